@@ -1,0 +1,113 @@
+// Package hostabi is the contract between a kernel module and the device that
+// runs it: the functions that the module may import, what they compute, and the
+// custom section in which the module describes itself.
+package hostabi
+
+// ImportModule is the WebAssembly module name of every kernel import.
+const ImportModule = "simt"
+
+// WarpSize is the number of threads that run in lockstep.
+const WarpSize = 32
+
+// Import identifies one function that a kernel module may import.
+type Import uint8
+
+// The kernel imports. Addresses are i32 in 64-bit modules too.
+const (
+	ThreadIdx Import = iota
+	BlockIdx
+	BlockDim
+	GridDim
+	LaneID
+	SharedBase
+	SharedSize
+	SharedWindow
+	StackBase
+	StackSize
+	Barrier
+	Fence
+	GroupSync
+	ActiveMask
+	Ballot
+	Shuffle
+	ShuffleUp
+	ShuffleDown
+	ShuffleXor
+	Reduce
+	Atomic
+	Atomic64
+	CacheHint
+	CacheInvalidate
+	CacheInvalidateAll
+	Clock
+	Print
+	AssertFail
+	Warn
+	MarkLocal
+	MarkAccess
+	MarkVariable
+	Undefined
+)
+
+// ImportInfo is one row of the import table.
+type ImportInfo struct {
+	Name string
+	// Params and Result have one letter per value: i for i32, l for i64.
+	Params, Result string
+	// Operands names the parameters, and Meaning says what the call does.
+	Operands, Meaning string
+}
+
+var imports = [...]ImportInfo{
+	ThreadIdx:          {"thread_idx", "i", "i", "axis", "threadIdx; axis 0, 1, 2 is x, y, z, and any other counts as z"},
+	BlockIdx:           {"block_idx", "i", "i", "axis", "blockIdx"},
+	BlockDim:           {"block_dim", "i", "i", "axis", "blockDim"},
+	GridDim:            {"grid_dim", "i", "i", "axis", "gridDim"},
+	LaneID:             {"lane_id", "", "i", "", "The thread's place in its warp"},
+	SharedBase:         {"shared_base", "", "i", "", "The address of the block's dynamic shared memory"},
+	SharedSize:         {"shared_size", "", "i", "", "Its size in bytes"},
+	SharedWindow:       {"shared_window", "", "i", "", "The address of the 256 KiB that hold all of the block's shared memory"},
+	StackBase:          {"stack_base", "", "i", "", "The lowest address of the thread's stack"},
+	StackSize:          {"stack_size", "", "i", "", "Its size in bytes"},
+	Barrier:            {"barrier", "", "", "", "Waits for the whole block"},
+	Fence:              {"fence", "i", "", "scope", "Orders the thread's accesses for the block (0) or the device (1)"},
+	GroupSync:          {"group_sync", "i", "", "lanes", "Orders accesses among the given lanes of the warp"},
+	ActiveMask:         {"active_mask", "", "i", "", "A bit for each lane that makes this call"},
+	Ballot:             {"ballot", "i", "i", "predicate", "A bit for each active lane whose predicate is not zero"},
+	Shuffle:            {"shuffle", "iii", "i", "value, lane, width", "The value of a lane of this segment; 0 if that lane is inactive"},
+	ShuffleUp:          {"shuffle_up", "iii", "i", "value, distance, width", "The value of a lower lane of this segment, or the lane's own"},
+	ShuffleDown:        {"shuffle_down", "iii", "i", "value, distance, width", "The value of a higher lane of this segment, or the lane's own"},
+	ShuffleXor:         {"shuffle_xor", "iii", "i", "value, mask, width", "The value of lane ^ mask, or the lane's own past the segment's end"},
+	Reduce:             {"reduce", "ii", "i", "value, op", "Combines the active lanes' values, neighbours first; op is a constant"},
+	Atomic:             {"atomic", "iii", "i", "address, value, op", "Combines a 16- or 32-bit value into memory and gives the old one; op is a constant"},
+	Atomic64:           {"atomic64", "ili", "l", "address, value, op", "The same for the integer operations on 64 bits"},
+	CacheHint:          {"cache_hint", "i", "", "hint", "The thread's accesses skip the data cache (1) or use it again (0)"},
+	CacheInvalidate:    {"cache_invalidate", "i", "", "address", "Drops one line from the core's data cache"},
+	CacheInvalidateAll: {"cache_invalidate_all", "", "", "", "Drops every line"},
+	Clock:              {"clock", "", "l", "", "A cycle count that never goes back"},
+	Print:              {"print", "iii", "", "format, arguments, count", "printf; each argument is 16 bytes: u32 kind, u32 size, u64 bits"},
+	AssertFail:         {"assert_fail", "i", "", "text", "Ends the launch with an assert finding that quotes the C string"},
+	Warn:               {"warn", "i", "", "text", "Adds a portability warning with the C string as its message"},
+	MarkLocal:          {"mark_local", "iii", "i", "address, size, variable", "Gives the address back, known from now on as a stack object; variable is -1 if it has no name"},
+	MarkAccess:         {"mark_access", "iii", "", "address, size, alignment", "The accesses to this range that follow are one access in the source"},
+	MarkVariable:       {"mark_variable", "ili", "", "variable, bits, offset", "A source variable, or its part at this byte offset, now has this value"},
+	Undefined:          {"undefined", "", "l", "", "Zero, which the checker treats as uninitialised"},
+}
+
+// Imports lists the table; the index of a row is its Import.
+func Imports() []ImportInfo { return append([]ImportInfo(nil), imports[:]...) }
+
+// Info returns the import's row of the table.
+func (i Import) Info() ImportInfo { return imports[i] }
+
+func (i Import) String() string { return imports[i].Name }
+
+// LookupImport finds an import by its name in ImportModule.
+func LookupImport(name string) (Import, bool) {
+	for i, info := range imports {
+		if info.Name == name {
+			return Import(i), true
+		}
+	}
+	return 0, false
+}

@@ -1,0 +1,72 @@
+package report
+
+// Location is a place in the user's source. In a module without line tables
+// it is a function and an offset into the code section instead.
+type Location struct {
+	File     string `json:"file,omitempty"`
+	Line     int    `json:"line,omitempty"`
+	Column   int    `json:"column,omitempty"`
+	Function string `json:"function,omitempty"`
+	Offset   uint32 `json:"offset,omitempty"`
+}
+
+// Finding is a fault or a warning, with the number of times that it occurred.
+type Finding struct {
+	Kind     Kind     `json:"kind"`
+	Severity Severity `json:"severity"`
+	Message  string   `json:"message"`
+	Count    int      `json:"count"`
+	Location
+	Kernel string     `json:"kernel,omitempty"`
+	Block  *[3]uint32 `json:"block,omitempty"`
+	Thread *[3]uint32 `json:"thread,omitempty"`
+	// Stack lists the calls that led here, innermost first.
+	Stack []Location `json:"stack,omitempty"`
+	Notes []Note     `json:"notes"`
+}
+
+// Note points at another place that explains a finding.
+type Note struct {
+	Message string `json:"message"`
+	Location
+}
+
+// Sink takes findings as they arise. It may be called from any goroutine.
+type Sink func(Finding)
+
+// Severity says whether a finding fails the run.
+type Severity string
+
+// The severities.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+)
+
+// Kind is the class of a finding.
+type Kind string
+
+// The kinds of finding.
+const (
+	CompileError      Kind = "compile-error"
+	InvalidLaunch     Kind = "invalid-launch"
+	Assert            Kind = "assert"
+	Trap              Kind = "trap"
+	StackOverflow     Kind = "stack-overflow"
+	Timeout           Kind = "timeout"
+	Limit             Kind = "limit"
+	OutOfBounds       Kind = "out-of-bounds"
+	UseAfterFree      Kind = "use-after-free"
+	HostPointer       Kind = "host-pointer"
+	DevicePointer     Kind = "device-pointer"
+	Misaligned        Kind = "misaligned"
+	Uninitialized     Kind = "uninitialized"
+	Race              Kind = "race"
+	WarpMisuse        Kind = "warp-misuse"
+	Deadlock          Kind = "deadlock"
+	BarrierDivergence Kind = "barrier-divergence"
+	APIMisuse         Kind = "api-misuse"
+	Leak              Kind = "leak"
+	StaleRead         Kind = "stale-read"
+	Portability       Kind = "portability"
+)

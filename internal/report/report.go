@@ -1,0 +1,52 @@
+// Package report holds the result of a run in the one shape that the command
+// line, the HTTP API and the websocket share.
+package report
+
+// Version is the format of Report.
+const Version = 1
+
+// Report is everything that a run produced.
+type Report struct {
+	Version int    `json:"version"`
+	Status  Status `json:"status"`
+	// ExitCode is the program's own, or nil if main did not return.
+	ExitCode *int      `json:"exit_code"`
+	Stdout   string    `json:"stdout"`
+	Stderr   string    `json:"stderr"`
+	Findings []Finding `json:"findings"`
+	Launches []Launch  `json:"launches"`
+}
+
+// Status sums up a run.
+type Status string
+
+// The statuses; the first that applies is given.
+const (
+	StatusCancelled    Status = "cancelled"
+	StatusCompileError Status = "compile-error"
+	StatusLimit        Status = "limit"
+	StatusFault        Status = "fault"
+	StatusFailed       Status = "failed"
+	StatusOK           Status = "ok"
+)
+
+// Launch is one kernel launch that ran.
+type Launch struct {
+	Kernel       string    `json:"kernel"`
+	Grid         [3]uint32 `json:"grid"`
+	Block        [3]uint32 `json:"block"`
+	DynUbufSize  uint32    `json:"dyn_ubuf_size"`
+	Milliseconds float64   `json:"ms"`
+	Counters     Counters  `json:"counters"`
+	Lines        []Line    `json:"lines"`
+}
+
+// Counters are a profile's counts by name.
+type Counters map[string]uint64
+
+// Line is the profile of one source line in one launch.
+type Line struct {
+	File     string   `json:"file"`
+	Line     int      `json:"line"`
+	Counters Counters `json:"counters"`
+}
