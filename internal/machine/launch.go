@@ -1,0 +1,83 @@
+// Package machine is the vocabulary that the device shares with its executors
+// and with the tools that watch it.
+package machine
+
+import (
+	"github.com/simtbox/simtbox/internal/debuginfo"
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/report"
+)
+
+// The simulated chip.
+const (
+	// ResidentBlocks is how many blocks can wait for each other.
+	ResidentBlocks = 64
+	// SharedWindowSize is the address range of one block's shared memory.
+	SharedWindowSize = 256 << 10
+)
+
+// Dim3 is an extent or an index in x, y and z.
+type Dim3 [3]uint32
+
+// Count is the number of indices within the extent.
+func (d Dim3) Count() uint64 { return uint64(d[0]) * uint64(d[1]) * uint64(d[2]) }
+
+// At gives the index whose linear number is n; x runs fastest.
+func (d Dim3) At(n uint64) Dim3 {
+	x, y := uint64(d[0]), uint64(d[1])
+	return Dim3{uint32(n % x), uint32(n / x % y), uint32(n / x / y)}
+}
+
+// Module is a kernel module whose data is in device memory.
+type Module struct {
+	*ir.Module
+	Lines *debuginfo.Table
+	// Addresses has the device address of each constant and global object, by
+	// index into Description.Objects.
+	Addresses []uint32
+}
+
+// Launch is a launch that has passed validation.
+type Launch struct {
+	// Index counts the device's launches from 0, in the host's order.
+	Index       int
+	Module      *Module
+	Kernel      *ir.Kernel
+	Grid, Block Dim3
+	DynShared   uint32
+	// Args are the bits of the WebAssembly arguments, without the stack pointer.
+	Args   []uint64
+	Memory *Memory
+	Device Services
+}
+
+// Services are what an executor may ask of the device, from any goroutine.
+type Services interface {
+	// Scratch lends device addresses for shared windows and stacks. They are
+	// aligned to 4096, away from the program's buffers, and of any content.
+	Scratch(size uint32) (address uint32, release func(), err error)
+	// Print does the print import for one thread.
+	Print(format, arguments, count uint32)
+	// Report adds a finding that does not end the launch.
+	Report(report.Finding)
+}
+
+// Finding starts a finding in the launch. The stack is innermost first, and
+// the thread is a linear index, or negative if it is not known.
+func (l *Launch) Finding(kind report.Kind, message string, stack []ir.Pos, block Dim3, thread int) report.Finding {
+	finding := report.Finding{
+		Kind: kind, Severity: report.Error, Message: message, Count: 1,
+		Kernel: l.Kernel.Name, Block: (*[3]uint32)(&block),
+	}
+	if thread >= 0 {
+		index := [3]uint32(l.Block.At(uint64(thread)))
+		finding.Thread = &index
+	}
+	for _, pos := range stack {
+		finding.Stack = append(finding.Stack, l.Module.Lines.UserFrames(uint32(pos))...)
+	}
+	if len(finding.Stack) > 0 {
+		finding.Location = finding.Stack[0]
+	}
+	return finding
+}
