@@ -1,0 +1,129 @@
+package trace
+
+import (
+	"sync"
+
+	"github.com/simtbox/simtbox/internal/machine"
+)
+
+// What a trace file may hold, which keeps it to some tens of megabytes.
+const (
+	maxTasks = 100_000
+	// Past maxSpans, a launch gets one span for each core.
+	maxSpans = 100_000
+)
+
+// Recorder is an observer that keeps a run's timeline for WriteChrome.
+type Recorder struct {
+	machine.NoObserver
+
+	mutex    sync.Mutex
+	open     openTasks
+	tasks    []Task
+	omitted  int
+	launches map[int]*launchRecord
+	spans    int
+	memory   []memorySample
+	inUse    uint64
+}
+
+type launchRecord struct {
+	kernel      string
+	grid, block machine.Dim3
+	spanList
+}
+
+type memorySample struct {
+	time  float64
+	bytes uint64
+}
+
+// NewRecorder starts the timeline now.
+func NewRecorder() *Recorder {
+	return &Recorder{open: newOpenTasks(), launches: map[int]*launchRecord{}}
+}
+
+// Allocated implements machine.Observer.
+func (r *Recorder) Allocated(allocation *machine.Allocation) { r.sampleMemory(allocation, true) }
+
+// Freed implements machine.Observer.
+func (r *Recorder) Freed(allocation *machine.Allocation, _ *machine.Task) {
+	r.sampleMemory(allocation, false)
+}
+
+func (r *Recorder) sampleMemory(allocation *machine.Allocation, added bool) {
+	if allocation.Internal {
+		return
+	}
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if added {
+		r.inUse += uint64(allocation.Size)
+	} else {
+		r.inUse -= uint64(allocation.Size)
+	}
+	if len(r.memory) < maxTasks {
+		r.memory = append(r.memory, memorySample{r.open.now(), r.inUse})
+	}
+}
+
+// TaskStarted implements machine.Observer.
+func (r *Recorder) TaskStarted(task *machine.Task) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.open.start(task)
+}
+
+// Transferring implements machine.Observer.
+func (r *Recorder) Transferring(task *machine.Task, transfer machine.Transfer) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.open.addBytes(task, transfer.Size)
+}
+
+// TaskEnded implements machine.Observer.
+func (r *Recorder) TaskEnded(task *machine.Task) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.end(task)
+}
+
+func (r *Recorder) end(task *machine.Task) {
+	switch ended, ok := r.open.end(task); {
+	case !ok:
+	case len(r.tasks) < maxTasks:
+		r.tasks = append(r.tasks, ended)
+	default:
+		r.omitted++
+	}
+}
+
+// LaunchStarted implements machine.Observer.
+func (r *Recorder) LaunchStarted(task *machine.Task, launch *machine.Launch) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.open.setLaunch(task, launch.Index)
+	if len(r.tasks) < maxTasks {
+		r.launches[launch.Index] = &launchRecord{kernel: launch.Kernel.Name, grid: launch.Grid, block: launch.Block}
+	}
+}
+
+// BlocksRan implements machine.Observer.
+func (r *Recorder) BlocksRan(launch *machine.Launch, core int, first, count uint64, start, end int64) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if record := r.launches[launch.Index]; record != nil && count > 0 {
+		before := len(record.spans)
+		record.add(r.open.span(core, first, count, start, end), before+maxSpans-r.spans)
+		r.spans += len(record.spans) - before
+	}
+}
+
+// Closed ends the tasks that a fault or a timeout cut short.
+func (r *Recorder) Closed(bool) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	for task := range r.open.tasks {
+		r.end(task)
+	}
+}

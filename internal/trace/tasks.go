@@ -1,0 +1,84 @@
+package trace
+
+import (
+	"github.com/simtbox/simtbox/internal/machine"
+)
+
+// openTasks gathers what is learnt about each task between its start and its end.
+type openTasks struct {
+	origin int64
+	tasks  map[*machine.Task]*Task
+}
+
+func newOpenTasks() openTasks {
+	return openTasks{origin: machine.Now(), tasks: map[*machine.Task]*Task{}}
+}
+
+// milliseconds puts a reading of machine.Now on the events' scale.
+func (o *openTasks) milliseconds(now int64) float64 {
+	return float64(now-o.origin) / 1e6
+}
+
+func (o *openTasks) now() float64 { return o.milliseconds(machine.Now()) }
+
+func (o *openTasks) start(task *machine.Task) {
+	o.tasks[task] = &Task{
+		Name: task.Name, Stream: int(task.Stream), Start: o.now(),
+		File: task.Where.File, Line: task.Where.Line,
+	}
+}
+
+func (o *openTasks) addBytes(task *machine.Task, size uint32) {
+	if open := o.tasks[task]; open != nil {
+		open.Bytes += uint64(size)
+	}
+}
+
+func (o *openTasks) setLaunch(task *machine.Task, index int) {
+	if open := o.tasks[task]; open != nil {
+		open.Launch = &index
+	}
+}
+
+func (o *openTasks) end(task *machine.Task) (Task, bool) {
+	open := o.tasks[task]
+	if open == nil {
+		return Task{}, false
+	}
+	delete(o.tasks, task)
+	open.End = o.now()
+	return *open, true
+}
+
+func (o *openTasks) span(core int, first, count uint64, start, end int64) Span {
+	return Span{
+		Core: core, First: first, Last: first + count - 1, Count: count,
+		Start: o.milliseconds(start), End: o.milliseconds(end),
+	}
+}
+
+// absorb widens the span to sum up another of the same core.
+func (s *Span) absorb(other Span) {
+	s.First, s.Last = min(s.First, other.First), max(s.Last, other.Last)
+	s.Start, s.End = min(s.Start, other.Start), max(s.End, other.End)
+	s.Count += other.Count
+}
+
+// spanList keeps spans apart while they are few, and from then on adds each to
+// the last one of its core.
+type spanList struct {
+	spans      []Span
+	lastOfCore map[int]int
+}
+
+func (l *spanList) add(span Span, keptApart int) {
+	if i, seen := l.lastOfCore[span.Core]; seen && len(l.spans) >= keptApart {
+		l.spans[i].absorb(span)
+		return
+	}
+	if l.lastOfCore == nil {
+		l.lastOfCore = map[int]int{}
+	}
+	l.lastOfCore[span.Core] = len(l.spans)
+	l.spans = append(l.spans, span)
+}
