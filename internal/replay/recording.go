@@ -1,0 +1,237 @@
+// Package replay runs a seeded program again with one block in focus, and
+// records every step of its warps.
+package replay
+
+import "github.com/simtbox/simtbox/internal/report"
+
+// Version is the format of Recording.
+const Version = 1
+
+// The number of steps in a window.
+const (
+	DefaultWindow = 4096
+	MaxWindow     = 32768
+)
+
+// Request chooses a block and a window of its steps.
+type Request struct {
+	// Launch counts the run's launches from 0.
+	Launch int       `json:"launch"`
+	Block  [3]uint32 `json:"block"`
+	// From is the first step wanted, or where a Seek starts.
+	From int `json:"from,omitempty"`
+	// Limit is the most steps wanted; 0 is DefaultWindow.
+	Limit int `json:"limit,omitempty"`
+	// Finding, if set, chooses the launch, the block and the window instead.
+	Finding *report.Finding `json:"finding,omitempty"`
+	// Seek, if set, puts the window around the step that it finds.
+	Seek *Seek `json:"seek,omitempty"`
+}
+
+// Seek finds the nearest step on a line after Request.From, or before it.
+type Seek struct {
+	// File may be empty, for any file.
+	File string `json:"file,omitempty"`
+	Line int    `json:"line"`
+	// Thread is a linear index, or nil for any thread.
+	Thread   *int `json:"thread,omitempty"`
+	Backward bool `json:"backward,omitempty"`
+}
+
+// Recording is a window of one block's steps. The state after any of them is
+// Start and each Object's Initial, with the steps up to it applied in order.
+//
+// A list of per-lane values has one for each set bit of its mask, lowest first,
+// or a single one if all are equal. Values are text, as a debugger prints them.
+type Recording struct {
+	Version  int       `json:"version"`
+	Launch   int       `json:"launch"`
+	Kernel   string    `json:"kernel"`
+	Grid     [3]uint32 `json:"grid"`
+	BlockDim [3]uint32 `json:"block_dim"`
+	Block    [3]uint32 `json:"block"`
+	// First is the number of Steps[0]. Total counts the steps of the whole
+	// block, or with More only those that had run when the replay was stopped.
+	First int  `json:"first"`
+	Total int  `json:"total"`
+	More  bool `json:"more,omitempty"`
+	// Focus is the step of the requested finding or line, if there is one.
+	Focus     *int       `json:"focus,omitempty"`
+	Objects   []Object   `json:"objects"`
+	Variables []Variable `json:"variables"`
+	// Start has the state of each warp before Steps[0].
+	Start []WarpState `json:"start"`
+	Steps []Step      `json:"steps"`
+	// Marks and Endings are those of the whole block, not only of the window.
+	Marks   []Mark   `json:"marks"`
+	Endings []Ending `json:"endings"`
+}
+
+// Space says where an Object lives.
+type Space string
+
+// The spaces. Each thread has its own copy of a Local object.
+const (
+	Global   Space = "global"
+	Shared   Space = "shared"
+	Local    Space = "local"
+	Constant Space = "constant"
+)
+
+// Object is a buffer or an array that the block touched. A device buffer is
+// named after the kernel parameter that points into it.
+type Object struct {
+	Name  string `json:"name"`
+	Space Space  `json:"space"`
+	// DType is NumPy's name for the element, or a struct's own name.
+	DType       string   `json:"dtype"`
+	ElementSize uint32   `json:"element_size"`
+	Length      uint32   `json:"length"`
+	Shape       []uint32 `json:"shape,omitempty"`
+	// Address is a device address, or an offset into the block's shared memory
+	// or a thread's stack.
+	Address uint32 `json:"address"`
+	// Initial has the elements before Steps[0], unless they are many or Local.
+	Initial []string `json:"initial,omitempty"`
+}
+
+// Variable is a local variable or parameter, or one member of it.
+type Variable struct {
+	Name     string `json:"name"`
+	Function string `json:"function"`
+	Type     string `json:"type"`
+}
+
+// WarpState is a warp between two steps. File and Line are those of its last step.
+type WarpState struct {
+	Warp    int    `json:"warp"`
+	File    string `json:"file,omitempty"`
+	Line    int    `json:"line,omitempty"`
+	Exited  uint32 `json:"exited"`
+	Waiting uint32 `json:"waiting"`
+	Sets    []Set  `json:"sets"`
+}
+
+// Step is one warp running one source line under one mask.
+type Step struct {
+	Warp     int    `json:"warp"`
+	Mask     uint32 `json:"mask"`
+	File     string `json:"file"`
+	Line     int    `json:"line"`
+	Function string `json:"function,omitempty"`
+	// Callers are the functions that it was called through, innermost first.
+	Callers  []string `json:"callers,omitempty"`
+	Sets     []Set    `json:"sets,omitempty"`
+	Accesses []Access `json:"accesses,omitempty"`
+	// Barrier says that the lanes now wait, until their next step.
+	Barrier bool `json:"barrier,omitempty"`
+	// Exited are the lanes that end here. Endings says why.
+	Exited uint32 `json:"exited,omitempty"`
+}
+
+// Set gives a variable new values.
+type Set struct {
+	Variable int      `json:"variable"`
+	Mask     uint32   `json:"mask"`
+	Values   []string `json:"values"`
+}
+
+// Uninitialized is the value of a variable that was declared without one.
+const Uninitialized = "?"
+
+// Op is the kind of an Access.
+type Op string
+
+// The kinds of access.
+const (
+	Read   Op = "read"
+	Write  Op = "write"
+	Atomic Op = "atomic"
+)
+
+// Access is one memory instruction of a warp, within one object.
+type Access struct {
+	Op Op `json:"op"`
+	// Object is an index into Recording.Objects, or -1 if none is near.
+	Object int    `json:"object"`
+	Mask   uint32 `json:"mask"`
+	Size   uint32 `json:"size"`
+	// Offsets are in bytes from the object's start, one for each lane, and may
+	// be outside it. Without an object they are addresses.
+	Offsets []int64 `json:"offsets"`
+	// Values were read, or left in memory. Old is what an atomic found there.
+	Values []string `json:"values"`
+	Old    []string `json:"old,omitempty"`
+}
+
+// Mark ties a finding in the block to a step.
+type Mark struct {
+	Kind    report.Kind `json:"kind"`
+	Message string      `json:"message"`
+	File    string      `json:"file"`
+	Line    int         `json:"line"`
+	Step    int         `json:"step"`
+	// Thread is a linear index, or -1 if the finding names none.
+	Thread int `json:"thread"`
+	// Object and Offset are the thread's last access in that step, if any.
+	Object *int  `json:"object,omitempty"`
+	Offset int64 `json:"offset"`
+	// Other is the other side of a race.
+	Other *Touch `json:"other,omitempty"`
+}
+
+// Reason says why lanes ended.
+type Reason string
+
+// The reasons.
+const (
+	// Finished lanes ran to a return or to the kernel's end.
+	Finished Reason = "finished"
+	// Left lanes did nothing more after a condition that turned them away.
+	Left Reason = "left"
+	// Faulted lanes ended the launch.
+	Faulted Reason = "fault"
+	// Stopped lanes were still under way when the launch ended.
+	Stopped Reason = "stopped"
+)
+
+// Ending says when and why some lanes of a warp ended. File and Line are those
+// of the condition, the fault, or the last thing that they did.
+type Ending struct {
+	Warp   int    `json:"warp"`
+	Mask   uint32 `json:"mask"`
+	Step   int    `json:"step"`
+	Reason Reason `json:"reason"`
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+}
+
+// WriterRequest asks what last wrote an element, up to and including a step.
+type WriterRequest struct {
+	Launch int       `json:"launch"`
+	Block  [3]uint32 `json:"block"`
+	Step   int       `json:"step"`
+	// Space and Address are the Object's, with the element's offset added.
+	Space   Space  `json:"space"`
+	Address uint32 `json:"address"`
+	// DType says how much to watch and how to print it; the default is one byte.
+	DType string `json:"dtype,omitempty"`
+	// Thread is the linear index of the owner of a Local element.
+	Thread int `json:"thread,omitempty"`
+}
+
+// Touch is one access to an element, by a thread or by a call of the host.
+type Touch struct {
+	Op Op `json:"op"`
+	// Host is the name of the host's call. Without it, the access is a thread's.
+	Host   string    `json:"host,omitempty"`
+	Launch int       `json:"launch"`
+	Kernel string    `json:"kernel,omitempty"`
+	Block  [3]uint32 `json:"block"`
+	// Thread is a linear index, and Step a step of that block.
+	Thread int    `json:"thread"`
+	Step   int    `json:"step"`
+	File   string `json:"file,omitempty"`
+	Line   int    `json:"line,omitempty"`
+	Value  string `json:"value"`
+}
