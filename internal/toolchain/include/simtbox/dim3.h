@@ -1,0 +1,9 @@
+// The extent of a grid or block. Plain host compilers include this too.
+#pragma once
+
+struct dim3 {
+    unsigned x, y, z;
+#ifdef __cplusplus
+    constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z) {}
+#endif
+};

@@ -1,0 +1,70 @@
+// Package toolchain compiles Ascend C SIMT source with an installed clang, into
+// a kernel module for the device and a program for the host.
+package toolchain
+
+import (
+	"slices"
+
+	"github.com/simtbox/simtbox/internal/report"
+)
+
+// Target says what is built beside the kernel module.
+type Target int
+
+// The targets.
+const (
+	// KernelsOnly compiles no host code.
+	KernelsOnly Target = iota
+	// SandboxHost compiles host code to a WASI command.
+	SandboxHost
+	// NativeHost compiles host code for this machine, and kernels for wasm64.
+	NativeHost
+)
+
+// Request is a program to compile.
+type Request struct {
+	Target Target
+	// Sources are the files to compile. Findings and line tables name them as
+	// they are spelled here. With Files they default to all those whose names
+	// end in .asc, .cpp, .cc or .cu.
+	Sources []string
+	// Files, unless nil, stands in for the disk and marks the source as
+	// untrusted: it can include nothing else but the toolchain's headers, and
+	// cannot use asm. Names are relative, with slashes.
+	Files map[string][]byte
+	// IncludeDirs and Defines are -I and -D. A define is NAME or NAME=VALUE.
+	IncludeDirs, Defines []string
+	// Instantiate lists template kernels, such as "scale<float>", that the
+	// module must have under these names. Names of other kernels are ignored.
+	Instantiate []string
+}
+
+// Program is the outcome of compiling.
+type Program struct {
+	// Kernels is the kernel module. It and Host are nil if Failed.
+	Kernels []byte
+	// Host is a WASI module or a native executable, as the Target says.
+	Host []byte
+	// Findings are compile errors and portability warnings. A column counts
+	// the bytes of its line in Sources.
+	Findings []report.Finding
+	// Sources has the text of each of the user's files, as UTF-8 with plain
+	// line feeds, under the name that findings and line tables use.
+	Sources map[string]string
+}
+
+// Failed reports whether the source has an error.
+func (p *Program) Failed() bool { return hasError(p.Findings) }
+
+func hasError(findings []report.Finding) bool {
+	return slices.ContainsFunc(findings, func(f report.Finding) bool { return f.Severity == report.Error })
+}
+
+// RequestError is a fault in the Request itself, such as a missing source file,
+// a file name that leaves its folder or a malformed define.
+type RequestError struct {
+	// Field is "files", "defines" or "kernel".
+	Field, Problem string
+}
+
+func (e *RequestError) Error() string { return e.Problem }
