@@ -1,0 +1,110 @@
+package buffers
+
+import "fmt"
+
+// Argument is a value for a kernel parameter: a Number, a Struct, a List or a Source.
+type Argument interface{ isArgument() }
+
+// Number is a number as text, which keeps every digit until its type is known.
+type Number string
+
+// Struct is a struct by value, with every field by name.
+type Struct map[string]Argument
+
+// List is an array within a struct, or a struct's fields in order.
+type List []Argument
+
+// Source is the content of a buffer, which is read once its type is known.
+type Source struct {
+	// Type is the element type that the caller stated, if any.
+	Type DType
+	// Origin is the file's name, for messages.
+	Origin string
+	// Raw asks for the result in base64 when it is written as JSON.
+	Raw  bool
+	read func(element) (*Buffer, error)
+}
+
+func (Number) isArgument() {}
+func (Struct) isArgument() {}
+func (List) isArgument()   {}
+func (Source) isArgument() {}
+
+// element is what a Source learns of its parameter.
+type element struct {
+	// dtype is the stated type, or else the parameter's. It is empty if neither is known.
+	dtype DType
+	// stated tells that dtype is the caller's choice.
+	stated bool
+	// untyped tells that the parameter takes any type, as void* and uint8_t* do.
+	untyped bool
+	// size is the bytes in one element of "zeros:N", which may be a struct.
+	size uint64
+	// room is the number of bytes that the buffer may have.
+	room uint64
+}
+
+// Buffer is an array in device memory, before or after a launch.
+type Buffer struct {
+	// Name is the parameter's, or a path such as "table.rows".
+	Name string
+	Type DType
+	// Data holds the elements, little-endian and in row-major order.
+	Data []byte
+	// Shape is nil for one dimension.
+	Shape []int
+	// Remark tells of anything that reading the buffer skipped or converted.
+	Remark string
+	raw    bool
+}
+
+// Len is the number of elements.
+func (b *Buffer) Len() int { return len(b.Data) / b.Type.Size() }
+
+// Element gives one element as text.
+func (b *Buffer) Element(i int) string { return b.Type.format(b.Type.bitsAt(b.Data, i)) }
+
+// Error is a mistake in what the caller gave.
+type Error struct {
+	// Field is the place in a request, such as "args[2].values[5]".
+	Field   string
+	Message string
+}
+
+func (e *Error) Error() string { return e.Field + ": " + e.Message }
+
+// TooLargeError tells that the buffers of a launch need more than the device's memory.
+type TooLargeError struct{ Name string }
+
+func (e *TooLargeError) Error() string {
+	return fmt.Sprintf("buffer %s does not fit in device memory", e.Name)
+}
+
+// Zeros is a buffer of count elements that are zero.
+func Zeros(dtype DType, count uint64) Source {
+	return Source{Type: dtype, read: func(e element) (*Buffer, error) {
+		if e.dtype == "" {
+			return nil, errNeedsType
+		}
+		if count > e.room/e.size {
+			return nil, &TooLargeError{}
+		}
+		return &Buffer{Type: e.dtype, Data: make([]byte, count*e.size)}, nil
+	}}
+}
+
+// Bytes is a buffer of little-endian elements. The launch's result replaces data.
+func Bytes(dtype DType, data []byte) Source {
+	return Source{Type: dtype, Raw: true, read: func(e element) (*Buffer, error) {
+		if e.dtype == "" {
+			e.dtype = Uint8
+		}
+		if len(data)%e.dtype.Size() != 0 {
+			return nil, fmt.Errorf("%d bytes are not a whole number of %s elements, of %d bytes each",
+				len(data), e.dtype, e.dtype.Size())
+		}
+		return &Buffer{Type: e.dtype, Data: data}, nil
+	}}
+}
+
+var errNeedsType = fmt.Errorf("the kernel does not say what its elements are, so give a type such as %s", Float32)

@@ -1,0 +1,254 @@
+package buffers
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/simtbox/simtbox/hostabi"
+)
+
+// Target is the kernel that arguments are checked against.
+type Target struct {
+	Description *hostabi.Description
+	Kernel      *hostabi.Kernel
+	// Foreign kernels have only WebAssembly's types, so an integer parameter
+	// may be signed, unsigned or a pointer.
+	Foreign bool
+	// Room is the number of bytes that all buffers together may have.
+	Room uint64
+}
+
+// Bound is a launch's arguments, complete but for the buffers' addresses.
+type Bound struct {
+	// Params has the bytes of each parameter.
+	Params [][]byte
+	// Buffers are in the order of parameters and fields.
+	Buffers  []*Buffer
+	pointers [][]byte
+}
+
+// Place puts the device address of Buffers[i] into its parameter.
+func (b *Bound) Place(i int, address uint32) {
+	binary.LittleEndian.PutUint32(b.pointers[i], address)
+}
+
+// Bind checks arguments against a kernel's signature and reads their buffers.
+// A mistake is an *Error, and a lack of room a *TooLargeError.
+func Bind(target Target, args []Argument) (*Bound, error) {
+	params := target.Kernel.Params
+	if len(args) != len(params) {
+		return nil, &Error{"args", fmt.Sprintf("%s takes %d arguments, not %d",
+			Prototype(target.Description, target.Kernel), len(params), len(args))}
+	}
+	b := binder{Target: target}
+	for i, param := range params {
+		if param.Size > maxParamSize {
+			return nil, &Error{"kernel", fmt.Sprintf("parameter %s has more than %d bytes", param.Name, maxParamSize)}
+		}
+		bytes := make([]byte, param.Size)
+		at := place{field: fmt.Sprintf("args[%d]", i), name: param.Name}
+		if err := b.bind(at, b.paramType(param), bytes, args[i]); err != nil {
+			return nil, err
+		}
+		b.bound.Params = append(b.bound.Params, bytes)
+	}
+	return &b.bound, nil
+}
+
+// Bounds on a description, which an uploaded module writes itself.
+const (
+	maxParamSize = 1 << 20
+	maxTypeDepth = 32
+)
+
+type binder struct {
+	Target
+	bound Bound
+}
+
+// place names a value twice: as the request has it, and as the source does.
+type place struct{ field, name string }
+
+func (p place) errorf(format string, args ...any) error {
+	return &Error{p.field, fmt.Sprintf("parameter %s: ", p.name) + fmt.Sprintf(format, args...)}
+}
+
+func (b *binder) paramType(param hostabi.Param) *hostabi.Type {
+	if t := b.Description.Type(param.Type); t != nil {
+		return t
+	}
+	return &hostabi.Type{Name: "integer", Kind: hostabi.KindSigned, Size: param.Size}
+}
+
+func (b *binder) bind(at place, t *hostabi.Type, bytes []byte, arg Argument) error {
+	if t == nil || int(t.Size) > len(bytes) {
+		return at.errorf("the module does not describe its type")
+	}
+	isAddress := t.Size >= 4 && (t.Kind == hostabi.KindPointer || b.Foreign && !scalarDType(t).isFloat())
+	source, isSource := arg.(Source)
+	switch {
+	case isSource && isAddress:
+		return b.bindBuffer(at, t, bytes, source)
+	case t.Kind == hostabi.KindPointer:
+		if arg == Number("0") {
+			return nil
+		}
+		return at.errorf("a %s needs a buffer, or 0 for a null pointer", t.Name)
+	case t.Kind == hostabi.KindStruct:
+		return b.bindStruct(at, t, bytes, arg)
+	case t.Kind == hostabi.KindArray:
+		return b.bindArray(at, t, bytes, arg)
+	}
+	return b.bindNumber(at, t, bytes, arg)
+}
+
+func (b *binder) bindNumber(at place, t *hostabi.Type, bytes []byte, arg Argument) error {
+	number, isNumber := arg.(Number)
+	dtype := scalarDType(t)
+	if !isNumber || dtype == "" {
+		return at.errorf("it has type %s and needs a number", t.Name)
+	}
+	if b.Foreign && !dtype.isFloat() {
+		either := hostabi.Type{Kind: hostabi.KindUnsigned, Size: t.Size}
+		if strings.HasPrefix(string(number), "-") {
+			either.Kind = hostabi.KindSigned
+		}
+		dtype = scalarDType(&either)
+	}
+	encoded, err := dtype.appendNumber(nil, string(number))
+	if err != nil {
+		return at.errorf("%v", err)
+	}
+	copy(bytes, encoded)
+	return nil
+}
+
+func (b *binder) bindStruct(at place, t *hostabi.Type, bytes []byte, arg Argument) error {
+	fields, err := fieldsByName(at, t, arg)
+	if err != nil {
+		return err
+	}
+	for _, field := range t.Fields {
+		inner := place{at.field + ".fields." + field.Name, at.name + "." + field.Name}
+		value, given := fields[field.Name]
+		if !given {
+			return inner.errorf("no value is given for this field of %s", t.Name)
+		}
+		start := min(int(field.Offset), len(bytes))
+		if err := b.bind(inner, b.Description.Type(field.Type), bytes[start:], value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func fieldsByName(at place, t *hostabi.Type, arg Argument) (Struct, error) {
+	var names []string
+	for _, field := range t.Fields {
+		names = append(names, field.Name)
+	}
+	if list, ok := arg.(List); ok && len(list) == len(names) {
+		fields := Struct{}
+		for i, name := range names {
+			fields[name] = list[i]
+		}
+		return fields, nil
+	}
+	fields, ok := arg.(Struct)
+	if !ok {
+		return nil, at.errorf("a %s needs its fields: %s", t.Name, strings.Join(names, ", "))
+	}
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		if !slices.Contains(names, name) {
+			return nil, at.errorf("%s has no field %s, only %s", t.Name, quote(name), strings.Join(names, ", "))
+		}
+	}
+	return fields, nil
+}
+
+func (b *binder) bindArray(at place, t *hostabi.Type, bytes []byte, arg Argument) error {
+	list, ok := arg.(List)
+	if !ok || len(list) != int(t.Count) {
+		return at.errorf("it needs a list of %d values", t.Count)
+	}
+	for i, value := range list {
+		index := fmt.Sprintf("[%d]", i)
+		start := i * int(t.Size/t.Count)
+		if err := b.bind(place{at.field + index, at.name + index}, b.Description.Type(t.Element), bytes[start:], value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *binder) bindBuffer(at place, pointer *hostabi.Type, bytes []byte, source Source) error {
+	e := b.elementOf(pointer)
+	if source.Type != "" {
+		if !e.untyped && !sameBits(source.Type, e.dtype) {
+			return at.errorf("a %s needs %s elements, not %s", pointer.Name, e.dtype, source.Type)
+		}
+		e.dtype, e.stated, e.size = source.Type, true, uint64(source.Type.Size())
+	}
+	buffer, err := source.read(e)
+	var tooLarge *TooLargeError
+	var inner *Error
+	switch {
+	case errors.As(err, &tooLarge), err == nil && uint64(len(buffer.Data)) > b.Room:
+		return &TooLargeError{at.name}
+	case errors.As(err, &inner):
+		return place{at.field + "." + inner.Field, at.name}.errorf("%s", inner.Message)
+	case err != nil && source.Origin != "":
+		return at.errorf("%s: %v", source.Origin, err)
+	case err != nil:
+		return at.errorf("%v", err)
+	}
+	buffer.Name, buffer.raw = at.name, source.Raw
+	b.Room -= uint64(len(buffer.Data))
+	b.bound.Buffers = append(b.bound.Buffers, buffer)
+	b.bound.pointers = append(b.bound.pointers, bytes)
+	return nil
+}
+
+// sameBits lets an integer buffer differ from its parameter in sign only.
+func sameBits(a, b DType) bool {
+	return a == b || !a.isFloat() && !b.isFloat() && a.Size() == b.Size()
+}
+
+func (b *binder) elementOf(pointer *hostabi.Type) element {
+	pointee := b.Description.Type(pointer.Element)
+	if pointee == nil || pointee.Size == 0 {
+		return element{untyped: true, room: b.Room}
+	}
+	e := element{dtype: b.commonScalar(pointee, map[*hostabi.Type]DType{}, 0), size: uint64(pointee.Size), room: b.Room}
+	if e.dtype == "" || e.size%uint64(e.dtype.Size()) != 0 {
+		e.dtype = Uint8
+	}
+	// Ascend's operators pass every tensor as a pointer to bytes.
+	e.untyped = e.dtype == Uint8 || e.dtype == Int8
+	return e
+}
+
+// commonScalar gives the one number type that t is made of, as float4 is of float32, or "".
+func (b *binder) commonScalar(t *hostabi.Type, known map[*hostabi.Type]DType, depth int) DType {
+	if dtype, seen := known[t]; seen || t == nil || depth > maxTypeDepth {
+		return dtype
+	}
+	known[t] = ""
+	common := scalarDType(t)
+	if t.Kind == hostabi.KindArray {
+		common = b.commonScalar(b.Description.Type(t.Element), known, depth+1)
+	}
+	for i, field := range t.Fields {
+		dtype := b.commonScalar(b.Description.Type(field.Type), known, depth+1)
+		if i > 0 && dtype != common {
+			return ""
+		}
+		common = dtype
+	}
+	known[t] = common
+	return common
+}

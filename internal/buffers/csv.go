@@ -1,0 +1,196 @@
+package buffers
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	xunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	"golang.org/x/text/width"
+)
+
+// row is a line of a CSV file that has something in it.
+type row struct {
+	line  int
+	cells []string
+}
+
+// readCSV reads a rectangle of numbers row by row. Rows of words above it are skipped.
+func readCSV(file []byte, e element) (*Buffer, error) {
+	if e.dtype == "" {
+		return nil, errNeedsType
+	}
+	text, err := decodeText(file)
+	if err != nil {
+		return nil, err
+	}
+	text, separator := findSeparator(text)
+	rows, err := splitRows(text, separator)
+	if err != nil {
+		return nil, err
+	}
+	first := slices.IndexFunc(rows, func(r row) bool { return slices.ContainsFunc(r.cells, looksLikeData) })
+	if first < 0 {
+		return nil, errors.New("it has no numbers")
+	}
+	buffer := &Buffer{Type: e.dtype}
+	if first > 0 {
+		buffer.Remark = fmt.Sprintf("after the heading on line %d", rows[first-1].line)
+	}
+	if rows, err = cropToData(rows[:first], rows[first:]); err != nil {
+		return nil, err
+	}
+	if columns := len(rows[0].cells); len(rows) > 1 && columns > 1 {
+		buffer.Shape = []int{len(rows), columns}
+	}
+	buffer.Data, err = parseCells(rows, separator, e.dtype)
+	return buffer, err
+}
+
+// decodeText gives UTF-8 with plain line ends and ASCII digits, signs and spaces.
+func decodeText(file []byte) (string, error) {
+	if bytes.HasPrefix(file, []byte("PK\x03\x04")) {
+		return "", errors.New("it is a workbook or an archive; save the sheet as CSV")
+	}
+	decoded, _, err := transform.Bytes(xunicode.BOMOverride(transform.Nop), file)
+	if err != nil || bytes.IndexByte(decoded, 0) >= 0 {
+		return "", errors.New("it is not text; save it as CSV in UTF-8")
+	}
+	plain := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u2212", "-", "\u00a0", " ", "\u202f", " ", "\u2009", " ",
+		"\u200b", "", "\ufeff", "", "\x1a", "")
+	return plain.Replace(width.Fold.String(string(decoded))), nil
+}
+
+var (
+	separatorLine = regexp.MustCompile(`^"?sep=([,;|\t ])"?\n`)
+	quotedCell    = regexp.MustCompile(`"[^"]*"`)
+)
+
+// findSeparator follows Excel's "sep=" line, or else the last line of numbers.
+func findSeparator(text string) (rest string, separator rune) {
+	if match := separatorLine.FindStringSubmatch(text); match != nil {
+		return text[len(match[0])-1:], rune(match[1][0])
+	}
+	lines := strings.Split(text, "\n")
+	for _, line := range slices.Backward(lines) {
+		if strings.HasPrefix(line, "#") || !strings.ContainsFunc(line, unicode.IsDigit) {
+			continue
+		}
+		line = strings.TrimSpace(quotedCell.ReplaceAllString(line, "0"))
+		for _, candidate := range ";\t|, " {
+			if strings.ContainsRune(line, candidate) {
+				return text, candidate
+			}
+		}
+		break
+	}
+	return text, ','
+}
+
+var commentLine = regexp.MustCompile(`(?m)^#(\s.*|[a-z#].*)?$`) // but not an error value such as #N/A
+
+func splitRows(text string, separator rune) ([]row, error) {
+	reader := csv.NewReader(strings.NewReader(commentLine.ReplaceAllString(text, "")))
+	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes = separator, -1, true
+	reader.TrimLeadingSpace = separator != '\t'
+	var rows []row
+	for {
+		cells, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			return rows, nil
+		} else if err != nil {
+			return nil, err
+		}
+		line, column := reader.FieldPos(0)
+		// A lone "" is how a missing value in one column is saved.
+		isMissing := len(cells) == 1 && cells[0] == "" && column == 1
+		for i, cell := range cells {
+			cells[i] = strings.TrimSpace(cell)
+		}
+		for len(cells) > 0 && cells[len(cells)-1] == "" && !isMissing {
+			cells = cells[:len(cells)-1]
+		}
+		if len(cells) > 0 {
+			rows = append(rows, row{line, cells})
+		}
+	}
+}
+
+var missingOrNumeric = regexp.MustCompile(`^(#[A-Z].*|(?i:n/?a|null|none)|[^\pL]*\d[^\pL]*|[-+]?[.\d][^ ]*)$`)
+
+// looksLikeData is generous, so that a bad first value is refused and not skipped as a heading.
+func looksLikeData(cell string) bool { return isNumber(cell) || missingOrNumeric.MatchString(cell) }
+
+// cropToData drops an empty margin, and checks that the rest is a rectangle that fits its heading.
+func cropToData(headings, rows []row) ([]row, error) {
+	columns, margin := len(rows[0].cells), len(rows[0].cells)-1
+	for _, r := range rows {
+		if len(r.cells) != columns {
+			return nil, fmt.Errorf("line %d has %d values, but line %d has %d; fill the table, "+
+				"and quote any number that has a comma in it", r.line, len(r.cells), rows[0].line, columns)
+		}
+		margin = min(margin, max(0, slices.IndexFunc(r.cells, func(cell string) bool { return cell != "" })))
+	}
+	if len(headings) > 0 {
+		heading := headings[len(headings)-1]
+		if len(heading.cells) > margin+1 && heading.cells[margin] == "" {
+			return nil, fmt.Errorf("the first column has no name on line %d, so it may be row numbers; "+
+				"name it or remove it (index=False in pandas)", heading.line)
+		}
+		if len(heading.cells) == 1 && columns == 2 && !slices.ContainsFunc(rows, hasNonDigitInLastCell) {
+			return nil, fmt.Errorf("line %d names one column, but line %d has two, or a decimal comma; "+
+				"name both, or use decimal points", heading.line, rows[0].line)
+		}
+	}
+	for i := range rows {
+		rows[i].cells = rows[i].cells[margin:]
+	}
+	return rows, nil
+}
+
+func hasNonDigitInLastCell(r row) bool {
+	return strings.Trim(r.cells[len(r.cells)-1], "0123456789") != ""
+}
+
+func parseCells(rows []row, separator rune, dtype DType) ([]byte, error) {
+	style, err := findNumberStyle(rows, separator)
+	if err != nil {
+		return nil, err
+	}
+	var data []byte
+	for _, r := range rows {
+		for i, cell := range r.cells {
+			if cell == "" {
+				return nil, fmt.Errorf("line %d: value %d is empty", r.line, i+1)
+			}
+			if data, err = dtype.appendNumber(data, style.plain(cell)); err != nil {
+				return nil, fmt.Errorf("line %d, value %d: %w", r.line, i+1, err)
+			}
+		}
+	}
+	return data, nil
+}
+
+// encodeCSV writes a row for each run of the last dimension, or one column.
+func encodeCSV(b *Buffer) []byte {
+	columns := 1
+	if b.Shape != nil {
+		columns = b.Shape[len(b.Shape)-1]
+	}
+	var out []byte
+	for i := range b.Len() {
+		end := byte(',')
+		if (i+1)%columns == 0 {
+			end = '\n'
+		}
+		out = append(append(out, b.Element(i)...), end)
+	}
+	return out
+}

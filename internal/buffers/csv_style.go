@@ -1,0 +1,72 @@
+package buffers
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+// numberStyle is how a spreadsheet's locale writes numbers.
+type numberStyle struct {
+	pattern *regexp.Regexp
+	rewrite *strings.Replacer
+}
+
+var (
+	decimalPoint = numberStyle{
+		regexp.MustCompile(`^[-+]?([1-9]\d{0,2}([,' ’]\d{3})+|\d*)(\.\d*)?([eE][-+]?\d+)?$`),
+		strings.NewReplacer(",", "", "'", "", " ", "", "’", ""),
+	}
+	decimalComma = numberStyle{
+		regexp.MustCompile(`^[-+]?([1-9]\d{0,2}([.' ’]\d{3})+|\d*)(,\d*)?([eE][-+]?\d+)?$`),
+		strings.NewReplacer(".", "", "'", "", " ", "", "’", "", ",", "."),
+	}
+)
+
+// plain removes group marks and makes the decimal mark a point.
+func (s *numberStyle) plain(cell string) string {
+	if strings.ContainsAny(cell, ".,' ’") && s.pattern.MatchString(cell) {
+		return s.rewrite.Replace(cell)
+	}
+	return cell
+}
+
+// findNumberStyle takes the style that some cell proves. "1,234" proves
+// nothing, nor does "1.234" in a file with the semicolons of a comma locale.
+func findNumberStyle(rows []row, separator rune) (*numberStyle, error) {
+	var style *numberStyle
+	var proof string
+	var unclear error
+	for _, r := range rows {
+		for _, cell := range r.cells {
+			if !strings.ContainsAny(cell, ".,") {
+				continue
+			}
+			proved, isAmbiguous := styleOf(cell)
+			switch {
+			case isAmbiguous && unclear == nil && (separator == ';' || strings.Contains(cell, ",")):
+				unclear = fmt.Errorf("line %d: %s may have a decimal mark or a thousands mark; "+
+					"save the file with commas between values, decimal points and no thousands marks", r.line, quote(cell))
+			case proved != nil && style == nil:
+				style, proof = proved, cell
+			case proved != nil && proved != style:
+				return nil, fmt.Errorf("line %d: %s and %s have different decimal marks", r.line, quote(proof), quote(cell))
+			}
+		}
+	}
+	if style != nil {
+		return style, nil
+	}
+	return &decimalPoint, unclear
+}
+
+func styleOf(cell string) (proved *numberStyle, isAmbiguous bool) {
+	point, comma := decimalPoint.pattern.MatchString(cell), decimalComma.pattern.MatchString(cell)
+	switch {
+	case point && !comma:
+		return &decimalPoint, false
+	case comma && !point:
+		return &decimalComma, false
+	}
+	return nil, point
+}
