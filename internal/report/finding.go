@@ -1,5 +1,7 @@
 package report
 
+import "fmt"
+
 // Location is a place in the user's source. In a module without line tables
 // it is a function and an offset into the code section instead.
 type Location struct {
@@ -10,6 +12,21 @@ type Location struct {
 	Offset   uint32 `json:"offset,omitempty"`
 }
 
+// Place writes the location as compilers do, or by function and offset.
+func (l Location) Place() string {
+	switch {
+	case l.File == "" && l.Function == "" && l.Offset == 0:
+		return ""
+	case l.File == "":
+		return fmt.Sprintf("%s+%#x", l.Function, l.Offset)
+	case l.Line == 0:
+		return l.File
+	case l.Column == 0:
+		return fmt.Sprintf("%s:%d", l.File, l.Line)
+	}
+	return fmt.Sprintf("%s:%d:%d", l.File, l.Line, l.Column)
+}
+
 // Finding is a fault or a warning, with the number of times that it occurred.
 type Finding struct {
 	Kind     Kind     `json:"kind"`
@@ -17,6 +34,8 @@ type Finding struct {
 	Message  string   `json:"message"`
 	Count    int      `json:"count"`
 	Location
+	// Source is the text of the line.
+	Source string     `json:"source,omitempty"`
 	Kernel string     `json:"kernel,omitempty"`
 	Block  *[3]uint32 `json:"block,omitempty"`
 	Thread *[3]uint32 `json:"thread,omitempty"`
@@ -29,6 +48,7 @@ type Finding struct {
 type Note struct {
 	Message string `json:"message"`
 	Location
+	Source string `json:"source,omitempty"`
 }
 
 // Sink takes findings as they arise. It may be called from any goroutine.

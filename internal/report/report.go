@@ -15,6 +15,10 @@ type Report struct {
 	Stderr   string    `json:"stderr"`
 	Findings []Finding `json:"findings"`
 	Launches []Launch  `json:"launches"`
+	// Omitted counts the findings past MaxFindings, and Suppressed those that
+	// a simtbox:ignore comment silenced.
+	Omitted    int `json:"omitted_findings,omitempty"`
+	Suppressed int `json:"suppressed_findings,omitempty"`
 }
 
 // Status sums up a run.

@@ -1,0 +1,85 @@
+package report
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// maxSourceText bounds the text of a line in a report.
+const maxSourceText = 1000
+
+// sources reads the user's files as findings need them.
+type sources struct {
+	read  func(file string) ([]byte, error)
+	lines map[string][]string
+}
+
+func (s *sources) line(at Location) string {
+	lines, known := s.lines[at.File]
+	if !known && s.read != nil && at.File != "" {
+		// A file that cannot be read leaves its findings without their text.
+		text, _ := s.read(at.File)
+		lines = strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), "\n")
+		s.lines[at.File] = lines
+	}
+	if at.Line < 1 || at.Line > len(lines) {
+		return ""
+	}
+	return lines[at.Line-1]
+}
+
+// quote gives a finding and its notes the text of their lines.
+func (s *sources) quote(f *Finding) {
+	text := func(at Location) string {
+		line := s.line(at)
+		return strings.ToValidUTF8(line[:min(len(line), maxSourceText)], "\ufffd")
+	}
+	if f.Source == "" {
+		f.Source = text(f.Location)
+	}
+	f.Notes = append([]Note{}, f.Notes...)
+	for i, note := range f.Notes {
+		if note.Source == "" {
+			f.Notes[i].Source = text(note.Location)
+		}
+	}
+}
+
+// suppress tells whether a comment silences the finding. What stops a program
+// from starting or finishing cannot be silenced.
+func (s *sources) suppress(f *Finding) bool {
+	if f.isLimit() || f.Kind == CompileError && f.Severity == Error {
+		return false
+	}
+	ignoredAt := func(at Location) bool { return slices.Contains(ignoredKinds(s.line(at)), string(f.Kind)) }
+	return ignoredAt(f.Location) ||
+		f.Kind == Race && slices.ContainsFunc(f.Notes, func(note Note) bool { return ignoredAt(note.Location) })
+}
+
+const ignoreDirective = "simtbox:ignore"
+
+var literalOrComment = regexp.MustCompile(`"(\\.|[^"\\])*"|'(\\.|[^'\\])'|//.*|/\*.*?(\*/|$)`)
+
+// ignoredKinds gives the kinds that follow the directive in a line's comments, up to the first other word.
+func ignoredKinds(line string) []string {
+	if !strings.Contains(line, ignoreDirective) {
+		return nil
+	}
+	var kinds []string
+	for _, token := range literalOrComment.FindAllString(line, -1) {
+		if token[0] != '/' {
+			continue
+		}
+		for _, rest := range strings.Split(token, ignoreDirective)[1:] {
+			for word := range strings.FieldsFuncSeq(rest, func(r rune) bool { return r != '-' && !unicode.IsLetter(r) }) {
+				if Kind(word).Summary() == "" {
+					break
+				}
+				kinds = append(kinds, word)
+			}
+		}
+	}
+	return kinds
+}

@@ -1,0 +1,131 @@
+package terminal
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/simtbox/simtbox/internal/report"
+)
+
+// maxFrames is how much of a call stack is shown; recursion makes long ones.
+const maxFrames = 8
+
+// Finding renders a finding in the manner of a compiler, so that editors can jump to it.
+func (s Style) Finding(f report.Finding) string {
+	var out strings.Builder
+	colour := red
+	if f.Severity == report.Warning {
+		colour = yellow
+	}
+	tag := string(f.Kind)
+	if f.Count > 1 && f.Kind != report.CompileError {
+		tag += fmt.Sprintf(", %d times", f.Count)
+	}
+	fmt.Fprintf(&out, "%s%s %s %s\n", s.place(f.Location), s.paint(colour, string(f.Severity)+":"),
+		s.paint(bold, SafeLines(f.Message)), s.paint(faint, "["+Safe(tag)+"]"))
+	out.WriteString(s.excerpt(f.Location, f.Source, colour))
+	for _, line := range context(f) {
+		fmt.Fprintf(&out, "        %s\n", s.paint(faint, Safe(line)))
+	}
+	for _, note := range f.Notes {
+		fmt.Fprintf(&out, "%s%s %s\n", s.place(note.Location), s.paint(cyan, "note:"), SafeLines(note.Message))
+		out.WriteString(s.excerpt(note.Location, note.Source, cyan))
+	}
+	return out.String()
+}
+
+func (s Style) place(at report.Location) string {
+	if at.Place() == "" {
+		return ""
+	}
+	return s.paint(bold, Safe(at.Place())+":") + " "
+}
+
+// excerpt shows the part of a source line around the column, with a caret under it.
+func (s Style) excerpt(at report.Location, source, colour string) string {
+	if strings.TrimSpace(source) == "" {
+		return ""
+	}
+	const beforeCaret, afterCaret = 100, 100
+	split := min(max(at.Column-1, 0), len(source))
+	before, after := []rune(source[:split]), []rune(source[split:])
+	if len(before) > beforeCaret {
+		before = append([]rune("..."), before[len(before)-beforeCaret:]...)
+	}
+	if room := beforeCaret + afterCaret - len(before); len(after) > room {
+		after = append(after[:room], []rune("...")...)
+	}
+	lead := Safe(string(before))
+	text := fmt.Sprintf("%s %s%s\n", s.paint(faint, fmt.Sprintf("%5d |", at.Line)), lead, Safe(string(after)))
+	if at.Column > 0 {
+		margin := strings.Repeat(" ", len(fmt.Sprintf("%5d ", at.Line)))
+		text += fmt.Sprintf("%s %s%s\n", s.paint(faint, margin+"|"), strings.Repeat(" ", cells(lead)), s.paint(colour, "^"))
+	}
+	return text
+}
+
+// context gives the calls that led to the finding, and the thread unless the message names it.
+func context(f report.Finding) []string {
+	var lines []string
+	for i := 1; i < len(f.Stack); i++ {
+		if i > maxFrames {
+			lines = append(lines, "and "+Count(len(f.Stack)-i, "outer call"))
+			break
+		}
+		lines = append(lines, fmt.Sprintf("in %s, called at %s", f.Stack[i-1].Function, f.Stack[i].Place()))
+	}
+	if f.Kernel == "" {
+		return lines
+	}
+	line := "in kernel " + f.Kernel
+	if f.Block != nil && !strings.Contains(f.Message, "block "+Index(*f.Block)) {
+		line += ", block " + Index(*f.Block)
+	}
+	if f.Thread != nil && !strings.Contains(f.Message, "thread "+Index(*f.Thread)) {
+		line += ", thread " + Index(*f.Thread)
+	}
+	return append(lines, line)
+}
+
+// Index writes the index of a block or thread.
+func Index(at [3]uint32) string { return fmt.Sprintf("(%d,%d,%d)", at[0], at[1], at[2]) }
+
+// Findings renders all of a report's findings, each followed by an empty line.
+func (s Style) Findings(r *report.Report) string {
+	var out strings.Builder
+	for _, finding := range r.Findings {
+		out.WriteString(s.Finding(finding) + "\n")
+	}
+	return out.String()
+}
+
+// Summary is the last line of a run, such as "simtbox: 2 errors, 1 warning in 3 launches".
+func (s Style) Summary(r *report.Report) string {
+	counts := map[report.Severity]int{}
+	for _, finding := range r.Findings {
+		counts[finding.Severity]++
+	}
+	text := s.paint(green, "no errors")
+	if n := counts[report.Error]; n > 0 {
+		text = s.paint(red, Count(n, "error"))
+	}
+	if n := counts[report.Warning]; n > 0 {
+		text += ", " + s.paint(yellow, Count(n, "warning"))
+	}
+	if len(r.Launches) > 0 {
+		text += " in " + Count(len(r.Launches), "launch")
+	}
+	if r.Omitted > 0 {
+		text += fmt.Sprintf("; %d more not shown", r.Omitted)
+	}
+	if r.Suppressed > 0 {
+		text += fmt.Sprintf("; %d ignored by comments", r.Suppressed)
+	}
+	if r.ExitCode != nil && *r.ExitCode != 0 {
+		text += fmt.Sprintf("; the program returned %d", *r.ExitCode)
+	}
+	if r.Status == report.StatusCancelled {
+		text = "interrupted; so far " + text
+	}
+	return "simtbox: " + text + "\n"
+}
