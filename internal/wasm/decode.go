@@ -241,18 +241,33 @@ func (d decoder) code() {
 
 // names reads the name section, in which a fault is no reason to refuse a module.
 func (d decoder) names() {
-	const functions, globals = 1, 7
+	const functions, locals, globals = 1, 2, 7
 	for d.More() {
-		id, part := d.Byte(), d.sized()
-		for n := part.Count(); n > 0 && (id == functions || id == globals); n-- {
-			switch index, name := uint64(part.U32()), part.Name(); {
-			case part.err != nil:
-				return
-			case id == functions && index < uint64(len(d.Funcs)):
+		switch id, part := d.Byte(), d.sized(); id {
+		case functions:
+			for index, name := range part.nameMap(len(d.Funcs)) {
 				d.Funcs[index].Name = name
-			case id == globals && index < uint64(len(d.Globals)):
+			}
+		case globals:
+			for index, name := range part.nameMap(len(d.Globals)) {
 				d.Globals[index].Name = name
+			}
+		case locals:
+			for n := part.Count(); n > 0; n-- {
+				if index, names := uint64(part.U32()), part.nameMap(maxLocals); index < uint64(len(d.Funcs)) {
+					d.Funcs[index].LocalNames = names
+				}
 			}
 		}
 	}
+}
+
+func (r *Reader) nameMap(limit int) map[uint32]string {
+	names := map[uint32]string{}
+	for n := r.Count(); n > 0; n-- {
+		if index, name := r.U32(), r.Name(); r.err == nil && uint64(index) < uint64(limit) {
+			names[index] = name
+		}
+	}
+	return names
 }

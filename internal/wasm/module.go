@@ -136,8 +136,9 @@ type Func struct {
 	Name      string
 	TypeIndex uint32
 	Imported  bool
-	// Locals leaves out the parameters.
-	Locals []LocalRun
+	// Locals leaves out the parameters, and LocalNames starts with them.
+	Locals     []LocalRun
+	LocalNames map[uint32]string
 	// Body is the instructions, which start at Offset in the code section.
 	Body   []byte
 	Offset uint32

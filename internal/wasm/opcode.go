@@ -36,9 +36,9 @@ type OpcodeInfo struct {
 	Class  Class
 	Params []Type
 	Result Type
-	// Size is the number of bytes that a memory access touches, and Signed
-	// tells whether a load extends their sign.
-	Size      uint8
+	// Size is the number of bytes that a memory access touches.
+	Size uint8
+	// Signed tells an instruction from its unsigned twin.
 	Signed    bool
 	immediate immediate
 }
@@ -87,7 +87,7 @@ func other(name string, imm immediate) OpcodeInfo {
 }
 
 func numeric(name string, result Type, params ...Type) OpcodeInfo {
-	return OpcodeInfo{Name: name, Class: Numeric, Params: params, Result: result}
+	return OpcodeInfo{Name: name, Class: Numeric, Params: params, Result: result, Signed: strings.HasSuffix(name, "_s")}
 }
 
 func access(name string, class Class, value Type, size uint8) OpcodeInfo {
