@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -69,13 +68,13 @@ func decodeText(file []byte) (string, error) {
 }
 
 var (
-	separatorLine = regexp.MustCompile(`^"?sep=([,;|\t ])"?\n`)
-	quotedCell    = regexp.MustCompile(`"[^"]*"`)
+	separatorLine = lazyRegexp(`^"?sep=([,;|\t ])"?\n`)
+	quotedCell    = lazyRegexp(`"[^"]*"`)
 )
 
 // findSeparator follows Excel's "sep=" line, or else the last line of numbers.
 func findSeparator(text string) (rest string, separator rune) {
-	if match := separatorLine.FindStringSubmatch(text); match != nil {
+	if match := separatorLine().FindStringSubmatch(text); match != nil {
 		return text[len(match[0])-1:], rune(match[1][0])
 	}
 	lines := strings.Split(text, "\n")
@@ -83,7 +82,7 @@ func findSeparator(text string) (rest string, separator rune) {
 		if strings.HasPrefix(line, "#") || !strings.ContainsFunc(line, unicode.IsDigit) {
 			continue
 		}
-		line = strings.TrimSpace(quotedCell.ReplaceAllString(line, "0"))
+		line = strings.TrimSpace(quotedCell().ReplaceAllString(line, "0"))
 		for _, candidate := range ";\t|, " {
 			if strings.ContainsRune(line, candidate) {
 				return text, candidate
@@ -94,10 +93,10 @@ func findSeparator(text string) (rest string, separator rune) {
 	return text, ','
 }
 
-var commentLine = regexp.MustCompile(`(?m)^#(\s.*|[a-z#].*)?$`) // but not an error value such as #N/A
+var commentLine = lazyRegexp(`(?m)^#(\s.*|[a-z#].*)?$`) // but not an error value such as #N/A
 
 func splitRows(text string, separator rune) ([]row, error) {
-	reader := csv.NewReader(strings.NewReader(commentLine.ReplaceAllString(text, "")))
+	reader := csv.NewReader(strings.NewReader(commentLine().ReplaceAllString(text, "")))
 	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes = separator, -1, true
 	reader.TrimLeadingSpace = separator != '\t'
 	var rows []row
@@ -123,10 +122,10 @@ func splitRows(text string, separator rune) ([]row, error) {
 	}
 }
 
-var missingOrNumeric = regexp.MustCompile(`^(#[A-Z].*|(?i:n/?a|null|none)|[^\pL]*\d[^\pL]*|[-+]?[.\d][^ ]*)$`)
+var missingOrNumeric = lazyRegexp(`^(#[A-Z].*|(?i:n/?a|null|none)|[^\pL]*\d[^\pL]*|[-+]?[.\d][^ ]*)$`)
 
 // looksLikeData is generous, so that a bad first value is refused and not skipped as a heading.
-func looksLikeData(cell string) bool { return isNumber(cell) || missingOrNumeric.MatchString(cell) }
+func looksLikeData(cell string) bool { return isNumber(cell) || missingOrNumeric().MatchString(cell) }
 
 // cropToData drops an empty margin, and checks that the rest is a rectangle that fits its heading.
 func cropToData(headings, rows []row) ([]row, error) {

@@ -8,24 +8,24 @@ import (
 
 // numberStyle is how a spreadsheet's locale writes numbers.
 type numberStyle struct {
-	pattern *regexp.Regexp
+	pattern func() *regexp.Regexp
 	rewrite *strings.Replacer
 }
 
 var (
 	decimalPoint = numberStyle{
-		regexp.MustCompile(`^[-+]?([1-9]\d{0,2}([,' ’]\d{3})+|\d*)(\.\d*)?([eE][-+]?\d+)?$`),
+		lazyRegexp(`^[-+]?([1-9]\d{0,2}([,' ’]\d{3})+|\d*)(\.\d*)?([eE][-+]?\d+)?$`),
 		strings.NewReplacer(",", "", "'", "", " ", "", "’", ""),
 	}
 	decimalComma = numberStyle{
-		regexp.MustCompile(`^[-+]?([1-9]\d{0,2}([.' ’]\d{3})+|\d*)(,\d*)?([eE][-+]?\d+)?$`),
+		lazyRegexp(`^[-+]?([1-9]\d{0,2}([.' ’]\d{3})+|\d*)(,\d*)?([eE][-+]?\d+)?$`),
 		strings.NewReplacer(".", "", "'", "", " ", "", "’", "", ",", "."),
 	}
 )
 
 // plain removes group marks and makes the decimal mark a point.
 func (s *numberStyle) plain(cell string) string {
-	if strings.ContainsAny(cell, ".,' ’") && s.pattern.MatchString(cell) {
+	if strings.ContainsAny(cell, ".,' ’") && s.pattern().MatchString(cell) {
 		return s.rewrite.Replace(cell)
 	}
 	return cell
@@ -61,7 +61,7 @@ func findNumberStyle(rows []row, separator rune) (*numberStyle, error) {
 }
 
 func styleOf(cell string) (proved *numberStyle, isAmbiguous bool) {
-	point, comma := decimalPoint.pattern.MatchString(cell), decimalComma.pattern.MatchString(cell)
+	point, comma := decimalPoint.pattern().MatchString(cell), decimalComma.pattern().MatchString(cell)
 	switch {
 	case point && !comma:
 		return &decimalPoint, false

@@ -7,7 +7,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"sync"
 )
 
 // format is a kind of buffer file.
@@ -107,4 +109,9 @@ func fileSource(dtype DType, path string) (Argument, error) {
 func Encoder(path string) (func(*Buffer) []byte, error) {
 	f, err := formatOf(path)
 	return f.encode, err
+}
+
+// lazyRegexp keeps compiling out of start-up, which the server pays for in each job.
+func lazyRegexp(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }

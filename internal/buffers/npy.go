@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,9 +14,9 @@ import (
 const npyMagic = "\x93NUMPY"
 
 var (
-	npyDescr   = regexp.MustCompile(`['"]descr['"]\s*:\s*['"]([<>|=]?)([^'"]*)['"]`)
-	npyFortran = regexp.MustCompile(`['"]fortran_order['"]\s*:\s*(True|False)`)
-	npyShape   = regexp.MustCompile(`['"]shape['"]\s*:\s*\(([^)]*)\)`)
+	npyDescr   = lazyRegexp(`['"]descr['"]\s*:\s*['"]([<>|=]?)([^'"]*)['"]`)
+	npyFortran = lazyRegexp(`['"]fortran_order['"]\s*:\s*(True|False)`)
+	npyShape   = lazyRegexp(`['"]shape['"]\s*:\s*\(([^)]*)\)`)
 )
 
 // readNPY reads a NumPy array as the parameter's type. It converts floats to
@@ -45,7 +44,7 @@ func decodeNPY(file []byte) (*Buffer, error) {
 	if err != nil {
 		return nil, err
 	}
-	descr, fortran, shapeText := npyDescr.FindSubmatch(header), npyFortran.FindSubmatch(header), npyShape.FindSubmatch(header)
+	descr, fortran, shapeText := npyDescr().FindSubmatch(header), npyFortran().FindSubmatch(header), npyShape().FindSubmatch(header)
 	if fortran == nil || shapeText == nil {
 		return nil, errors.New("its .npy header is damaged")
 	}

@@ -1,0 +1,150 @@
+package buffers
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func elements(b *Buffer) string {
+	var texts []string
+	for i := range b.Len() {
+		texts = append(texts, b.Element(i))
+	}
+	return strings.Join(texts, " ")
+}
+
+func asType(dtype DType) element { return element{dtype: dtype, room: 1 << 20} }
+
+func TestCSVAsPeopleSaveIt(t *testing.T) {
+	const want = "1.5 -2 3000.25 4"
+	for name, file := range map[string]string{
+		"plain":           "1.5,-2\n3000.25,4\n",
+		"one row":         "1.5,-2,3000.25,4",
+		"one column":      "x\n1.5\n-2\n3000.25\n4\n",
+		"Excel":           "\ufeffa,b\r\n1.5,-2\r\n\"3,000.25\",4\r\n,\r\n",
+		"classic Mac":     "1.5,-2\r3000.25,4\r",
+		"German":          "Länge;Höhe\n1,5;-2\n3.000,25;4\n",
+		"French":          "1,5;\u22122\n3\u202f000,25;4\n",
+		"Swiss":           "1.5;-2\n3'000.25;4\n",
+		"quoted commas":   "\"1,5\",-2\n\"3000,25\",4\n",
+		"sep line":        "sep=;\n1.5;-2\n3000.25;4\n",
+		"tabs":            "a\tb\n1.5\t-2\n3000.25\t4\n",
+		"numpy.savetxt":   "# a b\n1.5e+00 -2.0e+00\n3.00025e+03  4.0e+00\n",
+		"title and gaps":  "Results of 2024,,\n,,\n,a,b\n,1.5, -2 ,\n\n,3000.25,+4,\n",
+		"GBK heading":     "\xb3\xa4,\xbf\xed\n1.5,-2\n3000.25,4\n",
+		"full-width":      "１．５，－２\n3000.25，4\n",
+		"UTF-16":          "\xff\xfe" + strings.Join(strings.Split("1.5\t-2\r\n3000.25\t4\r\n", ""), "\x00") + "\x00",
+		"numbered titles": "x1,x2\n1.5,-2\n3000.25,4\n",
+	} {
+		buffer, err := readCSV([]byte(file), asType(Float32))
+		if err != nil {
+			t.Errorf("%s: %v", name, err)
+		} else if got := elements(buffer); got != want {
+			t.Errorf("%s: got %s, want %s", name, got, want)
+		}
+	}
+}
+
+func TestUnclearCSVIsRefused(t *testing.T) {
+	for file, want := range map[string]string{
+		"":                     "no numbers",
+		"a,b\n":                "no numbers",
+		"1,2\n3\n":             "line 2 has 1 values, but line 1 has 2",
+		"1,,3\n4,5,6\n":        "line 1: value 2 is empty",
+		"x\n1\n\"\"\n3\n":      "line 3: value 1 is empty",
+		"#N/A\n1\n":            `line 1, value 1: "#N/A" is not a number`,
+		"1O\n2\n":              `line 1, value 1: "1O" is not a number`,
+		"$1.50\n2\n":           `line 1, value 1: "$1.50" is not a number`,
+		"1\n2\ntotal\n":        `line 3, value 1: "total" is not a number`,
+		"\"1,234\",5\n":        "decimal mark or a thousands mark",
+		"1.234;5\n":            "decimal mark or a thousands mark",
+		"1.5;2,5\n":            "different decimal marks",
+		"x\n1,5\n2,25\n":       "a decimal comma",
+		",a\n0,1.5\n1,2.5\n":   "row numbers",
+		"PK\x03\x04workbook":   "save the sheet as CSV",
+		"\x00\x00\x80\x3f\x00": "not text",
+	} {
+		if _, err := readCSV([]byte(file), asType(Float32)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want ...%s...", file, err, want)
+		}
+	}
+}
+
+func npyFile(descr string, fortran bool, shape, data string) []byte {
+	order := map[bool]string{false: "False", true: "True"}[fortran]
+	header := fmt.Sprintf("{'descr': %s, 'fortran_order': %s, 'shape': (%s), }\n", descr, order, shape)
+	return append(binary.LittleEndian.AppendUint16([]byte(npyMagic+"\x01\x00"), uint16(len(header))), header+data...)
+}
+
+func TestNPY(t *testing.T) {
+	for _, c := range []struct {
+		file  []byte
+		dtype DType
+		want  string
+	}{
+		{npyFile("'<i2'", false, "2,", "\x01\x00\xff\xff"), Int16, "1 -1"},
+		{npyFile("'>i2'", false, "2,", "\x01\x00\xff\xfe"), Int16, "256 -2"},
+		{npyFile("'|u1'", true, "2, 3", "\x01\x04\x02\x05\x03\x06"), Int32, "1 2 3 4 5 6"},
+		{npyFile("'<f8'", false, "", "\x9a\x99\x99\x99\x99\x99\xb9\x3f"), Float32, "0.1"},
+		{npyFile("'<f4'", false, "0, 3", ""), Float32, ""},
+		{npyFile("'<i2'", false, "2,", "\x01\x00\xff\xff"), Uint32, "element 1 is -1, which uint32 cannot hold"},
+		{npyFile("'<u2'", false, "1,", "\x80\x3f"), Bfloat16, "it holds uint16, but the kernel takes bfloat16; write bfloat16: before the file's name to convert the values"},
+		{npyFile("'<i2'", false, "2,", "\x01\x00"), Int16, "its header promises 4 bytes of data, but it has 2"},
+		{npyFile("'|O'", false, "1,", ""), Int16, `its elements, of NumPy type "O", are not integers or real floats`},
+		{npyFile("'<i2'", false, "4294967296, 4294967296", ""), Int16, `its shape, "4294967296, 4294967296", is not that of an array`},
+	} {
+		buffer, err := readNPY(c.file, asType(c.dtype))
+		got := fmt.Sprint(err)
+		if err == nil {
+			got = elements(buffer)
+		}
+		if got != c.want {
+			t.Errorf("%q: got %s, want %s", c.file, got, c.want)
+		}
+	}
+}
+
+func TestNPYIsWrittenAsNumPyDoes(t *testing.T) {
+	const header = "\x93NUMPY\x01\x00v\x00{'descr': '<f4', 'fortran_order': False, 'shape': (2, 1), }"
+	want := header + strings.Repeat(" ", 127-len(header)) + "\n\x00\x00\x80\x3f\x00\x00\x00\xc0"
+	got := encodeNPY(&Buffer{Type: Bfloat16, Data: []byte{0x80, 0x3f, 0x00, 0xc0}, Shape: []int{2, 1}})
+	if string(got) != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+// fuzzFormat checks that whatever is read is also read back from its own encoding.
+func fuzzFormat(f *testing.F, extension string) {
+	f.Helper()
+	format := formats[extension]
+	f.Fuzz(func(t *testing.T, which uint8, file []byte) {
+		e := asType(dtypes[int(which)%len(dtypes)].name)
+		buffer, err := format.read(file, e)
+		if err != nil {
+			return
+		}
+		again, err := format.read(format.encode(buffer), e)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if !bytes.Equal(again.Data, buffer.Data) && elements(again) != elements(buffer) || !slices.Equal(again.Shape, buffer.Shape) {
+			t.Errorf("%s in %v came back as %s in %v", elements(buffer), buffer.Shape, elements(again), again.Shape)
+		}
+	})
+}
+
+func FuzzCSV(f *testing.F) {
+	f.Add(uint8(11), []byte("\ufeffa;b\r\n1,5;-2e3\r\n\"3.000,25\";nan\r\n"))
+	f.Add(uint8(3), []byte("sep=,\n1,0x10\n3.0,true\n"))
+	fuzzFormat(f, ".csv")
+}
+
+func FuzzNPY(f *testing.F) {
+	f.Add(uint8(3), npyFile("'>i2'", true, "2, 1", "\x01\x00\xff\xfe"))
+	f.Add(uint8(10), npyFile("'<f4'", false, "1,", "\x00\x00\x80\x3f"))
+	fuzzFormat(f, ".npy")
+}
