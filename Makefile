@@ -1,0 +1,66 @@
+# Each target installs what it needs, and says so first. `make help` lists them.
+
+export CGO_ENABLED = 0
+
+VERSION ?= $(or $(patsubst v%,%,$(shell git describe --tags --match 'v[0-9]*' --dirty 2>/dev/null)),0.1.0~dev)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+
+TOOLCHAIN = clang-19 lld-19 llvm-19 wasi-libc libc++-19-dev-wasm32 libc++abi-19-dev-wasm32 libclang-rt-19-dev-wasm32
+LINTER_VERSION = v2.15.0
+LINTER = bin/golangci-lint-$(LINTER_VERSION)
+NODE_MODULES = frontend/node_modules/.package-lock.json
+
+.PHONY: run build test lint static check-static bench dist test-dist toolchain clean help
+
+run: toolchain ## Serve the playground on http://127.0.0.1:8080 (flags go in ARGS)
+	bin/simtbox serve $(ARGS)
+
+build: ## Build bin/simtbox
+	go build -o bin/simtbox ./cmd/simtbox
+
+toolchain: build ## Build bin/simtbox, and install clang if it finds none
+	@bin/simtbox doctor >/dev/null 2>&1 || { scripts/need $(TOOLCHAIN) && bin/simtbox doctor; }
+
+test: toolchain $(NODE_MODULES) ## Run every test
+	@scripts/need g++=g++ cmake=cmake curl=curl python3=python3 wat2wasm=wabt chromium=chromium fonts-noto-cjk
+	cd frontend && npm test
+	go test -timeout 45m ./...
+
+lint: $(LINTER) $(NODE_MODULES) ## Lint the Go and the TypeScript, and check the TypeScript's types
+	$(LINTER) run
+	cd frontend && npm run lint && npx tsc
+
+static: $(NODE_MODULES) ## Build static/ from frontend/
+	cd frontend && npm run build
+
+check-static: static ## Fail if the committed static/ is not what frontend/ builds
+	@test -z "$$(git status --porcelain static)" || \
+		{ git status --short static; echo 'static/ is stale: run `make static` and commit it.'; exit 1; }
+
+bench: toolchain ## Compare speed with PoCL and Oclgrind
+	@scripts/need g++=g++ python3=python3 oclgrind=oclgrind ocl-icd-opencl-dev pocl-opencl-icd
+	bench/versus bin/simtbox run
+	bench/versus bin/simtbox check
+
+dist: build $(NODE_MODULES) ## Build archives and Debian packages in dist/
+	scripts/dist '$(VERSION)' '$(TOOLCHAIN)' $(PLATFORMS)
+
+test-dist: toolchain dist ## Install the release in each way, and use it
+	@scripts/need git=git
+	go test -count=1 -timeout 30m -tags release ./e2e/release
+
+$(NODE_MODULES): frontend/package-lock.json
+	@scripts/need node=nodejs npm=npm
+	@echo "Installing the page's npm packages into frontend/node_modules."
+	cd frontend && npm ci --no-audit --no-fund
+
+$(LINTER):
+	@echo "Installing golangci-lint $(LINTER_VERSION) into bin/."
+	GOBIN='$(CURDIR)/bin' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINTER_VERSION)
+	mv bin/golangci-lint $@
+
+clean: ## Remove what was built
+	rm -rf bin dist frontend/node_modules
+
+help:
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' Makefile
