@@ -56,8 +56,9 @@ type Services interface {
 	// Scratch lends device addresses for shared windows and stacks. They are
 	// aligned to 4096, away from the program's buffers, and of any content.
 	Scratch(size uint32) (address uint32, release func(), err error)
-	// Print does the print import for one thread.
-	Print(format, arguments, count uint32)
+	// Print does the print import for one thread. A warning is the message of
+	// a portability finding, which the executor reports at the call.
+	Print(format, arguments, count uint32) (warning string)
 	// Report adds a finding that does not end the launch.
 	Report(report.Finding)
 }

@@ -1,0 +1,185 @@
+// Package wasmrt is the simulated device: its memory, the kernel modules loaded
+// into it, and the streams that run copies and launches in order.
+//
+// In a plain run each stream works on a goroutine of its own, and kernels run
+// as compiled code on all cores. In a seeded run the host's own calls drive the
+// streams, one task at a time, so that the order depends on the seed alone.
+//
+// To compile and run programs, use the root package, which wires this one up.
+package wasmrt
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/report"
+)
+
+// MaxMemory is the most that a device can allocate, and the default limit.
+const MaxMemory = 1984 << 20
+
+// Config describes a device. The zero value gives a plain run on all cores.
+type Config struct {
+	// Cores is how many blocks run at once in a plain run.
+	Cores int
+	// Seed makes the run a seeded one.
+	Seed *uint64
+	// MaxBlocks is the largest grid; the default is DefaultMaxBlocks.
+	MaxBlocks uint64
+	// MemoryLimit bounds the bytes that are allocated at one time.
+	MemoryLimit uint64
+	// Foreign makes addresses start at 0, as a module from another compiler needs.
+	Foreign bool
+	// Output gets what kernels print, unless TakeOutput has taken it.
+	Output   io.Writer
+	Findings report.Sink
+	Observer machine.Observer
+}
+
+func (c Config) withDefaults() Config {
+	if c.Cores <= 0 {
+		c.Cores = runtime.GOMAXPROCS(0)
+	}
+	c.MaxBlocks = cmp.Or(c.MaxBlocks, DefaultMaxBlocks)
+	c.MemoryLimit = min(cmp.Or(c.MemoryLimit, MaxMemory), MaxMemory)
+	if c.Output == nil {
+		c.Output = io.Discard
+	}
+	if c.Findings == nil {
+		c.Findings = func(report.Finding) {}
+	}
+	if c.Observer == nil {
+		c.Observer = machine.NoObserver{}
+	}
+	return c
+}
+
+// Device is one simulated chip. Its methods may be called from any goroutine.
+type Device struct {
+	config    Config
+	ctx       context.Context
+	memory    *machine.Memory
+	heap      *heap
+	output    printBuffer
+	executors executors
+
+	// mu guards the rest, and the streams. A seeded run holds it while tasks
+	// work, which is what puts the observer's calls in one order.
+	mu sync.Mutex
+	// changed is signalled when a task has ended or needs the host.
+	changed sync.Cond
+	// order shuffles the streams. It is nil in a plain run and under seed 0.
+	order *rand.Rand
+	// streams has each stream at its ID less one; idle lists the destroyed
+	// ones, and busy those that have tasks.
+	streams, idle, busy []*Stream
+	// host is what the host's next call is ordered after.
+	host        machine.Clock
+	hostThreads bool
+	// pauses counts the turns after which a kernel had more to do.
+	pauses      int64
+	launched    int
+	launches    []numberedLaunch
+	interrupted bool
+	failure     error
+}
+
+// New makes a device. When ctx ends, running kernels stop with a timeout
+// finding and queued work is dropped.
+func New(ctx context.Context, config Config) (*Device, error) {
+	config = config.withDefaults()
+	memory, err := mapMemory(config)
+	if err != nil {
+		return nil, fmt.Errorf("reserving addresses for device memory: %w", err)
+	}
+	d := &Device{
+		config: config, ctx: ctx, memory: memory, host: machine.Clock{},
+		heap:   newHeap(memory, config.MemoryLimit),
+		output: printBuffer{overflow: config.Output},
+	}
+	d.changed.L = &d.mu
+	if config.Seed != nil && *config.Seed != 0 {
+		d.order = rand.New(rand.NewPCG(*config.Seed, streamOrderSalt)) //nolint:gosec // a schedule, not a secret
+	}
+	return d, nil
+}
+
+// streamOrderSalt sets the streams' random numbers apart from others of the seed.
+const streamOrderSalt = 0x5354524d
+
+// Seed gives the seed of a seeded run.
+func (d *Device) Seed() (seed uint64, seeded bool) {
+	if d.config.Seed == nil {
+		return 0, false
+	}
+	return *d.config.Seed, true
+}
+
+func (d *Device) seeded() bool { return d.config.Seed != nil }
+
+// Report passes a finding on to the device's sink.
+func (d *Device) Report(finding report.Finding) {
+	finding.Count = max(finding.Count, 1)
+	d.config.Findings(finding)
+}
+
+// Interrupted reports whether the end of the run's context has stopped a
+// kernel, whose timeout finding then says where the time went.
+func (d *Device) Interrupted() bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.interrupted
+}
+
+// ExpectHostThreads tells the device that several host threads use it. A wait
+// for stalled kernels is then no deadlock, since another thread may free them.
+func (d *Device) ExpectHostThreads() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.hostThreads = true
+}
+
+// Close releases the device. If the program completed, work that it did not
+// wait for is finished first; otherwise that work is stopped. An error means
+// that the simulator itself has failed.
+func (d *Device) Close(completed bool) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, s := range d.streams {
+		if s.dropHostCalls(); !completed || s.overdue {
+			s.abandon()
+		}
+	}
+	completed = d.wait(func() bool { return len(d.busy) == 0 }, Forever) == nil && completed
+	for _, s := range d.streams {
+		s.cancel(errAbandoned)
+	}
+	d.output.flush()
+	d.config.Observer.Closed(completed)
+	d.executors.close()
+	return cmp.Or(d.failure, unmapMemory(d.memory))
+}
+
+type numberedLaunch struct {
+	index int
+	report.Launch
+}
+
+// Launches lists the launches that have run, in the host's order.
+func (d *Device) Launches() []report.Launch {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	slices.SortFunc(d.launches, func(a, b numberedLaunch) int { return a.index - b.index })
+	launches := make([]report.Launch, len(d.launches))
+	for i, launch := range d.launches {
+		launches[i] = launch.Launch
+	}
+	return launches
+}

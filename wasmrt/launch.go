@@ -1,0 +1,179 @@
+package wasmrt
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/wasm"
+)
+
+// ErrRefused is wrapped by the error of a launch that breaks a limit.
+var ErrRefused = errors.New("invalid launch")
+
+// maxListedLaunches bounds the memory that a long run's list takes. Launches
+// with counters are listed beyond it, since a profile must add up.
+const maxListedLaunches = 100_000
+
+// Launch asks for a kernel to be run.
+type Launch struct {
+	Module      *machine.Module
+	Kernel      *ir.Kernel
+	Grid, Block machine.Dim3
+	DynShared   uint64
+	// Params has the little-endian bytes of each of the kernel's parameters.
+	// The stream keeps them until the launch has run.
+	Params [][]byte
+	// ChipStack is the bytes of stack that a thread has on the chip; the
+	// default is DefaultChipStack. A kernel that needs more gets a warning.
+	ChipStack uint64
+}
+
+// Launch queues a launch. One that breaks a limit runs nothing, and gives an
+// invalid-launch finding and an error that wraps ErrRefused.
+func (s *Stream) Launch(l Launch, where report.Location) error {
+	d := s.device
+	if len(l.Params) != len(l.Kernel.Params) {
+		return fmt.Errorf("%s takes %d arguments, not %d", l.Kernel.Name, len(l.Kernel.Params), len(l.Params))
+	}
+	if refusal := l.refusal(d.config.MaxBlocks); refusal != "" {
+		message := l.Kernel.Name + " is launched with " + refusal
+		d.Report(l.invalid(message, where))
+		return fmt.Errorf("%w: %s", ErrRefused, message)
+	}
+	if warning, ok := l.stackWarning(); ok {
+		d.Report(warning)
+	}
+	run := &launchRun{device: d, params: l.Params, Launch: machine.Launch{
+		Module: l.Module, Kernel: l.Kernel, Grid: l.Grid, Block: l.Block, DynShared: uint32(l.DynShared),
+		Memory: d.memory, Device: services{d},
+	}}
+	s.enqueue(Call{l.Kernel.Name, where}, &task{launch: run})
+	return nil
+}
+
+// launchRun is a launch on its way through a stream.
+type launchRun struct {
+	machine.Launch
+	device *Device
+	params [][]byte
+	// copies hold the structs that are passed by address.
+	copies    []*machine.Allocation
+	execution execution
+	// stuck is set when nothing is left that could end a stall.
+	stuck   bool
+	elapsed time.Duration
+
+	entry   report.Launch
+	fault   *report.Finding
+	failure error
+}
+
+// step gives the launch one turn.
+func (r *launchRun) step(ctx context.Context, task *machine.Task) progress {
+	observer := r.device.config.Observer
+	if r.execution == nil {
+		if err := r.prepare(); err != nil {
+			r.fault = &report.Finding{Kind: report.Limit, Severity: report.Error, Message: err.Error(), Location: task.Where, Kernel: r.Kernel.Name}
+			r.releaseCopies(task)
+			return finished
+		}
+		observer.LaunchStarted(task, &r.Launch)
+		r.execution = r.device.execute(&r.Launch)
+	}
+	start, outcome := time.Now(), finished
+	if r.stuck {
+		r.fault = r.execution.deadlock()
+	} else {
+		outcome, r.fault, r.failure = r.execution.run(ctx)
+	}
+	if r.elapsed += time.Since(start); outcome != finished {
+		return outcome
+	}
+	r.execution.close()
+	r.entry = report.Launch{
+		Kernel: r.Kernel.Name, Grid: r.Grid, Block: r.Block, DynUbufSize: r.DynShared,
+		Milliseconds: float64(r.elapsed) / float64(time.Millisecond),
+	}
+	observer.LaunchEnded(task, &r.Launch, &r.entry)
+	r.releaseCopies(task)
+	return finished
+}
+
+// prepare puts into place the arguments, and the data of a foreign module.
+func (r *launchRun) prepare() error {
+	d := r.device
+	if r.Module.Foreign {
+		d.reloadForeign(r.Module.Module)
+	}
+	r.Args = make([]uint64, 0, len(r.params))
+	for i, param := range r.Kernel.Params {
+		var bits uint64
+		switch value := r.params[i]; param.Pass {
+		case hostabi.PassNothing:
+			continue
+		case hostabi.PassAddress:
+			allocation := &machine.Allocation{Name: param.Name, Internal: true, Where: declaration(r.Kernel)}
+			if err := d.allocate(allocation, uint64(len(value)), 0); err != nil {
+				return err
+			}
+			r.copies = append(r.copies, allocation)
+			copy(d.bytes(allocation.Address, allocation.Size), value)
+			bits = uint64(allocation.Address)
+		default:
+			bits = extend(value, param.Pass == hostabi.PassSigned)
+		}
+		if t := r.Kernel.Func.Params[len(r.Args)]; t == wasm.I32 || t == wasm.F32 {
+			bits = uint64(uint32(bits))
+		}
+		r.Args = append(r.Args, bits)
+	}
+	return nil
+}
+
+func extend(value []byte, signed bool) uint64 {
+	var padded [8]byte
+	unused := 64 - 8*copy(padded[:], value)
+	bits := binary.LittleEndian.Uint64(padded[:])
+	if signed {
+		return uint64(int64(bits<<unused) >> unused)
+	}
+	return bits
+}
+
+func (r *launchRun) releaseCopies(task *machine.Task) {
+	for _, allocation := range r.copies {
+		r.device.free(allocation, task)
+	}
+}
+
+// launchEnded takes over the results of a launch.
+func (s *Stream) launchEnded(r *launchRun) {
+	d := s.device
+	if r.execution != nil && (len(d.launches) < maxListedLaunches || len(r.entry.Counters) > 0) {
+		d.launches = append(d.launches, numberedLaunch{r.Index, r.entry})
+	}
+	if r.failure != nil && d.failure == nil {
+		d.failure = fmt.Errorf("running %s: %w", r.Kernel.Name, r.failure)
+	}
+	if r.fault == nil {
+		return
+	}
+	if r.fault.Kind == report.Timeout {
+		if errors.Is(context.Cause(s.ctx), errAbandoned) {
+			return
+		}
+		d.interrupted = true
+	}
+	d.Report(*r.fault)
+	if s.fault == nil {
+		s.fault = r.fault
+	}
+	*s.halted = *s.halted || s.stopOnFault
+}

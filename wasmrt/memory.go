@@ -1,0 +1,110 @@
+package wasmrt
+
+import (
+	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/report"
+)
+
+// Call is the host's call that asks for something: its name and its place.
+type Call struct {
+	Name  string
+	Where report.Location
+}
+
+// Allocate makes a buffer of zeros. The error says why there is no room.
+func (d *Device) Allocate(size uint64, name string, where report.Location) (*machine.Allocation, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	allocation := &machine.Allocation{Name: name, Where: where}
+	if err := d.allocate(allocation, size, 0); err != nil {
+		return nil, err
+	}
+	return allocation, nil
+}
+
+func (d *Device) allocate(allocation *machine.Allocation, size, alignment uint64) error {
+	if err := d.heap.allocate(allocation, size, alignment); err != nil {
+		return err
+	}
+	d.config.Observer.Allocated(allocation)
+	return nil
+}
+
+// Free gives a buffer's memory back at once, whatever work may still use it.
+func (d *Device) Free(allocation *machine.Allocation, call Call) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.onHost(call, func(task *machine.Task) { d.free(allocation, task) })
+}
+
+func (d *Device) free(allocation *machine.Allocation, task *machine.Task) {
+	if d.heap.free(allocation, task.Where) {
+		d.config.Observer.Freed(allocation, task)
+	}
+}
+
+// Find gives the buffer that an address is in or beside.
+func (d *Device) Find(address uint32) (Buffer, bool) { return d.heap.find(address) }
+
+// Usage gives the bytes that are allocated, and their limit.
+func (d *Device) Usage() (used, limit uint64) {
+	d.heap.mu.Lock()
+	defer d.heap.mu.Unlock()
+	return d.heap.used, d.heap.limit
+}
+
+// Copy moves or fills rows of bytes. Its device ranges must lie within buffers.
+type Copy struct {
+	// Transfer is the first row. Each further one is a pitch later.
+	machine.Transfer
+	Rows, ToPitch, FromPitch uint32
+	// Move does one row. A side that is not the device's is nil.
+	Move func(row uint32, to, from []byte)
+}
+
+// Copy does a copy at once, outside any stream.
+func (d *Device) Copy(c Copy, call Call) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.onHost(call, func(task *machine.Task) { d.move(c, task) })
+}
+
+// Write copies data to the device at once.
+func (d *Device) Write(address uint32, data []byte, call Call) {
+	d.Copy(Copy{
+		Transfer: machine.Transfer{To: address, ToDevice: true, Size: uint32(len(data))},
+		Rows:     1, Move: func(_ uint32, to, _ []byte) { copy(to, data) },
+	}, call)
+}
+
+// Read copies from the device at once.
+func (d *Device) Read(address uint32, into []byte, call Call) {
+	d.Copy(Copy{
+		Transfer: machine.Transfer{From: address, FromDevice: true, Size: uint32(len(into))},
+		Rows:     1, Move: func(_ uint32, _, from []byte) { copy(into, from) },
+	}, call)
+}
+
+func (d *Device) move(c Copy, task *machine.Task) {
+	for row, transfer := uint32(0), c.Transfer; row < c.Rows; row++ {
+		var to, from []byte
+		if transfer.ToDevice {
+			to = d.bytes(transfer.To, transfer.Size)
+		}
+		if transfer.FromDevice {
+			from = d.bytes(transfer.From, transfer.Size)
+		}
+		d.config.Observer.Transferring(task, transfer)
+		c.Move(row, to, from)
+		transfer.To += c.ToPitch
+		transfer.From += c.FromPitch
+	}
+}
+
+func (d *Device) bytes(address, size uint32) []byte {
+	bytes, ok := d.memory.Slice(address, uint64(size))
+	if !ok {
+		panic("BUG: a copy leaves device memory")
+	}
+	return bytes
+}

@@ -1,0 +1,81 @@
+package wasmrt
+
+import (
+	"bytes"
+	"io"
+	"sync"
+
+	"github.com/simtbox/simtbox/hostabi"
+)
+
+const (
+	// printBufferSize is that of the chip. When it is full it is written out
+	// early, where the chip would lose text.
+	printBufferSize = 2 << 20
+	maxPrintString  = 64 << 10
+)
+
+// printBuffer holds what kernels print until the host synchronises.
+type printBuffer struct {
+	mu       sync.Mutex
+	text     bytes.Buffer
+	overflow io.Writer
+}
+
+func (b *printBuffer) add(text []byte) {
+	b.mu.Lock()
+	b.text.Write(text)
+	full := b.text.Len() >= printBufferSize
+	b.mu.Unlock()
+	if full {
+		b.flush()
+	}
+}
+
+func (b *printBuffer) flush() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	_, _ = b.text.WriteTo(b.overflow) // a closed pipe is no fault of the kernel's
+	b.text.Reset()
+}
+
+// HasOutput reports whether TakeOutput would give anything.
+func (d *Device) HasOutput() bool {
+	d.output.mu.Lock()
+	defer d.output.mu.Unlock()
+	return d.output.text.Len() > 0
+}
+
+// TakeOutput gives at most limit bytes of what kernels have printed, so that
+// the host can put them in their place in its own output.
+func (d *Device) TakeOutput(limit int) []byte {
+	d.output.mu.Lock()
+	defer d.output.mu.Unlock()
+	return bytes.Clone(d.output.text.Next(limit))
+}
+
+// services is the device as executors see it.
+type services struct{ *Device }
+
+func (s services) Scratch(size uint32) (address uint32, release func(), err error) {
+	return s.heap.scratch(size)
+}
+
+func (s services) Print(format, arguments, count uint32) (warning string) {
+	printer := hostabi.Printer{String: s.cString}
+	printer.Arguments, _ = s.memory.Slice(arguments, uint64(count)*hostabi.PrintArgumentSize)
+	s.output.add(printer.Append(nil, s.cString(uint64(format))))
+	return printer.Warning
+}
+
+func (s services) cString(address uint64) string {
+	memory, offset := s.memory.Bytes(), address-uint64(s.memory.Base)
+	switch {
+	case address == 0 && !s.config.Foreign:
+		return "(null)"
+	case offset >= uint64(len(memory)):
+		return "(not a device address)"
+	}
+	text, _, _ := bytes.Cut(memory[offset:min(offset+maxPrintString, uint64(len(memory)))], []byte{0})
+	return string(text)
+}

@@ -1,0 +1,264 @@
+package wasmrt
+
+import (
+	"context"
+	"maps"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/simtbox/simtbox/internal/machine"
+)
+
+const (
+	// eagerTurns is how many turns seed 0 gives the streams when a task is
+	// queued: enough to finish most, yet an endless kernel lets the host go on.
+	eagerTurns = 16
+	// stallPause is how long a stalled kernel rests when only real time can help it.
+	stallPause = 200 * time.Microsecond
+	// turnTime is what a kernel's turn counts against a timeout in a seeded run.
+	turnTime = 10 * time.Millisecond
+)
+
+// task is a machine.Task with what it does: one of its last four fields.
+type task struct {
+	machine.Task
+	started, dropped bool
+
+	work         func(*machine.Task)
+	hostFunction func()
+	waitsFor     *Mark
+	launch       *launchRun
+}
+
+// progress is the outcome of a task's turn.
+type progress int
+
+const (
+	finished progress = iota
+	// paused work has more to do.
+	paused
+	// stalled work did nothing but wait for memory to change.
+	stalled
+)
+
+// working runs f, and lets others use the device meanwhile unless the run is seeded.
+func (d *Device) working(f func()) {
+	if d.seeded() {
+		f()
+	} else {
+		d.unlocked(f)
+	}
+}
+
+func (d *Device) unlocked(f func()) {
+	d.mu.Unlock()
+	defer d.mu.Lock()
+	f()
+}
+
+// onHost runs a synchronous call as a task of the host's.
+func (d *Device) onHost(call Call, work func(*machine.Task)) {
+	t := &machine.Task{Name: call.Name, Where: call.Where, Stream: machine.Host, After: maps.Clone(d.host)}
+	d.host[machine.Host]++
+	t.Sequence = d.host[machine.Host]
+	d.working(func() {
+		d.config.Observer.TaskStarted(t)
+		work(t)
+		d.config.Observer.TaskEnded(t)
+	})
+	d.wakeStalled()
+}
+
+// kick gets a stream going that has a new task.
+func (d *Device) kick(s *Stream) {
+	switch {
+	case !d.seeded():
+		s.startWorker()
+	case d.order == nil:
+		for turn := 0; turn < eagerTurns && d.advance(); turn++ {
+		}
+	default:
+		for d.order.IntN(2) == 0 && d.advance() {
+		}
+	}
+	d.changed.Broadcast()
+}
+
+// skips reports whether a task is to end without having run.
+func (s *Stream) skips(t *task) bool {
+	return !t.started && (t.dropped || *s.halted || s.ctx.Err() != nil)
+}
+
+// ready reports whether the first task can have a turn.
+func (s *Stream) ready() bool {
+	if len(s.queue) == 0 {
+		return false
+	}
+	t := s.queue[0]
+	return t.waitsFor == nil || t.waitsFor.passed() || s.skips(t)
+}
+
+// needsHost reports whether a ready task is one that only the host's calls run.
+func (s *Stream) needsHost() bool {
+	return s.device.seeded() || s.queue[0].hostFunction != nil && !s.skips(s.queue[0])
+}
+
+// startWorker runs the stream's tasks on a goroutine for as long as they can run.
+func (s *Stream) startWorker() {
+	canWork := func() bool { return s.ready() && !s.needsHost() }
+	if s.claimed || !canWork() {
+		return
+	}
+	d := s.device
+	s.claimed = true
+	go func() {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		for canWork() {
+			if s.turn() == stalled {
+				d.unlocked(func() { time.Sleep(stallPause) })
+			}
+		}
+		s.claimed = false
+	}()
+}
+
+func (d *Device) startWorkers() {
+	for _, s := range d.busy {
+		s.startWorker()
+	}
+}
+
+// turn works on the first task of a claimed stream.
+func (s *Stream) turn() progress {
+	d, t := s.device, s.queue[0]
+	outcome := finished
+	if !s.skips(t) {
+		outcome = s.run(t)
+	}
+	if outcome == finished {
+		s.pop()
+		d.startWorkers()
+	}
+	return outcome
+}
+
+func (s *Stream) run(t *task) progress {
+	d := s.device
+	if !t.started {
+		t.started = true
+		d.config.Observer.TaskStarted(&t.Task)
+	}
+	switch {
+	case t.launch != nil:
+		var outcome progress
+		if d.working(func() { outcome = t.launch.step(s.ctx, &t.Task) }); outcome != finished {
+			d.pauses++
+			return outcome
+		}
+		s.launchEnded(t.launch)
+	case t.hostFunction != nil:
+		d.unlocked(t.hostFunction)
+	case t.work != nil:
+		d.working(func() { t.work(&t.Task) })
+	}
+	d.config.Observer.TaskEnded(&t.Task)
+	return finished
+}
+
+// advance gives one turn to a task that needs the host, if there is one.
+func (d *Device) advance() bool {
+	var candidates []*Stream
+	for _, s := range d.busy {
+		if !s.claimed && s.ready() && s.needsHost() && (!s.stalled || s.ctx.Err() != nil) {
+			candidates = append(candidates, s)
+		}
+	}
+	if len(candidates) == 0 {
+		return false
+	}
+	s := candidates[0]
+	if d.order != nil {
+		s = candidates[d.order.IntN(len(candidates))]
+	}
+	s.claimed = true
+	outcome := s.turn()
+	s.claimed = false
+	if s.stalled = outcome == stalled; !s.stalled {
+		d.wakeStalled()
+	}
+	if i := slices.Index(d.busy, s); i >= 0 {
+		d.busy = append(slices.Delete(d.busy, i, i+1), s)
+	}
+	s.startWorker()
+	return true
+}
+
+// wakeStalled lets stalled kernels look at memory again.
+func (d *Device) wakeStalled() {
+	for _, s := range d.busy {
+		s.stalled = false
+	}
+}
+
+// Poll gives a turn to the work that waits for the host, such as a function of
+// CallHost. A host should poll now and then while it makes no other call.
+func (d *Device) Poll() (worked bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.advance()
+}
+
+// wait works or sleeps until done. The end of the run empties every stream,
+// so it needs no case of its own.
+func (d *Device) wait(done func() bool, timeout time.Duration) error {
+	expired := func() bool { return false }
+	if timeout != Forever {
+		var stop func() bool
+		expired, stop = d.timer(timeout)
+		defer stop()
+	}
+	for !done() {
+		d.startWorkers()
+		switch stuck := d.firstStalled(); {
+		case expired():
+			return ErrTimeout
+		case d.advance():
+			if d.hostThreads {
+				d.unlocked(runtime.Gosched)
+			}
+		case stuck == nil:
+			d.changed.Wait()
+		case timeout != Forever:
+			return ErrTimeout
+		case d.hostThreads:
+			d.unlocked(func() { time.Sleep(stallPause) })
+		default:
+			stuck.queue[0].launch.stuck, stuck.stalled = true, false
+		}
+	}
+	return context.Cause(d.ctx)
+}
+
+// timer measures a timeout. A seeded run counts its kernels' turns instead of
+// real time, so that the outcome depends on the seed alone.
+func (d *Device) timer(timeout time.Duration) (expired, stop func() bool) {
+	deadline, lastTurn := time.Now().Add(timeout), d.pauses+int64(timeout/turnTime)
+	expired = func() bool { return !time.Now().Before(deadline) }
+	if d.seeded() {
+		expired = func() bool { return d.pauses > lastTurn }
+	}
+	return expired, time.AfterFunc(timeout, func() {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		d.changed.Broadcast()
+	}).Stop
+}
+
+func (d *Device) firstStalled() *Stream {
+	if i := slices.IndexFunc(d.busy, func(s *Stream) bool { return s.stalled }); i >= 0 {
+		return d.busy[i]
+	}
+	return nil
+}
