@@ -8,7 +8,7 @@ import (
 
 // HeaderDirectory is the name that simtbox's own headers have in line tables,
 // wherever they were on disk.
-const HeaderDirectory = "/simtbox"
+const HeaderDirectory = "/__simtbox__"
 
 var (
 	systemPrefixes = []string{HeaderDirectory + "/", "/usr/include/", "/usr/lib/", "<built-in>", "<command line>"}
