@@ -89,4 +89,6 @@ const (
 	Leak              Kind = "leak"
 	StaleRead         Kind = "stale-read"
 	Portability       Kind = "portability"
+	Budget            Kind = "budget"
+	SeedDependent     Kind = "seed-dependent"
 )

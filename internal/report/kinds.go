@@ -22,6 +22,8 @@ var summaries = map[Kind]string{
 	Leak:              "Device memory is never freed",
 	StaleRead:         "A load may see an old value in the core's cache",
 	Portability:       "The program may behave differently on the chip",
+	Budget:            "A counter of the profile is over its budget",
+	SeedDependent:     "The program's results depend on the schedule",
 }
 
 // Summary says in one sentence what the kind means, or nothing for an unknown kind.

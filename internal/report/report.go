@@ -19,6 +19,8 @@ type Report struct {
 	// a simtbox:ignore comment silenced.
 	Omitted    int `json:"omitted_findings,omitempty"`
 	Suppressed int `json:"suppressed_findings,omitempty"`
+	// OutputTruncated tells that Stdout and Stderr are only the start of the output.
+	OutputTruncated bool `json:"output_truncated,omitempty"`
 }
 
 // Status sums up a run.
@@ -53,4 +55,24 @@ type Line struct {
 	File     string   `json:"file"`
 	Line     int      `json:"line"`
 	Counters Counters `json:"counters"`
+	// Advice says what makes the line slow, and what to change.
+	Advice []string `json:"advice,omitempty"`
+	// Samples has the line's costliest access to each kind of memory.
+	Samples []Sample `json:"samples,omitempty"`
+}
+
+// Sample is one memory instruction of one warp.
+type Sample struct {
+	// Space is "global" or "shared", and Op is "read", "write" or "atomic".
+	Space  string `json:"space"`
+	Op     string `json:"op"`
+	Object string `json:"object,omitempty"`
+	// Block is a linear index.
+	Block uint64 `json:"block"`
+	Warp  int    `json:"warp"`
+	Mask  uint32 `json:"mask"`
+	Size  uint32 `json:"size"`
+	// Addresses has one for each lane of Mask, lowest first. Those in shared
+	// memory count from its start.
+	Addresses []uint32 `json:"addresses"`
 }

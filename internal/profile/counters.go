@@ -1,0 +1,102 @@
+package profile
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/simtbox/simtbox/internal/report"
+)
+
+// counter is an index into the table below.
+type counter int
+
+// Counters before firstOptional are in every report, even when they are zero.
+const (
+	globalAccesses counter = iota
+	globalLines
+	globalLinesIdeal
+	ubufAccesses
+	ubufPasses
+	branches
+	divergentBranches
+	barriers
+	atomics
+	instructions
+	activeLanes
+	estimatedCost
+
+	globalLinesExcess
+	globalBytes
+	cacheHits
+	cacheMisses
+	l2Lines
+	l2Waits
+	ubufConflicts
+	localAccesses
+	atomicQueue
+	ubufAtomicPasses
+	divisions
+	numCounters
+
+	firstOptional = globalLinesExcess
+)
+
+var counterNames = [numCounters]string{
+	globalAccesses:    "global_accesses",     // loads and stores of global memory, of at most 8 bytes a lane
+	globalLines:       "global_lines",        // the distinct 128-byte lines of each, summed
+	globalLinesIdeal:  "global_lines_ideal",  // the fewest lines that could hold the same bytes
+	ubufAccesses:      "ubuf_accesses",       // loads and stores of shared memory
+	ubufPasses:        "ubuf_passes",         // their conflict degrees, summed
+	branches:          "branches",            // conditional branches in the user's code
+	divergentBranches: "divergent_branches",  // those that parted the active lanes
+	barriers:          "barriers",            // arrivals of a warp at a barrier
+	atomics:           "atomics",             // atomic operations on any memory
+	instructions:      "instructions",        // instructions that compute or access memory
+	activeLanes:       "active_lanes",        // the lanes of each, summed; at best 32 times instructions
+	estimatedCost:     "estimated_cost",      // ranks variants of a kernel, and is not a time
+	globalLinesExcess: "global_lines_excess", // global_lines less global_lines_ideal
+	globalBytes:       "global_bytes",        // the distinct bytes of each global access, summed
+	cacheHits:         "cache_hits",          // lines that a load found in the data cache
+	cacheMisses:       "cache_misses",        // lines that a load looked for there in vain
+	l2Lines:           "l2_lines",            // lines that missed the cache, skipped it or were stored
+	l2Waits:           "l2_waits",            // loads that needed at least one line from L2
+	ubufConflicts:     "ubuf_conflicts",      // ubuf_passes less ubuf_accesses
+	localAccesses:     "local_accesses",      // loads and stores of a thread's stack
+	atomicQueue:       "atomic_queue",        // operations that queue at the busiest global line; not a sum
+	ubufAtomicPasses:  "ubuf_atomic_passes",  // the most lanes at one address in each shared atomic, summed
+	divisions:         "divisions",           // divisions and remainders by a value that is not a constant
+}
+
+func (c counter) String() string { return counterNames[c] }
+
+// in reads the counter from a report.
+func (c counter) in(counters report.Counters) uint64 { return counters[counterNames[c]] }
+
+// CheckCounter says whether a name is a counter's.
+func CheckCounter(name string) error {
+	for _, known := range counterNames {
+		if name == known {
+			return nil
+		}
+	}
+	return fmt.Errorf("%q is not a counter; use one of %s", name, strings.Join(counterNames[:], ", "))
+}
+
+type counts [numCounters]uint64
+
+func (c *counts) add(other *counts) {
+	for i, n := range other {
+		c[i] += n
+	}
+}
+
+// report names the counts. A line leaves out the optional ones that are zero.
+func (c *counts) report(all bool) report.Counters {
+	named := report.Counters{}
+	for i, n := range c {
+		if all || n > 0 || counter(i) < firstOptional {
+			named[counterNames[i]] = n
+		}
+	}
+	return named
+}
