@@ -1,0 +1,120 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/simtbox/simtbox/internal/buffers"
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/wasmrt"
+)
+
+// Call is one launch of a kernel, with no host code.
+type Call struct {
+	Kernel      string
+	Grid, Block machine.Dim3
+	DynShared   uint64
+	Args        []buffers.Argument
+}
+
+// Launch runs one kernel on a fresh device, and gives its buffers as they are
+// afterwards. A mistake in the call is a *buffers.Error.
+func Launch(ctx context.Context, module *ir.Module, call Call, options Options) (*report.Report, []*buffers.Buffer, error) {
+	kernel, err := FindKernel(module, call.Kernel)
+	if err != nil {
+		return nil, nil, err
+	}
+	room := min(cmp.Or(options.DeviceMemory, wasmrt.MaxMemory), wasmrt.MaxMemory)
+	target := buffers.Target{Description: module.Description, Kernel: &kernel.Kernel, Foreign: module.Foreign, Room: room}
+	bound, err := buffers.Bind(target, call.Args)
+	if _, tooLarge := errors.AsType[*buffers.TooLargeError](err); tooLarge {
+		message := fmt.Sprintf("%v, whose limit is %d bytes", err, room)
+		return report.New(report.Finding{Kind: report.Limit, Severity: report.Error, Message: message}), nil, nil
+	} else if err != nil {
+		return nil, nil, err
+	}
+	s, err := start(ctx, options, module.Foreign)
+	if err != nil {
+		return nil, nil, err
+	}
+	launch := wasmrt.Launch{Kernel: kernel, Grid: call.Grid, Block: call.Block, DynShared: call.DynShared, Params: bound.Params}
+	allocations, err := s.upload(module, &launch, bound)
+	if err != nil {
+		s.noRoom(err)
+		r, err := s.finish(nil, false, nil)
+		return r, nil, err
+	}
+	stream := s.device.NewStream()
+	// Whatever keeps the launch from starting or ending has been reported.
+	completed := stream.Launch(launch, report.Location{}) == nil && stream.Wait(wasmrt.Forever) == nil
+	for i, allocation := range allocations {
+		if completed {
+			s.device.Read(allocation.Address, bound.Buffers[i].Data, wasmrt.Call{Name: "read " + allocation.Name})
+		}
+		s.device.Free(allocation, wasmrt.Call{Name: "free " + allocation.Name})
+	}
+	r, err := s.finish(nil, completed, nil)
+	return r, bound.Buffers, err
+}
+
+// upload puts the module and the buffers on the device.
+func (s *session) upload(module *ir.Module, launch *wasmrt.Launch, bound *buffers.Bound) ([]*machine.Allocation, error) {
+	var err error
+	if launch.Module, err = s.device.Load(module); err != nil {
+		return nil, err
+	}
+	allocations := make([]*machine.Allocation, len(bound.Buffers))
+	for i, buffer := range bound.Buffers {
+		if allocations[i], err = s.device.Allocate(uint64(len(buffer.Data)), buffer.Name, report.Location{}); err != nil {
+			return nil, fmt.Errorf("buffer %s: %w", buffer.Name, err)
+		}
+		s.device.Write(allocations[i].Address, buffer.Data, wasmrt.Call{Name: "write " + buffer.Name})
+		bound.Place(i, allocations[i].Address)
+	}
+	return allocations, nil
+}
+
+// FindKernel takes a name as C++ writes it, with or without its namespaces, or
+// an export's name. The error is a *buffers.Error.
+func FindKernel(module *ir.Module, name string) (*ir.Kernel, error) {
+	compact := func(text string) string { return strings.ReplaceAll(text, " ", "") }
+	for _, matches := range []func(*ir.Kernel) bool{
+		func(k *ir.Kernel) bool { return compact(k.Name) == compact(name) },
+		func(k *ir.Kernel) bool { return k.Export == name },
+		func(k *ir.Kernel) bool { return strings.HasSuffix(compact(k.Name), "::"+compact(name)) },
+	} {
+		var found []*ir.Kernel
+		for _, kernel := range module.Kernels {
+			if matches(kernel) {
+				found = append(found, kernel)
+			}
+		}
+		if len(found) == 1 {
+			return found[0], nil
+		} else if len(found) > 1 {
+			symbols := listKernels(found, func(k *ir.Kernel) string {
+				return k.Export + " for " + buffers.Prototype(module.Description, &k.Kernel)
+			})
+			return nil, &buffers.Error{Field: "kernel", Message: fmt.Sprintf("%q names several kernels; use %s", name, symbols)}
+		}
+	}
+	known := listKernels(module.Kernels, func(k *ir.Kernel) string { return k.Name })
+	return nil, &buffers.Error{Field: "kernel", Message: fmt.Sprintf("there is no kernel %q; the module has %s", name, cmp.Or(known, "none"))}
+}
+
+func listKernels(kernels []*ir.Kernel, describe func(*ir.Kernel) string) string {
+	const longest = 20
+	var names []string
+	for _, kernel := range kernels[:min(len(kernels), longest)] {
+		names = append(names, describe(kernel))
+	}
+	if len(kernels) > longest {
+		names = append(names, fmt.Sprintf("and %d more", len(kernels)-longest))
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,98 @@
+// Package session wires one run together: a compiled program or a single
+// launch, a device, the tools that watch it, and the report that comes of it.
+package session
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"time"
+
+	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/toolchain"
+)
+
+// Mode chooses the tool that watches a run.
+type Mode string
+
+// The modes. The empty Mode is ModeRun.
+const (
+	ModeRun     Mode = "run"
+	ModeCheck   Mode = "check"
+	ModeProfile Mode = "profile"
+)
+
+// ParseMode checks the name of a mode.
+func ParseMode(name string) (Mode, error) {
+	switch mode := Mode(name); mode {
+	case "":
+		return ModeRun, nil
+	case ModeRun, ModeCheck, ModeProfile:
+		return mode, nil
+	}
+	return "", fmt.Errorf("%q is not a mode; use run, check or profile", name)
+}
+
+// Options say how to run. The zero value is a plain run on all cores, with no
+// input, no files and no limit but the device's size.
+type Options struct {
+	Mode Mode
+	// Seed chooses the schedule. Check and profile default to seed 0.
+	Seed      *uint64
+	Cores     int
+	Timeout   time.Duration
+	MaxBlocks uint64
+	// HostMemory, DeviceMemory and Output are limits in bytes.
+	HostMemory, DeviceMemory, Output uint64
+
+	// Args follow the program's name, and Dir is the only folder that it sees.
+	Args  []string
+	Dir   string
+	Stdin io.Reader
+	// Stdout and Stderr get the output as it is written; the report has it too.
+	Stdout, Stderr io.Writer
+	// CacheDir keeps host modules as machine code, if it is set.
+	CacheDir string
+
+	// Sources and Warnings are the compiler's; see WithSourcesOf.
+	Sources  func(file string) ([]byte, error)
+	Warnings []report.Finding
+	// OnFinding gets the first finding of each group as it arises.
+	OnFinding report.Sink
+	Observers []machine.Observer
+}
+
+// WithSourcesOf lets a Launch of the program's kernels quote its source and
+// report its warnings. Run does so by itself.
+func (o Options) WithSourcesOf(program *toolchain.Program) Options {
+	o.Warnings = program.Findings
+	o.Sources = func(file string) ([]byte, error) {
+		text, ok := program.Sources[file]
+		if !ok {
+			return nil, fs.ErrNotExist
+		}
+		return []byte(text), nil
+	}
+	return o
+}
+
+func (o Options) seed() *uint64 {
+	if o.Seed == nil && (o.Mode == ModeCheck || o.Mode == ModeProfile) {
+		return new(uint64)
+	}
+	return o.Seed
+}
+
+func (o Options) collector() *report.Collector {
+	collector := report.NewCollector(o.Sources, o.OnFinding)
+	for _, warning := range o.Warnings {
+		collector.Add(warning)
+	}
+	return collector
+}
+
+// Compiled is the report of compiling alone.
+func Compiled(program *toolchain.Program) *report.Report {
+	return Options{}.WithSourcesOf(program).collector().Report(nil)
+}
