@@ -40,6 +40,7 @@ check-static: static ## Fail if the committed static/ is not what frontend/ buil
 bench: toolchain ## Compare speed with PoCL and Oclgrind
 	@scripts/need g++=g++ python3=python3 oclgrind=oclgrind ocl-icd-opencl-dev pocl-opencl-icd
 	bench/versus bin/simtbox run
+	bench/versus bin/simtbox run --suite bench/second
 	bench/versus bin/simtbox check
 
 dist: build $(NODE_MODULES) ## Build archives and Debian packages in dist/

@@ -1,6 +1,9 @@
 package buffers
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // Argument is a value for a kernel parameter: a Number, a Struct, a List or a Source.
 type Argument interface{ isArgument() }
@@ -63,6 +66,27 @@ func (b *Buffer) Len() int { return len(b.Data) / b.Type.Size() }
 
 // Element gives one element as text.
 func (b *Buffer) Element(i int) string { return b.Type.format(b.Type.bitsAt(b.Data, i)) }
+
+// Preview sums the buffer up in a line, such as "z: 1000 float32 [0, 3, 6, 9, ..., 2994, 2997]".
+func (b *Buffer) Preview() string {
+	const head, tail = 6, 2
+	var shown []string
+	for i := 0; i < b.Len(); i++ {
+		if i == head && b.Len() > head+tail+1 {
+			shown, i = append(shown, "..."), b.Len()-tail
+		}
+		shown = append(shown, b.Element(i))
+	}
+	extent := fmt.Sprint(b.Len())
+	if b.Shape != nil {
+		extent = strings.ReplaceAll(strings.Trim(fmt.Sprint(b.Shape), "[]"), " ", " x ")
+	}
+	line := fmt.Sprintf("%s: %s %s [%s]", b.Name, extent, b.Type, strings.Join(shown, ", "))
+	if b.Remark != "" {
+		line += " (" + b.Remark + ")"
+	}
+	return line
+}
 
 // Error is a mistake in what the caller gave.
 type Error struct {

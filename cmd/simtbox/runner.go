@@ -1,0 +1,94 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/session"
+	"github.com/simtbox/simtbox/internal/terminal"
+	"github.com/simtbox/simtbox/internal/trace"
+	"github.com/simtbox/simtbox/internal/version"
+	"github.com/simtbox/simtbox/wasmrt"
+)
+
+const maxCores = 4096
+
+// runner is what the commands that run kernels share: their flags, the progress
+// line, and the report on the terminal and in files.
+type runner struct {
+	options              session.Options
+	report, sarif, trace string
+}
+
+// addScheduleFlags adds the flags that decide what a run does.
+func (r *runner) addScheduleFlags(command *cobra.Command) {
+	flags := command.Flags()
+	flags.Var(into(&r.options.Seed, "N", parseSeed), "seed", "follow one repeatable order of blocks, warps and branches; 0 is index order")
+	flags.Var(into(&r.options.Timeout, "TIME", parseDuration), "timeout", "stop after this long, such as 10s, and name the line (default none)")
+	flags.Var(into(&r.options.MaxBlocks, "N", between[uint64](1, math.MaxInt64)), "max-blocks",
+		fmt.Sprintf("allow grids of this many blocks, as newer toolkits do (default %d)", wasmrt.DefaultMaxBlocks))
+}
+
+func (r *runner) addFlags(command *cobra.Command) {
+	flags := command.Flags()
+	flags.Var(into(&r.options.Cores, "N", between(1, maxCores)), "cores", "run this many blocks at once (default all of the CPU's cores)")
+	r.addScheduleFlags(command)
+	flags.Var(into(&r.report, "FILE", asText), "report", "write the report as JSON")
+	flags.Var(into(&r.sarif, "FILE", asText), "sarif", "write the findings as SARIF, for code review tools")
+	flags.Var(into(&r.trace, "FILE", asText), "trace", "write a timeline that Perfetto opens")
+}
+
+func (r *runner) destinations() (report, sarif, trace destination) {
+	return destination{"--report", r.report}, destination{"--sarif", r.sarif}, destination{"--trace", r.trace}
+}
+
+// check comes before compiling, so that a wrong path costs no time.
+func (r *runner) check(inputs []string, more ...destination) error {
+	reportFile, sarifFile, traceFile := r.destinations()
+	return checkDestinations(inputs, append(more, reportFile, sarifFile, traceFile)...)
+}
+
+// execute does one run on the terminal, and ends the command as its report says.
+func (r *runner) execute(run func(session.Options) (*report.Report, error)) error {
+	options := r.options
+	options.Stdin, options.Stdout, options.Stderr = os.Stdin, os.Stdout, os.Stderr
+	recorder := trace.NewRecorder()
+	if r.trace != "" {
+		options.Observers = append(options.Observers, recorder)
+	}
+	result, err := withProgress(options, run)
+	if err != nil {
+		return err
+	}
+	r.show(result)
+	reportFile, sarifFile, traceFile := r.destinations()
+	root, _ := os.Getwd() // without it, SARIF names files as the findings do
+	err = errors.Join(reportFile.writeJSON(result), sarifFile.writeJSON(result.SARIF(version.String(), root)), traceFile.write(recorder.WriteChrome))
+	if err != nil {
+		return err
+	}
+	return statusOf(result)
+}
+
+func withProgress(options session.Options, run func(session.Options) (*report.Report, error)) (*report.Report, error) {
+	if progress := terminal.NewProgress(os.Stderr); progress != nil {
+		defer progress.Stop()
+		options.Stdout, options.Stderr = progress.Share(options.Stdout), progress.Share(options.Stderr)
+		options.Observers = append(options.Observers, progress)
+	}
+	return run(options)
+}
+
+// show says nothing of a plain run that went well.
+func (r *runner) show(result *report.Report) {
+	style := terminal.StyleFor(os.Stderr)
+	fmt.Fprint(os.Stderr, style.Findings(result))
+	if len(result.Findings) > 0 || r.options.Mode == session.ModeCheck {
+		fmt.Fprint(os.Stderr, style.Summary(result))
+	}
+}
