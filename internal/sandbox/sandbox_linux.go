@@ -1,0 +1,55 @@
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+)
+
+// Available says why processes cannot be fully confined here, or nil if they can.
+func Available() error {
+	_, err := landlockVersion()
+	return errors.Join(err, seccompAvailable())
+}
+
+func isMainThread() bool { return syscall.Gettid() == syscall.Getpid() }
+
+// childAttributes have the kernel kill a child when its parent dies, unless the
+// child must live to take its own children along.
+func childAttributes(subprocesses bool) *syscall.SysProcAttr {
+	if subprocesses {
+		return &syscall.SysProcAttr{Setpgid: true}
+	}
+	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
+}
+
+func residentSize(pid int) uint64 {
+	text, err := os.ReadFile(fmt.Sprintf("/proc/%d/statm", pid))
+	if err != nil {
+		return 0
+	}
+	var mapped, resident uint64
+	_, _ = fmt.Sscan(string(text), &mapped, &resident)
+	return resident * uint64(os.Getpagesize())
+}
+
+// executable lists this program and then the files that it needs to start. The
+// link in /proc stays good when an upgrade replaces the program.
+var executable = sync.OnceValues(func() ([]string, error) {
+	maps, err := os.ReadFile("/proc/self/maps")
+	if err != nil {
+		return nil, err
+	}
+	files := []string{"/proc/self/exe", "/etc/ld.so.cache"}
+	for line := range strings.Lines(string(maps)) {
+		_, path, found := strings.Cut(strings.TrimSpace(line), " /")
+		if found && strings.Contains(line, " r-x") && !slices.Contains(files, "/"+path) {
+			files = append(files, "/"+path)
+		}
+	}
+	return files, nil
+})
