@@ -1,0 +1,187 @@
+package jobs
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// What the runs stream has of a job, each under "<id>.<name>".
+const (
+	ticketKey = "ticket" // its place in the queue
+	eventsKey = "events" // lines of JSON; the first batch tells that a worker has it
+	cancelKey = "cancel"
+	rerunKey  = "rerun" // the job again, for queries
+	resultKey = "result"
+)
+
+// stageHeader has the job's Stage on each batch of events.
+const stageHeader = "Simtbox-Stage"
+
+// recheckInterval makes up for notices lost while NATS reconnects.
+const recheckInterval = 2 * time.Second
+
+// Stage is how far an unfinished job is.
+type Stage string
+
+// The stages, which are also types of event.
+const (
+	StageQueued    Stage = "queued"
+	StageCompiling Stage = "compiling"
+	StageRunning   Stage = "running"
+)
+
+type ticket struct {
+	Kind     Kind
+	Sequence uint64
+	Header   nats.Header
+}
+
+func key(id, name string) string { return id + "." + name }
+
+// Submit queues a job under a new id, or gives ErrFull.
+func (s *Store) Submit(ctx context.Context, job *Job) error {
+	// A client that leaves must not leave half a job behind.
+	ctx = context.WithoutCancel(ctx)
+	job.ID = NewID()
+	message, err := s.bodies.pack(ctx, s.queue.subject(job.ID), job)
+	if err != nil {
+		return err
+	}
+	sequence, err := s.queue.publish(ctx, message)
+	if err != nil {
+		if errors.Is(err, ErrFull) {
+			s.bodies.dropParts(ctx, message.Header)
+		}
+		return err
+	}
+	return s.runs.put(ctx, key(job.ID, ticketKey), ticket{job.Kind, sequence, message.Header})
+}
+
+// Result gives a finished job's result, and otherwise ErrNotFound.
+func (s *Store) Result(ctx context.Context, id string) (Result, error) {
+	return get[Result](ctx, s.runs, key(id, resultKey))
+}
+
+// Stage tells how far a job is, or was when it finished.
+func (s *Store) Stage(ctx context.Context, id string) (Stage, error) {
+	batch, err := s.runs.last(ctx, key(id, eventsKey))
+	if err == nil {
+		return Stage(batch.Header.Get(stageHeader)), nil
+	} else if errors.Is(err, ErrNotFound) {
+		_, err = s.runs.last(ctx, key(id, ticketKey))
+	}
+	return StageQueued, err
+}
+
+// Rerun gives a finished run or launch as it was submitted, with its clocks.
+func (s *Store) Rerun(ctx context.Context, id string) (*Job, error) {
+	return get[*Job](ctx, s.runs, key(id, rerunKey))
+}
+
+// Wait gives a job's result as soon as there is one.
+func (s *Store) Wait(ctx context.Context, id string) (Result, error) {
+	return s.watch(ctx, id, resultKey, func() error { return nil })
+}
+
+// Follow passes each of a job's events to send, from the first, and then gives
+// the result.
+func (s *Store) Follow(ctx context.Context, id string, send func(event []byte) error) (Result, error) {
+	var sequence uint64
+	return s.watch(ctx, id, "*", func() error {
+		for {
+			batch, err := s.runs.next(ctx, s.runs.subject(key(id, eventsKey)), sequence)
+			if errors.Is(err, ErrNotFound) {
+				return nil
+			} else if err != nil {
+				return err
+			}
+			sequence = batch.Sequence
+			for event := range bytes.Lines(batch.Data) {
+				if err := send(bytes.TrimSpace(event)); err != nil {
+					return err
+				}
+			}
+		}
+	})
+}
+
+// watch calls catchUp whenever the job's named messages may have changed, for
+// the last time after its result is stored. It outlasts an outage of NATS.
+func (s *Store) watch(ctx context.Context, id, name string, catchUp func() error) (Result, error) {
+	changed := make(chan struct{}, 1)
+	subscription, err := s.conn.Subscribe(storedPrefix+"."+key(id, name), func(*nats.Msg) {
+		select {
+		case changed <- struct{}{}:
+		default:
+		}
+	})
+	if err != nil {
+		return Result{}, err
+	}
+	defer func() { _ = subscription.Unsubscribe() }()
+	for {
+		result, err := s.Result(ctx, id)
+		if finished := err == nil; finished || errors.Is(err, ErrNotFound) {
+			if err = catchUp(); finished && err == nil {
+				return result, nil
+			}
+		}
+		if err != nil && !isOutage(err) {
+			return Result{}, err
+		}
+		select {
+		case <-ctx.Done():
+			return Result{}, ctx.Err()
+		case <-changed:
+		case <-time.After(recheckInterval):
+			if _, err := s.Stage(ctx, id); errors.Is(err, ErrNotFound) {
+				return Result{}, err
+			}
+		}
+	}
+}
+
+func isOutage(err error) bool {
+	return errors.Is(err, context.DeadlineExceeded) || errors.Is(err, nats.ErrNoResponders) ||
+		errors.Is(err, nats.ErrTimeout) || errors.Is(err, jetstream.ErrNoStreamResponse)
+}
+
+// Cancel ends a job, unless it has finished. It asks first and then looks for a
+// worker, while a worker announces itself first and then looks for the request,
+// so at least one sees the other.
+func (s *Store) Cancel(ctx context.Context, id string) error {
+	if _, err := s.runs.last(ctx, key(id, resultKey)); !errors.Is(err, ErrNotFound) {
+		return err
+	}
+	place, err := get[ticket](ctx, s.runs, key(id, ticketKey))
+	if err != nil {
+		return err
+	}
+	if _, err := s.runs.publish(ctx, nats.NewMsg(s.runs.subject(key(id, cancelKey)))); err != nil {
+		return err
+	}
+	if _, err := s.runs.last(ctx, key(id, eventsKey)); !errors.Is(err, ErrNotFound) {
+		return err
+	}
+	if err := s.finish(ctx, id, (&Job{ID: id, Kind: place.Kind}).Ended(Cancelled())); err != nil {
+		return err
+	}
+	// This only makes room: a worker that gets the job all the same drops it.
+	_ = s.queue.stream.DeleteMsg(ctx, place.Sequence)
+	s.bodies.dropParts(ctx, place.Header)
+	return nil
+}
+
+// finish stores a job's result. Of two, the first stays.
+func (s *Store) finish(ctx context.Context, id string, result Result) error {
+	err := s.runs.put(ctx, key(id, resultKey), result, jetstream.WithExpectLastSequencePerSubject(0))
+	if hasCode(err, jetstream.JSErrCodeStreamWrongLastSequence, jetstream.JSErrCodeStreamWrongLastSequenceConstant) {
+		return nil
+	}
+	return err
+}
