@@ -1,0 +1,704 @@
+openapi: 3.0.3
+info:
+  title: simtbox
+  version: "1"
+  description: >-
+    Compile and run Ascend C SIMT programs and kernels in a sandbox. A program that fails, faults or
+    does not compile is a 200 with that status. Answers and events may gain fields.
+  license: {name: Apache-2.0}
+servers:
+  - url: /
+security:
+  - {}
+  - bearer: []
+  - cookie: []
+
+paths:
+  /api/v1/runs:
+    post:
+      operationId: run
+      summary: Compile and run a whole program
+      parameters: [{$ref: "#/components/parameters/wait"}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/RunRequest"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Report"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/v1/launches:
+    post:
+      operationId: launch
+      summary: Launch one kernel, with no host code
+      parameters: [{$ref: "#/components/parameters/wait"}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/LaunchRequest"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Report"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/v1/modules:
+    post:
+      operationId: createModule
+      summary: Compile or upload a kernel module, to launch it many times
+      parameters: [{$ref: "#/components/parameters/wait"}]
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/ModuleRequest"}}
+          application/wasm: {schema: {type: string, format: binary}}
+      responses:
+        "200":
+          description: The module's kernels, or why there are none
+          content: {application/json: {schema: {$ref: "#/components/schemas/Module"}}}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/v1/modules/{id}/listing:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getListing
+      summary: A module's instructions, with their source lines
+      responses:
+        "200":
+          description: The listing
+          content: {application/json: {schema: {$ref: "#/components/schemas/Listing"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/v1/runs/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getRun
+      summary: The answer to a job, or how far it is
+      responses:
+        "200": {$ref: "#/components/responses/State"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: cancelRun
+      summary: Cancel a job, unless it has finished, and give its answer
+      responses:
+        "200": {$ref: "#/components/responses/State"}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/v1/runs/{id}/events:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: followRun
+      summary: A websocket with the job's events, from the first
+      responses:
+        "101":
+          description: Each text message is an event. The last is a report, or a problem if the request was wrong.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Event"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/v1/runs/{id}/trace:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getTrace
+      summary: A finished run's timeline, which Perfetto opens
+      responses:
+        "200":
+          description: A file in the Chrome trace format
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [traceEvents]
+                properties: {traceEvents: {type: array, items: {type: object}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/v1/runs/{id}/replay:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: replay
+      summary: The steps of one block of a finished run
+      description: The run is repeated under its seed, or under seed 0 if it had none.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/ReplayRequest"}}}
+      responses:
+        "200":
+          description: A window of the block's steps
+          content: {application/json: {schema: {$ref: "#/components/schemas/Recording"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/v1/runs/{id}/last-writer:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: lastWriter
+      summary: What last wrote an element, up to a step
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/WriterRequest"}}}
+      responses:
+        "200":
+          description: The write, or null if there was none
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [writer]
+                properties: {writer: {nullable: true, allOf: [{$ref: "#/components/schemas/Touch"}]}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/v1/shares:
+    post:
+      operationId: createShare
+      summary: Keep a program and its settings
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Share"}}}
+      responses:
+        "200":
+          description: It is stored
+          content: {application/json: {schema: {$ref: "#/components/schemas/Identified"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/v1/shares/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getShare
+      summary: What was saved
+      responses:
+        "200":
+          description: The share as it was sent
+          content: {application/json: {schema: {$ref: "#/components/schemas/Share"}}}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteShare
+      summary: Delete a share, with the operator's token
+      security: [{bearer: []}]
+      responses:
+        "204": {description: It is gone}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/v1/info:
+    get:
+      operationId: getInfo
+      summary: The server's version and limits
+      responses:
+        "200":
+          description: Limits are named as their flags, in bytes, milliseconds or items
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [version, limits]
+                properties:
+                  version: {type: string}
+                  limits: {type: object, additionalProperties: {type: integer}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/v1/openapi.json:
+    get:
+      operationId: getOpenAPI
+      summary: This document
+      security: []
+      responses:
+        "200":
+          description: This document
+          content: {application/json: {schema: {type: object}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /healthz:
+    get:
+      operationId: getHealth
+      summary: Whether the server can take jobs
+      security: []
+      responses:
+        "200":
+          description: It can
+          content: {text/plain: {schema: {type: string}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /metrics:
+    get:
+      operationId: getMetrics
+      summary: Metrics for Prometheus
+      responses:
+        "200":
+          description: The text exposition format
+          content: {text/plain: {schema: {type: string}}}
+        default: {$ref: "#/components/responses/Problem"}
+
+components:
+  securitySchemes:
+    bearer: {type: http, scheme: bearer}
+    cookie: {type: apiKey, in: cookie, name: simtbox_token}
+
+  parameters:
+    id: {name: id, in: path, required: true, schema: {type: string}}
+    wait:
+      name: wait
+      in: query
+      description: With false, the answer is a 202 at once. Otherwise a client that leaves cancels its job.
+      schema: {type: boolean, default: true}
+
+  responses:
+    Report:
+      description: The report, whatever became of the program
+      content: {application/json: {schema: {$ref: "#/components/schemas/Report"}}}
+    Accepted:
+      description: The job is in the queue
+      content: {application/json: {schema: {$ref: "#/components/schemas/Identified"}}}
+    State:
+      description: What the job's own request would have answered, or its progress
+      content:
+        application/json:
+          schema:
+            anyOf:
+              - $ref: "#/components/schemas/Report"
+              - $ref: "#/components/schemas/Module"
+              - $ref: "#/components/schemas/Progress"
+    Problem:
+      description: A refusal (4xx, or 507 for a full store) or a failure of the server
+      headers:
+        Retry-After: {description: "With 429, the seconds to wait", schema: {type: integer}}
+      content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
+
+  schemas:
+    Files:
+      description: Text by relative name. Those ending in .asc, .cpp, .cc or .cu are compiled; the rest can be included.
+      type: object
+      additionalProperties: {type: string}
+    Defines:
+      description: Macros by name
+      type: object
+      additionalProperties: {anyOf: [{type: string}, {type: number}]}
+    Mode: {type: string, enum: [run, check, profile], default: run}
+    Seed:
+      description: Chooses one schedule, so that the run can be repeated. Check and profile default to 0.
+      anyOf: [{type: integer, minimum: 0}, {type: string}]
+    Timeout: {description: "Milliseconds to run for, at most the server's limit", type: integer, minimum: 0}
+    Dim3: {type: array, minItems: 3, maxItems: 3, items: {type: integer, minimum: 0}}
+    Shape:
+      anyOf:
+        - {type: integer, minimum: 0}
+        - {type: array, minItems: 1, maxItems: 3, items: {type: integer, minimum: 0}}
+    RunRequest:
+      type: object
+      additionalProperties: false
+      required: [files]
+      properties:
+        files: {$ref: "#/components/schemas/Files"}
+        defines: {$ref: "#/components/schemas/Defines"}
+        inputs:
+          description: The program's folder, in base64 by name. A name that ends in a slash is an empty folder.
+          type: object
+          additionalProperties: {type: string}
+        args: {type: array, items: {type: string}}
+        stdin: {type: string}
+        mode: {$ref: "#/components/schemas/Mode"}
+        seed: {$ref: "#/components/schemas/Seed"}
+        timeout_ms: {$ref: "#/components/schemas/Timeout"}
+    LaunchRequest:
+      description: Has either module or files
+      type: object
+      additionalProperties: false
+      required: [kernel, grid, block]
+      properties:
+        module: {type: string}
+        files: {$ref: "#/components/schemas/Files"}
+        defines: {$ref: "#/components/schemas/Defines"}
+        kernel: {type: string, example: scale<float>}
+        grid: {$ref: "#/components/schemas/Shape"}
+        block: {$ref: "#/components/schemas/Shape"}
+        dyn_ubuf_size: {type: integer, minimum: 0}
+        args: {type: array, items: {$ref: "#/components/schemas/Argument"}}
+        mode: {$ref: "#/components/schemas/Mode"}
+        seed: {$ref: "#/components/schemas/Seed"}
+        timeout_ms: {$ref: "#/components/schemas/Timeout"}
+    ModuleRequest:
+      type: object
+      additionalProperties: false
+      required: [files]
+      properties:
+        files: {$ref: "#/components/schemas/Files"}
+        defines: {$ref: "#/components/schemas/Defines"}
+        instantiate: {description: Template kernels to compile, type: array, items: {type: string, example: scale<float>}}
+    Share:
+      description: Any other fields are kept too
+      type: object
+      required: [files]
+      properties: {files: {$ref: "#/components/schemas/Files"}}
+
+    Number:
+      description: A string can hold NaN, Infinity, -Infinity or a 64-bit integer
+      anyOf: [{type: number}, {type: string}, {type: boolean}]
+    DType:
+      type: string
+      enum: [bool, int8, int16, int32, int64, uint8, uint16, uint32, uint64, float16, bfloat16, float32, float64]
+    Buffer:
+      description: Has one of values, base64 (little-endian) and length (zeros). The type defaults to the parameter's.
+      type: object
+      additionalProperties: false
+      properties:
+        name: {type: string}
+        dtype: {$ref: "#/components/schemas/DType"}
+        values: {type: array, items: {$ref: "#/components/schemas/Number"}}
+        base64: {type: string}
+        length: {$ref: "#/components/schemas/Number"}
+    Argument:
+      anyOf:
+        - $ref: "#/components/schemas/Number"
+        - $ref: "#/components/schemas/Buffer"
+        - description: A struct by value
+          type: object
+          required: [fields]
+          properties: {fields: {type: object, additionalProperties: {$ref: "#/components/schemas/Argument"}}}
+        - description: An array within a struct
+          type: array
+          items: {$ref: "#/components/schemas/Argument"}
+
+    Identified: {type: object, required: [id], properties: {id: {type: string}}}
+    Progress:
+      type: object
+      required: [id, status]
+      properties:
+        id: {type: string}
+        status: {type: string, enum: [queued, compiling, running]}
+    Problem:
+      type: object
+      required: [status, title, detail]
+      properties:
+        status: {type: integer}
+        title: {type: string}
+        detail: {type: string}
+        field: {description: The part of the request at fault, type: string, example: "args[2].values[5]"}
+        limit: {description: The flag of the limit that was met, type: string, example: --max-source}
+    Status: {type: string, enum: [ok, failed, fault, limit, compile-error, cancelled]}
+    Report:
+      type: object
+      required: [id, version, status, exit_code, stdout, stderr, findings, launches]
+      properties:
+        id: {type: string}
+        version: {type: integer}
+        status: {$ref: "#/components/schemas/Status"}
+        exit_code: {description: Null if main did not return, type: integer, nullable: true}
+        stdout: {type: string}
+        stderr: {type: string}
+        output_truncated: {type: boolean}
+        findings: {type: array, items: {$ref: "#/components/schemas/Finding"}}
+        omitted_findings: {type: integer}
+        suppressed_findings: {type: integer}
+        launches: {type: array, items: {$ref: "#/components/schemas/Launch"}}
+        outputs: {description: "The files that a run wrote, in base64", type: object, additionalProperties: {type: string}}
+        buffers: {description: "A launch's buffers afterwards, in order", type: array, items: {$ref: "#/components/schemas/Buffer"}}
+    Location:
+      description: A place in the source, or in a module without line tables a function and an offset
+      type: object
+      properties:
+        file: {type: string}
+        line: {type: integer}
+        column: {type: integer}
+        function: {type: string}
+        offset: {type: integer}
+    Finding:
+      allOf:
+        - $ref: "#/components/schemas/Location"
+        - type: object
+          required: [kind, severity, message]
+          properties:
+            kind: {type: string, example: race}
+            severity: {type: string, enum: [error, warning]}
+            message: {type: string}
+            count: {type: integer}
+            source: {description: The text of the line, type: string}
+            kernel: {type: string}
+            block: {$ref: "#/components/schemas/Dim3"}
+            thread: {$ref: "#/components/schemas/Dim3"}
+            stack: {type: array, items: {$ref: "#/components/schemas/Location"}}
+            notes:
+              type: array
+              items:
+                allOf:
+                  - $ref: "#/components/schemas/Location"
+                  - {type: object, required: [message], properties: {message: {type: string}, source: {type: string}}}
+    Counters: {type: object, additionalProperties: {type: integer}}
+    Launch:
+      type: object
+      required: [kernel, grid, block, dyn_ubuf_size, ms, counters, lines]
+      properties:
+        kernel: {type: string}
+        grid: {$ref: "#/components/schemas/Dim3"}
+        block: {$ref: "#/components/schemas/Dim3"}
+        dyn_ubuf_size: {type: integer}
+        ms: {type: number}
+        counters: {$ref: "#/components/schemas/Counters"}
+        lines:
+          type: array
+          items:
+            type: object
+            required: [file, line, counters]
+            properties:
+              file: {type: string}
+              line: {type: integer}
+              counters: {$ref: "#/components/schemas/Counters"}
+              advice: {type: array, items: {type: string}}
+    Module:
+      type: object
+      required: [status, kernels, findings]
+      properties:
+        id: {description: Only if the status is ok, type: string}
+        status: {$ref: "#/components/schemas/Status"}
+        findings: {type: array, items: {$ref: "#/components/schemas/Finding"}}
+        kernels:
+          type: array
+          items:
+            type: object
+            required: [name, params]
+            properties:
+              name: {type: string}
+              params: {type: array, items: {$ref: "#/components/schemas/Param"}}
+              max_threads: {type: integer}
+              file: {type: string}
+              line: {type: integer}
+    Param:
+      type: object
+      required: [name, type]
+      properties:
+        name: {type: string}
+        type: {description: As the source writes it, type: string}
+        buffer: {description: Whether it is a pointer, type: boolean}
+        dtype: {$ref: "#/components/schemas/DType"}
+    Listing:
+      type: object
+      required: [functions]
+      properties:
+        truncated: {type: boolean}
+        functions:
+          type: array
+          items:
+            type: object
+            required: [name, signature, instructions]
+            properties:
+              name: {type: string}
+              signature: {type: string}
+              instructions:
+                type: array
+                items:
+                  type: object
+                  required: [offset, depth, text]
+                  properties:
+                    offset: {type: integer}
+                    depth: {type: integer}
+                    text: {type: string}
+                    file: {type: string}
+                    line: {type: integer}
+
+    Event:
+      description: Times are milliseconds from the start of the run. Ignore types that you do not know.
+      oneOf:
+        - description: After restarted, another worker runs the job from its start
+          type: object
+          required: [type]
+          properties: {type: {type: string, enum: [queued, compiling, running, restarted]}}
+        - type: object
+          required: [type, text]
+          properties: {type: {type: string, enum: [stdout, stderr]}, text: {type: string}}
+        - type: object
+          required: [type, launch, kernel, grid, block, stream, start]
+          properties:
+            type: {type: string, enum: [launch]}
+            launch: {type: integer}
+            kernel: {type: string}
+            grid: {$ref: "#/components/schemas/Dim3"}
+            block: {$ref: "#/components/schemas/Dim3"}
+            dyn_ubuf_size: {type: integer}
+            stream: {type: integer}
+            start: {type: number}
+        - type: object
+          required: [type, launch, done, total, spans]
+          properties:
+            type: {type: string, enum: [blocks]}
+            launch: {type: integer}
+            done: {type: integer}
+            total: {type: integer}
+            spans:
+              type: array
+              items:
+                description: Count blocks that one core ran, between two linear indices
+                type: object
+                properties:
+                  core: {type: integer}
+                  first: {type: integer}
+                  last: {type: integer}
+                  count: {type: integer}
+                  start: {type: number}
+                  end: {type: number}
+        - type: object
+          required: [type, tasks]
+          properties:
+            type: {type: string, enum: [tasks]}
+            omitted: {type: integer}
+            tasks:
+              type: array
+              items:
+                description: Work in a stream, or a call of the host, whose stream is 0
+                type: object
+                properties:
+                  name: {type: string}
+                  stream: {type: integer}
+                  start: {type: number}
+                  end: {type: number}
+                  launch: {type: integer}
+                  bytes: {type: integer}
+                  file: {type: string}
+                  line: {type: integer}
+        - type: object
+          required: [type, finding]
+          properties: {type: {type: string, enum: [finding]}, finding: {$ref: "#/components/schemas/Finding"}}
+        - type: object
+          required: [type, report]
+          properties:
+            type: {type: string, enum: [report]}
+            report: {anyOf: [{$ref: "#/components/schemas/Report"}, {$ref: "#/components/schemas/Module"}]}
+        - type: object
+          required: [type, problem]
+          properties: {type: {type: string, enum: [problem]}, problem: {$ref: "#/components/schemas/Problem"}}
+
+    Space: {type: string, enum: [global, shared, local, constant]}
+    Op: {type: string, enum: [read, write, atomic]}
+    ReplayRequest:
+      type: object
+      additionalProperties: false
+      properties:
+        launch: {description: Counts the run's launches from 0, type: integer}
+        block: {$ref: "#/components/schemas/Dim3"}
+        from: {description: "The first step wanted, or where a seek starts", type: integer}
+        limit: {description: The most steps wanted, type: integer}
+        finding: {$ref: "#/components/schemas/Finding"}
+        seek:
+          description: Puts the window around the nearest step on a line
+          type: object
+          required: [line]
+          properties:
+            file: {type: string}
+            line: {type: integer}
+            thread: {type: integer}
+            backward: {type: boolean}
+    WriterRequest:
+      type: object
+      additionalProperties: false
+      required: [space, address]
+      properties:
+        launch: {type: integer}
+        block: {$ref: "#/components/schemas/Dim3"}
+        step: {type: integer}
+        space: {$ref: "#/components/schemas/Space"}
+        address: {description: "The object's, with the element's offset added", type: integer}
+        dtype: {type: string}
+        thread: {description: The owner of a local element, type: integer}
+    Touch:
+      description: One access to an element, by a thread or by the host call that is named
+      type: object
+      required: [op, launch, block, thread, step, value]
+      properties:
+        op: {$ref: "#/components/schemas/Op"}
+        host: {type: string}
+        launch: {type: integer}
+        kernel: {type: string}
+        block: {$ref: "#/components/schemas/Dim3"}
+        thread: {type: integer}
+        step: {type: integer}
+        file: {type: string}
+        line: {type: integer}
+        value: {type: string}
+    LaneValues:
+      description: One for each set bit of the mask, lowest first, or a single one if all are equal
+      type: array
+      items: {type: string}
+    Sets:
+      description: New values of variables
+      type: array
+      items:
+        type: object
+        properties:
+          variable: {type: integer}
+          mask: {type: integer}
+          values: {$ref: "#/components/schemas/LaneValues"}
+    Step:
+      description: One warp running one source line under one mask
+      type: object
+      required: [warp, mask, file, line]
+      properties:
+        warp: {type: integer}
+        mask: {type: integer}
+        file: {type: string}
+        line: {type: integer}
+        function: {type: string}
+        callers: {type: array, items: {type: string}}
+        barrier: {type: boolean}
+        exited: {type: integer}
+        sets: {$ref: "#/components/schemas/Sets"}
+        accesses:
+          type: array
+          items:
+            type: object
+            properties:
+              op: {$ref: "#/components/schemas/Op"}
+              object: {type: integer}
+              mask: {type: integer}
+              size: {type: integer}
+              offsets: {type: array, items: {type: integer}}
+              values: {$ref: "#/components/schemas/LaneValues"}
+              old: {$ref: "#/components/schemas/LaneValues"}
+    Recording:
+      description: The state after a step is start and each object's initial, with the steps up to it applied in order
+      type: object
+      required: [version, launch, kernel, grid, block_dim, block, first, total, objects, variables, start, steps, marks, endings]
+      properties:
+        version: {type: integer}
+        launch: {type: integer}
+        kernel: {type: string}
+        grid: {$ref: "#/components/schemas/Dim3"}
+        block_dim: {$ref: "#/components/schemas/Dim3"}
+        block: {$ref: "#/components/schemas/Dim3"}
+        first: {description: The number of the first step listed, type: integer}
+        total: {type: integer}
+        more: {description: The block has more steps than total, type: boolean}
+        focus: {description: The step of the requested finding or line, type: integer}
+        steps: {type: array, items: {$ref: "#/components/schemas/Step"}}
+        objects:
+          type: array
+          items:
+            type: object
+            properties:
+              name: {type: string}
+              space: {$ref: "#/components/schemas/Space"}
+              dtype: {type: string}
+              element_size: {type: integer}
+              length: {type: integer}
+              shape: {type: array, items: {type: integer}}
+              address: {type: integer}
+              initial: {type: array, items: {type: string}}
+        variables:
+          type: array
+          items: {type: object, properties: {name: {type: string}, function: {type: string}, type: {type: string}}}
+        start:
+          type: array
+          items:
+            type: object
+            properties:
+              warp: {type: integer}
+              file: {type: string}
+              line: {type: integer}
+              exited: {type: integer}
+              waiting: {type: integer}
+              sets: {$ref: "#/components/schemas/Sets"}
+        marks:
+          type: array
+          items:
+            description: Ties a finding to a step
+            type: object
+            properties:
+              kind: {type: string}
+              message: {type: string}
+              file: {type: string}
+              line: {type: integer}
+              step: {type: integer}
+              thread: {type: integer}
+              object: {type: integer}
+              offset: {type: integer}
+              other: {$ref: "#/components/schemas/Touch"}
+        endings:
+          type: array
+          items:
+            description: When and why some lanes of a warp ended
+            type: object
+            properties:
+              warp: {type: integer}
+              mask: {type: integer}
+              step: {type: integer}
+              reason: {type: string, enum: [finished, left, fault, stopped]}
+              file: {type: string}
+              line: {type: integer}
