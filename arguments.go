@@ -1,0 +1,102 @@
+package simtbox
+
+import (
+	"encoding/binary"
+	"fmt"
+	"hash/maphash"
+	"reflect"
+	"strconv"
+
+	"github.com/simtbox/simtbox/internal/buffers"
+	"github.com/simtbox/simtbox/internal/session"
+)
+
+// maxNesting stops at a map that contains itself.
+const maxNesting = 32
+
+// staging holds the bytes of a launch's slices, which its results replace.
+type staging []stagedSlice
+
+type stagedSlice struct {
+	slice any
+	data  []byte
+	// before is the hash of data as the caller gave it.
+	before uint64
+}
+
+var hashSeed = maphash.MakeSeed()
+
+func (s *staging) call(launch Launch) (session.Call, error) {
+	call := session.Call{Kernel: launch.Kernel, Grid: launch.Grid.axes(), Block: launch.Block.axes(), DynShared: launch.DynamicShared}
+	for i, value := range launch.Args {
+		arg, err := s.argument(reflect.ValueOf(value), 0)
+		if err != nil {
+			return call, fmt.Errorf("args[%d]: %w", i, err)
+		}
+		call.Args = append(call.Args, arg)
+	}
+	return call, nil
+}
+
+func (s *staging) argument(value reflect.Value, depth int) (arg buffers.Argument, err error) {
+	switch kind := value.Kind(); {
+	case depth > maxNesting:
+		return nil, fmt.Errorf("values nest more than %d deep", maxNesting)
+	case kind == reflect.Invalid:
+		return buffers.Number("0"), nil
+	case kind == reflect.Interface:
+		return s.argument(value.Elem(), depth)
+	case kind == reflect.Bool:
+		return buffers.Number(strconv.FormatBool(value.Bool())), nil
+	case value.CanInt():
+		return buffers.Number(strconv.FormatInt(value.Int(), 10)), nil
+	case value.CanUint():
+		return buffers.Number(strconv.FormatUint(value.Uint(), 10)), nil
+	case value.CanFloat():
+		return buffers.Number(strconv.FormatFloat(value.Float(), 'g', -1, 64)), nil
+	case kind == reflect.Slice:
+		return s.buffer(value)
+	case kind == reflect.Array:
+		list := make(buffers.List, value.Len())
+		for i := 0; i < len(list) && err == nil; i++ {
+			list[i], err = s.argument(value.Index(i), depth+1)
+		}
+		return list, err
+	case kind == reflect.Map && value.Type().Key().Kind() == reflect.String:
+		fields := buffers.Struct{}
+		for name, field := range value.Seq2() {
+			if fields[name.String()], err = s.argument(field, depth+1); err != nil {
+				return nil, err
+			}
+		}
+		return fields, nil
+	}
+	return nil, fmt.Errorf("a %s cannot be passed; use a number, a slice, or a map[string]any for a struct", value.Type())
+}
+
+func (s *staging) buffer(slice reflect.Value) (buffers.Argument, error) {
+	// Go's sized numbers have NumPy's names.
+	dtype := buffers.DType(slice.Type().Elem().Kind().String())
+	if dtype.Size() == 0 {
+		return nil, fmt.Errorf("a %s cannot be a buffer; use a slice of sized numbers, such as []int32", slice.Type())
+	}
+	data, err := binary.Append(nil, binary.LittleEndian, slice.Interface())
+	*s = append(*s, stagedSlice{slice.Interface(), data, maphash.Bytes(hashSeed, data)})
+	if dtype == buffers.Uint8 {
+		dtype = ""
+	}
+	return buffers.Bytes(dtype, data), err
+}
+
+// copyBack leaves unchanged slices alone, so that concurrent launches can share their inputs.
+func (s staging) copyBack() error {
+	for _, staged := range s {
+		if maphash.Bytes(hashSeed, staged.data) == staged.before {
+			continue
+		}
+		if _, err := binary.Decode(staged.data, binary.LittleEndian, staged.slice); err != nil {
+			return err
+		}
+	}
+	return nil
+}
