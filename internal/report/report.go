@@ -45,6 +45,8 @@ type Launch struct {
 	Milliseconds float64   `json:"ms"`
 	Counters     Counters  `json:"counters"`
 	Lines        []Line    `json:"lines"`
+	// Advice is a profile's, on the shape of the launch.
+	Advice []string `json:"advice,omitempty"`
 }
 
 // Counters are a profile's counts by name.
@@ -55,6 +57,8 @@ type Line struct {
 	File     string   `json:"file"`
 	Line     int      `json:"line"`
 	Counters Counters `json:"counters"`
+	// Source is the text of the line.
+	Source string `json:"source,omitempty"`
 	// Advice says what makes the line slow, and what to change.
 	Advice []string `json:"advice,omitempty"`
 	// Samples has the line's costliest access to each kind of memory.

@@ -1,0 +1,176 @@
+package terminal
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/simtbox/simtbox/internal/report"
+)
+
+// What is shown of a profile. The report has the rest.
+const (
+	maxProfiledKernels = 20
+	// Lines with advice are shown beyond maxProfiledLines.
+	maxProfiledLines = 6
+	maxQuotedRunes   = 100
+)
+
+const costCounter = "estimated_cost"
+
+// launchGroup sums up the launches of one kernel in one shape.
+type launchGroup struct {
+	report.Launch
+	count int
+}
+
+// Profile shows each kernel's counters, and its costliest lines first.
+func (s Style) Profile(r *report.Report) string {
+	groups := groupLaunches(r.Launches)
+	if len(groups) == 0 {
+		return "simtbox: no kernel ran, so there is no profile\n"
+	}
+	var out strings.Builder
+	for _, group := range groups[:min(len(groups), maxProfiledKernels)] {
+		out.WriteString(s.profileOf(group) + "\n")
+	}
+	if rest := len(groups) - maxProfiledKernels; rest > 0 {
+		fmt.Fprintf(&out, "%d more with a lower cost; --report has them all.\n", rest)
+	}
+	return out.String() + s.paint(faint, "The estimated cost is a ranking of a kernel's variants, not a time.") + "\n"
+}
+
+// groupLaunches gives the costliest first.
+func groupLaunches(launches []report.Launch) []*launchGroup {
+	type shape struct {
+		kernel      string
+		grid, block [3]uint32
+		shared      uint32
+	}
+	var groups []*launchGroup
+	byShape := map[shape]*launchGroup{}
+	for _, launch := range launches {
+		key := shape{launch.Kernel, launch.Grid, launch.Block, launch.DynUbufSize}
+		if byShape[key] == nil {
+			byShape[key] = &launchGroup{Launch: launch}
+			byShape[key].Counters, byShape[key].Lines = report.Counters{}, nil
+			groups = append(groups, byShape[key])
+		}
+		byShape[key].add(launch)
+	}
+	slices.SortStableFunc(groups, func(a, b *launchGroup) int { return costlierFirst(a.Counters, b.Counters) })
+	return groups
+}
+
+func costlierFirst(a, b report.Counters) int { return cmp.Compare(b[costCounter], a[costCounter]) }
+
+func (g *launchGroup) add(launch report.Launch) {
+	g.count++
+	addCounters(g.Counters, launch.Counters)
+	for _, line := range launch.Lines {
+		i := slices.IndexFunc(g.Lines, func(l report.Line) bool { return l.Line == line.Line && l.File == line.File })
+		if i < 0 {
+			i = len(g.Lines)
+			g.Lines = append(g.Lines, report.Line{File: line.File, Line: line.Line, Source: line.Source, Counters: report.Counters{}})
+		}
+		if addCounters(g.Lines[i].Counters, line.Counters); g.Lines[i].Advice == nil {
+			g.Lines[i].Advice = line.Advice
+		}
+	}
+}
+
+func addCounters(sum, more report.Counters) {
+	for name, n := range more {
+		sum[name] += n
+	}
+}
+
+func (s Style) profileOf(g *launchGroup) string {
+	var out strings.Builder
+	total := g.Counters[costCounter]
+	title := fmt.Sprintf("%s<<<%s, %s>>>", Safe(g.Kernel), extent(g.Grid), extent(g.Block))
+	fmt.Fprintf(&out, "%s: estimated cost %d", s.paint(bold, title), total)
+	if g.count > 1 {
+		fmt.Fprintf(&out, " in %s", Count(g.count, "launch"))
+	}
+	out.WriteString("\n")
+	for _, fact := range facts(g.Counters) {
+		fmt.Fprintf(&out, "  %-9s %s\n", fact.topic, fact.text)
+	}
+	for _, advice := range g.Advice {
+		fmt.Fprintf(&out, "  %s   %s\n", s.paint(yellow, "advice:"), Safe(advice))
+	}
+	slices.SortStableFunc(g.Lines, func(a, b report.Line) int { return costlierFirst(a.Counters, b.Counters) })
+	for i, line := range g.Lines {
+		share := percent(line.Counters[costCounter], total)
+		if len(line.Advice) > 0 || i < maxProfiledLines && (share > 0 || i == 0) {
+			out.WriteString("\n" + s.profiledLine(line, share))
+		}
+	}
+	return out.String()
+}
+
+func (s Style) profiledLine(line report.Line, share uint64) string {
+	var out strings.Builder
+	source := []rune(strings.TrimSpace(line.Source))
+	if len(source) > maxQuotedRunes {
+		source = append(source[:maxQuotedRunes], []rune("...")...)
+	}
+	fmt.Fprintf(&out, "  %3d%%  %s%s\n", share, s.place(report.Location{File: line.File, Line: line.Line}), Safe(string(source)))
+	for _, fact := range facts(line.Counters) {
+		if !fact.routine {
+			fmt.Fprintf(&out, "        %s\n", s.paint(faint, fmt.Sprintf("%-9s %s", fact.topic, fact.text)))
+		}
+	}
+	for _, advice := range line.Advice {
+		fmt.Fprintf(&out, "        %s   %s\n", s.paint(yellow, "advice:"), Safe(advice))
+	}
+	return out.String()
+}
+
+// fact is a row of counters. A routine one is not worth a row under each line.
+type fact struct {
+	topic, text string
+	routine     bool
+}
+
+func facts(c report.Counters) (all []fact) {
+	add := func(topic string, present uint64, routine bool, text string) {
+		if present > 0 {
+			all = append(all, fact{topic, text, routine})
+		}
+	}
+	count := func(name, noun string) string { return Count(int(c[name]), noun) }
+	global := fmt.Sprintf("%s, %s (ideal %d)", count("global_accesses", "access"), count("global_lines", "line"), c["global_lines_ideal"])
+	if lookups := c["cache_hits"] + c["cache_misses"]; lookups > 0 {
+		global += fmt.Sprintf(", %d%% cache hits", percent(c["cache_hits"], lookups))
+	}
+	add("global", c["global_accesses"], false, global)
+	add("shared", c["ubuf_accesses"], false,
+		fmt.Sprintf("%s, %s (ideal %d)", count("ubuf_accesses", "access"), count("ubuf_passes", "pass"), c["ubuf_accesses"]))
+	add("stack", c["local_accesses"], false, count("local_accesses", "access"))
+	atomics := fmt.Sprint(c["atomics"])
+	if queue := c["atomic_queue"]; queue > 0 {
+		atomics += fmt.Sprintf(", with %s at the busiest line", count("atomic_queue", "operation"))
+	}
+	add("atomics", c["atomics"], false, atomics)
+	add("barriers", c["barriers"], false, count("barriers", "arrival")+" of a warp")
+	add("branches", c["branches"], c["divergent_branches"] == 0, fmt.Sprintf("%d, of which %d divergent", c["branches"], c["divergent_branches"]))
+	active := percent(c["active_lanes"], 32*c["instructions"])
+	add("lanes", c["instructions"], active == 100, fmt.Sprintf("%d%% active in %s", active, count("instructions", "instruction")))
+	return all
+}
+
+func percent(part, whole uint64) uint64 { return (100*part + whole/2) / max(whole, 1) }
+
+// extent writes a grid or a block as a launch would.
+func extent(d [3]uint32) string {
+	switch {
+	case d[2] != 1:
+		return fmt.Sprintf("dim3(%d, %d, %d)", d[0], d[1], d[2])
+	case d[1] != 1:
+		return fmt.Sprintf("dim3(%d, %d)", d[0], d[1])
+	}
+	return fmt.Sprint(d[0])
+}
