@@ -16,20 +16,46 @@ type Param struct {
 	Buffer bool `json:"buffer,omitempty"`
 	// DType is the type of the number or of the buffer's elements, where there is one.
 	DType DType `json:"dtype,omitempty"`
+	// Fields are those of a struct by value, or of the structs in an array.
+	Fields []Param `json:"fields,omitempty"`
+	// Length is the number of elements of an array within a struct.
+	Length int `json:"length,omitempty"`
 }
+
+// maxListedFields bounds a signature, since types that repeat each other multiply.
+const maxListedFields = 256
 
 // Signature lists a kernel's parameters.
 func Signature(description *hostabi.Description, kernel *hostabi.Kernel) []Param {
-	b := binder{Target: Target{Description: description}}
+	b, room := binder{Target: Target{Description: description}}, maxListedFields
 	params := make([]Param, len(kernel.Params))
 	for i, param := range kernel.Params {
-		t := b.paramType(param)
-		params[i] = Param{Name: param.Name, Type: t.Name, DType: scalarDType(t)}
-		if t.Kind == hostabi.KindPointer {
-			params[i].Buffer, params[i].DType = true, b.elementOf(t).dtype
-		}
+		params[i] = b.describe(param.Name, b.paramType(param), &room)
 	}
 	return params
+}
+
+func (b *binder) describe(name string, t *hostabi.Type, room *int) Param {
+	if t == nil {
+		return Param{Name: name}
+	}
+	param := Param{Name: name, Type: t.Name, DType: scalarDType(t)}
+	switch t.Kind {
+	case hostabi.KindPointer:
+		param.Buffer, param.DType = true, b.elementOf(t).dtype
+	case hostabi.KindArray:
+		param = b.describe(name, b.Description.Type(t.Element), room)
+		param.Type, param.Length = t.Name, int(t.Count)
+	case hostabi.KindStruct:
+		if len(t.Fields) > *room {
+			break
+		}
+		*room -= len(t.Fields)
+		for _, field := range t.Fields {
+			param.Fields = append(param.Fields, b.describe(field.Name, b.Description.Type(field.Type), room))
+		}
+	}
+	return param
 }
 
 // Prototype writes a kernel as "scale(float* x, int n)".
