@@ -28,7 +28,7 @@ test: toolchain $(NODE_MODULES) ## Run every test
 
 lint: $(LINTER) $(NODE_MODULES) ## Lint the Go and the TypeScript, and check the TypeScript's types
 	$(LINTER) run
-	cd frontend && npm run lint && npx tsc
+	cd frontend && npm run lint && npm run typecheck
 
 static: $(NODE_MODULES) ## Build static/ from frontend/
 	cd frontend && npm run build

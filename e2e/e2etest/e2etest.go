@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/toolchain"
 )
 
 // Patience bounds one command, so that a hang fails its own test and not the whole package.
@@ -137,4 +138,17 @@ func Read(t testing.TB, path ...string) string {
 		t.Fatal(err)
 	}
 	return string(text)
+}
+
+// Clang is the path of the compiler that simtbox uses.
+func Clang(t testing.TB) string {
+	t.Helper()
+	parts, install := toolchain.Survey()
+	for _, part := range parts {
+		if strings.HasPrefix(part.Name, "clang") && part.Path != "" {
+			return part.Path
+		}
+	}
+	t.Fatalf("there is no clang; run: %s", install)
+	return ""
 }

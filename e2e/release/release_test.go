@@ -1,0 +1,142 @@
+//go:build release
+
+// Package release installs what `make dist` built, in each way that users can,
+// and uses it outside the checkout. `make test-dist` runs it.
+package release
+
+import (
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/simtbox/simtbox/e2e/e2etest"
+)
+
+var dist = filepath.Join(e2etest.Root(), "dist")
+
+func artifact(t *testing.T, suffix string) string {
+	t.Helper()
+	found, _ := filepath.Glob(filepath.Join(dist, "simtbox_*_"+suffix))
+	if len(found) != 1 {
+		t.Fatalf("want one *_%s in dist/, found %v; run `make dist`", suffix, found)
+	}
+	return found[0]
+}
+
+func mustRun(t *testing.T, command *exec.Cmd) string {
+	t.Helper()
+	result := e2etest.Finish(t, command)
+	if result.Status != 0 {
+		t.Fatalf("%v: %v", command, result)
+	}
+	return result.Stdout
+}
+
+func run(t *testing.T, dir, program string, args ...string) string {
+	t.Helper()
+	return mustRun(t, e2etest.Command(t, dir, program, args...))
+}
+
+func TestChecksumsCoverEveryFile(t *testing.T) {
+	verified := run(t, dist, "sha256sum", "--check", "SHA256SUMS")
+	if entries, _ := os.ReadDir(dist); strings.Count(verified, ": OK") != len(entries)-1 {
+		t.Errorf("dist/ has %v, but only these have checksums:\n%s", entries, verified)
+	}
+}
+
+func TestArchive(t *testing.T) {
+	dir := t.TempDir()
+	run(t, dir, "tar", "--strip-components=1", "-xzf", artifact(t, runtime.GOOS+"_"+runtime.GOARCH+".tar.gz"))
+	licences := e2etest.Read(t, dir, "THIRD_PARTY_LICENSES")
+	for _, name := range []string{"tetratelabs/wazero", "labstack/echo", "nats-server", "@codemirror/view"} {
+		if !strings.Contains(licences, name) {
+			t.Errorf("the licence of %s is missing", name)
+		}
+	}
+	run(t, dir, "bash", "-n", "completions/simtbox.bash")
+	use(t, filepath.Join(dir, "simtbox"), filepath.Join(dir, "kernels"))
+}
+
+// The package goes into a root of its own, so that the test leaves the machine as it was.
+func TestDebianPackage(t *testing.T) {
+	root, deb := t.TempDir(), artifact(t, runtime.GOARCH+".deb")
+	if plan := run(t, root, "apt-get", "install", "--simulate", "--reinstall", deb); !strings.Contains(plan, "Inst simtbox") {
+		t.Errorf("apt would not install it:\n%s", plan)
+	}
+	if depends := run(t, root, "dpkg-deb", "--field", deb, "Depends"); !strings.Contains(depends, "clang-19") {
+		t.Errorf("it depends on %s", depends)
+	}
+	if err := os.MkdirAll(filepath.Join(root, "var/lib/dpkg"), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	install := e2etest.Command(t, root, "dpkg", "--root="+root, "--log=/dev/null", "--force-depends,not-root,bad-path", "--install", deb)
+	mustRun(t, install)
+	use(t, filepath.Join(root, "usr/bin/simtbox"), filepath.Join(root, "usr/share/simtbox/kernels"))
+}
+
+func TestGoInstallFromAClone(t *testing.T) {
+	dir := t.TempDir()
+	clone := filepath.Join(dir, "clone")
+	run(t, dir, "git", "clone", "--quiet", "file://"+e2etest.Root(), clone)
+	// As in `make dist`, which has left the compiled packages in Go's cache.
+	install := e2etest.Command(t, clone, "go", "install", "-trimpath", "./cmd/simtbox")
+	install.Env = append(os.Environ(), "GOBIN="+dir)
+	mustRun(t, install)
+	run(t, dir, "mv", "clone/kernels", "examples")
+	if err := os.RemoveAll(clone); err != nil {
+		t.Fatal(err)
+	}
+	use(t, filepath.Join(dir, "simtbox"), filepath.Join(dir, "examples"))
+}
+
+// use does what a newcomer does first, with an empty cache.
+func use(t *testing.T, simtbox, examples string) {
+	t.Setenv("SIMTBOX_CACHE", t.TempDir())
+	dir, example := t.TempDir(), filepath.Join(examples, "01_vec_add.asc")
+	run(t, dir, simtbox, "doctor")
+	for _, command := range []string{"run", "check"} {
+		if output := run(t, dir, simtbox, command, example); !strings.HasSuffix(output, "PASS\n") {
+			t.Errorf("%s printed %q", command, output)
+		}
+	}
+
+	site := "http://" + e2etest.Serve(t, simtbox)
+	script := regexp.MustCompile(`<script[^>]* src="\.?/?([^"]+)"`).FindStringSubmatch(fetch(t, site+"/", ""))
+	if script == nil || len(fetch(t, site+"/"+script[1], "")) < 10_000 {
+		t.Errorf("the page lacks its script: %v", script)
+	}
+	answer := fetch(t, site+"/api/v1/runs", `{"files": {"main.asc": "#include <cstdio>\nint main() { printf(\"%d\", 6 * 7); }"}}`)
+	if !strings.Contains(answer, `"stdout":"42"`) {
+		t.Errorf("the server answered %s", answer)
+	}
+}
+
+// fetch gets a URL, or posts a body to it.
+func fetch(t *testing.T, url, body string) string {
+	t.Helper()
+	method := http.MethodGet
+	if body != "" {
+		method = http.MethodPost
+	}
+	request, err := http.NewRequestWithContext(t.Context(), method, url, strings.NewReader(body))
+	if err != nil {
+		t.Fatal(err)
+	}
+	request.Header.Set("Content-Type", "application/json")
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	text, err := io.ReadAll(response.Body)
+	if err != nil || response.StatusCode != http.StatusOK {
+		t.Fatalf("%s: %s %s, %v", url, response.Status, text, err)
+	}
+	return string(text)
+}
