@@ -1,0 +1,39 @@
+// The C library's assert, extended to device code and to an optional message:
+// assert(condition, format, ...). Like the original it has no include guard,
+// and follows NDEBUG anew at each inclusion.
+#include_next <assert.h>
+
+#ifdef __HIP__
+
+extern "C++" {
+#include "utils/debug/asc_printf.h"
+}
+
+#undef assert
+#undef ascendc_assert
+#define ascendc_assert(...) assert(__VA_ARGS__)
+
+#if defined(NDEBUG)
+#define assert(...) static_cast<void>(0)
+#elif defined(__HIP_DEVICE_COMPILE__) && defined(__SIMT_PRINTING_IS_OFF)
+// The condition stays in sight, so that a lambda captures the same in both passes.
+#define assert(condition, ...) static_cast<void>(false && static_cast<bool>(condition))
+#else
+#define assert(condition, ...)                          \
+    (static_cast<bool>(condition) ? static_cast<void>(0) \
+                                  : ::__simtbox::fail_assertion(#condition, __FILE__, __LINE__, __PRETTY_FUNCTION__, ##__VA_ARGS__))
+
+#ifndef __SIMT_HOST_ASSERTION
+#define __SIMT_HOST_ASSERTION
+extern "C++" {
+namespace __simtbox {
+template <class... __Message>
+[[noreturn]] void fail_assertion(const char* __text, const char* __file, int __line, const char* __function, __Message...) {
+    __assert_fail(__text, __file, __line, __function);
+}
+}  // namespace __simtbox
+}
+#endif
+#endif
+
+#endif

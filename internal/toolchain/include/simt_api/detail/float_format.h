@@ -1,0 +1,93 @@
+// Conversion between float and the narrower binary formats.
+#pragma once
+
+#include "rounding.h"
+
+namespace __simtbox {
+
+// A format without infinities has only the NaN whose bits are all set, and
+// overflows to that.
+template <int ExponentBits, int MantissaBits, bool HasInfinity = true> struct float_format {
+    static constexpr int width = 1 + ExponentBits + MantissaBits, dropped = 23 - MantissaBits;
+    static constexpr uint32_t sign = 1u << (width - 1), nan = sign - 1;
+    static constexpr uint32_t overflow = HasInfinity ? nan >> MantissaBits << MantissaBits : nan;
+    static constexpr uint32_t largest = overflow - 1;
+    // The difference between float's exponent bias and this format's.
+    static constexpr uint32_t rebias = (128u - (1u << (ExponentBits - 1))) << 23;
+    static constexpr float least_normal = as<float>(rebias + (1u << 23));
+
+    __SIMT_SHARED static constexpr float widen(uint32_t code) {
+        if constexpr (rebias == 0) return as<float>(code << dropped);
+        const uint32_t magnitude = code & nan, normal = (magnitude << dropped) + rebias;
+        // Never a subnormal float, on which processors are slow.
+        const uint32_t subnormal = bits(as<float>(normal + (1u << 23)) - least_normal);
+        const uint32_t finite = select(int(magnitude) < 1 << MantissaBits, subnormal, normal);
+        return as<float>(select(int(magnitude) >= int(overflow), normal | 0x7f800000, finite) | (code & sign) << (32 - width));
+    }
+
+    template <rounding Mode = rounding::rn> __SIMT_SHARED static constexpr uint32_t narrow(float x) {
+        if constexpr (rebias == 0) return select(x != x, nan, drop_bits<Mode, dropped>(bits(x), x < 0));
+        const float size = __builtin_fabsf(x);
+        const int normal = drop_bits<Mode, dropped>(bits(size) - rebias, x < 0);
+        const uint32_t code = select(size < least_normal, subnormal<Mode>(x), at_most(normal, limit<Mode>(x)));
+        return select(x != x, nan, code | (bits(x) >> (32 - width) & sign));
+    }
+
+private:
+    template <rounding Mode> __SIMT_SHARED static constexpr uint32_t subnormal(float x) {
+        // Adding this leaves the count of the format's least steps in the low bits.
+        constexpr float aligner = least_normal * (1 << dropped);
+        constexpr float step = least_normal / (1 << MantissaBits);
+        if constexpr (Mode != rounding::rn && rebias != 0) x = integral<Mode>(x * (1 / step)) * step;
+        return bits(__builtin_fabsf(x) + aligner) - bits(aligner);
+    }
+
+    template <rounding Mode> __SIMT_SHARED static constexpr int limit(float x) {
+        if constexpr (Mode == rounding::rn || Mode == rounding::rna) return overflow;
+        return select(rounds_outward<Mode>(x < 0) | (__builtin_fabsf(x) == infinity), overflow, largest);
+    }
+};
+
+// hifloat8 tapers: a prefix says how many of the seven bits below the sign hold
+// the exponent, so precision falls away from 1. Its ties round away from zero.
+struct hifloat8_format {
+    static constexpr uint32_t sign = 0x80, nan = 0x80, overflow = 0x6f;
+
+    __SIMT_SHARED static constexpr float widen(uint32_t code) {
+        const uint32_t magnitude = code & ~sign;
+        if (code == nan) return not_a_number;
+        float size = magnitude == overflow ? infinity : 0;
+        if (magnitude >= 8 && magnitude != overflow) {
+            const int exponent_bits = magnitude >= 0x20 ? 1 + (magnitude >> 5) : magnitude >> 4;
+            const int kept = mantissa_bits(exponent_bits), leading = 1 << exponent_bits >> 1, field = magnitude >> kept;
+            const int distance = leading == 0 ? 0 : leading | (field & (leading - 1));
+            size = as<float>((127 + (field & leading ? -distance : distance)) << 23 | (magnitude << (23 - kept) & 0x7fffff));
+        } else if (magnitude > 0 && magnitude < 8) {
+            size = as<float>((127 - 23 + magnitude) << 23);
+        }
+        return code & sign ? -size : size;
+    }
+
+    __SIMT_SHARED static constexpr uint32_t narrow(float x) {
+        if (x != x) return nan;
+        const uint32_t size = bits(x) & 0x7fffffff, negative = x < 0 ? sign : 0;
+        if (size < bits(0x1p-23f)) return 0;
+        if (size >= bits(0x1.4p15f)) return negative | overflow;
+        const uint32_t rounded = size + (1u << 22 >> mantissa_bits(exponent_bits(size)));
+        const int exponent = int(rounded >> 23) - 127, width = exponent_bits(rounded), kept = mantissa_bits(width);
+        if (exponent < -15) return negative | at_least(exponent + 23, 1);
+        const int leading = 1 << width >> 1, field = exponent < 0 ? -exponent : exponent - leading;
+        const int prefix = width < 2 ? 8 << width : (width - 1) << 5;
+        const bool carried = rounded >> 23 != size >> 23;
+        return negative | prefix | field << kept | (carried ? 0 : (rounded & 0x7fffff) >> (23 - kept));
+    }
+
+private:
+    __SIMT_SHARED static constexpr int exponent_bits(uint32_t size) {
+        const int exponent = int(size >> 23) - 127;
+        return exponent == 0 ? 0 : 32 - __builtin_clz(exponent < 0 ? -exponent : exponent);
+    }
+    __SIMT_SHARED static constexpr int mantissa_bits(int exponent_bits) { return at_most(5 - exponent_bits, 3); }
+};
+
+}  // namespace __simtbox
