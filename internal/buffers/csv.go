@@ -21,6 +21,11 @@ type row struct {
 	cells []string
 }
 
+// hasData counts the missing value of a single column too.
+func (r row) hasData() bool {
+	return slices.ContainsFunc(r.cells, looksLikeData) || slices.Equal(r.cells, []string{""})
+}
+
 // readCSV reads a rectangle of numbers row by row. Rows of words above it are skipped.
 func readCSV(file []byte, e element) (*Buffer, error) {
 	if e.dtype == "" {
@@ -35,7 +40,7 @@ func readCSV(file []byte, e element) (*Buffer, error) {
 	if err != nil {
 		return nil, err
 	}
-	first := slices.IndexFunc(rows, func(r row) bool { return slices.ContainsFunc(r.cells, looksLikeData) })
+	first := slices.IndexFunc(rows, row.hasData)
 	if first < 0 {
 		return nil, errors.New("it has no numbers")
 	}
@@ -43,8 +48,14 @@ func readCSV(file []byte, e element) (*Buffer, error) {
 	if first > 0 {
 		buffer.Remark = fmt.Sprintf("after the heading on line %d", rows[first-1].line)
 	}
-	if rows, err = cropToData(rows[:first], rows[first:]); err != nil {
+	headings := rows[:first]
+	if rows, err = cropToData(headings, rows[first:]); err != nil {
 		return nil, err
+	}
+	if len(rows[0].cells) == 1 {
+		if err := checkColumn(text, headings, rows); err != nil {
+			return nil, err
+		}
 	}
 	if columns := len(rows[0].cells); len(rows) > 1 && columns > 1 {
 		buffer.Shape = []int{len(rows), columns}
@@ -111,7 +122,7 @@ func splitRows(text string, separator rune) ([]row, error) {
 		// A lone "" is how a missing value in one column is saved.
 		isMissing := len(cells) == 1 && cells[0] == "" && column == 1
 		for i, cell := range cells {
-			cells[i] = strings.TrimSpace(cell)
+			cells[i] = withSign(strings.TrimSpace(cell))
 		}
 		for len(cells) > 0 && cells[len(cells)-1] == "" && !isMissing {
 			cells = cells[:len(cells)-1]
@@ -120,6 +131,14 @@ func splitRows(text string, separator rune) ([]row, error) {
 			rows = append(rows, row{line, cells})
 		}
 	}
+}
+
+// withSign rewrites the accounting format's (2.5) as -2.5.
+func withSign(cell string) string {
+	if len(cell) > 2 && cell[0] == '(' && cell[len(cell)-1] == ')' && strings.Trim(cell[1:len(cell)-1], "0123456789.,' ’") == "" {
+		return "-" + cell[1:len(cell)-1]
+	}
+	return cell
 }
 
 var missingOrNumeric = lazyRegexp(`^(#[A-Z].*|(?i:n/?a|null|none)|[^\pL]*\d[^\pL]*|[-+]?[.\d][^ ]*)$`)
@@ -143,6 +162,10 @@ func cropToData(headings, rows []row) ([]row, error) {
 			return nil, fmt.Errorf("the first column has no name on line %d, so it may be row numbers; "+
 				"name it or remove it (index=False in pandas)", heading.line)
 		}
+		if len(heading.cells) > columns {
+			return nil, fmt.Errorf("line %d names %d columns, but line %d has values for only %d",
+				heading.line, len(heading.cells), rows[0].line, columns)
+		}
 		if len(heading.cells) == 1 && columns == 2 && !slices.ContainsFunc(rows, hasNonDigitInLastCell) {
 			return nil, fmt.Errorf("line %d names one column, but line %d has two, or a decimal comma; "+
 				"name both, or use decimal points", heading.line, rows[0].line)
@@ -152,6 +175,36 @@ func cropToData(headings, rows []row) ([]row, error) {
 		rows[i].cells = rows[i].cells[margin:]
 	}
 	return rows, nil
+}
+
+var (
+	wordIsNumber   = lazyRegexp(`(^| )[-+~<>]?\d[.,\d]*( |$)`)
+	wordIsFraction = lazyRegexp(`(^| )[-+~<>]?\d+[.,]\d+( |$)`)
+)
+
+// checkColumn looks for a lost value. In a single column, one that is missing
+// looks like an empty line, and a first one that is mistyped like a heading.
+func checkColumn(text string, headings, rows []row) error {
+	if len(headings) > 0 {
+		heading := headings[len(headings)-1]
+		name := heading.cells[len(heading.cells)-1]
+		if wordIsFraction().MatchString(name) || len(headings) > 1 && wordIsNumber().MatchString(name) {
+			return fmt.Errorf("line %d: %s may be a heading or a value; make it a number, or start it with \"# \"", heading.line, quote(name))
+		}
+		rows = append([]row{heading}, rows...)
+	}
+	lines := strings.Split(text, "\n")
+	var gaps []int
+	for i := 1; i < len(rows); i++ {
+		between := lines[rows[i-1].line : rows[i].line-1]
+		if at := slices.IndexFunc(between, func(line string) bool { return !strings.HasPrefix(line, "#") }); at >= 0 {
+			gaps = append(gaps, rows[i-1].line+1+at)
+		}
+	}
+	if isDoubleSpaced := len(gaps) > 1 && len(gaps) == len(rows)-1; len(gaps) > 0 && !isDoubleSpaced {
+		return fmt.Errorf("line %d is empty, so a value may be missing; fill it in or remove the line", gaps[0])
+	}
+	return nil
 }
 
 func hasNonDigitInLastCell(r row) bool {
