@@ -2,6 +2,9 @@ package main
 
 import (
 	"context"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -9,6 +12,13 @@ import (
 )
 
 var sourceExtensions = []string{"asc", "cpp", "cc", "cu"}
+
+// isSourceName tells C and C++ from data by the file's ending.
+func isSourceName(path string) bool {
+	extension := strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
+	return slices.Contains(sourceExtensions, extension) ||
+		slices.Contains([]string{"c", "cxx", "c++", "cce", "h", "hh", "hpp", "cuh", "inl"}, extension)
+}
 
 // compiler is the flags of every command that compiles.
 type compiler struct{ toolchain.Request }

@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 )
 
 // destination is a file that a flag asks for. Its path is empty if the flag is not given.
@@ -40,8 +39,7 @@ func checkDestinations(inputs []string, all ...destination) error {
 // isSource catches `--report a.asc b.asc`, where the report's own name was forgotten.
 func isSource(path string) bool {
 	_, err := os.Stat(path)
-	extension := strings.TrimPrefix(filepath.Ext(path), ".")
-	return err == nil && (slices.Contains(sourceExtensions, extension) || extension == "h")
+	return err == nil && isSourceName(path)
 }
 
 func sameFile(a, b string) bool {

@@ -75,6 +75,9 @@ func execute(ctx context.Context, args []string) int {
 		fmt.Fprintln(os.Stderr, "simtbox: interrupted")
 		return int(exitCancelled)
 	}
+	if command == root && len(args) > 0 && isSource(args[0]) {
+		err = fmt.Errorf("a command must come first, as in: simtbox run %s", args[0])
+	}
 	fmt.Fprintln(os.Stderr, "simtbox:", terminal.SafeLines(err.Error()))
 	if _, ok := errors.AsType[usageError](err); ok || command == root {
 		fmt.Fprintf(os.Stderr, "Run '%s --help' for usage.\n", command.CommandPath())

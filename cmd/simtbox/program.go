@@ -91,6 +91,11 @@ func (p *programFlags) prepare(command *cobra.Command, args []string) (*toolchai
 	if len(sources) == 0 {
 		return nil, usagef("%s needs a source file", command.Name())
 	}
+	for _, source := range sources[1:] {
+		if !isSourceName(source) {
+			return nil, usagef("%q is not a source file; arguments for the program go after --", source)
+		}
+	}
 	p.options.Dir = cmp.Or(p.options.Dir, ".")
 	if info, err := os.Stat(p.options.Dir); err != nil || !info.IsDir() {
 		return nil, fmt.Errorf("--dir: there is no folder %q", p.options.Dir)

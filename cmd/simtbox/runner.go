@@ -87,6 +87,9 @@ func withProgress(options session.Options, run func(session.Options) (*report.Re
 // show says nothing of a plain run that went well.
 func (r *runner) show(result *report.Report) {
 	style := terminal.StyleFor(os.Stderr)
+	if r.options.Mode == session.ModeProfile && result.Status != report.StatusCompileError {
+		fmt.Fprint(os.Stderr, style.Profile(result))
+	}
 	fmt.Fprint(os.Stderr, style.Findings(result))
 	if len(result.Findings) > 0 || r.options.Mode == session.ModeCheck {
 		fmt.Fprint(os.Stderr, style.Summary(result))
