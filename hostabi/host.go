@@ -4,9 +4,9 @@ import "encoding/binary"
 
 // A host module is a WASI command with these further imports:
 //
-//	call(name, frame i32) -> i32     an ACL call: a C string and a HostFrame give an aclError
-//	tick(i32) -> i32                 the fuel has run out; gives new fuel
-//	watch(address, size, writes i32) an access near memory that an asynchronous copy uses
+//	call(name, frame i32) -> i32             an ACL call: a C string and a HostFrame give an aclError
+//	tick(i32) -> i32                         the fuel has run out; gives new fuel
+//	watch(address, size, writes i32) -> i32  whether an access races with an asynchronous copy
 //
 // Its C++ runtime makes the first; calls of the others are added on loading. A
 // native host sends the same frames over a socket.

@@ -26,7 +26,7 @@ type task struct {
 	started, dropped bool
 
 	work         func(*machine.Task)
-	hostFunction func()
+	hostFunction func() (done bool)
 	waitsFor     *Mark
 	launch       *launchRun
 }
@@ -159,7 +159,14 @@ func (s *Stream) run(t *task) progress {
 		}
 		s.launchEnded(t.launch)
 	case t.hostFunction != nil:
-		d.unlocked(t.hostFunction)
+		// The function may tell the host, by means that the device cannot see,
+		// that the work before it is done.
+		joinClock(d.host, t.After)
+		var done bool
+		if d.unlocked(func() { done = t.hostFunction() }); !done && !t.dropped && s.ctx.Err() == nil {
+			d.pauses++
+			return paused
+		}
 	case t.work != nil:
 		d.working(func() { t.work(&t.Task) })
 	}
@@ -167,11 +174,15 @@ func (s *Stream) run(t *task) progress {
 	return finished
 }
 
+func (s *Stream) wantsTurn() bool {
+	return !s.claimed && s.ready() && s.needsHost() && (!s.stalled || s.ctx.Err() != nil)
+}
+
 // advance gives one turn to a task that needs the host, if there is one.
 func (d *Device) advance() bool {
 	var candidates []*Stream
 	for _, s := range d.busy {
-		if !s.claimed && s.ready() && s.needsHost() && (!s.stalled || s.ctx.Err() != nil) {
+		if s.wantsTurn() {
 			candidates = append(candidates, s)
 		}
 	}
@@ -208,6 +219,13 @@ func (d *Device) Poll() (worked bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return d.advance()
+}
+
+// WaitsForHost reports whether Poll has anything to do.
+func (d *Device) WaitsForHost() bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return slices.ContainsFunc(d.busy, (*Stream).wantsTurn)
 }
 
 // wait works or sleeps until done. The end of the run empties every stream,

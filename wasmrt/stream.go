@@ -76,7 +76,7 @@ func (s *Stream) Destroy(force bool) error {
 	if force {
 		s.abandon()
 	}
-	if err := d.waitFor(s.mark(), Forever); err != nil {
+	if err := d.waitFor(Forever, s.mark()); err != nil {
 		return err
 	}
 	s.cancel(errAbandoned)
@@ -119,95 +119,21 @@ func (s *Stream) TakeFault() *report.Finding {
 // of the run's end. A kernel's fault is no error here; see TakeFault.
 func (s *Stream) Wait(timeout time.Duration) error { return s.Mark().Wait(timeout) }
 
-// Copy queues a copy.
-func (s *Stream) Copy(c Copy, call Call) {
-	s.enqueue(call, &task{work: func(t *machine.Task) { s.device.move(c, t) }})
+// Copy queues a copy, and gives the mark after it.
+func (s *Stream) Copy(c Copy, call Call) *Mark {
+	return &Mark{stream: s, clock: s.enqueue(call, &task{work: func(t *machine.Task) { s.device.move(c, t) }})}
 }
 
 // CallHost queues a function of the host's. It runs within the host's own
-// calls: while it waits, or in Poll.
-func (s *Stream) CallHost(function func(), call Call) {
+// calls: while it waits, or in Poll. It is called until it says that it is
+// done, so that one which waits for the host can let the host go on.
+func (s *Stream) CallHost(function func() (done bool), call Call) {
 	s.enqueue(call, &task{hostFunction: function})
 }
 
 func (s *Stream) dropHostCalls() {
 	for _, t := range s.queue {
 		t.dropped = t.dropped || t.hostFunction != nil
-	}
-}
-
-// Mark is a point in a stream: all that was queued before it.
-type Mark struct {
-	stream *Stream
-	clock  machine.Clock
-	// reached is when a recorded mark was passed.
-	reached int64
-}
-
-// Mark gives the present end of the stream.
-func (s *Stream) Mark() *Mark {
-	s.device.mu.Lock()
-	defer s.device.mu.Unlock()
-	return s.mark()
-}
-
-func (s *Stream) mark() *Mark { return &Mark{stream: s, clock: s.clock} }
-
-// Record queues a mark that notes the time at which the stream passes it.
-func (s *Stream) Record(call Call) *Mark {
-	m := &Mark{stream: s}
-	m.clock = s.enqueue(call, &task{work: func(*machine.Task) { m.reached = machine.Now() }})
-	return m
-}
-
-// After makes the stream's later tasks wait for a mark.
-func (s *Stream) After(m *Mark, call Call) { s.enqueue(call, &task{waitsFor: m}) }
-
-func (m *Mark) passed() bool { return m.stream.finished >= m.clock[m.stream.id] }
-
-// Wait waits until the mark has been passed, with the errors of Stream.Wait.
-func (m *Mark) Wait(timeout time.Duration) error {
-	d := m.stream.device
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	err := d.waitFor(m, timeout)
-	if errors.Is(err, ErrTimeout) {
-		m.stream.overdue = true
-	}
-	return err
-}
-
-// Passed asks without waiting. A yes orders the host after the mark, as Wait does.
-func (m *Mark) Passed() bool {
-	d := m.stream.device
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if !m.passed() {
-		// A host that only asks must still see the work get done.
-		d.advance()
-		return false
-	}
-	joinClock(d.host, m.clock)
-	return true
-}
-
-// Stream is the stream that the mark is in.
-func (m *Mark) Stream() *Stream { return m.stream }
-
-// Since is the time between two recorded marks that have been passed.
-func (m *Mark) Since(start *Mark) time.Duration { return time.Duration(m.reached - start.reached) }
-
-func (d *Device) waitFor(m *Mark, timeout time.Duration) error {
-	err := d.wait(m.passed, timeout)
-	if err == nil {
-		joinClock(d.host, m.clock)
-	}
-	return err
-}
-
-func joinClock(into, other machine.Clock) {
-	for id, count := range other {
-		into[id] = max(into[id], count)
 	}
 }
 

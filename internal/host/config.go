@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/tape"
 	"github.com/simtbox/simtbox/wasmrt"
 )
 
@@ -40,6 +41,6 @@ type Config struct {
 	MemoryLimit uint64
 	// CacheDir keeps programs as machine code, if it is set.
 	CacheDir string
-	// Clocks, if it is set, records the times that the program reads, or plays them back.
-	Clocks *Tape
+	// Tape records the clocks and random numbers that the program reads, or plays them back.
+	Tape *tape.Tape
 }

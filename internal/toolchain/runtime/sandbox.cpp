@@ -11,7 +11,7 @@
 
 IMPORT("call") int __simtbox_call(const char* name, const simtbox::Frame* frame);
 IMPORT("tick") int __simtbox_tick(int);
-IMPORT("watch") void __simtbox_watch(void* address, int size, int writes);
+IMPORT("watch") int __simtbox_watch(void* address, int size, int writes);
 
 int simtbox::send(const char* name, const Frame& frame) { return __simtbox_call(name, &frame); }
 

@@ -1,0 +1,114 @@
+package acl
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/simtbox/simtbox/internal/report"
+)
+
+// Code is an aclError.
+type Code int32
+
+// The codes that the calls give; acl_base.h has their names.
+const (
+	success              Code = 0
+	invalidParam         Code = 100000
+	uninitialized        Code = 100001
+	repeatInitialize     Code = 100002
+	invalidFile          Code = 100003
+	parseFile            Code = 100006
+	repeatFinalize       Code = 100037
+	runtimeParamInvalid  Code = 107000
+	invalidDeviceID      Code = 107001
+	contextNull          Code = 107002
+	streamContext        Code = 107003
+	timestampInvalid     Code = 107006
+	timestampReversal    Code = 107007
+	invalidHandle        Code = 107017
+	badAlloc             Code = 200000
+	notSupported         Code = 207000
+	memoryAllocation     Code = 207001
+	noEventResource      Code = 207007
+	noStreamResource     Code = 207008
+	runtimeInternalError Code = 507000
+	coreTimeout          Code = 507034
+	coreException        Code = 507035
+	streamSyncTimeout    Code = 507046
+	eventSyncTimeout     Code = 507047
+)
+
+// maxMessages bounds what a thread keeps for aclGetRecentErrMsg.
+const maxMessages = 16
+
+// failure is why a call did not succeed. Its message goes on from the call's name.
+type failure struct {
+	code    Code
+	message string
+	// kind is that of the finding. It is empty if the failure is no mistake of
+	// the caller's, or has been reported already.
+	kind  report.Kind
+	notes []report.Note
+	// harmless failures leave the last error as it was.
+	harmless bool
+}
+
+func fail(code Code, format string, args ...any) *failure {
+	return &failure{code: code, message: fmt.Sprintf(format, args...)}
+}
+
+func misuse(code Code, format string, args ...any) *failure {
+	return fail(code, format, args...).as(report.APIMisuse)
+}
+
+func (f *failure) as(kind report.Kind) *failure {
+	f.kind = kind
+	return f
+}
+
+func (f *failure) note(message string, where report.Location) *failure {
+	f.notes = append(f.notes, noteAt(message, where)...)
+	return f
+}
+
+// record keeps a failure for the program to ask about, and reports its finding.
+func (t *Thread) record(f *failure) {
+	if f.harmless {
+		return
+	}
+	message := t.subject + " " + f.message
+	if f.kind != "" {
+		t.device.Report(Finding(f.kind, fmt.Sprintf("%s (error %d)", message, f.code), t.stack(), f.notes...))
+	}
+	prefix := "EE1001: "
+	if f.code >= runtimeInternalError {
+		prefix = "EZ9999: Inner Error!\nEZ9999: "
+	}
+	t.lastError = f.code
+	t.messages = slices.Insert(t.messages[:min(len(t.messages), maxMessages-1)], 0, prefix+message+"\n")
+}
+
+// warn reports a misuse that does not make the call fail.
+func (t *Thread) warn(format string, args ...any) {
+	t.device.Report(Finding(report.APIMisuse, t.subject+" "+fmt.Sprintf(format, args...), t.stack()))
+}
+
+func (t *Thread) peekAtLastError(a arguments) *failure {
+	if a[0] != 0 {
+		return misuse(invalidParam, "is given level %d; the only one is ACL_RT_THREAD_LEVEL", int32(a[0]))
+	}
+	return &failure{code: t.lastError, harmless: true}
+}
+
+func (t *Thread) getLastError(a arguments) *failure {
+	last := t.peekAtLastError(a)
+	t.lastError = success
+	return last
+}
+
+func (t *Thread) getRecentMessages(a arguments) *failure {
+	text := strings.Join(t.messages, "")
+	t.messages = nil
+	return t.putString(a[0], a[1], text)
+}

@@ -1,0 +1,50 @@
+package acl
+
+import "github.com/simtbox/simtbox/internal/report"
+
+// handles numbers contexts, streams and events together. No number is used
+// twice, so a stale handle or one of another kind is recognised.
+type handles struct{ last uint64 }
+
+// rememberedEnds is how many destroyed objects a table can say the line of.
+const rememberedEnds = 4096
+
+// table holds the live objects of one kind.
+type table[T any] struct {
+	handles *handles
+	noun    string
+	live    map[uint64]T
+	ended   map[uint64]report.Location
+}
+
+func newTable[T any](handles *handles, noun string) table[T] {
+	return table[T]{handles, noun, map[uint64]T{}, map[uint64]report.Location{}}
+}
+
+func (t *table[T]) add(object T) uint64 {
+	t.handles.last++
+	t.live[t.handles.last] = object
+	return t.handles.last
+}
+
+func (t *table[T]) remove(handle uint64, where report.Location) {
+	if len(t.ended) >= rememberedEnds {
+		clear(t.ended)
+	}
+	delete(t.live, handle)
+	t.ended[handle] = where
+}
+
+func (t *table[T]) find(handle uint64) (T, *failure) {
+	object, live := t.live[handle]
+	if live {
+		return object, nil
+	}
+	if where, ended := t.ended[handle]; ended {
+		return object, misuse(invalidHandle, "is given a destroyed %s", t.noun).note("it was destroyed here", where)
+	}
+	if handle == 0 {
+		return object, misuse(invalidParam, "is given a null %s", t.noun)
+	}
+	return object, misuse(invalidHandle, "is given a handle that is no live %s", t.noun)
+}

@@ -1,0 +1,130 @@
+package acl
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/wasmrt"
+)
+
+// maxInFlight is how many unsynchronised copies of pinned memory are watched at once.
+const maxInFlight = 256
+
+// hostUse is an access to pinned memory: rows of width bytes, a pitch apart,
+// from start to end. A pitch of 0 means one row.
+type hostUse struct {
+	start, end   uint64
+	width, pitch uint64
+	writes       bool
+	verb         string
+	buffer       *pinnedBuffer
+	call         wasmrt.Call
+	// mark follows the work, or is nil if the host does it at once.
+	mark *wasmrt.Mark
+}
+
+func (u *hostUse) touches(start, end uint64) bool {
+	if start = max(start, u.start); start >= min(end, u.end) {
+		return false
+	}
+	if u.pitch == 0 {
+		return true
+	}
+	column := (start - u.start) % u.pitch
+	return column < u.width || start-column+u.pitch < end
+}
+
+func (u *hostUse) conflicts(other *hostUse) bool {
+	if !u.writes && !other.writes || !u.touches(other.start, other.end) {
+		return false
+	}
+	if other.pitch == 0 {
+		return true
+	}
+	for row := other.start; row < other.end; row += other.pitch {
+		if u.touches(row, row+other.width) {
+			return true
+		}
+	}
+	return false
+}
+
+// takeConflict finds unsynchronised work that races with a use, and stops watching it.
+func (r *Runtime) takeConflict(use *hostUse) *hostUse {
+	for i, earlier := range r.inFlight {
+		if earlier.conflicts(use) && !earlier.mark.Awaited() && (use.mark == nil || !earlier.mark.Precedes(use.mark)) {
+			r.inFlight = slices.Delete(r.inFlight, i, i+1)
+			return earlier
+		}
+	}
+	return nil
+}
+
+func (u *hostUse) race(subject string, later *hostUse, stack []report.Location) report.Finding {
+	message := fmt.Sprintf("%s %s byte %d of %s, which an unsynchronised %s %s", subject, later.verb,
+		max(u.start, later.start)-u.buffer.address, describe(u.buffer.size(), u.buffer.allocatedAt), u.call.Name, u.verb)
+	return Finding(report.Race, message, stack, noteAt("the host has not waited for this call's stream", u.call.Where)...)
+}
+
+// checkHostUse looks for a race between this call and earlier asynchronous ones.
+func (t *Thread) checkHostUse(use hostUse) {
+	if !t.config.Check {
+		return
+	}
+	if earlier := t.takeConflict(&use); earlier != nil {
+		t.device.Report(earlier.race(t.subject, &use, t.stack()))
+	}
+	if use.mark != nil {
+		t.forgetAwaited()
+		t.inFlight = append(t.inFlight[max(len(t.inFlight)+1-maxInFlight, 0):], &use)
+	}
+}
+
+func (r *Runtime) forgetAwaited() {
+	r.inFlight = slices.DeleteFunc(r.inFlight, func(use *hostUse) bool { return use.mark.Awaited() })
+}
+
+// Span is a range of the host's addresses.
+type Span struct{ Start, End uint64 }
+
+func (s *Span) include(use *hostUse) {
+	if s.End == 0 {
+		s.Start = use.start
+	}
+	s.Start, s.End = min(s.Start, use.start), max(s.End, use.end)
+}
+
+// Watched gives the addresses at which a load and a store of the host's could
+// race with an asynchronous copy. They change only in a call, a Poll or Access.
+func (r *Runtime) Watched() (loads, stores Span) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.forgetAwaited()
+	for _, use := range r.inFlight {
+		if stores.include(use); use.writes {
+			loads.include(use)
+		}
+	}
+	return loads, stores
+}
+
+// Access judges a load or store of the host's. If it races, the result makes the finding.
+func (r *Runtime) Access(address, size uint64, writes bool) func(stack []report.Location) report.Finding {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	earlier := r.takeConflict(&hostUse{start: address, end: address + size, writes: writes})
+	if earlier == nil {
+		return nil
+	}
+	return func(stack []report.Location) report.Finding {
+		return earlier.race("the host", &hostUse{start: address, verb: accessVerb(writes)}, stack)
+	}
+}
+
+func accessVerb(writes bool) string {
+	if writes {
+		return "writes"
+	}
+	return "reads"
+}

@@ -1,0 +1,97 @@
+package acl
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+
+	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/wasmrt"
+)
+
+// The values of aclrtDeviceLimit.
+const (
+	simtStack = iota
+	divergenceStack
+	simdStack
+	simdPrintBuffer
+	simtPrintBuffer
+	limitCount
+)
+
+// limits are in bytes. Only simtStack has an effect: on the warning about large local arrays.
+type limits [limitCount]uint64
+
+var defaultLimits = limits{wasmrt.DefaultChipStack, 1024, 32 << 10, 32 << 10, 2 << 20}
+
+func (l *limits) set(limit, value uint64) error {
+	const stackUnit, largestStack = 128, 1 << 32
+	switch limit {
+	case simtStack, divergenceStack, simdStack:
+		if value > largestStack {
+			return fmt.Errorf("a stack of %d bytes is too large", value)
+		}
+		value = (value + stackUnit - 1) / stackUnit * stackUnit
+	case simtPrintBuffer:
+		if value < 1<<20 || value > 64<<20 {
+			return fmt.Errorf("the printf buffer takes 1 to 64 MB, not %d bytes", value)
+		}
+	}
+	l[limit] = value
+	return nil
+}
+
+// parseLimits reads the file of aclInit.
+func parseLimits(text []byte) (limits, error) {
+	l := defaultLimits
+	if text = bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\ufeff"))); len(text) == 0 {
+		return l, nil
+	}
+	var file struct {
+		StackSize struct {
+			Stack      *uint64 `json:"simt_stack_size"`
+			Divergence *uint64 `json:"simt_divergence_stack_size"`
+		}
+		Print *uint64 `json:"simt_printf_fifo_size"`
+	}
+	if err := json.Unmarshal(text, &file); err != nil {
+		return l, err
+	}
+	for limit, value := range []*uint64{simtStack: file.StackSize.Stack, divergenceStack: file.StackSize.Divergence, simtPrintBuffer: file.Print} {
+		if value == nil {
+			continue
+		}
+		if err := l.set(uint64(limit), *value); err != nil {
+			return l, err
+		}
+	}
+	return l, nil
+}
+
+func checkLimit(limit uint64) *failure {
+	if limit >= limitCount {
+		return misuse(invalidParam, "is given %d, which is no ACL_RT_DEV_LIMIT_ value", int32(limit))
+	}
+	return nil
+}
+
+func (t *Thread) setLimit(a arguments) *failure {
+	if failed := checkLimit(a[0]); failed != nil {
+		return failed
+	}
+	if err := t.limits.set(a[0], a[1]); err != nil {
+		return misuse(invalidParam, "cannot set the limit: %v", err)
+	}
+	return nil
+}
+
+func (t *Thread) getLimit(a arguments) *failure {
+	if failed := checkLimit(a[0]); failed != nil {
+		return failed
+	}
+	value := t.limits[a[0]]
+	if a[0] == simtStack {
+		value *= hostabi.WarpSize
+	}
+	return t.put(a[1], 8, value)
+}

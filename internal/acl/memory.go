@@ -1,0 +1,110 @@
+package acl
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/wasmrt"
+)
+
+// chipGrain is what the chip rounds the size of a buffer up to.
+const chipGrain = 32
+
+func (t *Thread) checkAllocation(result, size uint64) *failure {
+	failed := t.result(result)
+	if failed == nil && size == 0 {
+		return misuse(invalidParam, "is asked for 0 bytes")
+	}
+	return failed
+}
+
+func (t *Thread) malloc(a arguments) *failure {
+	if failed := t.checkAllocation(a[0], a[1]); failed != nil {
+		return failed
+	}
+	allocation, err := t.device.Allocate(a[1], "", t.where())
+	if err != nil {
+		return fail(memoryAllocation, "fails: %v", err).as(report.Limit)
+	}
+	return t.putPointer(a[0], uint64(allocation.Address))
+}
+
+func (t *Thread) free(a arguments) *failure {
+	address := a[0]
+	if address == 0 {
+		return misuse(invalidParam, "is given a null pointer")
+	}
+	if !IsDeviceAddress(address) {
+		if t.pinned.find(address) != nil {
+			return misuse(runtimeParamInvalid, "is given memory from aclrtMallocHost; use aclrtFreeHost")
+		}
+		return misuse(runtimeParamInvalid, "is given the host pointer %#x", address)
+	}
+	buffer, found := t.device.Find(uint32(address))
+	switch {
+	case !found || buffer.Internal:
+		return misuse(runtimeParamInvalid, "is given %#x, which aclrtMalloc did not give", address)
+	case uint64(buffer.Address) != address:
+		return notTheStart(int64(address)-int64(buffer.Address), buffer.Where)
+	case buffer.Freed:
+		return doubleFree(uint64(buffer.Size), buffer.Where, buffer.FreedAt)
+	}
+	t.device.Free(buffer.Allocation, t.call())
+	return nil
+}
+
+func notTheStart(offset int64, allocatedAt report.Location) *failure {
+	return misuse(runtimeParamInvalid, "is given a pointer that is %d bytes from the start of its buffer", offset).note("allocated here", allocatedAt)
+}
+
+func doubleFree(size uint64, allocatedAt, freedAt report.Location) *failure {
+	return fail(runtimeParamInvalid, "frees %s a second time", describe(size, allocatedAt)).
+		as(report.UseAfterFree).note("first freed here", freedAt).note("allocated here", allocatedAt)
+}
+
+func describe(size uint64, allocatedAt report.Location) string {
+	if allocatedAt.Line == 0 {
+		return fmt.Sprintf("a buffer of %d bytes", size)
+	}
+	return fmt.Sprintf("the %d bytes allocated at line %d", size, allocatedAt.Line)
+}
+
+func (t *Thread) getMemInfo(a arguments) *failure {
+	used, limit := t.device.Usage()
+	return cmp.Or(t.put(a[1], 8, limit-used), t.put(a[2], 8, limit))
+}
+
+// deviceRange checks that an access lies in a live buffer. The verb is "reads" or "writes".
+func (t *Thread) deviceRange(verb string, address, size uint64) *failure {
+	buffer, found := t.device.Find(uint32(address))
+	if !found {
+		return fail(runtimeParamInvalid, "%s %d bytes at %#x, where there is no buffer", verb, size, address).as(report.OutOfBounds)
+	}
+	capacity := uint64(buffer.Size)
+	if buffer.Freed {
+		return fail(runtimeParamInvalid, "%s %s after they were freed", verb, describe(capacity, buffer.Where)).
+			as(report.UseAfterFree).note("freed here", buffer.FreedAt).note("allocated here", buffer.Where)
+	}
+	if offset := address - uint64(buffer.Address); offset > t.usable(buffer) || size > t.usable(buffer)-offset {
+		return overrun(verb, int64(offset), size, capacity, buffer.Where)
+	}
+	return nil
+}
+
+// usable lets a plain run use a buffer's padding, as the chip does.
+func (t *Thread) usable(buffer wasmrt.Buffer) uint64 {
+	if t.config.Check {
+		return uint64(buffer.Size)
+	}
+	return (uint64(buffer.Size) + chipGrain - 1) / chipGrain * chipGrain
+}
+
+func overrun(verb string, offset int64, size, capacity uint64, allocatedAt report.Location) *failure {
+	relation := "before the start of"
+	if offset >= 0 {
+		relation = fmt.Sprintf("%d past the end of", uint64(offset)+size-capacity)
+	}
+	return fail(runtimeParamInvalid, "%s %d bytes at offset %d, %s %s", verb, size, offset, relation, describe(capacity, allocatedAt)).
+		as(report.OutOfBounds).note("allocated here", allocatedAt)
+}

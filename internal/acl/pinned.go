@@ -1,0 +1,120 @@
+package acl
+
+import (
+	"fmt"
+	"slices"
+	"sort"
+
+	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/wasmrt"
+)
+
+// pinnedBuffer is host memory from aclrtMallocHost.
+type pinnedBuffer struct {
+	address     uint64
+	bytes       []byte
+	allocatedAt report.Location
+	freedAt     report.Location
+	// lastUses has the end of each stream's latest work on the buffer.
+	lastUses map[*wasmrt.Stream]*wasmrt.Mark
+}
+
+func (b *pinnedBuffer) size() uint64 { return uint64(len(b.bytes)) }
+
+// busy forgets the work on the buffer that is done, and reports whether any is left.
+func (b *pinnedBuffer) busy() bool {
+	for s, mark := range b.lastUses {
+		if mark.Reached() {
+			delete(b.lastUses, s)
+		}
+	}
+	return len(b.lastUses) > 0
+}
+
+// rememberedFrees is how many freed buffers a second free is recognised for.
+const rememberedFrees = 256
+
+type pinnedMemory struct {
+	// live is in the order of addresses, and freed in that of time.
+	live, freed []*pinnedBuffer
+	// held are freed, but keep their memory until the streams are done with it.
+	held []*pinnedBuffer
+}
+
+// index is the place of the first live buffer that ends after the address.
+func (p *pinnedMemory) index(address uint64) int {
+	return sort.Search(len(p.live), func(i int) bool { return p.live[i].address+p.live[i].size() > address })
+}
+
+func (p *pinnedMemory) find(address uint64) *pinnedBuffer {
+	if i := p.index(address); i < len(p.live) && p.live[i].address <= address {
+		return p.live[i]
+	}
+	return nil
+}
+
+func (t *Thread) mallocHost(a arguments) *failure {
+	if failed := t.checkAllocation(a[0], a[1]); failed != nil {
+		return failed
+	}
+	t.releaseHeld()
+	buffer := &pinnedBuffer{allocatedAt: t.where(), lastUses: map[*wasmrt.Stream]*wasmrt.Mark{}}
+	var err error
+	if buffer.address, buffer.bytes, err = t.host.Pin(a[1]); err != nil {
+		return fail(badAlloc, "fails: %v", err).as(report.Limit)
+	}
+	t.pinned.live = slices.Insert(t.pinned.live, t.pinned.index(buffer.address), buffer)
+	return t.putPointer(a[0], buffer.address)
+}
+
+func (t *Thread) freeHost(a arguments) *failure {
+	p, address := &t.pinned, a[0]
+	buffer := p.find(address)
+	if buffer == nil {
+		return p.notPinned(address)
+	}
+	if buffer.address != address {
+		return notTheStart(int64(address-buffer.address), buffer.allocatedAt)
+	}
+	t.checkHostUse(hostUse{start: address, end: address + buffer.size(), writes: true, verb: "frees"})
+	i := p.index(address)
+	p.live = slices.Delete(p.live, i, i+1)
+	buffer.freedAt = t.where()
+	p.freed = append(p.freed[max(len(p.freed)+1-rememberedFrees, 0):], buffer)
+	p.held = append(p.held, buffer)
+	t.inFlight = slices.DeleteFunc(t.inFlight, func(use *hostUse) bool { return use.buffer == buffer })
+	t.releaseHeld()
+	return nil
+}
+
+func (p *pinnedMemory) notPinned(address uint64) *failure {
+	for _, buffer := range slices.Backward(p.freed) {
+		if buffer.address == address {
+			return doubleFree(buffer.size(), buffer.allocatedAt, buffer.freedAt)
+		}
+	}
+	switch {
+	case address == 0:
+		return misuse(invalidParam, "is given a null pointer")
+	case IsDeviceAddress(address):
+		return misuse(runtimeParamInvalid, "is given a device pointer; use aclrtFree")
+	}
+	return misuse(runtimeParamInvalid, "is given %#x, which aclrtMallocHost did not give", address)
+}
+
+func (t *Thread) releaseHeld() {
+	t.pinned.held = slices.DeleteFunc(t.pinned.held, func(buffer *pinnedBuffer) bool {
+		if buffer.busy() {
+			return false
+		}
+		t.host.Unpin(buffer.address, buffer.bytes)
+		return true
+	})
+}
+
+func (r *Runtime) reportPinnedLeaks() {
+	for _, buffer := range r.pinned.live {
+		message := fmt.Sprintf("the %d bytes of host memory allocated here are never given to aclrtFreeHost", buffer.size())
+		r.device.Report(Finding(report.Leak, message, []report.Location{buffer.allocatedAt}))
+	}
+}

@@ -1,0 +1,200 @@
+package acl
+
+import (
+	"encoding/binary"
+	"errors"
+	"time"
+
+	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/wasmrt"
+)
+
+const (
+	// maxData bounds what a call reads of the host's memory, other than by a copy.
+	maxData = 1 << 20
+	// printChunk is how much of the kernels' output goes to the host at once.
+	printChunk = 64 << 10
+	noTimeout  = -1
+)
+
+// Thread is one host thread's view of the runtime. Its calls come one at a time.
+type Thread struct {
+	*Runtime
+	host Host
+
+	current   *deviceContext
+	lastError Code
+	// messages are those of the failed calls, newest first.
+	messages []string
+
+	// The call in progress. Subject starts the sentences about it.
+	frame      hostabi.HostFrame
+	subject    string
+	frames     []report.Location
+	haveFrames bool
+	word       [8]byte
+}
+
+// NewThread makes a thread that has no context yet.
+func (r *Runtime) NewThread(host Host) *Thread { return &Thread{Runtime: r, host: host} }
+
+// Call makes the call of that name. The caller must stop the program if the
+// run's context has ended meanwhile.
+func (t *Thread) Call(name string, frame hostabi.HostFrame) Code {
+	if t.host.InCallback() {
+		// In the sandbox the thread's own call is still in progress.
+		message := name + " is called from a function of aclrtLaunchHostFunc, which may make no ACL call"
+		t.device.Report(Finding(report.APIMisuse, message, t.host.Stack()))
+		return notSupported
+	}
+	t.frame, t.subject, t.haveFrames = frame, name, false
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	failed := t.dispatch(name)
+	if failed == nil {
+		return success
+	}
+	t.record(failed)
+	return failed.code
+}
+
+func (t *Thread) dispatch(name string) *failure {
+	call, known := calls[name]
+	if !known {
+		return misuse(notSupported, "is not a call that this release of simtbox knows")
+	}
+	if failed := t.require(call.need); failed != nil {
+		return failed
+	}
+	return call.run(t, &t.frame.Values)
+}
+
+func (t *Thread) require(n need) *failure {
+	switch {
+	case n == needsNothing:
+	case !t.initialized && t.finalized:
+		return misuse(uninitialized, "comes after aclFinalize")
+	case !t.initialized:
+		return misuse(uninitialized, "comes before aclInit")
+	case n == needsInit:
+	case t.current == nil:
+		return misuse(contextNull, "needs a device, but this thread has not called aclrtSetDevice")
+	case t.current.destroyed:
+		return misuse(contextNull, "needs a device, but this thread's context is gone").note("it was destroyed here", t.current.destroyedAt)
+	}
+	return nil
+}
+
+func (t *Thread) stack() []report.Location {
+	if !t.haveFrames {
+		t.frames, t.haveFrames = t.host.Stack(), true
+	}
+	return t.frames
+}
+
+func (t *Thread) where() report.Location { return innermost(t.stack()) }
+
+func (t *Thread) call() wasmrt.Call { return wasmrt.Call{Name: t.subject, Where: t.where()} }
+
+// unlocked lets other threads make calls while f takes its time.
+func (t *Thread) unlocked(f func()) {
+	t.mu.Unlock()
+	defer t.mu.Lock()
+	f()
+}
+
+// wait runs a wait of the device's, and then passes on what kernels have printed.
+func (t *Thread) wait(wait func(time.Duration) error, milliseconds int32, onTimeout Code) *failure {
+	timeout := time.Duration(milliseconds) * time.Millisecond
+	if milliseconds < noTimeout {
+		return misuse(invalidParam, "is given a timeout of %d ms; -1 means none", milliseconds)
+	} else if milliseconds == noTimeout {
+		timeout = wasmrt.Forever
+	}
+	var err error
+	t.unlocked(func() {
+		err = wait(timeout)
+		t.passOutput()
+	})
+	if errors.Is(err, wasmrt.ErrTimeout) {
+		return fail(onTimeout, "has waited for %d ms, and the work is not done", milliseconds)
+	} else if err != nil {
+		return fail(runtimeInternalError, "was stopped: %v", err)
+	}
+	return nil
+}
+
+func (t *Thread) passOutput() {
+	for t.device.HasOutput() {
+		t.host.Print(t.device.TakeOutput(printChunk))
+	}
+}
+
+// IsDeviceAddress tells the device's pointers from the host's.
+func IsDeviceAddress(address uint64) bool { return address/machine.DeviceBase == 1 }
+
+// hostRange checks memory that the call reads or writes; what names it.
+func (t *Thread) hostRange(what string, address, size uint64) *failure {
+	switch {
+	case size == 0:
+		return nil
+	case address == 0:
+		return misuse(invalidParam, "is given a null pointer for %s", what)
+	case IsDeviceAddress(address):
+		return fail(runtimeParamInvalid, "is given the device pointer %#x for %s, which must be in the host's memory", address, what).as(report.DevicePointer)
+	case !t.host.Contains(address, size):
+		return fail(runtimeParamInvalid, "is given %d bytes at %#x for %s, which are not all in the host's memory", size, address, what).as(report.OutOfBounds)
+	}
+	return nil
+}
+
+// result checks a pointer for a result before the call has any effect.
+func (t *Thread) result(address uint64) *failure { return t.hostRange("its result", address, 1) }
+
+// put stores a result of size bytes.
+func (t *Thread) put(address uint64, size int, value uint64) *failure {
+	binary.LittleEndian.PutUint64(t.word[:], value)
+	return t.putBytes(address, t.word[:size])
+}
+
+func (t *Thread) putPointer(address, value uint64) *failure {
+	return t.put(address, t.config.PointerSize, value)
+}
+
+func (t *Thread) putFlag(address uint64, flag bool) *failure {
+	if flag {
+		return t.put(address, 4, 1)
+	}
+	return t.put(address, 4, 0)
+}
+
+func (t *Thread) putString(address, capacity uint64, text string) *failure {
+	return t.putBytes(address, append([]byte(text[:min(uint64(len(text)), capacity-1)]), 0))
+}
+
+func (t *Thread) putBytes(address uint64, bytes []byte) *failure {
+	failed := t.hostRange("its result", address, uint64(len(bytes)))
+	if failed == nil && len(bytes) > 0 {
+		t.host.Write(address, bytes)
+	}
+	return failed
+}
+
+// data gives a copy of the range that the frame names.
+func (t *Thread) data() ([]byte, *failure) {
+	if t.frame.Size > maxData {
+		return nil, misuse(invalidParam, "is given %d bytes of arguments; the limit is %d", t.frame.Size, maxData)
+	}
+	return t.read("its arguments", t.frame.Data, t.frame.Size)
+}
+
+func (t *Thread) read(what string, address, size uint64) ([]byte, *failure) {
+	if failed := t.hostRange(what, address, size); failed != nil || size == 0 {
+		return nil, failed
+	}
+	bytes := make([]byte, size)
+	t.host.Read(address, bytes)
+	return bytes, nil
+}
