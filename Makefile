@@ -19,7 +19,7 @@ build: ## Build bin/simtbox
 	go build -o bin/simtbox ./cmd/simtbox
 
 toolchain: build ## Build bin/simtbox, and install clang if it finds none
-	@bin/simtbox doctor >/dev/null 2>&1 || { scripts/need $(TOOLCHAIN) && bin/simtbox doctor; }
+	@bin/simtbox doctor >/dev/null 2>&1 || { scripts/need $(TOOLCHAIN); bin/simtbox doctor; }
 
 test: toolchain $(NODE_MODULES) ## Run every test
 	@scripts/need g++=g++ cmake=cmake curl=curl python3=python3 wat2wasm=wabt chromium=chromium fonts-noto-cjk

@@ -43,3 +43,5 @@ require (
 )
 
 tool github.com/simtbox/simtbox/cmd/simtbox
+
+ignore node_modules
