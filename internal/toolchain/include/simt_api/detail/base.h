@@ -48,9 +48,9 @@ template <class T> __SIMT_SHARED constexpr bits_of<T> bits(T value) { return __b
 // vectors is not a branch.
 template <class T> __SIMT_SHARED constexpr T select(bool condition, T yes, exactly<T> no) {
     if (__builtin_is_constant_evaluated()) return condition ? yes : no;
-    using Value = T __attribute__((ext_vector_type(1)));
-    using Mask = bits_of<T> __attribute__((ext_vector_type(1)));
-    return (Mask(condition) != 0 ? Value(yes) : Value(no)).x;
+    typedef T Value __attribute__((vector_size(sizeof(T))));
+    typedef bits_of<T> Mask __attribute__((vector_size(sizeof(T))));
+    return (Mask{condition} ? Value{yes} : Value{no})[0];
 }
 
 // These keep x when it is NaN.

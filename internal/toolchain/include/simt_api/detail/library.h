@@ -8,5 +8,8 @@
 #include "../device_sync_functions.h"
 #include "../device_warp_functions.h"
 #include "../math_constants.h"
+#include "../math_functions.h"
 #include "../vector_functions.h"
+#include "groups.h"
+#include "narrow_functions.h"
 #include "print.h"

@@ -1,0 +1,2 @@
+// Cooperative groups, which are in detail/groups.h.
+#include "asc_bf16.h"
