@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/machine"
 )
 
 const (
@@ -59,6 +60,11 @@ type services struct{ *Device }
 
 func (s services) Scratch(size uint32) (address uint32, release func(), err error) {
 	return s.heap.scratch(size)
+}
+
+func (s services) Allocation(address uint32) *machine.Allocation {
+	buffer, _ := s.Find(address)
+	return buffer.Allocation
 }
 
 func (s services) Print(format, arguments, count uint32) (warning string) {

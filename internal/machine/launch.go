@@ -59,6 +59,8 @@ type Services interface {
 	// Print does the print import for one thread. A warning is the message of
 	// a portability finding, which the executor reports at the call.
 	Print(format, arguments, count uint32) (warning string)
+	// Allocation gives the buffer, live or lately freed, that an address is in or beside, or nil.
+	Allocation(address uint32) *Allocation
 	// Report adds a finding that does not end the launch.
 	Report(report.Finding)
 }

@@ -1,0 +1,107 @@
+package interp
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/simtbox/simtbox/internal/report"
+)
+
+// releaseBarrier lets the waiting warps go on, once no other can run.
+func (b *Block) releaseBarrier() {
+	e := b.Execution
+	var divergence *report.Finding
+	if !b.allAtOneBarrier() {
+		divergence = b.explainDivergence()
+	}
+	if e.hooks.Released != nil {
+		e.hooks.Released(b, divergence)
+	}
+	if divergence != nil {
+		e.Device.Report(*divergence)
+	}
+	for _, w := range b.Warps {
+		if w.state == atBarrier {
+			w.state = yielded
+		}
+	}
+	b.barriers++
+	b.shuffleWarps()
+}
+
+func (b *Block) allAtOneBarrier() bool {
+	arrived := 0
+	for _, w := range b.Warps {
+		if w.state != atBarrier || w.Site() != b.Warps[0].Site() {
+			return false
+		}
+		arrived += w.Active.Count()
+	}
+	return arrived == b.Execution.Threads
+}
+
+// crowd is the threads of a block that are in one place for one reason.
+type crowd struct {
+	site    *Site
+	doing   string
+	threads []int
+}
+
+type crowds []*crowd
+
+func (all *crowds) add(w *Warp, lanes Mask, site *Site, doing string) {
+	if lanes == 0 {
+		return
+	}
+	i := slices.IndexFunc(*all, func(c *crowd) bool { return c.site == site && c.doing == doing })
+	if i < 0 {
+		i, *all = len(*all), append(*all, &crowd{site: site, doing: doing})
+	}
+	for lane := range lanes.Lanes() {
+		(*all)[i].threads = append((*all)[i].threads, w.Thread(lane))
+	}
+}
+
+// maxCrowds is how many a finding has notes on.
+const maxCrowds = 6
+
+// notes says of each crowd what it does. The wording is in the past tense,
+// which suits one thread and many alike.
+func (all crowds) notes(e *Execution) (notes []report.Note) {
+	for _, c := range all[:min(len(all), maxCrowds)] {
+		notes = append(notes, report.Note{Message: e.threadList(c.threads) + " " + c.doing, Location: c.site.Location()})
+	}
+	return notes
+}
+
+// addAbsent adds the lanes of a warp that are not active.
+func (all *crowds) addAbsent(w *Warp, doing string) {
+	e, absent := w.execution, w.lanes()
+	if w.state != exited {
+		absent &^= w.Active
+	}
+	for _, parting := range slices.Backward(w.partings) {
+		all.add(w, parting.lanes&absent, e.site(parting.pos, parting.caller), doing)
+		absent &^= parting.lanes
+	}
+	all.add(w, absent&^w.Live, w.exitedAt, "had returned")
+}
+
+func (b *Block) explainDivergence() *report.Finding {
+	e := b.Execution
+	var waiting, absent crowds
+	for _, w := range b.Warps {
+		if w.state == atBarrier {
+			waiting.add(w, w.Active, w.Site(), "waited at this other barrier")
+		}
+		absent.addAbsent(w, "went another way here")
+	}
+	slices.SortStableFunc(waiting, func(a, b *crowd) int { return cmp.Compare(a.site.Pos, b.site.Pos) })
+	here := waiting[0]
+	message := fmt.Sprintf("only %d of the %d threads of block %s reach this barrier: %s",
+		len(here.threads), e.Threads, Coordinates(b.Index), e.threadList(here.threads))
+	finding := e.Finding(report.BarrierDivergence, message, here.site.Stack(), b.Index, here.threads[0])
+	finding.Severity, finding.Notes = report.Warning, append(waiting[1:], absent...).notes(e)
+	return &finding
+}

@@ -1,0 +1,142 @@
+package interp
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/simtbox/simtbox/internal/machine"
+)
+
+// stackGap keeps a small overrun of one thread's stack out of the next one's.
+const stackGap = 64
+
+// Block is a resident block. A later block of the launch reuses it, with its
+// Warps, its Core and its addresses.
+type Block struct {
+	Execution *Execution
+	Index     machine.Dim3
+	Linear    uint64
+	// Order counts the launch's blocks as they start.
+	Order uint64
+	// Core tells the launch's resident blocks apart, and is below machine.ResidentBlocks.
+	Core  int
+	Warps []*Warp
+	// Shared is the address of the shared window.
+	Shared uint32
+	// Stacks is the address of thread 0's stack, and each next one is StackStride later.
+	Stacks, StackStride uint32
+	// StackUsed is how many bytes at the top of each stack may have been used.
+	StackUsed uint32
+	// Stepping is for a BlockStarted hook to set.
+	Stepping bool
+
+	serial  uint64
+	release func()
+	// queue is the warps in the order of their turns, from next on.
+	queue  []*Warp
+	next   int
+	random random
+	// polls counts the reads by which a warp could notice another's progress.
+	polls, pollsAtResume uint64
+	barriers, resumedAt  uint64
+	startedAt            int64
+}
+
+func (e *Execution) newBlock(core int) (*Block, error) {
+	b := &Block{Execution: e, Core: core, StackUsed: e.Kernel.StackSize}
+	if e.Kernel.StackSize > 0 {
+		b.StackStride = e.Kernel.StackSize + stackGap
+	}
+	size := machine.SharedWindowSize + stackGap + uint64(b.StackStride)*uint64(e.Threads)
+	if size > math.MaxInt32 {
+		return nil, fmt.Errorf("no room in device memory for %d stacks of %d bytes", e.Threads, e.Kernel.StackSize)
+	}
+	var err error
+	if b.Shared, b.release, err = e.Device.Scratch(uint32(size)); err != nil {
+		return nil, err
+	}
+	b.Stacks = b.Shared + machine.SharedWindowSize + stackGap
+	warps := make([]Warp, len(e.threadIndex))
+	for i := range warps {
+		warps[i] = Warp{Block: b, Index: i, execution: e, hooks: &e.hooks}
+		b.Warps = append(b.Warps, &warps[i])
+	}
+	b.queue = slices.Clone(b.Warps)
+	return b, nil
+}
+
+// StackOwner gives the linear index of the thread in or beside whose stack an address lies.
+func (b *Block) StackOwner(address uint32) (thread int, ok bool) {
+	offset := address - b.Stacks + stackGap/2
+	if offset >= b.StackStride*uint32(b.Execution.Threads) {
+		return 0, false
+	}
+	return int(offset / b.StackStride), true
+}
+
+func (b *Block) start(linear, order uint64) {
+	e := b.Execution
+	e.machine.blocks++
+	b.Linear, b.Index, b.Order, b.serial = linear, e.Grid.At(linear), order, e.machine.blocks
+	b.Stepping, b.startedAt, b.random = false, machine.Now(), newRandom(e.order.key, linear)
+	b.zero(b.Shared, e.Kernel.StaticShared+e.DynShared)
+	for thread := 0; thread < e.Threads && b.StackUsed > 0; thread++ {
+		b.zero(b.Stacks+uint32(thread)*b.StackStride+e.Kernel.StackSize-b.StackUsed, b.StackUsed)
+	}
+	b.StackUsed = 0
+	for _, w := range b.Warps {
+		w.reset()
+	}
+	b.shuffleWarps()
+	if b.resume(); e.hooks.BlockStarted != nil {
+		e.hooks.BlockStarted(b)
+	}
+}
+
+func (b *Block) zero(address, size uint32) {
+	bytes, _ := b.Execution.Memory.Slice(address, uint64(size))
+	clear(bytes)
+}
+
+func (b *Block) resume() { b.resumedAt, b.pollsAtResume = b.Execution.machine.clock, b.polls }
+
+func (b *Block) shuffleWarps() {
+	if b.next = 0; b.Execution.machine.config.Seed == 0 {
+		return
+	}
+	for i, w := range b.Warps {
+		j := b.random.below(i + 1)
+		b.queue[i] = b.queue[j]
+		b.queue[j] = w
+	}
+}
+
+// nextWarp gives the warp whose turn it is, or nil when all have ended.
+func (b *Block) nextWarp() *Warp {
+	for {
+		waiting := false
+		for range b.queue {
+			w := b.queue[b.next]
+			if b.next++; b.next == len(b.queue) {
+				b.next = 0
+			}
+			if w.state == yielded {
+				return w
+			}
+			waiting = waiting || w.state == atBarrier
+		}
+		if !waiting {
+			return nil
+		}
+		b.releaseBarrier()
+	}
+}
+
+func (b *Block) end() {
+	e := b.Execution
+	if e.hooks.BlockEnded != nil {
+		e.hooks.BlockEnded(b)
+	}
+	e.observer.BlocksRan(e.Launch, b.Core, b.Linear, 1, b.startedAt, machine.Now())
+}

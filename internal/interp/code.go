@@ -1,0 +1,110 @@
+package interp
+
+import (
+	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/ir"
+)
+
+// function is an ir.Func made ready to run.
+type function struct {
+	source *ir.Func
+	entry  *basic
+	loops  int
+	// A frame's registers are the parameters, then the constants, then its own.
+	constants []*Register
+	own       int
+	// spare frames are not in use.
+	spare []*frame
+}
+
+// register is an index into a frame's registers.
+type register int32
+
+// basic is a basic block, or the latch at which a loop's lanes gather to go round again.
+type basic struct {
+	// rank is the place in the order in which a divergent warp runs blocks.
+	rank int
+	// source is nil in a latch.
+	source *ir.Block
+	code   []instruction
+	// cost is the same with and without what only stepping needs, as the schedule must be.
+	cost int
+	// end holds the control value, and stands for the block's last instruction.
+	end   instruction
+	edges [2]edge
+	// loop is set in a header and in its latch.
+	loop *loop
+	// reachesBarrier and reachesSignal tell whether a barrier, or a write that
+	// another thread could wait for, can follow in this function or its callees.
+	reachesBarrier, reachesSignal bool
+}
+
+func (b *basic) firstPos() ir.Pos {
+	if len(b.code) > 0 {
+		return b.code[0].pos
+	}
+	return b.end.pos
+}
+
+type edge struct {
+	to    *basic
+	moves []move
+}
+
+type move struct{ to, from register }
+
+type loop struct {
+	index  int
+	header *basic
+	// steering are the phis that can influence what the loop does.
+	steering []register
+}
+
+type opcode uint8
+
+const (
+	opNumeric opcode = iota
+	// opTrapping is a numeric instruction that can trap.
+	opTrapping
+	opSelect
+	// opKeep copies a result to where lanes that have left its loop keep theirs.
+	opKeep
+	opAddress
+	opAccess
+	opCopyRange
+	opFillRange
+	opImport
+	opCall
+	opGlobalGet
+	opGlobalSet
+)
+
+type instruction struct {
+	op      opcode
+	derives derivation
+	// result and operands that are absent are the constant zero.
+	result, a, b, c register
+	kernel          kernel
+	value           *ir.Value
+	pos             ir.Pos
+	site            *Site
+	// access is set for opAccess, and arguments and callee for opCall.
+	access    *accessForm
+	arguments []register
+	callee    *function
+}
+
+// accessForm is what an access is like wherever it goes.
+type accessForm struct {
+	kind             AccessKind
+	size, align      uint32
+	atomic, observed bool
+	waits            bool
+	// pointer tells that the result may be used as an address.
+	pointer bool
+	// extend is the instruction that extends the sign of the result, if any.
+	extend  ir.Op
+	combine func(old, operand uint64) uint64
+}
+
+func (in *instruction) imported() hostabi.Import { return hostabi.Import(in.value.Aux) }

@@ -1,0 +1,199 @@
+package interp
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/report"
+)
+
+// Progress is the outcome of a launch's turn.
+type Progress int
+
+// The outcomes.
+const (
+	Finished Progress = iota
+	// Paused has more to do.
+	Paused
+	// Stalled can do nothing until someone else changes memory.
+	Stalled
+)
+
+// How many instructions run before the next warp, block or launch has a turn.
+// A block that has polled memory may be waiting for another, and yields sooner.
+const (
+	warpQuantum         = 1 << 14
+	pollingBlockQuantum = 1 << 18
+	blockQuantum        = 1 << 21
+	turnQuantum         = 1 << 20
+)
+
+// Execution is a launch under way. Blocks run one after another. One that waits
+// or takes long makes way for others, up to as many as the chip holds.
+type Execution struct {
+	*machine.Launch
+	// Threads is the size of a block.
+	Threads int
+
+	machine  *Machine
+	observer machine.Observer
+	hooks    Hooks
+	memory   []byte
+	ctx      context.Context
+	objects
+	membersLeft int
+	arguments   []*Register
+	entry       *function
+	// access, call and their like are reused from one event to the next.
+	access   Access
+	call     Call
+	operands [3]*Register
+	piece    [2]Register
+	// threadIndex has each warp's threadIdx.
+	threadIndex [][3][WarpSize]uint64
+
+	order   shuffle
+	started uint64
+	// firstBlock is below the serial number of none of the launch's blocks.
+	firstBlock uint64
+	// room is how many blocks can be resident, and noRoom why, if it is not the chip's number.
+	room   int
+	noRoom error
+	// running is the block whose turn it is. The other residents are suspended,
+	// and spare blocks have ended.
+	running          *Block
+	suspended, spare []*Block
+	admitNext        bool
+	// version changes whenever something does that a waiting warp might see.
+	version uint64
+	fault   *report.Finding
+}
+
+// Only makes the launch run just the block with this linear index.
+func (e *Execution) Only(block uint64) { e.order = shuffle{first: block, count: 1} }
+
+// Run gives the launch a turn. A fault finishes it, and the end of ctx is a timeout fault.
+func (e *Execution) Run(ctx context.Context) (Progress, *report.Finding) {
+	e.ctx = ctx
+	e.version++
+	for end := e.machine.clock + turnQuantum; e.fault == nil; {
+		if e.running == nil {
+			if progress, ok := e.chooseBlock(); !ok {
+				return progress, e.fault
+			}
+		}
+		if e.runBlock(e.running); e.machine.clock >= end && e.fault == nil {
+			return Paused, nil
+		}
+	}
+	return Finished, e.fault
+}
+
+// chooseBlock sets running, or says why no block can run.
+func (e *Execution) chooseBlock() (Progress, bool) {
+	next := slices.IndexFunc(e.suspended, func(b *Block) bool { return !b.stalled() })
+	if (e.admitNext || next < 0) && e.started < e.order.count && len(e.suspended) < e.room {
+		if e.running = e.admit(); e.running != nil {
+			return Paused, true
+		}
+	}
+	switch {
+	case next >= 0:
+		e.running = e.suspended[next]
+		e.suspended = slices.Delete(e.suspended, next, next+1)
+		e.running.resume()
+		return Paused, true
+	case e.noRoom != nil && e.started < e.order.count:
+		e.fail(nil, report.Finding{Kind: report.Limit, Severity: report.Error, Message: e.noRoom.Error(), Count: 1, Kernel: e.Kernel.Name})
+	case len(e.suspended) > 0:
+		return Stalled, false
+	}
+	return Finished, false
+}
+
+// admit starts the next block, unless there is no memory for it.
+func (e *Execution) admit() *Block {
+	if len(e.spare) == 0 {
+		b, err := e.newBlock(len(e.suspended))
+		if err != nil {
+			e.room, e.noRoom = len(e.suspended), err
+			return nil
+		}
+		e.spare = append(e.spare, b)
+	}
+	b := e.spare[len(e.spare)-1]
+	e.spare = e.spare[:len(e.spare)-1]
+	b.start(e.order.at(e.started), e.started)
+	e.started++
+	return b
+}
+
+// runBlock gives one of the block's warps a turn.
+func (e *Execution) runBlock(b *Block) {
+	w := b.nextWarp()
+	if w == nil {
+		b.end()
+		e.running, e.spare, e.admitNext = nil, append(e.spare, b), false
+		return
+	}
+	if w.run(); w.state == yielded && w.interrupted() {
+		return
+	}
+	spent := e.machine.clock - b.resumedAt
+	if w.state == yielded && b.stalled() || spent >= blockQuantum || spent >= pollingBlockQuantum && b.polls != b.pollsAtResume {
+		e.running, e.suspended, e.admitNext = nil, append(e.suspended, b), true
+	}
+}
+
+// interrupted ends the launch if its context has ended.
+func (w *Warp) interrupted() bool {
+	if w.execution.ctx.Err() == nil {
+		return false
+	}
+	w.fail(report.Timeout, w.Active.First(), fmt.Sprintf("kernel %s was still running here", w.execution.Kernel.Name))
+	return true
+}
+
+func (e *Execution) fail(w *Warp, finding report.Finding) {
+	if w != nil {
+		w.state = faulted
+	}
+	if e.fault = &finding; e.hooks.Faulted != nil {
+		e.hooks.Faulted(w, e.fault)
+	}
+}
+
+// Close gives back what the launch has borrowed.
+func (e *Execution) Close() {
+	blocks := slices.Concat(e.suspended, e.spare)
+	if e.running != nil {
+		blocks = append(blocks, e.running)
+	}
+	for _, b := range blocks {
+		for _, w := range b.Warps {
+			for w.frame != nil {
+				w.popFrame()
+			}
+		}
+		b.release()
+	}
+	e.running, e.suspended, e.spare = nil, nil, nil
+}
+
+func (e *Execution) listIndices() {
+	e.threadIndex = make([][3][WarpSize]uint64, (e.Threads+laneBits)/WarpSize)
+	var index machine.Dim3
+	for thread := range e.Threads {
+		for axis, n := range index {
+			e.threadIndex[thread/WarpSize][axis][thread%WarpSize] = uint64(n)
+		}
+		for axis := range index {
+			if index[axis]++; index[axis] < e.Block[axis] {
+				break
+			}
+			index[axis] = 0
+		}
+	}
+}

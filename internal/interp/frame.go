@@ -1,0 +1,216 @@
+package interp
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/report"
+)
+
+// maxRegisters bounds the memory of all frames, to about 1 GiB.
+const maxRegisters = 3 << 20
+
+// frame is one call of a function by some lanes of a warp.
+type frame struct {
+	function  *function
+	registers []*Register
+	// block is the one that is running, and next is an index into its code.
+	block   *basic
+	next    int
+	current *instruction
+	// parked has the other lanes, in descending order of their blocks' ranks.
+	parked []parked
+	// lanes have not returned yet.
+	lanes Mask
+	// calling are the lanes that make the current call. If it is through a
+	// table, uncalled are those that still wait for their turn.
+	calling, uncalled Mask
+	rounds            []round
+	caller            *frame
+	calledAt          *Site
+	depth             int
+	// stackPointer is the kernel's own. A callee borrows its caller's registers.
+	stackPointer Register
+}
+
+type parked struct {
+	at    *basic
+	lanes Mask
+}
+
+func (f *frame) park(at *basic, lanes Mask) {
+	i := len(f.parked)
+	for i > 0 && f.parked[i-1].at.rank < at.rank {
+		i--
+	}
+	switch {
+	case i > 0 && f.parked[i-1].at == at:
+		f.parked[i-1].lanes |= lanes
+	case i == len(f.parked):
+		f.parked = append(f.parked, parked{at, lanes})
+	default:
+		f.parked = slices.Insert(f.parked, i, parked{at, lanes})
+	}
+}
+
+// assign sets some lanes of a register whose other lanes may still be needed.
+func (f *frame) assign(to, from *Register, lanes Mask) {
+	if lanes == f.lanes {
+		to.copyFrom(from, lanes)
+	} else {
+		to.merge(from, lanes)
+	}
+}
+
+func (m *Machine) newFrame(callee *function) *frame {
+	params := len(callee.source.Params)
+	f := &frame{function: callee, rounds: make([]round, callee.loops)}
+	f.registers = append(make([]*Register, params, params+len(callee.constants)+callee.own), callee.constants...)
+	own := make([]Register, callee.own)
+	for i := range own {
+		f.registers = append(f.registers, &own[i])
+	}
+	m.registers += callee.own + 2 + len(callee.constants)/WarpSize
+	return f
+}
+
+// pushFrame starts a call by the active lanes, whose arguments the caller then sets.
+func (w *Warp) pushFrame(callee *function) *frame {
+	var f *frame
+	if last := len(callee.spare) - 1; last >= 0 {
+		f, callee.spare = callee.spare[last], callee.spare[:last]
+	} else {
+		f = w.execution.machine.newFrame(callee)
+	}
+	f.block, f.next, f.current, f.parked = callee.entry, 0, &callee.entry.end, f.parked[:0]
+	f.lanes, f.uncalled, f.caller, f.calledAt, f.depth = w.Active, 0, w.frame, nil, 0
+	if f.caller != nil {
+		f.depth = f.caller.depth + 1
+	}
+	if w.frame = f; w.execution.machine.registers > maxRegisters {
+		w.fail(report.Limit, w.Active.First(), "the threads that are under way need more than 1 GiB for their variables")
+	}
+	return f
+}
+
+func (w *Warp) popFrame() {
+	f := w.frame
+	w.frame, f.function.spare = f.caller, append(f.function.spare, f)
+}
+
+func (w *Warp) enterKernel() {
+	e := w.execution
+	if e.entry == nil {
+		e.entry = e.function(e.Kernel.Func)
+	}
+	f := w.pushFrame(e.entry)
+	top := &f.stackPointer
+	f.registers[copy(f.registers, e.arguments)] = top
+	if e.Kernel.StackSize > 0 {
+		for lane := range top.Bits {
+			top.Bits[lane] = uint64(w.StackBase(lane) + e.Kernel.StackSize)
+		}
+		w.fitsStack(e.Kernel.Func, top)
+	}
+}
+
+// fitsStack reports whether the active lanes have room for a function's frame.
+func (w *Warp) fitsStack(callee *ir.Func, stackPointer *Register) bool {
+	size, b := w.execution.Kernel.StackSize, w.Block
+	if callee.DynamicFrame {
+		b.StackUsed = size
+	}
+	if callee.FrameSize == 0 {
+		return true
+	}
+	for lane := range w.Active.Lanes() {
+		room := uint32(stackPointer.Bits[lane]) - w.StackBase(lane)
+		if room < callee.FrameSize || room > size {
+			w.overflow(lane)
+			return false
+		}
+		b.StackUsed = max(b.StackUsed, size-room+callee.FrameSize)
+	}
+	return true
+}
+
+func (w *Warp) overflow(lane int) {
+	w.fail(report.StackOverflow, lane, fmt.Sprintf("%s overflows its stack of %d bytes", w.Who(lane), w.execution.Kernel.StackSize))
+}
+
+func (w *Warp) call(f *frame, in *instruction) {
+	if in.value.Op == ir.CallIndirect {
+		f.uncalled, f.calling = w.Active, w.Active
+		w.use(AsAddress, f.registers[in.arguments[len(in.arguments)-1]], w.Active)
+		w.callNextTarget(f, in)
+		return
+	}
+	if in.callee == nil {
+		in.callee = w.execution.function(w.execution.Module.Funcs[in.value.Aux])
+	}
+	f.calling = w.Active
+	w.enter(f, in.callee, in.arguments)
+}
+
+// callNextTarget calls through the table with the lanes that agree with the first uncalled one.
+func (w *Warp) callNextTarget(f *frame, in *instruction) {
+	last, table := len(in.arguments)-1, w.execution.Module.Table
+	indices, first := &f.registers[in.arguments[last]].Bits, f.uncalled.First()
+	w.Active = 0
+	for lane := range f.uncalled.Lanes() {
+		if indices[lane] == indices[first] {
+			w.Active |= Lane(lane)
+		}
+	}
+	f.uncalled &^= w.Active
+	if i := indices[first]; i >= uint64(len(table)) || table[i] == nil || uint64(table[i].Signature) != in.value.Aux {
+		w.fail(report.Trap, first, w.Who(first)+" calls through a pointer that is null, or is no function of this type")
+	} else {
+		w.enter(f, w.execution.function(table[i]), in.arguments[:last])
+	}
+}
+
+func (w *Warp) enter(caller *frame, callee *function, arguments []register) {
+	if lane := w.Active.First(); caller.depth >= ir.MaxCallDepth {
+		w.fail(report.StackOverflow, lane, fmt.Sprintf("%s overflows its stack, with calls nested %d deep", w.Who(lane), ir.MaxCallDepth))
+		return
+	}
+	if !w.fitsStack(callee.source, caller.registers[arguments[len(arguments)-1]]) {
+		return
+	}
+	f := w.pushFrame(callee)
+	for i, argument := range arguments {
+		f.registers[i] = caller.registers[argument]
+	}
+	if w.state == running && w.execution.machine.clock >= w.turnEnds {
+		w.state = yielded
+	}
+}
+
+// giveResult makes the active lanes return.
+func (w *Warp) giveResult(f *frame, result *Register) {
+	f.lanes &^= w.Active
+	if caller := f.caller; caller == nil {
+		if w.Live &^= w.Active; w.hooks.Exited != nil {
+			w.hooks.Exited(w)
+		}
+		w.exitedAt = w.Site()
+	} else if to := caller.registers[caller.current.result]; w.Active == caller.calling {
+		to.copyFrom(result, w.Active)
+	} else {
+		to.merge(result, w.Active)
+	}
+}
+
+// finishCall follows the return of a frame's last lane.
+func (w *Warp) finishCall(f *frame) {
+	switch w.popFrame(); {
+	case f.caller == nil:
+		w.state = exited
+	case f.caller.uncalled != 0:
+		w.callNextTarget(f.caller, f.caller.current)
+	default:
+		w.Active = f.caller.calling
+	}
+}

@@ -1,0 +1,195 @@
+package interp
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+
+	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/report"
+)
+
+// cyclesPerInstruction turns the machine's clock into the clock import's.
+const cyclesPerInstruction = 4
+
+// maxText bounds the C strings that findings quote.
+const maxText = 1000
+
+func (w *Warp) callImport(in *instruction, result *Register, args [3]*Register) {
+	e, imported := w.execution, in.imported()
+	if result.reset(); isPlace(imported) {
+		w.givePlace(imported, result, args[0])
+		return
+	}
+	first := w.Active.First()
+	switch imported {
+	case hostabi.Barrier:
+		w.state = atBarrier
+	case hostabi.ActiveMask:
+		result.fill(uint64(w.Active))
+	case hostabi.Ballot:
+		w.ballot(result, args[0])
+	case hostabi.Shuffle, hostabi.ShuffleUp, hostabi.ShuffleDown, hostabi.ShuffleXor:
+		w.shuffle(imported, result, args[0], args[1], args[2])
+	case hostabi.Reduce:
+		w.reduce(hostabi.CombineOp(args[1].Bits[first]), result, args[0])
+	case hostabi.CacheHint:
+		w.Uncached = w.Uncached&^w.Active | args[0].nonzero(w.Active)
+	case hostabi.Clock:
+		result.fill(e.machine.clock * cyclesPerInstruction)
+		e.version++
+	case hostabi.Print:
+		w.print(args)
+	case hostabi.Warn:
+		w.warn(w.Active, e.text(args[0].Bits[first]))
+	case hostabi.AssertFail:
+		finding := w.Finding(report.Assert, first, fmt.Sprintf("%s fails the assertion `%s`", w.Who(first), e.text(args[0].Bits[first])))
+		finding.Count = w.Active.Count()
+		e.fail(w, finding)
+	case hostabi.MarkLocal:
+		w.markLocal(result, args[0], args[1], args[2])
+	case hostabi.Undefined:
+		w.giveUndefined(result)
+	}
+	if w.hooks.Called != nil && w.state != faulted {
+		e.operands = args
+		if e.call = (Call{imported, e.operands[:len(in.value.Args)], result}); imported.Info().Result == "" {
+			e.call.Result = nil
+		}
+		w.hooks.Called(w, &e.call)
+	}
+}
+
+func (w *Warp) givePlace(imported hostabi.Import, result, axes *Register) {
+	e := w.execution
+	switch imported {
+	case hostabi.ThreadIdx:
+		index := &e.threadIndex[w.Index]
+		for lane := range result.Bits {
+			result.Bits[lane] = index[min(axes.Bits[lane], 2)][lane]
+		}
+	case hostabi.BlockIdx:
+		giveAxis(result, axes, w.Block.Index)
+	case hostabi.BlockDim:
+		giveAxis(result, axes, e.Block)
+	case hostabi.GridDim:
+		giveAxis(result, axes, e.Grid)
+	case hostabi.LaneID:
+		for lane := range result.Bits {
+			result.Bits[lane] = uint64(lane)
+		}
+	case hostabi.SharedBase:
+		result.object = e.shared[len(e.shared)-1]
+		result.fill(uint64(result.object.Address(w, 0)))
+	case hostabi.SharedSize:
+		result.fill(uint64(e.DynShared))
+	case hostabi.SharedWindow:
+		result.object = wild
+		result.fill(uint64(w.Block.Shared))
+	case hostabi.StackBase:
+		result.object = wild
+		for lane := range result.Bits {
+			result.Bits[lane] = uint64(w.StackBase(lane))
+		}
+	case hostabi.StackSize:
+		result.fill(uint64(e.Kernel.StackSize))
+	}
+}
+
+func giveAxis(result, axes *Register, extent [3]uint32) {
+	for lane := range result.Bits {
+		result.Bits[lane] = uint64(extent[min(axes.Bits[lane], 2)])
+	}
+}
+
+func (w *Warp) ballot(result, predicate *Register) {
+	result.fill(uint64(predicate.nonzero(w.Active)))
+	if unsettled := predicate.unsettled(w.Active); unsettled != 0 {
+		w.taintAll(result, w.computed(predicate.Taint(unsettled.First()), uint64(unsettled)))
+	}
+}
+
+func (w *Warp) reduce(op hostabi.CombineOp, result, operand *Register) {
+	var values [WarpSize]uint32
+	for lane := range values {
+		values[lane] = uint32(operand.Bits[lane])
+	}
+	result.fill(uint64(hostabi.ReduceLanes(op, values, uint32(w.Active))))
+	if undefined := operand.Undefined & w.Active; undefined != 0 {
+		w.taintAll(result, w.computed(operand.Taint(undefined.First()), math.MaxUint32))
+	}
+}
+
+func (w *Warp) taintAll(result *Register, taint Taint) {
+	for lane := range w.Active.Lanes() {
+		result.SetTaint(lane, taint)
+	}
+}
+
+func (w *Warp) shuffle(kind hostabi.Import, result, values, operands, widths *Register) {
+	w.use(AsLane, operands, w.Active)
+	w.use(AsLane, widths, w.Active)
+	for lane := range w.Active.Lanes() {
+		source := int(hostabi.ShuffleSource(kind, uint32(lane), uint32(operands.Bits[lane]), uint32(widths.Bits[lane])))
+		if w.Active.Has(source) {
+			result.takeLane(lane, values, source)
+			continue
+		}
+		origin := w.Origin(InactiveLane, lane)
+		origin.Offset, result.Bits[lane] = int64(source), 0
+		result.SetTaint(lane, Taint{Bits: math.MaxUint32, Origin: &origin})
+	}
+}
+
+func (w *Warp) giveUndefined(result *Register) {
+	result.fill(0)
+	site := w.Site()
+	if site.unset == nil {
+		site.unset = &Origin{Source: UnsetVariable, Site: site}
+	}
+	w.taintAll(result, Taint{Bits: math.MaxUint64, Origin: site.unset})
+}
+
+func (w *Warp) markLocal(result, addresses, sizes, variables *Register) {
+	e := w.execution
+	result.Bits = addresses.Bits
+	var last localKey
+	var object *Object
+	for lane := range w.Active.Lanes() {
+		key := localKey{uint32(variables.Bits[lane]), uint32(addresses.Bits[lane]) - w.StackBase(lane), uint32(sizes.Bits[lane])}
+		if uint64(key.start)+uint64(key.size) > uint64(e.Kernel.StackSize) {
+			w.overflow(lane)
+			return
+		}
+		if object == nil {
+			last, object = key, e.local(key)
+			result.object = object
+		} else if key != last {
+			last, object = key, e.local(key)
+		}
+		result.setObject(lane, object)
+	}
+}
+
+func (w *Warp) print(args [3]*Register) {
+	e := w.execution
+	e.version++
+	for lane := range w.Active.Lanes() {
+		if warning := e.Device.Print(uint32(args[0].Bits[lane]), uint32(args[1].Bits[lane]), uint32(args[2].Bits[lane])); warning != "" {
+			w.warn(Lane(lane), warning)
+		}
+	}
+}
+
+func (w *Warp) warn(lanes Mask, message string) {
+	finding := w.Finding(report.Portability, lanes.First(), message)
+	finding.Severity, finding.Count = report.Warning, lanes.Count()
+	w.execution.Device.Report(finding)
+}
+
+// text reads a C string, or nothing at an address outside device memory.
+func (e *Execution) text(address uint64) string {
+	rest := e.memory[min(uint64(uint32(address)-e.Memory.Base), uint64(len(e.memory))):]
+	text, _, _ := bytes.Cut(rest[:min(len(rest), maxText)], []byte{0})
+	return string(text)
+}

@@ -1,0 +1,181 @@
+package interp
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/report"
+)
+
+// Space says where an Object lives.
+type Space uint8
+
+// The spaces. Each block has its own copy of a Shared object, and each thread
+// of a Local one. Host is what a pointer argument that is no device address aims at.
+const (
+	Global Space = iota
+	Shared
+	Local
+	Host
+)
+
+// Object is a buffer, array or variable, as one launch knows it. A buffer that
+// several parameters point into is an Object under each of their names.
+type Object struct {
+	// Name is empty if the source has none for it.
+	Name  string
+	Space Space
+	// Start is the device address of a Global object, or an offset into the
+	// block's shared window or the thread's stack.
+	Start, Size uint32
+	// Type may be nil. If the object is Unsized it is the type of one element,
+	// and element 0 lies Shift bytes into the object.
+	Type    *hostabi.Type
+	Unsized bool
+	Shift   uint32
+	// Allocation is set for a Global object.
+	Allocation *machine.Allocation
+	Constant   bool
+	// Stranger marks shared or local memory of another block than the accessing one.
+	Stranger bool
+	// Where is the declaration or the allocating call.
+	Where report.Location
+
+	types    *hostabi.Description
+	stranger *Object
+}
+
+// Offset tells how far into the lane's copy of the object an address lies.
+func (o *Object) Offset(w *Warp, lane int, address uint32) int64 {
+	return int64(int32(address - o.Address(w, lane)))
+}
+
+// Address is that of the lane's copy of the object.
+func (o *Object) Address(w *Warp, lane int) uint32 {
+	switch o.Space {
+	case Shared:
+		return w.Block.Shared + o.Start
+	case Local:
+		return w.StackBase(lane) + o.Start
+	}
+	return o.Start
+}
+
+func (o *Object) seenFromAnotherBlock() *Object {
+	if o.Stranger {
+		return o
+	}
+	if o.stranger == nil {
+		stranger := *o
+		stranger.Stranger, o.stranger = true, &stranger
+	}
+	return o.stranger
+}
+
+// Label is the object's name, or words that stand in for one.
+func (o *Object) Label() string {
+	switch {
+	case o.Name != "":
+		return o.Name
+	case o.Space == Shared:
+		return "dynamic shared memory"
+	case o.Space == Local:
+		return "stack memory"
+	}
+	return "a buffer"
+}
+
+// Element names the size bytes at an offset as the source would, such as
+// tile[3][4] or points[7].x. The offset may lie outside the object.
+func (o *Object) Element(offset int64, size uint32) string {
+	path, t, rest := o.Name, o.Type, offset-int64(o.Shift)
+	if t == nil || t.Size == 0 || o.Name == "" {
+		return fmt.Sprintf("byte %d of %s", offset, o.Label())
+	}
+	index := func(element *hostabi.Type) {
+		stride := int64(element.Size)
+		within := (rest%stride + stride) % stride
+		path, t, rest = fmt.Sprintf("%s[%d]", path, (rest-within)/stride), element, within
+	}
+	if o.Unsized {
+		index(t)
+	}
+	for {
+		if element := o.types.Type(t.Element); t.Kind == hostabi.KindArray && element != nil && element.Size > 0 {
+			index(element)
+		} else if field, inner := o.fieldAt(t, rest, size); inner != nil {
+			path, t, rest = strings.TrimSuffix(path+"."+field.Name, "."), inner, rest-int64(field.Offset)
+		} else if rest != 0 {
+			return fmt.Sprintf("byte %d of %s", rest, path)
+		} else {
+			return path
+		}
+	}
+}
+
+// fieldAt finds the member of a struct that holds all of a range.
+func (o *Object) fieldAt(t *hostabi.Type, offset int64, size uint32) (hostabi.Field, *hostabi.Type) {
+	for _, field := range t.Fields {
+		inner, within := o.types.Type(field.Type), offset-int64(field.Offset)
+		if inner != nil && within >= 0 && within+int64(size) <= int64(inner.Size) {
+			return field, inner
+		}
+	}
+	return hostabi.Field{}, nil
+}
+
+// ElementType is Type without its array dimensions, or nil.
+func (o *Object) ElementType() *hostabi.Type {
+	t := o.Type
+	for t != nil && t.Kind == hostabi.KindArray {
+		t = o.types.Type(t.Element)
+	}
+	return t
+}
+
+// Types resolves the members of the object's Type.
+func (o *Object) Types() *hostabi.Description { return o.types }
+
+// Extent describes the object's size and source, such as "the 1000 floats
+// allocated at line 31". The file is named unless it is the given one.
+func (o *Object) Extent(file string) string {
+	extent, t := Plural(int(o.Size), "byte"), o.ElementType()
+	if t != nil && t.Size > 0 && o.Size%t.Size == 0 {
+		unit := t.Name + " element"
+		if t.Name == "float" || t.Name == "int" || t.Name == "double" {
+			unit = t.Name
+		}
+		extent = Plural(int(o.Size/t.Size), unit)
+	}
+	switch {
+	case o.Space == Shared && o.Unsized:
+		return fmt.Sprintf("the %s of dynamic shared memory that the launch asked for", Plural(int(o.Size), "byte"))
+	case o.Where.Line == 0:
+		return fmt.Sprintf("the %s of %s", extent, cmp.Or(o.allocationName(), o.Label()))
+	case o.Space == Global && !o.Allocation.Internal:
+		return fmt.Sprintf("the %s allocated at %s", extent, LineOf(o.Where, file))
+	}
+	return fmt.Sprintf("the %s declared at %s", extent, LineOf(o.Where, file))
+}
+
+func (o *Object) allocationName() string {
+	if o.Allocation == nil {
+		return ""
+	}
+	return o.Allocation.Name
+}
+
+// Notes points at where the object comes from, if that is known.
+func (o *Object) Notes() []report.Note {
+	if o.Where.Line == 0 {
+		return nil
+	}
+	verb := "declared"
+	if o.Space == Global && !o.Allocation.Internal {
+		verb = "allocated"
+	}
+	return []report.Note{{Message: fmt.Sprintf("%s is %s here", cmp.Or(o.Name, "it"), verb), Location: o.Where}}
+}

@@ -1,0 +1,173 @@
+package interp
+
+import (
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/wasm"
+)
+
+// A pointer carries the object that it was derived from, so that an overrun is
+// known even where it lands in another object. When in doubt it carries none,
+// and its address alone decides.
+
+var (
+	// mixed stands in a Register for lanes that have different objects.
+	mixed = &Object{}
+	// wild marks a number such as the distance between two objects, which may
+	// take a pointer anywhere.
+	wild = &Object{}
+)
+
+// maxStoredPointers bounds the memory that following pointers through memory takes.
+const maxStoredPointers = 1 << 19
+
+// storedPointer is a pointer in memory, which counts while its value is still there.
+type storedPointer struct {
+	value  uint32
+	object *Object
+	// writer is the serial number of the block that stored it.
+	writer uint64
+}
+
+func (r *Register) objectAt(lane int) *Object {
+	if r.object == mixed {
+		return r.objects[lane]
+	}
+	return r.object
+}
+
+func (r *Register) setObject(lane int, object *Object) {
+	if r.object != mixed {
+		if r.object == object {
+			return
+		}
+		if r.objects == nil {
+			r.objects = new([WarpSize]*Object)
+		}
+		for i := range r.objects {
+			r.objects[i] = r.object
+		}
+		r.object = mixed
+	}
+	r.objects[lane] = object
+}
+
+// objectOf gives the one object of the lanes, or mixed.
+func (r *Register) objectOf(mask Mask) *Object {
+	if r.object != mixed {
+		return r.object
+	}
+	common := r.objects[mask.First()]
+	for lane := range mask.Lanes() {
+		if r.objects[lane] != common {
+			return mixed
+		}
+	}
+	return common
+}
+
+// derivation is how an operation passes on its operands' objects.
+type derivation uint8
+
+const (
+	derivesNothing derivation = iota
+	derivesSum
+	derivesDifference
+	derivesWild
+)
+
+// alignmentMask is the least constant that an and can have, and only align a pointer.
+const alignmentMask = 0xffff0000
+
+func derivationOf(v *ir.Value) derivation {
+	switch v.Op {
+	case wasm.I32Add, wasm.I64Add, wasm.I32Or, wasm.I64Or,
+		wasm.I32WrapI64, wasm.I64ExtendI32U, wasm.I64ExtendI32S, ir.Narrow:
+		return derivesSum
+	case wasm.I32And, wasm.I64And:
+		if mask := v.Args[1]; mask.Op == ir.Const && uint32(mask.Aux) >= alignmentMask {
+			return derivesSum
+		}
+	case wasm.I32Sub, wasm.I64Sub:
+		return derivesDifference
+	case wasm.I32Xor, wasm.I64Xor:
+		return derivesWild
+	}
+	return derivesNothing
+}
+
+func (d derivation) apply(a, b *Object) *Object {
+	switch {
+	case a == nil && b == nil, d == derivesDifference && a == b && a != wild:
+		return nil
+	case d != derivesWild && b == nil:
+		return a
+	case d == derivesSum && a == nil:
+		return b
+	}
+	return wild
+}
+
+func (d derivation) derive(result, a, b *Register, mask Mask) {
+	x, y := a.objectOf(mask), b.objectOf(mask)
+	if x != mixed && y != mixed {
+		result.object = d.apply(x, y)
+		return
+	}
+	for lane := range mask.Lanes() {
+		result.setObject(lane, d.apply(a.objectAt(lane), b.objectAt(lane)))
+	}
+}
+
+// rememberPointers notes the objects of the values that an access has stored.
+func (w *Warp) rememberPointers(a *Access) {
+	m := w.execution.machine
+	if len(m.pointers) > maxStoredPointers {
+		clear(m.pointers)
+	}
+	for lane := range a.Mask.Lanes() {
+		m.pointers[a.Address(lane)] = storedPointer{uint32(a.Data.Bits[lane]), a.Data.objectAt(lane), w.Block.serial}
+	}
+}
+
+// recallPointers gives objects to the values that an access has loaded.
+func (w *Warp) recallPointers(a *Access) {
+	e := w.execution
+	for lane := range a.Mask.Lanes() {
+		value := uint32(a.Result.Bits[lane])
+		if value < e.Memory.Base {
+			continue
+		}
+		stored := e.machine.pointers[a.Address(lane)]
+		switch object := stored.object; {
+		case object == nil || stored.value != value, object.Space == Global && stored.writer < e.firstBlock:
+			a.Result.setObject(lane, e.bufferHolding(value))
+		case (object.Space == Shared || object.Space == Local) && stored.writer != w.Block.serial:
+			a.Result.setObject(lane, object.seenFromAnotherBlock())
+		default:
+			a.Result.setObject(lane, object)
+		}
+	}
+}
+
+// findParts divides an access by the objects that its lanes aim at.
+func (w *Warp) findParts(a *Access) {
+	a.Parts = a.Parts[:0]
+	if object := a.Addresses.objectOf(a.Mask); object != nil && object != mixed && object != wild {
+		a.Parts = append(a.Parts, Part{object, a.Mask})
+		return
+	}
+lanes:
+	for lane := range a.Mask.Lanes() {
+		object := a.Addresses.objectAt(lane)
+		if object == nil || object == wild {
+			object = w.ObjectNear(a.Address(lane))
+		}
+		for i := range a.Parts {
+			if a.Parts[i].Object == object {
+				a.Parts[i].Mask |= Lane(lane)
+				continue lanes
+			}
+		}
+		a.Parts = append(a.Parts, Part{object, Lane(lane)})
+	}
+}

@@ -1,0 +1,60 @@
+package interp
+
+// rangeStride is how many bytes a copy or fill moves between looks at the context.
+const rangeStride = 1 << 16
+
+// moveRange does memory.copy or memory.fill, as ordinary accesses in pieces.
+func (w *Warp) moveRange(in *instruction, to, source, sizes *Register) {
+	all := w.Active
+	w.use(AsAddress, sizes, all)
+	var backward Mask
+	alignment := uint64(8)
+	for lane := range all.Lanes() {
+		if alignment |= to.Bits[lane] | sizes.Bits[lane]; in.op == opCopyRange {
+			alignment |= source.Bits[lane]
+			if to.Bits[lane]-source.Bits[lane] < sizes.Bits[lane] {
+				backward |= Lane(lane)
+			}
+		}
+	}
+	piece := uint32(alignment & -alignment)
+	load, store := accessForm{kind: Load, size: piece, align: 1}, accessForm{kind: Store, size: piece, align: 1}
+	addresses, data := &w.execution.piece[0], &w.execution.piece[1]
+	if in.op == opFillRange {
+		data.copyFrom(source, all)
+		for lane := range all.Lanes() {
+			data.Bits[lane] = source.Bits[lane] & 0xff * 0x0101010101010101
+			taint := source.Taint(lane)
+			taint.Bits = taint.Bits & 0xff * 0x0101010101010101
+			data.SetTaint(lane, taint)
+		}
+	}
+	aim := func(start *Register, done uint64) *Register {
+		addresses.copyFrom(start, w.Active)
+		for lane := range w.Active.Lanes() {
+			if backward.Has(lane) {
+				addresses.Bits[lane] = low(start.Bits[lane] + sizes.Bits[lane] - done - uint64(piece))
+			} else {
+				addresses.Bits[lane] = low(start.Bits[lane] + done)
+			}
+		}
+		return addresses
+	}
+	for done := uint64(0); w.state == running && (done%rangeStride != 0 || !w.interrupted()); done += uint64(piece) {
+		for lane := range w.Active.Lanes() {
+			if done >= sizes.Bits[lane] {
+				w.Active &^= Lane(lane)
+			}
+		}
+		if w.Active == 0 {
+			break
+		}
+		if w.execution.machine.clock++; in.op == opCopyRange {
+			w.access(&load, in.value, data, aim(source, done), nil, nil)
+		}
+		if w.state == running {
+			w.access(&store, in.value, nil, aim(to, done), data, nil)
+		}
+	}
+	w.Active = all
+}

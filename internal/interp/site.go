@@ -1,0 +1,96 @@
+package interp
+
+import (
+	"fmt"
+
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/report"
+)
+
+// maxCallerSites bounds the sites of a recursive kernel. Later ones have no Caller.
+const maxCallerSites = 1 << 15
+
+// Site is an instruction with the calls that led to it. A Machine has one Site
+// for each, so sites can be compared as pointers.
+type Site struct {
+	siteKey
+	// ID counts the machine's sites from 0.
+	ID int
+	// unset is the Origin of the undefined import here.
+	unset *Origin
+}
+
+type siteKey struct {
+	Module *machine.Module
+	Pos    ir.Pos
+	// Caller is nil in the kernel itself.
+	Caller *Site
+}
+
+// Stack lists the instruction and its callers, innermost first.
+func (s *Site) Stack() (stack []ir.Pos) {
+	for ; s != nil; s = s.Caller {
+		stack = append(stack, s.Pos)
+	}
+	return stack
+}
+
+// Location is the innermost place in the user's source, or zero for a nil site.
+func (s *Site) Location() report.Location {
+	for ; s != nil; s = s.Caller {
+		if frames := s.Module.Lines.UserFrames(uint32(s.Pos)); len(frames) > 0 {
+			return frames[0]
+		}
+	}
+	return report.Location{}
+}
+
+// Site finds a site by its ID, or gives nil.
+func (e *Execution) Site(id int) *Site {
+	if id < 0 || id >= len(e.machine.sites) {
+		return nil
+	}
+	return e.machine.sites[id]
+}
+
+func (e *Execution) site(pos ir.Pos, caller *Site) *Site {
+	m, key := e.machine, siteKey{e.Module, pos, caller}
+	site := m.siteOf[key]
+	if site == nil && caller != nil && len(m.sites) >= maxCallerSites {
+		return e.site(pos, nil)
+	} else if site == nil {
+		site = &Site{siteKey: key, ID: len(m.sites)}
+		m.sites, m.siteOf[key] = append(m.sites, site), site
+	}
+	return site
+}
+
+// Site is where the warp is now.
+func (w *Warp) Site() *Site { return w.frame.site(w.execution) }
+
+func (f *frame) site(e *Execution) *Site {
+	in, caller := f.current, f.callSite(e)
+	if site := in.site; site == nil || site.Caller != caller || site.Module != e.Module {
+		in.site = e.site(in.pos, caller)
+	}
+	return in.site
+}
+
+func (f *frame) callSite(e *Execution) *Site {
+	if f.calledAt == nil && f.caller != nil {
+		f.calledAt = f.caller.site(e)
+	}
+	return f.calledAt
+}
+
+// LineOf words a place for a message about the given file, such as "line 31".
+func LineOf(place report.Location, file string) string {
+	switch {
+	case place.Line == 0:
+		return place.Place()
+	case place.File == file:
+		return fmt.Sprintf("line %d", place.Line)
+	}
+	return fmt.Sprintf("%s:%d", place.File, place.Line)
+}

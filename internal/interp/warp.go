@@ -1,0 +1,238 @@
+package interp
+
+import (
+	"math"
+
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/report"
+)
+
+// Warp is 32 threads of a block, or fewer at its end, that run in lockstep.
+type Warp struct {
+	Block *Block
+	Index int
+	// Active are the lanes on the present path, and Live those that have not returned.
+	Active, Live Mask
+	// Uncached are the lanes whose accesses now skip the data cache.
+	Uncached Mask
+
+	execution *Execution
+	hooks     *Hooks
+	state     warpState
+	frame     *frame
+	globals   []Register
+	// turnEnds is a value of the machine's clock.
+	turnEnds uint64
+	idle     idleness
+	polled   polled
+	// partings and exitedAt tell what became of lanes that miss a barrier.
+	partings []parting
+	exitedAt *Site
+}
+
+type warpState uint8
+
+const (
+	yielded warpState = iota
+	running
+	atBarrier
+	exited
+	faulted
+)
+
+// parting is the latest branch at which some lanes left the others, or the way to a barrier.
+type parting struct {
+	lanes  Mask
+	pos    ir.Pos
+	caller *Site
+}
+
+// Thread is the linear index of a lane's thread in its block.
+func (w *Warp) Thread(lane int) int { return w.Index*WarpSize + lane }
+
+// StackBase is the lowest address of a lane's stack.
+func (w *Warp) StackBase(lane int) uint32 {
+	return w.Block.Stacks + uint32(w.Thread(lane))*w.Block.StackStride
+}
+
+// Depth counts the calls under way, and is 0 in the kernel itself.
+func (w *Warp) Depth() int { return w.frame.depth }
+
+// Func is the function that the warp is in.
+func (w *Warp) Func() *ir.Func { return w.frame.function.source }
+
+// lanes are those that have a thread.
+func (w *Warp) lanes() Mask {
+	return math.MaxUint32 >> max(w.Thread(WarpSize)-w.execution.Threads, 0)
+}
+
+func (w *Warp) reset() {
+	w.Live, w.Active, w.Uncached, w.state = w.lanes(), w.lanes(), 0, yielded
+	w.idle, w.polled, w.partings, w.globals = idleness{}, polled{}, w.partings[:0], nil
+}
+
+// run goes on until the warp ends, waits, or has had its turn.
+func (w *Warp) run() {
+	w.state, w.turnEnds = running, w.execution.machine.clock+warpQuantum
+	if w.frame == nil {
+		w.enterKernel()
+	}
+	for w.state == running {
+		if f := w.frame; w.runInstructions(f) {
+			w.leave(f)
+		}
+	}
+}
+
+// runInstructions reports whether it has come to the end of the frame's basic block.
+func (w *Warp) runInstructions(f *frame) bool {
+	code, registers, stepping := f.block.code, f.registers, w.Block.Stepping && w.hooks.Step != nil
+	if f.next == 0 {
+		w.begin(f)
+	}
+	low, past := w.Active.span()
+	for f.next < len(code) {
+		in := &code[f.next]
+		f.current = in
+		f.next++
+		if stepping && in.value != nil {
+			w.hooks.Step(w, in.value)
+		}
+		if in.op != opNumeric {
+			if w.execute(f, in); w.state != running || w.frame != f {
+				return false
+			}
+			continue
+		}
+		result, a, b := registers[in.result], registers[in.a], registers[in.b]
+		in.kernel(result.Bits[low:past], a.Bits[low:past], b.Bits[low:past])
+		result.reset()
+		if in.derives != derivesNothing && (a.object != nil || b.object != nil) {
+			in.derives.derive(result, a, b, w.Active)
+		}
+		if (a.Undefined|b.Undefined)&w.Active != 0 {
+			w.spreadTaint(in.value, result, a, b)
+		}
+	}
+	return true
+}
+
+func (w *Warp) begin(f *frame) {
+	b := f.block
+	if w.execution.machine.clock += uint64(b.cost); w.hooks.Enter != nil && b.source != nil {
+		if f.current = &b.end; len(b.code) > 0 {
+			f.current = &b.code[0]
+		}
+		w.hooks.Enter(w, b.source, b.cost)
+	}
+}
+
+func (w *Warp) execute(f *frame, in *instruction) {
+	result, a, b := f.registers[in.result], f.registers[in.a], f.registers[in.b]
+	switch in.op {
+	case opAccess:
+		w.access(in.access, in.value, result, a, b, f.registers[in.c])
+	case opImport:
+		w.callImport(in, result, [...]*Register{a, b, f.registers[in.c]})
+	case opSelect:
+		w.choose(in.value, result, a, b, f.registers[in.c])
+	case opTrapping:
+		w.divide(in.value, result, a, b)
+	case opKeep:
+		f.assign(result, a, w.Active)
+	case opAddress:
+		object := w.execution.static(int(in.value.Aux))
+		result.fill(uint64(object.Address(w, 0)))
+		result.object, result.Undefined = object, 0
+	case opCall:
+		w.call(f, in)
+	case opCopyRange, opFillRange:
+		w.moveRange(in, a, b, f.registers[in.c])
+	case opGlobalGet:
+		result.copyFrom(w.global(in.value.Aux), w.Active)
+	case opGlobalSet:
+		w.global(in.value.Aux).merge(a, w.Active)
+		w.execution.version++
+	}
+}
+
+func (w *Warp) global(index uint64) *Register {
+	if w.globals == nil {
+		w.globals = make([]Register, len(w.execution.Module.Globals))
+		for i, bits := range w.execution.Module.Globals {
+			w.globals[i].fill(bits)
+		}
+	}
+	return &w.globals[index]
+}
+
+// leave passes the active lanes on from the end of a basic block.
+func (w *Warp) leave(f *frame) {
+	b := f.block
+	if f.current = &b.end; b.source == nil {
+		f.block, f.next = b.loop.header, 0
+		w.execution.machine.clock++
+		if w.goRound(f, b.loop) || w.execution.machine.clock >= w.turnEnds {
+			w.state = yielded
+		}
+		return
+	}
+	switch b.source.Kind {
+	case ir.Jump:
+		w.follow(f, &b.edges[0], w.Active)
+	case ir.If:
+		w.branch(f, b)
+	case ir.Return:
+		w.giveResult(f, f.registers[b.end.a])
+	case ir.Trap:
+		w.fail(report.Trap, w.Active.First(), w.Who(w.Active.First())+" traps: it calls __trap, or comes to code that must not be reached")
+		return
+	}
+	if last := len(f.parked) - 1; last >= 0 {
+		f.block, f.next, w.Active, f.parked = f.parked[last].at, 0, f.parked[last].lanes, f.parked[:last]
+	} else {
+		w.finishCall(f)
+	}
+}
+
+func (w *Warp) branch(f *frame, b *basic) {
+	condition := f.registers[b.end.a]
+	if condition.Undefined != 0 {
+		w.decide(condition)
+	}
+	taken := condition.nonzero(w.Active)
+	if w.hooks.Branch != nil {
+		w.hooks.Branch(w, b.source, taken)
+	}
+	for i, lanes := range [...]Mask{taken, w.Active &^ taken} {
+		if lanes == 0 {
+			continue
+		}
+		edge := &b.edges[i]
+		if lanes != w.Active && b.reachesBarrier || !edge.to.reachesBarrier && b.edges[1-i].to.reachesBarrier {
+			w.part(parting{lanes, conditionPos(b.source), f.callSite(w.execution)})
+		}
+		w.follow(f, edge, lanes)
+	}
+}
+
+func (w *Warp) part(latest parting) {
+	kept := w.partings[:0]
+	for _, p := range w.partings {
+		if p.lanes &^= latest.lanes; p.lanes != 0 {
+			kept = append(kept, p)
+		}
+	}
+	w.partings = append(kept, latest)
+}
+
+// follow takes lanes along an edge, to wait at its end.
+func (w *Warp) follow(f *frame, edge *edge, lanes Mask) {
+	for _, m := range edge.moves {
+		f.assign(f.registers[m.to], f.registers[m.from], lanes)
+	}
+	if to := edge.to; to.loop != nil && to.source != nil {
+		f.rounds[to.loop.index] = round{polls: w.Block.polls}
+	}
+	f.park(edge.to, lanes)
+}

@@ -1,0 +1,154 @@
+package interp
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/report"
+)
+
+// Coordinates writes an index as findings do.
+func Coordinates(d machine.Dim3) string { return fmt.Sprintf("(%d,%d,%d)", d[0], d[1], d[2]) }
+
+// Plural writes a count of things.
+func Plural(n int, thing string) string {
+	if n == 1 {
+		return "1 " + thing
+	}
+	return fmt.Sprintf("%d %ss", n, thing)
+}
+
+// ThreadName words a thread of a block, both by their linear indices.
+func ThreadName(grid, block machine.Dim3, linearBlock uint64, thread int) string {
+	return fmt.Sprintf("thread %s of block %s", Coordinates(block.At(uint64(thread))), Coordinates(grid.At(linearBlock)))
+}
+
+// Who words a lane's thread, such as "thread (232,0,0) of block (3,0,0)".
+func (w *Warp) Who(lane int) string {
+	return ThreadName(w.execution.Grid, w.execution.Block, w.Block.Linear, w.Thread(lane))
+}
+
+// Finding starts an error of a lane at the present instruction.
+func (w *Warp) Finding(kind report.Kind, lane int, message string) report.Finding {
+	return w.execution.Finding(kind, message, w.Site().Stack(), w.Block.Index, w.Thread(lane))
+}
+
+func (w *Warp) fail(kind report.Kind, lane int, message string) {
+	w.execution.fail(w, w.Finding(kind, lane, message))
+}
+
+// threadList words some threads of a block, such as "threads 0 to 63 and 96".
+func (e *Execution) threadList(threads []int) string {
+	const mostRuns = 4
+	name := func(thread int) string {
+		if e.Threads == int(e.Block[0]) {
+			return fmt.Sprint(thread)
+		}
+		return Coordinates(e.Block.At(uint64(thread)))
+	}
+	if len(threads) == 1 {
+		return "thread " + name(threads[0])
+	}
+	var runs []string
+	rest := slices.Sorted(slices.Values(threads))
+	for len(rest) > 0 && len(runs) < mostRuns {
+		n := 1
+		for n < len(rest) && rest[n] == rest[0]+n {
+			n++
+		}
+		if runs = append(runs, name(rest[0])); n > 1 {
+			runs[len(runs)-1] += " to " + name(rest[n-1])
+		}
+		rest = rest[n:]
+	}
+	if len(rest) > 0 {
+		runs = append(runs, fmt.Sprintf("%d more", len(rest)))
+	}
+	last := len(runs) - 1
+	if last == 0 {
+		return "threads " + runs[0]
+	}
+	return "threads " + strings.Join(runs[:last], ", ") + " and " + runs[last]
+}
+
+// firstHostAddress is above any address that a null pointer with a small offset gives.
+const firstHostAddress = 4096
+
+// Stray explains a lane's access that misses its object, or has none.
+func (w *Warp) Stray(a *Access, lane int) report.Finding {
+	object, address := a.Object(lane), a.Address(lane)
+	kind, deed := report.OutOfBounds, w.Who(lane)+" "+a.Kind.Verb()
+	var message string
+	switch onHost := address < w.execution.Memory.Base; {
+	case object == nil && address < firstHostAddress:
+		message = fmt.Sprintf("%s address %#x, through a null pointer", deed, address)
+	case object == nil && onHost:
+		kind, message = report.HostPointer, fmt.Sprintf("%s through a host pointer; the device can reach only memory from aclrtMalloc", deed)
+	case object == nil:
+		message = fmt.Sprintf("%s address %#x, which is in no buffer", deed, address)
+	default:
+		offset := object.Offset(w, lane, address)
+		deed += " " + object.Element(offset, a.Size)
+		switch thread, onStack := w.Block.StackOwner(address); {
+		case object.Space == Host && object.Start == 0:
+			message = fmt.Sprintf("%s, but %s is a null pointer", deed, object.Name)
+		case object.Space == Host:
+			kind = report.HostPointer
+			message = fmt.Sprintf("%s, but %s is a host pointer; the device can reach only memory from aclrtMalloc", deed, object.Name)
+		case object.Stranger:
+			message = fmt.Sprintf("%s %s %s of another block, whose memory is its own", w.Who(lane), a.Kind.Verb(), object.Label())
+		case onStack && object.Space == Local && thread != w.Thread(lane) &&
+			address-w.Block.Stacks-uint32(thread)*w.Block.StackStride-object.Start < object.Size:
+			message = fmt.Sprintf("%s %s %s of thread %s, whose local variables are its own",
+				w.Who(lane), a.Kind.Verb(), object.Label(), Coordinates(w.execution.Block.At(uint64(thread))))
+		default:
+			message = fmt.Sprintf("%s, %s %s", deed, distance(object, offset, a.Size), object.Extent(w.Site().Location().File))
+		}
+	}
+	finding := w.Finding(kind, lane, message)
+	if object != nil {
+		finding.Notes = object.Notes()
+	}
+	return finding
+}
+
+// distance words where a range lies beside an object.
+func distance(object *Object, offset int64, size uint32) string {
+	switch beyond := offset - int64(object.Size); {
+	case offset == -int64(size):
+		return "just before"
+	case offset < 0:
+		return Plural(int(-offset), "byte") + " before"
+	case beyond < 0:
+		return fmt.Sprintf("and its %d bytes end %s past", size, Plural(int(beyond)+int(size), "byte"))
+	case beyond == 0:
+		return "just past"
+	default:
+		return Plural(int(beyond), "byte") + " past"
+	}
+}
+
+// Misaligned explains a lane's access of size bytes that is not aligned as it must be.
+func (w *Warp) Misaligned(lane int, object *Object, address, size, align uint32) report.Finding {
+	what := fmt.Sprintf("address %#x", address)
+	if object != nil {
+		what = object.Element(object.Offset(w, lane, address), size)
+	}
+	finding := w.Finding(report.Misaligned, lane, fmt.Sprintf(
+		"%s accesses %d bytes at %s, which must be aligned to %d bytes but is %d past such an address",
+		w.Who(lane), size, what, align, address%align))
+	if object != nil {
+		finding.Notes = object.Notes()
+	}
+	return finding
+}
+
+// ObjectOf gives what a lane of a pointer aims at, or nil.
+func (w *Warp) ObjectOf(pointer *Register, lane int) *Object {
+	if object := pointer.objectAt(lane); object != nil && object != wild {
+		return object
+	}
+	return w.ObjectNear(uint32(pointer.Bits[lane]))
+}
