@@ -1,0 +1,97 @@
+import type { Finding } from "../api/types";
+import { baseName } from "../lib/files";
+import { formatCount } from "../lib/format";
+import { openFinding } from "../replay/navigation";
+import { messages } from "../state/preferences";
+import { findings, report, run, running } from "../state/run";
+import { revealPresent } from "../state/view";
+import { Button, Empty, PlaceLink } from "../ui/controls";
+import { kindName } from "../ui/kinds";
+
+const text = messages({
+  error: ["error", "错误"],
+  warning: ["warning", "警告"],
+  times: [(count: string) => `${count} times`, (count) => `${count} 次`],
+  step: ["Go to its step", "跳转到该步骤"],
+  calledFrom: ["called from", "调用自"],
+  omitted: [(count: string) => `${count} more are not listed.`, (count) => `另有 ${count} 个未列出。`],
+  clean: ["Check found nothing wrong.", "检查未发现任何问题。"],
+  invitation: [
+    "Check looks for races, bad addresses, uninitialised values and misused barriers.",
+    "“检查”会查找数据竞争、非法地址、未初始化的值以及屏障误用。",
+  ],
+  noCompile: ["The source does not compile:", "源码无法编译："],
+});
+
+/** More than anyone reads, and few enough to draw at once. */
+const MOST_LISTED = 200;
+
+export function Findings() {
+  const all = findings.value;
+  if (all.length === 0) {
+    const checked = run.value?.mode === "check" && report.value && report.value.status !== "cancelled";
+    return <Empty>{checked ? text.clean : text.invitation}</Empty>;
+  }
+  const omitted = Math.max(all.length - MOST_LISTED, 0) + (report.value?.omitted_findings ?? 0);
+  return (
+    <ol class="findings">
+      {all.slice(0, MOST_LISTED).map((finding, n) => (
+        <Entry key={n} finding={finding} />
+      ))}
+      {omitted > 0 && <li class="muted">{text.omitted(formatCount(omitted))}</li>}
+    </ol>
+  );
+}
+
+function Entry({ finding }: { finding: Finding }) {
+  const { severity, kind, message, count, block, notes, stack = [] } = finding;
+  const callers = stack.filter(({ file, line }) => file && (file !== finding.file || line !== finding.line));
+  return (
+    <li class={`finding ${severity}`} data-kind={kind}>
+      <header>
+        <button type="button" class="link remark-title" title={text[severity]} onClick={() => openFinding(finding)}>
+          {kindName(kind)}
+        </button>
+        <PlaceLink place={finding} />
+        <span class="muted grow">{count > 1 && text.times(formatCount(count))}</span>
+        {block && (
+          <Button
+            look="quiet"
+            icon="next"
+            label={text.step}
+            disabled={running.value}
+            onClick={() => openFinding(finding)}
+          />
+        )}
+      </header>
+      <p lang="en">{message}</p>
+      {notes?.map((note, n) => (
+        <p key={n} class="note" lang="en">
+          <PlaceLink place={note} /> {note.message}
+        </p>
+      ))}
+      {callers.map((caller, n) => (
+        <p key={n} class="note">
+          {text.calledFrom} <PlaceLink place={caller} />
+        </p>
+      ))}
+    </li>
+  );
+}
+
+/** The errors of a compilation of the present source, for a pane that can show nothing else. */
+export const CompileErrors = ({ findings: found }: { findings: Finding[] }) => (
+  <div class="callout error compile-errors" role="status">
+    <h3>{text.noCompile}</h3>
+    {found.slice(0, MOST_LISTED).map((finding, n) => (
+      <p key={n}>
+        {finding.file && (
+          <button type="button" class="link place" onClick={() => revealPresent(finding)}>
+            {baseName(finding.file)}:{finding.line}
+          </button>
+        )}{" "}
+        {finding.message}
+      </p>
+    ))}
+  </div>
+);

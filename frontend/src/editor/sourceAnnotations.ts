@@ -1,0 +1,73 @@
+// Gathers what the latest run has to say about the open file.
+import { computed } from "@preact/signals";
+import type { Finding, Place } from "../api/types";
+import { formatCount, formatPercent, plural } from "../lib/format";
+import { lanesOf } from "../lib/lanes";
+import { profiled } from "../profile/state";
+import { openFinding } from "../replay/navigation";
+import { currentStep, recording, step, studied } from "../replay/state";
+import { messages } from "../state/preferences";
+import { findings } from "../state/run";
+import { currentLine, pane, reveal } from "../state/view";
+import { openFile } from "../state/workspace";
+import { opNames } from "../step/wording";
+import { idleThreads } from "../threads/idle";
+import { placeName } from "../ui/controls";
+import { kindName } from "../ui/kinds";
+import type { Annotations, Remark } from "./annotations";
+
+const text = messages({
+  step: [
+    (warp: number, lanes: number) => `warp ${warp}, ${plural(lanes, "lane")}`,
+    (warp, lanes) => `线程束 ${warp}，${lanes} 个通道`,
+  ],
+  idle: [(count: number) => `${formatCount(count)} idle`, (count) => `${formatCount(count)} 个空闲`],
+  race: [(op: string) => `race: ${op.toLowerCase()}`, (op) => `竞争：${op}`],
+  heat: [(share: string) => `${share} of the launch's estimated cost`, (share) => `占此次启动估计开销的 ${share}`],
+});
+
+/** More would bury the source. The list of findings has them all. */
+const MOST_REMARKS = 20;
+
+/** Gives the entries whose lines are in the open file, at their present lines. */
+function placed<T extends Place>(entries: T[]): (T & { line: number })[] {
+  return entries.flatMap((entry) => {
+    const line = entry.file === openFile.value ? currentLine(entry) : undefined;
+    return line ? { ...entry, line } : [];
+  });
+}
+
+function tints(): (Place & { className: string; tag?: string })[] {
+  const [now, race] = [currentStep.value, studied.value];
+  if (pane.value === "threads" && step.value === undefined && recording.value) {
+    return idleThreads(recording.value).map((group) => ({
+      ...group,
+      className: "idle-line",
+      tag: text.idle(group.threads.length),
+    }));
+  }
+  if (!now || (pane.value !== "threads" && pane.value !== "step")) return [];
+  const sides = race?.mark.other ? [race.mark.other, race.own] : [];
+  return [
+    ...sides.map(({ file, line, op }) => ({ file, line, className: "race-line", tag: text.race(opNames[op]) })),
+    { file: now.file, line: now.line, className: "step-line", tag: text.step(now.warp, lanesOf(now.mask).length) },
+  ];
+}
+
+function remark(finding: Finding): Omit<Remark, "line"> & Place {
+  const { file, line, column, severity, message, kind, notes } = finding;
+  const links = (notes ?? [])
+    .filter((note) => note.file && note.line)
+    .map((note) => ({ label: `${placeName(note)} ${note.message}`, open: () => reveal(note) }));
+  return { file, line, column, severity, message, links, title: kindName(kind), open: () => void openFinding(finding) };
+}
+
+export const sourceAnnotations = computed<Annotations>(() => ({
+  tints: placed(tints()),
+  heat: placed(profiled.value?.lines ?? []).map(({ line, share }) => ({
+    line,
+    share,
+    title: text.heat(formatPercent(share)),
+  })),
+  remarks: placed(findings.value.map(remark)).slice(0, MOST_REMARKS),
+}));

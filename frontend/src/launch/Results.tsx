@@ -1,0 +1,187 @@
+import { signal } from "@preact/signals";
+import { useMemo, useState } from "preact/hooks";
+import type { Buffer, Launch } from "../api/types";
+import { download } from "../lib/files";
+import { clamp, formatNumber } from "../lib/format";
+import { range } from "../lib/lanes";
+import { messages } from "../state/preferences";
+import { report, run } from "../state/run";
+import { useCanvas } from "../ui/canvas";
+import { Button, Pager, Segments, Select } from "../ui/controls";
+import { drawHeatMap, drawPlot, HEAT_COLOURS, heatMapSize, plottedAt, type Range, rangeOf } from "./charts";
+import { type Elements, elementsOf } from "./dtypes";
+
+const text = messages({
+  results: ["Results", "结果"],
+  buffer: ["Buffer", "缓冲区"],
+  view: ["View", "视图"],
+  table: ["Table", "表格"],
+  plot: ["Plot", "曲线图"],
+  heat: ["Heat map", "热力图"],
+  download: ["Download as CSV", "下载为 CSV"],
+  columns: ["Columns", "列数"],
+  range: [(low: string, high: string) => `from ${low} to ${high}`, (low, high) => `范围 ${low} 到 ${high}`],
+});
+
+type View = "table" | "plot" | "heat";
+
+/** The user's choices, which outlast a launch. */
+const chosenView = signal<View | undefined>(undefined);
+const chosenBuffer = signal<string | undefined>(undefined);
+
+const TABLE_COLUMNS = 8;
+const TABLE_PAGE = 8 * TABLE_COLUMNS;
+
+export function Results() {
+  const { buffers = [], launches = [] } = report.value ?? {};
+  const job = run.value?.job;
+  const nameOf = (buffer: Buffer) => buffer.name ?? `${buffers.indexOf(buffer)}`;
+  // A buffer that went in as zeros is most likely the output.
+  const given = job && "kernel" in job ? job.args.filter((arg) => typeof arg === "object" && "dtype" in arg) : [];
+  const buffer =
+    buffers.find((candidate) => nameOf(candidate) === chosenBuffer.value) ??
+    buffers[given.findLastIndex((arg) => arg.length)] ??
+    buffers.at(-1);
+  const elements = useMemo(() => buffer && elementsOf(buffer), [buffer]);
+  if (!buffer || !elements) return null;
+
+  const [launch, name] = [launches[0], nameOf(buffer)];
+  const view = chosenView.value ?? (launch && launch.block[1] > 1 ? "heat" : "table");
+  const csv = () => `${range(elements.length).map(elements.text).join("\n")}\n`;
+  return (
+    <section id="results">
+      <header>
+        <h3>{text.results}</h3>
+        <span class="grow">
+          <Select
+            id="result-buffer"
+            label={text.buffer}
+            options={buffers.map((option) => [nameOf(option), `${nameOf(option)}: ${option.dtype}`])}
+            value={name}
+            onChange={(next) => {
+              chosenBuffer.value = next;
+            }}
+          />
+        </span>
+        <Segments
+          id="result-view"
+          label={text.view}
+          options={[
+            ["table", text.table],
+            ["plot", text.plot],
+            ["heat", text.heat],
+          ]}
+          value={view}
+          onChange={(next) => {
+            chosenView.value = next;
+          }}
+        />
+        <Button look="icon" icon="download" label={text.download} onClick={() => download(`${name}.csv`, csv())} />
+      </header>
+      {view === "table" ? (
+        <Table key={name} elements={elements} />
+      ) : (
+        <Chart key={name} name={name} elements={elements} heat={view === "heat"} launch={launch} />
+      )}
+    </section>
+  );
+}
+
+function Table({ elements }: { elements: Elements }) {
+  const [wanted, setFirst] = useState(0);
+  const first = wanted < elements.length ? wanted : 0;
+  const rows = range(Math.ceil(Math.min(TABLE_PAGE, elements.length - first) / TABLE_COLUMNS)).map(
+    (row) => first + row * TABLE_COLUMNS,
+  );
+  return (
+    <>
+      <div class="scroller">
+        <table class="values">
+          <thead>
+            <tr>
+              <th />
+              {range(TABLE_COLUMNS).map((column) => (
+                <th key={column} scope="col">
+                  +{column}
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {rows.map((start) => (
+              <tr key={start}>
+                <th scope="row">{start}</th>
+                {range(TABLE_COLUMNS, start).map((index) => (
+                  <td key={index}>{index < elements.length && elements.text(index)}</td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+      <Pager first={first} size={TABLE_PAGE} total={elements.length} onChange={setFirst} />
+    </>
+  );
+}
+
+/** The width of a two-dimensional launch if it divides the buffer, or else that of a square. */
+function likelyColumns(length: number, launch?: Launch): number {
+  const across = launch && launch.grid[1] * launch.block[1] > 1 ? launch.grid[0] * launch.block[0] : 0;
+  return across > 0 && length % across === 0 ? across : Math.ceil(Math.sqrt(length));
+}
+
+function Chart({ name, elements, heat, launch }: { name: string; elements: Elements; heat: boolean; launch?: Launch }) {
+  const [typed, setTyped] = useState<number | undefined>(undefined);
+  const pointed = useMemo(() => signal(""), []);
+  const extremes = useMemo((): Range => rangeOf(elements) ?? [0, 0], [elements]);
+  const columns = clamp(Math.floor(typed || likelyColumns(elements.length, launch)), 1, elements.length);
+  const canvas = useCanvas((surface) =>
+    heat ? drawHeatMap(surface, elements, extremes, columns) : drawPlot(surface, elements, extremes),
+  );
+
+  const indexAt = ({ offsetX, offsetY }: PointerEvent, { clientWidth, clientHeight }: HTMLElement) => {
+    if (!heat) return plottedAt(offsetX, clientWidth, elements.length);
+    const rows = Math.ceil(elements.length / columns);
+    const [across, down] = heatMapSize(clientWidth, clientHeight, columns, rows);
+    return offsetX < across
+      ? Math.floor((offsetY / down) * rows) * columns + Math.floor((offsetX / across) * columns)
+      : -1;
+  };
+  const point = (event: PointerEvent) => {
+    const index = indexAt(event, event.currentTarget as HTMLElement);
+    pointed.value = index >= 0 && index < elements.length ? `${name}[${index}] = ${elements.text(index)}` : "";
+  };
+  const span = text.range(formatNumber(extremes[0], 4), formatNumber(extremes[1], 4));
+  return (
+    <>
+      <canvas
+        class="chart"
+        ref={canvas}
+        aria-label={`${heat ? text.heat : text.plot}: ${name}, ${span}`}
+        onPointerMove={point}
+      />
+      <div class="row">
+        {heat && (
+          <span
+            class="heat-key"
+            style={{ background: `linear-gradient(to right, ${HEAT_COLOURS.map((rgb) => `rgb(${rgb})`)})` }}
+          />
+        )}
+        <span class="muted">{span}</span>
+        <code class="grow">{pointed}</code>
+        {heat && (
+          <label class="row">
+            {text.columns}
+            <input
+              class="short"
+              type="number"
+              min={1}
+              placeholder={`${columns}`}
+              onInput={(event) => setTyped(event.currentTarget.valueAsNumber)}
+            />
+          </label>
+        )}
+      </div>
+    </>
+  );
+}

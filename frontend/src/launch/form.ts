@@ -1,0 +1,137 @@
+// Turns the launch form into the arguments of POST /launches. Each reader throws a FormError.
+import type { Argument, Buffer, Kernel, Param } from "../api/types";
+import { type Dim3, parseDim3, volume } from "../lib/dim3";
+import { range } from "../lib/lanes";
+import type { ArgumentForm, LaunchForm } from "../state/program";
+import { readFile, readList, readScalar } from "./data";
+import { DTYPES, isBytes, isFloat } from "./dtypes";
+import { attempt, FormError } from "./problems";
+
+export const MAX_BLOCKS = 65535;
+export const DEFAULT_MAX_THREADS = 1024;
+export const MAX_SHARED_BYTES = 216 * 1024;
+/** Buffers travel as JSON, which sets their limit well below the device's. */
+const MAX_PATTERN_LENGTH = 1 << 21;
+
+function readExtent(text: string, is: "too-many-blocks" | "too-many-threads", limit: number): Dim3 {
+  const extent = parseDim3(text);
+  if (!extent || volume(extent) === 0) throw new FormError({ is: "bad-extent" });
+  if (volume(extent) > limit) throw new FormError({ is, count: volume(extent), limit });
+  return extent;
+}
+
+export const readGrid = (form: LaunchForm) => readExtent(form.grid, "too-many-blocks", MAX_BLOCKS);
+
+export const maxThreads = (kernel: Kernel) => kernel.max_threads || DEFAULT_MAX_THREADS;
+
+export const readBlock = (form: LaunchForm, kernel: Kernel) =>
+  readExtent(form.block, "too-many-threads", maxThreads(kernel));
+
+export function readShared(form: LaunchForm): number {
+  if (!/^\s*\d*\s*$/.test(form.shared)) throw new FormError({ is: "bad-bytes" });
+  const count = Number(form.shared);
+  if (count > MAX_SHARED_BYTES) throw new FormError({ is: "too-much-shared", count, limit: MAX_SHARED_BYTES });
+  return count;
+}
+
+/** A number or a buffer among a kernel's parameters, or among the fields of one. */
+export interface Field {
+  path: string;
+  param: Param;
+}
+
+export const fieldsOf = (params: Param[], prefix = ""): Field[] =>
+  params.flatMap((param) =>
+    param.fields ? fieldsOf(param.fields, `${prefix}${param.name}.`) : { path: prefix + param.name, param },
+  );
+
+export type FilledField = ArgumentForm & Required<Omit<ArgumentForm, "file">>;
+
+/** A field with defaults that suit most kernels: an element for each thread, and numbers in the inputs. */
+export function filled({ path, param }: Field, form: LaunchForm): FilledField {
+  const [grid, block] = [attempt(() => readGrid(form)).value, parseDim3(form.block)];
+  const threads = `${Math.min(grid && block ? volume(grid) * volume(block) : 1024, MAX_PATTERN_LENGTH)}`;
+  const isCount = /^(n|count|size|len|length|total)$|_(count|size|length)$/i.test(param.name);
+  const entered = form.args[path];
+  const anyType = param.buffer && (!param.dtype || isBytes(param.dtype));
+  return {
+    value: param.buffer
+      ? "1, 2, 3, 4"
+      : param.length
+        ? Array(param.length).fill(0).join(", ")
+        : isCount
+          ? threads
+          : "1",
+    pattern: /^const\b/.test(param.type) ? "index" : "zeros",
+    length: threads,
+    ...entered,
+    dtype: (anyType ? entered?.dtype : undefined) ?? param.dtype ?? "float32",
+  };
+}
+
+export function readLength(text: string): number {
+  const length = /^\s*\d+\s*$/.test(text) ? Number(text) : 0;
+  if (length < 1 || length > MAX_PATTERN_LENGTH) throw new FormError({ is: "bad-length", limit: MAX_PATTERN_LENGTH });
+  return length;
+}
+
+/** A number in [0, 1) that depends on the index and the field alone, so that a share link gives the same input. */
+function noise(index: number, salt: number): number {
+  let bits = Math.imul(index + 1, 0x9e3779b1) ^ salt;
+  for (const shift of [16, 13]) bits = Math.imul(bits ^ (bits >>> shift), 0x85ebca6b);
+  return ((bits ^ (bits >>> 16)) >>> 0) / 2 ** 32;
+}
+
+/** How many whole numbers from 0 on a type holds before it overflows. */
+function wholeNumbers(dtype: string): number {
+  if (isFloat(dtype)) return dtype === "float16" ? 2048 : Number.POSITIVE_INFINITY;
+  return dtype === "bool" ? 2 : 2 ** (8 * (DTYPES.get(dtype)?.size ?? 1) - (dtype.startsWith("int") ? 1 : 0));
+}
+
+export function readBuffer({ pattern, dtype, length, value, file }: FilledField, path: string): Buffer {
+  const generate = (element: (index: number) => number) => ({ dtype, values: range(readLength(length)).map(element) });
+  const limit = wholeNumbers(dtype);
+  switch (pattern) {
+    case "zeros":
+      return { dtype, length: readLength(length) };
+    case "ones":
+      return generate(() => 1);
+    case "index":
+      return generate((index) => index % limit);
+    case "random": {
+      const salt = [...path].reduce((hash, letter) => Math.imul(hash, 31) + letter.charCodeAt(0), 0);
+      const [steps, scale] = isFloat(dtype) ? [1000, 1000] : [Math.min(100, limit), 1];
+      return generate((index) => Math.floor(noise(index, salt) * steps) / scale);
+    }
+    case "list":
+      return { dtype, values: readList(value, dtype) };
+    case "file":
+      if (!file) throw new FormError({ is: "no-file" });
+      return readFile(file, dtype);
+  }
+}
+
+export function readField({ path, param }: Field, form: LaunchForm): Argument {
+  const field = filled({ path, param }, form);
+  if (param.buffer) return readBuffer(field, path);
+  return param.length ? readList(field.value, field.dtype) : readScalar(field.value, field.dtype);
+}
+
+function readArgument(param: Param, path: string, form: LaunchForm): Argument {
+  if (param.fields) {
+    const fields = param.fields.map((field) => [field.name, readArgument(field, `${path}.${field.name}`, form)]);
+    return { fields: Object.fromEntries(fields) };
+  }
+  return readField({ path, param }, form);
+}
+
+export const readLaunch = (form: LaunchForm, kernel: Kernel) => ({
+  kernel: kernel.name,
+  grid: readGrid(form),
+  block: readBlock(form, kernel),
+  dyn_ubuf_size: readShared(form),
+  args: kernel.params.map((param) => readArgument(param, param.name, form)),
+});
+
+export const chosenKernel = (form: LaunchForm, kernels: Kernel[]) =>
+  kernels.find(({ name }) => name === form.kernel) ?? kernels.find(({ name }) => name === form.instance) ?? kernels[0];

@@ -1,0 +1,25 @@
+/** What can be wrong with a field of the launch form. The form puts these into words. */
+export type Problem =
+  | { is: "not-a-number" | "not-an-integer"; text: string }
+  | { is: "out-of-range"; text: string; dtype: string }
+  | { is: "bad-length"; limit: number }
+  | { is: "wrong-dtype"; found: string; dtype: string }
+  | { is: "partial-element"; bytes: number; dtype: string }
+  | { is: "too-many-blocks" | "too-many-threads" | "too-much-shared"; count: number; limit: number }
+  | { is: "no-file" | "no-numbers" | "bad-npy" | "fortran-order" | "decimal-comma" | "bad-extent" | "bad-bytes" };
+
+export class FormError extends Error {
+  constructor(readonly problem: Problem) {
+    super(problem.is);
+  }
+}
+
+/** Gives what a reader of a field gives, or the problem that it throws. */
+export function attempt<T>(read: () => T): { value: T; problem?: undefined } | { value?: undefined; problem: Problem } {
+  try {
+    return { value: read() };
+  } catch (error) {
+    if (error instanceof FormError) return { problem: error.problem };
+    throw error;
+  }
+}

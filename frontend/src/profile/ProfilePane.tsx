@@ -1,0 +1,150 @@
+import type { Counters, LineProfile } from "../api/types";
+import { formatCount, formatPercent, maxBy } from "../lib/format";
+import { setFocus } from "../replay/state";
+import { start } from "../state/actions";
+import { messages } from "../state/preferences";
+import { previousProfile, report, run, running } from "../state/run";
+import { currentLine, cursorLine, ranText, reveal } from "../state/view";
+import { openFile } from "../state/workspace";
+import { LaunchChoice } from "../threads/LaunchChoice";
+import { Busy, Button, Empty, PlaceLink } from "../ui/controls";
+import { costOf, counterpart, METRICS, type Metric, read } from "./metrics";
+import { Picture } from "./Picture";
+import { profiled } from "./state";
+import { metricNames, Totals } from "./Totals";
+
+const text = messages({
+  invitation: [
+    "Profile counts each line's cache lines, bank conflicts and divergence, and compares them with the ideal and with your previous profile.",
+    "性能分析会统计每一行的缓存行、存储体冲突和分支分歧，并与理想值及上一次分析结果对比。",
+  ],
+  profile: ["Profile", "性能分析"],
+  profiling: ["Profiling…", "正在分析…"],
+  noLaunch: ["This run launched no kernel.", "这次运行没有启动核函数。"],
+  line: ["Line", "行"],
+  cost: ["Cost", "开销"],
+  key: [
+    "Cache lines and passes are actual / ideal; divergence is parted / all branches.",
+    "缓存行与访问轮数为“实际 / 理想”，分歧为“分歧分支 / 全部分支”。",
+  ],
+});
+
+const excess = ({ counters }: LineProfile) =>
+  (["global", "shared"] as const).reduce(
+    (total, metric) => total + read(metric, counters).actual - read(metric, counters).ideal,
+    0,
+  );
+
+export function ProfilePane() {
+  if (!profiled.value || !report.value) return <NoProfile />;
+  const { index, launch, lines } = profiled.value;
+  const earlier = previousProfile.value && counterpart(report.value, index, previousProfile.value.report);
+  const atCursor = lines.find((line) => line.file === openFile.value && currentLine(line) === cursorLine.value);
+  const wasteful = maxBy(
+    lines.filter((line) => excess(line) > 0),
+    excess,
+  );
+  const selected =
+    atCursor ??
+    wasteful ??
+    maxBy(
+      lines.filter(({ samples }) => samples?.length),
+      costOf,
+    );
+  return (
+    <div class="pane">
+      <LaunchChoice
+        launches={report.value.launches}
+        value={index}
+        onChange={(next) => setFocus({ launch: next, block: [0, 0, 0] })}
+      />
+      <Totals launch={launch} earlier={earlier} />
+      <section>
+        <table class="line-table" id="profile-lines">
+          <thead>
+            <tr>
+              <th>{text.line}</th>
+              <th>{text.cost}</th>
+              {METRICS.map((metric) => (
+                <th key={metric}>{metricNames[metric]}</th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {lines.map((line) => (
+              <tr
+                key={`${line.file}:${line.line}`}
+                data-line={line.line}
+                class={line === selected ? "selected" : undefined}
+                onClick={() => reveal(line)}
+              >
+                <th scope="row">
+                  <button type="button" title={`${line.file}:${line.line}`} aria-pressed={line === selected}>
+                    <span class="muted">{currentLine(line) ?? line.line}</span> {ranText(line)}
+                  </button>
+                </th>
+                <td class="share" style={{ "--share": line.share }}>
+                  {formatPercent(line.share)}
+                </td>
+                {METRICS.map((metric) => (
+                  <Ratio key={metric} metric={metric} counters={line.counters} />
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+        <p class="muted">{text.key}</p>
+      </section>
+      {selected && <Detail line={selected} />}
+    </div>
+  );
+}
+
+function Ratio({ metric, counters }: { metric: Metric; counters: Counters }) {
+  const { actual, ideal, events } = read(metric, counters);
+  return (
+    <td class={actual > ideal ? `${metric} poor` : metric}>
+      {events > 0 && `${formatCount(actual)} / ${formatCount(metric === "divergence" ? events : ideal)}`}
+    </td>
+  );
+}
+
+function Detail({ line }: { line: LineProfile }) {
+  const { advice = [], samples = [] } = line;
+  if (advice.length + samples.length === 0) return null;
+  // The memory that wastes most comes first.
+  const waste = (space: Metric) => read(space, line.counters).actual - read(space, line.counters).ideal;
+  return (
+    <section id="profile-detail">
+      <p class="source-line">
+        <PlaceLink place={line} /> <code>{ranText(line)}</code>
+      </p>
+      {advice.map((tip) => (
+        <p key={tip} class="callout" lang="en">
+          {tip}
+        </p>
+      ))}
+      {samples
+        .toSorted((a, b) => waste(b.space) - waste(a.space))
+        .map((sample) => (
+          <Picture key={sample.space} sample={sample} />
+        ))}
+    </section>
+  );
+}
+
+function NoProfile() {
+  const asked = run.value?.mode === "profile";
+  if (asked && running.value)
+    return (
+      <Empty>
+        <Busy label={text.profiling} />
+      </Empty>
+    );
+  return (
+    <Empty>
+      <p>{asked && report.value ? text.noLaunch : text.invitation}</p>
+      <Button icon="profile" label={text.profile} onClick={() => start("profile")} />
+    </Empty>
+  );
+}

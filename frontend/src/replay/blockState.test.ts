@@ -1,0 +1,76 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { placeElements } from "../step/layout";
+import { elementName, findStep, memoryAt, statesAt, variablesAt } from "./blockState";
+
+const write = (offsets, values, size = 4) => ({ op: "write", object: 0, mask: 0b11, size, offsets, values });
+
+// A window that starts at step 10, of a block whose second warp has two threads.
+const recording = {
+  block_dim: [34, 1, 1],
+  first: 10,
+  objects: [{ name: "tile", space: "shared", element_size: 4, length: 4, initial: ["0", "0", "0", "0"] }],
+  variables: [
+    { name: "i", function: "k" },
+    { name: "x", function: "helper" },
+  ],
+  start: [{ warp: 0, exited: 0xfffffff0, waiting: 0, sets: [{ variable: 0, mask: 0b1111, values: ["7"] }] }],
+  steps: [
+    {
+      warp: 0,
+      mask: 0b0101,
+      line: 1,
+      function: "helper",
+      callers: ["k"],
+      sets: [{ variable: 1, mask: 0b0101, values: ["a", "b"] }],
+    },
+    { warp: 0, mask: 0b1111, line: 2, function: "k", barrier: true },
+    { warp: 1, mask: 0b11, line: 3, function: "k", accesses: [write([0, 4], ["5", "6"])], exited: 0b11 },
+    { warp: 0, mask: 0b0011, line: 3, function: "k", accesses: [write([1, 9], ["1"], 1)] },
+  ],
+};
+
+test("lanes are active, masked, waiting, ready or finished", () => {
+  const at = (step) => [0, 1, 4, 32].map((thread) => statesAt(recording, step)[thread]);
+  assert.deepEqual(at(10), ["active", "masked", "finished", "ready"]);
+  assert.deepEqual(at(12), ["waiting", "waiting", "finished", "active"]);
+  assert.deepEqual(at(13), ["active", "active", "finished", "finished"]);
+  assert.equal(statesAt(recording, 13)[2], "masked");
+});
+
+test("variables go to their lanes, and leave with their function", () => {
+  const [i, x] = variablesAt(recording, 10, 0);
+  assert.deepEqual([i.values[3], i.changed], ["7", 0]);
+  assert.deepEqual([x.values[0], x.values[1], x.values[2], x.changed], ["a", undefined, "b", 0b0101]);
+  assert.equal(variablesAt(recording, 11, 0).length, 1);
+});
+
+test("memory is that of the step, and a partly written element is unknown", () => {
+  const at = (step) => [0, 1, 2, 3].map(memoryAt(recording, step, 0, 0));
+  assert.deepEqual(at(11), ["0", "0", "0", "0"]);
+  assert.deepEqual(at(12), ["5", "6", "0", "0"]);
+  assert.deepEqual(at(13), [undefined, "6", undefined, "0"]);
+});
+
+test("a search skips the steps of others", () => {
+  assert.equal(findStep(recording, 11, { line: 0, warp: 0 }), 13);
+  assert.equal(findStep(recording, 11, { line: 0, thread: 2 }), undefined);
+  assert.equal(findStep(recording, 14, { line: 3, thread: 33, backward: true }), 12);
+});
+
+test("elements are named as in the source", () => {
+  assert.equal(elementName({ name: "t", shape: [2, 34], length: 68 }, 35), "t[1][1]");
+  assert.equal(elementName({ name: "flag", length: 1 }, 0), "flag");
+  assert.equal(elementName({ name: "flag", length: 1 }, 1), "flag[1]");
+});
+
+test("the elements of any access fit the row, in order", () => {
+  for (const stride of [0, 1, -1, 2, 64]) {
+    for (let lanes = 1; lanes <= 32; lanes++) {
+      const parts = Array.from({ length: lanes }, (_, n) => ({ lane: 32 - lanes + n, element: n * stride }));
+      const columns = [...placeElements(parts).values()];
+      assert.ok(columns.every((column, n) => column < 32 && column > (columns[n - 1] ?? -1)));
+      if (stride === 1) assert.equal(columns[0], parts[0].lane);
+    }
+  }
+});

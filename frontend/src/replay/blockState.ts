@@ -1,0 +1,167 @@
+// Works out a block's lanes, variables and memory at any step of a recorded window.
+import type { Access, Mark, MemoryObject, Reason, Recording, Seek, Step, Touch } from "../api/recording";
+import { volume } from "../lib/dim3";
+import { hasLane, laneOf, lanesOf, range, WARP_SIZE, warpOf } from "../lib/lanes";
+
+/** A ready lane could run, but it is another warp's turn. */
+export type LaneState = "active" | "masked" | "waiting" | "ready" | Reason;
+
+export const stepAt = (recording: Recording, step: number): Step | undefined => recording.steps[step - recording.first];
+
+const stepsUpTo = (recording: Recording, step: number) => recording.steps.slice(0, step - recording.first + 1);
+
+/** The value of the nth lane of a mask. One value stands for all. */
+const nth = (values: string[], n: number) => values[values.length === 1 ? 0 : n] ?? "";
+
+/** The lanes of each warp that have ended, and that wait at a barrier, after a step. */
+function warpsAt(recording: Recording, step: number) {
+  const warps = new Map(recording.start.map(({ warp, exited, waiting }) => [warp, { exited, waiting }]));
+  // A wait from before the window may be for an older barrier, so its end says nothing about other warps.
+  const seenToArrive = new Set<number>();
+  for (const { warp, mask, barrier, exited = 0 } of stepsUpTo(recording, step)) {
+    const own = warps.get(warp) ?? { exited: 0, waiting: 0 };
+    warps.set(warp, own);
+    // When one lane goes on from a barrier, all may.
+    if (own.waiting & mask) for (const freed of seenToArrive.has(warp) ? warps.values() : [own]) freed.waiting = 0;
+    own.exited |= exited;
+    if (barrier) {
+      own.waiting |= mask;
+      seenToArrive.add(warp);
+    }
+  }
+  return warps;
+}
+
+/** Each thread's state while a step runs. */
+export function statesAt(recording: Recording, step: number): LaneState[] {
+  const warps = warpsAt(recording, step);
+  const now = stepAt(recording, step);
+  return range(volume(recording.block_dim)).map((thread) => {
+    const [warp, lane] = [warpOf(thread), laneOf(thread)];
+    const { exited = 0, waiting = 0 } = warps.get(warp) ?? {};
+    if (hasLane(waiting, lane)) return "waiting";
+    if (now?.warp === warp && hasLane(now.mask, lane)) return "active";
+    if (hasLane(exited, lane)) return "finished";
+    return now?.warp === warp ? "masked" : "ready";
+  });
+}
+
+/** How each thread ended. */
+export function outcomes(recording: Recording): LaneState[] {
+  const states = Array<LaneState>(volume(recording.block_dim)).fill("stopped");
+  for (const { warp, mask, reason } of recording.endings) {
+    for (const lane of lanesOf(mask)) states[warp * WARP_SIZE + lane] = reason;
+  }
+  return states;
+}
+
+export interface VariableRow {
+  id: number;
+  name: string;
+  function: string;
+  type: string;
+  /** By lane. A lane that has not reached the variable has none. */
+  values: (string | undefined)[];
+  /** The lanes in which this very step set it. */
+  changed: number;
+}
+
+/** A warp's variables after a step, in the functions that it is in. */
+export function variablesAt(recording: Recording, step: number, warp: number): VariableRow[] {
+  const own = stepsUpTo(recording, step).filter((candidate) => candidate.warp === warp);
+  const initial = recording.start.find((state) => state.warp === warp)?.sets ?? [];
+  const now = stepAt(recording, step);
+  const rows = new Map<number, VariableRow>();
+  for (const assignment of [...initial, ...own.flatMap(({ sets }) => sets ?? [])]) {
+    const variable = recording.variables[assignment.variable];
+    if (!variable) continue;
+    const row = rows.get(assignment.variable) ?? { ...variable, id: assignment.variable, values: [], changed: 0 };
+    rows.set(assignment.variable, row);
+    for (const [n, lane] of lanesOf(assignment.mask).entries()) row.values[lane] = nth(assignment.values, n);
+    if (now?.sets?.includes(assignment)) row.changed |= assignment.mask;
+  }
+  const latest = own.at(-1);
+  const scopes = [latest?.function, ...(latest?.callers ?? [])];
+  return [...rows.values()].filter((row) => !latest?.function || scopes.includes(row.function));
+}
+
+/** One lane's part in an access. */
+export interface LaneAccess {
+  lane: number;
+  offset: number;
+  element: number;
+  value: string;
+  old?: string;
+}
+
+export function laneAccesses(access: Access, object: MemoryObject | undefined): LaneAccess[] {
+  return lanesOf(access.mask).map((lane, n) => {
+    const offset = access.offsets[n] ?? 0;
+    const element = Math.floor(offset / (object?.element_size ?? 1));
+    return { lane, offset, element, value: nth(access.values, n), old: access.old && nth(access.old, n) };
+  });
+}
+
+/** The access that a finding blames. */
+export function touchOf(recording: Recording, { step, thread, file, line, object, offset, other }: Mark): Touch {
+  const candidates = (stepAt(recording, step)?.accesses ?? []).flatMap((access) =>
+    laneAccesses(access, undefined)
+      .filter((part) => access.object === object && part.lane === laneOf(thread) && part.offset === offset)
+      .map(({ value }) => ({ op: access.op, value })),
+  );
+  // Against a read, only a write can race.
+  const { op = "read", value = "" } = candidates.findLast((own) => other?.op !== "read" || own.op !== "read") ?? {};
+  return { launch: recording.launch, block: recording.block, step, thread, file, line, op, value };
+}
+
+/** The elements that one lane's access overlaps. */
+export function elementsTouched({ offset, element }: LaneAccess, size: number, object: MemoryObject): number[] {
+  return range(Math.ceil((offset + size) / object.element_size) - element, element);
+}
+
+/** Gives an object's elements after a step, as far as they are known. The thread owns a local object. */
+export function memoryAt(recording: Recording, step: number, index: number, thread: number) {
+  const object = recording.objects[index];
+  const seen = new Map<number, string | undefined>();
+  for (const { warp, accesses = [] } of stepsUpTo(recording, step)) {
+    for (const access of accesses) {
+      if (!object || access.object !== index) continue;
+      for (const part of laneAccesses(access, object)) {
+        if (object.space === "local" && warp * WARP_SIZE + part.lane !== thread) continue;
+        const whole = access.size === object.element_size && part.offset % access.size === 0;
+        if (whole) seen.set(part.element, part.value);
+        else if (access.op !== "read")
+          for (const n of elementsTouched(part, access.size, object)) seen.set(n, undefined);
+      }
+    }
+  }
+  return (element: number) => (seen.has(element) ? seen.get(element) : object?.initial?.[element]);
+}
+
+/** Writes an element as the source would: "tile[3][5]". */
+export function elementName({ name, shape, length }: MemoryObject, element: number): string {
+  if (length === 1 && element === 0 && !shape?.length) return name;
+  if (!shape || shape.length < 2 || element < 0) return `${name}[${element}]`;
+  let indices = "";
+  let rest = element;
+  for (const extent of shape.slice(1).reverse()) {
+    indices = `[${rest % extent}]${indices}`;
+    rest = Math.floor(rest / extent);
+  }
+  return `${name}[${rest}]${indices}`;
+}
+
+export function matches(step: Step, { file, line, warp, thread }: Seek): boolean {
+  if (thread !== undefined && !(step.warp === warpOf(thread) && hasLane(step.mask, laneOf(thread)))) return false;
+  return (!line || step.line === line) && (!file || step.file === file) && (warp === undefined || step.warp === warp);
+}
+
+/** The nearest matching step of the window, after or before a step. */
+export function findStep(recording: Recording, from: number, seek: Seek): number | undefined {
+  const direction = seek.backward ? -1 : 1;
+  for (let n = from + direction; ; n += direction) {
+    const step = stepAt(recording, n);
+    if (!step) return undefined;
+    if (matches(step, seek)) return n;
+  }
+}

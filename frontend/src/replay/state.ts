@@ -1,0 +1,72 @@
+// The block, step and thread in focus, and the recording that shows them.
+import { batch, computed, signal } from "@preact/signals";
+import { api } from "../api/client";
+import type { BlockAddress, Mark, MemoryObject, Recording, ReplayRequest, Touch } from "../api/recording";
+import { sameDim3 } from "../lib/dim3";
+import { run } from "../state/run";
+import { outcomes, statesAt, stepAt } from "./blockState";
+
+/** Steps to fetch at a time. */
+export const WINDOW = 1024;
+
+export const focus = signal<BlockAddress | undefined>(undefined);
+export const recording = signal<Recording | undefined>(undefined);
+/** Without a step, the block is shown as it ended. */
+export const step = signal<number | undefined>(undefined);
+export const thread = signal(0);
+export const loading = signal(false);
+export const failure = signal<unknown>(undefined);
+
+/** The finding under study, which stays in view while the user looks at its other side. */
+export const studied = signal<{ mark: Mark; own: Touch; object?: MemoryObject } | undefined>(undefined);
+
+export const currentStep = computed(() =>
+  recording.value && step.value !== undefined ? stepAt(recording.value, step.value) : undefined,
+);
+
+export const laneStates = computed(() => {
+  if (!recording.value) return undefined;
+  return step.value === undefined ? outcomes(recording.value) : statesAt(recording.value, step.value);
+});
+
+export const sameBlock = (a: BlockAddress | undefined, b: BlockAddress) =>
+  a?.launch === b.launch && sameDim3(a.block, b.block);
+
+let pending = new AbortController();
+
+/** Drops the answer that is awaited, so that it cannot undo a later choice. */
+export function cancelRecording(): void {
+  pending.abort();
+  pending = new AbortController();
+  loading.value = false;
+}
+
+/** Gives nothing if the replay failed, or another was asked for meanwhile. */
+export async function record(request: ReplayRequest): Promise<Recording | undefined> {
+  const id = run.value?.id;
+  if (!id) return undefined;
+  cancelRecording();
+  const { signal: aborted } = pending;
+  batch(() => {
+    loading.value = true;
+    failure.value = undefined;
+  });
+  try {
+    return await api.replay(id, { limit: WINDOW, ...request }, aborted);
+  } catch (error) {
+    if (!aborted.aborted) failure.value = error;
+    return undefined;
+  } finally {
+    if (!aborted.aborted) loading.value = false;
+  }
+}
+
+/** Puts a block in focus, without recording it yet. */
+export function setFocus(block: BlockAddress | undefined): void {
+  cancelRecording();
+  batch(() => {
+    focus.value = block;
+    recording.value = step.value = failure.value = studied.value = undefined;
+    thread.value = 0;
+  });
+}

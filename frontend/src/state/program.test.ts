@@ -1,0 +1,40 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { RunLog } from "./log";
+import { isProgram, toProgram, toViewpoint } from "./program";
+import shareV1 from "./testdata/share-v1.json";
+
+test("a share of format 1 opens with all that it holds", () => {
+  const { view, ...program } = shareV1;
+  assert.deepEqual(toProgram(shareV1), program);
+  assert.deepEqual(toViewpoint(shareV1), view);
+});
+
+test("a share made through the API needs only files", () => {
+  const share = { files: { "a.asc": "" }, defines: null };
+  assert.deepEqual(toProgram(share).defines, {});
+  assert.deepEqual(toViewpoint(share), {});
+});
+
+test("a damaged viewpoint is dropped, and a damaged or newer program is refused", () => {
+  assert.deepEqual(toViewpoint({ ...shareV1, view: { pane: 7 } }), {});
+  for (const content of [null, {}, { files: {} }, { files: { a: 1 } }, { ...shareV1, version: 2 }]) {
+    assert.equal(isProgram(content), false);
+  }
+});
+
+test("the report supplies output whose events were lost", () => {
+  const log = new RunLog();
+  log.add({ type: "stdout", text: "b" });
+  log.add({ type: "report", report: { stdout: "ab", stderr: "", findings: [] } });
+  assert.equal(log.output.map(({ text }) => text).join(""), "ab");
+});
+
+test("blocks are counted by core, and found in their narrowest span", () => {
+  const log = new RunLog();
+  const span = (core, first, last, count) => ({ core, first, last, count, start: 0, end: 1 });
+  log.add({ type: "blocks", launch: 0, done: 7, spans: [span(0, 0, 9, 5), span(1, 4, 5, 2)] });
+  assert.deepEqual(log.blocksByCore, [5, 2]);
+  assert.equal(log.spanOf(0, 4).core, 1);
+  assert.equal(log.spanOf(0, 10), undefined);
+});

@@ -1,0 +1,88 @@
+import { useLayoutEffect, useRef } from "preact/hooks";
+import type { Recording } from "../api/recording";
+import { volume } from "../lib/dim3";
+import { classes } from "../lib/format";
+import { hasLane, laneOf, range, WARP_SIZE, warpOf } from "../lib/lanes";
+import { type VariableRow, variablesAt } from "../replay/blockState";
+import { messages } from "../state/preferences";
+import { names, selectThread } from "../threads/lanes";
+
+const text = messages({
+  variables: ["Variables", "变量"],
+  lane: ["Lane", "通道"],
+  none: ["No variable is set yet.", "尚未设置任何变量。"],
+  uniform: ["In every lane:", "所有通道相同："],
+});
+
+/** Each lane's variables in the selected thread's warp. Those that are the same in all stand apart, once. */
+export function Variables({ recording, step, thread }: { recording: Recording; step: number; thread: number }) {
+  const [warp, selected] = [warpOf(thread), laneOf(thread)];
+  const lanes = range(Math.min(WARP_SIZE, volume(recording.block_dim) - warp * WARP_SIZE));
+  const rows = variablesAt(recording, step, warp);
+  const isUniform = ({ values }: VariableRow) => lanes.every((lane) => values[lane] === values[0]);
+  const [uniform, varying] = [rows.filter(isUniform), rows.filter((row) => !isUniform(row))];
+
+  const scroller = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    const [box, cell] = [scroller.current, scroller.current?.querySelector<HTMLElement>("th.selected")];
+    if (box && cell) box.scrollLeft = cell.offsetLeft - box.clientWidth / 2;
+  }, [selected, varying.length > 0]);
+
+  return (
+    <section id="variables">
+      <header>
+        <h3>{text.variables}</h3>
+        <span class="muted">{names.warp(warp)}</span>
+      </header>
+      {rows.length === 0 && <p class="muted">{text.none}</p>}
+      {varying.length > 0 && (
+        <div class="scroller" ref={scroller}>
+          <table class="values">
+            <thead>
+              <tr>
+                <th>{text.lane}</th>
+                {lanes.map((lane) => (
+                  <th
+                    key={lane}
+                    scope="col"
+                    class={classes(lane === selected && "selected")}
+                    onClick={() => selectThread(warp * WARP_SIZE + lane)}
+                  >
+                    {lane}
+                  </th>
+                ))}
+              </tr>
+            </thead>
+            <tbody>
+              {varying.map((row) => (
+                <tr key={row.id} data-variable={row.name}>
+                  <th scope="row" title={`${row.type} · ${row.function}`}>
+                    {row.name}
+                  </th>
+                  {lanes.map((lane) => (
+                    <td
+                      key={lane}
+                      class={classes(lane === selected && "selected", hasLane(row.changed, lane) && "changed")}
+                    >
+                      {row.values[lane] ?? "·"}
+                    </td>
+                  ))}
+                </tr>
+              ))}
+            </tbody>
+          </table>
+        </div>
+      )}
+      {uniform.length > 0 && (
+        <p class="uniform">
+          <span class="muted">{text.uniform}</span>
+          {uniform.map((row) => (
+            <code key={row.id} class={classes(row.changed !== 0 && "changed")} title={`${row.type} · ${row.function}`}>
+              {row.name} = {row.values[0]}
+            </code>
+          ))}
+        </p>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,32 @@
+import type { Launch } from "../api/types";
+import { formatExtent } from "../lib/dim3";
+import { messages } from "../state/preferences";
+import { Select } from "../ui/controls";
+
+const text = messages({ launch: ["Launch", "启动"] });
+
+/** A list of more is no use, and slow to draw. The timeline reaches the rest. */
+const MOST_LISTED = 500;
+
+export const launchName = ({ kernel, grid, block }: Pick<Launch, "kernel" | "grid" | "block">) =>
+  `${kernel}<<<${formatExtent(grid)}, ${formatExtent(block)}>>>`;
+
+export function LaunchChoice({
+  launches,
+  value,
+  onChange,
+}: {
+  launches: Launch[];
+  value: number;
+  onChange(launch: number): unknown;
+}) {
+  if (launches.length === 1 && launches[0]) return <code class="launch-name">{launchName(launches[0])}</code>;
+  const options = launches.flatMap((launch, index): [number, string][] =>
+    index < MOST_LISTED || index === value ? [[index, `#${index} ${launchName(launch)}`]] : [],
+  );
+  return (
+    <span class="launch-name">
+      <Select id="launch-choice" label={text.launch} options={options} value={value} onChange={onChange} />
+    </span>
+  );
+}

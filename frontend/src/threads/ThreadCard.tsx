@@ -1,0 +1,58 @@
+import type { Recording } from "../api/recording";
+import { AXES, formatIndex, indexAt, rank } from "../lib/dim3";
+import { laneOf, warpOf } from "../lib/lanes";
+import type { LaneState } from "../replay/blockState";
+import { stepThrough } from "../replay/navigation";
+import { messages } from "../state/preferences";
+import { Button } from "../ui/controls";
+import { names, stateMeanings, stateNames } from "./lanes";
+
+const text = messages({
+  stepThrough: ["Step through it", "单步执行"],
+  global: [(axis: string) => `Global ${axis || "index"}`, (axis) => `全局${axis ? ` ${axis}` : "索引"}`],
+});
+
+/** One thread's indices, and its global index worked out along each axis in use. */
+export function ThreadCard({ recording, thread, state }: { recording: Recording; thread: number; state: LaneState }) {
+  const { grid, block, block_dim: extent } = recording;
+  const index = indexAt(thread, extent);
+  const axes = AXES.slice(0, Math.max(rank(grid), rank(extent)));
+  return (
+    <section id="thread" class="thread-card">
+      <header>
+        <h3>{names.thread(formatIndex(index, extent))}</h3>
+        <span class="muted grow">
+          {names.warp(warpOf(thread))}, {names.lane(laneOf(thread))} · <b>{stateNames[state]}</b> ·{" "}
+          {stateMeanings[state]}
+        </span>
+      </header>
+      <div class="row">
+        <table class="formula grow">
+          <tbody>
+            {axes.map((axis, i) => {
+              const [blockIdx = 0, blockDim = 1, threadIdx = 0] = [block[i], extent[i], index[i]];
+              return (
+                <tr key={axis}>
+                  <Term name={`blockIdx.${axis}`} value={blockIdx} />
+                  <td>×</td>
+                  <Term name={`blockDim.${axis}`} value={blockDim} />
+                  <td>+</td>
+                  <Term name={`threadIdx.${axis}`} value={threadIdx} />
+                  <td>=</td>
+                  <Term name={text.global(axes.length > 1 ? axis : "")} value={blockIdx * blockDim + threadIdx} />
+                </tr>
+              );
+            })}
+          </tbody>
+        </table>
+        <Button id="step-through" icon="next" label={text.stepThrough} onClick={stepThrough} />
+      </div>
+    </section>
+  );
+}
+
+const Term = ({ name, value }: { name: string; value: number }) => (
+  <td>
+    <small>{name}</small> <b>{value}</b>
+  </td>
+);

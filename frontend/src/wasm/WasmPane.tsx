@@ -1,0 +1,101 @@
+import { Compartment, type Text } from "@codemirror/state";
+import { Decoration, EditorView, lineNumbers } from "@codemirror/view";
+import { useLayoutEffect } from "preact/hooks";
+import { api } from "../api/client";
+import type { Finding, ModuleRequest } from "../api/types";
+import { CompileErrors } from "../console/Findings";
+import { useViewer, viewerState } from "../editor/viewer";
+import { moduleRequest } from "../launch/module";
+import { messages } from "../state/preferences";
+import { cursorLine, revealPresent } from "../state/view";
+import { openFile, program } from "../state/workspace";
+import { Busy, Empty, Failure } from "../ui/controls";
+import { useResource } from "../ui/resource";
+import { type Row, rowsOf } from "./rows";
+
+const text = messages({
+  label: ["The kernels' WebAssembly", "核函数的 WebAssembly"],
+  hint: [
+    "The code of one thread, beside its source lines. The two cursors follow each other.",
+    "单个线程的代码，左侧为对应的源码行号。两边的光标互相跟随。",
+  ],
+  compiling: ["Compiling…", "正在编译…"],
+  none: ["The source has no kernel.", "源码中没有核函数。"],
+  truncated: ["The module is long; this is its start.", "模块很长，这里只显示开头部分。"],
+});
+
+const TYPING_REST_MS = 700;
+
+async function disassemble(
+  request: ModuleRequest,
+  signal: AbortSignal,
+): Promise<{ rows?: Row[]; truncated?: boolean; findings: Finding[] }> {
+  const { id, findings } = await api.compile(request, signal);
+  const listing = id ? await api.listing(id, signal) : undefined;
+  return { rows: listing && rowsOf(listing), truncated: listing?.truncated, findings };
+}
+
+export function WasmPane() {
+  const request = moduleRequest(program.value);
+  const { value, error, loading, retry } = useResource(
+    JSON.stringify(request),
+    (signal) => disassemble(request, signal),
+    TYPING_REST_MS,
+  );
+  if (error) return <Failure error={error} retry={retry} />;
+  if (!value)
+    return (
+      <Empty>
+        <Busy label={text.compiling} />
+      </Empty>
+    );
+  if (!value.rows) return <CompileErrors findings={value.findings} />;
+  if (value.rows.length === 0) return <Empty>{text.none}</Empty>;
+  return (
+    <div class="filled">
+      <p class="hint">{loading ? <Busy label={text.compiling} /> : value.truncated ? text.truncated : text.hint}</p>
+      <Code rows={value.rows} />
+    </div>
+  );
+}
+
+const linkedLines = new Compartment();
+
+function decorate(doc: Text, rows: Row[], classOf: (row: Row) => string | false | undefined) {
+  const lines = rows.flatMap((row, n) => {
+    const name = classOf(row);
+    return name ? Decoration.line({ class: name }).range(doc.line(n + 1).from) : [];
+  });
+  return Decoration.set(lines);
+}
+
+function Code({ rows }: { rows: Row[] }) {
+  const { parent, view } = useViewer();
+  useLayoutEffect(() => {
+    // A source line is numbered where a run of its instructions begins.
+    const numberOf = (n: number) => (rows[n - 1]?.line !== rows[n - 2]?.line && rows[n - 1]?.line) || "";
+    const extensions = [
+      lineNumbers({ formatNumber: (n) => (n > rows.length ? "000" : `${numberOf(n)}`) }),
+      linkedLines.of([]),
+      EditorView.updateListener.of(({ selectionSet, state }) => {
+        if (selectionSet) revealPresent(rows[state.doc.lineAt(state.selection.main.head).number - 1] ?? {});
+      }),
+    ];
+    view.current?.setState(viewerState(rows.map((row) => row.text).join("\n"), text.label, extensions));
+  }, [rows, text.label]);
+
+  const [file, line] = [openFile.value, cursorLine.value];
+  useLayoutEffect(() => {
+    const shown = view.current;
+    if (!shown) return;
+    const isLinked = (row: Row) => row.file === file && row.line === line;
+    const decorations = decorate(shown.state.doc, rows, (row) => (row.heading ? "heading" : isLinked(row) && "linked"));
+    const first = rows.findIndex(isLinked);
+    const scroll =
+      first >= 0 && !shown.hasFocus
+        ? [EditorView.scrollIntoView(shown.state.doc.line(first + 1).from, { y: "start", yMargin: 80 })]
+        : [];
+    shown.dispatch({ effects: [linkedLines.reconfigure(EditorView.decorations.of(decorations)), ...scroll] });
+  }, [rows, text.label, file, line]);
+  return <div class="viewer" ref={parent} />;
+}
