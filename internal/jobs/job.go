@@ -3,26 +3,21 @@
 package jobs
 
 import (
-	"bytes"
 	"crypto/rand"
-	"encoding/gob"
 	"encoding/json"
-	"fmt"
-	"regexp"
 	"strings"
 )
 
 // Kind says what a job does.
 type Kind string
 
-// The kinds of job. The last four are queries about an earlier job.
+// The kinds of job. The last three are queries about an earlier job.
 const (
 	KindRun        Kind = "run"
 	KindLaunch     Kind = "launch"
 	KindModule     Kind = "module"
 	KindReplay     Kind = "replay"
 	KindLastWriter Kind = "last-writer"
-	KindTrace      Kind = "trace"
 	KindListing    Kind = "listing"
 )
 
@@ -42,12 +37,9 @@ type Job struct {
 
 // Request is what a client asked for. A launch has a Kernel.
 type Request struct {
-	Files   map[string]string
-	Defines []string
-	// Module is the id of a stored module, in place of Files.
+	Source
+	// Module is the id of a stored module, in place of Source.
 	Module string
-	// Instantiate lists the template kernels to compile.
-	Instantiate []string
 
 	Mode string
 	// Seeded tells a Seed of 0 from none, which a pointer would not do in gob.
@@ -60,8 +52,17 @@ type Request struct {
 
 	Kernel      string
 	Grid, Block [3]uint32
-	DynUbufSize uint32
+	DynUbufSize uint64
 	KernelArgs  []json.RawMessage
+}
+
+// Source is what to compile.
+type Source struct {
+	Files   map[string]string
+	Defines []string
+	// KernelsOnly leaves out host code, and Instantiate lists the template kernels to compile.
+	KernelsOnly bool
+	Instantiate []string
 }
 
 // Module is a stored kernel module, with the source that it was compiled from.
@@ -74,23 +75,6 @@ type Module struct {
 func NewID() string { return strings.ToLower(rand.Text()) }
 
 // IsID reports whether text has the form of an id, and so is safe in a subject.
-func IsID(text string) bool { return idPattern.MatchString(text) }
-
-var idPattern = regexp.MustCompile(`^[a-z2-7]{26}$`)
-
-// formatVersion starts everything that is queued or stored.
-const formatVersion = 1
-
-func encode(value any) ([]byte, error) {
-	data := bytes.NewBuffer([]byte{formatVersion})
-	err := gob.NewEncoder(data).Encode(value)
-	return data.Bytes(), err
-}
-
-func decode[T any](data []byte) (value T, err error) {
-	if len(data) == 0 || data[0] != formatVersion {
-		return value, fmt.Errorf("the store holds data in a format other than %d, from another release of simtbox", formatVersion)
-	}
-	err = gob.NewDecoder(bytes.NewReader(data[1:])).Decode(&value)
-	return value, err
+func IsID(text string) bool {
+	return len(text) == 26 && strings.Trim(text, "abcdefghijklmnopqrstuvwxyz234567") == ""
 }

@@ -48,6 +48,8 @@ type Limits struct {
 	// ToolMemory is what the simulator and its checkers may use on top of those two.
 	ToolMemory      Size
 	Output, Scratch Size
+	// Confined forbids a worker that lacks Landlock or seccomp to run the job.
+	Confined bool
 }
 
 // DefaultLimits are the limits of a server without flags.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"strconv"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -16,11 +17,15 @@ const (
 	eventsKey = "events" // lines of JSON; the first batch tells that a worker has it
 	cancelKey = "cancel"
 	rerunKey  = "rerun" // the job again, for queries
+	traceKey  = "trace"
 	resultKey = "result"
 )
 
-// stageHeader has the job's Stage on each batch of events.
-const stageHeader = "Simtbox-Stage"
+// Each batch of events has the job's Stage, and a result its HTTP status.
+const (
+	stageHeader = "Simtbox-Stage"
+	codeHeader  = "Simtbox-Code"
+)
 
 // recheckInterval makes up for notices lost while NATS reconnects.
 const recheckInterval = 2 * time.Second
@@ -48,7 +53,11 @@ func (s *Store) Submit(ctx context.Context, job *Job) error {
 	// A client that leaves must not leave half a job behind.
 	ctx = context.WithoutCancel(ctx)
 	job.ID = NewID()
-	message, err := s.bodies.pack(ctx, s.queue.subject(job.ID), job)
+	data, err := encode(job)
+	if err != nil {
+		return err
+	}
+	message, err := s.bodies.pack(ctx, s.queue.subject(job.ID), data)
 	if err != nil {
 		return err
 	}
@@ -59,12 +68,28 @@ func (s *Store) Submit(ctx context.Context, job *Job) error {
 		}
 		return err
 	}
-	return s.runs.put(ctx, key(job.ID, ticketKey), ticket{job.Kind, sequence, message.Header})
+	return putValue(ctx, s.runs, key(job.ID, ticketKey), ticket{job.Kind, sequence, message.Header})
+}
+
+// StoredResult is a Result as it is read back.
+type StoredResult struct {
+	Code int
+	*Blob
 }
 
 // Result gives a finished job's result, and otherwise ErrNotFound.
-func (s *Store) Result(ctx context.Context, id string) (Result, error) {
-	return get[Result](ctx, s.runs, key(id, resultKey))
+func (s *Store) Result(ctx context.Context, id string) (StoredResult, error) {
+	body, err := s.runs.open(ctx, key(id, resultKey))
+	if err != nil {
+		return StoredResult{}, err
+	}
+	code, err := strconv.Atoi(body.header.Get(codeHeader))
+	return StoredResult{code, body}, err
+}
+
+// Trace gives the timeline of a finished run or launch.
+func (s *Store) Trace(ctx context.Context, id string) (*Blob, error) {
+	return s.runs.open(ctx, key(id, traceKey))
 }
 
 // Stage tells how far a job is, or was when it finished.
@@ -80,17 +105,17 @@ func (s *Store) Stage(ctx context.Context, id string) (Stage, error) {
 
 // Rerun gives a finished run or launch as it was submitted, with its clocks.
 func (s *Store) Rerun(ctx context.Context, id string) (*Job, error) {
-	return get[*Job](ctx, s.runs, key(id, rerunKey))
+	return getValue[Job](ctx, s.runs, key(id, rerunKey))
 }
 
 // Wait gives a job's result as soon as there is one.
-func (s *Store) Wait(ctx context.Context, id string) (Result, error) {
+func (s *Store) Wait(ctx context.Context, id string) (StoredResult, error) {
 	return s.watch(ctx, id, resultKey, func() error { return nil })
 }
 
 // Follow passes each of a job's events to send, from the first, and then gives
 // the result.
-func (s *Store) Follow(ctx context.Context, id string, send func(event []byte) error) (Result, error) {
+func (s *Store) Follow(ctx context.Context, id string, send func(event []byte) error) (StoredResult, error) {
 	var sequence uint64
 	return s.watch(ctx, id, "*", func() error {
 		for {
@@ -112,7 +137,7 @@ func (s *Store) Follow(ctx context.Context, id string, send func(event []byte) e
 
 // watch calls catchUp whenever the job's named messages may have changed, for
 // the last time after its result is stored. It outlasts an outage of NATS.
-func (s *Store) watch(ctx context.Context, id, name string, catchUp func() error) (Result, error) {
+func (s *Store) watch(ctx context.Context, id, name string, catchUp func() error) (StoredResult, error) {
 	changed := make(chan struct{}, 1)
 	subscription, err := s.conn.Subscribe(storedPrefix+"."+key(id, name), func(*nats.Msg) {
 		select {
@@ -121,7 +146,7 @@ func (s *Store) watch(ctx context.Context, id, name string, catchUp func() error
 		}
 	})
 	if err != nil {
-		return Result{}, err
+		return StoredResult{}, err
 	}
 	defer func() { _ = subscription.Unsubscribe() }()
 	for {
@@ -132,15 +157,15 @@ func (s *Store) watch(ctx context.Context, id, name string, catchUp func() error
 			}
 		}
 		if err != nil && !isOutage(err) {
-			return Result{}, err
+			return StoredResult{}, err
 		}
 		select {
 		case <-ctx.Done():
-			return Result{}, ctx.Err()
+			return StoredResult{}, ctx.Err()
 		case <-changed:
 		case <-time.After(recheckInterval):
 			if _, err := s.Stage(ctx, id); errors.Is(err, ErrNotFound) {
-				return Result{}, err
+				return StoredResult{}, err
 			}
 		}
 	}
@@ -158,7 +183,7 @@ func (s *Store) Cancel(ctx context.Context, id string) error {
 	if _, err := s.runs.last(ctx, key(id, resultKey)); !errors.Is(err, ErrNotFound) {
 		return err
 	}
-	place, err := get[ticket](ctx, s.runs, key(id, ticketKey))
+	place, err := getValue[ticket](ctx, s.runs, key(id, ticketKey))
 	if err != nil {
 		return err
 	}
@@ -179,7 +204,8 @@ func (s *Store) Cancel(ctx context.Context, id string) error {
 
 // finish stores a job's result. Of two, the first stays.
 func (s *Store) finish(ctx context.Context, id string, result Result) error {
-	err := s.runs.put(ctx, key(id, resultKey), result, jetstream.WithExpectLastSequencePerSubject(0))
+	header := nats.Header{codeHeader: {strconv.Itoa(result.Code)}}
+	err := s.runs.put(ctx, key(id, resultKey), header, result.Body, jetstream.WithExpectLastSequencePerSubject(0))
 	if hasCode(err, jetstream.JSErrCodeStreamWrongLastSequence, jetstream.JSErrCodeStreamWrongLastSequenceConstant) {
 		return nil
 	}

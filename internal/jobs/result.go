@@ -107,6 +107,11 @@ func Invalid(field, format string, args ...any) *Problem {
 	return &Problem{Status: http.StatusBadRequest, Field: field, Detail: field + ": " + fmt.Sprintf(format, args...)}
 }
 
+// OverLimit is the problem of a request that meets the limit which a flag sets.
+func OverLimit(status int, flag, format string, args ...any) *Problem {
+	return &Problem{Status: status, Limit: flag, Detail: fmt.Sprintf(format, args...) + " (" + flag + ")"}
+}
+
 // Failure gives the problem that err is, or else one that blames the server.
 func Failure(err error) *Problem {
 	if problem, ok := errors.AsType[*Problem](err); ok {

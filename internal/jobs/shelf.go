@@ -1,9 +1,13 @@
 package jobs
 
 import (
+	"bytes"
 	"context"
+	"encoding/gob"
 	"errors"
 	"fmt"
+	"io"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -14,11 +18,16 @@ import (
 // partSize leaves room for headers in a NATS message, which is at most 1 MiB.
 const partSize = 512 << 10
 
-// The headers of a value that is stored in parts.
+// The headers of a stored value. Only one in parts has the last three.
 const (
+	formatHeader    = "Simtbox-Format"
 	partsHeader     = "Simtbox-Parts"
-	partCountHeader = "Simtbox-Part-Count"
+	firstPartHeader = "Simtbox-First-Part"
+	sizeHeader      = "Simtbox-Size"
 )
+
+// formatVersion marks everything that is queued or stored.
+const formatVersion = "1"
 
 // ErrNotFound is the error for what was never stored, or has expired.
 var ErrNotFound = errors.New("not found")
@@ -40,10 +49,11 @@ type shelf struct {
 
 func (s shelf) subject(key string) string { return s.prefix + "." + key }
 
-func (s shelf) put(ctx context.Context, key string, value any, options ...jetstream.PublishOpt) error {
-	message, err := s.pack(ctx, s.subject(key), value)
+func (s shelf) put(ctx context.Context, key string, header nats.Header, data []byte, options ...jetstream.PublishOpt) error {
+	message, err := s.pack(ctx, s.subject(key), data)
 	if err == nil {
-		if _, err = s.publish(ctx, message, options...); err != nil {
+		maps.Copy(message.Header, header)
+		if _, err = s.publish(ctx, message, options...); err != nil && !isOutage(err) {
 			s.dropParts(ctx, message.Header)
 		}
 	}
@@ -51,23 +61,28 @@ func (s shelf) put(ctx context.Context, key string, value any, options ...jetstr
 }
 
 // pack makes the message for a value, and stores its parts if it needs any.
-func (s shelf) pack(ctx context.Context, subject string, value any) (*nats.Msg, error) {
-	data, err := encode(value)
-	if err != nil {
-		return nil, err
+func (s shelf) pack(ctx context.Context, subject string, data []byte) (*nats.Msg, error) {
+	// In a stream that drops its oldest, a larger value would push out all the others.
+	if config := s.stream.CachedInfo().Config; config.Discard == jetstream.DiscardOld && int64(len(data)) > config.MaxBytes/2 {
+		return nil, ErrFull
 	}
 	message := nats.NewMsg(subject)
+	message.Header.Set(formatHeader, formatVersion)
 	if len(data) <= partSize {
 		message.Data = data
 		return message, nil
 	}
-	parts := s.subject("parts." + NewID())
+	parts := s.subject("parts." + NewID() + ".data")
 	message.Header.Set(partsHeader, parts)
-	message.Header.Set(partCountHeader, strconv.Itoa((len(data)+partSize-1)/partSize))
+	message.Header.Set(sizeHeader, strconv.Itoa(len(data)))
 	for part := range slices.Chunk(data, partSize) {
-		if _, err := s.publish(ctx, &nats.Msg{Subject: parts, Data: part}); err != nil {
+		sequence, err := s.publish(ctx, &nats.Msg{Subject: parts, Data: part})
+		if err != nil {
 			s.dropParts(ctx, message.Header)
 			return nil, err
+		}
+		if message.Header.Get(firstPartHeader) == "" {
+			message.Header.Set(firstPartHeader, strconv.FormatUint(sequence, 10))
 		}
 	}
 	return message, nil
@@ -107,27 +122,93 @@ func notFound(message *jetstream.RawStreamMsg, err error) (*jetstream.RawStreamM
 	return message, err
 }
 
-func get[T any](ctx context.Context, s shelf, key string) (value T, err error) {
+// Blob is a stored value. It is read a part at a time, so that a slow client
+// of a large one holds little memory.
+type Blob struct {
+	Size int
+
+	shelf     shelf
+	header    nats.Header
+	first     []byte
+	firstPart uint64
+}
+
+func (s shelf) open(ctx context.Context, key string) (*Blob, error) {
 	message, err := s.last(ctx, key)
 	if err != nil {
-		return value, err
+		return nil, err
 	}
-	return unpack[T](ctx, s, message.Header, message.Data)
+	return s.unpack(ctx, message.Header, message.Data)
 }
 
 // unpack is the inverse of pack.
-func unpack[T any](ctx context.Context, s shelf, header nats.Header, data []byte) (value T, err error) {
-	count, _ := strconv.Atoi(header.Get(partCountHeader)) // A small value has none.
-	data = slices.Grow(data, count*partSize)
-	var sequence uint64
-	for range count {
-		part, err := s.next(ctx, header.Get(partsHeader), sequence)
-		if err != nil {
-			return value, err
-		}
-		data, sequence = append(data, part.Data...), part.Sequence
+func (s shelf) unpack(ctx context.Context, header nats.Header, data []byte) (*Blob, error) {
+	if format := header.Get(formatHeader); format != formatVersion {
+		return nil, fmt.Errorf("the store holds data in format %q, from another release of simtbox", format)
 	}
-	return decode[T](data)
+	blob := &Blob{Size: len(data), shelf: s, header: header, first: data}
+	if header.Get(partsHeader) == "" {
+		return blob, nil
+	}
+	part, err := s.next(ctx, header.Get(partsHeader), 0)
+	if err != nil {
+		return nil, err
+	} else if strconv.FormatUint(part.Sequence, 10) != header.Get(firstPartHeader) {
+		return nil, ErrNotFound // Its start has expired.
+	}
+	blob.first, blob.firstPart = part.Data, part.Sequence
+	blob.Size, err = strconv.Atoi(header.Get(sizeHeader))
+	return blob, err
+}
+
+// Copy writes the value to w.
+func (b *Blob) Copy(ctx context.Context, w io.Writer) error {
+	data, sequence := b.first, b.firstPart
+	for left := b.Size; ; {
+		if _, err := w.Write(data); err != nil {
+			return err
+		}
+		if left -= len(data); left <= 0 {
+			return nil
+		}
+		part, err := b.shelf.next(ctx, b.header.Get(partsHeader), sequence)
+		if err != nil {
+			return err
+		}
+		data, sequence = part.Data, part.Sequence
+	}
+}
+
+// putValue and getValue store Go values, which no client sees.
+func putValue(ctx context.Context, s shelf, key string, value any) error {
+	data, err := encode(value)
+	if err != nil {
+		return err
+	}
+	return s.put(ctx, key, nil, data)
+}
+
+func getValue[T any](ctx context.Context, s shelf, key string) (*T, error) {
+	blob, err := s.open(ctx, key)
+	if err != nil {
+		return nil, err
+	}
+	return decode[T](ctx, blob)
+}
+
+func encode(value any) ([]byte, error) {
+	var data bytes.Buffer
+	err := gob.NewEncoder(&data).Encode(value)
+	return data.Bytes(), err
+}
+
+func decode[T any](ctx context.Context, blob *Blob) (*T, error) {
+	data := bytes.NewBuffer(make([]byte, 0, blob.Size))
+	if err := blob.Copy(ctx, data); err != nil {
+		return nil, err
+	}
+	value := new(T)
+	return value, gob.NewDecoder(data).Decode(value)
 }
 
 // JetStream's error codes that its client has no names for.

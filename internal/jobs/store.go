@@ -181,7 +181,7 @@ func (s *Store) Module(ctx context.Context, id string) (*Module, error) {
 	if module, ok := s.recent.Get(id); ok {
 		return module, nil
 	}
-	module, err := get[*Module](ctx, s.modules, id)
+	module, err := getValue[Module](ctx, s.modules, id)
 	if err == nil {
 		s.recent.Add(id, module)
 	}
@@ -191,12 +191,12 @@ func (s *Store) Module(ctx context.Context, id string) (*Module, error) {
 // PutShare keeps a share's JSON, or gives ErrFull.
 func (s *Store) PutShare(ctx context.Context, share []byte) (id string, err error) {
 	id = NewID()
-	return id, s.shares.put(ctx, id, share)
+	return id, s.shares.put(ctx, id, nil, share)
 }
 
 // Share gives a share's JSON.
-func (s *Store) Share(ctx context.Context, id string) ([]byte, error) {
-	return get[[]byte](ctx, s.shares, id)
+func (s *Store) Share(ctx context.Context, id string) (*Blob, error) {
+	return s.shares.open(ctx, id)
 }
 
 // DeleteShare removes a share.

@@ -29,8 +29,8 @@ type Outcome struct {
 	Result Result
 	// Module is to be stored under the job's id.
 	Module *Module
-	// Clocks are the readings of the host's clocks.
-	Clocks []byte
+	// Clocks are the readings of the host's clocks, and Trace is the run's timeline.
+	Clocks, Trace []byte
 }
 
 // Worker takes jobs from the queue.
@@ -118,7 +118,11 @@ func (w *Worker) complete(jobCtx context.Context, cancel context.CancelCauseFunc
 			return err
 		}
 	}
-	job, err := unpack[*Job](ctx, store.bodies, message.Headers(), message.Data())
+	var job *Job
+	body, err := store.bodies.unpack(ctx, message.Headers(), message.Data())
+	if err == nil {
+		job, err = decode[Job](ctx, body)
+	}
 	if isOutage(err) {
 		return err
 	} else if err != nil {
@@ -129,13 +133,14 @@ func (w *Worker) complete(jobCtx context.Context, cancel context.CancelCauseFunc
 	if err != nil {
 		return err
 	}
-	if err := store.keep(ctx, job, outcome); err != nil {
-		if delivery <= maxDeliveries {
-			return err
-		}
-		outcome.Result = Failure(err).Result()
+	if err = store.keep(ctx, job, outcome); err == nil {
+		err = store.finish(ctx, id, outcome.Result)
 	}
-	if err := store.finish(ctx, id, outcome.Result); err != nil {
+	if errors.Is(err, ErrFull) {
+		outcome.Result = job.Ended(report.New(LimitFinding(report.Limit, "the result is too large for the server's store (--max-stored)")))
+		err = store.finish(ctx, id, outcome.Result)
+	}
+	if err != nil {
 		return err
 	}
 	if w.Finished != nil {
@@ -186,11 +191,17 @@ func (w *Worker) attempt(jobCtx context.Context, cancel context.CancelCauseFunc,
 func (s *Store) keep(ctx context.Context, job *Job, outcome Outcome) error {
 	switch {
 	case outcome.Module != nil:
-		return s.modules.put(ctx, job.ID, outcome.Module)
+		return putValue(ctx, s.modules, job.ID, outcome.Module)
 	case outcome.Result.Code == http.StatusOK && (job.Kind == KindRun || job.Kind == KindLaunch):
 		rerun := *job
 		rerun.Clocks = outcome.Clocks
-		return s.runs.put(ctx, key(job.ID, rerunKey), &rerun)
+		err := putValue(ctx, s.runs, key(job.ID, rerunKey), &rerun)
+		if err == nil && outcome.Trace != nil {
+			err = s.runs.put(ctx, key(job.ID, traceKey), nil, outcome.Trace)
+		}
+		if !errors.Is(err, ErrFull) { // The result is of use without these.
+			return err
+		}
 	}
 	return nil
 }

@@ -17,7 +17,7 @@ const (
 	// childName is a child's argv[0], by which it knows what it is.
 	childName = "simtbox-sandbox"
 	// niceness keeps the server responsive while jobs use every core.
-	niceness = 10
+	niceness = 5
 	// entrySize is what a file or folder costs, however empty it is.
 	entrySize = 4096
 	// lastWordsSize is how much of a child's standard error is kept.
@@ -87,6 +87,7 @@ func (p *Process) start(cmd *exec.Cmd, access Access) (err error) {
 	p.pid = cmd.Process.Pid
 	// This fails only if we are nicer already.
 	_ = syscall.Setpriority(syscall.PRIO_PGRP, p.pid, niceness)
+	offerToOOMKiller(p.pid)
 	return nil
 }
 
@@ -117,8 +118,12 @@ func (p *Process) Close() (ending string) {
 // Memory is the child's resident size in bytes, or 0 where it is not known.
 func (p *Process) Memory() uint64 { return residentSize(p.pid) }
 
-// ScratchExceeds reports whether the child's folder holds more than limit bytes.
-func (p *Process) ScratchExceeds(limit uint64) bool { return FolderExceeds(p.dir, limit) }
+// ScratchExceeds reports whether the child's files take more than limit bytes,
+// with those that it has removed and still holds open.
+func (p *Process) ScratchExceeds(limit uint64) bool {
+	hidden := removedFilesSize(p.pid)
+	return hidden > limit || FolderExceeds(p.dir, limit-hidden)
+}
 
 // FolderExceeds reports whether the entries below dir take more than limit bytes.
 func FolderExceeds(dir string, limit uint64) bool {

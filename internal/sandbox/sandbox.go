@@ -58,6 +58,9 @@ func onDisposableThread(f func()) {
 	<-locked
 }
 
+// openFiles is the most files that a child may have open.
+const openFiles = 1024
+
 // Restrictions are what a child gives up for good. Zero is no limit.
 type Restrictions struct {
 	// Subprocesses keeps the right to start programs, which inherit the rest.
@@ -70,7 +73,7 @@ type Restrictions struct {
 // Restrict applies the restrictions to the calling process, and takes away
 // every system call that a job does not need.
 func Restrict(r Restrictions) error {
-	limits := map[int]uint64{syscall.RLIMIT_CORE: 0}
+	limits := map[int]uint64{syscall.RLIMIT_CORE: 0, syscall.RLIMIT_NOFILE: openFiles}
 	for resource, limit := range map[int]uint64{
 		syscall.RLIMIT_DATA:  r.DataSize,
 		syscall.RLIMIT_FSIZE: r.FileSize,

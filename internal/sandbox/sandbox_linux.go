@@ -37,6 +37,23 @@ func residentSize(pid int) uint64 {
 	return resident * uint64(os.Getpagesize())
 }
 
+func removedFilesSize(pid int) (total uint64) {
+	folder := fmt.Sprintf("/proc/%d/fd/", pid)
+	descriptors, _ := os.ReadDir(folder)
+	for _, descriptor := range descriptors {
+		var status syscall.Stat_t
+		if syscall.Stat(folder+descriptor.Name(), &status) == nil && status.Nlink == 0 {
+			total += uint64(status.Size)
+		}
+	}
+	return total
+}
+
+// offerToOOMKiller has a machine that runs out of memory lose a job, not its server.
+func offerToOOMKiller(pid int) {
+	_ = os.WriteFile(fmt.Sprintf("/proc/%d/oom_score_adj", pid), []byte("1000"), 0)
+}
+
 // executable lists this program and then the files that it needs to start. The
 // link in /proc stays good when an upgrade replaces the program.
 var executable = sync.OnceValues(func() ([]string, error) {

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"bufio"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -24,6 +25,10 @@ var actions = map[string]func(path string) error{
 	"list":  func(path string) error { _, err := os.ReadDir(path); return err },
 	"write": func(path string) error { return os.WriteFile(path, []byte("changed"), 0o600) },
 	"fill":  func(path string) error { return os.WriteFile(path, make([]byte, 2<<20), 0o600) },
+	"hide": func(path string) error {
+		file, err := syscall.Open(path, syscall.O_WRONLY|syscall.O_CREAT, 0o600)
+		return errors.Join(err, syscall.Ftruncate(file, 1<<20), os.Remove(path))
+	},
 	"chmod": func(path string) error { return os.Chmod(path, 0o777) },
 	"link":  func(path string) error { return os.Symlink(path, "link") },
 	"truncate": func(path string) error {
@@ -154,11 +159,13 @@ func TestSubprocessesEndWithTheChild(t *testing.T) {
 }
 
 func TestUsageIsMeasured(t *testing.T) {
-	child, _ := try(t, attempt{Action: "fill", Path: "own"}, t.TempDir())
-	if !child.ScratchExceeds(1<<20-1) || child.ScratchExceeds(1<<20) {
-		t.Error("the scratch folder does not measure 1 MiB")
-	}
-	if size := child.Memory(); size < 1<<20 || size > 1<<30 {
-		t.Errorf("the child's memory measures %d bytes", size)
+	for _, action := range []string{"fill", "hide"} {
+		child, _ := try(t, attempt{Action: action, Path: "own"}, t.TempDir())
+		if !child.ScratchExceeds(1<<20-1) || child.ScratchExceeds(1<<20) {
+			t.Errorf("after %s, the scratch folder does not measure 1 MiB", action)
+		}
+		if size := child.Memory(); size < 1<<20 || size > 1<<30 {
+			t.Errorf("the child's memory measures %d bytes", size)
+		}
 	}
 }

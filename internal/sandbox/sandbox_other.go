@@ -15,6 +15,8 @@ func confineThread(Access) error   { return nil }
 func filterSystemCalls(bool) error { return nil }
 func isMainThread() bool           { return false }
 func residentSize(int) uint64      { return 0 }
+func removedFilesSize(int) uint64  { return 0 }
+func offerToOOMKiller(int)         {}
 
 func childAttributes(bool) *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
 

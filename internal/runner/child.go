@@ -1,0 +1,114 @@
+package runner
+
+import (
+	"bufio"
+	"context"
+	"encoding/gob"
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/simtbox/simtbox/internal/buffers"
+	"github.com/simtbox/simtbox/internal/jobs"
+	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/sandbox"
+	"github.com/simtbox/simtbox/internal/toolchain"
+)
+
+// ServeIfChild does a job and exits, if a Runner started this process. Every
+// program that makes a Runner calls it first.
+func ServeIfChild() {
+	if !sandbox.IsChild() {
+		return
+	}
+	var t task
+	input := bufio.NewReader(os.Stdin)
+	if gob.NewDecoder(input).Decode(&t) != nil {
+		os.Exit(1)
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	go func() {
+		_, _ = input.ReadByte()
+		stop()
+		sandbox.EndWithParent(input)
+	}()
+	c := &child{task: &t, parent: &sender{out: os.Stdout}}
+	do := c.execute
+	if t.Toolchain != nil {
+		do = c.compile
+	}
+	result, err := do(ctx)
+	if err != nil {
+		result = problemOf(err).Result()
+	}
+	c.parent.sendResult(result)
+	os.Exit(0)
+}
+
+// child is the sandboxed side of a task.
+type child struct {
+	*task
+	parent *sender
+}
+
+func problemOf(err error) *jobs.Problem {
+	if wrong, ok := errors.AsType[*buffers.Error](err); ok {
+		return jobs.Invalid(wrong.Field, "%s", wrong.Message)
+	} else if wrong, ok := errors.AsType[*toolchain.RequestError](err); ok {
+		return jobs.Invalid(wrong.Field, "%s", wrong.Problem)
+	}
+	return jobs.Failure(err)
+}
+
+// compile answers with a toolchain.Program, whose modules go in frames of their own.
+func (c *child) compile(ctx context.Context) (jobs.Result, error) {
+	limits := c.Job.Limits
+	folder, err := os.Getwd()
+	if err != nil {
+		return jobs.Result{}, err
+	}
+	debug.SetMemoryLimit(int64(limits.CompileMemory / 2))
+	if err := sandbox.Restrict(sandbox.Restrictions{
+		Subprocesses: true, DataSize: uint64(limits.CompileMemory), FileSize: uint64(compileScratch),
+		CPUTime: limits.CompileTime + overtime,
+	}); err != nil {
+		return jobs.Result{}, err
+	}
+	config := c.Toolchain.Config
+	config.CacheDir, config.TempDir = filepath.Join(folder, "cache"), folder
+	tools, err := toolchain.New(config)
+	if err != nil {
+		return jobs.Result{}, err
+	}
+	program, err := tools.Compile(ctx, compileRequest(c.Job.Request.Source))
+	failed := func(finding report.Finding) (jobs.Result, error) {
+		return jobs.Answer("", toolchain.Program{Findings: []report.Finding{finding}}), nil
+	}
+	switch {
+	case err != nil && lacksMemory(err.Error()):
+		return failed(compileBounds(limits).memory.finding)
+	case err != nil:
+		return jobs.Result{}, err
+	case jobs.Size(len(program.Kernels)) > limits.Module:
+		return failed(jobs.LimitFinding(report.Limit, "the kernel module is larger than the limit of %v (--max-module)", limits.Module))
+	case jobs.Size(len(program.Host)) > partLimit(limits):
+		return failed(jobs.LimitFinding(report.Limit, "the compiled program is larger than the limit of %v (--max-answer)", partLimit(limits)))
+	}
+	c.parent.send(kernelsFrame, program.Kernels)
+	c.parent.send(hostFrame, program.Host)
+	return jobs.Answer("", toolchain.Program{Findings: program.Findings, Sources: program.Sources}), nil
+}
+
+// restrict makes the child fit to load and run a program.
+func (c *child) restrict() error {
+	if c.Cores > 0 {
+		// One more, for the goroutines that watch the time and send events.
+		runtime.GOMAXPROCS(c.Cores + 1)
+	}
+	debug.SetMemoryLimit(int64(c.Job.Limits.ToolMemory))
+	// The parent measures memory, because a limit on mappings would count the
+	// device's, which are large and mostly untouched.
+	return sandbox.Restrict(sandbox.Restrictions{FileSize: uint64(scratchBound(&c.Job).limit) + 1})
+}

@@ -1,0 +1,58 @@
+package runner
+
+import (
+	"bytes"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/simtbox/simtbox/internal/jobs"
+)
+
+// workFolder is the one that a program sees: the child's own scratch folder.
+const workFolder = "."
+
+// writeInputs makes the folder hold the inputs and nothing else.
+func writeInputs(inputs map[string][]byte) error {
+	root, err := os.OpenRoot(workFolder)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	earlier, err := fs.ReadDir(root.FS(), ".")
+	for _, entry := range earlier {
+		if err == nil {
+			err = root.RemoveAll(entry.Name())
+		}
+	}
+	if err != nil {
+		return err
+	}
+	for name, data := range inputs {
+		err := root.MkdirAll(path.Dir(name), 0o700)
+		if err == nil && !strings.HasSuffix(name, "/") {
+			err = root.WriteFile(name, data, 0o600)
+		}
+		if err != nil {
+			return jobs.Invalid("inputs", "%v", err)
+		}
+	}
+	return nil
+}
+
+// readOutputs gives the files that are new or changed.
+func readOutputs(inputs map[string][]byte) (map[string][]byte, error) {
+	outputs := map[string][]byte{}
+	return outputs, filepath.WalkDir(workFolder, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() {
+			return err
+		}
+		data, err := os.ReadFile(name)
+		if input, given := inputs[name]; !given || !bytes.Equal(input, data) {
+			outputs[name] = data
+		}
+		return err
+	})
+}

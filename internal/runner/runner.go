@@ -1,0 +1,103 @@
+// Package runner does jobs in sandboxes: one child process compiles the source,
+// and another loads and runs what came of it.
+//
+// A child is trusted no more than the job that it is given. It gets a task on
+// its standard input and answers in frames, whose sizes the parent bounds.
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+
+	"github.com/simtbox/simtbox/internal/jobs"
+	"github.com/simtbox/simtbox/internal/sandbox"
+	"github.com/simtbox/simtbox/internal/session"
+	"github.com/simtbox/simtbox/internal/toolchain"
+)
+
+// Config describes a Runner.
+type Config struct {
+	// Slots is how many jobs run at once, and Cores how many each may use.
+	Slots, Cores int
+	// CacheDir holds the precompiled headers, which children can only read.
+	CacheDir string
+	Log      *slog.Logger
+}
+
+// Runner keeps children ready, and gives each one job.
+type Runner struct {
+	config       Config
+	unconfined   error
+	removeFolder func()
+	executors    *pool
+	compiler     *compiler
+}
+
+// New starts the first children, and prepares the compiler in the background.
+func New(config Config) (*Runner, error) {
+	folder, removeFolder, err := sandbox.NewFolder()
+	if err != nil {
+		return nil, fmt.Errorf("making a folder for jobs: %w", err)
+	}
+	return &Runner{
+		config: config, unconfined: sandbox.Available(), removeFolder: removeFolder,
+		executors: newPool(config.Slots, func() (*sandbox.Process, error) { return sandbox.Spawn(folder, sandbox.Access{}, false) }),
+		compiler:  newCompiler(config, folder),
+	}, nil
+}
+
+// Close ends the children that are waiting. No job may be running.
+func (r *Runner) Close() {
+	r.executors.close()
+	r.compiler.close()
+	r.removeFolder()
+}
+
+// Execute is a jobs.Worker's.
+func (r *Runner) Execute(ctx context.Context, job *jobs.Job, module *jobs.Module, events *jobs.Events) jobs.Outcome {
+	outcome, err := r.execute(ctx, job, module, events)
+	if stopped, ok := errors.AsType[*cutShort](err); ok {
+		return jobs.Outcome{Result: job.Ended(stopped.report)}
+	} else if err != nil && ctx.Err() != nil {
+		return jobs.Outcome{Result: job.Ended(jobs.Cancelled())}
+	} else if err != nil {
+		outcome.Result = jobs.Failure(err).Result()
+	}
+	if outcome.Result.Code >= http.StatusInternalServerError {
+		r.config.Log.Error("a job failed", "job", jobs.ShortID(job.ID), "answer", string(outcome.Result.Body), "error", err)
+	}
+	return outcome
+}
+
+func (r *Runner) execute(ctx context.Context, job *jobs.Job, module *jobs.Module, events *jobs.Events) (jobs.Outcome, error) {
+	if job.Limits.Confined && r.unconfined != nil {
+		return jobs.Outcome{}, fmt.Errorf("the server is public, but this worker cannot confine jobs: %w", r.unconfined)
+	}
+	program := &toolchain.Program{Kernels: job.Upload}
+	if module != nil {
+		program = &toolchain.Program{Kernels: module.Wasm, Sources: module.Sources}
+	} else if job.Request.Files != nil {
+		var err error
+		if program, err = r.compiler.compile(ctx, job); err != nil {
+			return jobs.Outcome{}, err
+		} else if program.Failed() {
+			return jobs.Outcome{}, &cutShort{session.Compiled(program)}
+		}
+		events.Stage(jobs.StageRunning)
+	}
+
+	stripped := *job
+	stripped.Request.Files, stripped.Upload = nil, nil
+	said, err := supervise(ctx, r.executors, &task{Job: stripped, Program: *program, Cores: r.config.Cores}, runBounds(job), events)
+	if err != nil {
+		return jobs.Outcome{}, err
+	}
+	outcome := jobs.Outcome{Result: said.result, Clocks: said.parts[clocksFrame], Trace: said.parts[traceFrame]}
+	if job.Kind == jobs.KindModule && outcome.Result.Code == http.StatusOK {
+		outcome.Module = &jobs.Module{Wasm: program.Kernels, Sources: program.Sources}
+	}
+	return outcome, nil
+}
