@@ -11,12 +11,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/simtbox/simtbox/internal/service"
 	"github.com/simtbox/simtbox/internal/session"
 	"github.com/simtbox/simtbox/internal/terminal"
 	"github.com/simtbox/simtbox/internal/version"
 )
 
 func main() {
+	service.RunIfSandbox()
 	ctx, restoreSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second interrupt ends the process at once.
 	context.AfterFunc(ctx, restoreSignals)
@@ -60,6 +62,7 @@ source line, and shows every thread in a browser. It is not affiliated with Huaw
 		doctorCommand(),
 		versionCommand(),
 	)
+	root.AddCommand(serviceCommands()...)
 	return root
 }
 

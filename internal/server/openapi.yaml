@@ -413,6 +413,7 @@ components:
         block: {$ref: "#/components/schemas/Dim3"}
         dyn_ubuf_size: {type: integer}
         ms: {type: number}
+        advice: {type: array, items: {type: string}}
         counters: {$ref: "#/components/schemas/Counters"}
         lines:
           type: array
@@ -423,6 +424,7 @@ components:
               file: {type: string}
               line: {type: integer}
               counters: {$ref: "#/components/schemas/Counters"}
+              source: {type: string}
               advice: {type: array, items: {type: string}}
     Module:
       type: object
