@@ -146,10 +146,10 @@ func (d *Device) ExpectHostThreads() {
 	d.hostThreads = true
 }
 
-// Close releases the device. If the program completed, work that it did not
-// wait for is finished first; otherwise that work is stopped. An error means
-// that the simulator itself has failed.
-func (d *Device) Close(completed bool) error {
+// Drain empties the streams at the end of a program. If it completed, work that
+// it did not wait for is finished; otherwise that work is stopped. It reports
+// whether all was completed.
+func (d *Device) Drain(completed bool) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for _, s := range d.streams {
@@ -157,7 +157,14 @@ func (d *Device) Close(completed bool) error {
 			s.abandon()
 		}
 	}
-	completed = d.wait(func() bool { return len(d.busy) == 0 }, Forever) == nil && completed
+	return d.wait(func() bool { return len(d.busy) == 0 }, Forever) == nil && completed
+}
+
+// Close drains and releases the device. An error means that the simulator itself has failed.
+func (d *Device) Close(completed bool) error {
+	completed = d.Drain(completed)
+	d.mu.Lock()
+	defer d.mu.Unlock()
 	for _, s := range d.streams {
 		s.cancel(errAbandoned)
 	}

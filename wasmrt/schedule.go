@@ -162,8 +162,11 @@ func (s *Stream) run(t *task) progress {
 		// The function may tell the host, by means that the device cannot see,
 		// that the work before it is done.
 		joinClock(d.host, t.After)
-		var done bool
-		if d.unlocked(func() { done = t.hostFunction() }); !done && !t.dropped && s.ctx.Err() == nil {
+		var more bool
+		if !t.dropped && s.ctx.Err() == nil {
+			d.unlocked(func() { more = !t.hostFunction() })
+		}
+		if more {
 			d.pauses++
 			return paused
 		}

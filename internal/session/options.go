@@ -10,6 +10,7 @@ import (
 
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/tape"
 	"github.com/simtbox/simtbox/internal/toolchain"
 )
 
@@ -54,6 +55,8 @@ type Options struct {
 	Stdout, Stderr io.Writer
 	// CacheDir keeps host modules as machine code, if it is set.
 	CacheDir string
+	// Tape records the clocks and random numbers that the program reads, or plays them back.
+	Tape *tape.Tape
 
 	// Sources and Warnings are the compiler's; see WithSourcesOf.
 	Sources  func(file string) ([]byte, error)

@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 
@@ -38,10 +37,4 @@ func Run(ctx context.Context, program *toolchain.Program, options Options) (*rep
 		return nil, fmt.Errorf("loading the kernels: %w", err)
 	}
 	return Drive(ctx, hostOf(program, module, options), options.WithSourcesOf(program))
-}
-
-func hostOf(*toolchain.Program, *ir.Module, Options) Host {
-	return func(context.Context, *wasmrt.Device, io.Writer, io.Writer) (*int, error) {
-		return nil, errors.ErrUnsupported
-	}
 }

@@ -1,0 +1,110 @@
+package host
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tetratelabs/wazero/sys"
+
+	"github.com/simtbox/simtbox/internal/acl"
+	"github.com/simtbox/simtbox/internal/report"
+)
+
+// traps words wazero's errors, which it does not export.
+var traps = map[string]string{
+	"integer divide by zero":        "the host code divides an integer by zero",
+	"integer overflow":              "an integer division or a conversion from floating point overflows in the host code",
+	"invalid conversion to integer": "the host code converts NaN to an integer",
+	"invalid table access":          "the host code calls through a null or wild function pointer",
+	"indirect call type mismatch":   "the host code calls a function through a pointer of another type",
+	"unaligned atomic":              "an atomic access in the host code is misaligned",
+}
+
+// end sets the outcome from the result of an export's call, unless there is one.
+func (g *guest) end(err error) {
+	if g.outcome != nil {
+		return
+	}
+	g.outcome = &outcome{}
+	if err == nil {
+		g.outcome.exitCode = new(0)
+		return
+	}
+	if exit, ok := errors.AsType[*sys.ExitError](err); ok {
+		g.outcome.exitCode = new(int(uint8(exit.ExitCode())))
+		return
+	}
+	firstLine, _, _ := strings.Cut(err.Error(), "\n")
+	switch trap, s := strings.TrimPrefix(firstLine, "wasm error: "), g.stackOfTrap(err); trap {
+	case "stack overflow":
+		// wazero gives no stack, but the recursion has passed many ticks.
+		g.overflow(g.stack)
+	case "out of bounds memory access":
+		g.badAccess(s)
+	case "unreachable":
+		g.aborted(s)
+	default:
+		if message, known := traps[trap]; known {
+			g.report(report.Trap, message, s)
+		} else {
+			g.outcome.failure = fmt.Errorf("running the host module: %w", err)
+		}
+	}
+}
+
+// overflow blames the line that the stack has most often: the recursive call.
+func (g *guest) overflow(s stack) {
+	const shown = 8
+	frames := g.userFrames(s)
+	counts, commonest := map[report.Location]int{}, report.Location{}
+	for _, frame := range frames {
+		if counts[frame]++; counts[frame] > counts[commonest] {
+			commonest = frame
+		}
+	}
+	message := "the host's stack of 8 MiB overflows; put large arrays in a std::vector"
+	if counts[commonest] > 2 {
+		message = "the host's stack overflows in a recursion that is too deep, or endless"
+		frames = frames[slices.Index(frames, commonest):]
+	}
+	g.Device.Report(acl.Finding(report.StackOverflow, message, frames[:min(len(frames), shown)]))
+}
+
+func (g *guest) badAccess(s stack) {
+	address := uint64(uint32(g.globals[addressGlobal].Get()))
+	switch {
+	case int32(g.stackPointer.Get()) < 2*nullRange:
+		g.overflow(s)
+	case address < nullRange:
+		g.report(report.Trap, "the host code uses a null pointer", s)
+	case g.Contains(address, widestAccess):
+		g.report(report.Trap, "the host code accesses memory that it does not have", s)
+	default:
+		g.Device.Report(g.runtime.BadAddress(address, g.userFrames(s)))
+	}
+}
+
+func (g *guest) aborted(s stack) {
+	calls := func(names ...string) bool {
+		return slices.ContainsFunc(s, func(offset uint32) bool {
+			name := g.functionName(offset)
+			return slices.ContainsFunc(names, func(part string) bool { return strings.Contains(name, part) })
+		})
+	}
+	switch {
+	case calls("__assert_fail"):
+		g.report(report.Assert, "an assertion fails in the host code", s)
+	case calls("operator new", "__throw_bad_alloc", "__throw_bad_array_new_length", "__throw_length_error"):
+		if !g.memory.exhausted {
+			g.report(report.Limit, g.memory.shortage("an allocation of this size"), s)
+		}
+	case calls("__throw_", "__libcpp_verbose_abort"):
+		g.report(report.Trap, "the C++ library throws an exception, which the sandbox cannot catch; --host native can", s)
+	case calls("abort"):
+		g.report(report.Trap, "the host code aborts", s)
+	default:
+		g.report(report.Trap, "the host code reaches a point that it never should, such as the end of a function that must return a value", s)
+	}
+}

@@ -1,0 +1,31 @@
+package session
+
+import (
+	"bytes"
+	"context"
+	"io"
+
+	"github.com/simtbox/simtbox/internal/host"
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/native"
+	"github.com/simtbox/simtbox/internal/toolchain"
+	"github.com/simtbox/simtbox/internal/wasm"
+	"github.com/simtbox/simtbox/wasmrt"
+)
+
+// programName is argv[0], as a compiler names a program by default.
+const programName = "a.out"
+
+func hostOf(program *toolchain.Program, kernels *ir.Module, options Options) Host {
+	run := native.Run
+	if bytes.HasPrefix(program.Host, []byte(wasm.Header)) {
+		run = host.Run
+	}
+	return func(ctx context.Context, device *wasmrt.Device, stdout, stderr io.Writer) (*int, error) {
+		return run(ctx, host.Config{
+			Program: program.Host, Kernels: kernels, Device: device, Check: options.Mode == ModeCheck,
+			Name: programName, Args: options.Args, Dir: options.Dir, Stdin: options.Stdin, Stdout: stdout, Stderr: stderr,
+			MemoryLimit: options.HostMemory, CacheDir: options.CacheDir, Tape: options.Tape,
+		})
+	}
+}
