@@ -17,7 +17,9 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 
+	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
 )
@@ -41,6 +43,8 @@ type Config struct {
 	Output   io.Writer
 	Findings report.Sink
 	Observer machine.Observer
+	// Tools watch the warps of a seeded run.
+	Tools []interp.Tool
 }
 
 func (c Config) withDefaults() Config {
@@ -63,12 +67,12 @@ func (c Config) withDefaults() Config {
 
 // Device is one simulated chip. Its methods may be called from any goroutine.
 type Device struct {
-	config    Config
-	ctx       context.Context
-	memory    *machine.Memory
-	heap      *heap
-	output    printBuffer
-	executors executors
+	config Config
+	ctx    context.Context
+	memory *machine.Memory
+	heap   *heap
+	output printBuffer
+	executors
 
 	// mu guards the rest, and the streams. A seeded run holds it while tasks
 	// work, which is what puts the observer's calls in one order.
@@ -82,7 +86,7 @@ type Device struct {
 	streams, idle, busy []*Stream
 	// host is what the host's next call is ordered after.
 	host        machine.Clock
-	hostThreads bool
+	hostThreads atomic.Bool
 	// pauses counts the turns after which a kernel had more to do.
 	pauses      int64
 	launched    int
@@ -105,6 +109,7 @@ func New(ctx context.Context, config Config) (*Device, error) {
 		output: printBuffer{overflow: config.Output},
 	}
 	d.changed.L = &d.mu
+	d.startExecutors()
 	if config.Seed != nil && *config.Seed != 0 {
 		d.order = rand.New(rand.NewPCG(*config.Seed, streamOrderSalt)) //nolint:gosec // a schedule, not a secret
 	}
@@ -140,11 +145,7 @@ func (d *Device) Interrupted() bool {
 
 // ExpectHostThreads tells the device that several host threads use it. A wait
 // for stalled kernels is then no deadlock, since another thread may free them.
-func (d *Device) ExpectHostThreads() {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.hostThreads = true
-}
+func (d *Device) ExpectHostThreads() { d.hostThreads.Store(true) }
 
 // Drain empties the streams at the end of a program. If it completed, work that
 // it did not wait for is finished; otherwise that work is stopped. It reports

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
@@ -64,8 +65,10 @@ type launchRun struct {
 	device *Device
 	params [][]byte
 	// copies hold the structs that are passed by address.
-	copies    []*machine.Allocation
-	execution execution
+	copies []*machine.Allocation
+	begun  bool
+	// interpreted is set if the interpreter has the launch.
+	interpreted *interp.Execution
 	// stuck is set when nothing is left that could end a stall.
 	stuck   bool
 	elapsed time.Duration
@@ -78,25 +81,21 @@ type launchRun struct {
 // step gives the launch one turn.
 func (r *launchRun) step(ctx context.Context, task *machine.Task) progress {
 	observer := r.device.config.Observer
-	if r.execution == nil {
+	if !r.begun {
 		if err := r.prepare(); err != nil {
 			r.fault = &report.Finding{Kind: report.Limit, Severity: report.Error, Message: err.Error(), Location: task.Where, Kernel: r.Kernel.Name}
 			r.releaseCopies(task)
 			return finished
 		}
 		observer.LaunchStarted(task, &r.Launch)
-		r.execution = r.device.execute(&r.Launch)
+		r.begun = true
 	}
-	start, outcome := time.Now(), finished
-	if r.stuck {
-		r.fault = r.execution.deadlock()
-	} else {
-		outcome, r.fault, r.failure = r.execution.run(ctx)
-	}
+	start := time.Now()
+	var outcome progress
+	outcome, r.fault, r.failure = r.execute(ctx)
 	if r.elapsed += time.Since(start); outcome != finished {
 		return outcome
 	}
-	r.execution.close()
 	r.entry = report.Launch{
 		Kernel: r.Kernel.Name, Grid: r.Grid, Block: r.Block, DynUbufSize: r.DynShared,
 		Milliseconds: float64(r.elapsed) / float64(time.Millisecond),
@@ -156,7 +155,7 @@ func (r *launchRun) releaseCopies(task *machine.Task) {
 // launchEnded takes over the results of a launch.
 func (s *Stream) launchEnded(r *launchRun) {
 	d := s.device
-	if r.execution != nil && (len(d.launches) < maxListedLaunches || len(r.entry.Counters) > 0) {
+	if r.begun && (len(d.launches) < maxListedLaunches || len(r.entry.Counters) > 0) {
 		d.launches = append(d.launches, numberedLaunch{r.Index, r.entry})
 	}
 	if r.failure != nil && d.failure == nil {

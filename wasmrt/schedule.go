@@ -3,7 +3,6 @@ package wasmrt
 import (
 	"context"
 	"maps"
-	"runtime"
 	"slices"
 	"time"
 
@@ -30,17 +29,6 @@ type task struct {
 	waitsFor     *Mark
 	launch       *launchRun
 }
-
-// progress is the outcome of a task's turn.
-type progress int
-
-const (
-	finished progress = iota
-	// paused work has more to do.
-	paused
-	// stalled work did nothing but wait for memory to change.
-	stalled
-)
 
 // working runs f, and lets others use the device meanwhile unless the run is seeded.
 func (d *Device) working(f func()) {
@@ -246,14 +234,13 @@ func (d *Device) wait(done func() bool, timeout time.Duration) error {
 		case expired():
 			return ErrTimeout
 		case d.advance():
-			if d.hostThreads {
-				d.unlocked(runtime.Gosched)
-			}
+			// Another thread's call, or the end of the program, may be waiting.
+			d.unlocked(func() {})
 		case stuck == nil:
 			d.changed.Wait()
 		case timeout != Forever:
 			return ErrTimeout
-		case d.hostThreads:
+		case d.hostThreads.Load():
 			d.unlocked(func() { time.Sleep(stallPause) })
 		default:
 			stuck.queue[0].launch.stuck, stuck.stalled = true, false
