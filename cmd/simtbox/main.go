@@ -61,6 +61,7 @@ source line, and shows every thread in a browser. It is not affiliated with Huaw
 		launchCommand(),
 		doctorCommand(),
 		versionCommand(),
+		deviceCommand(),
 	)
 	root.AddCommand(serviceCommands()...)
 	return root

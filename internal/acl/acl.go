@@ -88,27 +88,3 @@ func (r *Runtime) Finish() {
 		r.reportPinnedLeaks()
 	}
 }
-
-// Finding makes a finding at the innermost line of a host's stack.
-func Finding(kind report.Kind, message string, stack []report.Location, notes ...report.Note) report.Finding {
-	finding := report.Finding{Kind: kind, Severity: report.Error, Message: message, Location: innermost(stack), Stack: stack, Notes: notes}
-	if kind == report.APIMisuse || kind == report.Leak || kind == report.Portability {
-		finding.Severity = report.Warning
-	}
-	return finding
-}
-
-func innermost(stack []report.Location) report.Location {
-	if len(stack) == 0 {
-		return report.Location{}
-	}
-	return stack[0]
-}
-
-// noteAt gives no note for a place that is not known.
-func noteAt(message string, where report.Location) []report.Note {
-	if where.File == "" {
-		return nil
-	}
-	return []report.Note{{Message: message, Location: where}}
-}

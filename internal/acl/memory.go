@@ -108,15 +108,3 @@ func overrun(verb string, offset int64, size, capacity uint64, allocatedAt repor
 	return fail(runtimeParamInvalid, "%s %d bytes at offset %d, %s %s", verb, size, offset, relation, describe(capacity, allocatedAt)).
 		as(report.OutOfBounds).note("allocated here", allocatedAt)
 }
-
-// BadAddress explains a load or store of the host's at an address that it does not have.
-func (r *Runtime) BadAddress(address uint64, stack []report.Location) report.Finding {
-	if IsDeviceAddress(address) {
-		if buffer, found := r.device.Find(uint32(address)); found {
-			message := fmt.Sprintf("the host code dereferences a device pointer into %s; copy them with aclrtMemcpy",
-				describe(uint64(buffer.Size), buffer.Where))
-			return Finding(report.DevicePointer, message, stack, noteAt("allocated here", buffer.Where)...)
-		}
-	}
-	return Finding(report.Trap, fmt.Sprintf("the host code accesses %#x, where it has no memory", address), stack)
-}

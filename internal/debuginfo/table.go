@@ -28,6 +28,13 @@ type Table struct {
 // New makes the table of a module. It costs nothing until it is first used.
 func New(module *wasm.Module) *Table { return &Table{module: module} }
 
+// FromDWARF makes the table of native code, whose offsets are addresses as linked.
+func FromDWARF(data *dwarf.Data) *Table {
+	t := &Table{module: &wasm.Module{}, opened: true, frames: map[uint32][]report.Location{}}
+	t.listUnits(data)
+	return t
+}
+
 // UserFrames gives the source of the instruction at an offset, and then of each
 // call that it was inlined through. Frames in simtbox's headers and in the
 // system's libraries are left out, so there may be none. In a module without
@@ -106,7 +113,6 @@ func (t *Table) lookUp(offset uint32) (frames []report.Location) {
 	return frames
 }
 
-// open lists the compilation units that may hold the user's code.
 func (t *Table) open() {
 	section := func(name string) []byte { return t.module.Custom(".debug_" + name) }
 	data, err := dwarf.New(section("abbrev"), nil, nil, section("info"), section("line"), nil, section("ranges"), section("str"))
@@ -118,6 +124,11 @@ func (t *Table) open() {
 			return
 		}
 	}
+	t.listUnits(data)
+}
+
+// listUnits finds the compilation units that may hold the user's code.
+func (t *Table) listUnits(data *dwarf.Data) {
 	for reader := data.Reader(); ; reader.SkipChildren() {
 		entry, err := reader.Next()
 		if err != nil || entry == nil {

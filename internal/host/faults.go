@@ -40,7 +40,7 @@ func (g *guest) end(err error) {
 	switch trap, s := strings.TrimPrefix(firstLine, "wasm error: "), g.stackOfTrap(err); trap {
 	case "stack overflow":
 		// wazero gives no stack, but the recursion has passed many ticks.
-		g.overflow(g.stack)
+		g.Device.Report(acl.StackOverflow(g.Stack()))
 	case "out of bounds memory access":
 		g.badAccess(s)
 	case "unreachable":
@@ -54,31 +54,11 @@ func (g *guest) end(err error) {
 	}
 }
 
-// overflow blames the line that the stack has most often: the recursive call.
-func (g *guest) overflow(s stack) {
-	const shown = 8
-	frames := g.userFrames(s)
-	counts, commonest := map[report.Location]int{}, report.Location{}
-	for _, frame := range frames {
-		if counts[frame]++; counts[frame] > counts[commonest] {
-			commonest = frame
-		}
-	}
-	message := "the host's stack of 8 MiB overflows; put large arrays in a std::vector"
-	if counts[commonest] > 2 {
-		message = "the host's stack overflows in a recursion that is too deep, or endless"
-		frames = frames[slices.Index(frames, commonest):]
-	}
-	g.Device.Report(acl.Finding(report.StackOverflow, message, frames[:min(len(frames), shown)]))
-}
-
 func (g *guest) badAccess(s stack) {
 	address := uint64(uint32(g.globals[addressGlobal].Get()))
 	switch {
 	case int32(g.stackPointer.Get()) < 2*nullRange:
-		g.overflow(s)
-	case address < nullRange:
-		g.report(report.Trap, "the host code uses a null pointer", s)
+		g.Device.Report(acl.StackOverflow(g.userFrames(s)))
 	case g.Contains(address, widestAccess):
 		g.report(report.Trap, "the host code accesses memory that it does not have", s)
 	default:

@@ -1,11 +1,14 @@
 package host
 
-import "github.com/simtbox/simtbox/internal/wasm"
+import (
+	"github.com/simtbox/simtbox/internal/acl"
+	"github.com/simtbox/simtbox/internal/wasm"
+)
 
 // nullRange is the addresses that trap. WebAssembly has no such thing, so an
 // access subtracts it in 32 bits and adds it back as its static offset, which
 // does not wrap. The range is the far end of the stack.
-const nullRange = 4096
+const nullRange = acl.NullRange
 
 // widestAccess is the size of the largest load or store.
 const widestAccess = 8

@@ -79,8 +79,8 @@ func (g *guest) report(kind report.Kind, message string, s stack, notes ...repor
 }
 
 // stop ends the program from within an import.
-func (g *guest) stop(kind report.Kind, message string) {
-	g.report(kind, message, g.stack)
+func (g *guest) stop(finding report.Finding) {
+	g.Device.Report(finding)
 	g.outcome = &outcome{}
 	panic(errStopped)
 }
@@ -91,7 +91,7 @@ func (g *guest) stopIfEnded() {
 	case g.outcome != nil:
 		panic(errStopped)
 	case g.ctx.Err() != nil:
-		g.stop(report.Timeout, "the host code was still running here")
+		g.stop(acl.StillRunning(g.Stack()))
 	}
 }
 
@@ -116,7 +116,7 @@ func (g *guest) call(values []uint64) {
 	const longestName = 64
 	nameAt, frameAt := uint64(uint32(values[0])), uint64(uint32(values[1]))
 	if !g.Contains(nameAt, longestName) || !g.Contains(frameAt, hostabi.HostFrameSize) {
-		g.stop(report.Trap, "an ACL call's arguments are outside the host's memory")
+		g.stop(acl.Finding(report.Trap, "an ACL call's arguments are outside the host's memory", g.Stack()))
 	}
 	name, _, _ := bytes.Cut(g.memory.bytes[nameAt:][:longestName], []byte{0})
 	frame := hostabi.DecodeHostFrame(g.memory.bytes[frameAt:])
@@ -126,7 +126,7 @@ func (g *guest) call(values []uint64) {
 		if g.Contains(frame.Data, uint64(len(message))) {
 			g.Read(frame.Data, message)
 		}
-		g.stop(report.Trap, string(message))
+		g.stop(acl.Finding(report.Trap, string(message), g.Stack()))
 	case "noMemory":
 		g.memoryRefused(frame.Values[0])
 	default:

@@ -1,0 +1,80 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+
+	"github.com/spf13/cobra"
+
+	"github.com/simtbox/simtbox/internal/host"
+	"github.com/simtbox/simtbox/internal/native"
+	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/session"
+	"github.com/simtbox/simtbox/wasmrt"
+)
+
+// deviceVariables are the environment's names for the flags.
+var deviceVariables = map[string]string{
+	"SIMTBOX_SEED": "seed", "SIMTBOX_REPORT": "report", "SIMTBOX_SARIF": "sarif", "SIMTBOX_TRACE": "trace",
+	"SIMTBOX_CORES": "cores", "SIMTBOX_MAX_BLOCKS": "max-blocks",
+}
+
+// deviceCommand is what a program built by simtbox cc starts at its first ACL call.
+func deviceCommand() *cobra.Command {
+	var r runner
+	command := &cobra.Command{
+		Use:    "device",
+		Short:  "Be the device of the program that started this command",
+		Hidden: true,
+		Args:   cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			parent, err := native.FindParent()
+			if err != nil {
+				return err
+			}
+			// What Ctrl-C means is up to the program, which may be an interactive Python.
+			signal.Ignore(os.Interrupt)
+			if err = r.readEnvironment(command); err == nil {
+				err = r.serve(command.Context(), parent)
+			}
+			status, ended := errors.AsType[exitStatus](err)
+			if !ended && err != nil {
+				fmt.Fprintln(os.Stderr, "simtbox:", err)
+				status = exitFailure
+			}
+			parent.Release(int(status))
+			return status
+		},
+	}
+	r.addFlags(command)
+	return command
+}
+
+func (r *runner) readEnvironment(command *cobra.Command) (err error) {
+	if r.options.Mode, err = session.ParseMode(os.Getenv("SIMTBOX_MODE")); err != nil {
+		return fmt.Errorf("SIMTBOX_MODE: %w", err)
+	}
+	for variable, flag := range deviceVariables {
+		if value := os.Getenv(variable); value != "" {
+			if err := command.Flags().Lookup(flag).Value.Set(value); err != nil {
+				return fmt.Errorf("%s: %w", variable, err)
+			}
+		}
+	}
+	r.options.Sources = os.ReadFile
+	return r.check(nil)
+}
+
+func (r *runner) serve(ctx context.Context, parent *native.Parent) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	return r.execute(func(options session.Options) (*report.Report, error) {
+		return session.Drive(ctx, func(ctx context.Context, device *wasmrt.Device, _, _ io.Writer) (*int, error) {
+			return parent.Serve(ctx, cancel, host.Config{Device: device, Check: options.Mode == session.ModeCheck})
+		}, options)
+	})
+}

@@ -1,0 +1,72 @@
+package acl
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/simtbox/simtbox/internal/report"
+)
+
+// Finding makes a finding at the innermost line of a host's stack.
+func Finding(kind report.Kind, message string, stack []report.Location, notes ...report.Note) report.Finding {
+	finding := report.Finding{Kind: kind, Severity: report.Error, Message: message, Location: innermost(stack), Stack: stack, Notes: notes}
+	if kind == report.APIMisuse || kind == report.Leak || kind == report.Portability {
+		finding.Severity = report.Warning
+	}
+	return finding
+}
+
+func innermost(stack []report.Location) report.Location {
+	if len(stack) == 0 {
+		return report.Location{}
+	}
+	return stack[0]
+}
+
+// noteAt gives no note for a place that is not known.
+func noteAt(message string, where report.Location) []report.Note {
+	if where.File == "" {
+		return nil
+	}
+	return []report.Note{{Message: message, Location: where}}
+}
+
+// StillRunning is the finding of host code that the end of the run has stopped.
+func StillRunning(stack []report.Location) report.Finding {
+	return Finding(report.Timeout, "the host code was still running here", stack)
+}
+
+// StackOverflow blames the line that the stack has most often, if there is a recursion.
+func StackOverflow(stack []report.Location) report.Finding {
+	const shown = 8
+	counts, commonest := map[report.Location]int{}, report.Location{}
+	for _, frame := range stack {
+		if counts[frame]++; counts[frame] > counts[commonest] {
+			commonest = frame
+		}
+	}
+	message := "the host's stack overflows; put large arrays in a std::vector"
+	if counts[commonest] > 2 {
+		message = "the host's stack overflows in a recursion that is too deep, or endless"
+		stack = stack[slices.Index(stack, commonest):]
+	}
+	return Finding(report.StackOverflow, message, stack[:min(len(stack), shown)])
+}
+
+// NullRange is the addresses that count as a null pointer's.
+const NullRange = 4096
+
+// BadAddress explains a load or store of the host's at an address that it does not have.
+func (r *Runtime) BadAddress(address uint64, stack []report.Location) report.Finding {
+	if address < NullRange {
+		return Finding(report.Trap, "the host code uses a null or wild pointer", stack)
+	}
+	if IsDeviceAddress(address) {
+		if buffer, found := r.device.Find(uint32(address)); found {
+			message := fmt.Sprintf("the host code dereferences a device pointer into %s; copy them with aclrtMemcpy",
+				describe(uint64(buffer.Size), buffer.Where))
+			return Finding(report.DevicePointer, message, stack, noteAt("allocated here", buffer.Where)...)
+		}
+	}
+	return Finding(report.Trap, fmt.Sprintf("the host code accesses %#x, where it has no memory", address), stack)
+}
