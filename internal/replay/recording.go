@@ -79,7 +79,9 @@ const (
 )
 
 // Object is a buffer or an array that the block touched. A device buffer is
-// named after the kernel parameter that points into it.
+// named after the kernel parameter that points into it, and is cut where a
+// further one does. An array of structs of one type of number, such as float4,
+// is an array of those numbers with one more dimension.
 type Object struct {
 	Name  string `json:"name"`
 	Space Space  `json:"space"`
@@ -204,6 +206,8 @@ type Ending struct {
 	Reason Reason `json:"reason"`
 	File   string `json:"file"`
 	Line   int    `json:"line"`
+	// Idle lanes never touched global or shared memory.
+	Idle bool `json:"idle,omitempty"`
 }
 
 // WriterRequest asks what last wrote an element, up to and including a step.

@@ -49,6 +49,9 @@ type Note struct {
 	Message string `json:"message"`
 	Location
 	Source string `json:"source,omitempty"`
+	// Block and Thread made the other access of a race.
+	Block  *[3]uint32 `json:"block,omitempty"`
+	Thread *[3]uint32 `json:"thread,omitempty"`
 }
 
 // Sink takes findings as they arise. It may be called from any goroutine.

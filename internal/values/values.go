@@ -1,4 +1,5 @@
-package objects
+// Package values prints the bits of a kernel's variables as a debugger does.
+package values
 
 import (
 	"fmt"
@@ -134,4 +135,12 @@ func Bits(data []byte) (bits uint64) {
 		bits |= uint64(b) << (8 * i)
 	}
 	return bits
+}
+
+// Shape gives the dimensions of an array type, outermost first.
+func Shape(description *hostabi.Description, t *hostabi.Type) (shape []uint32) {
+	for ; t != nil && t.Kind == hostabi.KindArray; t = description.Type(t.Element) {
+		shape = append(shape, t.Count)
+	}
+	return shape
 }

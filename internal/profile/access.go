@@ -1,0 +1,200 @@
+package profile
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/interp"
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/wasm"
+)
+
+// transfer is an access as the source has it, which the chip makes in pieces.
+type transfer struct {
+	*interp.Access
+	warp         *interp.Warp
+	line         *line
+	starts       *interp.Register
+	whole, piece uint32
+}
+
+// structCopy is one side of a copy that mark_access has announced. WebAssembly
+// cuts it up in another way than the chip does.
+type structCopy struct {
+	starts      interp.Register
+	size, align uint32
+	// moved counts the bytes that have been seen, all by accesses of one kind.
+	moved uint32
+	kind  interp.AccessKind
+}
+
+func (c *core) expectCopy(w *interp.Warp, call *interp.Call) {
+	lane := w.Active.First()
+	size, align := uint32(call.Args[1].Bits[lane]), uint32(call.Args[2].Bits[lane])
+	const largest = 1 << 12
+	if size <= largest && align > 0 && align&(align-1) == 0 {
+		c.copies = append(c.copies, structCopy{starts: interp.Register{Bits: call.Args[0].Bits}, size: size, align: align})
+	}
+}
+
+// copyOf finds the announced copy that an access is part of, or gives nil.
+func (c *core) copyOf(a *interp.Access) *structCopy {
+	lane := a.Mask.First()
+	for i := range c.copies {
+		s := &c.copies[i]
+		if a.Address(lane)-uint32(s.starts.Bits[lane]) < s.size && (s.moved == 0 || s.moved < s.size && s.kind == a.Kind) {
+			return s
+		}
+	}
+	return nil
+}
+
+func (l *launch) accessed(w *interp.Warp, a *interp.Access) {
+	c := l.cores[w.Block.Core]
+	t := transfer{Access: a, warp: w, line: l.lineOf(w), starts: a.Addresses, whole: a.Size, piece: a.Size}
+	if s := c.copyOf(a); s != nil && a.Kind <= interp.Store {
+		first := s.moved == 0
+		if s.moved, s.kind = s.moved+a.Size, a.Kind; !first {
+			return
+		}
+		t.starts, t.whole, t.piece = &s.starts, s.size, min(s.align, widestAccess)
+	}
+	var global, shared, local interp.Mask
+	for _, part := range a.Parts {
+		address := a.Address(part.Mask.First())
+		if _, onStack := w.Block.StackOwner(address); onStack {
+			local |= part.Mask
+		} else if address-w.Block.Shared < machine.SharedWindowSize {
+			shared |= part.Mask
+		} else if !l.isArgument(part.Object) {
+			global |= part.Mask
+		}
+	}
+	if a.Kind >= interp.Exchange {
+		l.atomic(c, &t, global, shared)
+		return
+	}
+	if local != 0 {
+		l.count(c, t.line, localAccesses, 1)
+	}
+	for offset := uint32(0); offset < t.whole; offset += t.piece {
+		if global != 0 {
+			l.globalAccess(c, &t, global, offset)
+		}
+		if shared != 0 {
+			l.sharedAccess(c, &t, shared, offset)
+		}
+	}
+}
+
+// isArgument tells the copy of a struct parameter, which the chip does not fetch from global memory.
+func (l *launch) isArgument(o *interp.Object) bool {
+	return o != nil && o.Allocation != nil && o.Allocation.Internal && slices.Contains(l.Args, uint64(o.Start)) &&
+		slices.ContainsFunc(l.Kernel.Params, func(p hostabi.Param) bool { return p.Pass == hostabi.PassAddress && p.Name == o.Name })
+}
+
+// linesOf gives the lines that some accesses touch, until the next call.
+func (l *launch) linesOf(addresses []uint32, size uint32) []uint32 {
+	l.touched, _ = coalesce(l.touched[:0], sorted(addresses), size)
+	return l.touched
+}
+
+func (l *launch) globalAccess(c *core, t *transfer, mask interp.Mask, offset uint32) {
+	lines, bytes := coalesce(l.touched[:0], sorted(gather(&l.addresses, t.starts, mask, offset)), t.piece)
+	l.touched = lines
+	counts := &t.line.counts
+	counts[globalAccesses]++
+	counts[globalBytes] += uint64(bytes)
+	counts[globalLinesIdeal] += uint64(linesFor(bytes))
+	l.count(c, t.line, globalLines, uint64(len(lines)))
+	t.offerSample(globalAccess, mask, offset, len(lines)-int(linesFor(bytes)))
+
+	kind := load
+	if t.Kind == interp.Store {
+		kind = store
+	}
+	// A volatile load has to be fresh, so it cannot come from the cache.
+	if t.warp.Uncached&mask != 0 || t.Atomic && kind == load {
+		kind += uncachedLoad - load
+	}
+	l.request(c, t.warp, t.line, kind, lines)
+}
+
+func (l *launch) sharedAccess(c *core, t *transfer, mask interp.Mask, offset uint32) {
+	degree := conflictDegree(sorted(gather(&l.addresses, t.starts, mask, offset-t.warp.Block.Shared)), t.piece)
+	t.line.counts[ubufAccesses]++
+	l.count(c, t.line, ubufPasses, uint64(degree))
+	t.offerSample(sharedAccess, mask, offset, degree)
+}
+
+func (l *launch) atomic(c *core, t *transfer, global, shared interp.Mask) {
+	t.line.counts[atomics]++
+	if shared != 0 {
+		l.count(c, t.line, ubufAtomicPasses, uint64(mostAtOneAddress(sorted(gather(&l.addresses, t.starts, shared, 0)))))
+	}
+	if global == 0 {
+		return
+	}
+	if t.line.queues == nil {
+		t.line.queues = map[uint32]queue{}
+	}
+	for rest := sorted(gather(&l.addresses, t.starts, global, 0)); len(rest) > 0; {
+		memoryLine, count := rest[0]/lineSize, 1
+		for count < len(rest) && rest[count]/lineSize == memoryLine {
+			count++
+		}
+		added := queue{uint64(count), uint64(count) * atomicWork}
+		if isPlainAdd(t.Instruction) && !t.Observed {
+			most := uint64(mostAtOneAddress(rest[:count]))
+			added = queue{most, most * plainAddWork}
+		}
+		longer := t.line.queues[memoryLine].plus(added)
+		t.line.queues[memoryLine] = longer
+		t.offerSample(globalAtomic, global, 0, bits.Len64(longer.operations))
+		rest = rest[count:]
+	}
+}
+
+// isPlainAdd tells the atomic that has a faster instruction if its result is not used.
+func isPlainAdd(v *ir.Value) bool {
+	return v.Op == wasm.I32AtomicRMWAdd || v.Calls(hostabi.Atomic) && hostabi.CombineOp(v.Args[2].Aux) == hostabi.AddInt
+}
+
+type sampleKind int
+
+const (
+	globalAccess sampleKind = iota
+	sharedAccess
+	globalAtomic
+	numSampleKinds
+)
+
+// sample is the worst access of its kind on a line. Badness is the lines too
+// many, the conflict degree, or the order of magnitude of a queue.
+type sample struct {
+	report.Sample
+	object  *interp.Object
+	whole   uint32
+	badness int
+}
+
+func (t *transfer) offerSample(kind sampleKind, mask interp.Mask, offset uint32, badness int) {
+	if worst := t.line.worst[kind]; worst != nil && badness <= worst.badness {
+		return
+	}
+	s := &sample{object: t.Object(mask.First()), whole: t.whole, badness: badness, Sample: report.Sample{
+		Space: "global", Op: [...]string{"read", "write", "atomic"}[min(t.Kind, interp.Exchange)],
+		Block: t.warp.Block.Linear, Warp: t.warp.Index, Mask: uint32(mask), Size: t.piece,
+	}}
+	if kind == sharedAccess {
+		s.Space, offset = "shared", offset-t.warp.Block.Shared
+	}
+	if s.object != nil {
+		s.Object = s.object.Name
+	}
+	s.Addresses = gather(new(lanes), t.starts, mask, offset)
+	t.line.worst[kind] = s
+}

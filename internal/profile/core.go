@@ -1,0 +1,115 @@
+package profile
+
+import (
+	"slices"
+
+	"github.com/simtbox/simtbox/internal/interp"
+)
+
+// maxPending bounds the words of requests that a core holds back.
+const maxPending = 1 << 20
+
+// core is the state of a resident block.
+//
+// The interpreter runs one warp far ahead of the next, which would flatter the
+// cache. So each warp's requests are held back until a barrier, and then reach
+// the cache in turns, as those of warps that run side by side do.
+type core struct {
+	block uint64
+	work  uint64
+	cache *cache
+	// pending has each warp's requests: a word with the source line's number,
+	// the kind and a count, and then that many lines of memory.
+	pending      [][]uint32
+	pendingWords int
+	turns        [][]uint32
+	// copies are those announced in the running basic block.
+	copies []structCopy
+}
+
+type requestKind uint32
+
+const (
+	load requestKind = iota
+	store
+	uncachedLoad
+	uncachedStore
+	dropLines
+	dropAll
+)
+
+// The fields of a request's first word.
+const (
+	countBits = 7
+	kindBits  = 3
+)
+
+func (c *core) start(b *interp.Block, cacheLines int) {
+	if c.cache == nil || c.cache.capacity != cacheLines {
+		c.cache = newCache(cacheLines)
+	}
+	c.cache.clear()
+	c.block = b.Linear
+	for len(c.pending) < len(b.Warps) {
+		c.pending = append(c.pending, nil)
+	}
+}
+
+func (l *launch) request(c *core, w *interp.Warp, at *line, kind requestKind, lines []uint32) {
+	header := (at.number<<kindBits|uint32(kind))<<countBits | uint32(len(lines))
+	c.pending[w.Index] = append(append(c.pending[w.Index], header), lines...)
+	if c.pendingWords += 1 + len(lines); c.pendingWords > maxPending {
+		l.drain(c)
+	}
+}
+
+func (l *launch) drain(c *core) {
+	if c.pendingWords == 0 {
+		return
+	}
+	turns := append(c.turns[:0], c.pending...)
+	for len(turns) > 0 {
+		turns = slices.DeleteFunc(turns, func(requests []uint32) bool { return len(requests) == 0 })
+		for i, requests := range turns {
+			header := requests[0]
+			end := 1 + header%(1<<countBits)
+			l.serve(c, l.numbered[header>>(countBits+kindBits)], requestKind(header>>countBits%(1<<kindBits)), requests[1:end])
+			turns[i] = requests[end:]
+		}
+	}
+	c.turns, c.pendingWords = turns, 0
+	for i := range c.pending {
+		c.pending[i] = c.pending[i][:0]
+	}
+}
+
+func (l *launch) serve(c *core, at *line, kind requestKind, lines []uint32) {
+	fromL2 := uint64(len(lines))
+	switch kind {
+	case load:
+		for _, line := range lines {
+			if c.cache.touch(line) {
+				fromL2--
+			}
+		}
+		at.counts[cacheHits] += uint64(len(lines)) - fromL2
+		at.counts[cacheMisses] += fromL2
+	case store:
+		for _, line := range lines {
+			c.cache.touch(line)
+		}
+	case dropLines:
+		for _, line := range lines {
+			c.cache.drop(line)
+		}
+		return
+	case dropAll:
+		c.cache.clear()
+		return
+	case uncachedLoad, uncachedStore:
+	}
+	l.count(c, at, l2Lines, fromL2)
+	if fromL2 > 0 && (kind == load || kind == uncachedLoad) {
+		l.count(c, at, l2Waits, 1)
+	}
+}

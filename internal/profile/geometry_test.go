@@ -1,0 +1,76 @@
+package profile
+
+import (
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+// The chip's manual gives banks, groups, subbanks and rows, not 32 banks of words.
+func degreeByTheManual(addresses []uint32, size uint32) int {
+	type port struct{ group, subbank uint32 }
+	words := map[port]map[uint32]bool{}
+	degree := 0
+	for _, address := range addresses {
+		for a := address; a < address+size; a++ {
+			p := port{a / 32 % 16 % 8, a / 8 % 4}
+			if words[p] == nil {
+				words[p] = map[uint32]bool{}
+			}
+			words[p][a/8] = true
+			degree = max(degree, len(words[p]))
+		}
+	}
+	return degree
+}
+
+func TestGeometryAgreesWithCountingBytes(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 3000 {
+		size, spread := uint32(1)<<random.IntN(4), uint32(8)<<random.IntN(12)
+		addresses := make([]uint32, 1+random.IntN(32))
+		bytes, lines := map[uint32]bool{}, map[uint32]bool{}
+		for i := range addresses {
+			addresses[i] = 1000 + random.Uint32N(spread)
+			for a := addresses[i]; a < addresses[i]+size; a++ {
+				bytes[a], lines[a/128] = true, true
+			}
+		}
+		gotLines, gotBytes := coalesce(nil, sorted(addresses), size)
+		if !slices.Equal(gotLines, slices.Sorted(maps.Keys(lines))) || int(gotBytes) != len(bytes) {
+			t.Fatalf("%d bytes at %v: lines %v and %d bytes", size, addresses, gotLines, gotBytes)
+		}
+		if got, want := conflictDegree(addresses, size), degreeByTheManual(addresses, size); got != want {
+			t.Fatalf("%d bytes at %v: degree %d, want %d", size, addresses, got, want)
+		}
+	}
+}
+
+func TestCacheAgreesWithAList(t *testing.T) {
+	const capacity = 300
+	random := rand.New(rand.NewPCG(3, 4))
+	c := newCache(capacity)
+	var byAge []uint32
+	for step := range 100_000 {
+		line := random.Uint32N(2*capacity) * 4096
+		at := slices.Index(byAge, line)
+		if at >= 0 {
+			byAge = slices.Delete(byAge, at, at+1)
+		}
+		switch choice := random.IntN(10_000); {
+		case choice == 0:
+			c.clear()
+			byAge = nil
+		case choice < 500:
+			c.drop(line)
+		default:
+			if hit := c.touch(line); hit != (at >= 0) {
+				t.Fatalf("step %d: hit is %v", step, hit)
+			}
+			if byAge = append(byAge, line); len(byAge) > capacity {
+				byAge = byAge[1:]
+			}
+		}
+	}
+}

@@ -1,0 +1,190 @@
+package profile
+
+import (
+	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/interp"
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/report"
+)
+
+// launch is the counting of one launch.
+type launch struct {
+	*machine.Launch
+	plans   *plans
+	weights counts
+	lines   map[place]*line
+	// numbered has each line at its number, and bySite at the IDs of its sites.
+	numbered, bySite []*line
+	tallies          map[tallyKey]*tally
+	// recent spares most lookups in tallies.
+	recent [256]*tally
+	// cores is by interp.Block.Core.
+	cores []*core
+	// busy is the work that each of the chip's cores would get.
+	busy [chipCores]uint64
+	// addresses and touched are reused from one access to the next.
+	addresses lanes
+	touched   []uint32
+
+	total counts
+	entry report.Launch
+}
+
+// line is a source line within a launch.
+type line struct {
+	number uint32
+	counts counts
+	worst  [numSampleKinds]*sample
+	// queues has the atomics of this line, by the line of global memory that they go to.
+	queues map[uint32]queue
+}
+
+// tally counts the runs of a basic block, which finish shares out to its lines.
+type tally struct {
+	tallyKey
+	plan *plan
+	// work is that of one run.
+	work                             uint64
+	runs, lanes, branches, divergent uint64
+}
+
+type tallyKey struct {
+	code *ir.Block
+	// caller is set for a plan that is borrowed.
+	caller *line
+}
+
+func newLaunch(started *machine.Launch, plans *plans, spare []*core) *launch {
+	return &launch{
+		Launch: started, plans: plans, weights: weightsFor(started), cores: spare,
+		lines: map[place]*line{}, tallies: map[tallyKey]*tally{},
+	}
+}
+
+func (l *launch) lineAt(at place) *line {
+	if l.lines[at] == nil {
+		l.lines[at] = &line{number: uint32(len(l.numbered))}
+		l.numbered = append(l.numbered, l.lines[at])
+	}
+	return l.lines[at]
+}
+
+func (l *launch) lineOf(w *interp.Warp) *line {
+	site := w.Site()
+	if site.ID >= len(l.bySite) {
+		l.bySite = append(l.bySite, make([]*line, site.ID+1-len(l.bySite))...)
+	}
+	if l.bySite[site.ID] == nil {
+		l.bySite[site.ID] = l.lineAt(placeOf(site.Location()))
+	}
+	return l.bySite[site.ID]
+}
+
+// count adds to a line's counter, and to the work of the block on a core.
+func (l *launch) count(c *core, at *line, which counter, n uint64) {
+	at.counts[which] += n
+	c.work += n * l.weights[which]
+}
+
+func (l *launch) blockStarted(b *interp.Block) {
+	for len(l.cores) <= b.Core {
+		l.cores = append(l.cores, &core{})
+	}
+	l.cores[b.Core].start(b, cacheLines(l.Kernel.StaticShared+l.DynShared))
+}
+
+func (l *launch) blockEnded(b *interp.Block) { l.retire(l.cores[b.Core]) }
+
+func (l *launch) retire(c *core) {
+	l.drain(c)
+	l.busy[c.block%chipCores] += c.work
+	c.work = 0
+}
+
+func (l *launch) released(b *interp.Block, _ *report.Finding) { l.drain(l.cores[b.Core]) }
+
+func (l *launch) enter(w *interp.Warp, code *ir.Block, _ int) {
+	t := l.tallyOf(w, code)
+	t.runs++
+	t.lanes += uint64(w.Active.Count())
+	c := l.cores[w.Block.Core]
+	c.work += t.work
+	c.copies = c.copies[:0]
+}
+
+func (l *launch) branch(w *interp.Warp, code *ir.Block, taken interp.Mask) {
+	t := l.tallyOf(w, code)
+	if t.branches++; taken != 0 && taken != w.Active {
+		t.divergent++
+	}
+}
+
+func (l *launch) tallyOf(w *interp.Warp, code *ir.Block) *tally {
+	recent := &l.recent[uint8(code.ID)]
+	if t := *recent; t != nil && t.code == code && (t.caller == nil || t.caller == l.lineOf(w)) {
+		return t
+	}
+	key, plan := tallyKey{code: code}, l.plans.of(w.Func(), code)
+	if plan.borrowed {
+		key.caller = l.lineOf(w)
+	}
+	if *recent = l.tallies[key]; *recent == nil {
+		*recent = &tally{tallyKey: key, plan: plan}
+		for _, part := range plan.parts {
+			(*recent).work += part.instructions*l.weights[instructions] + part.divisions*l.weights[divisions]
+		}
+		l.tallies[key] = *recent
+	}
+	return *recent
+}
+
+func (l *launch) called(w *interp.Warp, call *interp.Call) {
+	switch c := l.cores[w.Block.Core]; call.Import {
+	case hostabi.Barrier:
+		l.count(c, l.lineOf(w), barriers, 1)
+	case hostabi.MarkAccess:
+		c.expectCopy(w, call)
+	case hostabi.CacheInvalidate:
+		l.request(c, w, l.lineOf(w), dropLines, l.linesOf(gather(&l.addresses, call.Args[0], w.Active, 0), 1))
+	case hostabi.CacheInvalidateAll:
+		l.request(c, w, l.lineOf(w), dropAll, nil)
+	default:
+	}
+}
+
+// finish works out the counters that are not counted as they occur.
+func (l *launch) finish() {
+	for _, c := range l.cores {
+		l.retire(c) // a fault leaves blocks unfinished
+	}
+	for _, t := range l.tallies {
+		l.shareOut(t)
+	}
+	for _, line := range l.numbered {
+		c := &line.counts
+		c[globalLinesExcess], c[ubufConflicts] = c[globalLines]-c[globalLinesIdeal], c[ubufPasses]-c[ubufAccesses]
+		l.total.add(c)
+	}
+	l.estimate()
+}
+
+func (l *launch) shareOut(t *tally) {
+	lineAt := func(at place) *line {
+		if at == (place{}) {
+			return t.caller
+		}
+		return l.lineAt(at)
+	}
+	for _, part := range t.plan.parts {
+		c := &lineAt(part.place).counts
+		c[instructions] += t.runs * part.instructions
+		c[activeLanes] += t.lanes * part.instructions
+		c[divisions] += t.runs * part.divisions
+	}
+	if at := t.plan.branch; at != nil {
+		c := &lineAt(*at).counts
+		c[branches] += t.branches
+		c[divergentBranches] += t.divergent
+	}
+}

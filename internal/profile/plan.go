@@ -1,0 +1,101 @@
+package profile
+
+import (
+	"slices"
+
+	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/interp"
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/wasm"
+)
+
+// place is a line of the user's source. The zero place is code that has none.
+type place struct {
+	file string
+	line int
+}
+
+func placeOf(at report.Location) place { return place{at.File, at.Line} }
+
+// plan is what one run of a basic block adds to each line.
+type plan struct {
+	parts []planPart
+	// branch is the place of the user's own condition at its end, if it has one.
+	branch *place
+	// borrowed code has no line, and counts for the line that called it.
+	borrowed bool
+}
+
+type planPart struct {
+	place
+	instructions, divisions uint64
+}
+
+// plans has those of a module's blocks that have run.
+type plans struct {
+	module  *machine.Module
+	byBlock map[*ir.Block]*plan
+	working map[*ir.Func][]bool
+}
+
+func newPlans(module *machine.Module) *plans {
+	return &plans{module, map[*ir.Block]*plan{}, map[*ir.Func][]bool{}}
+}
+
+func (all *plans) of(f *ir.Func, code *ir.Block) *plan {
+	if p := all.byBlock[code]; p != nil {
+		return p
+	}
+	if all.working[f] == nil {
+		all.working[f] = interp.Working(f)
+	}
+	p, lines := &plan{}, all.module.Lines
+	for _, v := range code.Values {
+		if all.working[f][v.ID] && isInstruction(v) {
+			p.add(placeOf(lines.Innermost(uint32(v.Pos))), isDivision(v))
+		}
+	}
+	if code.Kind == ir.If {
+		pos := uint32(interp.ConditionPos(code))
+		at := placeOf(lines.Innermost(pos))
+		p.add(at, false)
+		// The library's branches are simtbox's way to compute a function, not the chip's.
+		if !lines.InLibrary(pos) || !lines.InLibrary(uint32(code.Pos)) && !lines.MadeUp(uint32(code.Pos)) {
+			p.branch = &at
+		}
+	}
+	all.byBlock[code] = p
+	return p
+}
+
+func (p *plan) add(at place, divides bool) {
+	i := slices.IndexFunc(p.parts, func(part planPart) bool { return part.place == at })
+	if i < 0 {
+		i, p.parts = len(p.parts), append(p.parts, planPart{place: at})
+	}
+	if p.parts[i].instructions++; divides {
+		p.parts[i].divisions++
+	}
+	p.borrowed = p.borrowed || at == place{}
+}
+
+// isInstruction leaves out what only names a value, or is there for the tools.
+func isInstruction(v *ir.Value) bool {
+	switch v.Op {
+	case ir.Const, ir.Param, ir.Address, ir.Narrow:
+		return false
+	case ir.Intrinsic:
+		return hostabi.Import(v.Aux) < hostabi.MarkLocal && !v.Calls(hostabi.CacheHint)
+	}
+	return true
+}
+
+func isDivision(v *ir.Value) bool {
+	switch v.Op {
+	case wasm.I32DivS, wasm.I32DivU, wasm.I32RemS, wasm.I32RemU, wasm.I64DivS, wasm.I64DivU, wasm.I64RemS, wasm.I64RemU, wasm.F32Div, wasm.F64Div:
+		return v.Args[1].Op != ir.Const
+	}
+	return false
+}

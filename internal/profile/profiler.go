@@ -1,0 +1,121 @@
+package profile
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/simtbox/simtbox/internal/interp"
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/report"
+)
+
+// maxSourceText bounds the text of a line in a report.
+const maxSourceText = 1000
+
+// Config describes a Profiler.
+type Config struct {
+	Budgets []Budget
+	// Sources reads the user's files. It may be nil.
+	Sources func(file string) ([]byte, error)
+}
+
+// Profiler is a tool and an observer, which adds counters to each launch of the report.
+type Profiler struct {
+	machine.NoObserver
+	config  Config
+	running map[*machine.Launch]*launch
+	plans   map[*machine.Module]*plans
+	sources map[string][]string
+	// latest lets the launches of a loop share their part of the report.
+	latest map[*ir.Kernel]*launch
+	// cores are kept from one launch to the next, for their buffers.
+	cores []*core
+}
+
+// New makes a profiler for one run.
+func New(config Config) *Profiler {
+	return &Profiler{
+		config: config, running: map[*machine.Launch]*launch{}, plans: map[*machine.Module]*plans{},
+		sources: map[string][]string{}, latest: map[*ir.Kernel]*launch{},
+	}
+}
+
+// Watch implements interp.Tool.
+func (p *Profiler) Watch(e *interp.Execution) interp.Hooks {
+	if p.plans[e.Module] == nil {
+		p.plans[e.Module] = newPlans(e.Module)
+	}
+	l := newLaunch(e.Launch, p.plans[e.Module], p.cores)
+	p.running[e.Launch], p.cores = l, nil
+	return interp.Hooks{
+		BlockStarted: l.blockStarted, BlockEnded: l.blockEnded, Released: l.released,
+		Enter: l.enter, Branch: l.branch, Accessed: l.accessed, Called: l.called,
+	}
+}
+
+// LaunchEnded implements machine.Observer.
+func (p *Profiler) LaunchEnded(_ *machine.Task, ended *machine.Launch, entry *report.Launch) {
+	l := p.running[ended]
+	if l == nil {
+		return
+	}
+	delete(p.running, ended)
+	l.finish()
+	p.cores = l.cores
+	if previous := p.latest[l.Kernel]; previous != nil && previous.countsEqual(l) {
+		l.entry = previous.entry
+	} else {
+		l.entry = p.describe(l)
+	}
+	p.latest[l.Kernel] = l
+	entry.Counters, entry.Lines, entry.Advice = l.entry.Counters, l.entry.Lines, l.entry.Advice
+	for _, budget := range p.config.Budgets {
+		if finding, over := budget.overrun(entry, report.Location{File: l.Kernel.File, Line: l.Kernel.Line}); over {
+			l.Device.Report(finding)
+		}
+	}
+}
+
+func (l *launch) countsEqual(other *launch) bool {
+	return l.Grid == other.Grid && l.Block == other.Block && slices.Equal(l.Args, other.Args) &&
+		maps.EqualFunc(l.lines, other.lines, func(a, b *line) bool { return a.counts == b.counts })
+}
+
+func (p *Profiler) describe(l *launch) report.Launch {
+	entry := report.Launch{Counters: l.total.report(true), Lines: []report.Line{}, Advice: adviseOnShape(l.Launch)}
+	for at, line := range l.lines {
+		if at.line == 0 || line.counts == (counts{}) {
+			continue
+		}
+		source := p.source(at)
+		described := report.Line{
+			File: at.file, Line: at.line, Source: source, Counters: line.counts.report(false),
+			Advice: adviser{line, source, l.Launch, &l.total}.advise(),
+		}
+		for _, s := range line.worst {
+			if s != nil {
+				described.Samples = append(described.Samples, s.Sample)
+			}
+		}
+		entry.Lines = append(entry.Lines, described)
+	}
+	slices.SortFunc(entry.Lines, func(a, b report.Line) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
+	return entry
+}
+
+func (p *Profiler) source(at place) string {
+	lines, known := p.sources[at.file]
+	if !known && p.config.Sources != nil {
+		text, _ := p.config.Sources(at.file) // a file that cannot be read leaves its lines without text
+		lines = strings.Split(string(text), "\n")
+		p.sources[at.file] = lines
+	}
+	if at.line < 1 || at.line > len(lines) {
+		return ""
+	}
+	text := lines[at.line-1]
+	return strings.ToValidUTF8(text[:min(len(text), maxSourceText)], "\ufffd")
+}
