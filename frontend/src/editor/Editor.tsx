@@ -55,7 +55,7 @@ const extensions = [
 
 /** Keeps an editor in step with the workspace, and gives the function that ends that. */
 function mountEditor(parent: HTMLElement): () => void {
-  const view = new EditorView({ parent, dispatchTransactions });
+  const view = new EditorView({ parent, dispatchTransactions, extensions: base });
   /** Each file keeps its cursor and its undo history while another is open. */
   const parked = new Map<string, EditorState>();
   let shown = { name: "", generation: -1, content: "" };

@@ -8,7 +8,7 @@ export function useViewer() {
   const parent = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView | undefined>(undefined);
   useLayoutEffect(() => {
-    view.current = new EditorView({ parent: parent.current ?? undefined });
+    view.current = new EditorView({ parent: parent.current ?? undefined, extensions: base });
     return () => view.current?.destroy();
   }, []);
   return { parent, view };
