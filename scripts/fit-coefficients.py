@@ -59,7 +59,7 @@ FITS = [
     Fit("exp_tail", "(e^t - 1 - t) / t^2", lambda t: (mp.expm1(t) - t) / t**2, -0.3466, 0.3466, (4, 0), "float"),
     Fit("exp2_tail", "(2^t - 1) / t", lambda t: mp.powm1(2, t) / t, -0.5, 0.5, (5, 0), "float"),
     Fit("exp2_tail", "(2^t - 1) / t", lambda t: mp.powm1(2, t) / t, -0.5, 0.5, (7, 0)),
-    Fit("log_tail", "(2 atanh(x) / x - 2) / t, where t = x^2", log_tail, 0, 0.0295, (2, 0), "float"),
+    Fit("log_tail", "(2 atanh(x) / x - 2) / t, where t = x^2", log_tail, 0, 0.0295, (3, 0), "float"),
     Fit("log_tail", "(2 atanh(x) / x - 2) / t, where t = x^2", log_tail, 0, 0.0295, (6, 0)),
     Fit("sinpi_ratio", "sin(pi x) / x, where t = x^2", over_root(mp.sinpi), 0, 0.26, (4, 0)),
     Fit("precise_sinpi_ratio", "sin(pi x) / x, where t = x^2", over_root(mp.sinpi), 0, 0.26, (8, 0)),

@@ -27,9 +27,9 @@ __SIMT_INLINE double exp2_tail(double t) {
         0.009618128942092548, 0.05550410906005907, 0.24022650696490522, 0.6931471805568767);
 }
 
-// (2 atanh(x) / x - 2) / t, where t = x^2. On [0, 0.0295] the relative error is 2^-21.7.
+// (2 atanh(x) / x - 2) / t, where t = x^2. On [0, 0.0295] the relative error is 2^-24.8.
 __SIMT_INLINE float log_tail(float t) {
-    return horner(t, 0.295827031f, 0.399887145f, 0.666666865f);
+    return horner(t, 0.233334258f, 0.285507083f, 0.400001228f, 0.666666687f);
 }
 
 // (2 atanh(x) / x - 2) / t, where t = x^2. On [0, 0.0295] the relative error is 2^-50.9.
