@@ -5,22 +5,42 @@ import { build } from "esbuild";
 
 const outdir = "../static/dist";
 const kernels = "../kernels";
+const libraryTable = "../e2e/library/testdata/api.tsv";
 
-/** Provides the module "gallery": the examples' catalogue, and their text by file name. */
-const gallery = {
-  name: "gallery",
+/** A plugin that provides a module whose exports are the fields of what the function gives. */
+const provide = (name, fields) => ({
+  name,
   setup(bundler) {
-    bundler.onResolve({ filter: /^gallery$/ }, ({ path }) => ({ path, namespace: "gallery" }));
-    bundler.onLoad({ filter: /^/, namespace: "gallery" }, async () => {
-      const sections = JSON.parse(await readFile(join(kernels, "gallery.json"), "utf8"));
-      const sources = {};
-      for (const file of ["host.h", ...sections.flatMap((section) => section.examples.map(({ file }) => file))]) {
-        sources[file] = await readFile(join(kernels, file), "utf8");
-      }
-      return { contents: JSON.stringify({ sections, sources }), loader: "json" };
-    });
+    bundler.onResolve({ filter: new RegExp(`^${name}$`) }, ({ path }) => ({ path, namespace: name }));
+    bundler.onLoad({ filter: /^/, namespace: name }, async () => ({
+      contents: JSON.stringify(await fields()),
+      loader: "json",
+    }));
   },
-};
+});
+
+/** The examples' catalogue, and their text by file name. */
+async function gallery() {
+  const sections = JSON.parse(await readFile(join(kernels, "gallery.json"), "utf8"));
+  const sources = {};
+  for (const file of ["host.h", ...sections.flatMap((section) => section.examples.map(({ file }) => file))]) {
+    sources[file] = await readFile(join(kernels, file), "utf8");
+  }
+  return { sections, sources };
+}
+
+/** The device library's names, from the table that it is tested against. */
+async function library() {
+  const declarations = {};
+  for (const row of (await readFile(libraryTable, "utf8")).split("\n")) {
+    const [header, name, signature, group, , , mode] = row.split("\t");
+    if (!/^(simt|both)$/.test(mode) || !/^\w+$/.test(name)) continue;
+    const kind = group === "constant" ? "variable" : group.endsWith("type") ? "type" : "function";
+    declarations[name] ??= { header, kind, signatures: [] };
+    declarations[name].signatures.push(kind === "variable" ? `${name} = ${signature}` : signature);
+  }
+  return { declarations };
+}
 
 /** The licences of the bundled packages, which ask to be passed on with their code. */
 async function licences(inputs) {
@@ -44,7 +64,7 @@ const { metafile } = await build({
   legalComments: "none",
   metafile: true,
   outdir,
-  plugins: [gallery],
+  plugins: [provide("gallery", gallery), provide("library", library)],
 });
 
 const outputs = Object.keys(metafile.outputs).map((path) => relative(outdir, path));

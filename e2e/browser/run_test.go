@@ -27,7 +27,7 @@ func TestVecAddPassesWith24IdleThreadsInBlock3(t *testing.T) {
 	p.await("#block", "Block 0", "256 finished")
 	p.click(`#grid [data-cell="3"]`)
 	p.await("#block", "Block 3", "232 finished", "24 idle threads (232–255)", "if (i < n)")
-	p.awaitCount(".warps .lane.left", 24)
+	p.awaitCount(".warps .lane.idle", 24)
 	p.await("#editor .idle-line", "if (i < n)")
 
 	p.click(`.warps [data-cell="240"]`)

@@ -17,3 +17,11 @@ declare module "gallery" {
   export const sections: { title: Translated; examples: Example[] }[];
   export const sources: Record<string, string>;
 }
+
+/** Made by build.js from the table of the device library. */
+declare module "library" {
+  export const declarations: Record<
+    string,
+    { header: string; kind: "variable" | "type" | "function"; signatures: string[] }
+  >;
+}

@@ -91,6 +91,7 @@ export interface Ending extends Place {
   mask: number;
   step: number;
   reason: Reason;
+  idle?: boolean;
 }
 
 export interface Recording extends BlockAddress {

@@ -1,9 +1,11 @@
 // The names that the editor completes and explains.
+import { declarations } from "library";
 
 export interface Builtin {
   name: string;
   kind: "keyword" | "variable" | "type" | "function";
   signature: string;
+  rare?: boolean;
   help: { en: string; zh: string };
 }
 
@@ -264,7 +266,19 @@ const ofKind = (kind: Builtin["kind"], rows: Row[]) =>
     return [name, { name, kind, signature, help: { en, zh } }];
   });
 
+const MOST_OVERLOADS = 4;
+
+/** The rest of the library follows C and CUDA, and is shown by its declarations. */
+const declared = Object.entries(declarations).map(([name, { header, kind, signatures }]): [string, Builtin] => {
+  const signature = signatures.slice(0, MOST_OVERLOADS).join("\n") + (signatures.length > MOST_OVERLOADS ? "\n…" : "");
+  return [
+    name,
+    { name, kind, signature, rare: true, help: { en: `Declared in ${header}.`, zh: `声明于 ${header}。` } },
+  ];
+});
+
 export const builtins = new Map([
+  ...declared,
   ...ofKind("keyword", keywords),
   ...ofKind("variable", variables),
   ...ofKind("type", types),

@@ -50,7 +50,7 @@ const completeBuiltin = completeFromList(
   [...builtins.values()].map((builtin) => ({
     label: builtin.name,
     type: builtin.kind,
-    boost: 1,
+    boost: builtin.rare ? -1 : 1,
     info: () => helpCard(builtin),
   })),
 );

@@ -1,10 +1,10 @@
 // Works out a block's lanes, variables and memory at any step of a recorded window.
-import type { Access, Mark, MemoryObject, Reason, Recording, Seek, Step, Touch } from "../api/recording";
+import type { Access, Ending, Mark, MemoryObject, Reason, Recording, Seek, Step, Touch } from "../api/recording";
 import { volume } from "../lib/dim3";
 import { hasLane, laneOf, lanesOf, range, WARP_SIZE, warpOf } from "../lib/lanes";
 
 /** A ready lane could run, but it is another warp's turn. */
-export type LaneState = "active" | "masked" | "waiting" | "ready" | Reason;
+export type LaneState = "active" | "masked" | "waiting" | "ready" | "idle" | Exclude<Reason, "left">;
 
 export const stepAt = (recording: Recording, step: number): Step | undefined => recording.steps[step - recording.first];
 
@@ -46,11 +46,15 @@ export function statesAt(recording: Recording, step: number): LaneState[] {
   });
 }
 
+/** A lane that a condition turned away is idle only if it had done no work before. */
+export const outcomeOf = ({ reason, idle }: Ending): LaneState =>
+  reason !== "left" ? reason : idle ? "idle" : "finished";
+
 /** How each thread ended. */
 export function outcomes(recording: Recording): LaneState[] {
   const states = Array<LaneState>(volume(recording.block_dim)).fill("stopped");
-  for (const { warp, mask, reason } of recording.endings) {
-    for (const lane of lanesOf(mask)) states[warp * WARP_SIZE + lane] = reason;
+  for (const ending of recording.endings) {
+    for (const lane of lanesOf(ending.mask)) states[ending.warp * WARP_SIZE + lane] = outcomeOf(ending);
   }
   return states;
 }

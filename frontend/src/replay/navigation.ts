@@ -46,7 +46,7 @@ export async function showBlock(block: BlockAddress, named = -1): Promise<void> 
   const window = await record(block);
   if (!window) return;
   const ends = outcomes(window);
-  const telling = [named, window.marks[0]?.thread ?? -1, ends.indexOf("fault"), ends.indexOf("left")];
+  const telling = [named, window.marks[0]?.thread ?? -1, ends.indexOf("fault"), ends.indexOf("idle")];
   batch(() => {
     recording.value = window;
     thread.value = telling.find((candidate) => candidate >= 0 && candidate < ends.length) ?? 0;

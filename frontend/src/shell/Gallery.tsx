@@ -4,15 +4,7 @@ import { firstSource } from "../lib/source";
 import { open } from "../state/actions";
 import { language, messages } from "../state/preferences";
 import { toProgram } from "../state/program";
-import {
-  type Draft,
-  deleteDraft,
-  example,
-  exampleProgram,
-  examples,
-  loadDrafts,
-  restoreDraft,
-} from "../state/workspace";
+import { type Draft, deleteDraft, example, exampleProgram, loadDrafts, restoreDraft } from "../state/workspace";
 import { Button } from "../ui/controls";
 import { Dialog } from "../ui/Dialog";
 
@@ -63,7 +55,7 @@ export function Gallery() {
                   onClick={() => open(exampleProgram(entry))}
                 >
                   <b>
-                    <span class="muted">{examples.indexOf(entry) + 1}</span> {entry.title[language.value]}
+                    <span class="muted">{/^\d+/.exec(entry.file)?.[0]}</span> {entry.title[language.value]}
                   </b>
                   <span class="muted">{entry.summary[language.value]}</span>
                 </button>

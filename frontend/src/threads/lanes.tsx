@@ -11,7 +11,7 @@ export const stateNames = messages<Record<LaneState, string>>({
   waiting: ["waiting", "等待中"],
   ready: ["ready", "就绪"],
   finished: ["finished", "已完成"],
-  left: ["idle", "空闲"],
+  idle: ["idle", "空闲"],
   fault: ["faulted", "出错"],
   stopped: ["stopped", "被终止"],
 });
@@ -22,7 +22,7 @@ export const stateMeanings = messages<Record<LaneState, string>>({
   waiting: ["It waits at a barrier for the rest of the block.", "正在屏障处等待线程块中的其他线程。"],
   ready: ["It is another warp's turn.", "现在轮到别的线程束。"],
   finished: ["It ran to its end.", "已执行完毕。"],
-  left: ["A condition turned it away, and it did nothing more.", "被条件挡住，之后没有再做任何事。"],
+  idle: ["A condition turned it away before it touched memory.", "尚未访问内存就被条件挡住。"],
   fault: ["It ended the launch.", "它导致启动终止。"],
   stopped: ["It was still under way when the launch ended.", "启动终止时它还没有执行完。"],
 });
