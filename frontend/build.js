@@ -37,7 +37,9 @@ async function library() {
     if (!/^(simt|both)$/.test(mode) || !/^\w+$/.test(name)) continue;
     const kind = group === "constant" ? "variable" : group.endsWith("type") ? "type" : "function";
     declarations[name] ??= { header, kind, signatures: [] };
-    declarations[name].signatures.push(kind === "variable" ? `${name} = ${signature}` : signature);
+    declarations[name].signatures.push(
+      kind === "function" ? signature : group === "vector-type" ? `${name} { ${signature}; }` : name,
+    );
   }
   return { declarations };
 }

@@ -271,10 +271,7 @@ const MOST_OVERLOADS = 4;
 /** The rest of the library follows C and CUDA, and is shown by its declarations. */
 const declared = Object.entries(declarations).map(([name, { header, kind, signatures }]): [string, Builtin] => {
   const signature = signatures.slice(0, MOST_OVERLOADS).join("\n") + (signatures.length > MOST_OVERLOADS ? "\n…" : "");
-  return [
-    name,
-    { name, kind, signature, rare: true, help: { en: `Declared in ${header}.`, zh: `声明于 ${header}。` } },
-  ];
+  return [name, { name, kind, signature, rare: true, help }];
 });
 
 export const builtins = new Map([
