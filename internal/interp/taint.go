@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
@@ -20,7 +21,8 @@ type Taint struct {
 type Origin struct {
 	Source Source
 	Site   *Site
-	// Block and Thread are linear indices, and not set for an UnsetVariable.
+	// Block and Thread are linear indices in Launch. An UnsetVariable has none of them.
+	Launch *machine.Launch
 	Block  uint64
 	Thread int
 	// Object, Offset and Size are what was read. For an InactiveLane, Offset is the lane.
@@ -74,7 +76,7 @@ func (r *Register) SetTaint(lane int, taint Taint) {
 
 // Origin starts the record of undefined bits that a lane gets from the present instruction.
 func (w *Warp) Origin(source Source, lane int) Origin {
-	return Origin{Source: source, Site: w.Site(), Block: w.Block.Linear, Thread: w.Thread(lane)}
+	return Origin{Source: source, Site: w.Site(), Launch: w.execution.Launch, Block: w.Block.Linear, Thread: w.Thread(lane)}
 }
 
 // use tells the tools if any of the lanes depends on undefined bits of a value.

@@ -1,0 +1,132 @@
+package check
+
+import (
+	"fmt"
+
+	"github.com/simtbox/simtbox/internal/interp"
+	"github.com/simtbox/simtbox/internal/report"
+)
+
+// checkAddresses reports the lanes that miss a live object, and gives the others.
+func (l *launch) checkAddresses(w *interp.Warp, a *interp.Access, part interp.Part) interp.Mask {
+	object := part.Object
+	inside, addressBits := within(w, a, part)
+	if object != nil && object.Space == interp.Global {
+		if t := l.targetOf(object); t.freedBy != nil {
+			l.reportFreed(w, a, part, t.buffer)
+			return 0
+		}
+	}
+	if inside != part.Mask {
+		l.reportStrays(w, a, part.Mask&^inside)
+	}
+	if inside == 0 {
+		return 0
+	}
+	// The launch ends at a misaligned atomic, with a finding of its own.
+	if addressBits&(a.Align-1) != 0 && !a.Atomic {
+		l.checkAlignment(w, a.Addresses, inside, a.Size, a.Align)
+	}
+	if a.Kind != interp.Load && (object.Constant || a.Kind != interp.Store && object.Space != interp.Global) {
+		l.checkSpace(w, a, object, inside)
+	}
+	return inside
+}
+
+// within gives the lanes whose bytes are all in the object, and the bits that any address has.
+func within(w *interp.Warp, a *interp.Access, part interp.Part) (inside interp.Mask, addressBits uint32) {
+	object := part.Object
+	if object == nil || object.Space == interp.Host || object.Stranger || object.Size < a.Size {
+		return 0, 0
+	}
+	start, last, stride := object.Address(w, 0), object.Size-a.Size, uint32(0)
+	if object.Space == interp.Local {
+		stride = w.Block.StackStride
+	}
+	inside = part.Mask
+	for lane := range part.Mask.Lanes() {
+		address := a.Address(lane)
+		if addressBits |= address; address-start-uint32(lane)*stride > last {
+			inside &^= interp.Lane(lane)
+		}
+	}
+	return inside, addressBits
+}
+
+func (l *launch) reportStrays(w *interp.Warp, a *interp.Access, lanes interp.Mask) {
+	l.faulted = l.faulted || a.Kind != interp.Load
+	// The launch ends at an address outside device memory, with a finding of its own.
+	for lane := range lanes.Lanes() {
+		if _, reachable := l.execution.Memory.Slice(a.Address(lane), uint64(a.Size)); !reachable {
+			lanes &^= interp.Lane(lane)
+		}
+	}
+	if lanes != 0 {
+		l.report(findingKey{kind: report.OutOfBounds, site: w.Site()}, lanes.Count(), func() report.Finding { return w.Stray(a, lanes.First()) })
+	}
+}
+
+// deed words what a lane does, such as "thread (1,0,0) of block (0,0,0) writes z[1]".
+func deed(w *interp.Warp, a *interp.Access, object *interp.Object, lane int) string {
+	return fmt.Sprintf("%s %s %s", w.Who(lane), a.Kind.Verb(), element(w, a, object, lane))
+}
+
+func element(w *interp.Warp, a *interp.Access, object *interp.Object, lane int) string {
+	return object.Element(object.Offset(w, lane, a.Address(lane)), a.Size)
+}
+
+func (l *launch) reportFreed(w *interp.Warp, a *interp.Access, part interp.Part, freed *buffer) {
+	lane, free := part.Mask.First(), freed.freedBy
+	if l.faulted = true; !precedes(free, l.task) {
+		// Under another seed the launch would have come first.
+		l.raceWithTransfer(w, a, part.Object, part.Mask, transfer{task: free, deed: frees})
+		return
+	}
+	l.report(findingKey{kind: report.UseAfterFree, site: w.Site()}, part.Mask.Count(), func() report.Finding {
+		finding := w.Finding(report.UseAfterFree, lane, "")
+		finding.Message = fmt.Sprintf("%s, in a buffer that was freed%s", deed(w, a, part.Object, lane), at(free.Where, finding.Location))
+		finding.Notes = append(note(nil, free.Where, "it is freed here"), part.Object.Notes()...)
+		return finding
+	})
+}
+
+func (l *launch) checkAlignment(w *interp.Warp, addresses *interp.Register, lanes interp.Mask, size, align uint32) {
+	for lane := range lanes.Lanes() {
+		if addresses.Bits[lane]&uint64(align-1) == 0 {
+			lanes &^= interp.Lane(lane)
+		}
+	}
+	if lane := lanes.First(); lanes != 0 {
+		l.report(findingKey{kind: report.Misaligned, site: w.Site()}, lanes.Count(), func() report.Finding {
+			return w.Misaligned(lane, w.ObjectOf(addresses, lane), uint32(addresses.Bits[lane]), size, align)
+		})
+	}
+}
+
+// checkWideAccess checks the alignment of one access in the source, whose pieces need less.
+func (l *launch) checkWideAccess(w *interp.Warp, call *interp.Call) {
+	first := w.Active.First()
+	if size, align := uint32(call.Args[1].Bits[first]), uint32(call.Args[2].Bits[first]); align > 1 {
+		l.checkAlignment(w, call.Args[0], w.Active, size, align)
+	}
+}
+
+// checkSpace reports writes that the object's kind of memory does not take.
+func (l *launch) checkSpace(w *interp.Warp, a *interp.Access, object *interp.Object, lanes interp.Mask) {
+	key, why := findingKey{kind: report.Trap, site: w.Site()}, ""
+	switch {
+	case object.Constant:
+		why = ", which is constant"
+	case object.Space == interp.Local:
+		why = " atomically, but the chip has no atomics on a thread's own variables"
+	case a.Size == 8:
+		key.kind, key.warning, why = report.Portability, true, " atomically, but the chip has 64-bit atomics for global memory only"
+	default:
+		return
+	}
+	l.report(key, lanes.Count(), func() report.Finding {
+		finding := w.Finding(key.kind, lanes.First(), deed(w, a, object, lanes.First())+why)
+		finding.Notes = object.Notes()
+		return finding
+	})
+}

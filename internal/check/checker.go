@@ -1,0 +1,165 @@
+// Package check finds the bugs of a seeded run: bad addresses, races,
+// uninitialised values and misused synchronisation. It only watches, so a
+// checked run computes what any run with the same seed does.
+//
+// docs/findings.md states the rules that it applies, and its blind spots.
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/simtbox/simtbox/internal/interp"
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/report"
+)
+
+// Checker is both the machine.Observer and an interp.Tool of one seeded device.
+type Checker struct {
+	machine.NoObserver
+	findings
+	timeline
+	handovers
+	shadow shadow
+
+	buffers map[*machine.Allocation]*buffer
+	// live is in the order of addresses, and freed in that of freeing.
+	live, freed []*buffer
+	launches    map[*machine.Launch]*launch
+	hasAtomics  map[*ir.Kernel]bool
+	// faulted is set once a launch has been cut short, or has missed its objects.
+	// What it has then left unwritten is no bug of its own.
+	faulted bool
+}
+
+// maxFreed is how many freed buffers are remembered. The device forgets sooner.
+const maxFreed = 8192
+
+// buffer is what is known of an allocation.
+type buffer struct {
+	*machine.Allocation
+	contents
+	history
+	// users has each stream's latest launch that touched the buffer.
+	users     []*launchRecord
+	transfers []transfer
+	// changes counts those of users and transfers.
+	changes int
+	freedBy *machine.Task
+	// alias is the buffer as a kernel last knew it, with a name and a type.
+	alias *interp.Object
+	spill spill
+}
+
+// New makes a checker that reports to the sink.
+func New(sink report.Sink) *Checker {
+	c := &Checker{
+		findings: findings{sink: sink, seen: map[findingKey]*repeats{}},
+		timeline: timeline{now: 1, forgotten: 1},
+		buffers:  map[*machine.Allocation]*buffer{}, launches: map[*machine.Launch]*launch{},
+		hasAtomics: map[*ir.Kernel]bool{},
+	}
+	c.shadow = shadow{hotBudget: hotPlanes, packedBudget: packedBytes, lost: c.historyLost}
+	return c
+}
+
+// Allocated implements machine.Observer.
+func (c *Checker) Allocated(allocation *machine.Allocation) {
+	b := &buffer{Allocation: allocation, contents: newContents(allocation.Size), history: history{size: allocation.Size, packable: true}}
+	if allocation.Internal {
+		b.define(0, allocation.Size)
+	}
+	c.buffers[allocation] = b
+	c.live = slices.Insert(c.live, c.after(allocation.Address), b)
+}
+
+// after is the place in live of the first buffer that starts after an address.
+func (c *Checker) after(address uint32) int {
+	i, _ := slices.BinarySearchFunc(c.live, uint64(address)+1, func(b *buffer, past uint64) int { return cmp.Compare(uint64(b.Address), past) })
+	return i
+}
+
+// holder gives the live buffer that holds all of a range, or nil.
+func (c *Checker) holder(address, size uint32) *buffer {
+	if i := c.after(address) - 1; i >= 0 && uint64(address-c.live[i].Address)+uint64(size) <= uint64(c.live[i].Size) {
+		return c.live[i]
+	}
+	return nil
+}
+
+// Freed implements machine.Observer.
+func (c *Checker) Freed(allocation *machine.Allocation, task *machine.Task) {
+	b := c.buffers[allocation]
+	if !allocation.Internal {
+		c.judgeTransfer(b, transfer{task: task, end: b.Size, deed: frees})
+		c.reportUnreadSpills(b)
+	}
+	c.shadow.release(&b.history)
+	*b = buffer{Allocation: allocation, freedBy: task, changes: b.changes + 1}
+	i := c.after(allocation.Address) - 1
+	c.live, c.freed = slices.Delete(c.live, i, i+1), append(c.freed, b)
+	if len(c.freed) > maxFreed {
+		delete(c.buffers, c.freed[0].Allocation)
+		c.freed = c.freed[1:]
+	}
+}
+
+// LaunchStarted implements machine.Observer.
+func (c *Checker) LaunchStarted(task *machine.Task, started *machine.Launch) {
+	if len(c.launches) == 0 && !slices.ContainsFunc(c.publishers, func(t *machine.Task) bool { return !precedes(t, task) }) {
+		c.handovers = handovers{}
+	}
+	record := &launchRecord{task: task, grid: started.Grid, block: started.Block, first: c.tick()}
+	c.launches[started] = &launch{Checker: c, launchRecord: record, targets: map[*interp.Object]*target{}}
+}
+
+// LaunchEnded implements machine.Observer.
+func (c *Checker) LaunchEnded(_ *machine.Task, ended *machine.Launch, _ *report.Launch) {
+	for _, b := range c.launches[ended].blocks {
+		if b != nil {
+			b.release(&c.shadow)
+		}
+	}
+	delete(c.launches, ended)
+	c.flush()
+}
+
+// Closed implements machine.Observer.
+func (c *Checker) Closed(completed bool) {
+	for _, b := range c.live {
+		if completed && !b.Internal {
+			c.reportUnreadSpills(b)
+			c.sink(report.Finding{
+				Kind: report.Leak, Severity: report.Warning, Count: 1, Location: b.Where,
+				Message: fmt.Sprintf("the buffer of %s allocated here is never freed", interp.Plural(int(b.Size), "byte")),
+			})
+		}
+	}
+	c.flush()
+	c.shadow.close()
+}
+
+// forgetAll treats every access so far as ordered before all later ones.
+func (c *Checker) forgetAll() {
+	c.forgotten, c.handovers = c.tick(), handovers{}
+	for l := range maps.Values(c.launches) {
+		for _, b := range l.blocks {
+			if b != nil {
+				b.forgetHandovers()
+			}
+		}
+	}
+	c.historyLost()
+}
+
+func (c *Checker) historyLost() {
+	if key := (findingKey{kind: report.Limit}); c.seen[key] == nil {
+		c.add(key, 1, report.Finding{
+			Kind: report.Limit, Severity: report.Warning,
+			Message: "the record of accesses outgrew its memory and its oldest part was dropped, so some races may be missed; a smaller input is checked in full",
+		})
+	}
+}

@@ -1,0 +1,79 @@
+package check
+
+import (
+	"github.com/simtbox/simtbox/internal/interp"
+	"github.com/simtbox/simtbox/internal/report"
+)
+
+// findings words only the first occurrence of each finding, and counts the rest.
+type findings struct {
+	sink report.Sink
+	seen map[findingKey]*repeats
+	// unflushed have been repeated since the sink last heard of them.
+	unflushed []*repeats
+}
+
+type findingKey struct {
+	kind        report.Kind
+	warning     bool
+	site, other *interp.Site
+	// call is where the host takes part.
+	call report.Location
+}
+
+type repeats struct {
+	finding report.Finding
+	count   int
+}
+
+// repeated counts more occurrences of a finding, or reports false for a new one.
+func (f *findings) repeated(key findingKey, count int) bool {
+	r := f.seen[key]
+	if r == nil {
+		return false
+	}
+	if r.count == 0 {
+		f.unflushed = append(f.unflushed, r)
+	}
+	r.count += count
+	return true
+}
+
+func (f *findings) add(key findingKey, count int, finding report.Finding) {
+	if finding.Count = count; key.warning {
+		finding.Severity = report.Warning
+	}
+	f.seen[key] = &repeats{finding: finding}
+	f.sink(finding)
+}
+
+// report counts a finding, which is worded only if it is new.
+func (f *findings) report(key findingKey, count int, word func() report.Finding) {
+	if !f.repeated(key, count) {
+		f.add(key, count, word())
+	}
+}
+
+func (f *findings) flush() {
+	for _, r := range f.unflushed {
+		r.finding.Count, r.count = r.count, 0
+		f.sink(r.finding)
+	}
+	f.unflushed = f.unflushed[:0]
+}
+
+// note points at a place, unless that is unknown.
+func note(notes []report.Note, at report.Location, message string) []report.Note {
+	if at.Place() == "" {
+		return notes
+	}
+	return append(notes, report.Note{Message: message, Location: at})
+}
+
+// at words a place for a message about another one, such as " at line 9", or gives nothing.
+func at(place, from report.Location) string {
+	if place.Place() == "" {
+		return ""
+	}
+	return " at " + interp.LineOf(place, from.File)
+}

@@ -1,0 +1,105 @@
+package check
+
+import "math/bits"
+
+// class is a kind of access, as far as races go.
+type class uint8
+
+const (
+	plainWrite class = iota
+	plainRead
+	atomicWrite
+	atomicRead
+	classes
+)
+
+// planeSet has two bits for each class, one for each of its planes.
+type planeSet uint8
+
+func (c class) planes() planeSet { return 3 << (2 * c) }
+func (c class) writes() bool     { return c == plainWrite || c == atomicWrite }
+
+func (s planeSet) first() int { return bits.TrailingZeros8(uint8(s)) & 7 }
+
+// conflicts has the planes that each class can race with.
+var conflicts = [classes]planeSet{
+	plainWrite:  0xff,
+	plainRead:   plainWrite.planes() | atomicWrite.planes(),
+	atomicWrite: plainWrite.planes() | plainRead.planes(),
+	atomicRead:  plainWrite.planes(),
+}
+
+const pageCells = 256
+
+// plane has one cell for each grain of a page.
+type plane [pageCells]cell
+
+// page remembers, for each grain and class, two accesses that nothing orders.
+// Two are enough where only barriers and streams order: whatever races with
+// any access then races with one of the two that are farthest apart. Planes
+// exist once they are used, and most pages need one or two.
+type page struct {
+	planes  [2 * classes]*plane
+	present planeSet
+	// thaws counts how often it has been unpacked in the launch whose first stamp ends in thawedIn.
+	thaws    uint8
+	thawedIn uint16
+	// packed replaces the planes of a page that has not been used for long.
+	packed []byte
+}
+
+// history is the accesses to one object. Its grain is the widest that all of them fit.
+type history struct {
+	size uint32
+	// shift is the logarithm of the grain.
+	shift uint8
+	pages []page
+	// latest has the stamp of each class's latest access.
+	latest   [classes]stamp
+	packable bool
+}
+
+// fit makes the grain divide the given offsets and sizes, which are or-ed together.
+func (s *shadow) fit(h *history, multiples uint32) {
+	shift := uint8(bits.TrailingZeros32(multiples))
+	if h.pages != nil && shift >= h.shift {
+		return
+	}
+	coarse, by := h.pages, h.shift-shift
+	h.shift, h.pages = shift, make([]page, h.size>>shift/pageCells+1)
+	for i := range coarse {
+		var cells [2 * classes]plane
+		present := s.take(&coarse[i], &cells)
+		for fine := i << by; fine < min((i+1)<<by, len(h.pages)); fine++ {
+			s.makeRoom()
+			for rest := present; rest != 0; rest &= rest - 1 {
+				from, to := &cells[rest.first()], s.addPlane(h, &h.pages[fine], rest.first())
+				for at := range to {
+					to[at] = from[(fine*pageCells+at)>>by%pageCells]
+				}
+			}
+		}
+	}
+}
+
+// each visits the cells of some planes in a range of bytes, until visit gives false.
+func (h *history) each(start, end uint32, planes planeSet, visit func(offset uint32, c cell, of class) bool) {
+	var unpacked [2 * classes]plane
+	for first, past := start>>h.shift, (end+1<<h.shift-1)>>h.shift; first < past && h.pages != nil; first = (first/pageCells + 1) * pageCells {
+		p := &h.pages[first/pageCells]
+		if p.packed != nil {
+			unpack(p.packed, p.present, func(i int) *plane { return &unpacked[i] })
+		}
+		for rest := p.present & planes; rest != 0; rest &= rest - 1 {
+			cells := p.planes[rest.first()]
+			if cells == nil {
+				cells = &unpacked[rest.first()]
+			}
+			for i := first; i < past && i/pageCells == first/pageCells; i++ {
+				if c := cells[i%pageCells]; c != 0 && !visit(max(i<<h.shift, start), c, class(rest.first()/2)) {
+					return
+				}
+			}
+		}
+	}
+}

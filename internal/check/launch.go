@@ -1,0 +1,287 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/interp"
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/wasm"
+)
+
+// launch watches one launch.
+type launch struct {
+	*Checker
+	*launchRecord
+	execution *interp.Execution
+	// blocks is by core.
+	blocks  [machine.ResidentBlocks]*block
+	targets map[*interp.Object]*target
+	// communicates tells that the kernel has atomic or volatile accesses.
+	communicates bool
+	// pieces are the valid parts of the access under way.
+	pieces []piece
+}
+
+// target is a buffer as one object of a launch reaches it.
+type target struct {
+	*buffer
+	// The rest holds while the buffer has had this many changes.
+	asOf int
+	// contested tells that a launch that is not ordered before this one has touched the buffer.
+	contested bool
+	// rivals are the transfers that are not.
+	rivals []transfer
+}
+
+// block is what is known of a resident block.
+type block struct {
+	// born is a stamp before all its accesses, which no other block has.
+	born stamp
+	// resumed starts its present run of stamps, and barrier follows its latest barrier.
+	resumed, barrier stamp
+	warps            []warp
+	// shared is by the objects' Start.
+	shared map[uint32]*sharedMemory
+	stacks contents
+	blockHandovers
+	// cache is by line, and cacheFills numbers the lines as they enter it.
+	cache      map[uint32]cachedLine
+	cacheFills uint32
+}
+
+type sharedMemory struct {
+	contents
+	history
+	// born is that of the block whose contents these are.
+	born stamp
+}
+
+type warp struct {
+	warpHandovers
+	signals []signal
+}
+
+// piece is the lanes of an access that stay within one object.
+type piece struct {
+	object *interp.Object
+	lanes  interp.Mask
+	// base is the address of the first byte of contents and history.
+	base     uint32
+	contents *contents
+	// history is nil for local memory, and target for all but global memory.
+	history *history
+	target  *target
+}
+
+// Watch implements interp.Tool.
+func (c *Checker) Watch(execution *interp.Execution) interp.Hooks {
+	l := c.launches[execution.Launch]
+	c.sites = execution
+	l.execution, l.communicates = execution, c.usesAtomics(execution.Launch)
+	hooks := interp.Hooks{
+		BlockStarted: l.blockStarted, BlockEnded: l.blockEnded, Released: l.released,
+		Accessing: l.accessing, Accessed: l.accessed, Called: l.called, Misused: l.misused,
+		Faulted: func(*interp.Warp, *report.Finding) { c.faulted = true },
+	}
+	if l.communicates {
+		hooks.Enter = l.entered
+	}
+	return hooks
+}
+
+func (c *Checker) usesAtomics(launch *machine.Launch) bool {
+	uses, known := c.hasAtomics[launch.Kernel]
+	if known {
+		return uses
+	}
+	reached := []*ir.Func{launch.Kernel.Func}
+	seen := map[uint64]bool{}
+	for i := 0; i < len(reached) && !uses; i++ {
+		for v := range reached[i].All {
+			uses = uses || v.Op.Info().Class >= wasm.AtomicLoad || v.Op == ir.CallIndirect ||
+				slices.ContainsFunc([]hostabi.Import{hostabi.Atomic, hostabi.Atomic64}, v.Calls)
+			if v.Op == ir.Call && !seen[v.Aux] {
+				seen[v.Aux], reached = true, append(reached, launch.Module.Funcs[v.Aux])
+			}
+		}
+	}
+	c.hasAtomics[launch.Kernel] = uses
+	return uses
+}
+
+func (l *launch) blockStarted(started *interp.Block) {
+	b := l.blocks[started.Core]
+	if b == nil {
+		b = &block{
+			warps: make([]warp, len(started.Warps)), shared: map[uint32]*sharedMemory{}, cache: map[uint32]cachedLine{},
+			stacks: newContents(started.StackStride * uint32(l.execution.Threads)),
+		}
+		l.blocks[started.Core] = b
+	}
+	b.born = l.tick()
+	b.barrier, l.running = b.born, nil
+	b.forgetHandovers()
+	clear(b.cache)
+	for i := range b.warps {
+		b.warps[i].signals = b.warps[i].signals[:0]
+	}
+}
+
+func (l *launch) blockEnded(ended *interp.Block) {
+	stacks, top := &l.blocks[ended.Core].stacks, l.execution.Kernel.StackSize
+	clear(stacks.traces)
+	for thread := 0; thread < l.execution.Threads && ended.StackUsed > 0; thread++ {
+		stacks.undefine(uint32(thread)*ended.StackStride+top-ended.StackUsed, ended.StackUsed)
+	}
+}
+
+func (b *block) release(s *shadow) {
+	for _, memory := range b.shared {
+		s.release(&memory.history)
+	}
+}
+
+// blockOf gives a warp's block, and makes it the one whose stamps are being issued.
+func (l *launch) blockOf(w *interp.Warp) *block {
+	b := l.blocks[w.Block.Core]
+	if l.running != b {
+		l.resume(b, l.launchRecord, w.Block.Linear)
+	}
+	return b
+}
+
+func (l *launch) released(released *interp.Block, divergence *report.Finding) {
+	if divergence != nil {
+		divergence.Severity = report.Error
+	}
+	b := l.blocks[released.Core]
+	b.barrier = l.tick()
+	l.shareAtBarrier(b)
+}
+
+func (l *launch) accessing(w *interp.Warp, a *interp.Access) {
+	b := l.blockOf(w)
+	l.pieces = l.pieces[:0]
+	for _, part := range a.Parts {
+		if lanes := l.checkAddresses(w, a, part); lanes != 0 {
+			l.pieces = append(l.pieces, l.pieceOf(w, b, part.Object, lanes))
+		}
+	}
+	// A store is judged while memory still has the value that it replaces.
+	for i := 0; i < len(l.pieces) && a.Kind == interp.Store; i++ {
+		l.judge(w, b, a, &l.pieces[i])
+		l.stored(w, b, a, &l.pieces[i])
+	}
+}
+
+func (l *launch) accessed(w *interp.Warp, a *interp.Access) {
+	b := l.blocks[w.Block.Core]
+	for i := 0; i < len(l.pieces) && a.Kind != interp.Store; i++ {
+		l.judge(w, b, a, &l.pieces[i])
+		l.loaded(w, b, a, &l.pieces[i])
+	}
+}
+
+// judge applies the rules of ordering to a piece.
+func (l *launch) judge(w *interp.Warp, b *block, a *interp.Access, p *piece) {
+	switch {
+	case p.history == nil:
+	case a.Atomic:
+		l.tick()
+		wrote := a.Wrote() & p.lanes
+		l.handOver(w, b, a, p, wrote)
+		l.checkSignals(w, &b.warps[w.Index], a, p.lanes, wrote)
+		l.findRaces(w, b, a, p, atomicWrite, wrote)
+		l.findRaces(w, b, a, p, atomicRead, p.lanes&^wrote)
+	case a.Kind == interp.Store:
+		l.findRaces(w, b, a, p, plainWrite, p.lanes)
+	default:
+		if l.findRaces(w, b, a, p, plainRead, p.lanes); l.communicates && p.target != nil {
+			l.fillCache(w, b, a, p.lanes)
+		}
+	}
+}
+
+func (l *launch) pieceOf(w *interp.Warp, b *block, object *interp.Object, lanes interp.Mask) piece {
+	p := piece{object: object, lanes: lanes, base: object.Address(w, 0)}
+	switch object.Space {
+	case interp.Local:
+		p.base, p.contents = w.Block.Stacks, &b.stacks
+	case interp.Shared:
+		memory := b.shared[object.Start]
+		if memory == nil {
+			memory = &sharedMemory{newContents(object.Size), history{size: object.Size}, b.born}
+			b.shared[object.Start] = memory
+		} else if memory.born != b.born {
+			memory.born = b.born
+			memory.undefine(0, object.Size)
+		}
+		p.contents, p.history = &memory.contents, &memory.history
+	default:
+		p.target = l.targetOf(object)
+		p.contents, p.history = &p.target.contents, &p.target.history
+	}
+	return p
+}
+
+func (l *launch) targetOf(object *interp.Object) *target {
+	t := l.targets[object]
+	if t == nil {
+		t = &target{buffer: l.buffers[object.Allocation], asOf: -1}
+		if t.buffer == nil {
+			t.buffer = &buffer{Allocation: object.Allocation, freedBy: &machine.Task{}}
+		}
+		if l.targets[object] = t; object.Type != nil {
+			t.alias = object
+		}
+	}
+	if t.asOf != t.changes {
+		l.meetOthers(t)
+	}
+	return t
+}
+
+// meetOthers finds the other tasks that have touched a buffer and are not ordered before the launch.
+func (l *launch) meetOthers(t *target) {
+	if !slices.Contains(t.users, l.launchRecord) {
+		t.users = slices.DeleteFunc(t.users, func(user *launchRecord) bool { return user.task.Stream == l.task.Stream })
+		t.users = append(t.users, l.launchRecord)
+		t.changes++
+	}
+	t.asOf = t.changes
+	t.contested = slices.ContainsFunc(t.users, func(user *launchRecord) bool { return !precedes(user.task, l.task) })
+	t.rivals = t.rivals[:0]
+	for _, other := range t.transfers {
+		if !precedes(other.task, l.task) {
+			t.rivals = append(t.rivals, other)
+		}
+	}
+}
+
+func (l *launch) called(w *interp.Warp, call *interp.Call) {
+	switch b := l.blocks[w.Block.Core]; call.Import {
+	case hostabi.Fence:
+		l.fence(w, b, call.Args[0].Bits[w.Active.First()] != 0)
+	case hostabi.GroupSync:
+		l.syncGroups(w, b, call.Args[0])
+	case hostabi.Shuffle, hostabi.ShuffleUp, hostabi.ShuffleDown, hostabi.ShuffleXor:
+		l.checkShuffle(w, call)
+	case hostabi.MarkAccess:
+		l.checkWideAccess(w, call)
+	case hostabi.MarkLocal:
+		for lane := range w.Active.Lanes() {
+			b.stacks.undefine(uint32(call.Args[0].Bits[lane])-w.Block.Stacks, uint32(call.Args[1].Bits[lane]))
+		}
+	case hostabi.Print:
+		l.checkPrinted(w, b, call)
+	case hostabi.CacheInvalidate:
+		for lane := range w.Active.Lanes() {
+			delete(b.cache, uint32(call.Args[0].Bits[lane])/lineSize)
+		}
+	case hostabi.CacheInvalidateAll:
+		clear(b.cache)
+	}
+}

@@ -1,0 +1,245 @@
+package check
+
+import (
+	"fmt"
+
+	"github.com/simtbox/simtbox/internal/interp"
+	"github.com/simtbox/simtbox/internal/report"
+)
+
+// distance is how far an earlier access is from the present one, by barriers
+// and streams alone. Hand-overs may still order the two.
+type distance uint8
+
+const (
+	ordered distance = iota
+	sameBlock
+	sameLaunch
+	otherLaunch
+)
+
+// racer compares one piece of an access with its object's history.
+type racer struct {
+	*launch
+	w     *interp.Warp
+	b     *block
+	a     *interp.Access
+	p     *piece
+	class class
+	// Cells below floor are ordered before the access, and those from own on are
+	// the block's. Of those, the ones below barrier are ordered.
+	floor, own, barrier cell
+	// Cells from floor up to born are those of the launch's other blocks.
+	born cell
+}
+
+// findRaces checks the lanes' accesses against earlier ones, and records them.
+func (l *launch) findRaces(w *interp.Warp, b *block, a *interp.Access, p *piece, class class, lanes interp.Mask) {
+	if lanes == 0 {
+		return
+	}
+	floor := max(b.born, l.forgotten)
+	r := racer{launch: l, w: w, b: b, a: a, p: p, class: class, own: floor.firstCell(), barrier: b.barrier.firstCell()}
+	if t := p.target; t != nil {
+		if floor, r.own = l.forgotten, b.resumed.firstCell(); !t.contested {
+			floor, r.born = max(floor, l.first), b.born.firstCell()
+		}
+		if len(t.rivals) > 0 {
+			l.findRivalTransfers(w, a, p, class, lanes)
+		}
+	}
+	r.floor = floor.firstCell()
+
+	h, multiples := p.history, a.Size
+	for lane := range lanes.Lanes() {
+		multiples |= a.Address(lane) - p.base
+	}
+	l.shadow.fit(h, multiples)
+	l.shadow.makeRoom()
+	rivals := conflicts[class]
+	for other, latest := range h.latest {
+		if latest < floor || p.target == nil && latest < b.barrier {
+			rivals &^= 3 << (2 * other)
+		}
+	}
+	if h.latest[class] = l.now; class == plainWrite {
+		rivals |= class.planes()
+	}
+	r.visit(lanes, rivals)
+}
+
+// visit is the checker's inner loop.
+func (r *racer) visit(lanes interp.Mask, rivals planeSet) {
+	h, addresses, base := r.p.history, &r.a.Addresses.Bits, r.p.base
+	pages, shift, grains := h.pages, h.shift&7, r.a.Size>>(h.shift&7)
+	warp, mine := newCell(r.now, r.w.Site(), r.w.Thread(0)), 2*r.class&7
+	// An update whose result is used has seen the earlier ones, and stands for them.
+	supersedes := r.class == atomicWrite && r.a.Observed
+	previous, repeats := ^uint32(0), 0
+	for rest := lanes; rest != 0; rest &= rest - 1 {
+		lane := rest.First()
+		first := (uint32(addresses[lane]) - base) >> shift
+		if first != previous {
+			previous, repeats = first, 0
+		} else if repeats++; repeats > 1 && rivals == 0 && !supersedes {
+			// Two lanes of a broadcast are all that a page could remember.
+			continue
+		}
+		access := warp + cell(lane)
+		for i := first; i < first+grains; i++ {
+			p, at := &pages[i/pageCells], uint8(i)
+			if p.packed != nil {
+				r.shadow.thaw(p, r.first)
+			}
+			for others := p.present & rivals; others != 0; others &= others - 1 {
+				if c := p.planes[others.first()][at]; !r.plainlyOrdered(c, access) {
+					r.suspect(p, others.first(), at, access, i == first)
+				}
+			}
+			if cells := p.planes[mine]; cells != nil && !supersedes && r.plainlyOrdered(cells[at], access) {
+				cells[at] = access
+			} else {
+				r.record(p, at, access, supersedes)
+			}
+		}
+	}
+}
+
+func (r *racer) plainlyOrdered(c, access cell) bool {
+	return c < r.floor || c >= r.own && (c < r.barrier || (c^access)&threadMask == 0)
+}
+
+func (r *racer) distance(c, access cell) distance {
+	switch {
+	case c < r.floor:
+		return ordered
+	case c < r.born:
+		return sameLaunch
+	case c < r.own:
+		if stint := r.stintOf(c.stamp()); stint.born != r.b.born {
+			return r.distanceOf(stint.launch)
+		}
+	}
+	if c < r.barrier || (c^access)&threadMask == 0 {
+		return ordered
+	}
+	return sameBlock
+}
+
+func (l *launch) distanceOf(other *launchRecord) distance {
+	switch {
+	case other == l.launchRecord:
+		return sameLaunch
+	case precedes(other.task, l.task):
+		return ordered
+	}
+	return otherLaunch
+}
+
+// record puts an access in the place of the nearer of its class's two.
+func (r *racer) record(p *page, at uint8, access cell, supersedes bool) {
+	i := int(2*r.class) & 6
+	first, second := p.planes[i], p.planes[i+1]
+	if first == nil {
+		first = r.shadow.addPlane(r.p.history, p, i)
+	}
+	switch near := r.distance(first[at], access); {
+	case supersedes && second != nil:
+		first[at], second[at] = access, 0
+	case supersedes || near == ordered:
+		first[at] = access
+	case second == nil:
+		r.shadow.addPlane(r.p.history, p, i+1)[at] = access
+	case r.distance(second[at], access) <= near:
+		second[at] = access
+	default:
+		first[at] = access
+	}
+}
+
+// suspect looks closely at an earlier access that conflicts with a lane's.
+func (r *racer) suspect(p *page, plane int, at uint8, access cell, counts bool) {
+	earlier, class, lane := p.planes[plane][at], class(plane/2), access.thread()%interp.WarpSize
+	far := r.distance(earlier, access)
+	if far == ordered {
+		return
+	}
+	owner := r.b.born
+	if far > sameBlock {
+		owner = r.stintOf(earlier.stamp()).born
+	}
+	key := findingKey{kind: report.Race, site: r.w.Site(), other: earlier.site(r.sites)}
+	safe := r.handedOver(r.w, r.b, lane, owner, earlier, key) || class == atomicWrite && r.hasSeen(p, at, earlier, access)
+	if r.class == plainRead && far > sameBlock && counts && (safe || class == atomicWrite && r.cachedBefore(lane, earlier)) {
+		r.checkFreshness(lane, owner, earlier)
+	}
+	if safe {
+		if r.class == plainWrite {
+			p.planes[plane][at] = 0
+		}
+		return
+	}
+	key.warning = class.writes() && r.a.Kind == interp.Store && r.writesSameValue(lane, earlier, access)
+	if counts || r.seen[key] == nil {
+		r.report(key, 1, func() report.Finding { return r.wordRace(key, lane, earlier, class, far) })
+	}
+}
+
+// hasSeen reports whether an atomic read that precedes the access has found
+// the atomic write done, as when a thread resets a flag that it has waited for.
+func (r *racer) hasSeen(p *page, at uint8, write, access cell) bool {
+	for rest := p.present & atomicRead.planes(); rest != 0; rest &= rest - 1 {
+		read := p.planes[rest.first()][at]
+		// Of a warp's reads only two are remembered, which stand for the rest.
+		if read > write && r.distance(read&^(interp.WarpSize-1), access&^(interp.WarpSize-1)) == ordered {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *racer) writesSameValue(lane int, earlier, access cell) bool {
+	a := r.a
+	present, _ := interp.Peek(r.execution.Memory, a.Address(lane), a.Size)
+	// A lower lane of this instruction has not reached memory yet.
+	if other := earlier.thread() % interp.WarpSize; earlier < access && earlier^access < interp.WarpSize &&
+		r.p.lanes.Has(other) && a.Address(other) == a.Address(lane) {
+		present = a.Data.Bits[other]
+	}
+	return (present^a.Data.Bits[lane])&a.Bits() == 0
+}
+
+var classVerbs = [classes]string{"writes", "reads", "atomically writes", "atomically reads"}
+
+func (r *racer) wordRace(key findingKey, lane int, earlier cell, class class, far distance) report.Finding {
+	finding, there := r.w.Finding(report.Race, lane, ""), key.other.Location()
+	what, stint := element(r.w, r.a, r.p.object, lane), r.stintOf(earlier.stamp())
+	other, why := stint.who(earlier), "with no barrier between them"
+	switch {
+	case far == otherLaunch:
+		other += " of " + stint.launch.task.Name
+		why = "and no event orders the two streams"
+	case far == sameLaunch:
+		why = "and nothing orders the two blocks"
+	case earlier.thread()/interp.WarpSize == r.w.Index:
+		why = "and being in one warp does not order plain accesses"
+	}
+	if far == sameBlock {
+		other = "thread " + interp.Coordinates(r.block.At(uint64(earlier.thread())))
+	}
+	if key.warning {
+		why += "; both write the same value"
+	}
+	finding.Message = fmt.Sprintf("%s %s %s, which %s %s%s, %s",
+		r.w.Who(lane), classVerbs[r.class], what, other, classVerbs[class], at(there, finding.Location), why)
+	finding.Notes = note(nil, there, fmt.Sprintf("%s %s %s here", stint.who(earlier), classVerbs[class], what))
+	if len(finding.Notes) > 0 && far != otherLaunch {
+		block, thread := [3]uint32(r.grid.At(stint.linear)), [3]uint32(r.block.At(uint64(earlier.thread())))
+		finding.Notes[0].Block, finding.Notes[0].Thread = &block, &thread
+	}
+	if far == otherLaunch {
+		finding.Notes = note(finding.Notes, stint.launch.task.Where, stint.launch.task.Name+" is launched here")
+		finding.Notes = note(finding.Notes, r.task.Where, r.task.Name+" is launched here, on another stream")
+	}
+	return finding
+}

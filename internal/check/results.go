@@ -1,0 +1,162 @@
+package check
+
+import (
+	"fmt"
+	"maps"
+	"math/bits"
+	"slices"
+
+	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/interp"
+	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/report"
+)
+
+// Undefined bytes may be copied to global memory. They become a bug when they
+// turn out to be a result: the host fetches them, or nothing else reads their buffer.
+
+// worth is what some bytes of a buffer mean to the program, judging by its type.
+type worth uint8
+
+const (
+	// padding holds no value. Bytes of an unknown type are taken for it too.
+	padding worth = iota
+	// optional is a member of a struct that programs often fill only in part.
+	optional
+	essential
+)
+
+// worthOf judges the given bytes, a bit for each, from an offset on.
+func worthOf(object *interp.Object, offset uint32, bytes uint8) (most worth) {
+	t := object.ElementType()
+	if t == nil || t.Size == 0 {
+		return padding
+	}
+	for rest := bytes; rest != 0; rest &= rest - 1 {
+		within := (int64(offset) + int64(bits.TrailingZeros8(rest)) - int64(object.Shift)) % int64(t.Size)
+		if holdsValue(object.Types(), t, uint32(within+int64(t.Size))%t.Size) {
+			most = optional
+		}
+	}
+	// Bytes are also what raw copies of structs are made of.
+	if most == optional && t.Size > 1 && isFlat(object.Types(), t) {
+		return essential
+	}
+	return most
+}
+
+func holdsValue(types *hostabi.Description, t *hostabi.Type, offset uint32) bool {
+	switch {
+	case t == nil || offset >= t.Size:
+		return false
+	case t.Kind == hostabi.KindArray:
+		element := types.Type(t.Element)
+		return element != nil && element.Size > 0 && holdsValue(types, element, offset%element.Size)
+	case t.Kind == hostabi.KindStruct:
+		// Of a union's members, the first stands for all.
+		i := slices.IndexFunc(t.Fields, func(f hostabi.Field) bool {
+			inner := types.Type(f.Type)
+			return inner != nil && offset-f.Offset < inner.Size
+		})
+		return i >= 0 && holdsValue(types, types.Type(t.Fields[i].Type), offset-t.Fields[i].Offset)
+	}
+	return true
+}
+
+// isFlat reports whether a type is a number, or like a vector of them.
+func isFlat(types *hostabi.Description, t *hostabi.Type) bool {
+	if t.Kind != hostabi.KindStruct {
+		return true
+	}
+	var end uint32
+	for _, field := range t.Fields {
+		inner := types.Type(field.Type)
+		if inner == nil || field.Type != t.Fields[0].Type || field.Offset != end || inner.Kind == hostabi.KindArray || inner.Kind == hostabi.KindStruct {
+			return false
+		}
+		end += inner.Size
+	}
+	return end == t.Size
+}
+
+// spill is the latest copy of undefined bytes into a buffer.
+type spill struct {
+	launch *launchRecord
+	block  stamp
+	warp   int
+	when   stamp
+	// read tells that the buffer has been read since, so that it may be scratch.
+	read bool
+}
+
+// readBy ignores the reads of other threads that only work on the buffer in place.
+func (s *spill) readBy(launch *launchRecord, b *block, w *interp.Warp) {
+	s.read = s.read || launch != s.launch || b.born == s.block && (w.Index == s.warp || b.barrier > s.when)
+}
+
+func (c *Checker) reportUnreadSpills(b *buffer) {
+	if !b.spill.read {
+		c.reportSpills(b, 0, b.Size, nil)
+	}
+}
+
+// reportSpills reports the undefined values that kernels have copied into a
+// range, and then takes them for defined.
+func (c *Checker) reportSpills(b *buffer, start, size uint32, fetch *machine.Task) {
+	var words []uint32
+	if len(b.traces) <= int(size/traceWord) {
+		words = slices.Sorted(maps.Keys(b.traces))
+	} else {
+		for word := start / traceWord; word*traceWord < start+size; word++ {
+			words = append(words, word)
+		}
+	}
+	for _, word := range words {
+		t, traced := b.traces[word]
+		from, to := max(word*traceWord, start), min((word+1)*traceWord, start+size)
+		if !traced || from >= to || b.undefinedAt(from, to-from) == 0 {
+			continue
+		}
+		b.set(from, to-from, 0)
+		key := useKey(t.taint, t.site)
+		key.warning = t.worth == optional
+		c.report(key, 1, func() report.Finding {
+			use := findingAt(t.launch, t.site, t.block, t.thread)
+			who := interp.ThreadName(t.launch.Grid, t.launch.Block, t.block, t.thread)
+			finding := wordUse(use, who, t.taint, "reaches "+t.object.Element(int64(t.offset), t.size))
+			if fetch != nil {
+				finding.Notes = note(finding.Notes, fetch.Where, "it is copied to the host here")
+			}
+			return finding
+		})
+	}
+}
+
+// checkDownload looks at the bytes that a copy takes to the host. To fetch more
+// than was written is common in correct programs, so that is only a warning.
+func (c *Checker) checkDownload(task *machine.Task, b *buffer, start, size uint32) {
+	if b.missing == 0 {
+		return
+	}
+	if c.reportSpills(b, start, size, task); c.faulted {
+		return
+	}
+	var first, count uint32
+	for offset := start; offset < start+size; offset += 8 {
+		undefined := b.undefinedAt(offset, min(8, start+size-offset))
+		if count == 0 {
+			first = offset + uint32(bits.TrailingZeros8(undefined))
+		}
+		count += uint32(bits.OnesCount8(undefined))
+	}
+	if count == 0 || count < size && (b.alias == nil || worthOf(b.alias, first, 1) != essential) {
+		return
+	}
+	c.report(findingKey{kind: report.Uninitialized, warning: true, call: task.Where}, 1, func() report.Finding {
+		return report.Finding{
+			Kind: report.Uninitialized, Location: task.Where, Notes: note(nil, b.Where, "the buffer is allocated here"),
+			Message: fmt.Sprintf("%d of the %s that %s takes to the host were never written, starting at %s",
+				count, interp.Plural(int(size), "byte"), task.Name, b.element(first, 1)),
+		}
+	})
+}

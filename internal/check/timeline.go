@@ -1,0 +1,110 @@
+package check
+
+import (
+	"slices"
+	"sort"
+
+	"github.com/simtbox/simtbox/internal/interp"
+	"github.com/simtbox/simtbox/internal/machine"
+)
+
+// stamp is a logical time. It advances at whatever may order accesses, and each
+// belongs to one block, so it tells who made an access as well as when.
+type stamp uint64
+
+// cell records an access in 64 bits: from the top, its stamp, site and thread.
+// Zero is none. Cells compare as their stamps do.
+type cell uint64
+
+const (
+	threadBits = 11
+	siteBits   = 16
+	threadMask = 1<<threadBits - 1
+	// unknownSite stands for those whose number does not fit.
+	unknownSite = 1<<siteBits - 1
+)
+
+func (s stamp) firstCell() cell { return cell(s) << (siteBits + threadBits) }
+
+func newCell(s stamp, site *interp.Site, thread int) cell {
+	return s.firstCell() | cell(min(site.ID, unknownSite))<<threadBits | cell(thread)
+}
+
+func (c cell) stamp() stamp { return stamp(c >> (siteBits + threadBits)) }
+func (c cell) thread() int  { return int(c & threadMask) }
+
+func (c cell) site(e *interp.Execution) *interp.Site {
+	if id := int(c >> threadBits & unknownSite); id != unknownSite {
+		return e.Site(id)
+	}
+	return nil
+}
+
+// launchRecord is what outlives a launch.
+type launchRecord struct {
+	task        *machine.Task
+	grid, block machine.Dim3
+	first       stamp
+}
+
+// precedes reports whether task t is ordered before u, or is u.
+func precedes(t, u *machine.Task) bool {
+	return u.After[t.Stream] >= t.Sequence || t.Stream == u.Stream && t.Sequence <= u.Sequence
+}
+
+// stint is a run of stamps that belong to one block.
+type stint struct {
+	first, born stamp
+	launch      *launchRecord
+	linear      uint64
+}
+
+func (s *stint) who(c cell) string {
+	return interp.ThreadName(s.launch.grid, s.launch.block, s.linear, c.thread())
+}
+
+// Beyond these the older half of the timeline is forgotten.
+const (
+	maxStints   = 1 << 21
+	maxLaunches = 1 << 17
+)
+
+// timeline issues stamps, and knows whose they are.
+type timeline struct {
+	now stamp
+	// An access before forgotten counts as ordered before all others.
+	forgotten stamp
+	stints    []stint
+	// switches counts the stints whose launch differs from the one before.
+	switches int
+	running  *block
+	// found is the latest answer of stintOf.
+	found int
+	// sites resolves those of cells.
+	sites *interp.Execution
+}
+
+func (t *timeline) tick() stamp {
+	t.now++
+	return t.now
+}
+
+func (t *timeline) resume(b *block, launch *launchRecord, linear uint64) {
+	if len(t.stints) >= maxStints || t.switches >= maxLaunches {
+		t.stints = slices.Delete(t.stints, 0, len(t.stints)/2)
+		t.forgotten, t.found, t.switches = max(t.forgotten, t.stints[0].first), 0, t.switches/2
+	}
+	if last := len(t.stints) - 1; last < 0 || t.stints[last].launch != launch {
+		t.switches++
+	}
+	t.running, b.resumed = b, t.tick()
+	t.stints = append(t.stints, stint{b.resumed, b.born, launch, linear})
+}
+
+// stintOf takes the stamp of a cell that is not forgotten.
+func (t *timeline) stintOf(s stamp) *stint {
+	if s < t.stints[t.found].first || t.found+1 < len(t.stints) && s >= t.stints[t.found+1].first {
+		t.found = sort.Search(len(t.stints), func(i int) bool { return t.stints[i].first > s }) - 1
+	}
+	return &t.stints[t.found]
+}

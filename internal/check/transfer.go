@@ -1,0 +1,180 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/simtbox/simtbox/internal/interp"
+	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/report"
+)
+
+// maxTransfers is how many a buffer remembers.
+const maxTransfers = 256
+
+// hostDeed is what a call of the host does to a buffer.
+type hostDeed string
+
+const (
+	reads  hostDeed = "reads"
+	writes hostDeed = "writes"
+	frees  hostDeed = "frees"
+)
+
+// transfer is a copy, fill or free of a range of one buffer. It is kept as a
+// range, so that it costs no shadow memory.
+type transfer struct {
+	task       *machine.Task
+	start, end uint32
+	deed       hostDeed
+}
+
+func (t transfer) overlaps(start, end uint32) bool { return t.start < end && start < t.end }
+
+// Transferring implements machine.Observer.
+func (c *Checker) Transferring(task *machine.Task, t machine.Transfer) {
+	var from, to *buffer
+	if t.Size == 0 {
+		return
+	}
+	if t.FromDevice {
+		from = c.holder(t.From, t.Size)
+	}
+	if t.ToDevice {
+		to = c.holder(t.To, t.Size)
+	}
+	if from != nil {
+		t.From -= from.Address
+		raced := c.judgeTransfer(from, transfer{task, t.From, t.From + t.Size, reads})
+		if from.spill.read = true; !t.ToDevice && !raced {
+			c.checkDownload(task, from, t.From, t.Size)
+		}
+	}
+	if to != nil {
+		t.To -= to.Address
+		if c.judgeTransfer(to, transfer{task, t.To, t.To + t.Size, writes}); from != nil {
+			to.copyFrom(t.To, &from.contents, t.From, t.Size)
+		} else {
+			to.define(t.To, t.Size)
+		}
+	}
+}
+
+// judgeTransfer reports whether a transfer races with earlier work, and records it.
+func (c *Checker) judgeTransfer(b *buffer, t transfer) (raced bool) {
+	for _, other := range b.transfers {
+		if other.overlaps(t.start, t.end) && (t.deed != reads || other.deed != reads) && !precedes(other.task, t.task) {
+			c.reportTransfers(b, t, other)
+			raced = true
+		}
+	}
+	if slices.ContainsFunc(b.users, func(user *launchRecord) bool { return !precedes(user.task, t.task) }) {
+		raced = c.findRivalThreads(b, t) || raced
+	}
+	b.remember(t)
+	return raced
+}
+
+func (b *buffer) remember(t transfer) {
+	b.changes++
+	if last := len(b.transfers) - 1; last >= 0 {
+		if row := &b.transfers[last]; row.task == t.task && row.deed == t.deed && row.end == t.start {
+			row.end = t.end
+			return
+		}
+	}
+	b.transfers = slices.DeleteFunc(b.transfers, func(old transfer) bool {
+		return t.start <= old.start && old.end <= t.end && (t.deed != reads || old.deed == reads) && precedes(old.task, t.task)
+	})
+	b.transfers = append(b.transfers[max(len(b.transfers)+1-maxTransfers, 0):], t)
+}
+
+// findRivalThreads looks for accesses of kernels that a transfer is not ordered after.
+func (c *Checker) findRivalThreads(b *buffer, t transfer) (raced bool) {
+	planes := conflicts[plainWrite]
+	if t.deed == reads {
+		planes = conflicts[plainRead]
+	}
+	reported := map[*interp.Site]bool{}
+	var last cell
+	b.each(t.start, t.end, planes, func(offset uint32, access cell, of class) bool {
+		if access.stamp() < c.forgotten || (access^last)>>threadBits == 0 {
+			return true
+		}
+		last = access
+		if stint, site := c.stintOf(access.stamp()), access.site(c.sites); !precedes(stint.launch.task, t.task) && !reported[site] {
+			reported[site] = true
+			c.reportHostRace(t, stint.launch.task, site, stint.who(access), classVerbs[of], b.element(offset, 1<<b.shift))
+		}
+		return true
+	})
+	return len(reported) > 0
+}
+
+// findRivalTransfers is findRivalThreads for a transfer that ran first.
+func (l *launch) findRivalTransfers(w *interp.Warp, a *interp.Access, p *piece, class class, lanes interp.Mask) {
+	for _, t := range p.target.rivals {
+		var racing interp.Mask
+		for lane := range lanes.Lanes() {
+			if offset := a.Address(lane) - p.base; t.overlaps(offset, offset+a.Size) && (t.deed != reads || class.writes()) {
+				racing |= interp.Lane(lane)
+			}
+		}
+		if racing != 0 {
+			l.raceWithTransfer(w, a, p.object, racing, t)
+		}
+	}
+}
+
+func (l *launch) raceWithTransfer(w *interp.Warp, a *interp.Access, object *interp.Object, lanes interp.Mask, t transfer) {
+	if lane := lanes.First(); l.seen[hostRaceKey(t, w.Site())] == nil {
+		l.reportHostRace(t, l.task, w.Site(), w.Who(lane), a.Kind.Verb(), element(w, a, object, lane))
+	}
+}
+
+func hostRaceKey(t transfer, site *interp.Site) findingKey {
+	return findingKey{kind: report.Race, site: site, call: t.task.Where}
+}
+
+// reportHostRace points at the host's call whichever came first, since that is where a wait is missing.
+func (c *Checker) reportHostRace(t transfer, kernel *machine.Task, site *interp.Site, who, verb, what string) {
+	c.report(hostRaceKey(t, site), 1, func() report.Finding {
+		there := site.Location()
+		notes := note(nil, there, fmt.Sprintf("%s %s %s here", who, verb, what))
+		return report.Finding{
+			Kind: report.Race, Severity: report.Error, Location: t.task.Where, Kernel: kernel.Name,
+			Message: fmt.Sprintf("%s %s memory that kernel %s %s%s, %s",
+				t.task.Name, t.deed, kernel.Name, verb, at(there, t.task.Where), unordered(t.task, kernel)),
+			Notes: note(notes, kernel.Where, kernel.Name+" is launched here"),
+		}
+	})
+}
+
+func (c *Checker) reportTransfers(b *buffer, t, other transfer) {
+	// The same two calls make the same finding in either order.
+	if other.task.Stream == machine.Host || t.task.Stream != machine.Host && other.task.Stream > t.task.Stream {
+		t, other = other, t
+	}
+	what := b.element(max(t.start, other.start), 1)
+	c.sink(report.Finding{
+		Kind: report.Race, Severity: report.Error, Count: 1, Location: t.task.Where,
+		Message: fmt.Sprintf("%s %s memory that %s %s%s, %s",
+			t.task.Name, t.deed, other.task.Name, other.deed, at(other.task.Where, t.task.Where), unordered(t.task, other.task)),
+		Notes: note(nil, other.task.Where, fmt.Sprintf("%s %s %s here", other.task.Name, other.deed, what)),
+	})
+}
+
+func unordered(t, u *machine.Task) string {
+	if t.Stream == machine.Host || u.Stream == machine.Host {
+		return "and does not wait for it; synchronise the stream first"
+	}
+	return "and no event orders the two streams"
+}
+
+// element names some bytes of a buffer, as a kernel has if any has.
+func (b *buffer) element(offset, size uint32) string {
+	if b.alias != nil {
+		return b.alias.Element(int64(offset), size)
+	}
+	return (&interp.Object{Name: b.Name}).Element(int64(offset), size)
+}

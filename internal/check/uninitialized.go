@@ -1,0 +1,197 @@
+package check
+
+import (
+	"encoding/binary"
+	"fmt"
+
+	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/interp"
+	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/report"
+)
+
+// byteBits widens a bit for each byte to the byte's bits.
+func byteBits(bytes uint8) (bits uint64) {
+	for i := range 8 {
+		bits |= uint64(bytes>>i&1) * 0xff << (8 * i)
+	}
+	return bits
+}
+
+// undefinedBytes is the inverse. A byte that is only partly undefined holds
+// bit fields of which some are set, unless it was computed.
+func undefinedBytes(taint interp.Taint, size uint32) (bytes uint8) {
+	for i := range size {
+		if bits := uint8(taint.Bits >> (8 * i)); bits == 0xff || bits != 0 && taint.Computed != nil {
+			bytes |= 1 << i
+		}
+	}
+	return bytes
+}
+
+// loaded taints what a load has read from undefined bytes. An update uses them at once.
+func (l *launch) loaded(w *interp.Warp, b *block, a *interp.Access, p *piece) {
+	if t := p.target; t != nil && t.traces != nil {
+		t.spill.readBy(l.launchRecord, b, w)
+	}
+	var origins []interp.Origin
+	// What a rival transfer leaves undefined is part of that race.
+	for rest := p.lanes; rest != 0 && p.contents.missing > 0 && (p.target == nil || len(p.target.rivals) == 0); rest &= rest - 1 {
+		lane := rest.First()
+		offset := a.Address(lane) - p.base
+		undefined := p.contents.undefinedAt(offset, a.Size)
+		if undefined == 0 {
+			continue
+		}
+		t, traced := p.contents.traceOf(offset, undefined)
+		if !traced {
+			if origins == nil {
+				origins = make([]interp.Origin, 0, rest.Count())
+			}
+			origins = append(origins, w.Origin(interp.UnwrittenMemory, lane))
+			origin := &origins[len(origins)-1]
+			origin.Object, origin.Offset, origin.Size = p.object, p.object.Offset(w, lane, a.Address(lane)), a.Size
+			t.taint.Origin = origin
+		}
+		t.taint.Bits = byteBits(undefined)
+		if a.Kind > interp.Exchange {
+			l.reportUse(w, lane, 1, t.taint, "is updated atomically")
+			p.contents.set(offset, a.Size, 0)
+		} else if a.Result.SetTaint(lane, t.taint); a.Kind == interp.Exchange {
+			p.contents.set(offset, a.Size, 0)
+		}
+	}
+	if a.Kind == interp.Exchange {
+		l.stored(w, b, a, p)
+	} else if a.Kind != interp.Load {
+		l.checkOperand(w, a, a.Data, p.lanes)
+		l.checkOperand(w, a, a.Expected, p.lanes)
+	}
+}
+
+func (l *launch) checkOperand(w *interp.Warp, a *interp.Access, operand *interp.Register, lanes interp.Mask) {
+	if operand == nil {
+		return
+	}
+	for lane := range (operand.Undefined & lanes).Lanes() {
+		if taint := operand.Taint(lane); taint.Bits&a.Bits() != 0 {
+			l.reportUse(w, lane, 1, taint, "goes into an atomic operation")
+		}
+	}
+}
+
+// stored gives memory the definedness of what a store puts there.
+func (l *launch) stored(w *interp.Warp, b *block, a *interp.Access, p *piece) {
+	tainted := a.Data.Undefined & p.lanes
+	if p.contents.missing > 0 {
+		for lane := range (p.lanes &^ tainted).Lanes() {
+			p.contents.set(a.Address(lane)-p.base, a.Size, 0)
+		}
+	}
+	for lane := range tainted.Lanes() {
+		offset := a.Address(lane) - p.base
+		t := trace{
+			taint: a.Data.Taint(lane), launch: l.execution.Launch, block: w.Block.Linear, thread: w.Thread(lane),
+			site: w.Site(), object: p.object, offset: offset, size: a.Size,
+		}
+		undefined := undefinedBytes(t.taint, a.Size)
+		switch {
+		case undefined == 0 || p.target == nil:
+		case t.taint.Computed != nil || t.taint.Origin.Source == interp.InactiveLane:
+			if key := useKey(t.taint, t.site); !l.repeated(key, 1) {
+				l.add(key, 1, wordUse(w.Finding(report.Uninitialized, lane, ""), w.Who(lane), t.taint, "reaches "+element(w, a, p.object, lane)))
+			}
+			undefined = 0
+		default:
+			if t.worth = worthOf(p.object, offset, undefined); t.worth != padding {
+				p.target.spill = spill{launch: l.launchRecord, block: b.born, warp: w.Index, when: l.now}
+			}
+		}
+		if p.contents.set(offset, a.Size, undefined); undefined != 0 && (p.target == nil || t.worth != padding) {
+			p.contents.keepTrace(offset, undefined, t)
+		}
+	}
+}
+
+var uses = [...]string{
+	interp.AsCondition: "decides a branch",
+	interp.AsAddress:   "goes into an address",
+	interp.AsDivisor:   "is a divisor",
+	interp.AsLane:      "chooses a lane to shuffle with",
+}
+
+func (l *launch) misused(w *interp.Warp, use interp.Use, value *interp.Register, lanes interp.Mask) {
+	l.reportUse(w, lanes.First(), lanes.Count(), value.Taint(lanes.First()), uses[use])
+}
+
+// checkPrinted looks at printf's arguments, which the thread has put on its stack.
+func (l *launch) checkPrinted(w *interp.Warp, b *block, call *interp.Call) {
+	const sizeAt, bitsAt = 4, 8
+	for lane := range w.Active.Lanes() {
+		first, count := uint32(call.Args[1].Bits[lane]), call.Args[2].Bits[lane]
+		if uint64(first-w.StackBase(lane))+count*hostabi.PrintArgumentSize > uint64(l.execution.Kernel.StackSize) {
+			continue
+		}
+		records, _ := l.execution.Memory.Slice(first, count*hostabi.PrintArgumentSize)
+		for i := 0; i < len(records); i += hostabi.PrintArgumentSize {
+			offset, size := first-w.Block.Stacks+uint32(i)+bitsAt, min(binary.LittleEndian.Uint32(records[i+sizeAt:]), 8)
+			if undefined := b.stacks.undefinedAt(offset, size); undefined != 0 {
+				if t, traced := b.stacks.traceOf(offset, undefined); traced {
+					l.reportUse(w, lane, 1, t.taint, "is printed")
+				}
+			}
+		}
+	}
+}
+
+func useKey(taint interp.Taint, use *interp.Site) findingKey {
+	return findingKey{kind: report.Uninitialized, site: use, other: taint.Origin.Site}
+}
+
+func (l *launch) reportUse(w *interp.Warp, lane, count int, taint interp.Taint, fate string) {
+	l.report(useKey(taint, w.Site()), count, func() report.Finding {
+		return wordUse(w.Finding(report.Uninitialized, lane, ""), w.Who(lane), taint, fate)
+	})
+}
+
+// wordUse completes a finding at the use of an undefined value. If the value
+// was read, the finding moves there, which is where its name is.
+func wordUse(use report.Finding, who string, taint interp.Taint, fate string) report.Finding {
+	origin, finding, subject := taint.Origin, use, "a variable that was never set"
+	if origin.Source != interp.UnsetVariable {
+		finding = findingAt(origin.Launch, origin.Site, origin.Block, origin.Thread)
+		who = interp.ThreadName(origin.Launch.Grid, origin.Launch.Block, origin.Block, origin.Thread)
+	}
+	switch origin.Source {
+	case interp.UnwrittenMemory:
+		subject = fmt.Sprintf("%s reads %s, which is uninitialised, and the value", who, origin.Object.Element(origin.Offset, origin.Size))
+	case interp.InactiveLane:
+		subject = fmt.Sprintf("%s shuffles from lane %d, which is not active, and the value", who, origin.Offset)
+	default:
+		subject += " " + fate + ", in " + who
+	}
+	if finding.Message = subject; origin.Source != interp.UnsetVariable {
+		finding.Message += " " + fate
+	}
+	if computed := taint.Computed.Location(); !sameLine(computed, finding.Location) && !sameLine(computed, use.Location) {
+		finding.Notes = note(finding.Notes, computed, "it is first computed with here")
+	}
+	if !sameLine(use.Location, finding.Location) {
+		finding.Message += at(use.Location, finding.Location)
+		finding.Notes = note(finding.Notes, use.Location, "it "+fate+" here")
+	}
+	if origin.Object != nil {
+		finding.Notes = append(finding.Notes, origin.Object.Notes()...)
+	} else if declared := origin.Site.Location(); origin.Source == interp.UnsetVariable && declared.Line != 0 && !sameLine(declared, use.Location) {
+		finding.Notes = note(finding.Notes, declared, "it has no value here")
+	}
+	return finding
+}
+
+func findingAt(launch *machine.Launch, site *interp.Site, block uint64, thread int) report.Finding {
+	return launch.Finding(report.Uninitialized, "", site.Stack(), launch.Grid.At(block), thread)
+}
+
+func sameLine(a, b report.Location) bool {
+	return a.File == b.File && a.Line == b.Line && a.Offset == b.Offset
+}

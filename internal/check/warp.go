@@ -1,0 +1,96 @@
+package check
+
+import (
+	"fmt"
+	"math/bits"
+	"slices"
+
+	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/interp"
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/report"
+)
+
+func (l *launch) checkShuffle(w *interp.Warp, call *interp.Call) {
+	for lane := range w.Active.Lanes() {
+		operand, width := int32(call.Args[1].Bits[lane]), int32(call.Args[2].Bits[lane])
+		var problem string
+		key := findingKey{kind: report.WarpMisuse}
+		switch {
+		case width > interp.WarpSize || bits.OnesCount32(uint32(width)) != 1 || width < 0:
+			problem = "with a width of %[2]d, which must be a power of two up to 32"
+		case operand < 0 && call.Import == hostabi.Shuffle:
+			problem = "from lane %[1]d; what a negative lane gives is unspecified"
+		case call.Import == hostabi.ShuffleXor && (operand < 0 || operand >= width):
+			problem, key.warning = "with a lane mask of %[1]d, which should be from 0 to below the width of %[2]d", true
+		default:
+			continue
+		}
+		key.site = w.Site()
+		l.report(key, 1, func() report.Finding {
+			return w.Finding(report.WarpMisuse, lane, w.Who(lane)+" shuffles "+fmt.Sprintf(problem, operand, width))
+		})
+	}
+}
+
+// signal is an atomic write by a lane while its warp is divided. If lanes on
+// the other path wait for it, they hang wherever that path runs first. This
+// finds them in a run in which it ran second.
+type signal struct {
+	address uint32
+	before  uint64
+	lane    int
+	site    *interp.Site
+	// met has the lanes that have run together with the writer since.
+	met interp.Mask
+}
+
+// maxSignals is how many a warp remembers.
+const maxSignals = interp.WarpSize
+
+func (l *launch) entered(w *interp.Warp, _ *ir.Block, _ int) {
+	state := &l.blocks[w.Block.Core].warps[w.Index]
+	kept := state.signals[:0]
+	for _, s := range state.signals {
+		if w.Active.Has(s.lane) {
+			s.met |= w.Active
+		}
+		if w.Live&^s.met != 0 {
+			kept = append(kept, s)
+		}
+	}
+	state.signals = kept
+}
+
+func (l *launch) checkSignals(w *interp.Warp, state *warp, a *interp.Access, lanes, wrote interp.Mask) {
+	if a.Waits {
+		for _, s := range state.signals {
+			for lane := range (lanes &^ s.met).Lanes() {
+				if a.Address(lane) == s.address && a.Result.Bits[lane] != s.before {
+					l.reportSiblingWait(w, a, lane, s)
+				}
+			}
+		}
+		return
+	}
+	for rest := wrote; rest != 0 && w.Active != w.Live && len(state.signals) < maxSignals; rest &= rest - 1 {
+		s := signal{address: a.Address(rest.First()), lane: rest.First(), site: w.Site(), met: w.Active}
+		if s.before, _ = interp.Peek(l.execution.Memory, s.address, a.Size); a.Result != nil {
+			s.before = a.Result.Bits[s.lane]
+		}
+		if !slices.ContainsFunc(state.signals, func(other signal) bool { return other.address == s.address }) {
+			state.signals = append(state.signals, s)
+		}
+	}
+}
+
+func (l *launch) reportSiblingWait(w *interp.Warp, a *interp.Access, lane int, s signal) {
+	l.report(findingKey{kind: report.Deadlock, site: w.Site()}, 1, func() report.Finding {
+		writer := "thread " + interp.Coordinates(l.block.At(uint64(w.Thread(s.lane))))
+		finding := w.Finding(report.Deadlock, lane, fmt.Sprintf(
+			"%s waits for %s, which %s of its own warp sets on another path; a warp runs one path at a time, so it hangs if this one comes first",
+			w.Who(lane), element(w, a, a.Object(lane), lane), writer))
+		finding.Notes = note(nil, s.site.Location(), writer+" sets it here")
+		return finding
+	})
+}
