@@ -43,4 +43,6 @@ type Config struct {
 	CacheDir string
 	// Tape records the clocks and random numbers that the program reads, or plays them back.
 	Tape *tape.Tape
+	// OnWrite, if set, gets the path of each file that the program opens to write.
+	OnWrite func(path string)
 }

@@ -28,6 +28,8 @@ type folder struct {
 	root    *os.Root
 	files   wasi.FS
 	refused func(name string)
+	// onWrite may be nil.
+	onWrite func(path string)
 }
 
 func openFolder(dir string, refused func(name string)) (*folder, error) {
@@ -99,6 +101,9 @@ func (f *folder) OpenFile(name string, flag wasi.Oflag, perm fs.FileMode) (file 
 	errno = f.inside(name, follow, func(name string) (errno wasi.Errno) {
 		// WASI has no modes, and wazero's default would keep the file from other users.
 		file, errno = f.files.OpenFile(name, flag, perm|0o666)
+		if errno == 0 && flag&(wasi.O_RDWR|wasi.O_WRONLY) != 0 && f.onWrite != nil {
+			f.onWrite(filepath.Join(f.path, name))
+		}
 		return errno
 	})
 	return file, errno

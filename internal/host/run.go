@@ -45,6 +45,7 @@ func Run(ctx context.Context, config Config) (exitCode *int, err error) {
 	if err != nil {
 		return nil, err
 	}
+	files.onWrite = config.OnWrite
 	defer files.close()
 
 	engine, compiled, closeEngine, err := compile(ctx, program.binary, config.CacheDir)

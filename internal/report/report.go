@@ -19,6 +19,8 @@ type Report struct {
 	// a simtbox:ignore comment silenced.
 	Omitted    int `json:"omitted_findings,omitempty"`
 	Suppressed int `json:"suppressed_findings,omitempty"`
+	// Seeds counts the runs of a search. The rest of the report is the first one's.
+	Seeds int `json:"seeds,omitempty"`
 	// OutputTruncated tells that Stdout and Stderr are only the start of the output.
 	OutputTruncated bool `json:"output_truncated,omitempty"`
 }

@@ -25,7 +25,7 @@ func hostOf(program *toolchain.Program, kernels *ir.Module, options Options) Hos
 		return run(ctx, host.Config{
 			Program: program.Host, Kernels: kernels, Device: device, Check: options.Mode == ModeCheck,
 			Name: programName, Args: options.Args, Dir: options.Dir, Stdin: options.Stdin, Stdout: stdout, Stderr: stderr,
-			MemoryLimit: options.HostMemory, CacheDir: options.CacheDir, Tape: options.Tape,
+			MemoryLimit: options.HostMemory, CacheDir: options.CacheDir, Tape: options.Tape, OnWrite: options.OnWrite,
 		})
 	}
 }

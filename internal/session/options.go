@@ -8,7 +8,9 @@ import (
 	"io/fs"
 	"time"
 
+	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/profile"
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/tape"
 	"github.com/simtbox/simtbox/internal/toolchain"
@@ -64,6 +66,12 @@ type Options struct {
 	// OnFinding gets the first finding of each group as it arises.
 	OnFinding report.Sink
 	Observers []machine.Observer
+	// Tools watch the warps of a seeded run. One that is an observer is that too.
+	Tools []interp.Tool
+	// Budgets are for ModeProfile.
+	Budgets []profile.Budget
+	// OnWrite gets the path of each file that a sandboxed program opens to write.
+	OnWrite func(path string)
 }
 
 // WithSourcesOf lets a Launch of the program's kernels quote its source and

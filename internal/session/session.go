@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync/atomic"
 
 	"github.com/simtbox/simtbox/internal/report"
@@ -38,8 +37,8 @@ func start(ctx context.Context, options Options, foreign bool) (*session, error)
 	config := wasmrt.Config{
 		Cores: options.Cores, Seed: options.seed(), MaxBlocks: options.MaxBlocks, MemoryLimit: options.DeviceMemory,
 		Foreign: foreign, Output: &s.output.stdout, Findings: s.report,
-		Observer: observers(slices.Clone(options.Observers)),
 	}
+	config.Tools, config.Observer = s.tools()
 	var err error
 	if s.device, err = wasmrt.New(s.ctx, config); err != nil {
 		s.release()

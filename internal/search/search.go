@@ -1,0 +1,143 @@
+// Package search runs a program under many seeds, and if its output depends on
+// the schedule, finds the first write at which two seeds part.
+package search
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/simtbox/simtbox/internal/interp"
+	"github.com/simtbox/simtbox/internal/report"
+)
+
+// Run runs the program with a seed and the same input each time. A tool that is
+// a machine.Observer must be told of its events too.
+type Run func(ctx context.Context, seed uint64, tools ...interp.Tool) (Outcome, error)
+
+// Outcome is what a run leaves.
+type Outcome struct {
+	*report.Report
+	// Files has a hash of each file that it wrote.
+	Files map[string]uint64
+}
+
+// trial is the Outcome of one seed.
+type trial struct {
+	Outcome
+	seed   uint64
+	copies *copies
+}
+
+// Seeds runs count seeds from first on. It gives the report of the first, with
+// the findings that only later ones have, and one more if their outputs differ.
+func (run Run) Seeds(ctx context.Context, first uint64, count int, sources func(string) ([]byte, error)) (*report.Report, error) {
+	var base, rival *trial
+	var worst difference
+	findings, differing, tried := report.NewCollector(sources, nil), 0, 0
+	distinct := report.NewCollector(nil, func(finding report.Finding) {
+		if tried > 0 {
+			finding.Notes = append(finding.Notes, report.Note{Message: fmt.Sprintf("found with --seed %d", first+uint64(tried))})
+		}
+		findings.Add(finding)
+	})
+	last := report.StatusOK
+	for ; tried < count && (last == report.StatusOK || last == report.StatusFailed || last == report.StatusFault); tried++ {
+		t := &trial{seed: first + uint64(tried), copies: &copies{}}
+		var err error
+		if t.Outcome, err = run(ctx, t.seed, t.copies); err != nil {
+			return nil, err
+		}
+		if last = t.Status; base == nil {
+			base = t
+		}
+		for _, finding := range t.Findings {
+			distinct.Add(finding)
+		}
+		if d := compare(base, t); d.what != "" && last != report.StatusCancelled && last != report.StatusLimit {
+			if differing++; rival == nil || d.visible && !worst.visible {
+				rival, worst = t, d
+			}
+		}
+	}
+	if rival != nil && ctx.Err() == nil {
+		finding, err := run.explain(ctx, base, rival, worst)
+		if err != nil && ctx.Err() == nil {
+			return nil, err
+		}
+		finding.Notes = append(finding.Notes, report.Note{Message: fmt.Sprintf("%d of the %d other seeds differ from seed %d", differing, tried-1, first)})
+		findings.Add(finding)
+	}
+	result, merged := *base.Report, findings.Report(base.ExitCode)
+	result.Findings, result.Omitted, result.Seeds = merged.Findings, max(base.Omitted, merged.Omitted), tried
+	switch {
+	case last == report.StatusCancelled:
+		result.Status = last
+	case merged.Status != report.StatusOK:
+		result.Status = merged.Status
+	}
+	return &result, nil
+}
+
+// difference says what tells two runs apart. One that is not visible stays within the program.
+type difference struct {
+	what    string
+	visible bool
+}
+
+func compare(a, b *trial) difference {
+	sameData := slices.EqualFunc(a.copies.sorted(), b.copies.sorted(), func(x, y hostCopy) bool { return x.hash == y.hash })
+	switch line, differs := differentLine(a.Stdout+a.Stderr, b.Stdout+b.Stderr, sameData); {
+	case differs:
+		return difference{"print different output: " + line, true}
+	case (a.ExitCode == nil) != (b.ExitCode == nil) || a.ExitCode != nil && *a.ExitCode != *b.ExitCode:
+		return difference{"end differently", true}
+	case sameData:
+		return difference{}
+	case a.ExitCode == nil:
+		return difference{"leave different buffers", true}
+	}
+	var files []string
+	for name, hash := range a.Files {
+		if b.Files[name] != hash {
+			files = append(files, name)
+		}
+	}
+	if len(files) > 0 {
+		return difference{"write different bytes to " + slices.Min(files), true}
+	}
+	return difference{"give the same output, but copy different data back from the device", false}
+}
+
+// differentLine quotes a line that only a has, and one that only b has. Order
+// does not count, since threads print in any. With the same data, not even
+// their breaking into each other's lines does.
+func differentLine(a, b string, sameData bool) (quoted string, differs bool) {
+	if a == b || sameData && histogram(a) == histogram(b) {
+		return "", false
+	}
+	onlyA, okA := firstSurplus(a, b)
+	onlyB, okB := firstSurplus(b, a)
+	return onlyA + " against " + onlyB, okA || okB
+}
+
+func histogram(text string) (counts [256]int) {
+	for i := range len(text) {
+		counts[text[i]]++
+	}
+	return counts
+}
+
+func firstSurplus(text, other string) (quoted string, ok bool) {
+	remaining := map[string]int{}
+	for line := range strings.Lines(other) {
+		remaining[line]++
+	}
+	for line := range strings.Lines(text) {
+		if remaining[line]--; remaining[line] < 0 {
+			return fmt.Sprintf("%.60q", strings.TrimSuffix(line, "\n")), true
+		}
+	}
+	return "nothing", false
+}

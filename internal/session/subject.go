@@ -1,0 +1,147 @@
+package session
+
+import (
+	"bytes"
+	"context"
+	"hash/maphash"
+	"io"
+	"os"
+	"slices"
+	"sync"
+
+	"github.com/simtbox/simtbox/internal/interp"
+	"github.com/simtbox/simtbox/internal/replay"
+	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/search"
+	"github.com/simtbox/simtbox/internal/tape"
+)
+
+// Subject is a run or a launch that can be repeated.
+type Subject struct {
+	// Run calls this package's Run or Launch with the options that it is given.
+	Run     func(context.Context, Options) (*report.Report, error)
+	Options Options
+	// Clocks are the Bytes of the first run's Tape. Without them, the first
+	// repetition is recorded for the others.
+	Clocks []byte
+}
+
+// Replay gives a window of one block's steps. A question about something that
+// the run does not have is a *replay.RequestError.
+func (s Subject) Replay(ctx context.Context, request replay.Request) (*replay.Recording, error) {
+	return s.Rerun().Record(ctx, request)
+}
+
+// LastWriter gives the last write to an element, or nil if there is none.
+func (s Subject) LastWriter(ctx context.Context, request replay.WriterRequest) (*replay.Touch, error) {
+	return s.Rerun().LastWriter(ctx, request)
+}
+
+// Rerun answers any number of questions about one and the same run.
+func (s Subject) Rerun() replay.Rerun {
+	r := s.repeater()
+	if r.Options.Mode == ModeProfile {
+		r.Options.Mode = ModeRun
+	}
+	if r.Options.Seed == nil {
+		r.Options.Seed = new(uint64)
+	}
+	return func(ctx context.Context, tools []interp.Tool, found report.Sink) (*report.Report, error) {
+		options := r.Options.silent()
+		options.Tools, options.OnFinding = tools, found
+		return r.repeat(ctx, options)
+	}
+}
+
+// Search runs count seeds, from that of the options on. Only the first run's
+// output is passed on.
+func (s Subject) Search(ctx context.Context, count int) (*report.Report, error) {
+	r, first := s.repeater(), uint64(0)
+	if s.Options.Seed != nil {
+		first = *s.Options.Seed
+	}
+	run := func(ctx context.Context, seed uint64, tools ...interp.Tool) (search.Outcome, error) {
+		options := r.Options
+		r.Options = r.Options.silent()
+		var written []string
+		options.Seed, options.Tools = &seed, tools
+		options.OnWrite = func(path string) { written = append(written, path) }
+		result, err := r.repeat(ctx, options)
+		return search.Outcome{Report: result, Files: hashFiles(written)}, err
+	}
+	return search.Run(run).Seeds(ctx, first, count, s.Options.Sources)
+}
+
+func (o Options) silent() Options {
+	o.Stdout, o.Stderr, o.OnFinding, o.Observers = nil, nil, nil, nil
+	return o
+}
+
+var fileSeed = maphash.MakeSeed()
+
+// hashFiles leaves out those that are gone.
+func hashFiles(paths []string) map[string]uint64 {
+	slices.Sort(paths)
+	hashes := map[string]uint64{}
+	for _, path := range slices.Compact(paths) {
+		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		if file, err := os.Open(path); err == nil {
+			var hash maphash.Hash
+			hash.SetSeed(fileSeed)
+			_, _ = io.Copy(&hash, file) // what can be read of it must do
+			_ = file.Close()
+			hashes[path] = hash.Sum64()
+		}
+	}
+	return hashes
+}
+
+// repeater gives each run the input and the clocks of the first.
+type repeater struct {
+	Subject
+	input *keptInput
+}
+
+func (s Subject) repeater() *repeater { return &repeater{s, &keptInput{source: s.Options.Stdin}} }
+
+func (r *repeater) repeat(ctx context.Context, options Options) (*report.Report, error) {
+	if options.Stdin != nil {
+		options.Stdin = r.input.fromStart()
+	}
+	if r.Clocks == nil {
+		options.Tape = tape.New()
+		defer func() { r.Clocks = options.Tape.Bytes() }()
+		return r.Run(ctx, options)
+	}
+	var err error
+	if options.Tape, err = tape.Play(r.Clocks); err != nil {
+		return nil, err
+	}
+	return r.Run(ctx, options)
+}
+
+// keptInput reads its source no further than some run has asked, since it may be a terminal.
+type keptInput struct {
+	source io.Reader
+	mutex  sync.Mutex
+	kept   []byte
+	ended  error
+}
+
+func (k *keptInput) fromStart() io.Reader {
+	k.mutex.Lock()
+	defer k.mutex.Unlock()
+	return io.MultiReader(bytes.NewReader(k.kept), k)
+}
+
+func (k *keptInput) Read(data []byte) (n int, err error) {
+	k.mutex.Lock()
+	defer k.mutex.Unlock()
+	if k.ended == nil {
+		n, k.ended = k.source.Read(data)
+		k.kept = append(k.kept, data[:n]...)
+	}
+	return n, k.ended
+}
