@@ -66,7 +66,7 @@ func start(t testing.TB, readyMessage string, args []string) *Process {
 	t.Cleanup(func() {
 		if p.Stop(); t.Failed() {
 			log := p.Log()
-			t.Logf("the log of simtbox %s ends:\n%s", args[0], log[max(0, len(log)-4000):])
+			t.Logf("the log of simtbox %s ends:\n%s", args[0], log[max(0, len(log)-1500):])
 		}
 	})
 	select {

@@ -72,7 +72,7 @@ func (s shelf) pack(ctx context.Context, subject string, data []byte) (*nats.Msg
 		message.Data = data
 		return message, nil
 	}
-	parts := s.subject("parts." + NewID() + ".data")
+	parts := s.subject("parts." + NewID())
 	message.Header.Set(partsHeader, parts)
 	message.Header.Set(sizeHeader, strconv.Itoa(len(data)))
 	for part := range slices.Chunk(data, partSize) {

@@ -85,7 +85,7 @@ func createStreams(ctx context.Context, js jetstream.JetStream, capacity Capacit
 		{Name: modulesStream, Discard: jetstream.DiscardOld, MaxBytes: 2 * tenth, MaxAge: capacity.ModuleTTL},
 		{
 			Name: runsStream, Discard: jetstream.DiscardOld, MaxBytes: 4 * tenth, MaxMsgs: runMessages, MaxAge: capacity.ResultTTL,
-			RePublish: &jetstream.RePublish{Source: "simtbox." + runsStream + ".*.*", Destination: storedPrefix + ".*.*", HeadersOnly: true},
+			RePublish: &jetstream.RePublish{Source: "simtbox." + runsStream + ".>", Destination: storedPrefix + ".>", HeadersOnly: true},
 		},
 		{Name: bodiesStream, Discard: jetstream.DiscardNew, MaxBytes: int64(capacity.WaitingSize) - queueSize, MaxAge: 24 * time.Hour},
 		{

@@ -12,6 +12,7 @@ import (
 	"github.com/simtbox/simtbox/internal/listing"
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/session"
+	"github.com/simtbox/simtbox/internal/tape"
 	"github.com/simtbox/simtbox/internal/trace"
 )
 
@@ -98,6 +99,7 @@ func (c *child) runAndReport(ctx context.Context) (jobs.Result, error) {
 		return jobs.Result{}, err
 	}
 	options, timeline := c.options(), trace.NewRecorder()
+	options.Tape = tape.New()
 	options.Stdout, options.Stderr = frameWriter{c.parent, stdoutFrame}, frameWriter{c.parent, stderrFrame}
 	options.OnFinding = func(finding report.Finding) { c.parent.sendEvent(findingFrame, finding) }
 	options.Observers = append(options.Observers, timeline, trace.NewStream(func(event trace.Event) { c.parent.sendEvent(eventFrame, event) }))
@@ -109,6 +111,9 @@ func (c *child) runAndReport(ctx context.Context) (jobs.Result, error) {
 	}
 	c.parent.send(phaseFrame, nil)
 
+	if clocks := options.Tape.Bytes(); jobs.Size(len(clocks)) <= partLimit(c.Job.Limits) {
+		c.parent.send(clocksFrame, clocks)
+	}
 	var file bytes.Buffer
 	if timeline.WriteChrome(&file) == nil && jobs.Size(file.Len()) <= c.Job.Limits.Answer {
 		c.parent.send(traceFrame, file.Bytes())

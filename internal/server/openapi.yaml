@@ -402,7 +402,13 @@ components:
               items:
                 allOf:
                   - $ref: "#/components/schemas/Location"
-                  - {type: object, required: [message], properties: {message: {type: string}, source: {type: string}}}
+                  - type: object
+                    required: [message]
+                    properties:
+                      message: {type: string}
+                      source: {type: string}
+                      block: {$ref: "#/components/schemas/Dim3"}
+                      thread: {$ref: "#/components/schemas/Dim3"}
     Counters: {type: object, additionalProperties: {type: integer}}
     Launch:
       type: object
@@ -451,6 +457,8 @@ components:
         name: {type: string}
         type: {description: As the source writes it, type: string}
         buffer: {description: Whether it is a pointer, type: boolean}
+        fields: {description: "Of a struct by value, or of the structs in an array", type: array, items: {$ref: "#/components/schemas/Param"}}
+        length: {description: Of an array within a struct, type: integer}
         dtype: {$ref: "#/components/schemas/DType"}
     Listing:
       type: object
@@ -701,6 +709,7 @@ components:
               warp: {type: integer}
               mask: {type: integer}
               step: {type: integer}
+              idle: {description: They touched neither global nor shared memory, type: boolean}
               reason: {type: string, enum: [finished, left, fault, stopped]}
               file: {type: string}
               line: {type: integer}
