@@ -10,7 +10,7 @@ LINTER_VERSION = v2.15.0
 LINTER = bin/golangci-lint-$(LINTER_VERSION)
 NODE_MODULES = frontend/node_modules/.package-lock.json
 
-.PHONY: run build test lint static check-static bench dist test-dist toolchain clean help
+.PHONY: run build test lint static check-static bench bench-load dist test-dist toolchain clean help
 
 run: toolchain ## Serve the playground on http://127.0.0.1:8080 (flags go in ARGS)
 	bin/simtbox serve $(ARGS)
@@ -42,6 +42,11 @@ bench: toolchain ## Compare speed with PoCL and Oclgrind
 	bench/versus bin/simtbox run
 	bench/versus bin/simtbox run --suite bench/second
 	bench/versus bin/simtbox check
+
+bench-load: toolchain ## Measure the HTTP API under load, and beside hostile jobs
+	@scripts/need wat2wasm=wabt
+	go run ./bench/load bin/simtbox
+	go test -count=1 -v ./e2e/api -run Hostile -timed
 
 dist: build $(NODE_MODULES) ## Build archives and Debian packages in dist/
 	scripts/dist '$(VERSION)' '$(TOOLCHAIN)' $(PLATFORMS)
