@@ -41,6 +41,7 @@ type Request struct {
 
 // Program is the outcome of compiling.
 type Program struct {
+	Target Target
 	// Kernels is the kernel module. It and Host are nil if Failed.
 	Kernels []byte
 	// Host is a WASI module or a native executable, as the Target says.

@@ -1,14 +1,30 @@
 package toolchain
 
 import (
+	"bytes"
+	"cmp"
 	"context"
-	"errors"
+	"encoding/gob"
+	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/simtbox/simtbox/internal/toolchain/cache"
 )
+
+const defaultCacheSize = "1GiB"
 
 // Config says where a Toolchain keeps its files and how it starts programs.
 // The zero value suits the command line.
 type Config struct {
+	// LLVMDir is the installation to use, the folder above its bin. It
+	// defaults to $SIMTBOX_LLVM, or the newest complete one in the usual places.
+	LLVMDir string
 	// CacheDir defaults to $SIMTBOX_CACHE, or simtbox in the user's cache folder.
 	CacheDir string
 	// SharedCacheDir is another Toolchain's CacheDir, which is read first and never written.
@@ -22,32 +38,133 @@ type Config struct {
 
 // Toolchain compiles programs. It is safe for concurrent use, also beside
 // other processes with the same cache.
-type Toolchain struct{}
-
-// New finds LLVM, without running it. The error says what to install.
-func New(config Config) (*Toolchain, error) { return &Toolchain{}, nil }
-
-// Compile builds a program, or takes it from the cache. Errors in the source
-// are findings of the Program; the error is a *RequestError, the context's, or
-// a failure of the toolchain itself.
-func (t *Toolchain) Compile(ctx context.Context, request Request) (*Program, error) {
-	return nil, errors.ErrUnsupported
+type Toolchain struct {
+	config Config
+	llvm   *llvm
+	// identity is part of every key.
+	identity string
+	cache    *cache.Cache
 }
 
-// Warm fills the cache with all that compiling for the sandbox needs.
-func (t *Toolchain) Warm(ctx context.Context) error { return errors.ErrUnsupported }
+// New finds LLVM, without running it. The error says what to install.
+func New(config Config) (*Toolchain, error) {
+	found := findLLVM(config.LLVMDir)
+	if missing := found.missing(); len(missing) > 0 {
+		if chosen := cmp.Or(config.LLVMDir, os.Getenv("SIMTBOX_LLVM")); chosen != "" {
+			return nil, fmt.Errorf("the LLVM in %s lacks: %s", chosen, strings.Join(missing, ", "))
+		}
+		return nil, fmt.Errorf("the compiler is not complete (missing: %s); install it with: %s", strings.Join(missing, ", "), found.installCommand())
+	}
+	limit, err := humanize.ParseBytes(cmp.Or(os.Getenv("SIMTBOX_CACHE_SIZE"), defaultCacheSize))
+	if err != nil {
+		return nil, fmt.Errorf("SIMTBOX_CACHE_SIZE must be a size such as %s: %w", defaultCacheSize, err)
+	}
+	dir := cmp.Or(config.CacheDir, os.Getenv("SIMTBOX_CACHE"))
+	if dir == "" {
+		if dir, err = defaultCacheDir(); err != nil {
+			return nil, err
+		}
+	}
+	t := &Toolchain{config: config, llvm: found, identity: found.identity(), cache: &cache.Cache{Dir: realPath(dir), Limit: int64(limit)}}
+	if config.SharedCacheDir != "" {
+		t.cache.Shared = realPath(config.SharedCacheDir)
+	}
+	return t, nil
+}
+
+// defaultCacheDir falls back on a private temporary folder, since CI jobs often have no home.
+func defaultCacheDir() (string, error) {
+	if base, err := os.UserCacheDir(); err == nil {
+		const writable = 2
+		if dir := filepath.Join(base, "simtbox"); os.MkdirAll(dir, 0o755) == nil && syscall.Access(dir, writable) == nil {
+			return dir, nil
+		}
+	}
+	dir := filepath.Join(os.TempDir(), fmt.Sprintf("simtbox-cache-%d", os.Getuid()))
+	_ = os.Mkdir(dir, 0o700) // what counts is what is there now
+	if info, err := os.Lstat(dir); err == nil && info.IsDir() && info.Mode().Perm() == 0o700 {
+		if owner, ok := info.Sys().(*syscall.Stat_t); ok && int(owner.Uid) == os.Getuid() {
+			return dir, nil
+		}
+	}
+	return "", fmt.Errorf("there is no cache folder in your home, and %s is not yours alone; set SIMTBOX_CACHE to a folder that you can write", dir)
+}
+
+// LLVMDir is the installation in use, for another Toolchain's Config.
+func (t *Toolchain) LLVMDir() string { return t.llvm.root }
+
+// CacheDir is the cache's folder.
+func (t *Toolchain) CacheDir() string { return t.cache.Dir }
+
+// MachineCodeDir is a folder for wazero's compiled code, within the cache's size limit.
+func (t *Toolchain) MachineCodeDir() string { return filepath.Join(t.cache.Dir, cache.MachineCode) }
 
 // SystemPaths lists the folders that the compiler reads and runs programs from,
 // beside the caches and the system's shared libraries.
-func (t *Toolchain) SystemPaths() []string { return nil }
-
-// Part is one thing that must be installed.
-type Part struct {
-	Name string
-	// Path is where it was found, or empty if it is missing.
-	Path string
+func (t *Toolchain) SystemPaths() (paths []string) {
+	l := t.llvm
+	for _, folder := range []string{
+		l.root + "/bin", l.root + "/lib", l.resources, l.resources + "/include", filepath.Dir(realPath(l.wasmLinker)),
+		filepath.Dir(l.builtins), l.cHeaders, l.cLibraries, l.cxxHeaders, l.cxxLibraries,
+	} {
+		paths = append(paths, realPath(folder))
+	}
+	return paths
 }
 
-// Survey looks for every part. If one is missing, install is the shell command
-// that installs it on this system.
-func Survey() (parts []Part, install string) { return nil, "" }
+// Warm fills the cache with all that compiling for the sandbox needs.
+func (t *Toolchain) Warm(ctx context.Context) error {
+	dialect := t.sandboxDialect()
+	return parallel(ctx,
+		func(ctx context.Context) error { _, err := t.precompiled(ctx, dialect.device); return err },
+		func(ctx context.Context) error { _, err := t.precompiled(ctx, dialect.host); return err },
+		func(ctx context.Context) error { _, err := t.sandboxObjects(ctx); return err },
+	)
+}
+
+// cached is a Program, with the headers that its key does not cover.
+type cached struct {
+	Program *Program
+	Stamps  map[string]string
+}
+
+// Compile builds a program, or takes it from the cache. Errors in the source
+// are findings of the Program; the error is a *RequestError, a *CrashError,
+// the context's, or a failure of the toolchain itself.
+func (t *Toolchain) Compile(ctx context.Context, request Request) (*Program, error) {
+	b, err := t.newBuild(ctx, request, nil)
+	if err != nil {
+		return nil, err
+	}
+	key := b.key()
+	if program := t.lookUp(key); program != nil {
+		return program, nil
+	}
+	defer b.close()
+	program, err := b.program(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// An error may be mended by a file that no key knows of.
+	if !program.Failed() && b.isRepeatable() {
+		var stored bytes.Buffer
+		if gob.NewEncoder(&stored).Encode(cached{program, b.stamps()}) == nil {
+			t.cache.Write(key, stored.Bytes())
+		}
+	}
+	return program, nil
+}
+
+func (t *Toolchain) lookUp(key string) *Program {
+	var entry cached
+	stored, found := t.cache.Read(key)
+	if !found || gob.NewDecoder(bytes.NewReader(stored)).Decode(&entry) != nil {
+		return nil
+	}
+	for file, then := range entry.Stamps {
+		if stamp(file) != then {
+			return nil
+		}
+	}
+	return entry.Program
+}

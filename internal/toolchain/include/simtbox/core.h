@@ -11,23 +11,23 @@
 #define __NPU_ARCH__ 3510
 #define __NPU_DEVICE__ 1
 #define __SIMT_ANNOTATE(...) __attribute__((annotate(__VA_ARGS__)))
-#define __gm$$ __attribute__((device))
+#define __gm_$ __attribute__((device, visibility("hidden")))
 #else
 #define __SIMT_ANNOTATE(...)
-#define __gm$$
+#define __gm_$
 #endif
 #define __NPU_COMPILER_INTERNAL_PURE_SIMT__ 1
 
 #define __host__ __attribute__((host))
 #define __aicore__ __attribute__((device))
 #define __global__ __attribute__((global)) __SIMT_ANNOTATE("simtbox.kernel")
-#define __launch_bounds__(...) __SIMT_ANNOTATE("simtbox.launch_bounds", (long long)(__VA_ARGS__))
-#define __maxnreg__(...) __SIMT_ANNOTATE("simtbox.maxnreg", (long long)(__VA_ARGS__))
+#define __launch_bounds__(...) __SIMT_ANNOTATE("__launch_bounds__", __VA_ARGS__)
+#define __maxnreg__(...) __SIMT_ANNOTATE("__maxnreg__", __VA_ARGS__)
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __forceinline__ inline __attribute__((always_inline))
 
 // Pointers are generic, so the two spaces matter only where they place a variable. The token pass
-// removes each __ubuf__ that qualifies a pointee, and respells as __gm$$ each __gm__ that does not.
+// removes each __ubuf__ that qualifies a pointee, and respells as __gm_$ each __gm__ that does not.
 #define __ubuf__ __attribute__((shared)) __SIMT_ANNOTATE("simtbox.ubuf")
 #define __gm__
 

@@ -1,0 +1,279 @@
+package toolchain
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/toolchain/cache"
+	"github.com/simtbox/simtbox/internal/toolchain/diagnose"
+	"github.com/simtbox/simtbox/internal/toolchain/source"
+)
+
+// maxFileSize is the largest file that is taken for source.
+const maxFileSize = 256 << 20
+
+// build is one compilation.
+type build struct {
+	*Toolchain
+	request Request
+	dialect dialect
+	// extra has the user's own options for the front end.
+	extra []string
+	// salt tells this build's objects from others of the same sources.
+	salt string
+
+	files   *source.Set
+	sources []*source.File
+	defines []string
+	// late lists the headers that only clang found, because a macro names them.
+	late []string
+	// exact turns the precompiled header off.
+	exact bool
+
+	// scratch is the build's own folder, and workDir the one that clang runs in.
+	scratch, workDir string
+	// view shows clang the respelled files.
+	view *overlay
+
+	mutex sync.Mutex
+	// diagnostics are clang's, by pass; findings are ready to be shown.
+	diagnostics map[string][]report.Finding
+	findings    []report.Finding
+	included    map[string]bool
+}
+
+func (t *Toolchain) newBuild(ctx context.Context, request Request, nativeFlags []string) (b *build, err error) {
+	if err := request.validate(); err != nil {
+		return nil, err
+	}
+	b = &build{Toolchain: t, request: request, dialect: t.sandboxDialect(), extra: []string{"-w"}}
+	if request.Target == NativeHost {
+		if b.dialect, err = t.nativeDialect(ctx, nativeFlags); err != nil {
+			return nil, err
+		}
+	}
+	return b, b.readFiles()
+}
+
+func (b *build) untrusted() bool { return b.request.Files != nil }
+
+func (b *build) sandboxed() bool { return b.request.Target != NativeHost }
+
+func (b *build) readFile(name string) ([]byte, error) {
+	if b.untrusted() {
+		if content, ok := b.request.Files[path.Clean(name)]; ok {
+			return content, nil
+		}
+		return nil, fs.ErrNotExist
+	}
+	switch info, err := os.Stat(name); {
+	case err != nil:
+		return nil, errors.Unwrap(err)
+	case info.IsDir():
+		return nil, errors.New("it is a folder")
+	case !info.Mode().IsRegular():
+		return nil, errors.New("it is not a regular file")
+	case info.Size() > maxFileSize:
+		return nil, fmt.Errorf("it is larger than %d MiB", maxFileSize>>20)
+	}
+	return os.ReadFile(name)
+}
+
+func (b *build) readFiles() error {
+	b.files, b.sources = source.NewSet(b.readFile, b.request.IncludeDirs, b.request.Defines), nil
+	for _, name := range b.request.Sources {
+		file, err := b.files.Add(name)
+		if err != nil {
+			return badRequest("files", "cannot read %s: %v", name, err)
+		}
+		if strings.Contains(file.Text[:min(len(file.Text), 16)], "\x00") {
+			return badRequest("files", "%s is not source text", name)
+		}
+		if !slices.Contains(b.sources, file) {
+			b.sources = append(b.sources, file)
+		}
+	}
+	for _, name := range b.late {
+		if _, err := b.files.Add(name); err != nil {
+			return badRequest("files", "cannot read %s: %v", name, err)
+		}
+	}
+	b.defines = b.files.Respell(b.sandboxed())
+	return nil
+}
+
+// key covers all that the result depends on, but for what stamps lists.
+func (b *build) key() string {
+	r := b.request
+	parts := []string{
+		b.identity, ownStamp(), headersDigest(), runtimeDigest(), supportDigest(),
+		fmt.Sprintf("%d %t %q %q %q %q %q", r.Target, b.untrusted(), r.Sources, r.IncludeDirs, r.Defines, r.Instantiate, b.dialect),
+	}
+	for _, file := range b.files.Files {
+		parts = append(parts, file.Name, file.Text)
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.Files)) {
+		parts = append(parts, name, string(r.Files[name]))
+	}
+	if b.files.Computed && !b.untrusted() {
+		parts = append(parts, realPath("."))
+	}
+	return cache.Key(parts...)
+}
+
+// ownStamp stands for this package's code, which no version number follows closely enough.
+var ownStamp = sync.OnceValue(func() string {
+	self, _ := os.Executable() // without it, the embedded files stand for the code
+	return stamp(self)
+})
+
+func (b *build) stamps() map[string]string {
+	stamps := map[string]string{}
+	for name := range b.included {
+		isKnown := b.files.File(name) != nil && len(b.late) == 0
+		if !isKnown && !b.untrusted() && !strings.HasPrefix(name, ownHeaders) {
+			stamps[name] = stamp(name)
+		}
+	}
+	return stamps
+}
+
+// isRepeatable reports whether compiling the same files again must give the same program.
+func (b *build) isRepeatable() bool {
+	return !mentions(b.files.Files, "__DATE__", "__TIME__", "__TIMESTAMP__", "embed", "incbin")
+}
+
+func mentions(files []*source.File, words ...string) bool {
+	return slices.ContainsFunc(files, func(file *source.File) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return len(file.Mentions(word)) > 0 })
+	})
+}
+
+func (b *build) close() {
+	if b.scratch != "" {
+		os.RemoveAll(b.scratch)
+	}
+}
+
+func (b *build) path(name string) string { return filepath.Join(b.scratch, name) }
+
+// unit names a file of the scratch folder that belongs to a source.
+func (b *build) unit(source int, extension string) string {
+	return b.path(strconv.Itoa(source) + extension)
+}
+
+// run runs a program on the user's source, or on something made from it.
+func (b *build) run(ctx context.Context, dir, program string, args ...string) (string, error) {
+	cmd := command(ctx, dir, program, args...)
+	if b.config.Confine != nil {
+		if err := b.config.Confine(cmd, b.scratch); err != nil {
+			return "", err
+		}
+	}
+	return execute(ctx, cmd, program)
+}
+
+func (b *build) report(findings ...report.Finding) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	b.findings = append(b.findings, findings...)
+}
+
+func (b *build) explainer() diagnose.Program {
+	return diagnose.Program{Files: b.files, Sandboxed: b.sandboxed()}
+}
+
+// errRejected ends a step whose findings say what is wrong.
+var errRejected = errors.New("the source has errors")
+
+// attempt runs the steps, and again if the passes show that they were given too little or too much.
+func (b *build) attempt(ctx context.Context, steps func(context.Context) error) ([]report.Finding, error) {
+	b.exact = b.configuresLibrary()
+	for {
+		if err := b.prepare(ctx); err != nil {
+			return nil, err
+		}
+		err := steps(ctx)
+		if err != nil && !errors.Is(err, errRejected) {
+			return nil, err
+		}
+		var parsed []report.Finding
+		for _, pass := range slices.Sorted(maps.Keys(b.diagnostics)) {
+			parsed = append(parsed, b.diagnostics[pass]...)
+		}
+		switch late := b.unseenHeaders(); {
+		case len(late) > 0:
+			b.late = append(b.late, late...)
+			if err := b.readFiles(); err != nil {
+				return nil, err
+			}
+		case !b.exact && diagnose.ClashesWithLibrary(parsed):
+			b.exact = true
+		default:
+			return b.conclude(parsed)
+		}
+	}
+}
+
+func (b *build) conclude(parsed []report.Finding) ([]report.Finding, error) {
+	if err := b.badKernelRequest(parsed); err != nil {
+		return nil, err
+	}
+	findings := b.explainer().Explain(parsed)
+	if !hasError(findings) {
+		findings = append(findings, b.findings...)
+	}
+	for _, file := range b.files.Files {
+		if b.included[file.Name] || slices.Contains(b.sources, file) {
+			findings = append(findings, file.Remarks...)
+		}
+	}
+	return findings, nil
+}
+
+func (b *build) program(ctx context.Context) (*Program, error) {
+	program := &Program{Target: b.request.Target}
+	findings, err := b.attempt(ctx, func(ctx context.Context) (err error) {
+		// An error on one side must not hide those of the other, so neither stops the other.
+		var kernelsErr, hostErr error
+		var sides sync.WaitGroup
+		sides.Go(func() { program.Kernels, kernelsErr = b.kernels(ctx) })
+		switch b.request.Target {
+		case SandboxHost:
+			program.Host, hostErr = b.sandboxHost(ctx)
+		case NativeHost:
+			program.Host, hostErr = b.nativeHost(ctx)
+		}
+		sides.Wait()
+		if kernelsErr == nil || hostErr != nil && errors.Is(kernelsErr, errRejected) {
+			return hostErr
+		}
+		return kernelsErr
+	})
+	if err != nil {
+		return nil, err
+	}
+	if program.Findings, program.Sources = findings, b.texts(); program.Failed() {
+		program.Kernels, program.Host = nil, nil
+	}
+	return program, nil
+}
+
+func (b *build) texts() map[string]string {
+	texts := map[string]string{}
+	for _, file := range b.files.Files {
+		texts[file.Name] = file.Text
+	}
+	return texts
+}

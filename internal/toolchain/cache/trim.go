@@ -1,0 +1,70 @@
+package cache
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+)
+
+// inUse is how long after its last use a part may still be read by a compiler.
+const inUse = 10 * time.Minute
+
+type entry struct {
+	path   string
+	size   int64
+	used   time.Time
+	isPart bool
+}
+
+func (c *Cache) trim() {
+	entries := c.entries()
+	var total int64
+	for _, e := range entries {
+		total += e.size
+	}
+	slices.SortFunc(entries, func(a, b entry) int { return a.used.Compare(b.used) })
+	for _, e := range entries {
+		if total <= c.Limit {
+			return
+		}
+		if e.isPart {
+			// Renaming first means that nobody finds half a part.
+			if time.Since(e.used) < inUse || os.Rename(e.path, e.path+".old") != nil {
+				continue
+			}
+			e.path += ".old"
+		}
+		if os.RemoveAll(e.path) == nil {
+			total -= e.size
+		}
+	}
+}
+
+func (c *Cache) entries() (entries []entry) {
+	for _, folder := range []string{results, MachineCode} {
+		eachFile(filepath.Join(c.Dir, folder), func(path string, info fs.FileInfo) {
+			entries = append(entries, entry{path: path, size: info.Size(), used: info.ModTime()})
+		})
+	}
+	found, _ := os.ReadDir(filepath.Join(c.Dir, parts))
+	for _, part := range found {
+		if info, err := part.Info(); err == nil {
+			e := entry{path: filepath.Join(c.Dir, parts, part.Name()), used: info.ModTime(), isPart: true}
+			eachFile(e.path, func(_ string, info fs.FileInfo) { e.size += info.Size() })
+			entries = append(entries, e)
+		}
+	}
+	return entries
+}
+
+// eachFile passes over what vanishes, since other processes trim too.
+func eachFile(root string, visit func(string, fs.FileInfo)) {
+	_ = filepath.Walk(root, func(path string, info fs.FileInfo, err error) error {
+		if err == nil && !info.IsDir() {
+			visit(path, info)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,88 @@
+package toolchain
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// maxOutput bounds what is kept of a program's messages.
+const maxOutput = 1 << 20
+
+// CrashError says that the source made a program of the toolchain die, as it
+// does when it runs out of memory or stack.
+type CrashError struct {
+	Program string
+	// Cause is the signal or status, and Output the start of what it printed.
+	Cause, Output string
+}
+
+func (e *CrashError) Error() string {
+	first, _, _ := strings.Cut(strings.TrimSpace(e.Output), "\n")
+	return strings.TrimSuffix(fmt.Sprintf("%s died (%s): %s", e.Program, e.Cause, first), ": ")
+}
+
+// failedError is a program's refusal of its input.
+type failedError struct{ program, output string }
+
+func (e *failedError) Error() string {
+	return fmt.Sprintf("%s failed:\n%s", e.program, strings.TrimSpace(e.output))
+}
+
+var exhausted = regexp.MustCompile(`(?m)^(LLVM ERROR: |PLEASE submit a bug report|terminate called|.*error while loading shared libraries)`)
+
+type cappedOutput struct{ strings.Builder }
+
+func (o *cappedOutput) Write(data []byte) (int, error) {
+	o.Builder.Write(data[:min(len(data), maxOutput-o.Len())])
+	return len(data), nil
+}
+
+func command(ctx context.Context, dir, program string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Dir, cmd.WaitDelay = dir, time.Second
+	// A crash is reported, not investigated: naming its frames takes seconds.
+	cmd.Env = append(os.Environ(), "LLVM_DISABLE_SYMBOLIZATION=1", "LC_ALL=C")
+	return cmd
+}
+
+// execute gives what a command printed. If it fails, the error is a *failedError, a *CrashError or the context's.
+func execute(ctx context.Context, cmd *exec.Cmd, name string) (string, error) {
+	var output cappedOutput
+	cmd.Stdout, cmd.Stderr = &output, &output
+	err := cmd.Run()
+	var exit *exec.ExitError
+	switch name = filepath.Base(name); {
+	case ctx.Err() != nil:
+		return "", ctx.Err()
+	case !errors.As(err, &exit):
+		return output.String(), err
+	case exit.ExitCode() != 1 || exhausted.MatchString(output.String()):
+		return "", &CrashError{name, exit.String(), output.String()[:min(output.Len(), 2000)]}
+	}
+	return output.String(), &failedError{name, output.String()}
+}
+
+// runOwn runs a program on the toolchain's own files.
+func runOwn(ctx context.Context, dir, program string, args ...string) (string, error) {
+	return execute(ctx, command(ctx, dir, program, args...), program)
+}
+
+// parallel runs a task on each core, and stops all at the first error.
+func parallel(ctx context.Context, tasks ...func(context.Context) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(max(runtime.GOMAXPROCS(0), 2))
+	for _, task := range tasks {
+		group.Go(func() error { return task(ctx) })
+	}
+	return group.Wait()
+}

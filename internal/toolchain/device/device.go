@@ -1,0 +1,110 @@
+// Package device turns clang's IR for the device into a kernel module that
+// describes itself. It works in three steps, around LLVM's own programs:
+//
+//	clang → Prepare → opt → Finish → llc, wasm-ld → Describe
+//
+// Prepare records what inlining and promotion to registers would lose, Finish
+// turns that into calls of the marker imports, and Describe adds the section.
+package device
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/debuginfo"
+	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/toolchain/llvmir"
+)
+
+// Build is one kernel module on its way through the steps.
+type Build struct {
+	// Findings are the broken rules of the language, and portability warnings.
+	Findings []report.Finding
+	// Undefined lists the functions and variables that the module uses and
+	// does not define. Each has its error among the Findings, too.
+	Undefined []string
+	// Column, if set, turns a column of the text that clang read into the user's.
+	Column func(file string, line, column int) int
+
+	module *llvmir.Module
+	// kernels is by the name in IR, and objects by that of the symbol.
+	kernels     map[string]*hostabi.Kernel
+	objects     map[string]hostabi.Object
+	shared      map[string]bool
+	description hostabi.Description
+	types       map[*llvmir.Node]hostabi.TypeID
+	// variables numbers DILocalVariables as Description.Variables does.
+	variables     map[*llvmir.Node]int
+	variableOrder []*llvmir.Node
+}
+
+// variableList carries the numbering of variables from Prepare to Finish.
+const variableList = "!simtbox.variables"
+
+func (b *Build) load(ir []byte) {
+	b.module = llvmir.Parse(string(ir))
+	b.types, b.variables, b.variableOrder = map[*llvmir.Node]hostabi.TypeID{}, map[*llvmir.Node]int{}, nil
+	for _, variable := range b.module.Node(variableList).List() {
+		b.variableIndex(variable)
+	}
+}
+
+func (b *Build) variableIndex(variable *llvmir.Node) int {
+	index, known := b.variables[variable]
+	if !known {
+		index = len(b.variableOrder)
+		b.variables[variable], b.variableOrder = index, append(b.variableOrder, variable)
+	}
+	return index
+}
+
+func (b *Build) refuse(where report.Location, format string, args ...any) {
+	b.add(report.Finding{Kind: report.CompileError, Severity: report.Error, Message: fmt.Sprintf(format, args...), Location: where})
+}
+
+func (b *Build) add(finding report.Finding) {
+	// Each instance of a template would repeat it.
+	if !slices.ContainsFunc(b.Findings, func(f report.Finding) bool {
+		return f.Location == finding.Location && f.Message == finding.Message
+	}) {
+		b.Findings = append(b.Findings, finding)
+	}
+}
+
+// declaredAt gives the place of a variable, a function or a type.
+func declaredAt(node *llvmir.Node) report.Location {
+	if name := node.Ref("file").Field("filename"); name != "" {
+		return report.Location{File: path.Clean(name), Line: node.Int("line")}
+	}
+	return report.Location{}
+}
+
+func isUsers(node *llvmir.Node) bool { return debuginfo.IsUserFile(declaredAt(node).File) }
+
+// place gives the innermost frame of a DILocation that is in the user's files.
+func place(location *llvmir.Node) report.Location {
+	for ; location != nil; location = location.Ref("inlinedAt") {
+		if scope := location.Ref("scope"); isUsers(scope) {
+			return report.Location{File: declaredAt(scope).File, Line: location.Int("line"), Column: location.Int("column")}
+		}
+	}
+	return report.Location{}
+}
+
+// qualifiedName gives a function's name with its namespaces.
+func qualifiedName(subprogram *llvmir.Node) string {
+	name := subprogram.Field("name")
+	for scope := subprogram.Ref("scope"); scope.Kind() == "DINamespace"; scope = scope.Ref("scope") {
+		if outer := scope.Field("name"); outer != "" {
+			name = outer + "::" + name
+		}
+	}
+	return strings.ReplaceAll(name, "> >", ">>")
+}
+
+func (b *Build) subprogram(f *llvmir.Function) *llvmir.Node {
+	return b.module.Node(llvmir.Attachment(f.Header, "!dbg"))
+}

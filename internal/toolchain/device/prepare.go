@@ -1,0 +1,212 @@
+package device
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/toolchain/llvmir"
+)
+
+// Calls that exist only between Prepare and Finish.
+const (
+	// pinMarker keeps a stack object in memory.
+	pinMarker = "@simtbox.pin"
+	// divisorMarker, with its type appended, shows whether a divisor turned out to be zero.
+	divisorMarker = "@simtbox.divisor."
+	// accessMarker is the one call that may name a stack object without keeping it in memory.
+	accessMarker   = "@llvm.assume"
+	lifetimeMarker = "@llvm.lifetime."
+)
+
+// parameterCopy starts the name of a thread's copy of a kernel's struct parameter.
+const parameterCopy = "parameter."
+
+// Prepare is the first step. It takes the IR of all the program's files.
+func (b *Build) Prepare(ir []byte) []byte {
+	b.load(ir)
+	b.readAnnotations()
+	for _, f := range slices.Clone(b.module.Functions) {
+		if f.Body == nil {
+			continue
+		}
+		if b.kernels[f.Name] != nil {
+			b.copyStructParameters(f)
+		}
+		e := b.edit(f, "prepared.")
+		e.clampConversions()
+		if isUsers(b.subprogram(f)) {
+			e.watchDivisors()
+			e.noteWideAccesses()
+		}
+		e.trackVariables(e.pinIndexedArrays())
+		e.save()
+	}
+	b.module.AddList(variableList, b.variableOrder)
+	return b.module.Bytes()
+}
+
+// copyStructParameters gives each thread its own copy, since all share the argument.
+func (b *Build) copyStructParameters(kernel *llvmir.Function) {
+	e := b.edit(kernel, parameterCopy)
+	for _, param := range kernel.Params() {
+		_, byValue, isStruct := llvmir.Cut(param, "byval")
+		name, align := llvmir.Value(param), max(llvmir.Number(param, "align"), 1)
+		declare := slices.IndexFunc(e.code, func(in llvmir.Instruction) bool { return isRecord(in) && in.Operand(0) == "ptr "+name })
+		if !isStruct || declare < 0 {
+			continue
+		}
+		record := e.code[declare]
+		size := sizeOf(b.module.Node(record.Operand(1)).Ref("type"))
+		e.renamed[name] = e.before(e.start(), "").value("alloca %s, align %d", llvmir.Inside(byValue, '('), align)
+		b.module.Declare("declare void @llvm.memcpy.p0.p0.i32(ptr, ptr, i32, i1)")
+		e.before(declare, record.Location()).emit(
+			"call void @llvm.memcpy.p0.p0.i32(ptr align %d %s, ptr align %[1]d %[3]s, i32 %d, i1 false)", align, e.renamed[name], name, size)
+	}
+	e.save()
+}
+
+// clampConversions makes float-to-integer conversions saturate, as the chip's do.
+func (e *body) clampConversions() {
+	for i, in := range e.code {
+		if in.Op != "fptosi" && in.Op != "fptoui" {
+			continue
+		}
+		operand, to, _ := llvmir.Cut(in.Operand(0), " to ")
+		from := llvmir.Type(operand)
+		if suffix, ok := map[string]string{"float": "f32", "double": "f64"}[from]; ok {
+			function := fmt.Sprintf("%s @llvm.%s.sat.%[1]s.%[3]s", to, in.Op, suffix)
+			e.module.Declare(fmt.Sprintf("declare %s(%s)", function, from))
+			e.before(i, in.Location()).emit("%s = call %s(%s)", in.Result, function, operand)
+			e.remove(i)
+		}
+	}
+}
+
+// watchDivisors guards against LLVM deleting a division that it finds to be by zero.
+func (e *body) watchDivisors() {
+	for i, in := range e.code {
+		if !slices.Contains([]string{"sdiv", "udiv", "srem", "urem"}, in.Op) {
+			continue
+		}
+		integer, divisor := llvmir.Type(in.Operand(0)), in.Operand(1)
+		if scalarBits[integer] > 0 && (divisor == "0" || strings.HasPrefix(divisor, "%")) {
+			e.module.Declare(fmt.Sprintf("declare void %s%s(%[2]s) nounwind", divisorMarker, integer))
+			e.before(i, in.Location()).emit("call void %s%s(%[2]s %s)", divisorMarker, integer, divisor)
+		}
+	}
+}
+
+// noteWideAccesses keeps the size and alignment of each copy of a struct, such
+// as a float4, which WebAssembly makes in pieces of its own.
+func (e *body) noteWideAccesses() {
+	const widestAccess = 1024
+	for i, in := range e.code {
+		pointers := 1
+		if strings.HasPrefix(in.Callee, "@llvm.memcpy.") {
+			pointers = 2
+		} else if !strings.HasPrefix(in.Callee, "@llvm.memset.") {
+			continue
+		}
+		size, _ := strconv.ParseInt(llvmir.Value(in.Operand(2)), 10, 64)
+		for k := pointers - 1; k >= 0; k-- {
+			align := llvmir.Number(in.Operand(k), "align")
+			_, pointer, _ := llvmir.Cut(in.Operand(k), fmt.Sprintf("align %d ", align))
+			if size < 2 || size > widestAccess || align == 0 || e.isLocal(pointer) || strings.HasPrefix(pointer, "@__const.") || strings.Contains(in.Operand(0), " %"+parameterCopy) {
+				continue
+			}
+			e.module.Declare("declare void " + accessMarker + "(i1)")
+			e.before(i, in.Location()).emit(`call void %s(i1 true) [ "noundef"(ptr %s), "noundef"(i32 %d), "noundef"(i32 %d) ]`,
+				accessMarker, pointer, size, min(align, size))
+		}
+	}
+}
+
+// pinIndexedArrays keeps in memory each local array that may be overrun: once
+// LLVM knows an index to be out of bounds, it deletes the access.
+func (e *body) pinIndexedArrays() map[string]bool {
+	pinned := map[string]bool{}
+	for i, in := range e.code {
+		if in.Op != "getelementptr" || !strings.HasPrefix(in.Operand(0), "[") || in.Location() == "" {
+			continue
+		}
+		length, _ := strconv.Atoi(llvmir.Type(in.Operand(0)[1:]))
+		index, err := strconv.Atoi(llvmir.Value(in.Operand(3)))
+		array := e.root(in.Result)
+		inBounds := err == nil && 0 <= index && index < length
+		if !inBounds && !pinned[array] && e.isLocal(array) && isUsers(e.subprogram(e.function)) {
+			pinned[array] = true
+			e.module.Declare("declare void " + pinMarker + "(ptr) nounwind")
+			e.before(i, "").emit("call void %s(ptr %s)", pinMarker, array)
+		}
+	}
+	return pinned
+}
+
+// trackVariables makes each of the user's variables start as undefined, and
+// marks each assignment to a plain number. The other variables keep their debug
+// record for Finish, because a mark would keep them, or what they point to, in memory.
+func (e *body) trackVariables(pinned map[string]bool) {
+	seen := map[string]bool{}
+	for i, in := range e.code {
+		if !isRecord(in) {
+			continue
+		}
+		variable, address := e.module.Node(in.Operand(1)), llvmir.Value(in.Operand(0))
+		slot := e.definition(address)
+		if !isUsers(variable) && variable.Field("name") != "this" || variable.Field("name") == "" ||
+			strings.HasPrefix(variable.Field("name"), "__") || seen[address] || in.Operand(2) != "!DIExpression()" {
+			e.remove(i)
+			continue
+		}
+		seen[address] = true
+		e.warnOfDouble(variable, in.Location())
+		if slot.Op != "alloca" || pinned[address] {
+			continue
+		}
+		if variable.Int("arg") == 0 {
+			e.before(i, in.Location()).leaveUndefined(address, variable.Ref("type"))
+		}
+		if scalar := slot.Operand(0); scalarBits[scalar] > 0 && scalar != "ptr" && e.onlyLoadedAndStored(address, scalar) {
+			e.markAssignments(address, e.variableIndex(variable), in.Location())
+			e.remove(i)
+		}
+	}
+}
+
+func (c cursor) leaveUndefined(address string, variableType *llvmir.Node) {
+	parts := scalarsOf(variableType)
+	if len(parts) == 0 {
+		return
+	}
+	bits := c.call(hostabi.Undefined)
+	for _, part := range parts {
+		pointer := address
+		if part.offset > 0 {
+			pointer = c.value("getelementptr inbounds i8, ptr %s, i32 %d", address, part.offset)
+		}
+		c.emit("store %s %s, ptr %s, align 1", part.scalar, c.fromBits(part.scalar, bits), pointer)
+	}
+}
+
+func (e *body) onlyLoadedAndStored(address, scalar string) bool {
+	return !slices.ContainsFunc(e.users[address], func(i int) bool {
+		in := e.code[i]
+		return in.Op != "load" && in.Op != "store" || llvmir.Type(in.Operand(0)) != scalar || in.Operand(1) != "ptr "+address
+	})
+}
+
+func (e *body) markAssignments(address string, variable int, declared string) {
+	for _, i := range e.users[address] {
+		if in := e.code[i]; in.Op == "store" {
+			location := in.Location()
+			if location == "" {
+				location = declared
+			}
+			c := e.before(i+1, location)
+			c.call(hostabi.MarkVariable, variable, c.toBits(typed(in.Operand(0))), 0)
+		}
+	}
+}

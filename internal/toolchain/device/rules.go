@@ -1,0 +1,110 @@
+package device
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/ianlancetaylor/demangle"
+
+	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/toolchain/llvmir"
+)
+
+// parameterFault says what keeps a type from being copied to the device as bytes.
+func parameterFault(declared *llvmir.Node) string {
+	switch t := underlying(declared); {
+	case isReference(t):
+		return "is a reference"
+	case tag(t) == "array_type" && !strings.Contains(t.Field("flags"), "DIFlagVector"):
+		return parameterFault(t.Ref("baseType"))
+	case isStruct(t) && (strings.Contains(t.Field("flags"), "DIFlagTypePassByReference") || t.Ref("vtableHolder") != nil):
+		return fmt.Sprintf("is a %s, which has a copy constructor, a destructor or virtual functions", typeName(declared))
+	case isStruct(t):
+		for _, m := range members(t) {
+			if fault := parameterFault(m.node.Ref("baseType")); fault != "" {
+				return fmt.Sprintf("has a member '%s' that %s", m.node.Field("name"), fault)
+			}
+		}
+	case tag(t) == "array_type" || tag(t) == "ptr_to_member_type" || sizeOf(t) > 8:
+		return fmt.Sprintf("is a %s, which the device does not have", typeName(declared))
+	}
+	return ""
+}
+
+// warnOfDouble speaks once for each file.
+func (b *Build) warnOfDouble(variable *llvmir.Node, location string) {
+	t := underlying(variable.Ref("type"))
+	for tag(t) == "pointer_type" || tag(t) == "array_type" {
+		t = underlying(t.Ref("baseType"))
+	}
+	where := place(b.module.Node(location))
+	if t.Field("name") != "double" || slices.ContainsFunc(b.Findings, func(f report.Finding) bool {
+		return f.Kind == report.Portability && f.File == where.File
+	}) {
+		return
+	}
+	if b.Column != nil {
+		where.Column = b.Column(where.File, where.Line, where.Column)
+	}
+	b.add(report.Finding{Kind: report.Portability, Severity: report.Warning, Location: where, Message: fmt.Sprintf(
+		"'%s' uses double, which is not a documented type of Ascend's device code; the chip's compiler may refuse it", variable.Field("name"))})
+}
+
+// missingSymbols gives, by name, the error for each use of a symbol that device code cannot have.
+func (b *Build) missingSymbols() map[string]string {
+	missing := map[string]string{}
+	for _, f := range b.module.Functions {
+		isImport := f.Body == nil && strings.Contains(b.module.Attributes(f), `"wasm-import-module"="`+hostabi.ImportModule+`"`)
+		if f.Body == nil && !isImport && !strings.HasPrefix(f.Name, "@llvm.") && !strings.HasPrefix(f.Name, "@simtbox.") {
+			missing[f.Name] = b.explainMissing(f.Name, "function")
+		}
+	}
+	for _, g := range b.module.Globals {
+		switch {
+		case strings.HasPrefix(g.Name, "@_ZTV"):
+			missing[g.Name] = "device code cannot use classes with virtual functions or virtual bases"
+		case strings.HasPrefix(g.Name, "@_ZTI"), strings.HasPrefix(g.Name, "@_ZTS"):
+			missing[g.Name] = "device code cannot use typeid or dynamic_cast"
+		case g.Has("external"):
+			missing[g.Name] = b.explainMissing(g.Name, "variable")
+		}
+	}
+	return missing
+}
+
+func (b *Build) explainMissing(symbol, what string) string {
+	name := demangle.Filter(llvmir.Unquote(symbol))
+	if strings.HasPrefix(name, "operator new") || strings.HasPrefix(name, "operator delete") || name == "malloc" || name == "free" {
+		return "device code cannot allocate memory; use a local array, __ubuf__, or a buffer from aclrtMalloc"
+	}
+	b.Undefined = append(b.Undefined, name)
+	return fmt.Sprintf("the device %s '%s' is not defined in any file of the program", what, name)
+}
+
+var symbolName = regexp.MustCompile(`@([-\w.$]+|"[^"]*")`)
+
+func (e *body) refuseUnsupported(missing map[string]string) {
+	for _, in := range e.code {
+		refuse := func(message string) {
+			where := place(e.module.Node(in.Location()))
+			if where.Line == 0 {
+				where = declaredAt(e.subprogram(e.function))
+			}
+			e.refuse(where, "%s", message)
+		}
+		if _, assembly, isAsm := llvmir.Cut(in.Text, " asm "); isAsm && in.Op == "call" && !strings.HasPrefix(strings.TrimPrefix(assembly, "sideeffect "), `""`) {
+			refuse("inline assembly cannot be simulated")
+		}
+		if len(missing) == 0 {
+			continue
+		}
+		for _, symbol := range symbolName.FindAllString(in.Text, -1) {
+			if message := missing[symbol]; message != "" {
+				refuse(message)
+			}
+		}
+	}
+}

@@ -1,0 +1,121 @@
+package device
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/toolchain/llvmir"
+)
+
+// markStackObjects passes the address of each object that stayed in memory
+// through mark_local, where its life begins.
+func (e *body) markStackObjects() {
+	declares := map[string]int{}
+	for i, in := range e.code {
+		if in.Op == "#dbg_declare" && in.Operand(2) == "!DIExpression()" {
+			declares[llvmir.Value(in.Operand(0))] = i
+		}
+	}
+	e.dropUndefinedStores()
+	for i, slot := range e.code {
+		if slot.Op != "alloca" || !strings.HasPrefix(slot.Operand(1), "align") || e.readParameterInPlace(i) {
+			continue
+		}
+		variable, location, births := -1, "", []int{}
+		if declare, named := declares[slot.Result]; named {
+			variable, location = e.variableIndex(e.module.Node(e.code[declare].Operand(1))), e.code[declare].Location()
+			births = append(births, declare)
+		}
+		var markers []int
+		for _, user := range e.users[slot.Result] {
+			if callee := e.code[user].Callee; strings.HasPrefix(callee, lifetimeMarker) {
+				markers = append(markers, user)
+				if strings.HasPrefix(callee, lifetimeMarker+"start") {
+					births = append(births, user+1)
+				}
+			}
+		}
+		birth := max(e.start(), i+1)
+		if k := slices.IndexFunc(births, func(at int) bool { return e.precedesUses(at, slot.Result) }); k >= 0 {
+			birth = births[k]
+		} else {
+			// The object now lives from the start, so it must not share its place.
+			for _, marker := range markers {
+				e.remove(marker)
+			}
+		}
+		c := e.before(birth, location)
+		size := fmt.Sprintf("ptrtoint (ptr getelementptr (%s, ptr null, i32 1) to i32)", slot.Operand(0))
+		marked := c.call(hostabi.MarkLocal, c.value("ptrtoint ptr %s to i32", slot.Result), size, variable)
+		e.renamed[slot.Result] = c.value("inttoptr i32 %s to ptr", marked)
+	}
+}
+
+// dropUndefinedStores undoes leaveUndefined for objects in memory, where mark_local says the same.
+func (e *body) dropUndefinedStores() {
+	for i, in := range e.code {
+		if in.Op == "store" && e.isLocal(llvmir.Value(in.Operand(1))) {
+			if declared := e.comesFromUndefined(llvmir.Value(in.Operand(0))); declared != "" && declared == in.Location() {
+				e.remove(i)
+			}
+		}
+	}
+}
+
+// precedesUses reports whether every path to a use of a value passes the instruction at.
+func (e *body) precedesUses(at int, value string) bool {
+	uses := map[int]bool{}
+	for _, user := range e.users[value] {
+		if e.code[user].Op == "phi" {
+			return false
+		}
+		uses[user] = !strings.HasPrefix(e.code[user].Callee, lifetimeMarker)
+	}
+	seen := map[int]bool{}
+	for work := []int{0}; len(work) > 0; work = work[1:] {
+		for i := work[0]; i < len(e.code) && i != at && (i == work[0] || e.code[i].Op != "label"); i++ {
+			if uses[i] {
+				return false
+			}
+			if !strings.Contains(e.code[i].Text, "label %") {
+				continue
+			}
+			for _, name := range e.code[i].Uses() {
+				if target := e.defined[name]; e.definition(name).Op == "label" && !seen[target] {
+					seen[target], work = true, append(work, target)
+				}
+			}
+		}
+	}
+	return true
+}
+
+// readParameterInPlace drops a thread's copy of a struct parameter if nothing writes to it.
+func (e *body) readParameterInPlace(slot int) bool {
+	name := e.code[slot].Result
+	if !strings.HasPrefix(name, "%"+parameterCopy) || strings.Contains(name, ".sroa") || len(e.users[name]) == 0 {
+		return false
+	}
+	fill := e.users[name][0]
+	if !strings.HasPrefix(e.code[fill].Callee, "@llvm.memcpy.") {
+		return false
+	}
+	for work := []string{name}; len(work) > 0; work = work[1:] {
+		for _, user := range e.users[work[0]] {
+			switch in := e.code[user]; {
+			case in.Op == "getelementptr":
+				work = append(work, in.Result)
+			case user == fill, in.Op == "load", in.Callee == pinMarker, in.Callee == accessMarker:
+			case strings.HasPrefix(in.Callee, "@llvm.memcpy.") && llvmir.Value(in.Operand(0)) != work[0]:
+			default:
+				return false
+			}
+		}
+	}
+	e.renamed[name] = llvmir.Value(e.code[fill].Operand(1))
+	e.remove(fill)
+	e.remove(slot)
+	return true
+}

@@ -1,0 +1,146 @@
+package diagnose
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/simtbox/simtbox/internal/debuginfo"
+	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/toolchain/source"
+)
+
+const (
+	maxFindings = 20
+	maxNotes    = 6
+	maxMessage  = 1000
+)
+
+// Program is what the findings are about.
+type Program struct {
+	Files *source.Set
+	// Sandboxed is set if the native host could do what this one cannot.
+	Sandboxed bool
+}
+
+// Explain rewords what Parse found in each pass. Where an error has a known
+// cause, such as a CUDA spelling, it names that and leaves out what follows from it.
+func (p Program) Explain(parsed []report.Finding) []report.Finding {
+	var plain, causes []report.Finding
+	for _, f := range parsed {
+		f = p.reword(f)
+		if f.Severity != report.Error {
+			plain = append(plain, f)
+			continue
+		}
+		if hybrid, found := p.hybrid(f); found {
+			return []report.Finding{hybrid}
+		}
+		if found := p.causes(f); len(found) > 0 {
+			causes = append(causes, found...)
+		} else {
+			plain = append(plain, f)
+		}
+	}
+	if len(causes) > 0 {
+		return distinct(causes)
+	}
+	return distinct(plain)
+}
+
+func distinct(findings []report.Finding) (kept []report.Finding) {
+	for _, f := range findings {
+		same := func(other report.Finding) bool { return other.Location == f.Location && other.Message == f.Message }
+		if (len(kept) < maxFindings || f.Severity == report.Error && len(kept) < 2*maxFindings) && !slices.ContainsFunc(kept, same) {
+			kept = append(kept, f)
+		}
+	}
+	return kept
+}
+
+func (p Program) reword(f report.Finding) report.Finding {
+	if rule := brokenRule(f); rule != "" {
+		f.Message = rule
+		f.Notes = slices.DeleteFunc(slices.Clone(f.Notes), func(n report.Note) bool { return !debuginfo.IsUserFile(n.File) })
+		for i, note := range f.Notes {
+			if strings.HasPrefix(note.Message, "candidate") {
+				f.Notes[i].Message = "it is declared here"
+			}
+		}
+	}
+	if p.Sandboxed && needsNativeHost.MatchString(f.Message) {
+		f.Message += nativeAdvice
+	}
+	f.Message = inAscendTerms(f.Message)
+
+	var notes []report.Note
+	for _, note := range f.Notes {
+		isUsers := debuginfo.IsUserFile(note.File)
+		switch {
+		// An error within a library's template belongs to the line that asked for it.
+		case isUsers && f.File != "" && !debuginfo.IsUserFile(f.File):
+			f.Location = note.Location
+		case isUsers:
+			notes = append(notes, report.Note{Message: inAscendTerms(note.Message), Location: p.restore(note.Location)})
+		case strings.HasPrefix(note.Message, "candidate") && len(f.Notes) <= maxNotes:
+			notes = append(notes, report.Note{Message: inAscendTerms(note.Message)})
+		}
+	}
+	if !debuginfo.IsUserFile(f.File) {
+		f.Location = report.Location{}
+	}
+	f.Location, f.Notes = p.restore(f.Location), notes[:min(len(notes), maxNotes)]
+	return f
+}
+
+func (p Program) restore(where report.Location) report.Location {
+	if file := p.Files.File(where.File); file != nil {
+		where.Column = file.Column(where.Line, where.Column)
+	}
+	return where
+}
+
+// words lists the names on the lines that an error and its macro expansions stand on.
+func (p Program) words(f report.Finding) (words []source.Word) {
+	places := []report.Location{f.Location}
+	for _, note := range f.Notes {
+		if strings.HasPrefix(note.Message, "expanded from") {
+			places = append(places, note.Location)
+		}
+	}
+	for _, where := range places {
+		if file := p.Files.File(where.File); file != nil {
+			words = append(words, file.Words(where.Line)...)
+		}
+	}
+	return words
+}
+
+func (p Program) causes(f report.Finding) []report.Finding {
+	if file := p.Files.File(f.File); file != nil {
+		if message, where, found := file.ForeignCharacter(f.Line); found {
+			return []report.Finding{failure(where, message)}
+		}
+	}
+	return p.cudaSpellings(f)
+}
+
+// firstMention finds a name in the given file, or failing that in any.
+func (p Program) firstMention(name, file string) report.Location {
+	files := slices.Clone(p.Files.Files)
+	slices.SortStableFunc(files, func(a, b *source.File) int { return cmp.Compare(rank(a, file), rank(b, file)) })
+	for _, candidate := range files {
+		if places := candidate.Mentions(name); len(places) > 0 {
+			// The first mention is usually the declaration, and the second a use.
+			return places[min(1, len(places)-1)]
+		}
+	}
+	return report.Location{File: file}
+}
+
+func rank(f *source.File, preferred string) int {
+	if f.Name == preferred {
+		return 0
+	}
+	return 1
+}

@@ -1,0 +1,57 @@
+package diagnose
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/ianlancetaylor/demangle"
+
+	"github.com/simtbox/simtbox/internal/report"
+)
+
+var (
+	undefinedSymbol = regexp.MustCompile("(?:(\\d+)\\.o: )?undefined (?:hidden )?(?:symbol: (.+)|reference to `(.+)')")
+	duplicateSymbol = regexp.MustCompile("duplicate symbol: (.+)|multiple definition of `([^']+)'|Linking globals named '(.+)': symbol multiply defined")
+	lastName        = regexp.MustCompile(`(\w+)(<.*>)?(\[.*\])?$`)
+)
+
+// Link explains what a linker printed. The object of sources[i] is named i.o.
+func (p Program) Link(output string, sources []string) (findings []report.Finding) {
+	for line := range strings.SplitSeq(output, "\n") {
+		file := sources[0]
+		if match := undefinedSymbol.FindStringSubmatch(line); match != nil {
+			var index int
+			if _, err := fmt.Sscan(match[1], &index); err == nil && index < len(sources) {
+				file = sources[index]
+			}
+			findings = append(findings, p.undefined(inAscendTerms(match[2]+match[3]), file))
+		} else if match := duplicateSymbol.FindStringSubmatch(line); match != nil {
+			symbol := inAscendTerms(demangle.Filter(strings.Replace(match[1]+match[2]+match[3], "__main_argc_argv", "main", 1)))
+			findings = append(findings, failure(p.firstMention(bareName(symbol), sources[len(sources)-1]),
+				fmt.Sprintf("'%s' is defined in more than one file; make it inline or static, or keep one definition", symbol)))
+		}
+	}
+	return distinct(findings)
+}
+
+func (p Program) undefined(symbol, file string) report.Finding {
+	if symbol == "main" || symbol == "__main_argc_argv" {
+		return failure(report.Location{File: file, Line: 1},
+			"the program has no main function; to run a kernel without host code, use simtbox launch")
+	}
+	message := fmt.Sprintf("'%s' is not defined in any file of the program", symbol)
+	if isLibrarys := strings.HasPrefix(symbol, "std::") || !strings.Contains(symbol, "("); p.Sandboxed && isLibrarys {
+		message += "; if it belongs to a library, use --host native or simtbox cc"
+	}
+	return failure(p.firstMention(bareName(symbol), file), message)
+}
+
+// bareName strips a symbol of its parameters, template arguments and scopes.
+func bareName(symbol string) string {
+	name, _, _ := strings.Cut(strings.ReplaceAll(symbol, "(anonymous namespace)", ""), "(")
+	if match := lastName.FindStringSubmatch(name); match != nil {
+		return match[1]
+	}
+	return name
+}

@@ -1,0 +1,59 @@
+// Package diagnose turns the messages of clang and the linkers into findings
+// that stand in the user's files and speak of Ascend C.
+package diagnose
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/simtbox/simtbox/internal/debuginfo"
+	"github.com/simtbox/simtbox/internal/report"
+)
+
+var diagnosticLine = regexp.MustCompile(`^(?:(.+?):(\d+):(\d+): )?(fatal error|error|warning|note): (.*)$`)
+
+// Parse reads what clang printed without carets. The findings are still in its words.
+func Parse(output string) (findings []report.Finding) {
+	for line := range strings.SplitSeq(output, "\n") {
+		match := diagnosticLine.FindStringSubmatch(line)
+		if match == nil || strings.HasPrefix(match[5], "too many errors emitted") {
+			continue
+		}
+		var where report.Location
+		if match[1] != "" {
+			where.File = path.Clean(match[1])
+			where.Line, _ = strconv.Atoi(match[2])
+			where.Column, _ = strconv.Atoi(match[3])
+		}
+		switch last := len(findings) - 1; {
+		case match[4] == "warning":
+			findings = append(findings, report.Finding{Kind: report.CompileError, Severity: report.Warning, Message: match[5], Location: where})
+		case match[4] != "note":
+			findings = append(findings, failure(where, match[5]))
+		case last >= 0:
+			findings[last].Notes = append(findings[last].Notes, report.Note{Message: match[5], Location: where})
+		}
+	}
+	return findings
+}
+
+func failure(where report.Location, message string) report.Finding {
+	return report.Finding{Kind: report.CompileError, Severity: report.Error, Message: message, Location: where}
+}
+
+var clash = regexp.MustCompile(`is ambiguous|^redefinition|conflicting types|non-global function|cannot be overloaded|` +
+	`different language linkage|follows non-static|exception specification|^redeclaration|^typedef redefinition`)
+
+// ClashesWithLibrary reports whether an error may be due only to a precompiled
+// standard header that the program did not ask for.
+func ClashesWithLibrary(findings []report.Finding) bool {
+	inLibrary := func(note report.Note) bool {
+		return note.File != "" && !debuginfo.IsUserFile(note.File) && !strings.HasPrefix(note.File, debuginfo.HeaderDirectory)
+	}
+	return slices.ContainsFunc(findings, func(f report.Finding) bool {
+		return f.Severity == report.Error && clash.MatchString(f.Message) && slices.ContainsFunc(f.Notes, inLibrary)
+	})
+}

@@ -1,0 +1,223 @@
+package toolchain
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/simtbox/simtbox/internal/debuginfo"
+	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/toolchain/cache"
+	"github.com/simtbox/simtbox/internal/toolchain/diagnose"
+)
+
+// prepare makes the scratch folder, and the view of the files that clang gets.
+func (b *build) prepare(ctx context.Context) error {
+	b.close()
+	b.diagnostics, b.findings, b.included = map[string][]report.Finding{}, nil, map[string]bool{}
+	scratch, err := os.MkdirTemp(b.config.TempDir, "simtbox-")
+	if err != nil {
+		return err
+	}
+	b.scratch = realPath(scratch)
+	files, err := b.ownFiles(ctx)
+	if err != nil {
+		return err
+	}
+	b.view = newOverlay(files)
+	if b.untrusted() {
+		return b.showOnlyOwnFiles()
+	}
+	return b.showRespelledFiles()
+}
+
+// text gives what clang reads for a file.
+func (b *build) text(name string) (text string, changed bool) {
+	file := b.files.File(name)
+	if file == nil {
+		return string(b.request.Files[name]), false
+	}
+	requests := b.kernelRequests(file)
+	return file.Respelled + requests, file.Changed || requests != ""
+}
+
+func (b *build) showRespelledFiles() error {
+	workDir := realPath(".")
+	for _, file := range b.files.Files {
+		text, changed := b.text(file.Name)
+		if !changed {
+			continue
+		}
+		// Two names of one file get one copy, so that #pragma once still holds.
+		respelled := b.path(cache.Key(realPath(file.Name), text))
+		if err := os.WriteFile(respelled, []byte(text), 0o600); err != nil {
+			return err
+		}
+		name := file.Name
+		if !path.IsAbs(name) {
+			name = path.Join(workDir, name)
+		}
+		b.view.addFile(name, respelled)
+	}
+	b.workDir = workDir
+	return nil
+}
+
+// showOnlyOwnFiles hides the disk from clang, but for the request's files and the toolchain's headers.
+func (b *build) showOnlyOwnFiles() error {
+	b.workDir, b.view.Mode = b.path("source"), "redirect-only"
+	for name := range b.request.Files {
+		text, _ := b.text(name)
+		name = filepath.Join(b.workDir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, []byte(text), 0o600)); err != nil {
+			return err
+		}
+	}
+	for _, folder := range append(b.sandboxIncludeDirs(), b.workDir) {
+		if !strings.HasPrefix(folder, ownHeaders) {
+			b.view.addFolder(folder, folder)
+		}
+	}
+	return nil
+}
+
+var libraryOption = regexp.MustCompile(`^(_GLIBCXX_|_LIBCPP_|_FILE_OFFSET_BITS|_TIME_BITS|_FORTIFY_SOURCE|__STDC_WANT_)`)
+
+// configuresLibrary reports whether the program has a macro that the standard headers must see first.
+func (b *build) configuresLibrary() bool {
+	names := slices.Clone(b.request.Defines)
+	for _, file := range b.files.Files {
+		names = append(names, file.Macros()...)
+	}
+	return slices.ContainsFunc(names, libraryOption.MatchString)
+}
+
+// pass is one side's run of the front end.
+type pass struct {
+	name string
+	// dialect is the part of the arguments that a precompiled header depends on.
+	dialect, args []string
+	extension     string
+}
+
+// prelude gives the arguments that set the stage for the user's files.
+func (b *build) prelude(ctx context.Context, p pass) ([]string, error) {
+	view, args := *b.view, []string{"-include", ownHeaders + "/simtbox/prelude.h"}
+	if !b.exact {
+		header, err := b.precompiled(ctx, p.dialect)
+		if err != nil {
+			return nil, err
+		}
+		view.Roots = slices.Clip(view.Roots)
+		view.addFile(ownHeaders+".pch", header)
+		// The cache's key has already vouched for it.
+		args = append(args, "-fno-validate-pch", "-include-pch", ownHeaders+".pch")
+	}
+	shown, err := view.save(b.path(p.name + ".json"))
+	return append(shown, args...), err
+}
+
+// compileAll runs a pass over some of the sources, by index.
+func (b *build) compileAll(ctx context.Context, p pass, sources []int) error {
+	prelude, err := b.prelude(ctx, p)
+	if err != nil {
+		return err
+	}
+	rejected := make([]bool, len(b.sources))
+	var tasks []func(context.Context) error
+	for _, i := range sources {
+		tasks = append(tasks, func(ctx context.Context) (err error) {
+			rejected[i], err = b.compile(ctx, p, prelude, i)
+			return err
+		})
+	}
+	if err := parallel(ctx, tasks...); err != nil || !slices.Contains(rejected, true) {
+		return err
+	}
+	return errRejected
+}
+
+func (b *build) compile(ctx context.Context, p pass, prelude []string, source int) (rejected bool, err error) {
+	name := b.sources[source].Name
+	if strings.HasPrefix(name, "-") || strings.HasPrefix(name, "@") {
+		name = "./" + name
+	}
+	headerList := b.unit(source, "."+p.name+".headers")
+	args := slices.Concat([]string{"-cc1"}, p.dialect, p.args, prelude, b.extra, []string{
+		"-cuid=" + b.unitID(source), "-main-file-name", "./" + path.Base(name), "-sys-header-deps", "-header-include-file", headerList,
+		"-o", b.unit(source, p.extension), name,
+	})
+	for _, folder := range b.request.IncludeDirs {
+		args = append(args, "-I"+folder)
+	}
+	for _, define := range b.defines {
+		args = append(args, "-D"+define)
+	}
+	output, err := b.run(ctx, b.workDir, b.llvm.clang, args...)
+	diagnostics := diagnose.Parse(output)
+	var failed *failedError
+	if rejected = errors.As(err, &failed) && hasError(diagnostics); err != nil && !rejected {
+		return false, err
+	}
+	headers, _ := os.ReadFile(headerList) // absent if clang gave up at once
+
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	b.diagnostics[fmt.Sprintf("%06d %s", source, p.name)] = diagnostics
+	for header := range strings.Lines(strings.NewReplacer(`\\`, `\`, `\"`, `"`).Replace(string(headers))) {
+		b.included[path.Clean(strings.TrimSuffix(header, "\n"))] = true
+	}
+	return rejected, nil
+}
+
+// unitID sets a file's static kernels apart from all others that may be linked with them.
+func (b *build) unitID(source int) string {
+	return cache.Key(b.sources[source].Name, b.salt)
+}
+
+// unseenHeaders lists the user's headers that clang read without their having been respelled.
+func (b *build) unseenHeaders() (names []string) {
+	if !b.files.Computed {
+		return nil
+	}
+	for name := range b.included {
+		if _, isOwn := b.request.Files[name]; b.files.File(name) == nil && debuginfo.IsUserFile(name) && (isOwn || !b.untrusted()) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+func (b *build) allSources() []int {
+	indices := make([]int, len(b.sources))
+	for i := range indices {
+		indices[i] = i
+	}
+	return indices
+}
+
+func (b *build) sourceNames() (names []string) {
+	for _, file := range b.sources {
+		names = append(names, file.Name)
+	}
+	return names
+}
+
+// linkErrors turns a linker's failure into findings, if it is the program's fault.
+func (b *build) linkErrors(err error) error {
+	var failed *failedError
+	if errors.As(err, &failed) {
+		if findings := b.explainer().Link(failed.output, b.sourceNames()); len(findings) > 0 {
+			b.report(findings...)
+			return errRejected
+		}
+	}
+	return err
+}

@@ -1,0 +1,163 @@
+package toolchain
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/toolchain/device"
+	"github.com/simtbox/simtbox/internal/toolchain/source"
+)
+
+// maxIRSize bounds the memory that editing a kernel's IR takes.
+const maxIRSize = 128 << 20
+
+// optPasses inlines and puts variables in registers, and nothing more: -O2
+// would merge the warp calls of two branches, and drop accesses that the tools must see.
+var optPasses = []string{
+	"-passes=internalize,globaldce,cgscc(inline,function(sroa<preserve-cfg>,instsimplify,dce)),globaldce",
+	"-inline-threshold=20000",
+}
+
+// llcOptions likewise keep the source's branches, loops and accesses.
+var llcOptions = strings.Fields(`-O1 -filetype=obj -mcpu=mvp -mattr=+atomics,` + features + ` -disable-verify
+	-enable-tail-merge=false -disable-branch-fold -disable-tail-duplicate -disable-early-taildup -disable-block-placement -jump-is-expensive
+	-disable-cgp -disable-lsr -disable-machine-licm -disable-machine-sink -disable-constant-hoisting -combiner-store-merging=false`)
+
+// deviceWords are the marks of a file that has something for the device.
+var deviceWords = []string{"__global__", "__aicore__", "__gm__", "__ubuf__"}
+
+func (b *build) hasDeviceCode(file *source.File) bool {
+	inDefine := func(word string) bool { return strings.Contains(strings.Join(b.request.Defines, " "), word) }
+	return b.files.Computed || mentions(file.Reach(), deviceWords...) || slices.ContainsFunc(deviceWords, inDefine)
+}
+
+// deviceIR runs the device pass, and gives the files that it wrote.
+func (b *build) deviceIR(ctx context.Context) (units []string, err error) {
+	sources := slices.DeleteFunc(b.allSources(), func(i int) bool {
+		return b.request.Target != KernelsOnly && !b.hasDeviceCode(b.sources[i])
+	})
+	if len(sources) == 0 {
+		return nil, nil
+	}
+	for _, i := range sources {
+		units = append(units, b.unit(i, ".ll"))
+	}
+	// The host pass gives the warnings.
+	return units, b.compileAll(ctx, pass{"device", b.dialect.device, []string{"-emit-llvm", "-w"}, ".ll"}, sources)
+}
+
+func (b *build) kernels(ctx context.Context) ([]byte, error) {
+	units, err := b.deviceIR(ctx)
+	if err != nil {
+		return nil, err
+	}
+	steps := b.newDeviceBuild()
+	module, err := b.linkKernels(ctx, steps, units)
+	b.report(steps.Findings...)
+	return module, err
+}
+
+func (b *build) newDeviceBuild() *device.Build {
+	return &device.Build{Column: func(name string, line, column int) int {
+		if file := b.files.File(name); file != nil {
+			return file.Column(line, column)
+		}
+		return column
+	}}
+}
+
+// linkKernels makes one module of the units' IR.
+func (b *build) linkKernels(ctx context.Context, steps *device.Build, units []string) ([]byte, error) {
+	triple, libraries := sandboxTriple, []string{b.llvm.builtins}
+	if !b.sandboxed() {
+		triple, libraries = nativeTriple, []string{"-mwasm64"}
+	}
+	joined, err := b.joinUnits(ctx, units)
+	if err != nil {
+		return nil, err
+	}
+	inlined, err := b.transform(ctx, steps.Prepare(joined), b.llvm.opt, append([]string{"-S", "-disable-verify", "-mtriple=" + triple}, optPasses...))
+	if err != nil {
+		return nil, err
+	}
+	finished := steps.Finish(inlined)
+	if hasError(steps.Findings) {
+		return nil, errRejected
+	}
+	object, err := b.transform(ctx, finished, b.llvm.llc, append([]string{"-mtriple=" + triple}, llcOptions...))
+	if err != nil {
+		return nil, err
+	}
+	// At -O0 the linker leaves each string an object of its own.
+	linked, err := b.transform(ctx, object, b.llvm.wasmLinker,
+		append(strings.Fields("--no-entry --export-dynamic --emit-relocs -O0 --threads=1 -z stack-size=16"), libraries...))
+	if err != nil {
+		return nil, b.linkErrors(err)
+	}
+	return steps.Describe(linked)
+}
+
+func (b *build) joinUnits(ctx context.Context, units []string) ([]byte, error) {
+	switch len(units) {
+	case 0:
+		return nil, nil
+	case 1:
+		return readBounded(units[0])
+	}
+	if _, err := b.run(ctx, b.scratch, b.llvm.link, append([]string{"-S", "-o", "joined.ll"}, units...)...); err != nil {
+		return nil, b.linkErrors(err)
+	}
+	return readBounded(b.path("joined.ll"))
+}
+
+// transform passes one file through one of LLVM's programs.
+func (b *build) transform(ctx context.Context, input []byte, program string, args []string) ([]byte, error) {
+	const in, out = "kernels.in", "kernels.out"
+	if err := os.WriteFile(b.path(in), input, 0o600); err != nil {
+		return nil, err
+	}
+	if _, err := b.run(ctx, b.scratch, program, append([]string{in, "-o", out}, args...)...); err != nil {
+		return nil, err
+	}
+	return readBounded(b.path(out))
+}
+
+func readBounded(name string) ([]byte, error) {
+	if info, err := os.Stat(name); err == nil && info.Size() > maxIRSize {
+		return nil, &CrashError{"clang", "out of memory", fmt.Sprintf("the device code is larger than %d MiB", maxIRSize>>20)}
+	}
+	return os.ReadFile(name)
+}
+
+// requestFile stands in for a file's name on the lines that instantiate kernels.
+const requestFile = "<kernel request>"
+
+// kernelRequests gives the code to append to a source for the template kernels that it should instantiate.
+func (b *build) kernelRequests(file *source.File) (code string) {
+	for i, name := range b.request.Instantiate {
+		template, _, isTemplate := strings.Cut(name, "<")
+		template = template[strings.LastIndex(template, ":")+1:]
+		home := slices.IndexFunc(b.sources, func(f *source.File) bool { return mentions(f.Reach(), template) })
+		if isTemplate && b.sources[max(home, 0)] == file {
+			code += fmt.Sprintf("\n\n#line %d %q\n%s\n", i+1, requestFile, device.Request(i, name, source.Respell(name, b.sandboxed())))
+		}
+	}
+	return code
+}
+
+// badKernelRequest blames the request, if the source has no error of its own.
+func (b *build) badKernelRequest(diagnostics []report.Finding) error {
+	i := slices.IndexFunc(diagnostics, func(f report.Finding) bool { return f.Severity == report.Error })
+	if i < 0 || diagnostics[i].File != requestFile || diagnostics[i].Line > len(b.request.Instantiate) {
+		return nil
+	}
+	reason := "the template takes other arguments"
+	if message := diagnostics[i].Message; !strings.Contains(message, "__simtbox_request") {
+		reason = source.Restore(message)
+	}
+	return badRequest("kernel", "there is no kernel %s: %v", b.request.Instantiate[diagnostics[i].Line-1], reason)
+}

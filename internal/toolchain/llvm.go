@@ -1,0 +1,165 @@
+package toolchain
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const oldestLLVM = 19
+
+// llvm is one installation. A path is empty where the part is missing.
+type llvm struct {
+	// root holds bin and lib.
+	root    string
+	version int
+
+	clang, opt, llc, link, wasmLinker string
+	// resources has clang's own headers and libraries.
+	resources, builtins      string
+	cHeaders, cLibraries     string
+	cxxHeaders, cxxLibraries string
+}
+
+// Part is one thing that must be installed.
+type Part struct {
+	Name string
+	// Path is where it was found, or empty if it is missing.
+	Path string
+}
+
+// Survey looks for every part. If one is missing, install is the shell command
+// that installs it on this system.
+func Survey() (parts []Part, install string) {
+	found := findLLVM("")
+	if len(found.missing()) > 0 {
+		install = found.installCommand()
+	}
+	return found.parts(), install
+}
+
+func (l *llvm) parts() []Part {
+	return []Part{
+		{fmt.Sprintf("clang %d or newer", oldestLLVM), l.clang}, {"opt", l.opt}, {"llc", l.llc}, {"llvm-link", l.link}, {"wasm-ld", l.wasmLinker},
+		{"WASI C headers", l.cHeaders}, {"WASI C library", l.cLibraries},
+		{"WASI C++ headers", l.cxxHeaders}, {"WASI C++ library", l.cxxLibraries}, {"WASI compiler runtime", l.builtins},
+	}
+}
+
+func (l *llvm) missing() (names []string) {
+	for _, part := range l.parts() {
+		if part.Path == "" {
+			names = append(names, part.Name)
+		}
+	}
+	return names
+}
+
+func (l *llvm) installCommand() string {
+	if runtime.GOOS == "darwin" {
+		return "brew install llvm lld wasi-libc wasi-runtimes"
+	}
+	packages := "clang-N lld-N llvm-N wasi-libc libc++-N-dev-wasm32 libc++abi-N-dev-wasm32 libclang-rt-N-dev-wasm32"
+	return "sudo apt-get install " + strings.ReplaceAll(packages, "N", strconv.Itoa(max(l.version, oldestLLVM)))
+}
+
+// findLLVM picks the most complete installation, and of those the newest.
+func findLLVM(chosen string) *llvm {
+	roots := []string{cmp.Or(chosen, os.Getenv("SIMTBOX_LLVM"))}
+	if roots[0] == "" {
+		roots = glob("/usr/lib/llvm-*", "/usr/lib64/llvm*", "/opt/homebrew/opt/llvm*", "/usr/local/opt/llvm*")
+		if clang, err := exec.LookPath("clang"); err == nil {
+			roots = append(roots, filepath.Dir(filepath.Dir(realPath(clang))))
+		}
+	}
+	found := []*llvm{{}}
+	for _, root := range roots {
+		if l := inspectLLVM(realPath(root)); l.version >= oldestLLVM {
+			found = append(found, l)
+		}
+	}
+	return slices.MinFunc(found, func(a, b *llvm) int { return cmp.Or(len(a.missing())-len(b.missing()), b.version-a.version) })
+}
+
+func inspectLLVM(root string) *llvm {
+	l := &llvm{root: root}
+	for _, resources := range glob(root + "/lib*/clang/*/include") {
+		if version, _ := strconv.Atoi(filepath.Base(filepath.Dir(resources))); version > l.version {
+			l.version, l.resources = version, filepath.Dir(resources)
+		}
+	}
+	if l.version < oldestLLVM {
+		return l
+	}
+	program := func(name string) string { return first(root + "/bin/" + name) }
+	l.clang, l.opt, l.llc, l.link = program("clang"), program("opt"), program("llc"), program("llvm-link")
+	// Homebrew keeps the linker and the WASI libraries in formulae of their own.
+	const brew, oldBrew = "/opt/homebrew", "/usr/local"
+	l.wasmLinker = first(root+"/bin/wasm-ld", brew+"/bin/wasm-ld", oldBrew+"/bin/wasm-ld")
+	sysroots := []string{root, root + "/share/wasi-sysroot", "/usr", "/usr/share/wasi-sysroot", brew + "/share/wasi-sysroot", oldBrew + "/share/wasi-sysroot"}
+	folderOf := func(folder, file string) string {
+		for _, sysroot := range sysroots {
+			if found := first(sysroot+"/"+folder+"/wasm32-wasi/"+file, sysroot+"/"+folder+"/wasm32-wasip1/"+file); found != "" {
+				return filepath.Dir(found)
+			}
+		}
+		return ""
+	}
+	l.cHeaders, l.cLibraries = folderOf("include", "stdio.h"), folderOf("lib", "libc.a")
+	l.cxxHeaders, l.cxxLibraries = folderOf("include", "c++/v1/vector"), folderOf("lib", "libc++abi.a")
+	l.builtins = first(l.resources+"/lib/wasi*/libclang_rt.builtins-wasm32.a", l.resources+"/lib/wasm32-*-wasi*/libclang_rt.builtins.a",
+		brew+"/share/wasi-runtimes/lib/wasm32-*-wasi*/libclang_rt.builtins.a", oldBrew+"/share/wasi-runtimes/lib/wasm32-*-wasi*/libclang_rt.builtins.a")
+	return l
+}
+
+// identity changes when the installation is upgraded.
+func (l *llvm) identity() string {
+	var stamps []string
+	for _, file := range []string{l.clang, l.llc, l.wasmLinker, l.cLibraries + "/libc.a", l.cxxLibraries + "/libc++.a"} {
+		stamps = append(stamps, stamp(file))
+	}
+	return strings.Join(stamps, "\n")
+}
+
+// stamp stands for the content of a file that is too large or too stable to read.
+func stamp(file string) string {
+	info, err := os.Stat(file)
+	if err != nil {
+		return file
+	}
+	return fmt.Sprint(file, " ", info.Size(), " ", info.ModTime().UnixNano())
+}
+
+func glob(patterns ...string) (matches []string) {
+	for _, pattern := range patterns {
+		found, _ := filepath.Glob(pattern) // a malformed pattern matches nothing
+		matches = append(matches, found...)
+	}
+	return matches
+}
+
+// first gives the first match that is more than a dangling link.
+func first(patterns ...string) string {
+	for _, match := range glob(patterns...) {
+		if _, err := os.Stat(match); err == nil {
+			return match
+		}
+	}
+	return ""
+}
+
+func realPath(name string) string {
+	if resolved, err := filepath.EvalSymlinks(name); err == nil {
+		name = resolved
+	}
+	if absolute, err := filepath.Abs(name); err == nil {
+		return absolute
+	}
+	return name
+}

@@ -1,0 +1,138 @@
+package toolchain
+
+import (
+	"context"
+	"embed"
+	"encoding/json"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/simtbox/simtbox/internal/toolchain/cache"
+)
+
+//go:embed all:include runtime support
+var embedded embed.FS
+
+// digestOf stands for the embedded files below the given folders.
+func digestOf(folders ...string) func() string {
+	return sync.OnceValue(func() string {
+		var parts []string
+		for _, folder := range folders {
+			_ = fs.WalkDir(embedded, folder, func(name string, _ fs.DirEntry, _ error) error {
+				content, _ := embedded.ReadFile(name) // a folder has none
+				parts = append(parts, name, string(content))
+				return nil
+			})
+		}
+		return cache.Key(parts...)
+	})
+}
+
+var (
+	headersDigest = digestOf("include")
+	runtimeDigest = digestOf("runtime", "include/acl", "include/tiling", "include/simtbox/dim3.h")
+	supportDigest = digestOf("support", "include/simtbox/sandbox")
+)
+
+// ownFiles gives a folder that has the embedded files.
+func (t *Toolchain) ownFiles(ctx context.Context) (string, error) {
+	return t.cache.Part(ctx, "files-"+cache.Key(headersDigest(), runtimeDigest(), supportDigest()), func(dir string) error {
+		return os.CopyFS(dir, embedded)
+	})
+}
+
+// overlay is a file system of clang's own, laid over the disk or in place of it.
+type overlay struct {
+	Version int `json:"version"`
+	// Mode is fallthrough or redirect-only.
+	Mode          string         `json:"redirecting-with"`
+	ExternalNames bool           `json:"use-external-names"`
+	Roots         []overlayEntry `json:"roots"`
+}
+
+type overlayEntry struct {
+	Type     string `json:"type"`
+	Name     string `json:"name"`
+	Contents string `json:"external-contents"`
+}
+
+func newOverlay(ownFiles string) *overlay {
+	o := &overlay{Mode: "fallthrough"}
+	o.addFolder(ownHeaders, filepath.Join(ownFiles, "include"))
+	return o
+}
+
+func (o *overlay) addFolder(name, contents string) {
+	o.Roots = append(o.Roots, overlayEntry{"directory-remap", name, contents})
+}
+
+func (o *overlay) addFile(name, contents string) {
+	o.Roots = append(o.Roots, overlayEntry{"file", name, contents})
+}
+
+// save gives the arguments that make clang use the overlay.
+func (o *overlay) save(name string) ([]string, error) {
+	text, err := json.Marshal(o)
+	if err != nil {
+		return nil, err
+	}
+	return []string{"-ivfsoverlay", name}, os.WriteFile(name, text, 0o600)
+}
+
+// ownPart makes a part by running clang's front end on embedded files.
+func (t *Toolchain) ownPart(ctx context.Context, key string, commands func(files string) [][]string) (string, error) {
+	return t.cache.Part(ctx, key, func(dir string) error {
+		files, err := t.ownFiles(ctx)
+		if err != nil {
+			return err
+		}
+		view, err := newOverlay(files).save(filepath.Join(dir, "overlay.json"))
+		if err != nil {
+			return err
+		}
+		var tasks []func(context.Context) error
+		for _, args := range commands(files) {
+			tasks = append(tasks, func(ctx context.Context) error {
+				_, err := runOwn(ctx, dir, t.llvm.clang, slices.Concat([]string{"-cc1"}, view, args)...)
+				return err
+			})
+		}
+		return parallel(ctx, tasks...)
+	})
+}
+
+// precompiled gives the precompiled header for one pass's arguments.
+func (t *Toolchain) precompiled(ctx context.Context, pass []string) (string, error) {
+	const name = "prelude.pch"
+	dir, err := t.ownPart(ctx, "prelude-"+cache.Key(append([]string{t.identity, headersDigest()}, pass...)...), func(string) [][]string {
+		return [][]string{slices.Concat(pass, []string{"-w", "-emit-pch", "-fpch-instantiate-templates", "-o", name, ownHeaders + "/simtbox/precompiled.h"})}
+	})
+	return filepath.Join(dir, name), err
+}
+
+// ownObjects compiles the embedded C++ files that match the patterns.
+func (t *Toolchain) ownObjects(ctx context.Context, digest string, args []string, patterns ...string) ([]string, error) {
+	var sources []string
+	for _, pattern := range patterns {
+		matches, _ := fs.Glob(embedded, pattern) // the patterns are constants
+		sources = append(sources, matches...)
+	}
+	objectOf := func(source string) string { return strings.TrimSuffix(path.Base(source), ".cpp") + ".o" }
+	key := "objects-" + cache.Key(slices.Concat([]string{t.identity, digest}, args, sources)...)
+	dir, err := t.ownPart(ctx, key, func(files string) (commands [][]string) {
+		for _, source := range sources {
+			commands = append(commands, slices.Concat(args, []string{"-O2", "-w", "-emit-obj", "-o", objectOf(source), "-x", "c++", filepath.Join(files, source)}))
+		}
+		return commands
+	})
+	objects := make([]string, len(sources))
+	for i, source := range sources {
+		objects[i] = filepath.Join(dir, objectOf(source))
+	}
+	return objects, err
+}

@@ -1,0 +1,58 @@
+package toolchain
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/simtbox/simtbox/internal/toolchain/source"
+	"github.com/simtbox/simtbox/internal/wasm"
+)
+
+// sandboxObjects gives the ACL runtime and the support code for WASI.
+func (t *Toolchain) sandboxObjects(ctx context.Context) ([]string, error) {
+	args := append(t.sandboxBasics(), "-fno-threadsafe-statics", "-mconstructor-aliases")
+	runtime, err := t.ownObjects(ctx, runtimeDigest(), args, "runtime/acl.cpp", "runtime/launch.cpp", "runtime/sandbox.cpp")
+	if err != nil {
+		return nil, err
+	}
+	support, err := t.ownObjects(ctx, supportDigest(), args, "support/*.cpp")
+	return append(runtime, support...), err
+}
+
+func (b *build) sandboxHost(ctx context.Context) ([]byte, error) {
+	// The kernel module is handed to the device directly, so the program embeds an empty one.
+	args := []string{"-emit-obj", "-fcuda-include-gpubinary", emptyBinary}
+	if err := b.compileAll(ctx, pass{"host", b.dialect.host, args, ".o"}, b.allSources()); err != nil {
+		return nil, err
+	}
+	objects, err := b.sandboxObjects(ctx)
+	if err != nil {
+		return nil, err
+	}
+	link := []string{"-o", "host.wasm", b.llvm.cLibraries + "/crt1-command.o", "-L" + b.llvm.cxxLibraries, "-L" + b.llvm.cLibraries}
+	for i := range b.sources {
+		link = append(link, b.unit(i, ".o"))
+	}
+	link = slices.Concat(link, objects, strings.Fields(`--stack-first -z stack-size=8388608 --threads=1 -O0 --error-limit=50 --undefined=__main_argc_argv
+		-lc++ -lc++abi -lc-printscan-long-double -lc -lwasi-emulated-process-clocks -lwasi-emulated-signal -lwasi-emulated-mman -lwasi-emulated-getpid`),
+		[]string{b.llvm.builtins})
+	if _, err := b.run(ctx, b.scratch, b.llvm.wasmLinker, link...); err != nil {
+		return nil, b.linkErrors(err)
+	}
+	binary, err := os.ReadFile(b.path("host.wasm"))
+	if err != nil {
+		return nil, err
+	}
+	module, err := wasm.Decode(binary)
+	if err != nil {
+		return nil, err
+	}
+	for _, segment := range module.Data {
+		source.RestoreStrings(segment.Bytes)
+	}
+	return binary, nil
+}
+
+const emptyBinary = ownHeaders + "/simtbox/sandbox/no_kernels"
