@@ -9,9 +9,12 @@ import (
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
+	"strings"
+	"syscall"
 
 	"github.com/simtbox/simtbox/internal/buffers"
 	"github.com/simtbox/simtbox/internal/jobs"
+	"github.com/simtbox/simtbox/internal/replay"
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/sandbox"
 	"github.com/simtbox/simtbox/internal/toolchain"
@@ -58,6 +61,8 @@ func problemOf(err error) *jobs.Problem {
 		return jobs.Invalid(wrong.Field, "%s", wrong.Message)
 	} else if wrong, ok := errors.AsType[*toolchain.RequestError](err); ok {
 		return jobs.Invalid(wrong.Field, "%s", wrong.Problem)
+	} else if wrong, ok := errors.AsType[*replay.RequestError](err); ok {
+		return jobs.Invalid(wrong.Field, "%s", wrong.Problem)
 	}
 	return jobs.Failure(err)
 }
@@ -76,7 +81,7 @@ func (c *child) compile(ctx context.Context) (jobs.Result, error) {
 	}); err != nil {
 		return jobs.Result{}, err
 	}
-	config := c.Toolchain.Config
+	config := *c.Toolchain
 	config.CacheDir, config.TempDir = filepath.Join(folder, "cache"), folder
 	tools, err := toolchain.New(config)
 	if err != nil {
@@ -86,9 +91,10 @@ func (c *child) compile(ctx context.Context) (jobs.Result, error) {
 	failed := func(finding report.Finding) (jobs.Result, error) {
 		return jobs.Answer("", toolchain.Program{Findings: []report.Finding{finding}}), nil
 	}
+	crashed, _ := errors.AsType[*toolchain.CrashError](err)
 	switch {
-	case err != nil && lacksMemory(err.Error()):
-		return failed(compileBounds(limits).memory.finding)
+	case crashed != nil:
+		return failed(explainCrash(crashed, compileBounds(limits)))
 	case err != nil:
 		return jobs.Result{}, err
 	case jobs.Size(len(program.Kernels)) > limits.Module:
@@ -99,6 +105,16 @@ func (c *child) compile(ctx context.Context) (jobs.Result, error) {
 	c.parent.send(kernelsFrame, program.Kernels)
 	c.parent.send(hostFrame, program.Host)
 	return jobs.Answer("", toolchain.Program{Findings: program.Findings, Sources: program.Sources}), nil
+}
+
+func explainCrash(crashed *toolchain.CrashError, b bounds) report.Finding {
+	switch {
+	case lacksMemory(crashed.Cause + crashed.Output):
+		return b.memory.finding
+	case strings.Contains(crashed.Cause, syscall.SIGXFSZ.String()), strings.Contains(crashed.Output, "File too large"):
+		return b.scratch.finding
+	}
+	return jobs.LimitFinding(report.Limit, "the source is beyond the compiler, perhaps by nesting too deeply: %v", crashed)
 }
 
 // restrict makes the child fit to load and run a program.

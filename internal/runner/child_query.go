@@ -2,11 +2,53 @@ package runner
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"net/http"
 
 	"github.com/simtbox/simtbox/internal/jobs"
+	"github.com/simtbox/simtbox/internal/replay"
+	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/session"
 )
 
-func (c *child) query(context.Context) (jobs.Result, error) {
-	return jobs.Result{}, &jobs.Problem{Status: http.StatusNotImplemented, Detail: "replay is not connected yet"}
+// query repeats the job, perhaps several times, to answer a question about it.
+// The time limit is for all repetitions together.
+func (c *child) query(ctx context.Context) (jobs.Result, error) {
+	run, err := c.subject()
+	if err != nil {
+		return jobs.Result{}, err
+	}
+	subject := session.Subject{
+		Options: c.options(), Clocks: c.Job.Clocks,
+		Run: func(ctx context.Context, options session.Options) (*report.Report, error) {
+			answer, err := run(ctx, options)
+			return answer.Report, err
+		},
+	}
+	c.parent.send(phaseFrame, nil)
+	ctx, stop := context.WithTimeout(ctx, c.Job.Limits.RunTime)
+	defer stop()
+	answer, err := ask(ctx, subject, &c.Job)
+	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		err = jobs.OverLimit(http.StatusUnprocessableEntity, "--max-run-time", "the replay did not get there within the time limit of %v", c.Job.Limits.RunTime)
+	}
+	c.parent.send(phaseFrame, nil)
+	return c.answerQuery(answer, err)
+}
+
+func ask(ctx context.Context, subject session.Subject, job *jobs.Job) (any, error) {
+	if job.Kind == jobs.KindReplay {
+		var question replay.Request
+		if err := json.Unmarshal(job.Query, &question); err != nil {
+			return nil, err
+		}
+		return subject.Replay(ctx, question)
+	}
+	var question replay.WriterRequest
+	if err := json.Unmarshal(job.Query, &question); err != nil {
+		return nil, err
+	}
+	writer, err := subject.LastWriter(ctx, question)
+	return map[string]*replay.Touch{"writer": writer}, err
 }

@@ -20,9 +20,6 @@ const readyCompilers = 2
 // libraryFolders hold the shared libraries that clang needs.
 var libraryFolders = []string{"/lib", "/lib64", "/usr/lib", "/usr/lib64"}
 
-// toolchainSetup is what a child, with no environment, could not find by itself.
-type toolchainSetup struct{ Config toolchain.Config }
-
 // compiler compiles jobs' files in children, and remembers the latest programs.
 type compiler struct {
 	config   Config
@@ -36,8 +33,9 @@ type compiler struct {
 	// preparing is closed when the latest try to set up the toolchain has ended.
 	preparing chan struct{}
 	failure   error
-	setup     toolchainSetup
-	children  *pool
+	// setup is what a child, with no environment, could not find by itself.
+	setup    toolchain.Config
+	children *pool
 }
 
 func newCompiler(config Config, folder string) *compiler {
@@ -71,7 +69,7 @@ func (c *compiler) prepare() <-chan struct{} {
 	return c.preparing
 }
 
-func (c *compiler) warm() (toolchainSetup, sandbox.Access, error) {
+func (c *compiler) warm() (toolchain.Config, sandbox.Access, error) {
 	tools, err := toolchain.New(toolchain.Config{CacheDir: c.config.CacheDir, TempDir: c.folder})
 	if err == nil {
 		err = os.MkdirAll(c.config.CacheDir, 0o700)
@@ -80,10 +78,10 @@ func (c *compiler) warm() (toolchainSetup, sandbox.Access, error) {
 		err = tools.Warm(c.ctx)
 	}
 	if err != nil {
-		return toolchainSetup{}, sandbox.Access{}, err
+		return toolchain.Config{}, sandbox.Access{}, err
 	}
 	readable := append(append(tools.SystemPaths(), libraryFolders...), c.config.CacheDir)
-	return toolchainSetup{toolchain.Config{SharedCacheDir: c.config.CacheDir}}, sandbox.Access{Read: readable}, nil
+	return toolchain.Config{LLVMDir: tools.LLVMDir(), SharedCacheDir: c.config.CacheDir}, sandbox.Access{Read: readable}, nil
 }
 
 func (c *compiler) close() {

@@ -17,7 +17,7 @@ import (
 type task struct {
 	Job jobs.Job
 	// Toolchain makes the task one of compiling the job's files.
-	Toolchain *toolchainSetup
+	Toolchain *toolchain.Config
 	Program   toolchain.Program
 	Cores     int
 }
