@@ -21,7 +21,10 @@ func isSourceName(path string) bool {
 }
 
 // compiler is the flags of every command that compiles.
-type compiler struct{ toolchain.Request }
+type compiler struct {
+	toolchain.Request
+	tools *toolchain.Toolchain
+}
 
 func (c *compiler) addFlags(command *cobra.Command) {
 	flags := command.Flags()
@@ -31,10 +34,10 @@ func (c *compiler) addFlags(command *cobra.Command) {
 }
 
 func (c *compiler) compile(ctx context.Context, sources ...string) (*toolchain.Program, error) {
-	tools, err := toolchain.New(toolchain.Config{})
-	if err != nil {
+	var err error
+	if c.tools, err = toolchain.New(toolchain.Config{}); err != nil {
 		return nil, err
 	}
 	c.Sources = sources
-	return tools.Compile(ctx, c.Request)
+	return c.tools.Compile(ctx, c.Request)
 }

@@ -64,6 +64,7 @@ A buffer's element type is its parameter's, or a prefix such as float32:x.bin.` 
 	flags.Var(parsed{"NAME=FILE", l.outputs.add}, "out", "save a buffer as .npy, .bin or .csv; - is CSV on standard output")
 	l.compiler.addFlags(command)
 	l.runner.addFlags(command)
+	l.addBudgetFlag(command)
 	return command
 }
 
@@ -88,9 +89,9 @@ func (l *launchFlags) launch(ctx context.Context, file string, assignments []str
 		return err
 	}
 	var results []*buffers.Buffer
-	err = l.execute(func(options session.Options) (*report.Report, error) {
+	err = l.repeat(ctx, func(ctx context.Context, options session.Options) (*report.Report, error) {
 		r, after, err := session.Launch(ctx, module, l.call, options)
-		if err == nil && len(r.Launches) > 0 && (r.Status == report.StatusOK || r.Status == report.StatusFault) {
+		if err == nil && results == nil && len(r.Launches) > 0 && (r.Status == report.StatusOK || r.Status == report.StatusFault) {
 			results = after
 		}
 		return r, err

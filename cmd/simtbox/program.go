@@ -73,6 +73,9 @@ func programCommand(mode session.Mode) *cobra.Command {
 	p.compiler.addFlags(command)
 	p.runner.addFlags(command)
 	p.addHostFlags(command)
+	if mode == session.ModeProfile {
+		p.addBudgetFlag(command)
+	}
 	return command
 }
 
@@ -107,11 +110,17 @@ func (p *programFlags) prepare(command *cobra.Command, args []string) (*toolchai
 	if p.host == "native" {
 		p.Target = toolchain.NativeHost
 	}
-	return p.compile(command.Context(), sources...)
+	program, err := p.compile(command.Context(), sources...)
+	if err != nil {
+		return nil, err
+	}
+	p.options = p.options.WithSourcesOf(program)
+	p.options.CacheDir = p.tools.MachineCodeDir()
+	return program, nil
 }
 
 func (p *programFlags) run(ctx context.Context, program *toolchain.Program) error {
-	return p.execute(func(options session.Options) (*report.Report, error) {
+	return p.repeat(ctx, func(ctx context.Context, options session.Options) (*report.Report, error) {
 		return session.Run(ctx, program, options)
 	})
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/simtbox/simtbox/internal/profile"
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/session"
 	"github.com/simtbox/simtbox/internal/terminal"
@@ -16,12 +18,13 @@ import (
 	"github.com/simtbox/simtbox/wasmrt"
 )
 
-const maxCores = 4096
+const maxCores, maxSeeds = 4096, 1 << 20
 
 // runner is what the commands that run kernels share: their flags, the progress
 // line, and the report on the terminal and in files.
 type runner struct {
 	options              session.Options
+	seeds                int
 	report, sarif, trace string
 }
 
@@ -38,9 +41,24 @@ func (r *runner) addFlags(command *cobra.Command) {
 	flags := command.Flags()
 	flags.Var(into(&r.options.Cores, "N", between(1, maxCores)), "cores", "run this many blocks at once (default all of the CPU's cores)")
 	r.addScheduleFlags(command)
+	flags.Var(into(&r.seeds, "N", between(2, maxSeeds)), "seeds", "run under N seeds, and report the first write where two of them part")
 	flags.Var(into(&r.report, "FILE", asText), "report", "write the report as JSON")
 	flags.Var(into(&r.sarif, "FILE", asText), "sarif", "write the findings as SARIF, for code review tools")
 	flags.Var(into(&r.trace, "FILE", asText), "trace", "write a timeline that Perfetto opens")
+}
+
+func (r *runner) addBudgetFlag(command *cobra.Command) {
+	command.Flags().Var(parsed{"COUNTER=N", func(text string) error {
+		budget, err := profile.ParseBudget(text)
+		r.options.Budgets = append(r.options.Budgets, budget)
+		return err
+	}}, "budget", "fail if a launch's counter exceeds N; repeatable")
+	var choices []string
+	for _, name := range profile.Counters() {
+		choices = append(choices, name+"=")
+	}
+	complete := cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp|cobra.ShellCompDirectiveNoSpace)
+	cobra.CheckErr(command.RegisterFlagCompletionFunc("budget", complete))
 }
 
 func (r *runner) destinations() (report, sarif, trace destination) {
@@ -49,14 +67,28 @@ func (r *runner) destinations() (report, sarif, trace destination) {
 
 // check comes before compiling, so that a wrong path costs no time.
 func (r *runner) check(inputs []string, more ...destination) error {
+	if r.options.Budgets != nil && r.options.Mode != session.ModeProfile {
+		return usagef("--budget needs --mode profile")
+	}
 	reportFile, sarifFile, traceFile := r.destinations()
 	return checkDestinations(inputs, append(more, reportFile, sarifFile, traceFile)...)
+}
+
+// repeat is execute for a run that can be repeated, as --seeds needs.
+func (r *runner) repeat(ctx context.Context, run func(context.Context, session.Options) (*report.Report, error)) error {
+	return r.execute(func(options session.Options) (*report.Report, error) {
+		if r.seeds == 0 {
+			return run(ctx, options)
+		}
+		return session.Subject{Run: run, Options: options}.Search(ctx, r.seeds)
+	})
 }
 
 // execute does one run on the terminal, and ends the command as its report says.
 func (r *runner) execute(run func(session.Options) (*report.Report, error)) error {
 	options := r.options
 	options.Stdin, options.Stdout, options.Stderr = os.Stdin, os.Stdout, os.Stderr
+	options.OmitOutput = r.report == "" && r.seeds == 0
 	recorder := trace.NewRecorder()
 	if r.trace != "" {
 		options.Observers = append(options.Observers, recorder)
@@ -91,7 +123,7 @@ func (r *runner) show(result *report.Report) {
 		fmt.Fprint(os.Stderr, style.Profile(result))
 	}
 	fmt.Fprint(os.Stderr, style.Findings(result))
-	if len(result.Findings) > 0 || r.options.Mode == session.ModeCheck {
+	if len(result.Findings) > 0 || r.options.Mode == session.ModeCheck || result.Seeds > 0 {
 		fmt.Fprint(os.Stderr, style.Summary(result))
 	}
 }

@@ -2,6 +2,7 @@ package profile
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/simtbox/simtbox/internal/report"
@@ -71,6 +72,9 @@ func (c counter) String() string { return counterNames[c] }
 
 // in reads the counter from a report.
 func (c counter) in(counters report.Counters) uint64 { return counters[counterNames[c]] }
+
+// Counters lists the names of the counters.
+func Counters() []string { return slices.Clone(counterNames[:]) }
 
 // CheckCounter says whether a name is a counter's.
 func CheckCounter(name string) error {

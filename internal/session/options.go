@@ -55,6 +55,8 @@ type Options struct {
 	Stdin io.Reader
 	// Stdout and Stderr get the output as it is written; the report has it too.
 	Stdout, Stderr io.Writer
+	// OmitOutput keeps it out of the report instead.
+	OmitOutput bool
 	// CacheDir keeps host modules as machine code, if it is set.
 	CacheDir string
 	// Tape records the clocks and random numbers that the program reads, or plays them back.

@@ -15,6 +15,7 @@ const maxKeptOutput = 64 << 20
 type output struct {
 	mu      sync.Mutex
 	limit   uint64
+	omit    bool
 	written uint64
 	// exceeded is called for each write past the limit.
 	exceeded       func()
@@ -28,7 +29,7 @@ type outputStream struct {
 }
 
 func newOutput(options Options, exceeded func()) *output {
-	o := &output{limit: options.Output, exceeded: exceeded}
+	o := &output{limit: options.Output, omit: options.OmitOutput, exceeded: exceeded}
 	o.stdout = outputStream{output: o, live: cmp.Or(options.Stdout, io.Discard)}
 	o.stderr = outputStream{output: o, live: cmp.Or(options.Stderr, io.Discard)}
 	return o
@@ -42,7 +43,9 @@ func (s *outputStream) Write(data []byte) (int, error) {
 	if s.limit > 0 {
 		allowed = kept
 	}
-	s.kept.Write(kept)
+	if !s.omit {
+		s.kept.Write(kept)
+	}
 	s.written += uint64(len(data))
 	if len(allowed) > 0 {
 		if n, err := s.live.Write(allowed); err != nil {

@@ -115,6 +115,9 @@ func (s Style) Summary(r *report.Report) string {
 	if len(r.Launches) > 0 {
 		text += " in " + Count(len(r.Launches), "launch")
 	}
+	if r.Seeds > 0 {
+		text += " under " + Count(r.Seeds, "seed")
+	}
 	if r.Omitted > 0 {
 		text += fmt.Sprintf("; %d more not shown", r.Omitted)
 	}
