@@ -57,6 +57,7 @@ source line, and shows every thread in a browser. It is not affiliated with Huaw
 		programCommand(session.ModeRun),
 		programCommand(session.ModeCheck),
 		programCommand(session.ModeProfile),
+		replayCommand(),
 		buildCommand(),
 		launchCommand(),
 		doctorCommand(),

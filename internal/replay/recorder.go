@@ -22,8 +22,9 @@ type recorder struct {
 	launch      int
 	blockIndex  machine.Dim3
 	from, limit int
-	// began is called as each step begins, and may call giveUp.
+	// began is called as each step begins, and may call giveUp or set skips.
 	began func(step int, w *interp.Warp, at *place)
+	skips bool
 	stop  func()
 
 	launches  int
@@ -184,7 +185,7 @@ func (r *recorder) beginStep(w *interp.Warp, at *place) {
 		header = nil
 	}
 	r.open = openStep{warp: w, mask: w.Active, at: at, header: header}
-	if number >= r.from && number-r.from < r.limit && r.values < maxValues {
+	if r.keeps(number) {
 		r.openWindow()
 		recording.Steps = append(recording.Steps, Step{
 			Warp: w.Index, Mask: uint32(w.Active), File: at.file, Line: at.line, Function: at.function, Callers: at.callers,
@@ -197,6 +198,10 @@ func (r *recorder) beginStep(w *interp.Warp, at *place) {
 	}
 	state.steps[report.Location{File: at.file, Line: at.line}] = number
 	state.at, state.waiting, state.touched = at, 0, state.touched[:0]
+}
+
+func (r *recorder) keeps(step int) bool {
+	return !r.skips && step >= r.from && len(r.recording.Steps) < r.limit && r.values < maxValues
 }
 
 func (r *recorder) instructionBegins(w *interp.Warp, v *ir.Value) {

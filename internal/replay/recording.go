@@ -233,9 +233,10 @@ type Touch struct {
 	Kernel string    `json:"kernel,omitempty"`
 	Block  [3]uint32 `json:"block"`
 	// Thread is a linear index, and Step a step of that block.
-	Thread int    `json:"thread"`
-	Step   int    `json:"step"`
-	File   string `json:"file,omitempty"`
-	Line   int    `json:"line,omitempty"`
-	Value  string `json:"value"`
+	Thread      int       `json:"thread"`
+	ThreadIndex [3]uint32 `json:"thread_index"`
+	Step        int       `json:"step"`
+	File        string    `json:"file,omitempty"`
+	Line        int       `json:"line,omitempty"`
+	Value       string    `json:"value"`
 }

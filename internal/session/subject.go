@@ -38,13 +38,18 @@ func (s Subject) LastWriter(ctx context.Context, request replay.WriterRequest) (
 }
 
 // Rerun answers any number of questions about one and the same run.
-func (s Subject) Rerun() replay.Rerun {
+func (s Subject) Rerun() replay.Rerun { return s.repeater().rerun() }
+
+// Record makes the first run, and gives its report beside the Rerun.
+func (s Subject) Record(ctx context.Context) (replay.Rerun, *report.Report, error) {
 	r := s.repeater()
+	result, err := r.repeat(ctx, r.Options)
+	return r.rerun(), result, err
+}
+
+func (r *repeater) rerun() replay.Rerun {
 	if r.Options.Mode == ModeProfile {
 		r.Options.Mode = ModeRun
-	}
-	if r.Options.Seed == nil {
-		r.Options.Seed = new(uint64)
 	}
 	return func(ctx context.Context, tools []interp.Tool, found report.Sink) (*report.Report, error) {
 		options := r.Options.silent()
@@ -56,10 +61,7 @@ func (s Subject) Rerun() replay.Rerun {
 // Search runs count seeds, from that of the options on. Only the first run's
 // output is passed on.
 func (s Subject) Search(ctx context.Context, count int) (*report.Report, error) {
-	r, first := s.repeater(), uint64(0)
-	if s.Options.Seed != nil {
-		first = *s.Options.Seed
-	}
+	r := s.repeater()
 	run := func(ctx context.Context, seed uint64, tools ...interp.Tool) (search.Outcome, error) {
 		options := r.Options
 		r.Options = r.Options.silent()
@@ -69,7 +71,7 @@ func (s Subject) Search(ctx context.Context, count int) (*report.Report, error) 
 		result, err := r.repeat(ctx, options)
 		return search.Outcome{Report: result, Files: hashFiles(written)}, err
 	}
-	return search.Run(run).Seeds(ctx, first, count, s.Options.Sources)
+	return search.Run(run).Seeds(ctx, *r.Options.Seed, count, s.Options.Sources)
 }
 
 func (o Options) silent() Options {
@@ -104,7 +106,12 @@ type repeater struct {
 	input *keptInput
 }
 
-func (s Subject) repeater() *repeater { return &repeater{s, &keptInput{source: s.Options.Stdin}} }
+func (s Subject) repeater() *repeater {
+	if s.Options.Seed == nil {
+		s.Options.Seed = new(uint64)
+	}
+	return &repeater{s, &keptInput{source: s.Options.Stdin}}
+}
 
 func (r *repeater) repeat(ctx context.Context, options Options) (*report.Report, error) {
 	if options.Stdin != nil {

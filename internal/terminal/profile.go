@@ -111,13 +111,17 @@ func (s Style) profileOf(g *launchGroup) string {
 	return out.String()
 }
 
-func (s Style) profiledLine(line report.Line, share uint64) string {
-	var out strings.Builder
-	source := []rune(strings.TrimSpace(line.Source))
+func quoteLine(text string) string {
+	source := []rune(strings.TrimSpace(text))
 	if len(source) > maxQuotedRunes {
 		source = append(source[:maxQuotedRunes], []rune("...")...)
 	}
-	fmt.Fprintf(&out, "  %3d%%  %s%s\n", share, s.place(report.Location{File: line.File, Line: line.Line}), Safe(string(source)))
+	return Safe(string(source))
+}
+
+func (s Style) profiledLine(line report.Line, share uint64) string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "  %3d%%  %s%s\n", share, s.place(report.Location{File: line.File, Line: line.Line}), quoteLine(line.Source))
 	for _, fact := range facts(line.Counters) {
 		if !fact.routine {
 			fmt.Fprintf(&out, "        %s\n", s.paint(faint, fmt.Sprintf("%-9s %s", fact.topic, fact.text)))
