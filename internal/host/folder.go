@@ -95,6 +95,9 @@ func (f *folder) inside(name string, follows bool, operation func(name string) w
 }
 
 func (f *folder) OpenFile(name string, flag wasi.Oflag, perm fs.FileMode) (file wasi.File, errno wasi.Errno) {
+	if name == "." && f.path != "/" {
+		return topDirectory{}, 0
+	}
 	if name == "dev/null" {
 		return sysfs.DirFS("/dev").OpenFile("null", flag&(wasi.O_RDONLY|wasi.O_RDWR|wasi.O_WRONLY), 0)
 	}
@@ -108,6 +111,11 @@ func (f *folder) OpenFile(name string, flag wasi.Oflag, perm fs.FileMode) (file 
 	})
 	return file, errno
 }
+
+// topDirectory is what the C library opens at the start. It cannot be listed.
+type topDirectory struct{ wasi.UnimplementedFile }
+
+func (topDirectory) IsDir() (bool, wasi.Errno) { return true, 0 }
 
 // isAbove tells the directories on the way to the folder, which can be seen to exist.
 func (f *folder) isAbove(name string) bool {
