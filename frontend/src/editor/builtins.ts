@@ -271,6 +271,9 @@ const MOST_OVERLOADS = 4;
 /** The rest of the library follows C and CUDA, and is shown by its declarations. */
 const declared = Object.entries(declarations).map(([name, { header, kind, signatures }]): [string, Builtin] => {
   const signature = signatures.slice(0, MOST_OVERLOADS).join("\n") + (signatures.length > MOST_OVERLOADS ? "\n…" : "");
+  const help = header.endsWith(".h")
+    ? { en: `Declared in ${header}.`, zh: `声明于 ${header}。` }
+    : { en: "Built in.", zh: "内置。" };
   return [name, { name, kind, signature, rare: true, help }];
 });
 
