@@ -64,7 +64,7 @@ func TestEventsComeLiveAndAgainFromTheStart(t *testing.T) {
 		t.Errorf("the events are %v, the last of blocks %v", types, blocks)
 	}
 	if last.Status != "ok" || last.ID != id || output != last.Stdout || !strings.Contains(output, "PASS") {
-		t.Errorf("the output is %q, and the report %+v", output, last.Report)
+		t.Fatalf("the output is %q, and the report %+v", output, last.Report)
 	}
 	if trace := c.get("runs/" + id + "/trace"); !strings.Contains(string(trace.body), last.Launches[0].Kernel) {
 		t.Errorf("the trace is %v", trace)

@@ -43,7 +43,8 @@ func compileBounds(limits jobs.Limits) bounds {
 }
 
 // runBounds has three phases: loading the module, running, and answering.
-func runBounds(job *jobs.Job) bounds {
+func runBounds(t *task) bounds {
+	job := &t.Job
 	limits, runTime := job.Limits, job.Limits.RunTime+overtime
 	for _, argument := range job.Request.KernelArgs {
 		runTime += time.Duration(len(argument)) * time.Second / argumentRate
@@ -57,14 +58,15 @@ func runBounds(job *jobs.Job) bounds {
 		},
 		memory: bound[jobs.Size]{memory, jobs.LimitFinding(report.Limit,
 			"the job passed its memory limit of %v (--max-host-memory, --max-device-memory and --max-tool-memory together)", memory)},
-		scratch: scratchBound(job),
+		scratch: scratchBound(t),
 	}
 }
 
-// scratchBound leaves room for the inputs, which the request's own limit has bounded.
-func scratchBound(job *jobs.Job) bound[jobs.Size] {
-	const entrySize = 4 * jobs.KiB
-	limit := job.Limits.Scratch
+// scratchBound leaves room for the machine code and the inputs, which other limits have bounded.
+func scratchBound(t *task) bound[jobs.Size] {
+	const entrySize, ownEntries = 4 * jobs.KiB, 4
+	job := &t.Job
+	limit := job.Limits.Scratch + ownEntries*entrySize + jobs.Size(len(t.MachineCode.Data))
 	for _, data := range job.Request.Inputs {
 		limit += max(jobs.Size(len(data)), entrySize)
 	}

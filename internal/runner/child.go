@@ -41,6 +41,8 @@ func ServeIfChild() {
 	do := c.execute
 	if t.Toolchain != nil {
 		do = c.compile
+	} else if t.Translate {
+		do = c.translate
 	}
 	result, err := do(ctx)
 	if err != nil {
@@ -126,5 +128,5 @@ func (c *child) restrict() error {
 	debug.SetMemoryLimit(int64(c.Job.Limits.ToolMemory))
 	// The parent measures memory, because a limit on mappings would count the
 	// device's, which are large and mostly untouched.
-	return sandbox.Restrict(sandbox.Restrictions{FileSize: uint64(scratchBound(&c.Job).limit) + 1})
+	return sandbox.Restrict(sandbox.Restrictions{FileSize: uint64(scratchBound(c.task).limit) + 1})
 }

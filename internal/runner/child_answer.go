@@ -13,7 +13,7 @@ import (
 func (c *child) answerRun(answer jobs.Report) (result jobs.Result, err error) {
 	answer.ID = c.Job.ID
 	if c.Job.Kind == jobs.KindRun {
-		if scratch := scratchBound(&c.Job); sandbox.FolderExceeds(".", uint64(scratch.limit)) {
+		if scratch := scratchBound(c.task); sandbox.FolderExceeds(".", uint64(scratch.limit)) {
 			return c.answerLimit(answer.Report, scratch.finding), nil
 		}
 		if answer.Outputs, err = readOutputs(c.Job.Request.Inputs); err != nil {

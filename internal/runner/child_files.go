@@ -2,6 +2,7 @@ package runner
 
 import (
 	"bytes"
+	"errors"
 	"io/fs"
 	"os"
 	"path"
@@ -11,25 +12,19 @@ import (
 	"github.com/simtbox/simtbox/internal/jobs"
 )
 
-// workFolder is the one that a program sees: the child's own scratch folder.
-const workFolder = "."
+// workFolder is the one that a program sees, within the child's scratch folder.
+const workFolder = "work"
 
 // writeInputs makes the folder hold the inputs and nothing else.
 func writeInputs(inputs map[string][]byte) error {
+	if err := errors.Join(os.RemoveAll(workFolder), os.Mkdir(workFolder, 0o700)); err != nil {
+		return err
+	}
 	root, err := os.OpenRoot(workFolder)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
-	earlier, err := fs.ReadDir(root.FS(), ".")
-	for _, entry := range earlier {
-		if err == nil {
-			err = root.RemoveAll(entry.Name())
-		}
-	}
-	if err != nil {
-		return err
-	}
 	for name, data := range inputs {
 		err := root.MkdirAll(path.Dir(name), 0o700)
 		if err == nil && !strings.HasSuffix(name, "/") {
@@ -50,6 +45,7 @@ func readOutputs(inputs map[string][]byte) (map[string][]byte, error) {
 			return err
 		}
 		data, err := os.ReadFile(name)
+		name = strings.TrimPrefix(name, workFolder+"/")
 		if input, given := inputs[name]; !given || !bytes.Equal(input, data) {
 			outputs[name] = data
 		}

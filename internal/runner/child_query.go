@@ -43,6 +43,10 @@ func ask(ctx context.Context, subject session.Subject, job *jobs.Job) (any, erro
 		if err := json.Unmarshal(job.Query, &question); err != nil {
 			return nil, err
 		}
+		if question.Finding != nil && question.Finding.Kind == report.Timeout {
+			// The run must meet a time limit again, and leave time to record it.
+			subject.Options.Timeout /= 4
+		}
 		return subject.Replay(ctx, question)
 	}
 	var question replay.WriterRequest

@@ -75,9 +75,10 @@ type subject func(context.Context, session.Options) (jobs.Report, error)
 func (c *child) subject() (subject, error) {
 	request := &c.Job.Request
 	if request.Kernel == "" {
+		cacheDir := c.MachineCode.install()
 		return func(ctx context.Context, options session.Options) (answer jobs.Report, err error) {
 			if err = writeInputs(request.Inputs); err == nil {
-				options.Dir, options.Stdin = workFolder, strings.NewReader(request.Stdin)
+				options.Dir, options.CacheDir, options.Stdin = workFolder, cacheDir, strings.NewReader(request.Stdin)
 				answer.Report, err = session.Run(ctx, &c.Program, options)
 			}
 			return answer, err

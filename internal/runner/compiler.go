@@ -24,7 +24,7 @@ var libraryFolders = []string{"/lib", "/lib64", "/usr/lib", "/usr/lib64"}
 type compiler struct {
 	config   Config
 	folder   string
-	programs *programCache
+	programs *cache[*toolchain.Program]
 
 	ctx  context.Context
 	stop func()
@@ -39,7 +39,7 @@ type compiler struct {
 }
 
 func newCompiler(config Config, folder string) *compiler {
-	c := &compiler{config: config, folder: folder, programs: newProgramCache()}
+	c := &compiler{config: config, folder: folder, programs: newCache[*toolchain.Program]()}
 	c.ctx, c.stop = context.WithCancel(context.Background())
 	c.prepare()
 	return c
@@ -119,14 +119,8 @@ func (c *compiler) compile(ctx context.Context, job *jobs.Job) (*toolchain.Progr
 	if err != nil {
 		return nil, err
 	}
-	if said.result.Code != http.StatusOK {
-		problem := &jobs.Problem{}
-		_ = json.Unmarshal(said.result.Body, problem)
-		problem.Status = said.result.Code
-		return nil, problem
-	}
 	program := &toolchain.Program{}
-	if err := json.Unmarshal(said.result.Body, program); err != nil {
+	if err := said.decode(program); err != nil {
 		return nil, err
 	}
 	program.Kernels, program.Host = said.parts[kernelsFrame], said.parts[hostFrame]

@@ -16,10 +16,14 @@ import (
 // task is what a child reads first, in gob. Any byte after it asks the child to stop.
 type task struct {
 	Job jobs.Job
-	// Toolchain makes the task one of compiling the job's files.
+	// Toolchain makes the task one of compiling the job's files, and Translate
+	// one of making the program's MachineCode.
 	Toolchain *toolchain.Config
-	Program   toolchain.Program
-	Cores     int
+	Translate bool
+
+	Program     toolchain.Program
+	MachineCode machineCode
+	Cores       int
 }
 
 // frameKind is a frame's first byte. Its size follows in four, and then its content.

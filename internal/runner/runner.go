@@ -1,5 +1,5 @@
 // Package runner does jobs in sandboxes: one child process compiles the source,
-// and another loads and runs what came of it.
+// one turns the host code into machine code, and one loads and runs it all.
 //
 // A child is trusted no more than the job that it is given. It gets a task on
 // its standard input and answers in frames, whose sizes the parent bounds.
@@ -34,6 +34,7 @@ type Runner struct {
 	removeFolder func()
 	executors    *pool
 	compiler     *compiler
+	machineCode  *cache[machineCode]
 }
 
 // New starts the first children, and prepares the compiler in the background.
@@ -45,7 +46,7 @@ func New(config Config) (*Runner, error) {
 	return &Runner{
 		config: config, unconfined: sandbox.Available(), removeFolder: removeFolder,
 		executors: newPool(config.Slots, func() (*sandbox.Process, error) { return sandbox.Spawn(folder, sandbox.Access{}, false) }),
-		compiler:  newCompiler(config, folder),
+		compiler:  newCompiler(config, folder), machineCode: newCache[machineCode](),
 	}, nil
 }
 
@@ -86,12 +87,18 @@ func (r *Runner) execute(ctx context.Context, job *jobs.Job, module *jobs.Module
 		} else if program.Failed() {
 			return jobs.Outcome{}, &cutShort{session.Compiled(program)}
 		}
-		events.Stage(jobs.StageRunning)
+	}
+	t := &task{Job: *job, Program: *program, Cores: r.config.Cores}
+	t.Job.Request.Files, t.Job.Upload = nil, nil
+	if len(program.Host) > 0 {
+		var err error
+		if t.MachineCode, err = r.translate(ctx, job, program.Host); err != nil {
+			return jobs.Outcome{}, err
+		}
 	}
 
-	stripped := *job
-	stripped.Request.Files, stripped.Upload = nil, nil
-	said, err := supervise(ctx, r.executors, &task{Job: stripped, Program: *program, Cores: r.config.Cores}, runBounds(job), events)
+	events.Stage(jobs.StageRunning)
+	said, err := supervise(ctx, r.executors, t, runBounds(t), events)
 	if err != nil {
 		return jobs.Outcome{}, err
 	}

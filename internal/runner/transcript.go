@@ -102,6 +102,17 @@ func (t *transcript) conclude(content []byte) error {
 	return nil
 }
 
+// decode reads an answer that is for the parent. The error may be the child's problem.
+func (t *transcript) decode(into any) error {
+	if t.result.Code == http.StatusOK {
+		return json.Unmarshal(t.result.Body, into)
+	}
+	problem := &jobs.Problem{}
+	_ = json.Unmarshal(t.result.Body, problem)
+	problem.Status = t.result.Code
+	return problem
+}
+
 // soFar is the report of a child that was ended for the given reasons.
 func (t *transcript) soFar(reasons ...report.Finding) *report.Report {
 	r := report.New(append(t.findings, reasons...)...)

@@ -599,6 +599,7 @@ components:
         kernel: {type: string}
         block: {$ref: "#/components/schemas/Dim3"}
         thread: {type: integer}
+        thread_index: {$ref: "#/components/schemas/Dim3"}
         step: {type: integer}
         file: {type: string}
         line: {type: integer}
