@@ -3,6 +3,7 @@ package session
 import (
 	"slices"
 
+	"github.com/simtbox/simtbox/internal/check"
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/profile"
@@ -12,7 +13,10 @@ import (
 // A replay relies on that order, to know an access before a finding about it.
 func (s *session) tools() ([]interp.Tool, observers) {
 	tools := slices.Clone(s.options.Tools)
-	if s.options.Mode == ModeProfile {
+	switch s.options.Mode {
+	case ModeCheck:
+		tools = append(tools, check.New(s.report))
+	case ModeProfile:
 		tools = append(tools, profile.New(profile.Config{Budgets: s.options.Budgets, Sources: s.options.Sources}))
 	}
 	var all observers
