@@ -1,9 +1,11 @@
 package api_test
 
 import (
+	"bufio"
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -98,6 +100,30 @@ func TestAsynchronousMistakeEndsTheEvents(t *testing.T) {
 	}
 	if a := c.get("runs/" + id); a.code != http.StatusBadRequest {
 		t.Errorf("the job's answer is %v", a)
+	}
+}
+
+func TestWebsocketIsClosedOnce(t *testing.T) {
+	c := serve(t)
+	request, _ := http.NewRequest(http.MethodGet, c.URL+"/api/v1/runs/"+c.start("launches", fill(c.upload(), 0))+"/events", nil)
+	request.Header = http.Header{
+		"Connection": {"Upgrade"}, "Upgrade": {"websocket"}, "Sec-Websocket-Version": {"13"}, "Sec-Websocket-Key": {"AAAAAAAAAAAAAAAAAAAAAA=="},
+	}
+	response, err := http.DefaultTransport.RoundTrip(request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	frames := bufio.NewReader(response.Body)
+	for seen := ""; !strings.HasSuffix(seen, "\x88\x02\x03\xe8"); {
+		more, err := frames.ReadString(0xe8)
+		if seen += more; err != nil {
+			t.Fatalf("no close frame in %q", seen)
+		}
+	}
+	_, _ = io.WriteString(response.Body.(io.Writer), "\x88\x82\x00\x00\x00\x00\x03\xe8")
+	if rest, _ := io.ReadAll(frames); len(rest) > 0 {
+		t.Errorf("%q follows the close frame", rest)
 	}
 }
 

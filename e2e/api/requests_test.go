@@ -58,6 +58,7 @@ func TestWrongRequestsNameTheirField(t *testing.T) {
 		{"runs", changed(run, "seed", -1), "seed"},
 		{"runs", changed(run, "timeout_ms", 1.5), "timeout_ms"},
 		{"runs", changed(run, "args", []int{1}), "args"},
+		{"runs", changed(run, "args", make([]string, 100_000)), "args"},
 		{"runs", changed(run, "stdin", 1), "stdin"},
 		{"runs", changed(run, "host", "native"), "host"},
 		{"runs", changed(run, "flags", []string{"-O0"}), "flags"},

@@ -30,9 +30,11 @@ type Job struct {
 	Limits Limits
 	// Upload is a module to validate.
 	Upload []byte
-	// Query is the JSON of a question about a run, and Clocks are the readings
-	// of the host's clocks in that run.
-	Query, Clocks []byte
+	// Query is the JSON of a question about the run with the id About. The
+	// worker fills in that run's Request and its readings of the host's Clocks.
+	Query  []byte
+	About  string
+	Clocks []byte
 }
 
 // Request is what a client asked for. A launch has a Kernel.

@@ -103,9 +103,10 @@ func (s *Store) Stage(ctx context.Context, id string) (Stage, error) {
 	return StageQueued, err
 }
 
-// Rerun gives a finished run or launch as it was submitted, with its clocks.
-func (s *Store) Rerun(ctx context.Context, id string) (*Job, error) {
-	return getValue[Job](ctx, s.runs, key(id, rerunKey))
+// Repeatable gives ErrNotFound unless a query can be about the job.
+func (s *Store) Repeatable(ctx context.Context, id string) error {
+	_, err := s.runs.open(ctx, key(id, rerunKey))
+	return err
 }
 
 // Wait gives a job's result as soon as there is one.

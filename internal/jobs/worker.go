@@ -167,13 +167,11 @@ func (w *Worker) attempt(jobCtx context.Context, cancel context.CancelCauseFunc,
 		lost := LimitFinding(report.Limit, "the job was given up after %d workers had stopped while running it", maxDeliveries)
 		return Outcome{Result: job.Ended(report.New(lost))}, nil
 	}
-	var module *Module
-	if job.Request.Module != "" {
-		if module, err = w.Store.Module(ctx, job.Request.Module); errors.Is(err, ErrNotFound) {
-			return Outcome{Result: MissingModule().Result()}, nil
-		} else if err != nil {
-			return Outcome{}, err
-		}
+	module, err := w.Store.gather(ctx, job)
+	if problem, expired := errors.AsType[*Problem](err); expired {
+		return Outcome{Result: problem.Result()}, nil
+	} else if err != nil {
+		return Outcome{}, err
 	}
 	defer every(recheckInterval, func() {
 		if cancelled() {
@@ -185,6 +183,27 @@ func (w *Worker) attempt(jobCtx context.Context, cancel context.CancelCauseFunc,
 		return Outcome{}, errors.New("the worker is stopping")
 	}
 	return outcome, nil
+}
+
+// gather fetches what a job names. If that has expired, the error is a *Problem.
+func (s *Store) gather(ctx context.Context, job *Job) (*Module, error) {
+	if job.About != "" {
+		run, err := getValue[Job](ctx, s.runs, key(job.About, rerunKey))
+		if errors.Is(err, ErrNotFound) {
+			return nil, &Problem{Status: http.StatusNotFound, Detail: "the run has expired"}
+		} else if err != nil {
+			return nil, err
+		}
+		job.Request, job.Clocks = run.Request, run.Clocks
+	}
+	if job.Request.Module == "" {
+		return nil, nil
+	}
+	module, err := s.Module(ctx, job.Request.Module)
+	if errors.Is(err, ErrNotFound) {
+		return nil, MissingModule()
+	}
+	return module, err
 }
 
 // keep stores what later requests need of a job.

@@ -62,7 +62,7 @@ func (r *Runner) Execute(ctx context.Context, job *jobs.Job, module *jobs.Module
 	outcome, err := r.execute(ctx, job, module, events)
 	if stopped, ok := errors.AsType[*cutShort](err); ok {
 		return jobs.Outcome{Result: job.Ended(stopped.report)}
-	} else if err != nil && ctx.Err() != nil {
+	} else if ctx.Err() != nil && (err != nil || outcome.Result.Code != http.StatusOK) {
 		return jobs.Outcome{Result: job.Ended(jobs.Cancelled())}
 	} else if err != nil {
 		outcome.Result = jobs.Failure(err).Result()

@@ -23,6 +23,10 @@ type fields struct {
 
 func parseFields(body []byte) *fields {
 	f := &fields{}
+	if hasTooManyItems(body) {
+		f.fail("body", "has more than %d fields", maxItems)
+		return f
+	}
 	err := json.Unmarshal(body, &f.members)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		f.fail("body", "is not JSON: %v, at byte %d", syntax, syntax.Offset)
@@ -30,6 +34,31 @@ func parseFields(body []byte) *fields {
 		f.fail("body", "must be a JSON object")
 	}
 	return f
+}
+
+// maxItems bounds the objects and lists that the server itself decodes, since
+// tiny items take many times their size in memory.
+const maxItems = 1 << 16
+
+// hasTooManyItems counts the members of an object or list, but not theirs.
+func hasTooManyItems(text []byte) bool {
+	depth, commas, inString := 0, 0, false
+	for i := 0; i < len(text) && commas < maxItems; i++ {
+		switch c := text[i]; {
+		case c == '"':
+			inString = !inString
+		case c == '\\':
+			i++
+		case inString:
+		case c == '[' || c == '{':
+			depth++
+		case c == ']' || c == '}':
+			depth--
+		case c == ',' && depth == 1:
+			commas++
+		}
+	}
+	return commas == maxItems
 }
 
 func (f *fields) fail(field, format string, args ...any) {
@@ -54,7 +83,9 @@ func (f *fields) raw(name string) json.RawMessage {
 // read reports whether the member is there, and is what the description says.
 func (f *fields) read(name string, into any, description string) bool {
 	raw := f.raw(name)
-	if raw != nil && json.Unmarshal(raw, into) != nil {
+	if hasTooManyItems(raw) {
+		f.fail(name, "has more than %d items", maxItems)
+	} else if raw != nil && json.Unmarshal(raw, into) != nil {
 		f.fail(name, "must be %s", description)
 	}
 	return raw != nil && f.err == nil
@@ -86,7 +117,7 @@ func (f *fields) wholeNumber(field string, raw json.RawMessage, largest uint64) 
 func (f *fields) shape(name string) [3]uint32 {
 	shape, raw := [3]uint32{1, 1, 1}, f.raw(name)
 	axes := []json.RawMessage{raw}
-	if raw == nil || bytes.HasPrefix(raw, []byte("[")) && (json.Unmarshal(raw, &axes) != nil || len(axes) == 0 || len(axes) > len(shape)) {
+	if raw == nil || bytes.HasPrefix(raw, []byte("[")) && (hasTooManyItems(raw) || json.Unmarshal(raw, &axes) != nil || len(axes) == 0 || len(axes) > len(shape)) {
 		f.fail(name, "must be a number, or a list of one to three")
 		return shape
 	}

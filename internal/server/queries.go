@@ -47,12 +47,11 @@ func (s *Server) readQuery(c echo.Context, u *upload, kind jobs.Kind, question a
 		return nil, err
 	}
 	ctx := c.Request().Context()
-	job, err := s.Store.Rerun(ctx, id)
-	if err != nil {
+	if err := s.Store.Repeatable(ctx, id); err != nil {
 		return nil, s.explainAbsence(ctx, id, err)
 	}
-	// A replay is slower than the run, so it gets all the time that the server allows.
-	job.Kind, job.Query, job.Limits.RunTime, job.Limits.Confined = kind, body, s.Limits.Job.RunTime, s.Limits.Job.Confined
+	job := s.newJob(kind)
+	job.Query, job.About = body, id
 	return job, nil
 }
 

@@ -1,10 +1,13 @@
 package server
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"io"
+	"net"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -21,6 +24,7 @@ const (
 // socket is a websocket that only sends. No other file knows the library.
 type socket struct {
 	conn *websocket.Conn
+	wire *wire
 	// open ends when the client leaves.
 	open     context.Context
 	patience time.Duration
@@ -31,8 +35,9 @@ func acceptSocket(c echo.Context, patience time.Duration) (*socket, error) {
 		c.Response().Header().Set(echo.HeaderUpgrade, "websocket")
 		return nil, refuse(http.StatusUpgradeRequired, "Upgrade: this route is a websocket")
 	}
+	wire := &wire{}
 	// The server has checked the origin already, by its own rules.
-	conn, err := websocket.Accept(c.Response(), c.Request(), &websocket.AcceptOptions{InsecureSkipVerify: true})
+	conn, err := websocket.Accept(upgrade{c.Response(), wire}, c.Request(), &websocket.AcceptOptions{InsecureSkipVerify: true})
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +60,7 @@ func acceptSocket(c echo.Context, patience time.Duration) (*socket, error) {
 			}
 		}
 	}()
-	return &socket{conn, open, patience}, nil
+	return &socket{conn, wire, open, patience}, nil
 }
 
 func (s *socket) send(message []byte) error {
@@ -87,9 +92,41 @@ func (s *socket) stream(size int, write func(io.Writer) error) error {
 
 // close tells the client whether it has had everything.
 func (s *socket) close(failure error) {
+	s.wire.closing.Store(true)
 	if failure != nil {
 		_ = s.conn.Close(websocket.StatusTryAgainLater, "the events were cut short; connect again")
 	} else {
 		_ = s.conn.Close(websocket.StatusNormalClosure, "")
 	}
+}
+
+// wire passes nothing on after our close frame. The library would answer the
+// client's reply with a second one, which browsers report as an error.
+type wire struct {
+	net.Conn
+	closing, closed atomic.Bool
+}
+
+func (w *wire) Write(frame []byte) (int, error) {
+	const closeFrame = 0x88
+	if w.closed.Load() {
+		return len(frame), nil
+	}
+	w.closed.Store(w.closing.Load() && frame[0] == closeFrame)
+	return w.Conn.Write(frame)
+}
+
+// upgrade puts the wire under the library.
+type upgrade struct {
+	*echo.Response
+	wire *wire
+}
+
+func (u upgrade) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	conn, buffers, err := u.Response.Hijack()
+	if err != nil {
+		return nil, nil, err
+	}
+	u.wire.Conn = conn
+	return u.wire, bufio.NewReadWriter(buffers.Reader, bufio.NewWriter(u.wire)), buffers.Flush()
 }
