@@ -61,9 +61,16 @@ func (l *launch) reportStrays(w *interp.Warp, a *interp.Access, lanes interp.Mas
 			lanes &^= interp.Lane(lane)
 		}
 	}
-	if lanes != 0 {
-		l.report(findingKey{kind: report.OutOfBounds, site: w.Site()}, lanes.Count(), func() report.Finding { return w.Stray(a, lanes.First()) })
+	if lanes == 0 {
+		return
 	}
+	l.report(findingKey{kind: report.OutOfBounds, site: w.Site()}, lanes.Count(), func() report.Finding {
+		finding := w.Stray(a, lanes.First())
+		if object := a.Object(lanes.First()); object != nil && object.Space == interp.Shared && object.Unsized {
+			l.noteLaunch(&finding)
+		}
+		return finding
+	})
 }
 
 // deed words what a lane does, such as "thread (1,0,0) of block (0,0,0) writes z[1]".
@@ -129,4 +136,15 @@ func (l *launch) checkSpace(w *interp.Warp, a *interp.Access, object *interp.Obj
 		finding.Notes = object.Notes()
 		return finding
 	})
+}
+
+func (l *launch) failed(_ *interp.Warp, fault *report.Finding) {
+	if l.faulted = true; fault.Kind == report.HostPointer {
+		l.noteLaunch(fault)
+	}
+}
+
+// noteLaunch points at the launch, for a fault that may be in its arguments.
+func (l *launch) noteLaunch(finding *report.Finding) {
+	finding.Notes = note(finding.Notes, l.task.Where, l.task.Name+" is launched here")
 }

@@ -33,6 +33,11 @@ type Checker struct {
 	// faulted is set once a launch has been cut short, or has missed its objects.
 	// What it has then left unwritten is no bug of its own.
 	faulted bool
+	// unwritten are warnings that wait for the end of the run.
+	unwritten []report.Finding
+	// racingSites and racingCalls take part in a race, which explains lesser findings there.
+	racingSites map[*interp.Site]bool
+	racingCalls map[report.Location]bool
 }
 
 // maxFreed is how many freed buffers are remembered. The device forgets sooner.
@@ -60,7 +65,7 @@ func New(sink report.Sink) *Checker {
 		findings: findings{sink: sink, seen: map[findingKey]*repeats{}},
 		timeline: timeline{now: 1, forgotten: 1},
 		buffers:  map[*machine.Allocation]*buffer{}, launches: map[*machine.Launch]*launch{},
-		hasAtomics: map[*ir.Kernel]bool{},
+		hasAtomics: map[*ir.Kernel]bool{}, racingSites: map[*interp.Site]bool{}, racingCalls: map[report.Location]bool{},
 	}
 	c.shadow = shadow{hotBudget: hotPlanes, packedBudget: packedBytes, lost: c.historyLost}
 	return c
@@ -138,6 +143,7 @@ func (c *Checker) Closed(completed bool) {
 			})
 		}
 	}
+	c.reportUnwritten()
 	c.flush()
 	c.shadow.close()
 }

@@ -32,7 +32,7 @@ func (f *findings) repeated(key findingKey, count int) bool {
 	if r == nil {
 		return false
 	}
-	if r.count == 0 {
+	if r.count == 0 && count > 0 {
 		f.unflushed = append(f.unflushed, r)
 	}
 	r.count += count

@@ -84,7 +84,7 @@ func (c *Checker) Watch(execution *interp.Execution) interp.Hooks {
 	hooks := interp.Hooks{
 		BlockStarted: l.blockStarted, BlockEnded: l.blockEnded, Released: l.released,
 		Accessing: l.accessing, Accessed: l.accessed, Called: l.called, Misused: l.misused,
-		Faulted: func(*interp.Warp, *report.Finding) { c.faulted = true },
+		Faulted: l.failed,
 	}
 	if l.communicates {
 		hooks.Enter = l.entered

@@ -170,7 +170,7 @@ func (r *racer) suspect(p *page, plane int, at uint8, access cell, counts bool) 
 	}
 	key := findingKey{kind: report.Race, site: r.w.Site(), other: earlier.site(r.sites)}
 	safe := r.handedOver(r.w, r.b, lane, owner, earlier, key) || class == atomicWrite && r.hasSeen(p, at, earlier, access)
-	if r.class == plainRead && far > sameBlock && counts && (safe || class == atomicWrite && r.cachedBefore(lane, earlier)) {
+	if r.class == plainRead && far > sameBlock && counts && (safe && r.seen[key] == nil || class == atomicWrite && r.cachedBefore(lane, earlier)) {
 		r.checkFreshness(lane, owner, earlier)
 	}
 	if safe {
@@ -180,8 +180,15 @@ func (r *racer) suspect(p *page, plane int, at uint8, access cell, counts bool) 
 		return
 	}
 	key.warning = class.writes() && r.a.Kind == interp.Store && r.writesSameValue(lane, earlier, access)
-	if counts || r.seen[key] == nil {
-		r.report(key, 1, func() report.Finding { return r.wordRace(key, lane, earlier, class, far) })
+	count := 0
+	if counts {
+		count = 1
+	}
+	if key.warning && r.racingSites[key.site] || r.repeated(key, count) {
+		return
+	}
+	if r.add(key, 1, r.wordRace(key, lane, earlier, class, far)); !key.warning {
+		r.racingSites[key.site], r.racingSites[key.other] = true, true
 	}
 }
 
@@ -221,8 +228,8 @@ func (r *racer) wordRace(key findingKey, lane int, earlier cell, class class, fa
 		why = "and no event orders the two streams"
 	case far == sameLaunch:
 		why = "and nothing orders the two blocks"
-	case earlier.thread()/interp.WarpSize == r.w.Index:
-		why = "and being in one warp does not order plain accesses"
+	case earlier.thread()/interp.WarpSize == r.w.Index && key.other != key.site:
+		why += " (being in one warp does not order plain accesses)"
 	}
 	if far == sameBlock {
 		other = "thread " + interp.Coordinates(r.block.At(uint64(earlier.thread())))

@@ -53,12 +53,18 @@ func holdsValue(types *hostabi.Description, t *hostabi.Type, offset uint32) bool
 		element := types.Type(t.Element)
 		return element != nil && element.Size > 0 && holdsValue(types, element, offset%element.Size)
 	case t.Kind == hostabi.KindStruct:
-		// Of a union's members, the first stands for all.
-		i := slices.IndexFunc(t.Fields, func(f hostabi.Field) bool {
+		covers := func(f hostabi.Field) bool {
 			inner := types.Type(f.Type)
 			return inner != nil && offset-f.Offset < inner.Size
-		})
-		return i >= 0 && holdsValue(types, types.Type(t.Fields[i].Type), offset-t.Fields[i].Offset)
+		}
+		i := slices.IndexFunc(t.Fields, covers)
+		if i < 0 {
+			return false
+		}
+		// A member of a union need not be the one that is set.
+		field := t.Fields[i]
+		inUnion := slices.ContainsFunc(t.Fields, func(f hostabi.Field) bool { return f != field && f.Offset == field.Offset })
+		return !inUnion && holdsValue(types, types.Type(field.Type), offset-field.Offset)
 	}
 	return true
 }
@@ -152,11 +158,23 @@ func (c *Checker) checkDownload(task *machine.Task, b *buffer, start, size uint3
 	if count == 0 || count < size && (b.alias == nil || worthOf(b.alias, first, 1) != essential) {
 		return
 	}
-	c.report(findingKey{kind: report.Uninitialized, warning: true, call: task.Where}, 1, func() report.Finding {
-		return report.Finding{
-			Kind: report.Uninitialized, Location: task.Where, Notes: note(nil, b.Where, "the buffer is allocated here"),
-			Message: fmt.Sprintf("%d of the %s that %s takes to the host were never written, starting at %s",
-				count, interp.Plural(int(size), "byte"), task.Name, b.element(first, 1)),
-		}
+	if i := slices.IndexFunc(c.unwritten, func(f report.Finding) bool { return f.Location == task.Where }); i >= 0 {
+		c.unwritten[i].Count++
+		return
+	}
+	c.unwritten = append(c.unwritten, report.Finding{
+		Kind: report.Uninitialized, Severity: report.Warning, Count: 1, Location: task.Where,
+		Notes: note(nil, b.Where, "the buffer is allocated here"),
+		Message: fmt.Sprintf("%d of the %s that %s takes to the host were never written, starting at %s",
+			count, interp.Plural(int(size), "byte"), task.Name, b.element(first, 1)),
 	})
+}
+
+// reportUnwritten leaves out the copies that only came too early.
+func (c *Checker) reportUnwritten() {
+	for _, finding := range c.unwritten {
+		if !c.racingCalls[finding.Location] {
+			c.sink(finding)
+		}
+	}
 }

@@ -138,6 +138,7 @@ func hostRaceKey(t transfer, site *interp.Site) findingKey {
 
 // reportHostRace points at the host's call whichever came first, since that is where a wait is missing.
 func (c *Checker) reportHostRace(t transfer, kernel *machine.Task, site *interp.Site, who, verb, what string) {
+	c.racingCalls[t.task.Where] = true
 	c.report(hostRaceKey(t, site), 1, func() report.Finding {
 		there := site.Location()
 		notes := note(nil, there, fmt.Sprintf("%s %s %s here", who, verb, what))
@@ -155,6 +156,7 @@ func (c *Checker) reportTransfers(b *buffer, t, other transfer) {
 	if other.task.Stream == machine.Host || t.task.Stream != machine.Host && other.task.Stream > t.task.Stream {
 		t, other = other, t
 	}
+	c.racingCalls[t.task.Where], c.racingCalls[other.task.Where] = true, true
 	what := b.element(max(t.start, other.start), 1)
 	c.sink(report.Finding{
 		Kind: report.Race, Severity: report.Error, Count: 1, Location: t.task.Where,

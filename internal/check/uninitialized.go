@@ -1,8 +1,10 @@
 package check
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
+	"path"
 
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/interp"
@@ -157,21 +159,17 @@ func (l *launch) reportUse(w *interp.Warp, lane, count int, taint interp.Taint, 
 // wordUse completes a finding at the use of an undefined value. If the value
 // was read, the finding moves there, which is where its name is.
 func wordUse(use report.Finding, who string, taint interp.Taint, fate string) report.Finding {
-	origin, finding, subject := taint.Origin, use, "a variable that was never set"
-	if origin.Source != interp.UnsetVariable {
+	origin, finding := taint.Origin, use
+	if origin.Source == interp.UnsetVariable {
+		finding.Message = fmt.Sprintf("%s uses %s before it is set, and the value %s", who, variableAt(origin.Site), fate)
+	} else {
+		deed := fmt.Sprintf("shuffles from lane %d, which is not active", origin.Offset)
+		if origin.Source == interp.UnwrittenMemory {
+			deed = fmt.Sprintf("reads %s, which is uninitialised", origin.Object.Element(origin.Offset, origin.Size))
+		}
 		finding = findingAt(origin.Launch, origin.Site, origin.Block, origin.Thread)
 		who = interp.ThreadName(origin.Launch.Grid, origin.Launch.Block, origin.Block, origin.Thread)
-	}
-	switch origin.Source {
-	case interp.UnwrittenMemory:
-		subject = fmt.Sprintf("%s reads %s, which is uninitialised, and the value", who, origin.Object.Element(origin.Offset, origin.Size))
-	case interp.InactiveLane:
-		subject = fmt.Sprintf("%s shuffles from lane %d, which is not active, and the value", who, origin.Offset)
-	default:
-		subject += " " + fate + ", in " + who
-	}
-	if finding.Message = subject; origin.Source != interp.UnsetVariable {
-		finding.Message += " " + fate
+		finding.Message = fmt.Sprintf("%s %s, and the value %s", who, deed, fate)
 	}
 	if computed := taint.Computed.Location(); !sameLine(computed, finding.Location) && !sameLine(computed, use.Location) {
 		finding.Notes = note(finding.Notes, computed, "it is first computed with here")
@@ -183,7 +181,7 @@ func wordUse(use report.Finding, who string, taint interp.Taint, fate string) re
 	if origin.Object != nil {
 		finding.Notes = append(finding.Notes, origin.Object.Notes()...)
 	} else if declared := origin.Site.Location(); origin.Source == interp.UnsetVariable && declared.Line != 0 && !sameLine(declared, use.Location) {
-		finding.Notes = note(finding.Notes, declared, "it has no value here")
+		finding.Notes = note(finding.Notes, declared, "it is declared here, with no value")
 	}
 	return finding
 }
@@ -194,4 +192,18 @@ func findingAt(launch *machine.Launch, site *interp.Site, block uint64, thread i
 
 func sameLine(a, b report.Location) bool {
 	return a.File == b.File && a.Line == b.Line && a.Offset == b.Offset
+}
+
+// variableAt names the variable that is declared at a site, if its line has only one.
+func variableAt(site *interp.Site) string {
+	place, name := site.Location(), ""
+	for _, variable := range site.Module.Description.Variables {
+		if variable.Line == place.Line && path.Clean(variable.File) == place.File && variable.Name != name {
+			if name != "" {
+				return "a variable"
+			}
+			name = variable.Name
+		}
+	}
+	return cmp.Or(name, "a variable")
 }

@@ -148,17 +148,26 @@ func signals(v *ir.Value) bool {
 func onlyReads(f *ir.Func, loop *ir.Loop) bool {
 	return !slices.ContainsFunc(blocksOf(f, loop), func(b *ir.Block) bool {
 		return slices.ContainsFunc(b.Values, func(v *ir.Value) bool {
-			return signals(v) || v.Calls(hostabi.Barrier) || v.Calls(hostabi.Clock)
+			return signals(v) || isBarrier(v) || v.Calls(hostabi.Clock)
 		})
 	})
 }
 
-// reaching gives, by index, the blocks from which a value that pick accepts can be reached.
+func isBarrier(v *ir.Value) bool { return v.Calls(hostabi.Barrier) }
+
+// reaching gives, by index, the blocks from which a value that pick accepts can
+// be reached without passing a barrier.
 func reaching(f *ir.Func, pick func(*ir.Value) bool) []bool {
-	reaches := make([]bool, len(f.Blocks))
-	work := slices.DeleteFunc(slices.Clone(f.Blocks), func(b *ir.Block) bool { return !slices.ContainsFunc(b.Values, pick) })
+	reaches, closed := make([]bool, len(f.Blocks)), make([]bool, len(f.Blocks))
+	var work []*ir.Block
+	for _, b := range f.Blocks {
+		i := slices.IndexFunc(b.Values, func(v *ir.Value) bool { return pick(v) || isBarrier(v) })
+		if closed[b.Index] = i >= 0 && !pick(b.Values[i]); i >= 0 {
+			work = append(work, b)
+		}
+	}
 	for ; len(work) > 0; work = work[1:] {
-		if b := work[0]; !reaches[b.Index] {
+		if b := work[0]; !reaches[b.Index] && !closed[b.Index] {
 			reaches[b.Index] = true
 			work = append(work, b.Preds...)
 		}

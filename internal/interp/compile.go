@@ -3,7 +3,6 @@ package interp
 import (
 	"slices"
 
-	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/wasm"
 )
@@ -47,7 +46,7 @@ func compile(source *ir.Func, stepping bool, seed uint64) *function {
 	})
 	c.placeLongLived()
 	c.makeLoops()
-	barriers := reaching(source, func(v *ir.Value) bool { return v.Calls(hostabi.Barrier) || isCall(v) })
+	barriers := reaching(source, func(v *ir.Value) bool { return isBarrier(v) || isCall(v) })
 	signalling := reaching(source, signals)
 	rank := 0
 	rankBlocks(source, seed, func(b *ir.Block) {
