@@ -28,10 +28,7 @@ type build struct {
 	*Toolchain
 	request Request
 	dialect dialect
-	// extra has the user's own options for the front end.
-	extra []string
-	// salt tells this build's objects from others of the same sources.
-	salt string
+	options Options
 
 	files   *source.Set
 	sources []*source.File
@@ -53,13 +50,13 @@ type build struct {
 	included    map[string]bool
 }
 
-func (t *Toolchain) newBuild(ctx context.Context, request Request, nativeFlags []string) (b *build, err error) {
+func (t *Toolchain) newBuild(ctx context.Context, request Request, options Options) (b *build, err error) {
 	if err := request.validate(); err != nil {
 		return nil, err
 	}
-	b = &build{Toolchain: t, request: request, dialect: t.sandboxDialect(), extra: []string{"-w"}}
+	b = &build{Toolchain: t, request: request, dialect: t.sandboxDialect(), options: options}
 	if request.Target == NativeHost {
-		if b.dialect, err = t.nativeDialect(ctx, nativeFlags); err != nil {
+		if b.dialect, err = t.nativeDialect(ctx, options.codeFlags()); err != nil {
 			return nil, err
 		}
 	}
@@ -91,7 +88,7 @@ func (b *build) readFile(name string) ([]byte, error) {
 }
 
 func (b *build) readFiles() error {
-	b.files, b.sources = source.NewSet(b.readFile, b.request.IncludeDirs, b.request.Defines), nil
+	b.files, b.sources = source.NewSet(b.readFile, slices.Concat(b.request.IncludeDirs, b.options.SystemDirs), b.request.Defines), nil
 	for _, name := range b.request.Sources {
 		file, err := b.files.Add(name)
 		if err != nil {
@@ -104,7 +101,7 @@ func (b *build) readFiles() error {
 			b.sources = append(b.sources, file)
 		}
 	}
-	for _, name := range b.late {
+	for _, name := range slices.Concat(b.late, b.options.Includes) {
 		if _, err := b.files.Add(name); err != nil {
 			return badRequest("files", "cannot read %s: %v", name, err)
 		}
@@ -158,6 +155,15 @@ func mentions(files []*source.File, words ...string) bool {
 	return slices.ContainsFunc(files, func(file *source.File) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return len(file.Mentions(word)) > 0 })
 	})
+}
+
+func (b *build) makeScratch() error {
+	b.close()
+	scratch, err := os.MkdirTemp(b.config.TempDir, "simtbox-")
+	if err == nil {
+		b.scratch = realPath(scratch)
+	}
+	return err
 }
 
 func (b *build) close() {

@@ -10,6 +10,8 @@ import (
 // dialect is the arguments of clang's front end for the two passes over each file.
 type dialect struct {
 	host, device []string
+	// plain is for ordinary C++, and only of the native host.
+	plain []string
 }
 
 const (
@@ -23,7 +25,7 @@ const (
 
 // language makes clang's HIP mode stand for Ascend C. Relocatable code gives
 // static kernels of different files different names.
-var language = strings.Fields(`-x hip -fdeclspec -fhip-new-launch-api -fgpu-rdc -U__HIP__ -U__HIPCC__
+var language = strings.Fields(`-x hip -fdeclspec -fhip-new-launch-api -fgpu-rdc -U__HIP__ -U__HIPCC__ -D__SIMTBOX__
 	-fno-finite-loops -fno-delete-null-pointer-checks -relaxed-aliasing -discard-value-names -disable-free -disable-llvm-verifier
 	-fno-caret-diagnostics -ferror-limit 20 -fdebug-info-for-profiling`)
 

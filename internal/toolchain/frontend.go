@@ -19,13 +19,10 @@ import (
 
 // prepare makes the scratch folder, and the view of the files that clang gets.
 func (b *build) prepare(ctx context.Context) error {
-	b.close()
 	b.diagnostics, b.findings, b.included = map[string][]report.Finding{}, nil, map[string]bool{}
-	scratch, err := os.MkdirTemp(b.config.TempDir, "simtbox-")
-	if err != nil {
+	if err := b.makeScratch(); err != nil {
 		return err
 	}
-	b.scratch = realPath(scratch)
 	files, err := b.ownFiles(ctx)
 	if err != nil {
 		return err
@@ -104,12 +101,16 @@ type pass struct {
 	// dialect is the part of the arguments that a precompiled header depends on.
 	dialect, args []string
 	extension     string
+	// plain is set for ordinary C++, which gets no prelude.
+	plain bool
 }
 
 // prelude gives the arguments that set the stage for the user's files.
 func (b *build) prelude(ctx context.Context, p pass) ([]string, error) {
 	view, args := *b.view, []string{"-include", ownHeaders + "/simtbox/prelude.h"}
-	if !b.exact {
+	if p.plain {
+		args = nil
+	} else if !b.exact {
 		header, err := b.precompiled(ctx, p.dialect)
 		if err != nil {
 			return nil, err
@@ -149,7 +150,7 @@ func (b *build) compile(ctx context.Context, p pass, prelude []string, source in
 		name = "./" + name
 	}
 	headerList := b.unit(source, "."+p.name+".headers")
-	args := slices.Concat([]string{"-cc1"}, p.dialect, p.args, prelude, b.extra, []string{
+	args := slices.Concat([]string{"-cc1"}, p.dialect, prelude, b.options.frontEnd(), p.args, []string{
 		"-cuid=" + b.unitID(source), "-main-file-name", "./" + path.Base(name), "-sys-header-deps", "-header-include-file", headerList,
 		"-o", b.unit(source, p.extension), name,
 	})
@@ -176,9 +177,19 @@ func (b *build) compile(ctx context.Context, p pass, prelude []string, source in
 	return rejected, nil
 }
 
+// hostObjects runs the host pass of a whole program, and gives the files that it wrote.
+func (b *build) hostObjects(ctx context.Context) (objects []string, err error) {
+	for i := range b.sources {
+		objects = append(objects, b.unit(i, ".o"))
+	}
+	// The kernel module is handed to the device directly, so the program embeds an empty one.
+	args := []string{"-emit-obj", "-w", "-fcuda-include-gpubinary", ownHeaders + "/simtbox/no_kernels"}
+	return objects, b.compileAll(ctx, pass{name: "host", dialect: b.dialect.host, args: args, extension: ".o"}, b.allSources())
+}
+
 // unitID sets a file's static kernels apart from all others that may be linked with them.
 func (b *build) unitID(source int) string {
-	return cache.Key(b.sources[source].Name, b.salt)
+	return cache.Key(b.sources[source].Name, b.options.salt)
 }
 
 // unseenHeaders lists the user's headers that clang read without their having been respelled.

@@ -35,19 +35,21 @@ func (b *build) hasDeviceCode(file *source.File) bool {
 	return b.files.Computed || mentions(file.Reach(), deviceWords...) || slices.ContainsFunc(deviceWords, inDefine)
 }
 
-// deviceIR runs the device pass, and gives the files that it wrote.
-func (b *build) deviceIR(ctx context.Context) (units []string, err error) {
+// deviceIR runs the device pass, and gives the IR of each file that has some.
+func (b *build) deviceIR(ctx context.Context) (units [][]byte, err error) {
 	sources := slices.DeleteFunc(b.allSources(), func(i int) bool {
 		return b.request.Target != KernelsOnly && !b.hasDeviceCode(b.sources[i])
 	})
 	if len(sources) == 0 {
 		return nil, nil
 	}
-	for _, i := range sources {
-		units = append(units, b.unit(i, ".ll"))
-	}
 	// The host pass gives the warnings.
-	return units, b.compileAll(ctx, pass{"device", b.dialect.device, []string{"-emit-llvm", "-w"}, ".ll"}, sources)
+	err = b.compileAll(ctx, pass{name: "device", dialect: b.dialect.device, args: []string{"-emit-llvm", "-w"}, extension: ".ll"}, sources)
+	units = make([][]byte, len(sources))
+	for i := 0; i < len(units) && err == nil; i++ {
+		units[i], err = readBounded(b.unit(sources[i], ".ll"))
+	}
+	return units, err
 }
 
 func (b *build) kernels(ctx context.Context) ([]byte, error) {
@@ -57,7 +59,7 @@ func (b *build) kernels(ctx context.Context) ([]byte, error) {
 	}
 	steps := b.newDeviceBuild()
 	module, err := b.linkKernels(ctx, steps, units)
-	b.report(steps.Findings...)
+	b.report(slices.Concat(steps.Findings, steps.Undefined)...)
 	return module, err
 }
 
@@ -71,7 +73,7 @@ func (b *build) newDeviceBuild() *device.Build {
 }
 
 // linkKernels makes one module of the units' IR.
-func (b *build) linkKernels(ctx context.Context, steps *device.Build, units []string) ([]byte, error) {
+func (b *build) linkKernels(ctx context.Context, steps *device.Build, units [][]byte) ([]byte, error) {
 	triple, libraries := sandboxTriple, []string{b.llvm.builtins}
 	if !b.sandboxed() {
 		triple, libraries = nativeTriple, []string{"-mwasm64"}
@@ -85,7 +87,7 @@ func (b *build) linkKernels(ctx context.Context, steps *device.Build, units []st
 		return nil, err
 	}
 	finished := steps.Finish(inlined)
-	if hasError(steps.Findings) {
+	if hasError(steps.Findings) || len(steps.Undefined) > 0 {
 		return nil, errRejected
 	}
 	object, err := b.transform(ctx, finished, b.llvm.llc, append([]string{"-mtriple=" + triple}, llcOptions...))
@@ -101,14 +103,21 @@ func (b *build) linkKernels(ctx context.Context, steps *device.Build, units []st
 	return steps.Describe(linked)
 }
 
-func (b *build) joinUnits(ctx context.Context, units []string) ([]byte, error) {
+func (b *build) joinUnits(ctx context.Context, units [][]byte) ([]byte, error) {
 	switch len(units) {
 	case 0:
 		return nil, nil
 	case 1:
-		return readBounded(units[0])
+		return units[0], nil
 	}
-	if _, err := b.run(ctx, b.scratch, b.llvm.link, append([]string{"-S", "-o", "joined.ll"}, units...)...); err != nil {
+	args := []string{"-S", "-disable-debug-info-type-map", "-o", "joined.ll"}
+	for i, unit := range device.Separate(units) {
+		args = append(args, b.unit(i, ".separate.ll"))
+		if err := os.WriteFile(args[len(args)-1], unit, 0o600); err != nil {
+			return nil, err
+		}
+	}
+	if _, err := b.run(ctx, b.scratch, b.llvm.link, args...); err != nil {
 		return nil, b.linkErrors(err)
 	}
 	return readBounded(b.path("joined.ll"))

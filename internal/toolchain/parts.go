@@ -18,19 +18,21 @@ import (
 //go:embed all:include runtime support
 var embedded embed.FS
 
-// digestOf stands for the embedded files below the given folders.
+// digest stands for the embedded files below the given folders.
+func digest(files fs.FS, folders ...string) string {
+	var parts []string
+	for _, folder := range folders {
+		_ = fs.WalkDir(files, folder, func(name string, _ fs.DirEntry, _ error) error {
+			content, _ := fs.ReadFile(files, name) // a folder has none
+			parts = append(parts, name, string(content))
+			return nil
+		})
+	}
+	return cache.Key(parts...)
+}
+
 func digestOf(folders ...string) func() string {
-	return sync.OnceValue(func() string {
-		var parts []string
-		for _, folder := range folders {
-			_ = fs.WalkDir(embedded, folder, func(name string, _ fs.DirEntry, _ error) error {
-				content, _ := embedded.ReadFile(name) // a folder has none
-				parts = append(parts, name, string(content))
-				return nil
-			})
-		}
-		return cache.Key(parts...)
-	})
+	return sync.OnceValue(func() string { return digest(embedded, folders...) })
 }
 
 var (
@@ -116,14 +118,14 @@ func (t *Toolchain) precompiled(ctx context.Context, pass []string) (string, err
 }
 
 // ownObjects compiles the embedded C++ files that match the patterns.
-func (t *Toolchain) ownObjects(ctx context.Context, digest string, args []string, patterns ...string) ([]string, error) {
+func (t *Toolchain) ownObjects(ctx context.Context, contents string, args []string, patterns ...string) ([]string, error) {
 	var sources []string
 	for _, pattern := range patterns {
 		matches, _ := fs.Glob(embedded, pattern) // the patterns are constants
 		sources = append(sources, matches...)
 	}
 	objectOf := func(source string) string { return strings.TrimSuffix(path.Base(source), ".cpp") + ".o" }
-	key := "objects-" + cache.Key(slices.Concat([]string{t.identity, digest}, args, sources)...)
+	key := "objects-" + cache.Key(slices.Concat([]string{t.identity, contents}, args, sources)...)
 	dir, err := t.ownPart(ctx, key, func(files string) (commands [][]string) {
 		for _, source := range sources {
 			commands = append(commands, slices.Concat(args, []string{"-O2", "-w", "-emit-obj", "-o", objectOf(source), "-x", "c++", filepath.Join(files, source)}))

@@ -64,7 +64,7 @@ func hasError(findings []report.Finding) bool {
 // RequestError is a fault in the Request itself, such as a missing source file,
 // a file name that leaves its folder or a malformed define.
 type RequestError struct {
-	// Field is "files", "defines" or "kernel".
+	// Field is "files", "defines", "kernel" or "flags".
 	Field, Problem string
 }
 

@@ -22,19 +22,15 @@ func (t *Toolchain) sandboxObjects(ctx context.Context) ([]string, error) {
 }
 
 func (b *build) sandboxHost(ctx context.Context) ([]byte, error) {
-	// The kernel module is handed to the device directly, so the program embeds an empty one.
-	args := []string{"-emit-obj", "-fcuda-include-gpubinary", emptyBinary}
-	if err := b.compileAll(ctx, pass{"host", b.dialect.host, args, ".o"}, b.allSources()); err != nil {
+	link, err := b.hostObjects(ctx)
+	if err != nil {
 		return nil, err
 	}
 	objects, err := b.sandboxObjects(ctx)
 	if err != nil {
 		return nil, err
 	}
-	link := []string{"-o", "host.wasm", b.llvm.cLibraries + "/crt1-command.o", "-L" + b.llvm.cxxLibraries, "-L" + b.llvm.cLibraries}
-	for i := range b.sources {
-		link = append(link, b.unit(i, ".o"))
-	}
+	link = append(link, "-o", "host.wasm", b.llvm.cLibraries+"/crt1-command.o", "-L"+b.llvm.cxxLibraries, "-L"+b.llvm.cLibraries)
 	link = slices.Concat(link, objects, strings.Fields(`--stack-first -z stack-size=8388608 --threads=1 -O0 --error-limit=50 --undefined=__main_argc_argv
 		-lc++ -lc++abi -lc-printscan-long-double -lc -lwasi-emulated-process-clocks -lwasi-emulated-signal -lwasi-emulated-mman -lwasi-emulated-getpid`),
 		[]string{b.llvm.builtins})
@@ -54,5 +50,3 @@ func (b *build) sandboxHost(ctx context.Context) ([]byte, error) {
 	}
 	return binary, nil
 }
-
-const emptyBinary = ownHeaders + "/simtbox/sandbox/no_kernels"

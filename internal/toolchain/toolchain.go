@@ -132,7 +132,7 @@ type cached struct {
 // are findings of the Program; the error is a *RequestError, a *CrashError,
 // the context's, or a failure of the toolchain itself.
 func (t *Toolchain) Compile(ctx context.Context, request Request) (*Program, error) {
-	b, err := t.newBuild(ctx, request, nil)
+	b, err := t.newBuild(ctx, request, Options{})
 	if err != nil {
 		return nil, err
 	}

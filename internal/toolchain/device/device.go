@@ -23,9 +23,9 @@ import (
 type Build struct {
 	// Findings are the broken rules of the language, and portability warnings.
 	Findings []report.Finding
-	// Undefined lists the functions and variables that the module uses and
-	// does not define. Each has its error among the Findings, too.
-	Undefined []string
+	// Undefined has an error for each use of a function or variable that the
+	// module does not define, and that another file might.
+	Undefined []report.Finding
 	// Column, if set, turns a column of the text that clang read into the user's.
 	Column func(file string, line, column int) int
 
@@ -62,15 +62,15 @@ func (b *Build) variableIndex(variable *llvmir.Node) int {
 }
 
 func (b *Build) refuse(where report.Location, format string, args ...any) {
-	b.add(report.Finding{Kind: report.CompileError, Severity: report.Error, Message: fmt.Sprintf(format, args...), Location: where})
+	addError(&b.Findings, where, fmt.Sprintf(format, args...))
 }
 
-func (b *Build) add(finding report.Finding) {
-	// Each instance of a template would repeat it.
-	if !slices.ContainsFunc(b.Findings, func(f report.Finding) bool {
-		return f.Location == finding.Location && f.Message == finding.Message
-	}) {
-		b.Findings = append(b.Findings, finding)
+// addError adds an error once, although each instance of a template repeats it.
+func addError(findings *[]report.Finding, where report.Location, message string) {
+	const most = 20
+	same := func(f report.Finding) bool { return f.Location == where && f.Message == message }
+	if len(*findings) < most && !slices.ContainsFunc(*findings, same) {
+		*findings = append(*findings, report.Finding{Kind: report.CompileError, Severity: report.Error, Message: message, Location: where})
 	}
 }
 

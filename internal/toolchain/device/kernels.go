@@ -20,6 +20,7 @@ const (
 	// registersPerCore is what the threads of a block divide among them.
 	registersPerCore = 32768
 	fewestRegisters  = registersPerCore / mostThreads
+	kernelLabel      = "simtbox.kernel"
 	requestLabel     = "simtbox.request:"
 )
 
@@ -33,6 +34,8 @@ type annotation struct {
 	symbol, label string
 	where         report.Location
 	arguments     []string
+	// value is the initialiser of a variable.
+	value string
 }
 
 // initialiser gives the value of a global, or nothing for nil.
@@ -52,7 +55,11 @@ func lastWord(text string) string {
 	return words[len(words)-1]
 }
 
-func annotations(globals map[string]*llvmir.Global) (all []annotation) {
+func annotations(module *llvmir.Module) (all []annotation) {
+	globals := map[string]*llvmir.Global{}
+	for _, g := range module.Globals {
+		globals[g.Name] = g
+	}
 	text := func(name string) string {
 		return strings.TrimSuffix(llvmir.Unquote(strings.TrimPrefix(initialiser(globals[name]), "c")), "\x00")
 	}
@@ -67,7 +74,7 @@ func annotations(globals map[string]*llvmir.Global) (all []annotation) {
 		line, _ := strconv.Atoi(fields[3])
 		all = append(all, annotation{
 			symbol: fields[0], label: text(fields[1]), where: report.Location{File: path.Clean(text(fields[2])), Line: line},
-			arguments: llvmir.Split(llvmir.Inside(initialiser(globals[fields[4]]), '{'), ','),
+			arguments: llvmir.Split(llvmir.Inside(initialiser(globals[fields[4]]), '{'), ','), value: initialiser(globals[fields[0]]),
 		})
 	}
 	return all
@@ -77,20 +84,16 @@ func annotations(globals map[string]*llvmir.Global) (all []annotation) {
 // the only roots, so that opt drops all that they do not reach.
 func (b *Build) readAnnotations() {
 	b.kernels, b.shared = map[string]*hostabi.Kernel{}, map[string]bool{}
-	globals := map[string]*llvmir.Global{}
-	for _, g := range b.module.Globals {
-		globals[g.Name] = g
-	}
-	all := annotations(globals)
+	all := annotations(b.module)
 	for _, a := range all {
-		if a.label == "simtbox.kernel" {
+		if a.label == kernelLabel {
 			b.kernels[a.symbol] = &hostabi.Kernel{Export: llvmir.Unquote(a.symbol), Params: []hostabi.Param{}}
 		}
 	}
 	bounded := map[string]string{}
 	for _, a := range all {
 		if name, isRequest := strings.CutPrefix(a.label, requestLabel); isRequest {
-			if kernel := b.kernels[initialiser(globals[a.symbol])]; kernel != nil {
+			if kernel := b.kernels[a.value]; kernel != nil {
 				kernel.Name = name
 			}
 		}
@@ -150,6 +153,9 @@ func (b *Build) describeKernels() {
 			kernel.Name = qualifiedName(subprogram)
 		}
 		where := declaredAt(subprogram)
+		if isStruct(subprogram.Ref("scope")) {
+			b.refuse(where, "a kernel cannot be a member of a class, as '%s' is", kernel.Name)
+		}
 		kernel.File, kernel.Line = where.File, where.Line
 		b.describeParameters(kernel, subprogram, f.Params())
 		b.description.Kernels = append(b.description.Kernels, *kernel)

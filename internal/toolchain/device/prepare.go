@@ -28,6 +28,7 @@ const parameterCopy = "parameter."
 func (b *Build) Prepare(ir []byte) []byte {
 	b.load(ir)
 	b.readAnnotations()
+	library := b.libraryFunctions()
 	for _, f := range slices.Clone(b.module.Functions) {
 		if f.Body == nil {
 			continue
@@ -40,6 +41,7 @@ func (b *Build) Prepare(ir []byte) []byte {
 		if isUsers(b.subprogram(f)) {
 			e.watchDivisors()
 			e.noteWideAccesses()
+			e.markLibraryCalls(library)
 		}
 		e.trackVariables(e.pinIndexedArrays())
 		e.save()

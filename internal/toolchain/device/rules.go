@@ -49,7 +49,7 @@ func (b *Build) warnOfDouble(variable *llvmir.Node, location string) {
 	if b.Column != nil {
 		where.Column = b.Column(where.File, where.Line, where.Column)
 	}
-	b.add(report.Finding{Kind: report.Portability, Severity: report.Warning, Location: where, Message: fmt.Sprintf(
+	b.Findings = append(b.Findings, report.Finding{Kind: report.Portability, Severity: report.Warning, Location: where, Message: fmt.Sprintf(
 		"'%s' uses double, which is not a documented type of Ascend's device code; the chip's compiler may refuse it", variable.Field("name"))})
 }
 
@@ -59,7 +59,7 @@ func (b *Build) missingSymbols() map[string]string {
 	for _, f := range b.module.Functions {
 		isImport := f.Body == nil && strings.Contains(b.module.Attributes(f), `"wasm-import-module"="`+hostabi.ImportModule+`"`)
 		if f.Body == nil && !isImport && !strings.HasPrefix(f.Name, "@llvm.") && !strings.HasPrefix(f.Name, "@simtbox.") {
-			missing[f.Name] = b.explainMissing(f.Name, "function")
+			missing[f.Name] = explainMissing(f.Name, "function")
 		}
 	}
 	for _, g := range b.module.Globals {
@@ -69,19 +69,20 @@ func (b *Build) missingSymbols() map[string]string {
 		case strings.HasPrefix(g.Name, "@_ZTI"), strings.HasPrefix(g.Name, "@_ZTS"):
 			missing[g.Name] = "device code cannot use typeid or dynamic_cast"
 		case g.Has("external"):
-			missing[g.Name] = b.explainMissing(g.Name, "variable")
+			missing[g.Name] = explainMissing(g.Name, "variable")
 		}
 	}
 	return missing
 }
 
-func (b *Build) explainMissing(symbol, what string) string {
+const notDefined = " is not defined in any file of the program"
+
+func explainMissing(symbol, what string) string {
 	name := demangle.Filter(llvmir.Unquote(symbol))
 	if strings.HasPrefix(name, "operator new") || strings.HasPrefix(name, "operator delete") || name == "malloc" || name == "free" {
 		return "device code cannot allocate memory; use a local array, __ubuf__, or a buffer from aclrtMalloc"
 	}
-	b.Undefined = append(b.Undefined, name)
-	return fmt.Sprintf("the device %s '%s' is not defined in any file of the program", what, name)
+	return fmt.Sprintf("the device %s '%s'"+notDefined, what, name)
 }
 
 var symbolName = regexp.MustCompile(`@([-\w.$]+|"[^"]*")`)
@@ -93,7 +94,11 @@ func (e *body) refuseUnsupported(missing map[string]string) {
 			if where.Line == 0 {
 				where = declaredAt(e.subprogram(e.function))
 			}
-			e.refuse(where, "%s", message)
+			if strings.HasSuffix(message, notDefined) {
+				addError(&e.Undefined, where, message)
+			} else {
+				addError(&e.Findings, where, message)
+			}
 		}
 		if _, assembly, isAsm := llvmir.Cut(in.Text, " asm "); isAsm && in.Op == "call" && !strings.HasPrefix(strings.TrimPrefix(assembly, "sideeffect "), `""`) {
 			refuse("inline assembly cannot be simulated")

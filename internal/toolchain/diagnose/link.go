@@ -19,7 +19,10 @@ var (
 // Link explains what a linker printed. The object of sources[i] is named i.o.
 func (p Program) Link(output string, sources []string) (findings []report.Finding) {
 	for line := range strings.SplitSeq(output, "\n") {
-		file := sources[0]
+		var file string
+		if len(sources) > 0 {
+			file = sources[0]
+		}
 		if match := undefinedSymbol.FindStringSubmatch(line); match != nil {
 			var index int
 			if _, err := fmt.Sscan(match[1], &index); err == nil && index < len(sources) {
@@ -28,7 +31,7 @@ func (p Program) Link(output string, sources []string) (findings []report.Findin
 			findings = append(findings, p.undefined(inAscendTerms(match[2]+match[3]), file))
 		} else if match := duplicateSymbol.FindStringSubmatch(line); match != nil {
 			symbol := inAscendTerms(demangle.Filter(strings.Replace(match[1]+match[2]+match[3], "__main_argc_argv", "main", 1)))
-			findings = append(findings, failure(p.firstMention(bareName(symbol), sources[len(sources)-1]),
+			findings = append(findings, failure(p.firstMention(bareName(symbol), file),
 				fmt.Sprintf("'%s' is defined in more than one file; make it inline or static, or keep one definition", symbol)))
 		}
 	}

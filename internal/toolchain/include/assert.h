@@ -3,7 +3,8 @@
 // and follows NDEBUG anew at each inclusion.
 #include_next <assert.h>
 
-#ifdef __HIP__
+// Plain host compilers come here too.
+#ifdef __SIMT_INLINE
 
 extern "C++" {
 #include "utils/debug/asc_printf.h"

@@ -1,5 +1,6 @@
 // The extent of a grid or block. Plain host compilers include this too.
-#pragma once
+#ifndef __SIMTBOX_DIM3_H
+#define __SIMTBOX_DIM3_H
 
 struct dim3 {
     unsigned x, y, z;
@@ -7,3 +8,5 @@ struct dim3 {
     constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z) {}
 #endif
 };
+
+#endif

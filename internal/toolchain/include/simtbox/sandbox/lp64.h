@@ -10,6 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <string>
+
 #include "format.h"
 
 #define lon$ long long
@@ -104,5 +106,24 @@ using ::intptr_$, ::ptrdiff_$, ::size_$, ::uintptr_$;
 
 template <class A, class B> __SIMT_GLUE constexpr typename __simtbox::lp64::common<A, B>::type min(A a, B b) { return b < a ? b : a; }
 template <class A, class B> __SIMT_GLUE constexpr typename __simtbox::lp64::common<A, B>::type max(A a, B b) { return a < b ? b : a; }
+template <class A, class B> __SIMT_GLUE constexpr typename __simtbox::lp64::common<A, B>::type clamp(A x, B low, B high) {
+    return x < low ? low : high < x ? high : x;
+}
+
+#define __SIMT_PARSE(name)                                                                                 \
+    template <class __Size, class... __Base, class = typename __simtbox::lp64::if_wide<__Size>::type>      \
+    __SIMT_GLUE auto name(const string& __text, __Size* __used, __Base... __base) {                        \
+        size_t __narrow = 0;                                                                               \
+        const auto __value = name(__text, &__narrow, __base...);                                           \
+        if (__used) *__used = __narrow;                                                                    \
+        return __value;                                                                                    \
+    }
+__SIMT_PARSE(stoi)
+__SIMT_PARSE(stoll)
+__SIMT_PARSE(stoull)
+__SIMT_PARSE(stof)
+__SIMT_PARSE(stod)
+__SIMT_PARSE(stold)
+#undef __SIMT_PARSE
 
 }  // namespace std

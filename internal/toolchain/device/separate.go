@@ -1,0 +1,47 @@
+package device
+
+import (
+	"strings"
+
+	"github.com/simtbox/simtbox/internal/toolchain/llvmir"
+)
+
+// Separate lets each file keep its own copy of a device function that several
+// define. The chip's compiler makes a device program of each file, so that is legal.
+func Separate(units [][]byte) [][]byte {
+	modules, definitions := make([]*llvmir.Module, len(units)), map[string][]*llvmir.Function{}
+	for i, unit := range units {
+		modules[i] = llvmir.Parse(string(unit))
+		kernels := map[string]bool{}
+		for _, a := range annotations(modules[i]) {
+			kernels[a.symbol] = kernels[a.symbol] || a.label == kernelLabel
+		}
+		for _, f := range modules[i].Functions {
+			if f.Body != nil && !kernels[f.Name] && !hasLinkage(f) {
+				definitions[f.Name] = append(definitions[f.Name], f)
+			}
+		}
+	}
+	for _, copies := range definitions {
+		for _, f := range copies {
+			if len(copies) > 1 {
+				f.Header = "define internal " + strings.TrimPrefix(strings.TrimPrefix(f.Header, "define "), "hidden ")
+			}
+		}
+	}
+	separated := make([][]byte, len(units))
+	for i, module := range modules {
+		separated[i] = module.Bytes()
+	}
+	return separated
+}
+
+// hasLinkage reports whether a function is anything but an ordinary external one.
+func hasLinkage(f *llvmir.Function) bool {
+	for _, linkage := range []string{"internal", "private", "linkonce", "weak", "available_externally"} {
+		if strings.HasPrefix(f.Header, "define "+linkage) {
+			return true
+		}
+	}
+	return false
+}
