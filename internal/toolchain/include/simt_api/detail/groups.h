@@ -19,6 +19,9 @@ __SIMT_INLINE uint32_t from_rank(uint32_t lanes, uint32_t rank) {
     return select(rank < __popc(lanes), lanes & ~0u << lane_of_rank(lanes, rank), 0);
 }
 
+#define __SIMT_TILE_RULE "a tile has 1, 2, 4, 8, 16 or 32 threads"
+__SIMT_SHARED constexpr bool is_tile_size(unsigned size) { return (size - 1 < 32) & ((size & (size - 1)) == 0); }
+
 // The classes' constructors are not for programs.
 struct group_maker {
     template <class Group, class... Arguments> static __SIMT_INLINE Group make(Arguments... arguments) { return Group(arguments...); }
@@ -126,8 +129,6 @@ template <unsigned Size, class ParentT = void> class thread_block_tile : public 
 };
 
 template <unsigned Size> class thread_block_tile<Size, void> : public __voting_group {
-    static_assert(Size >= 1 && Size <= 32 && (Size & (Size - 1)) == 0, "a tile has 1, 2, 4, 8, 16 or 32 threads");
-
 public:
     static __SIMT_SHARED constexpr unsigned long long num_threads() { return Size; }
     static __SIMT_SHARED constexpr unsigned long long size() { return Size; }
@@ -156,14 +157,15 @@ __SIMT_INLINE thread_block this_thread_block() { return __simtbox::group_maker::
 __SIMT_INLINE coalesced_group coalesced_threads() { return __simtbox::group_maker::make<coalesced_group>(asc_activemask(), 0, 1); }
 
 template <unsigned Size, class ParentT> __SIMT_INLINE thread_block_tile<Size, ParentT> tiled_partition(const ParentT& g)
+    __SIMT_REQUIRE(__simtbox::is_tile_size(Size), __SIMT_TILE_RULE)
     __SIMT_REQUIRE(Size <= __largest_tile_of<ParentT>, "tiled_partition<N> divides a thread_block or a larger tile") {
     return __simtbox::group_maker::make<thread_block_tile<Size, ParentT>>(g.__rank / Size, (g.__size + Size - 1) / Size);
 }
 
 // The lanes of this thread's tile.
 __SIMT_INLINE uint32_t __tile_lanes(const thread_group& parent, unsigned tilesz) {
-    if (tilesz - 1 >= 32 || (tilesz & (tilesz - 1)) != 0) {
-        __simt_assert_fail(__simtbox::address("a tile has 1, 2, 4, 8, 16 or 32 threads"));
+    if (!__simtbox::is_tile_size(tilesz)) {
+        __simt_assert_fail(__simtbox::address(__SIMT_TILE_RULE));
         __builtin_trap();
     }
     const uint32_t first = __popc(parent.__lanes & lanemask_lt()) & -tilesz;

@@ -22,7 +22,8 @@ template <class T> __SIMT_INLINE print_argument describe(T value) {
     else return {print_argument::pointer, 8, reinterpret_cast<uintptr_t>(value)};
 }
 
-template <class... Arguments> __SIMT_INLINE void print(const char* format, Arguments... arguments) {
+// A frame of its own keeps the records of many calls from adding up on the stack.
+template <class... Arguments> __SIMT_OUTLINE void print(const char* format, Arguments... arguments) {
     if constexpr (sizeof...(arguments) == 0) {
         __simt_print(address(format), 0, 0);
     } else {
@@ -34,7 +35,8 @@ template <class... Arguments> __SIMT_INLINE void print(const char* format, Argum
 // asc_printf.h specialises this when ASCENDC_DUMP is 0.
 template <class Always, class... Arguments> constexpr bool printing_is_on = true;
 
-// Lanes take turns, so that each one's message follows its own assertion.
+// Lanes take turns, so that each one's message follows its own assertion, and
+// none ends the launch before all have had theirs.
 template <class... Arguments>
 __SIMT_INLINE void print_assertion(const char* text, const char* file, int line, const char* function, const char* format,
                                    Arguments... arguments) {
@@ -46,6 +48,7 @@ __SIMT_INLINE void print_assertion(const char* text, const char* file, int line,
         print(format, arguments...);
         if (last != '\n') print("\n");
     }
+    __simt_group_sync(__simt_active_mask());
 }
 
 __SIMT_INLINE void print_assertion(const char* text, const char* file, int line, const char* function) {

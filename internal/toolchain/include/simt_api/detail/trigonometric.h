@@ -50,9 +50,9 @@ __SIMT_OUTLINE double precise_sine(float x, double phase) { return sine<true>(re
 constexpr double sine_phase = -0.0, cosine_phase = 0.5;
 
 // sin(x + pi * phase).
-__SIMT_INLINE double sine(float x, double phase) {
+template <bool Precise = false> __SIMT_INLINE double sine(float x, double phase) {
     if (__builtin_expect(__builtin_fabsf(x) >= 0x1p24f, false)) return precise_sine(x, phase);
-    return sine(reduce_small(x, phase));
+    return sine<Precise>(reduce_small(x, phase));
 }
 
 // sin(pi * (x + phase)), which the device gives as NaN once pi * x overflows.

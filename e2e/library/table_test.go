@@ -1,0 +1,254 @@
+package library_test
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/simtbox/simtbox"
+)
+
+// Each thread has a slot for each row, which holds the result, what pointer
+// arguments point to, and a word that tells that the row held.
+const (
+	slotWords = 16
+	heldWord  = slotWords - 1
+)
+
+const tablePrelude = `
+template <class A, class B> constexpr bool same = false;
+template <class A> constexpr bool same<A, A> = true;
+template <class T> constexpr bool same<const T, T> = true;
+template <class T> __aicore__ T three() { return T{3}; }
+template <class T> __aicore__ void keep(uint64_t* slot, T value) { *reinterpret_cast<T*>(slot) = value; }
+template <class T, class U> __aicore__ T bits(U value) { return __builtin_bit_cast(T, value); }
+`
+
+func TestEveryRowCompilesLinksAndRuns(t *testing.T) {
+	for header, rows := range supportedRows(t, func(r row) string { return r.header }) {
+		t.Run(header, func(t *testing.T) {
+			t.Parallel()
+			module := build(t, single(tableSource(header, rows)))
+			inBothExecutors(t, func(t *testing.T, options simtbox.Options) {
+				const threads = 32
+				slots := make([]uint64, len(rows)*threads*slotWords)
+				report := launch(t, module, "rows", 1, threads, options, slots)
+				mustBeOK(t, report)
+				if len(report.Findings) > 0 {
+					t.Errorf("warnings: %+v", report.Findings)
+				}
+				for i := range len(rows) * threads {
+					if slots[i*slotWords+heldWord] != 1 {
+						t.Fatalf("thread %d: %+v does not hold", i%threads, rows[i/threads])
+					}
+				}
+			})
+		})
+	}
+}
+
+func tableSource(header string, rows []row) string {
+	var source strings.Builder
+	if header != "(built in)" {
+		fmt.Fprintf(&source, "#include %q\n", header)
+	}
+	if strings.Contains(header, "cooperative_groups") {
+		source.WriteString("using namespace cooperative_groups;\n")
+	}
+	source.WriteString(tablePrelude + "__global__ void rows(uint64_t* slots) {\n")
+	for i, r := range rows {
+		fmt.Fprintf(&source, "{ uint64_t* slot = slots + (%d * blockDim.x + threadIdx.x) * %d; bool held = true; %s; slot[%d] = held; }\n",
+			i, slotWords, statementFor(r), heldWord)
+	}
+	return source.String() + "}\n"
+}
+
+// statements are for the rows that are not plain declarations.
+var statements = map[string]string{
+	"assert(expr)":                   "assert(slot[0] == 0)",
+	"assert(expr, fmt, ...)":         `assert(slot[0] == 0, "%lu", slot[0])`,
+	"ascendc_assert(expr)":           "ascendc_assert(slot[0] == 0)",
+	"ascendc_assert(expr, fmt, ...)": `ascendc_assert(slot[0] == 0, "%lu", slot[0])`,
+	"__trap":                         "if (slot[0] != 0) __trap()",
+	"printf":                         `static_assert(same<decltype(printf("")), void>); printf("%lu\n", slot[0])`,
+
+	"__asc_fp8_interpretation_t": "held = __asc_fp8_interpretation_t(__ASC_E4M3) == 0 && __ASC_E5M2 == 1",
+	"__asc_saturation_t":         "held = __asc_saturation_t(__ASC_NOSAT) == 0 && __ASC_SATFINITE == 1",
+	"__asc_fp8x2_storage_t":      "static_assert(same<__asc_fp8x2_storage_t, unsigned short>)",
+	"cooperative_groups::thread_block_tile": "thread_block_tile<4> tile = tiled_partition<4>(this_thread_block());" +
+		"held = tile.meta_group_size() == 8",
+	"cooperative_groups::group_type": "held = unsigned(group_type::thread_block_type) == 0 &&" +
+		"unsigned(group_type::tiled_group_type) == 1 && unsigned(group_type::coalesced_group_type) == 2",
+}
+
+func statementFor(r row) string {
+	for _, key := range []string{r.signature, r.name} {
+		if statement, ok := statements[key]; ok {
+			return statement
+		}
+	}
+	switch r.group {
+	case "constant":
+		return constantStatement(r)
+	case "vector-type":
+		return vectorStatement(r)
+	case "coop-groups":
+		return groupStatement(r)
+	}
+	s := parseSignature(r.signature)
+	return callStatement(s, s.name)
+}
+
+func constantStatement(r row) string {
+	if typ, ok := strings.CutPrefix(r.meaning, "bit pattern of a "); ok {
+		word := map[bool]string{true: "uint32_t", false: "uint16_t"}[typ == "float"]
+		return fmt.Sprintf("static_assert(same<decltype(%s), %s>); held = bits<%s>(%[1]s) == %[4]s", r.name, typ, word, r.signature)
+	}
+	typ := "decltype(" + r.signature + ")"
+	if r.meaning != "" {
+		typ = strings.TrimSuffix(strings.Fields(r.meaning)[1], ";")
+	}
+	return fmt.Sprintf("static_assert(same<decltype(%s), %s> && %[1]s == (%[2]s)(%[3]s))", r.name, typ, r.signature)
+}
+
+var vectorMembers = regexp.MustCompile(`^(\D.*?) (x, y.*)$`)
+
+func vectorStatement(r row) string {
+	size := strings.TrimPrefix(r.meaning, "size = align = ")
+	statement := fmt.Sprintf("static_assert(sizeof(%s) == %s && alignof(%[1]s) == %[2]s); %[1]s v{}; keep(slot, v)", r.name, size)
+	if parts := vectorMembers.FindStringSubmatch(r.signature); parts != nil {
+		for i, member := range strings.Split(parts[2], ", ") {
+			statement += fmt.Sprintf("; static_assert(same<decltype(v.%s), %s> && __builtin_offsetof(%s, %[1]s) == %[4]d * sizeof(v.x))",
+				member, parts[1], r.name, i)
+		}
+	}
+	return statement
+}
+
+var groups = map[string]string{
+	"thread_block":      "this_thread_block()",
+	"thread_group":      "tiled_partition(this_thread_block(), 16)",
+	"coalesced_group":   "coalesced_threads()",
+	"thread_block_tile": "tiled_partition<16>(this_thread_block())",
+	"tiled_group":       "tiled_group(tiled_partition<16>(this_thread_block()))",
+}
+
+func groupStatement(r row) string {
+	s := parseSignature(strings.ReplaceAll(r.signature, "Size, ParentT", "Size,ParentT"))
+	callee := r.name
+	if path := strings.Split(r.name, "::"); len(path) == 3 {
+		callee = groups[path[1]] + "." + s.name
+		if strings.HasPrefix(r.signature, "static") {
+			callee = "decltype(" + groups[path[1]] + ")::" + s.name
+		}
+	} else if strings.HasPrefix(s.result, "thread_block_tile") {
+		callee += "<Size>"
+	}
+	return "using T = float; using ParentT = thread_block; constexpr unsigned Size = 16; " + callStatement(s, callee)
+}
+
+// callStatement calls a function with arguments of just its parameters' types,
+// and again without the optional ones.
+func callStatement(s signature, callee string) string {
+	var arguments []string
+	for _, p := range s.params {
+		arguments = append(arguments, argumentFor(p))
+	}
+	counts := []int{len(arguments)}
+	if required := slices.IndexFunc(s.params, func(p param) bool { return p.optional }); required >= 0 {
+		counts = append(counts, required)
+	}
+	var statement string
+	for _, count := range counts {
+		call := callee + "(" + strings.Join(arguments[:count], ", ") + ")"
+		statement += fmt.Sprintf("static_assert(same<decltype(%s), %s>);", call, s.result)
+		if strings.HasPrefix(s.name, "make_") {
+			// The whole of a vector of three would store its padding.
+			call += ".y"
+		}
+		if s.result != "void" {
+			call = "keep(slot, " + call + ")"
+		}
+		statement += call + ";"
+	}
+	return statement
+}
+
+func argumentFor(p param) string {
+	switch group, isGroup := strings.CutSuffix(strings.TrimPrefix(p.typ, "const "), "&"); {
+	case isGroup:
+		return groups[strings.NewReplacer("<Size,ParentT>", "", "ParentT", "thread_block").Replace(group)]
+	case strings.HasSuffix(p.typ, "*"):
+		return "reinterpret_cast<" + p.typ + ">(slot + 8)"
+	case p.name == "width" || p.name == "tilesz":
+		return "three<" + p.typ + ">() + 5"
+	case p.typ == "bool":
+		return "threadIdx.x % 2 == 0"
+	}
+	return "three<" + p.typ + ">()"
+}
+
+// Of the other rows, those whose name is not also pure SIMT's are refused by
+// name, and the manual says why.
+func TestRowsLeftOutAreRefusedAndDocumented(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/device-library.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	supported := supportedRows(t, func(r row) string { return r.name })
+	seen := map[string]bool{}
+	for _, r := range allRows(t) {
+		name, use, reason := r.name, r.name+"(0);", "SIMT threads cannot|hybrid"
+		if r.group == "legacy-cpp" {
+			name, use = r.header, ""
+		}
+		if r.group == "note" || supported[name] != nil || seen[name] {
+			continue
+		}
+		seen[name] = true
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			if r.group != "legacy-cpp" && !strings.Contains(string(manual), "`"+name+"`") {
+				t.Error("the manual does not list it")
+			}
+			mustBeRefused(t, fmt.Sprintf("#include %q\n__global__ void k() { %s }\n", r.header, use), reason)
+		})
+	}
+}
+
+// mustBeRefused wants one error, in the user's file, whose message matches.
+func mustBeRefused(t *testing.T, source, pattern string) {
+	t.Helper()
+	_, err := simtbox.Build(t.Context(), single(source))
+	var refusal *simtbox.CompileError
+	if !errors.As(err, &refusal) {
+		t.Fatalf("got %v, want a compile error", err)
+	}
+	found := slices.DeleteFunc(refusal.Findings, func(f simtbox.Finding) bool { return f.Severity != "error" })
+	if len(found) != 1 || found[0].File != "main.asc" || !regexp.MustCompile("(?i)"+pattern).MatchString(found[0].Message) {
+		t.Errorf("want one error that matches %q, got:\n%v", pattern, err)
+	}
+}
+
+func TestMisuseStatesTheRule(t *testing.T) {
+	for call, rule := range map[string]string{
+		"asc_atomic_add((short*)p, 1)":                                "asc_atomic_add takes a pointer to a 32- or 64-bit integer, float, half",
+		"asc_atomic_or((float*)p, 1)":                                 "asc_atomic_or takes a pointer to a 32- or 64-bit integer$",
+		"asc_atomic_inc((int*)p, 1)":                                  "uint32_t or uint64_t",
+		"asc_atomic_cas((half*)p, 1, 2)":                              "asc_atomic_cas takes",
+		"asc_shfl(*(float4*)p, 0)":                                    "member by member",
+		"asc_reduce_add(*(int64_t*)p)":                                "asc_reduce_add takes an int32_t",
+		`printf("%f", *(half2*)p)`:                                    "printf takes numbers and pointers",
+		"tiled_partition<3>(this_thread_block())":                     "1, 2, 4, 8, 16 or 32",
+		"tiled_partition<8>(tiled_partition<4>(this_thread_block()))": "a larger tile",
+	} {
+		t.Run(call, func(t *testing.T) {
+			t.Parallel()
+			mustBeRefused(t, "using namespace cooperative_groups;\n__global__ void k(void* p) { "+call+"; }\n", rule)
+		})
+	}
+}
