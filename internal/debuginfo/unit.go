@@ -57,6 +57,8 @@ type unit struct {
 	files []*dwarf.LineFile
 	rows  spans[report.Location]
 	root  scope
+	// library has the rows with LibraryDiscriminator.
+	library spans[struct{}]
 }
 
 func (u *unit) load(data *dwarf.Data) {
@@ -78,11 +80,15 @@ func (u *unit) readLines(data *dwarf.Data) {
 		if !previous.EndSequence && previous.File != nil {
 			where := report.Location{File: previous.File.Name, Line: previous.Line, Column: previous.Column}
 			u.rows.add([][2]uint64{{previous.Address, row.Address}}, where)
+			if previous.Discriminator == LibraryDiscriminator {
+				u.library.add([][2]uint64{{previous.Address, row.Address}}, struct{}{})
+			}
 		}
 		previous = row
 	}
 	u.files = lines.Files()
 	u.rows.sort()
+	u.library.sort()
 }
 
 func (u *unit) readScopes(data *dwarf.Data) {

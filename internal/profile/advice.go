@@ -83,15 +83,15 @@ func (a adviser) onLines() string {
 	lines, bytes := coalesce(nil, sorted(slices.Clone(s.Addresses)), s.Size)
 	problem := fmt.Sprintf("%s touches %d lines of 128 bytes where %d would do", name, len(lines), linesFor(bytes))
 	switch dense := even && stride == s.Size; {
+	case s.whole > s.Size && s.Size < widestAccess && s.whole%(2*s.Size) == 0 && stride == s.whole:
+		return fmt.Sprintf("%s moves %d bytes in %d pieces, for its alignment is %d; declare its type alignas(%d)",
+			name, s.whole, s.whole/s.Size, s.Size, min(s.whole&-s.whole, widestAccess))
 	case 4*a.counts[globalLines] < 5*a.counts[globalLinesIdeal] || s.badness == 0:
 		if dense && s.Size < 4 && len(s.Addresses) == hostabi.WarpSize {
 			return fmt.Sprintf("%s uses %d bytes of each 128-byte line; let each thread take %d %s in one access",
 				name, bytes, 4/s.Size, unit)
 		}
 		return ""
-	case s.whole > s.Size && s.Size < widestAccess && s.whole%(2*s.Size) == 0 && stride == s.whole:
-		return fmt.Sprintf("%s moves %d bytes in %d pieces, for its alignment is %d; declare its type alignas(%d)",
-			name, s.whole, s.whole/s.Size, s.Size, min(s.whole&-s.whole, widestAccess))
 	case s.whole > s.Size && stride == s.whole:
 		return fmt.Sprintf("%s moves %d bytes in %d pieces, each over the same lines; a thread moves at most 8 bytes at once, so prefer elements of that size",
 			name, s.whole, s.whole/s.Size)
@@ -120,7 +120,7 @@ func (a adviser) onAtomics() string {
 func (a adviser) onDivergence() string {
 	divergent, all := a.counts[divergentBranches], a.counts[branches]
 	idle := hostabi.WarpSize*a.total[instructions] - a.total[activeLanes]
-	if 4*divergent <= all || 3*idle < a.total[activeLanes] {
+	if 4*divergent <= all || 6*idle < a.total[activeLanes] {
 		return ""
 	}
 	return fmt.Sprintf("%d of %d branches split the warp, which then runs both sides; give neighbouring threads the same path or trip count", divergent, all)

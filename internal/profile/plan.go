@@ -52,22 +52,37 @@ func (all *plans) of(f *ir.Func, code *ir.Block) *plan {
 		all.working[f] = interp.Working(f)
 	}
 	p, lines := &plan{}, all.module.Lines
+	// How the library computes a function says nothing of the chip, where an
+	// addition of halves is one instruction. So each call counts as one.
+	calls := map[report.Location]bool{}
 	for _, v := range code.Values {
-		if all.working[f][v.ID] && isInstruction(v) {
-			p.add(placeOf(lines.Innermost(uint32(v.Pos))), isDivision(v))
+		if !all.working[f][v.ID] || !isInstruction(v) {
+			continue
+		}
+		if at := lines.Innermost(uint32(v.Pos)); !lines.InLibrary(uint32(v.Pos)) {
+			p.add(placeOf(at), isDivision(v))
+		} else if !calls[at] && !all.continuesCall(code, at) {
+			calls[at] = true
+			p.add(placeOf(at), false)
 		}
 	}
-	if code.Kind == ir.If {
-		pos := uint32(interp.ConditionPos(code))
-		at := placeOf(lines.Innermost(pos))
-		p.add(at, false)
-		// The library's branches are simtbox's way to compute a function, not the chip's.
-		if !lines.InLibrary(pos) || !lines.InLibrary(uint32(code.Pos)) && !lines.MadeUp(uint32(code.Pos)) {
-			p.branch = &at
-		}
+	if pos, users := interp.UsersBranch(lines, code); users {
+		p.branch = new(placeOf(lines.Innermost(uint32(pos))))
+		p.add(*p.branch, false)
 	}
 	all.byBlock[code] = p
 	return p
+}
+
+// continuesCall reports whether a block comes after a branch within the library's function that is called at a place.
+func (all *plans) continuesCall(code *ir.Block, at report.Location) bool {
+	lines, above := all.module.Lines, code.Dominator
+	// A function of the library that was not inlined has been counted at its call.
+	if outlined := (at == report.Location{}); outlined || above == nil {
+		return outlined
+	}
+	pos, users := interp.UsersBranch(lines, above)
+	return above.Kind == ir.If && !users && lines.Innermost(uint32(pos)) == at
 }
 
 func (p *plan) add(at place, divides bool) {

@@ -3,7 +3,9 @@ package replay
 import (
 	"fmt"
 
+	"github.com/simtbox/simtbox/internal/debuginfo"
 	"github.com/simtbox/simtbox/internal/interp"
+	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/report"
 )
 
@@ -29,6 +31,31 @@ type site struct {
 type places struct {
 	bySite []*site
 	byKey  map[string]*place
+	// usersBranch remembers interp.UsersBranch.
+	usersBranch map[*ir.Block]bool
+}
+
+func newPlaces() places {
+	return places{byKey: map[string]*place{}, usersBranch: map[*ir.Block]bool{}}
+}
+
+func (all *places) isUsersBranch(lines *debuginfo.Table, code *ir.Block) bool {
+	users, known := all.usersBranch[code]
+	if !known {
+		_, users = interp.UsersBranch(lines, code)
+		all.usersBranch[code] = users
+	}
+	return users
+}
+
+// isUsersLoop takes a loop for the library's if a test of the library's ends it.
+func (all *places) isUsersLoop(lines *debuginfo.Table, loop *ir.Loop) bool {
+	for _, code := range []*ir.Block{loop.Header, loop.Last} {
+		if code.Kind == ir.If && (!loop.Contains(code.Succs[0]) || !loop.Contains(code.Succs[1])) {
+			return all.isUsersBranch(lines, code)
+		}
+	}
+	return true
 }
 
 // maxCallers bounds what a step says of a recursion.
@@ -61,9 +88,6 @@ func (all *places) intern(frames []report.Location) *place {
 			p.callers = append(p.callers, frame.Function)
 		}
 		key += fmt.Sprintln(frame.File, frame.Line, frame.Function)
-	}
-	if all.byKey == nil {
-		all.byKey = map[string]*place{}
 	}
 	if all.byKey[key] == nil {
 		all.byKey[key] = p

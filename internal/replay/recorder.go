@@ -109,6 +109,7 @@ func (r *recorder) blockStarted(b *interp.Block) {
 	}
 	e := r.execution
 	r.block, r.ran, r.warps = b, true, make([]warp, len(b.Warps))
+	r.places = newPlaces()
 	r.variables = newVariables(e.Module.Description, len(b.Warps))
 	r.objects = objects{block: b, byKey: map[objectKey]*object{}}
 	r.recording = Recording{
@@ -212,7 +213,7 @@ func (r *recorder) instructionBegins(w *interp.Warp, v *ir.Value) {
 
 // enter gives each round of a loop on one line a step of its own.
 func (r *recorder) enter(w *interp.Warp, code *ir.Block, _ int) {
-	if w.Block != r.block || !code.IsHeader() || r.execution.Module.Lines.InLibrary(uint32(code.Loop.Last.Pos)) {
+	if w.Block != r.block || !code.IsHeader() || !r.places.isUsersLoop(r.execution.Module.Lines, code.Loop) {
 		return
 	}
 	if r.open.header == code {
@@ -222,7 +223,7 @@ func (r *recorder) enter(w *interp.Warp, code *ir.Block, _ int) {
 }
 
 func (r *recorder) branch(w *interp.Warp, code *ir.Block, taken interp.Mask) {
-	if w.Block != r.block || r.places.of(w).library && r.execution.Module.Lines.InLibrary(uint32(interp.ConditionPos(code))) {
+	if w.Block != r.block || !r.places.isUsersBranch(r.execution.Module.Lines, code) {
 		return
 	}
 	state := &r.warps[w.Index]
