@@ -54,18 +54,23 @@ func runaways() []hostile {
 		program("host loop", `int main() { puts("so far"); for (;;) {} }`, "limit", `"timeout"`, "so far", "3s", `"line":6`),
 		program("host sleep", `int main() { sleep(1000); }`, "limit", `"timeout"`),
 		kernel("kernel loop", `__global__ void k(int* p) { for (;;) {} }`, "limit", `"timeout"`, `"line":1`),
-		kernel("checked loop", `__global__ void k(int* p) { for (;;) atomicAdd(p, 1); }`, "limit", `"timeout"`).with("mode", "check"),
+		kernel("checked loop", `__global__ void k(int* p) { for (;;) asc_atomic_add(p, 1); }`, "limit", `"timeout"`).with("mode", "check"),
 		program("host recursion", `int f(volatile int n) { return f(n + 1) + n; } int main() { return f(0); }`, "fault", "stack-overflow"),
 		kernel("kernel recursion", `__aicore__ int f(int* p) { return f(p + 1) * 3 + f(p); } __global__ void k(int* p) { *p = f(p); }`, "fault", "stack-overflow"),
 		kernel("wild pointer", `__global__ void k(int* p) { for (unsigned i = 0; i < 4096; i++) *(volatile int*)(i << 20) = -1; }`, "fault"),
 	}
 }
 
+const templateBomb = `
+template <int N, class T> struct B { static const int v = B<N - 1, T*>::v + B<N - 1, T[1]>::v; };
+template <class T> struct B<0, T> { static const int v = 1; };
+__global__ void k(int* p) { *p = B<60, int>::v; }`
+
 func bombs() []hostile {
 	const doubling = "#define A(x) x x x x x x x x x x x x x x x x\n"
 	return []hostile{
-		program("host memory", `int main() { while (void* volatile p = malloc(1 << 24)) *(volatile char*)p = 1; }`, "limit", "512 MiB"),
-		program("device memory", `int main() { void* p; aclInit(0); aclrtSetDevice(0); while (!aclrtMalloc(&p, 1 << 26, ACL_MEM_MALLOC_HUGE_FIRST)) {} }`, "limit", "512 MiB"),
+		program("host memory", `int main() { while (void* volatile p = malloc(1 << 24)) *(volatile char*)p = 1; }`, "limit", "the limit of"),
+		program("device memory", `int main() { void* p; aclInit(0); aclrtSetDevice(0); while (!aclrtMalloc(&p, 1 << 26, ACL_MEM_MALLOC_HUGE_FIRST)) {} }`, "limit", "the limit of"),
 		kernel("large buffer", `__global__ void k(int* p) {}`, "limit", `"limit"`).with("args", []any{object{"length": 1 << 40}}),
 		kernel("large answer", `__global__ void k(int* p) {}`, "limit", "--max-answer").with("args", []any{object{"length": 40 << 20}}),
 		program("host output", `int main() { for (;;) printf("%9999s", "spam"); }`, "limit", "output limit", "spam"),
@@ -73,9 +78,7 @@ func bombs() []hostile {
 		program("large file", `char b[1 << 20]; int main() { puts("so far"); FILE* f = fopen("a", "w"); for (;;) fwrite(b, 1, sizeof b, f); }`, "limit", "--max-scratch", "so far"),
 		program("many files", `char b[1 << 18]; int main() { for (int i = 0;; i++) { sprintf(b, "%d", i); FILE* f = fopen(b, "w"); fwrite(b, 1, sizeof b, f); fclose(f); } }`, "limit", "--max-scratch"),
 		program("removed files", `char b[1 << 22]; int main() { for (;;) { FILE* f = fopen("a", "w"); remove("a"); if (f) fwrite(b, 1, sizeof b, f); } }`, "limit", "--max-scratch"),
-		kernel("templates", `template <int N, class T> struct B { static const int v = B<N - 1, T*>::v + B<N - 1, T[1]>::v; };
-			template <class T> struct B<0, T> { static const int v = 1; };
-			__global__ void k(int* p) { *p = B<60, int>::v; }`, "limit", "--max-compile-"),
+		kernel("templates", templateBomb, "limit", "--max-compile-"),
 		kernel("macros", doubling+`__global__ void k(int* p) { A(A(A(A(A(A(A(A(A(A(++*p;)))))))))) }`, "limit compile-error"),
 		kernel("includes", "#include __FILE__\n#include __FILE__\n", "limit compile-error"),
 		kernel("nesting", `__global__ void k(int* p) { *p = `+strings.Repeat("-~", 200_000)+`1; }`, "limit compile-error"),
@@ -236,7 +239,7 @@ func TestCompilersEndWithTheirServer(t *testing.T) {
 	c := serve(t)
 	c.expect("ok", "modules", object{"files": source("__global__ void k() {}")})
 	idle := len(childrenOf(t, c.PID))
-	c.start("modules", object{"files": source("#include __FILE__\n#include __FILE__\n")})
+	c.start("modules", object{"files": source(templateBomb)})
 	var children []int
 	eventually(t, "a compiler", func() bool { children = childrenOf(t, c.PID); return len(children) > idle+1 })
 	c.Kill()

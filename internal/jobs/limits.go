@@ -62,7 +62,7 @@ var DefaultLimits = Limits{
 
 // LimitFinding is the error of a job that met a limit.
 func LimitFinding(kind report.Kind, format string, args ...any) report.Finding {
-	return report.Finding{Kind: kind, Severity: report.Error, Count: 1, Message: fmt.Sprintf(format, args...)}
+	return report.Finding{Kind: kind, Severity: report.Error, Count: 1, Notes: []report.Note{}, Message: fmt.Sprintf(format, args...)}
 }
 
 // Capacity bounds what the queue and the store hold.

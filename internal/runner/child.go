@@ -26,6 +26,8 @@ func ServeIfChild() {
 	if !sandbox.IsChild() {
 		return
 	}
+	// A small job then ends before the first collection. Memory limits bound a large one.
+	debug.SetGCPercent(400)
 	var t task
 	input := bufio.NewReader(os.Stdin)
 	if gob.NewDecoder(input).Decode(&t) != nil {

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 
 	"github.com/simtbox/simtbox/internal/host"
@@ -49,6 +50,7 @@ func (r *Runner) translate(ctx context.Context, job *jobs.Job, module []byte) (m
 
 // translate answers with the file's name, which is empty if there is no file to keep.
 func (c *child) translate(ctx context.Context) (jobs.Result, error) {
+	debug.SetMemoryLimit(int64(c.Job.Limits.CompileMemory / 2))
 	if err := sandbox.Restrict(sandbox.Restrictions{FileSize: uint64(compileScratch)}); err != nil {
 		return jobs.Result{}, err
 	}

@@ -432,6 +432,19 @@ components:
               counters: {$ref: "#/components/schemas/Counters"}
               source: {type: string}
               advice: {type: array, items: {type: string}}
+              samples: {type: array, items: {$ref: "#/components/schemas/Sample"}}
+    Sample:
+      description: A line's costliest access of one warp to one kind of memory
+      type: object
+      properties:
+        space: {$ref: "#/components/schemas/Space"}
+        op: {$ref: "#/components/schemas/Op"}
+        object: {type: string}
+        block: {description: A linear index, type: integer}
+        warp: {type: integer}
+        mask: {type: integer}
+        size: {type: integer}
+        addresses: {description: One for each lane of the mask, type: array, items: {type: integer}}
     Module:
       type: object
       required: [status, kernels, findings]
