@@ -29,7 +29,7 @@ func (g *generator) helperFunction(name string) {
 	for g.budget = 1 + g.IntN(5); g.budget > 0; {
 		g.statement(&s)
 	}
-	if g.chance(40) {
+	if g.chance(4) {
 		g.line("if (depth > 0) x += %s(in, fin, %s, depth - 1);", name, g.value(s, u32))
 		g.statement(&s)
 	}

@@ -130,7 +130,7 @@ func (a adviser) onDivisions() string {
 	if weights := weightsFor(a.launch); 4*a.counts[divisions]*weights[divisions] <= a.total.work(&weights) {
 		return ""
 	}
-	return "division by a variable is much of this kernel's work; make the divisor a constant, or multiply by its inverse"
+	return "division by a variable is much of this kernel's work; make the divisor a constant, or multiply and shift instead"
 }
 
 // spelling quotes the access from the line, such as "tile[x][y]", if only one

@@ -65,7 +65,7 @@ var counterNames = [numCounters]string{
 	localAccesses:     "local_accesses",      // loads and stores of a thread's stack
 	atomicQueue:       "atomic_queue",        // operations that queue at the busiest global line; not a sum
 	ubufAtomicPasses:  "ubuf_atomic_passes",  // the most lanes at one address in each shared atomic, summed
-	divisions:         "divisions",           // divisions and remainders by a value that is not a constant
+	divisions:         "divisions",           // integer divisions and remainders by a variable
 }
 
 func (c counter) String() string { return counterNames[c] }

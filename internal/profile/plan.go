@@ -109,7 +109,7 @@ func isInstruction(v *ir.Value) bool {
 
 func isDivision(v *ir.Value) bool {
 	switch v.Op {
-	case wasm.I32DivS, wasm.I32DivU, wasm.I32RemS, wasm.I32RemU, wasm.I64DivS, wasm.I64DivU, wasm.I64RemS, wasm.I64RemU, wasm.F32Div, wasm.F64Div:
+	case wasm.I32DivS, wasm.I32DivU, wasm.I32RemS, wasm.I32RemU, wasm.I64DivS, wasm.I64DivU, wasm.I64RemS, wasm.I64RemU:
 		return v.Args[1].Op != ir.Const
 	}
 	return false

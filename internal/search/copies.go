@@ -54,6 +54,8 @@ func (c *copies) Transferring(task *machine.Task, t machine.Transfer) {
 
 // sorted gives an order that does not depend on the seed.
 func (c *copies) sorted() []hostCopy {
-	slices.SortFunc(c.list, func(a, b hostCopy) int { return cmp.Or(cmp.Compare(a.stream, b.stream), cmp.Compare(a.sequence, b.sequence)) })
+	slices.SortFunc(c.list, func(a, b hostCopy) int {
+		return cmp.Or(cmp.Compare(a.stream, b.stream), cmp.Compare(a.sequence, b.sequence))
+	})
 	return c.list
 }

@@ -98,6 +98,13 @@ func (s Style) profileOf(g *launchGroup) string {
 	for _, fact := range facts(g.Counters) {
 		fmt.Fprintf(&out, "  %-9s %s\n", fact.topic, fact.text)
 	}
+	starting := total
+	for _, line := range g.Lines {
+		starting -= min(line.Counters[costCounter], starting)
+	}
+	if share := percent(starting, total); share > 0 && len(g.Lines) > 0 {
+		fmt.Fprintf(&out, "  %-9s %d%% of the cost is for starting the launch and its blocks\n", "overhead", share)
+	}
 	for _, advice := range g.Advice {
 		fmt.Fprintf(&out, "  %s   %s\n", s.paint(yellow, "advice:"), Safe(advice))
 	}
@@ -157,6 +164,9 @@ func facts(c report.Counters) (all []fact) {
 	atomics := fmt.Sprint(c["atomics"])
 	if queue := c["atomic_queue"]; queue > 0 {
 		atomics += fmt.Sprintf(", with %s at the busiest line", count("atomic_queue", "operation"))
+	}
+	if passes := c["ubuf_atomic_passes"]; passes > 0 {
+		atomics += fmt.Sprintf(", with %s in shared memory", count("ubuf_atomic_passes", "pass"))
 	}
 	add("atomics", c["atomics"], false, atomics)
 	add("barriers", c["barriers"], false, count("barriers", "arrival")+" of a warp")
