@@ -30,8 +30,8 @@ func (b *build) sandboxHost(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	link = append(link, "-o", "host.wasm", b.llvm.cLibraries+"/crt1-command.o", "-L"+b.llvm.cxxLibraries, "-L"+b.llvm.cLibraries)
-	link = slices.Concat(link, objects, strings.Fields(`--stack-first -z stack-size=8388608 --threads=1 -O0 --error-limit=50 --undefined=__main_argc_argv
+	link = append(link, "-o", "host.wasm", "-L"+b.llvm.cxxLibraries, "-L"+b.llvm.cLibraries)
+	link = slices.Concat(link, objects, strings.Fields(`--stack-first -z stack-size=8388608 --threads=1 -O0 --error-limit=50
 		-lc++ -lc++abi -lc-printscan-long-double -lc -lwasi-emulated-process-clocks -lwasi-emulated-signal -lwasi-emulated-mman -lwasi-emulated-getpid`),
 		[]string{b.llvm.builtins})
 	if _, err := b.run(ctx, b.scratch, b.llvm.wasmLinker, link...); err != nil {

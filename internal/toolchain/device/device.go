@@ -33,7 +33,7 @@ type Build struct {
 	// kernels is by the name in IR, and objects by that of the symbol.
 	kernels     map[string]*hostabi.Kernel
 	objects     map[string]hostabi.Object
-	shared      map[string]bool
+	shared      map[string]hostabi.Space
 	description hostabi.Description
 	types       map[*llvmir.Node]hostabi.TypeID
 	// variables numbers DILocalVariables as Description.Variables does.

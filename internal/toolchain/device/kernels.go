@@ -56,14 +56,10 @@ func lastWord(text string) string {
 }
 
 func annotations(module *llvmir.Module) (all []annotation) {
-	globals := map[string]*llvmir.Global{}
-	for _, g := range module.Globals {
-		globals[g.Name] = g
-	}
 	text := func(name string) string {
-		return strings.TrimSuffix(llvmir.Unquote(strings.TrimPrefix(initialiser(globals[name]), "c")), "\x00")
+		return strings.TrimSuffix(llvmir.Unquote(strings.TrimPrefix(initialiser(module.Global(name)), "c")), "\x00")
 	}
-	for _, entry := range llvmir.Split(llvmir.Inside(initialiser(globals["@llvm.global.annotations"]), '['), ',') {
+	for _, entry := range llvmir.Split(llvmir.Inside(initialiser(module.Global("@llvm.global.annotations")), '['), ',') {
 		fields := llvmir.Split(strings.TrimSpace(llvmir.Inside(lastWord(entry), '{')), ',')
 		if len(fields) != 5 {
 			continue
@@ -74,7 +70,7 @@ func annotations(module *llvmir.Module) (all []annotation) {
 		line, _ := strconv.Atoi(fields[3])
 		all = append(all, annotation{
 			symbol: fields[0], label: text(fields[1]), where: report.Location{File: path.Clean(text(fields[2])), Line: line},
-			arguments: llvmir.Split(llvmir.Inside(initialiser(globals[fields[4]]), '{'), ','), value: initialiser(globals[fields[0]]),
+			arguments: llvmir.Split(llvmir.Inside(initialiser(module.Global(fields[4])), '{'), ','), value: initialiser(module.Global(fields[0])),
 		})
 	}
 	return all
@@ -83,7 +79,13 @@ func annotations(module *llvmir.Module) (all []annotation) {
 // readAnnotations notes the kernels and shared objects, and makes the kernels
 // the only roots, so that opt drops all that they do not reach.
 func (b *Build) readAnnotations() {
-	b.kernels, b.shared = map[string]*hostabi.Kernel{}, map[string]bool{}
+	b.kernels, b.shared = map[string]*hostabi.Kernel{}, map[string]hostabi.Space{}
+	for _, g := range b.module.Globals {
+		// A declaration has no annotation. Only __ubuf__ and __gm__ ones get here, and core.h makes the latter hidden.
+		if g.Has("external") && !g.Has("hidden") && g.Has("global") && strings.HasPrefix(initialiser(g), "[0 x ") {
+			b.shared[g.Name] = hostabi.SpaceDynamicShared
+		}
+	}
 	all := annotations(b.module)
 	for _, a := range all {
 		if a.label == kernelLabel {
@@ -99,7 +101,7 @@ func (b *Build) readAnnotations() {
 		}
 		switch a.label {
 		case "simtbox.ubuf":
-			b.shared[a.symbol] = true
+			b.shared[a.symbol] = hostabi.SpaceShared
 		case "__launch_bounds__", "__maxnreg__":
 			if other := bounded[a.symbol]; other != "" && other != a.label {
 				b.refuse(a.where, "a kernel may have __launch_bounds__ or __maxnreg__, but not both")

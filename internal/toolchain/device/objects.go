@@ -31,10 +31,9 @@ func (b *Build) describeObjects() {
 			object.Name = nameOfSymbol(symbol)
 		}
 		switch {
-		case b.shared[g.Name]:
+		case b.shared[g.Name] == hostabi.SpaceShared:
 			object.Space = hostabi.SpaceShared
-		// Only __ubuf__ and __gm__ declarations are visible here, and core.h makes the latter hidden.
-		case g.Has("external") && !g.Has("hidden") && g.Has("global") && strings.HasPrefix(initialiser(g), "[0 x "):
+		case b.shared[g.Name] == hostabi.SpaceDynamicShared:
 			object.Space, object.Type = hostabi.SpaceDynamicShared, b.describeUnsized(initialiser(g))
 			g.Definition = fmt.Sprintf("internal global i8 0, align %d", object.Align)
 		case g.Has("constant"):

@@ -21,9 +21,6 @@ const (
 	lifetimeMarker = "@llvm.lifetime."
 )
 
-// parameterCopy starts the name of a thread's copy of a kernel's struct parameter.
-const parameterCopy = "parameter."
-
 // Prepare is the first step. It takes the IR of all the program's files.
 func (b *Build) Prepare(ir []byte) []byte {
 	b.load(ir)
@@ -36,11 +33,15 @@ func (b *Build) Prepare(ir []byte) []byte {
 		if b.kernels[f.Name] != nil {
 			b.copyStructParameters(f)
 		}
+		b.passStructsInPlace(f)
 		e := b.edit(f, "prepared.")
+		e.exposeMembers()
+		e.storeSharedAddresses()
+		e.showVolatile()
 		e.clampConversions()
+		e.noteWideAccesses()
 		if isUsers(b.subprogram(f)) {
 			e.watchDivisors()
-			e.noteWideAccesses()
 			e.markLibraryCalls(library)
 		}
 		e.trackVariables(e.pinIndexedArrays())
@@ -50,24 +51,23 @@ func (b *Build) Prepare(ir []byte) []byte {
 	return b.module.Bytes()
 }
 
-// copyStructParameters gives each thread its own copy, since all share the argument.
-func (b *Build) copyStructParameters(kernel *llvmir.Function) {
-	e := b.edit(kernel, parameterCopy)
-	for _, param := range kernel.Params() {
-		_, byValue, isStruct := llvmir.Cut(param, "byval")
-		name, align := llvmir.Value(param), max(llvmir.Number(param, "align"), 1)
-		declare := slices.IndexFunc(e.code, func(in llvmir.Instruction) bool { return isRecord(in) && in.Operand(0) == "ptr "+name })
-		if !isStruct || declare < 0 {
+// showVolatile makes each volatile access atomic, which is all that WebAssembly keeps of it.
+func (e *body) showVolatile() {
+	for i, in := range e.code {
+		if !strings.Contains(in.Text, " volatile ") {
 			continue
 		}
-		record := e.code[declare]
-		size := sizeOf(b.module.Node(record.Operand(1)).Ref("type"))
-		e.renamed[name] = e.before(e.start(), "").value("alloca %s, align %d", llvmir.Inside(byValue, '('), align)
-		b.module.Declare("declare void @llvm.memcpy.p0.p0.i32(ptr, ptr, i32, i1)")
-		e.before(declare, record.Location()).emit(
-			"call void @llvm.memcpy.p0.p0.i32(ptr align %d %s, ptr align %[1]d %[3]s, i32 %d, i1 false)", align, e.renamed[name], name, size)
+		scalar := llvmir.Type(in.Operand(0))
+		size := int64(scalarBits[scalar] / 8)
+		if scalar == "ptr" {
+			size = 4
+		}
+		operands, rest, _ := llvmir.Cut(in.Text, ", align ")
+		if before, after, isVolatile := strings.Cut(operands, in.Op+" volatile "); isVolatile && (in.Op == "load" || in.Op == "store") &&
+			size > 0 && llvmir.Number(in.Operand(2), "align") >= size {
+			e.code[i].Text = before + in.Op + " atomic volatile " + after + " monotonic, align " + rest
+		}
 	}
-	e.save()
 }
 
 // clampConversions makes float-to-integer conversions saturate, as the chip's do.

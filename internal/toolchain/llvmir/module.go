@@ -4,6 +4,7 @@ package llvmir
 
 import (
 	"bytes"
+	"cmp"
 	"strings"
 )
 
@@ -17,6 +18,8 @@ type Module struct {
 	nodeOrder     []*Node
 	nextNode      int
 	declared      map[string]bool
+	globals       map[string]*Global
+	types         map[string]string
 }
 
 // Global is a variable. Its Name has the @, and any quotes.
@@ -31,7 +34,7 @@ type Function struct {
 
 // Parse accepts any text; what is not IR is passed on for LLVM to reject.
 func Parse(text string) *Module {
-	m := &Module{nodes: map[string]*Node{}, declared: map[string]bool{}}
+	m := &Module{nodes: map[string]*Node{}, declared: map[string]bool{}, globals: map[string]*Global{}, types: map[string]string{}}
 	var open *Function
 	for line := range strings.SplitSeq(text, "\n") {
 		line = strings.TrimLeft(line, " ")
@@ -43,7 +46,10 @@ func Parse(text string) *Module {
 		case open != nil:
 			open.Body = append(open.Body, line)
 		case line[0] == '@':
-			m.Globals = append(m.Globals, &Global{name, rest})
+			m.globals[name] = &Global{name, rest}
+			m.Globals = append(m.Globals, m.globals[name])
+		case line[0] == '%':
+			m.types[name], m.before = strings.TrimPrefix(rest, "type "), append(m.before, line)
 		case line[0] == '!':
 			m.addNode(name, rest)
 		case strings.HasPrefix(line, "define "), strings.HasPrefix(line, "declare "):
@@ -60,6 +66,12 @@ func Parse(text string) *Module {
 	}
 	return m
 }
+
+// Global finds one of the parsed globals, or gives nil.
+func (m *Module) Global(name string) *Global { return m.globals[name] }
+
+// TypeDefinition gives what a named type stands for, and any other type as it is.
+func (m *Module) TypeDefinition(t string) string { return cmp.Or(m.types[t], t) }
 
 // Declare adds a function's declaration, unless the module has it.
 func (m *Module) Declare(declaration string) {

@@ -1,0 +1,102 @@
+package device
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/simtbox/simtbox/internal/toolchain/llvmir"
+)
+
+// parameterCopy starts the name of a thread's copy of a kernel's struct parameter.
+const parameterCopy = "parameter."
+
+// copyStructParameters gives each thread its own copy, since all share the argument.
+func (b *Build) copyStructParameters(kernel *llvmir.Function) {
+	e := b.edit(kernel, parameterCopy)
+	for _, param := range kernel.Params() {
+		_, byValue, isStruct := llvmir.Cut(param, "byval")
+		name, align := llvmir.Value(param), max(llvmir.Number(param, "align"), 1)
+		declare := slices.IndexFunc(e.code, func(in llvmir.Instruction) bool { return isRecord(in) && in.Operand(0) == "ptr "+name })
+		if !isStruct || declare < 0 {
+			continue
+		}
+		record := e.code[declare]
+		size := sizeOf(b.module.Node(record.Operand(1)).Ref("type"))
+		e.renamed[name] = e.before(e.start(), "").value("alloca %s, align %d", llvmir.Inside(byValue, '('), align)
+		b.module.Declare("declare void @llvm.memcpy.p0.p0.i32(ptr, ptr, i32, i1)")
+		e.before(declare, record.Location()).emit(
+			"call void @llvm.memcpy.p0.p0.i32(ptr align %d %s, ptr align %[1]d %[3]s, i32 %d, i1 false)", align, e.renamed[name], name, size)
+	}
+	e.save()
+}
+
+var byValue = regexp.MustCompile(` byval\((%"[^"]*"|[^()]*)\)`)
+
+// passStructsInPlace drops the second copy of each struct argument: in C++ the caller has already made one.
+func (b *Build) passStructsInPlace(f *llvmir.Function) {
+	strip := func(line string) string {
+		if strings.Contains(line, " byval(") {
+			return byValue.ReplaceAllString(line, "")
+		}
+		return line
+	}
+	if b.kernels[f.Name] == nil {
+		f.Header = strip(f.Header)
+	}
+	for i, line := range f.Body {
+		f.Body[i] = strip(line)
+	}
+}
+
+// exposeMembers reads each small struct once, to no purpose but this: LLVM
+// puts a struct in registers only if something shows it where the members lie.
+func (e *body) exposeMembers() {
+	const mostScalars = 64
+	for _, in := range e.code[:e.start()] {
+		if t := in.Operand(0); in.Op == "alloca" && strings.ContainsAny(t[:1], "%[{") && e.countScalars(t, mostScalars) <= mostScalars {
+			e.before(e.start(), "").value("load %s, ptr %s, align 1", t, in.Result)
+		}
+	}
+}
+
+// countScalars stops counting soon after the limit.
+func (b *Build) countScalars(t string, limit int) (count int) {
+	switch t = strings.TrimPrefix(b.module.TypeDefinition(t), "<{"); {
+	case strings.HasPrefix(t, "["):
+		length, element, _ := llvmir.Cut(llvmir.Inside(t, '['), " x ")
+		n, _ := strconv.Atoi(length)
+		return min(n, limit+1) * b.countScalars(element, limit)
+	case strings.HasPrefix(t, "{"), strings.HasPrefix(t, " "):
+		members, _, _ := llvmir.Cut(t[1:], "}")
+		for _, member := range llvmir.Split(members, ',') {
+			if count <= limit {
+				count += b.countScalars(member, limit)
+			}
+		}
+		return min(count, limit+1)
+	}
+	return 1
+}
+
+// holdsSharedAddress reports whether a global's initialiser points into shared
+// memory. No linker can fill that in, since each block has its own.
+func (b *Build) holdsSharedAddress(g *llvmir.Global) bool {
+	return g != nil && strings.Contains(g.Definition, "@") && !strings.HasPrefix(g.Name, "@llvm.") &&
+		slices.ContainsFunc(symbolName.FindAllString(g.Definition, -1), func(name string) bool { return b.shared[name] != "" })
+}
+
+// storeSharedAddresses initialises a local, such as a pair of pointers to two
+// shared arrays, by code and not from a constant.
+func (e *body) storeSharedAddresses() {
+	for i, in := range e.code {
+		if constant := e.module.Global(llvmir.Value(in.Operand(1))); strings.HasPrefix(in.Callee, "@llvm.memcpy.") && e.holdsSharedAddress(constant) {
+			_, value, isConstant := llvmir.Cut(llvmir.Split(constant.Definition, ',')[0], " constant ")
+			if isConstant {
+				e.before(i, in.Location()).emit("store %s, ptr %s, align 4", value, llvmir.Value(in.Operand(0)))
+				e.code[i] = llvmir.Instruction{}
+			}
+		}
+	}
+}
