@@ -22,7 +22,7 @@ func main() {
 	ctx, restoreSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second interrupt ends the process at once.
 	context.AfterFunc(ctx, restoreSignals)
-	os.Exit(execute(ctx, os.Args[1:]))
+	os.Exit(execute(ctx, commandLine()))
 }
 
 // The headings of the list of commands.
@@ -58,6 +58,7 @@ source line, and shows every thread in a browser. It is not affiliated with Huaw
 		programCommand(session.ModeCheck),
 		programCommand(session.ModeProfile),
 		replayCommand(),
+		ccCommand(),
 		buildCommand(),
 		launchCommand(),
 		doctorCommand(),

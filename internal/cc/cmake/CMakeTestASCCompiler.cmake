@@ -1,0 +1,6 @@
+execute_process(COMMAND "${CMAKE_ASC_COMPILER}" --version RESULT_VARIABLE failed OUTPUT_VARIABLE identity ERROR_VARIABLE identity)
+if(failed)
+  message(FATAL_ERROR "The ASC compiler ${CMAKE_ASC_COMPILER} does not work: ${failed} ${identity}")
+endif()
+string(STRIP "${identity}" identity)
+message(STATUS "The ASC compiler is ${identity}")
