@@ -78,22 +78,23 @@ func (g *guest) allocateStack() (address uint64) {
 	pointer := g.stackPointer.Get()
 	g.stackPointer.Set(pointer - redZone)
 	defer g.stackPointer.Set(pointer)
-	g.memory.quietly(func() { address = g.invoke(hostabi.HostExportAllocate, callbackStackSize) })
+	g.memory.quietly(func() { address = g.ask(hostabi.HostExportAllocate, callbackStackSize) })
 	return address
 }
 
 // pass lets others have a turn: the main thread if this is a callback, and
 // otherwise the work that waits for the host.
-func (g *guest) pass() (worked bool) {
-	if g.InCallback() {
+func (g *guest) pass() {
+	switch {
+	case g.asking || g.flushing:
+	case g.InCallback():
 		own := slices.Clone(g.stack)
 		g.callbacks.yield(struct{}{})
 		g.stack = own
-	} else {
-		worked = g.Device.Poll()
+	default:
+		g.Device.Poll()
 	}
 	g.stopIfEnded()
-	return worked
 }
 
 // stopCallbacks unwinds those that the end of the program has cut short.

@@ -115,7 +115,10 @@ func (f *folder) OpenFile(name string, flag wasi.Oflag, perm fs.FileMode) (file 
 // topDirectory is what the C library opens at the start. It cannot be listed.
 type topDirectory struct{ wasi.UnimplementedFile }
 
-func (topDirectory) IsDir() (bool, wasi.Errno) { return true, 0 }
+var directoryAbove = sys.Stat_t{Mode: fs.ModeDir | 0o555, Nlink: 1}
+
+func (topDirectory) IsDir() (bool, wasi.Errno)      { return true, 0 }
+func (topDirectory) Stat() (sys.Stat_t, wasi.Errno) { return directoryAbove, 0 }
 
 // isAbove tells the directories on the way to the folder, which can be seen to exist.
 func (f *folder) isAbove(name string) bool {
@@ -125,7 +128,7 @@ func (f *folder) isAbove(name string) bool {
 
 func (f *folder) stat(name string, follows bool, stat func(wasi.FS, string) (sys.Stat_t, wasi.Errno)) (info sys.Stat_t, errno wasi.Errno) {
 	if f.isAbove(name) {
-		return sys.Stat_t{Mode: fs.ModeDir | 0o555, Nlink: 1}, 0
+		return directoryAbove, 0
 	}
 	errno = f.inside(name, follows, func(name string) (errno wasi.Errno) {
 		info, errno = stat(f.files, name)

@@ -14,7 +14,6 @@ import (
 	"github.com/simtbox/simtbox/internal/acl"
 	"github.com/simtbox/simtbox/internal/debuginfo"
 	"github.com/simtbox/simtbox/internal/report"
-	"github.com/simtbox/simtbox/internal/wasm"
 )
 
 // idleTicks is how long a program runs without an ACL call before the device
@@ -28,7 +27,6 @@ var errStopped = errors.New("the program was stopped")
 type guest struct {
 	Config
 	ctx     context.Context
-	source  *wasm.Module
 	program *instrumented
 	lines   *debuginfo.Table
 	runtime *acl.Runtime
@@ -48,6 +46,8 @@ type guest struct {
 	race      func([]report.Location) report.Finding
 	callbacks callbacks
 	outcome   *outcome
+	// asking is set during ask.
+	asking bool
 	// flushing lets a stopped program write out its buffer.
 	flushing bool
 }
@@ -112,6 +112,13 @@ func (g *guest) invoke(name string, params ...uint64) (result uint64) {
 	return results[0]
 }
 
+// ask calls a function of the C library's on behalf of an ACL call, which may hold the runtime's lock.
+func (g *guest) ask(name string, params ...uint64) uint64 {
+	g.asking = true
+	defer func() { g.asking = false }()
+	return g.invoke(name, params...)
+}
+
 func (g *guest) call(values []uint64) {
 	const longestName = 64
 	nameAt, frameAt := uint64(uint32(values[0])), uint64(uint32(values[1]))
@@ -128,8 +135,12 @@ func (g *guest) call(values []uint64) {
 		}
 		g.stop(acl.Finding(report.Trap, string(message), g.Stack()))
 	case "noMemory":
-		g.memoryRefused(frame.Values[0])
+		g.memory.refused(frame.Values[0])
+		return
 	default:
+		if g.asking || g.flushing {
+			g.stop(acl.Finding(report.Trap, "the program's own malloc or free makes an ACL call, which the sandbox does not support", g.Stack()))
+		}
 		values[0] = uint64(g.thread.Call(string(name), frame))
 	}
 	if g.outcome == nil && g.ctx.Err() != nil && g.Device.Interrupted() {
@@ -159,7 +170,9 @@ func (g *guest) tick(values []uint64) {
 }
 
 func (g *guest) watch(values []uint64) {
-	g.race = g.runtime.Access(uint64(uint32(values[0])), uint64(uint32(values[1])), uint32(values[2]) != 0)
+	if !g.asking && !g.flushing {
+		g.race = g.runtime.Access(uint64(uint32(values[0])), uint64(uint32(values[1])), uint32(values[2]) != 0)
+	}
 	if values[0] = 0; g.race != nil {
 		values[0] = 1
 	}
@@ -191,7 +204,7 @@ func (g *guest) Write(address uint64, from []byte) { copy(g.memory.mapping[addre
 
 func (g *guest) Pin(size uint64) (address uint64, bytes []byte, err error) {
 	if size <= g.memory.limit {
-		g.memory.quietly(func() { address = g.invoke(hostabi.HostExportAllocate, size) })
+		g.memory.quietly(func() { address = g.ask(hostabi.HostExportAllocate, size) })
 	}
 	if !g.Contains(address, size) {
 		return 0, nil, errors.New(g.memory.shortage(fmt.Sprintf("%d bytes", size)))
@@ -199,10 +212,10 @@ func (g *guest) Pin(size uint64) (address uint64, bytes []byte, err error) {
 	return address, g.memory.bytes[address : address+size], nil
 }
 
-func (g *guest) Unpin(address uint64, _ []byte) { g.invoke(hostabi.HostExportFree, address) }
+func (g *guest) Unpin(address uint64, _ []byte) { g.ask(hostabi.HostExportFree, address) }
 
 func (g *guest) Print(text []byte) {
-	if g.invoke(hostabi.HostExportFlush); g.Stdout != nil {
+	if g.ask(hostabi.HostExportFlush); g.Stdout != nil {
 		_, _ = g.Stdout.Write(text) // a closed pipe is no fault of the kernel's
 	}
 }

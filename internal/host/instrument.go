@@ -3,6 +3,7 @@ package host
 import (
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"slices"
 	"sort"
 
@@ -33,6 +34,7 @@ const (
 
 // instrumented is a program with fuel and guards.
 type instrumented struct {
+	source *wasm.Module
 	binary []byte
 	// watches tells whether accesses are compared with the watched ranges.
 	watches bool
@@ -57,7 +59,11 @@ func (p *instrumented) original(offset uint32) uint32 {
 }
 
 // instrument rewrites a program. It only appends to index spaces, so no index changes.
-func instrument(module *wasm.Module, check bool) (*instrumented, error) {
+func instrument(program []byte, check bool) (*instrumented, error) {
+	module, err := wasm.Decode(program)
+	if err != nil {
+		return nil, fmt.Errorf("reading the host module: %w", err)
+	}
 	tick, hasTick := importIndex(module, hostabi.HostImportTick)
 	watch, hasWatch := importIndex(module, hostabi.HostImportWatch)
 	if !hasTick || !hasWatch || len(module.Globals) == 0 {
@@ -100,7 +106,7 @@ func instrument(module *wasm.Module, check bool) (*instrumented, error) {
 	for _, section := range offsetSections {
 		out.Section(section)
 	}
-	return &instrumented{binary: out, watches: w.watches, insertions: w.insertions}, nil
+	return &instrumented{source: module, binary: out, watches: w.watches, insertions: w.insertions}, nil
 }
 
 func copiesAsynchronously(f wasm.Func) bool {

@@ -70,7 +70,7 @@ func (g *guest) memoryRefused(more uint64) {
 
 // memoryFits reports a program that is over the limit before it starts.
 func (g *guest) memoryFits() bool {
-	for _, limits := range g.source.Memories {
+	for _, limits := range g.program.source.Memories {
 		if size := limits.Min * wasm.PageSize; size > g.memory.limit {
 			g.report(report.Limit, g.memory.shortage(fmt.Sprintf("the %d bytes of the program's stack and static data", size)), nil)
 			return false

@@ -3,18 +3,12 @@ package host
 import (
 	"context"
 	"fmt"
-
-	"github.com/simtbox/simtbox/internal/wasm"
 )
 
 // Precompile puts a program's machine code in its CacheDir, as Run would, but
 // runs none of it. Of the config it uses only Program, Check and CacheDir.
 func Precompile(ctx context.Context, config Config) error {
-	source, err := wasm.Decode(config.Program)
-	if err != nil {
-		return fmt.Errorf("reading the host module: %w", err)
-	}
-	program, err := instrument(source, config.Check)
+	program, err := instrument(config.Program, config.Check)
 	if err != nil {
 		return err
 	}

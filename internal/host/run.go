@@ -13,23 +13,18 @@ import (
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/acl"
 	"github.com/simtbox/simtbox/internal/debuginfo"
-	"github.com/simtbox/simtbox/internal/wasm"
 )
 
 // Run runs a program until it exits, faults or ctx ends, and then drains the
 // device. The exit code is nil unless it exited. Faults are findings, given to
 // the device; an error is a failure of simtbox itself.
 func Run(ctx context.Context, config Config) (exitCode *int, err error) {
-	source, err := wasm.Decode(config.Program)
-	if err != nil {
-		return nil, fmt.Errorf("reading the host module: %w", err)
-	}
-	program, err := instrument(source, config.Check)
+	program, err := instrument(config.Program, config.Check)
 	if err != nil {
 		return nil, err
 	}
 	g := &guest{
-		Config: config, ctx: ctx, source: source, program: program, lines: debuginfo.New(source),
+		Config: config, ctx: ctx, program: program, lines: debuginfo.New(program.source),
 		offsets: map[experimental.ProgramCounter]uint32{},
 		runtime: acl.New(acl.Config{Device: config.Device, Kernels: config.Kernels, PointerSize: 4, Check: config.Check, Tape: config.Tape}),
 	}

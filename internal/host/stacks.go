@@ -72,7 +72,7 @@ func (g *guest) inUserCode() bool {
 }
 
 func (g *guest) functionName(offset uint32) string {
-	functions := g.source.Funcs
+	functions := g.program.source.Funcs
 	after := sort.Search(len(functions), func(i int) bool { return functions[i].Offset > offset })
 	return functions[max(after-1, 0)].Name
 }

@@ -30,7 +30,7 @@ func (g *guest) world(files *folder) wazero.ModuleConfig {
 		WithStdout(hideFile(g.Stdout)).WithStderr(hideFile(g.Stderr)).
 		WithWalltime(g.wallTime, 1).
 		WithNanotime(func() int64 { return g.Tape.Pass(tape.MonotonicClock, machine.Now()) }, 1).
-		WithNanosleep(g.sleep).WithOsyield(func() { g.pass() }).
+		WithNanosleep(g.sleep).WithOsyield(g.pass).
 		WithRandSource(g.randomDevice())
 	if files.path != "" {
 		config = config.WithEnv("PWD", files.path)
