@@ -130,6 +130,8 @@ const (
 	F64x2Div                  Opcode = 0x2f3
 	F64x2Min                  Opcode = 0x2f4
 	F64x2Max                  Opcode = 0x2f5
+	F64x2Pmin                 Opcode = 0x2f6
+	F64x2Pmax                 Opcode = 0x2f7
 	I32x4TruncSatF32x4S       Opcode = 0x2f8
 	I32x4TruncSatF32x4U       Opcode = 0x2f9
 	F32x4ConvertI32x4S        Opcode = 0x2fa

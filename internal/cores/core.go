@@ -1,0 +1,161 @@
+package cores
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"fmt"
+	"math"
+
+	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/interp"
+	"github.com/simtbox/simtbox/internal/lower"
+	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/wasm"
+)
+
+// fuel is the work between two calls into Go: well under a millisecond. Running
+// WebAssembly cannot be preempted, so the garbage collector waits that long.
+const fuel = 1 << 20
+
+// core runs one block at a time.
+type core struct {
+	number int
+	state  []byte
+	run    *run
+	token  int
+	// waits counts the Wait calls of the present blocks.
+	waits int
+	// outcome is set before a call into Go unwinds the kernel.
+	outcome *stop
+	stack   [2]uint64
+}
+
+func (c *core) set(offset int, values ...uint32) {
+	for i, value := range values {
+		binary.LittleEndian.PutUint32(c.state[offset+4*i:], value)
+	}
+}
+
+func (c *core) block() (index machine.Dim3) {
+	for axis := range index {
+		index[axis] = binary.LittleEndian.Uint32(c.state[lower.StateBlock+4*axis:])
+	}
+	return index
+}
+
+// prepare borrows the core's shared window and stacks, and fills in its state.
+func (c *core) prepare() (release func(), err error) {
+	r := c.run
+	const stacksAt = 2*lower.ScratchMargin + machine.SharedWindowSize
+	scratch, release, err := r.Device.Scratch(uint32(min(stacksAt+r.code.StackBytes+lower.ScratchMargin, math.MaxInt32)))
+	if err != nil {
+		return nil, err
+	}
+	c.set(lower.StateGrid, r.Grid[:]...)
+	c.set(lower.StateDynShared, r.DynShared)
+	c.set(lower.StateShared, scratch+lower.ScratchMargin)
+	c.set(lower.StateStacks, scratch+stacksAt)
+	c.set(lower.StateFuel, fuel)
+	c.set(lower.StateWarned, 0)
+	for i, bits := range r.Args {
+		binary.LittleEndian.PutUint64(c.state[lower.StateArgs+8*i:], bits)
+	}
+	return release, nil
+}
+
+// runBlocks gives nil if all the blocks have finished.
+func (c *core) runBlocks(from, count uint64) *stop {
+	function, err := c.run.pool.function(c.run.code, c)
+	if err != nil {
+		return &stop{err: err}
+	}
+	first := c.run.Grid.At(from)
+	c.set(lower.StateBlock, first[:]...)
+	c.waits, c.outcome, c.stack = 0, nil, [2]uint64{uint64(c.number * lower.StateSize), count}
+	if err = function.CallWithStack(context.Background(), c.stack[:]); err == nil || c.outcome != nil {
+		return c.outcome
+	}
+	return c.trapped(err)
+}
+
+// unwind ends the kernel from within a call into Go.
+func (c *core) unwind(outcome *stop) {
+	c.outcome = outcome
+	panic(errUnwound)
+}
+
+func (c *core) finding(kind report.Kind, site lower.Site, thread int, message string) report.Finding {
+	return c.run.Finding(kind, message, c.run.code.Stack(site), c.block(), thread)
+}
+
+func (c *core) fail(kind report.Kind, site lower.Site, thread int, message string) {
+	finding := c.finding(kind, site, thread, message)
+	c.unwind(&stop{finding: &finding})
+}
+
+func (c *core) who(thread int) string {
+	return fmt.Sprintf("thread %s of block %s", interp.Coordinates(c.run.Block.At(uint64(thread))), interp.Coordinates(c.block()))
+}
+
+// serve is the module's one import.
+func (c *core) serve(index, thread int, operands []uint64) uint64 {
+	r, a := c.run, uint32(operands[0])
+	switch site := r.code.Sites[index]; {
+	case site.Kind == lower.Refuel || site.Kind == lower.Wait:
+		c.pause(site)
+		return fuel
+	case site.Kind == lower.DivergentBarrier:
+		r.warn(index, func() report.Finding {
+			return c.finding(report.BarrierDivergence, site, -1, fmt.Sprintf(
+				"only %d of the %d threads of block %s reach this barrier; simtbox check says where the others went",
+				a, r.Block.Count(), interp.Coordinates(c.block())))
+		})
+	case site.Op == wasm.Unreachable && site.Kind == lower.Trap:
+		c.fail(report.Trap, site, thread, c.who(thread)+" traps: it calls __trap, or comes to code that must not be reached")
+	case site.Import == hostabi.AssertFail:
+		c.fail(report.Assert, site, thread, fmt.Sprintf("%s fails the assertion `%s`", c.who(thread), c.text(a)))
+	case site.Import == hostabi.Warn:
+		r.warn(index, func() report.Finding { return c.finding(report.Portability, site, thread, c.text(a)) })
+	case site.Import == hostabi.Print:
+		if warning := r.Device.Print(a, uint32(operands[1]), uint32(operands[2])); warning != "" {
+			r.warn(index, func() report.Finding { return c.finding(report.Portability, site, thread, warning) })
+		}
+		c.stopIfAsked(site)
+	case site.Import == hostabi.Clock:
+		return uint64(machine.Now())
+	}
+	return 0
+}
+
+func (c *core) stopIfAsked(site lower.Site) {
+	if c.run.stopped.Load() {
+		c.unwind(overtaken)
+	}
+	if c.run.ctx.Err() != nil {
+		c.fail(report.Timeout, site, -1, fmt.Sprintf("kernel %s was still running here", c.run.Kernel.Name))
+	}
+}
+
+// pause lets the cores that want a processor have a turn, and starts one more
+// block if this one seems to be waiting for it.
+func (c *core) pause(site lower.Site) {
+	c.stopIfAsked(site)
+	if site.Kind == lower.Wait {
+		if c.waits++; c.waits > 1 {
+			c.run.addCore()
+		}
+	}
+	c.run.pool.tokens <- c.token
+	c.token = <-c.run.pool.tokens
+}
+
+// text reads a C string of the kernel's.
+func (c *core) text(address uint32) string {
+	const longest = 4096
+	memory := c.run.Memory.Bytes()
+	memory = memory[min(uint64(address-c.run.Memory.Base), uint64(len(memory))):]
+	text, _, _ := bytes.Cut(memory[:min(len(memory), longest)], []byte{0})
+	return string(text)
+}

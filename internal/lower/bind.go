@@ -1,0 +1,169 @@
+package lower
+
+import (
+	"math"
+
+	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/wasm"
+)
+
+// binder replaces the kernel's imports by what they mean for one block shape.
+type binder struct {
+	*compiler
+	*builder
+}
+
+func bindImports(c *compiler) {
+	b := binder{c, c.f.builder(false)}
+	b.expand(func(v *ir.Value) *ir.Value {
+		switch v.Op {
+		case ir.Intrinsic:
+			return b.bind(v)
+		case ir.Address:
+			return b.address(int(v.Aux))
+		case wasm.MemoryCopy:
+			b.copyMemory(v.Args[0], v.Args[1], v.Args[2])
+		case wasm.MemoryFill:
+			b.fillMemory(v.Args[0], v.Args[1], v.Args[2])
+		case wasm.I32Eqz, wasm.I64Eqz:
+			return b.with(wasm.I32Eq, v.Args[0], 0)
+		case ir.Narrow:
+			return b.narrow(v.Args[0])
+		default:
+			return b.plainAccess(v)
+		}
+		return nil
+	})
+}
+
+func (b binder) thread() *ir.Value { return b.value(opThread, i32, 0) }
+
+func (b binder) setting(offset int) *ir.Value { return b.value(opSetting, i32, uint64(offset)) }
+
+func (b binder) address(object int) *ir.Value {
+	switch b.module.Description.Objects[object].Space {
+	case hostabi.SpaceShared:
+		return b.with(wasm.I32Add, b.setting(StateShared), int64(b.kernel.SharedOffsets[object]))
+	case hostabi.SpaceDynamicShared:
+		return b.dynamicShared()
+	}
+	return b.i32(int(b.config.Addresses[object]))
+}
+
+func (b binder) dynamicShared() *ir.Value {
+	return b.with(wasm.I32Add, b.setting(StateShared), int64(b.kernel.StaticShared))
+}
+
+func (b binder) bind(v *ir.Value) *ir.Value {
+	switch imported := hostabi.Import(v.Aux); imported {
+	case hostabi.ThreadIdx:
+		return b.onAxis(v.Args[0], b.threadIndex)
+	case hostabi.BlockIdx:
+		return b.onAxis(v.Args[0], func(axis int) *ir.Value { return b.value(opBlockIndex, i32, uint64(axis)) })
+	case hostabi.BlockDim:
+		return b.onAxis(v.Args[0], func(axis int) *ir.Value { return b.i32(int(b.config.Block[axis])) })
+	case hostabi.GridDim:
+		return b.onAxis(v.Args[0], func(axis int) *ir.Value { return b.setting(StateGrid + 4*axis) })
+	case hostabi.LaneID:
+		return b.lane()
+	case hostabi.SharedBase:
+		return b.dynamicShared()
+	case hostabi.SharedSize:
+		return b.setting(StateDynShared)
+	case hostabi.SharedWindow:
+		return b.setting(StateShared)
+	case hostabi.StackBase:
+		return b.with(wasm.I32Sub, b.value(opStackTop, i32, 0), int64(b.kernel.StackSize))
+	case hostabi.StackSize:
+		return b.i32(int(b.kernel.StackSize))
+	case hostabi.Undefined:
+		return b.constant(i64, 0)
+	case hostabi.MarkLocal:
+		return v.Args[0]
+	case hostabi.MarkAccess, hostabi.MarkVariable:
+		return nil
+	case hostabi.CacheHint, hostabi.CacheInvalidate, hostabi.CacheInvalidateAll:
+		// There is no cache to bypass, but a loop may be waiting for fresh data.
+		return b.value(ir.Intrinsic, void, uint64(hostabi.CacheInvalidateAll))
+	case hostabi.GroupSync:
+		return b.value(opCut, void, 0)
+	case hostabi.ActiveMask:
+		return b.ballot(b.i32(1))
+	case hostabi.Ballot:
+		return b.ballot(v.Args[0])
+	case hostabi.Shuffle, hostabi.ShuffleUp, hostabi.ShuffleDown, hostabi.ShuffleXor:
+		return b.shuffle(imported, v.Args[0], v.Args[1], v.Args[2])
+	case hostabi.Reduce:
+		return b.reduce(hostabi.CombineOp(v.Args[1].Aux), v.Args[0])
+	}
+	return b.place(v)
+}
+
+func (b binder) onAxis(axis *ir.Value, of func(axis int) *ir.Value) *ir.Value {
+	return b.choose(axis, b.choose(b.with(wasm.I32Eq, axis, 1), of(1), of(2)), of(0))
+}
+
+func (b binder) threadIndex(axis int) *ir.Value {
+	shape, below := b.config.Block, int64(1)
+	for _, extent := range shape[:axis] {
+		below *= int64(extent)
+	}
+	index := b.with(wasm.I32DivU, b.thread(), below)
+	if extent := int64(shape[axis]); extent == 1 || below*extent < int64(shape.Count()) {
+		return b.with(wasm.I32RemU, index, extent)
+	}
+	return index
+}
+
+// narrow checks the high bits of the pointer alone, and adds its index in 32
+// bits as a 32-bit module does, which keeps consecutive lanes consecutive.
+func (b binder) narrow(address *ir.Value) *ir.Value {
+	isIndex := func(v *ir.Value) bool {
+		return v.Op == ir.Const || v.Op == wasm.I64Shl || v.Op == wasm.I64Mul || isExtension(v)
+	}
+	if address.Op == wasm.I64Add {
+		for i, term := range address.Args {
+			if isIndex(term) {
+				return b.add(b.narrow(address.Args[1-i]), b.op(wasm.I32WrapI64, term))
+			}
+		}
+	}
+	if isIndex(address) && address.Op != ir.Const {
+		return b.op(wasm.I32WrapI64, address)
+	}
+	return b.choose(b.with(wasm.I32LeU, address, math.MaxUint32), b.op(wasm.I32WrapI64, address), b.i32(ir.ForeignAddress))
+}
+
+// plainAccess makes 32-bit accesses of the 64-bit ones that touch fewer bytes.
+func (b binder) plainAccess(v *ir.Value) *ir.Value {
+	info := v.Op.Info()
+	switch {
+	case info.Class == wasm.Load && v.Type == i64 && info.Size < 8:
+		loaded := b.op(plainLoad(i32, info.Size, info.Signed), v.Args[0])
+		if info.Signed {
+			return b.op(wasm.I64ExtendI32S, loaded)
+		}
+		return b.op(wasm.I64ExtendI32U, loaded)
+	case info.Class == wasm.Store && v.Args[1].Type == i64 && info.Size < 8:
+		return b.op(plainStore(i32, info.Size), v.Args[0], b.op(wasm.I32WrapI64, v.Args[1]))
+	}
+	return b.place(v)
+}
+
+// plainLoad finds the instruction that reads size bytes as a value of type t.
+func plainLoad(t ir.Type, size uint8, signed bool) ir.Op {
+	for op := wasm.I32Load; ; op++ {
+		if info := op.Info(); info.Result == t && info.Size == size && (info.Signed == signed || uint64(size)*8 == bitsOf(t)) {
+			return op
+		}
+	}
+}
+
+func plainStore(t ir.Type, size uint8) ir.Op {
+	for op := wasm.I32Store; ; op++ {
+		if info := op.Info(); info.Params[1] == t && info.Size == size {
+			return op
+		}
+	}
+}

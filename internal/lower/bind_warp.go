@@ -1,0 +1,74 @@
+package lower
+
+import (
+	"math"
+
+	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/wasm"
+)
+
+// A warp function becomes three steps: each lane publishes its operand, a cut
+// waits for the warp, and each lane reads what it needs of its peers'.
+
+const (
+	lastLane = hostabi.WarpSize - 1
+	// arrayMargin is the spare bytes on both sides of a per-thread array.
+	arrayMargin = 4 * hostabi.WarpSize
+)
+
+func (b binder) lane() *ir.Value { return b.with(wasm.I32And, b.thread(), lastLane) }
+
+// publish gives the function that reads v, or absent for an inactive lane, at a
+// thread's index. The index may lie up to a warp outside the block.
+func (b binder) publish(v *ir.Value, absent uint32) (peer func(thread *ir.Value) *ir.Value) {
+	array := uint64(b.reserve(4*b.paddedThreads+2*arrayMargin) + arrayMargin)
+	b.value(opPublish, void, array, v, b.i32(int(absent)))
+	b.value(opCut, void, 0)
+	return func(thread *ir.Value) *ir.Value { return b.value(opPeer, i32, array, thread) }
+}
+
+func (b binder) shuffle(kind hostabi.Import, v, operand, width *ir.Value) *ir.Value {
+	peer, thread, lane := b.publish(v, 0), b.thread(), b.lane()
+	within := b.with(wasm.I32And, b.with(wasm.I32Sub, width, 1), lastLane)
+	place, step := b.op(wasm.I32And, lane, within), b.with(wasm.I32And, operand, lastLane)
+	var source, reaches *ir.Value
+	switch kind {
+	case hostabi.ShuffleUp:
+		source, reaches = b.op(wasm.I32Sub, thread, step), b.op(wasm.I32LeU, operand, place)
+	case hostabi.ShuffleDown:
+		source, reaches = b.add(thread, step), b.op(wasm.I32LeU, operand, b.op(wasm.I32Sub, within, place))
+	case hostabi.ShuffleXor:
+		source = b.op(wasm.I32Xor, thread, step)
+		reaches = b.op(wasm.I32LeU, b.op(wasm.I32Xor, lane, operand), b.op(wasm.I32Or, lane, within))
+	default:
+		first := b.op(wasm.I32And, thread, b.with(wasm.I32Xor, within, -1))
+		return peer(b.add(first, b.op(wasm.I32And, operand, within)))
+	}
+	return b.choose(reaches, peer(source), peer(thread))
+}
+
+func (b binder) ballot(predicate *ir.Value) *ir.Value {
+	return b.reduce(hostabi.AddInt, b.choose(predicate, b.op(wasm.I32Shl, b.i32(1), b.lane()), b.i32(0)))
+}
+
+// neutral has the operand that leaves the other one as it is: for floats -0 and NaN.
+var neutral = map[hostabi.CombineOp]uint32{
+	hostabi.MinSigned: math.MaxInt32, hostabi.MaxSigned: 1 << 31, hostabi.MinUnsigned: math.MaxUint32,
+	hostabi.AddF32: 1 << 31, hostabi.MinF32: 0x7fc00000, hostabi.MaxF32: 0x7fc00000,
+}
+
+func (b binder) reduce(op hostabi.CombineOp, v *ir.Value) *ir.Value {
+	if op == hostabi.Increment || op == hostabi.Decrement {
+		b.decline("it reduces with an operation that has no neutral element")
+	}
+	peer, first := b.publish(v, neutral[op]), b.with(wasm.I32And, b.thread(), ^lastLane)
+	var tree func(low, count int64) *ir.Value
+	tree = func(low, count int64) *ir.Value {
+		if count == 1 {
+			return peer(b.with(wasm.I32Add, first, low))
+		}
+		return b.combine(op, tree(low, count/2), tree(low+count/2, count/2))
+	}
+	return tree(0, hostabi.WarpSize)
+}

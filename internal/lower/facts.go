@@ -1,0 +1,144 @@
+package lower
+
+import (
+	"math/bits"
+
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/wasm"
+)
+
+// factDepth is how many operations deep a fact is looked for.
+const factDepth = 6
+
+// bound gives an unsigned value that the integer v never exceeds.
+func (f *function) bound(v *ir.Value) uint64 { return f.boundWithin(v, factDepth) }
+
+func (f *function) isBool(v *ir.Value) bool { return f.bound(v) <= 1 }
+
+func (f *function) isNonNegative(v *ir.Value) bool { return f.bound(v) <= allOnes(v.Type)/2 }
+
+func (f *function) boundWithin(v *ir.Value, depth int) uint64 {
+	unknown := allOnes(v.Type)
+	switch {
+	case v.Op == ir.Const:
+		return v.Aux
+	case isCompare(v.Op):
+		return 1
+	case v.Op == opThread:
+		return f.lastThread
+	case v.Op == opBlockIndex:
+		return f.lastBlock
+	case v.Op == opSetting && v.Aux >= StateGrid && v.Aux < StateGrid+12:
+		return min(f.lastBlock+1, unknown)
+	case v.Op == wasm.I32Load8U:
+		return 0xff
+	case v.Op == wasm.I32Load16U:
+		return 0xffff
+	case depth == 0:
+		return unknown
+	}
+	arg := func(i int) uint64 { return f.boundWithin(v.Args[i], depth-1) }
+	switch op := generic(v.Op); op {
+	case wasm.I64ExtendI32U, wasm.I32RemU:
+		if op == wasm.I32RemU && v.Args[1].Op == ir.Const {
+			return min(arg(0), v.Args[1].Aux-1)
+		}
+		return arg(0)
+	case wasm.I32And:
+		return min(arg(0), arg(1))
+	case wasm.I32Or, wasm.I32Xor:
+		return 1<<bits.Len64(arg(0)|arg(1)) - 1
+	case wasm.Select:
+		return max(arg(0), arg(1))
+	case wasm.I32Add:
+		if sum, carry := bits.Add64(arg(0), arg(1), 0); carry == 0 {
+			return min(sum, unknown)
+		}
+	case wasm.I32Mul:
+		if high, product := bits.Mul64(arg(0), arg(1)); high == 0 {
+			return min(product, unknown)
+		}
+	case wasm.I32Shl, wasm.I32ShrU, wasm.I32DivU:
+		if v.Args[1].Op == ir.Const {
+			return boundByConstant(op, arg(0), v.Args[1].Aux, v.Type)
+		}
+	}
+	return unknown
+}
+
+func boundByConstant(op ir.Op, x, c uint64, t ir.Type) uint64 {
+	switch shift := c % bitsOf(t); {
+	case op == wasm.I32DivU:
+		return x / max(c, 1)
+	case op == wasm.I32ShrU:
+		return x >> shift
+	case x <= allOnes(t)>>shift:
+		return x << shift
+	}
+	return allOnes(t)
+}
+
+// lowZeros gives a number of low bits that are always zero in the integer v.
+func lowZeros(v *ir.Value, depth int) int {
+	switch op := generic(v.Op); {
+	case op == ir.Const:
+		return bits.TrailingZeros64(v.Aux)
+	case op == opStackTop:
+		return 4
+	case depth == 0:
+	case op == wasm.I64ExtendI32U:
+		return lowZeros(v.Args[0], depth-1)
+	case op == wasm.I32Add:
+		return min(lowZeros(v.Args[0], depth-1), lowZeros(v.Args[1], depth-1))
+	case op == wasm.I32Shl && v.Args[1].Op == ir.Const:
+		return int(v.Args[1].Aux % bitsOf(v.Type))
+	}
+	return 0
+}
+
+// splitConstant writes the integer v as base plus a constant.
+func splitConstant(v *ir.Value) (base *ir.Value, addend int64) {
+	if generic(v.Op) == wasm.I32Add && v.Args[1].Op == ir.Const {
+		return v.Args[0], signed(v.Args[1])
+	}
+	return v, 0
+}
+
+// sharedPointers finds the addresses that are known to lie in the block's shared memory.
+func sharedPointers(f *function) map[*ir.Value]bool {
+	// A value is one until that is disproved, so that a pointer may step through a loop.
+	shared := map[*ir.Value]bool{}
+	for v := range f.All {
+		switch generic(v.Op) {
+		case opSetting:
+			shared[v] = v.Aux == StateShared
+		case ir.Phi, wasm.Select, wasm.I32Add, wasm.I64ExtendI32U, wasm.I32WrapI64:
+			shared[v] = isInt(v.Type)
+		}
+	}
+	for changed := true; changed; {
+		changed = false
+		for v := range f.All {
+			if shared[v] && !staysShared(v, shared) {
+				shared[v], changed = false, true
+			}
+		}
+	}
+	return shared
+}
+
+func staysShared(v *ir.Value, shared map[*ir.Value]bool) bool {
+	args := v.Args
+	switch generic(v.Op) {
+	case wasm.I32Add:
+		return shared[args[0]] || shared[args[1]]
+	case wasm.Select:
+		args = args[:2]
+	}
+	for _, arg := range args {
+		if !shared[arg] {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,223 @@
+package lower
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/wasm"
+)
+
+// fold gives a simpler value with the same bits as v, or nil. Integer constants
+// move to the right and outwards, where they become the offsets of accesses.
+func (b *builder) fold(v *ir.Value) *ir.Value {
+	switch {
+	case len(v.Args) == 0:
+		return nil
+	case isVectorOp(v.Op):
+		return b.foldVector(v)
+	case v.Op == wasm.Select:
+		return b.foldSelect(v.Args[0], v.Args[1], v.Args[2])
+	}
+	x, y := v.Args[0], v.Args[len(v.Args)-1]
+	if x.Op == ir.Const && y.Op == ir.Const {
+		if result, ok := ir.Eval(v.Op, x.Aux, y.Aux); ok {
+			return b.constant(v.Type, result)
+		}
+		return nil
+	}
+	switch op := generic(v.Op); {
+	case len(v.Args) == 1:
+		return b.foldUnary(op, x)
+	case isIntCompare(op):
+		return b.foldCompare(op, x, y)
+	case op == wasm.F32Div && y.Op == ir.Const:
+		return b.foldFloatDivision(x, y)
+	case !isInt(x.Type):
+		return nil
+	case commutes(op) && (x.Op == ir.Const || y.Op != ir.Const && x.ID > y.ID):
+		return b.op(op, y, x)
+	case y.Op == ir.Const:
+		return b.foldWithConstant(op, x, y)
+	default:
+		return b.foldBinary(op, x, y)
+	}
+}
+
+func commutes(op ir.Op) bool {
+	return op == wasm.I32Add || op == wasm.I32Mul || op >= wasm.I32And && op <= wasm.I32Xor
+}
+
+func (b *builder) foldSelect(ifTrue, ifFalse, condition *ir.Value) *ir.Value {
+	switch {
+	case ifTrue == ifFalse || isConstOf(condition, 0):
+		return ifFalse
+	case condition.Op == ir.Const:
+		return ifTrue
+	case condition.Op == wasm.I32Eq && isConstOf(condition.Args[1], 0):
+		return b.choose(condition.Args[0], ifFalse, ifTrue)
+	case ifTrue.Type == i32 && isConstOf(ifFalse, 0) && b.isBool(ifTrue):
+		return b.op(wasm.I32And, ifTrue, b.with(wasm.I32Ne, condition, 0))
+	case ifTrue.Type == i32 && isConstOf(ifTrue, 1) && b.isBool(ifFalse):
+		return b.op(wasm.I32Or, ifFalse, b.with(wasm.I32Ne, condition, 0))
+	}
+	return nil
+}
+
+// foldFloatDivision multiplies by the reciprocal of a power of two, which is exact.
+func (b *builder) foldFloatDivision(x, y *ir.Value) *ir.Value {
+	if exponent := y.Aux >> 23 & 0xff; y.Aux&(1<<23-1) != 0 || exponent < 1 || exponent > 253 {
+		return nil
+	}
+	return b.op(wasm.F32Mul, x, b.constant(f32, uint64(math.Float32bits(1/math.Float32frombits(uint32(y.Aux))))))
+}
+
+var undoes = map[ir.Op]ir.Op{
+	wasm.I32ReinterpretF32: wasm.F32ReinterpretI32, wasm.F32ReinterpretI32: wasm.I32ReinterpretF32,
+	wasm.I64ReinterpretF64: wasm.F64ReinterpretI64, wasm.F64ReinterpretI64: wasm.I64ReinterpretF64,
+}
+
+func (b *builder) foldUnary(op ir.Op, x *ir.Value) *ir.Value {
+	switch {
+	case op == wasm.I32WrapI64:
+		return b.foldWrap(x)
+	case op == wasm.I64Extend32S:
+		return b.op(wasm.I64ExtendI32S, b.op(wasm.I32WrapI64, x))
+	case op == wasm.I64ExtendI32S && b.isNonNegative(x):
+		return b.op(wasm.I64ExtendI32U, x)
+	case op == wasm.F32ConvertI32U && b.isNonNegative(x):
+		return b.op(wasm.F32ConvertI32S, x)
+	case undoes[op] != 0 && x.Op == undoes[op]:
+		return x.Args[0]
+	}
+	return nil
+}
+
+func isExtension(v *ir.Value) bool { return v.Op == wasm.I64ExtendI32S || v.Op == wasm.I64ExtendI32U }
+
+// foldWrap does in 32 bits the arithmetic of which only those are used.
+func (b *builder) foldWrap(x *ir.Value) *ir.Value {
+	wrap := func(i int) *ir.Value { return b.op(wasm.I32WrapI64, x.Args[i]) }
+	switch op := generic(x.Op); {
+	case isExtension(x):
+		return x.Args[0]
+	case commutes(op) || op == wasm.I32Sub, op == wasm.I32Shl && x.Args[1].Op == ir.Const && x.Args[1].Aux < 32:
+		return b.op(op, wrap(0), wrap(1))
+	}
+	return nil
+}
+
+func (b *builder) foldBinary(op ir.Op, x, y *ir.Value) *ir.Value {
+	switch {
+	case x == y && (op == wasm.I32Sub || op == wasm.I32Xor):
+		return b.constant(x.Type, 0)
+	case x == y && (op == wasm.I32And || op == wasm.I32Or):
+		return x
+	case op == wasm.I32Add || op == wasm.I32Sub:
+		left, leftAddend := splitConstant(x)
+		right, rightAddend := splitConstant(y)
+		if op == wasm.I32Sub {
+			rightAddend = -rightAddend
+		}
+		if left != x || right != y {
+			return b.with(wasm.I32Add, b.op(op, left, right), leftAddend+rightAddend)
+		}
+	case op >= wasm.I32DivS && op <= wasm.I32RemU:
+		return b.foldDivision(op, x, y)
+	}
+	return nil
+}
+
+func (b *builder) foldWithConstant(op ir.Op, x, y *ir.Value) *ir.Value {
+	c, t := y.Aux, x.Type
+	base, addend := splitConstant(x)
+	switch {
+	case op >= wasm.I32DivS && op <= wasm.I32RemU:
+		return b.foldDivision(op, x, y)
+	case c == 0 && (op == wasm.I32Mul || op == wasm.I32And):
+		return y
+	case c == 0:
+		return x
+	case op >= wasm.I32Shl && c >= bitsOf(t):
+		return b.with(op, x, int64(c%bitsOf(t)))
+	case op == wasm.I32Sub:
+		return b.with(wasm.I32Add, x, -signed(y))
+	case commutes(op) && generic(x.Op) == op && x.Args[1].Op == ir.Const:
+		return b.op(op, x.Args[0], b.op(op, x.Args[1], y))
+	case op == wasm.I32Mul && c&(c-1) == 0:
+		return b.with(wasm.I32Shl, x, int64(bits.TrailingZeros64(c)))
+	case (op == wasm.I32Mul || op == wasm.I32Shl) && addend != 0:
+		return b.add(b.op(op, base, y), b.op(op, x.Args[1], y))
+	case op >= wasm.I32Shl && op <= wasm.I32ShrU && generic(x.Op) == op && x.Args[1].Op == ir.Const && x.Args[1].Aux+c < bitsOf(t):
+		return b.with(op, x.Args[0], int64(x.Args[1].Aux+c))
+	case op == wasm.I32And && c&(c+1) == 0 && b.bound(x) <= c,
+		op == wasm.I32And && bits.Len64(^c&allOnes(t)) <= lowZeros(x, factDepth):
+		return x
+	case op == wasm.I32Or && bits.Len64(c) <= lowZeros(x, factDepth):
+		return b.add(x, y)
+	case op == wasm.I32Xor && c == 1 && t == i32 && b.isBool(x):
+		return b.with(wasm.I32Eq, x, 0)
+	case op == wasm.I32ShrS && b.isNonNegative(x):
+		return b.op(wasm.I32ShrU, x, y)
+	case op == wasm.I32ShrU && b.bound(x)>>c == 0:
+		return b.constant(t, 0)
+	}
+	return nil
+}
+
+func (b *builder) foldDivision(op ir.Op, x, y *ir.Value) *ir.Value {
+	const toUnsigned = wasm.I32DivU - wasm.I32DivS
+	c, isSigned := int64(y.Aux), op.Info().Signed
+	powerOfTwo := y.Op == ir.Const && signed(y) > 0 && c&(c-1) == 0
+	shift := int64(bits.TrailingZeros64(y.Aux))
+	switch {
+	case isSigned && b.isNonNegative(x) && b.isNonNegative(y):
+		return b.op(op+toUnsigned, x, y)
+	case op == wasm.I32RemU && y.Op == ir.Const && b.bound(x) < y.Aux:
+		return x
+	case powerOfTwo && op == wasm.I32DivU:
+		return b.with(wasm.I32ShrU, x, shift)
+	case powerOfTwo && op == wasm.I32RemU:
+		return b.with(wasm.I32And, x, c-1)
+	case powerOfTwo:
+		towardsZero := b.add(x, b.with(wasm.I32And, b.with(wasm.I32ShrS, x, int64(bitsOf(x.Type)-1)), c-1))
+		if op == wasm.I32DivS {
+			return b.with(wasm.I32ShrS, towardsZero, shift)
+		}
+		return b.op(wasm.I32Sub, x, b.with(wasm.I32And, towardsZero, -c))
+	case x.Type == i64 && !isSigned && max(b.bound(x), b.bound(y)) <= math.MaxUint32:
+		return b.op(wasm.I64ExtendI32U, b.op(op, b.op(wasm.I32WrapI64, x), b.op(wasm.I32WrapI64, y)))
+	}
+	return nil
+}
+
+func (b *builder) foldCompare(op ir.Op, x, y *ir.Value) *ir.Value {
+	switch {
+	case x.Op == ir.Const:
+		return b.op(mirrored[op], y, x)
+	case x == y:
+		return b.op(op, b.i32(0), b.i32(0))
+	case x.Type == i64 && b.fitsInt(x) && b.fitsInt(y):
+		return b.op(op, b.op(wasm.I32WrapI64, x), b.op(wasm.I32WrapI64, y))
+	case y.Op != ir.Const:
+		return nil
+	case y.Aux == 0 && op == wasm.I32Eq && isIntCompare(x.Op):
+		return b.op(negated[generic(x.Op)], x.Args...)
+	case y.Aux == 0 && op == wasm.I32Ne && x.Type == i32 && b.isBool(x):
+		return x
+	case op == wasm.I32Eq || op == wasm.I32Ne:
+		return nil
+	}
+	// An order that holds at both ends of x's range holds throughout.
+	if bound := b.bound(x); bound <= allOnes(x.Type)/2 {
+		if low := b.op(op, b.constant(x.Type, 0), y); low == b.op(op, b.constant(x.Type, bound), y) {
+			return low
+		}
+	}
+	return nil
+}
+
+// fitsInt reports whether a 64-bit value is its low half, sign-extended.
+func (b *builder) fitsInt(v *ir.Value) bool {
+	return v.Op == wasm.I64ExtendI32S || v.Op == ir.Const && signed(v) == int64(int32(v.Aux)) || b.bound(v) <= math.MaxInt32
+}

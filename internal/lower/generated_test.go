@@ -1,0 +1,92 @@
+package lower_test
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"flag"
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/kernelgen"
+	"github.com/simtbox/simtbox/internal/lower"
+	"github.com/simtbox/simtbox/internal/toolchain/toolchaintest"
+)
+
+var (
+	firstSeed = flag.Int("first", 0, "the seed of the first generated kernel")
+	kernels   = flag.Int("kernels", 120, "how many kernels to generate")
+)
+
+var widths = []int{1, 4, 8, 16}
+
+func load(t testing.TB, source string) *ir.Module {
+	t.Helper()
+	module, err := ir.Load(toolchaintest.Kernels(t, source))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return module
+}
+
+// variantsOf gives the usual way to lower a kernel, and one with a forced width
+// that may also lack a pass.
+func variantsOf(seed int) []variant {
+	forced, passes := variant{width: widths[seed%len(widths)]}, lower.OptionalPasses()
+	if i := seed / len(widths) % (2 * len(passes)); i < len(passes) {
+		forced.skip = passes[i : i+1]
+	}
+	return []variant{{}, forced}
+}
+
+func TestGeneratedKernelsMatchTheInterpreter(t *testing.T) {
+	const perFile = 20
+	for first := *firstSeed; first < *firstSeed+*kernels; first += perFile {
+		t.Run(fmt.Sprint(first), func(t *testing.T) {
+			t.Parallel()
+			var batch []*kernelgen.Kernel
+			for seed := first; seed < min(first+perFile, *firstSeed+*kernels); seed++ {
+				batch = append(batch, kernelgen.Generate(uint64(seed)))
+			}
+			r := newRig(t, load(t, kernelgen.File(batch...)))
+			for _, kernel := range batch {
+				compareGenerated(t, r, kernel)
+			}
+		})
+	}
+}
+
+func compareGenerated(t *testing.T, r *rig, kernel *kernelgen.Kernel) {
+	data := kernelgen.Input()
+	input, output := r.allocate(uint32(len(data))), r.allocate(kernel.OutputSize)
+	copy(r.bytes(input, uint32(len(data))), data)
+	launch := r.launch(kernel.Name, kernel.Grid, kernel.Block, kernel.Arguments(input, output)...)
+	launch.DynShared = kernel.DynShared
+	if fault := r.interpret(launch); fault != nil {
+		t.Errorf("seed %d faults in the interpreter: %s", kernel.Seed, fault.Message)
+		return
+	}
+	got := r.bytes(output, kernel.OutputSize)
+	want := slices.Clone(got)
+	for _, v := range variantsOf(int(kernel.Seed)) {
+		clear(got)
+		if fault, err := r.run(launch, v); errors.Is(err, lower.ErrDeclined) && launch.Kernel.Unbounded {
+			t.Logf("seed %d is left to the interpreter: %v", kernel.Seed, err)
+		} else if err != nil || fault != nil {
+			t.Errorf("seed %d, %+v: %v %v", kernel.Seed, v, fault, err)
+		} else if difference := firstDifference(got, want); difference != "" {
+			t.Errorf("seed %d, %+v: %s", kernel.Seed, v, difference)
+		}
+	}
+}
+
+func firstDifference(got, want []byte) string {
+	for at := 0; at+4 <= len(got); at += 4 {
+		if !bytes.Equal(got[at:at+4], want[at:at+4]) {
+			return fmt.Sprintf("word %d is %#x, want %#x", at/4, binary.LittleEndian.Uint32(got[at:]), binary.LittleEndian.Uint32(want[at:]))
+		}
+	}
+	return ""
+}

@@ -1,0 +1,175 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/simtbox/simtbox/internal/ir"
+)
+
+// Budgets for unrolling, in operations. A loop over a local array gets more,
+// because constant indices let the array live in registers.
+const (
+	unrolledLoop      = 640
+	unrolledStackLoop = 4000
+	unrolledKernel    = 8000
+	maxTrips          = 64
+)
+
+// unrollLoops replaces the small loops whose trips can be counted by copies of their bodies.
+func unrollLoops(f *function) {
+	const deepestNest = 4
+	for range deepestNest {
+		if !unrollInnermost(f) {
+			break
+		}
+		simplify(f)
+	}
+}
+
+func unrollInnermost(f *function) bool {
+	shapeLoops(f)
+	trips, room := map[*ir.Loop]int{}, unrolledKernel-sizeOf(f.Blocks[1:])
+	var chosen []*ir.Loop
+	for i, loop := range f.Loops {
+		if i+1 < len(f.Loops) && f.Loops[i+1].Parent == loop {
+			continue
+		}
+		blocks, budget := blocksOf(f, loop), unrolledLoop
+		if usesStack(blocks) {
+			budget = unrolledStackLoop
+		}
+		size := sizeOf(blocks)
+		if n := countTrips(loop, blocks, min(min(budget, room)/size, maxTrips)+1); n > 0 {
+			trips[loop], room, chosen = n, room-(n-1)*size, append(chosen, loop)
+		}
+	}
+	variables, escaping := readEscaping(f, trips)
+	in := newInsertion()
+	for _, loop := range chosen {
+		in.before[loop.Header] = unroll(f, loop, trips[loop], variables, escaping[loop])
+	}
+	in.apply(f)
+	finish(f, variables)
+	return len(chosen) > 0
+}
+
+// finish resolves the variables, and shares the zeros that they may have added.
+func finish(f *function, variables *ir.Variables) {
+	variables.Finish(1<<31 - 1)
+	entry := f.Blocks[0]
+	for _, v := range slices.Clone(entry.Values) {
+		if v.Op == ir.Const && f.constant(v.Type, v.Aux) != v {
+			v.Become(f.constant(v.Type, v.Aux))
+		}
+	}
+	f.RemoveCopies()
+}
+
+func sizeOf(blocks []*ir.Block) (size int) {
+	for _, b := range blocks {
+		size += len(b.Values) + len(b.Succs)/2
+	}
+	return max(size, 1)
+}
+
+func usesStack(blocks []*ir.Block) bool {
+	var fromStack func(v *ir.Value, depth int) bool
+	fromStack = func(v *ir.Value, depth int) bool {
+		return v.Op == opStackTop || depth > 0 && isPure(v) &&
+			slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return fromStack(arg, depth-1) })
+	}
+	return slices.ContainsFunc(blocks, func(b *ir.Block) bool {
+		return slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return isAccess(v) && fromStack(v.Args[0], factDepth) })
+	})
+}
+
+// countTrips gives the most times that the loop's header can run, by following
+// its constants, or 0 if that may be more than limit.
+func countTrips(loop *ir.Loop, blocks []*ir.Block, limit int) int {
+	known := map[*ir.Value]uint64{}
+	valueOf := func(v *ir.Value) (uint64, bool) {
+		if v.Op == ir.Const {
+			return v.Aux, true
+		}
+		bits, ok := known[v]
+		return bits, ok
+	}
+	for trip := 1; trip <= limit; trip++ {
+		next := map[*ir.Value]uint64{}
+		for _, phi := range loop.Header.Phis {
+			if bits, ok := valueOf(phi.Args[min(trip-1, 1)]); ok {
+				next[phi] = bits
+			}
+		}
+		if known = next; len(known) == 0 {
+			break
+		}
+		for _, b := range blocks {
+			for _, v := range b.Values {
+				if bits, ok := evaluate(v, valueOf); ok {
+					known[v] = bits
+				}
+			}
+			if b.Kind != ir.If || !b.Dominates(loop.Last) {
+				continue
+			}
+			if bits, ok := valueOf(b.Control); ok && !loop.Contains(b.Succs[1-min(bits, 1)]) {
+				return trip
+			}
+		}
+	}
+	return 0
+}
+
+func evaluate(v *ir.Value, valueOf func(*ir.Value) (uint64, bool)) (uint64, bool) {
+	if !isPure(v) || len(v.Args) == 0 || len(v.Args) > 2 {
+		return 0, false
+	}
+	x, knownX := valueOf(v.Args[0])
+	y, knownY := valueOf(v.Args[len(v.Args)-1])
+	if !knownX || !knownY {
+		return 0, false
+	}
+	return ir.Eval(v.Op, x, y)
+}
+
+// readEscaping makes a variable of each value that is used outside its unrolled loop.
+func readEscaping(f *function, trips map[*ir.Loop]int) (*ir.Variables, map[*ir.Loop][]*ir.Value) {
+	variables, escaping, seen := ir.NewVariables(f.Func), map[*ir.Loop][]*ir.Value{}, map[*ir.Value]bool{}
+	for _, b := range f.Blocks {
+		eachUseAt(b, func(use **ir.Value, at *ir.Block) {
+			v := *use
+			loop := v.Block.Loop
+			if trips[loop] == 0 || at.Loop == loop {
+				return
+			}
+			if trips[at.Loop] > 0 {
+				at = preheader(at.Loop)
+			}
+			if *use = variables.Read(at, int(v.ID), v.Type, v.Pos); !seen[v] {
+				seen[v], escaping[loop] = true, append(escaping[loop], v)
+			}
+		})
+	}
+	return variables, escaping
+}
+
+// unroll gives the copies of the loop's blocks, and leaves the loop unreachable.
+func unroll(f *function, loop *ir.Loop, trips int, variables *ir.Variables, escaping []*ir.Value) (copies []*ir.Block) {
+	header, last, previous := loop.Header, preheader(loop), newCloner(f)
+	for trip := range trips {
+		c := newCloner(f)
+		for _, phi := range header.Phis {
+			c.values[phi] = previous.of(phi.Args[min(trip, 1)])
+		}
+		blocks := c.clone(blocksOf(f, loop), func(pos ir.Pos) ir.Pos { return pos })
+		for _, v := range escaping {
+			variables.Write(c.blocks[v.Block], int(v.ID), c.of(v))
+		}
+		last.Link(blocks[0])
+		last, previous, copies = blocks[len(blocks)-1], c, append(copies, blocks...)
+	}
+	last.Kind = ir.Trap
+	preheader(loop).Unlink(header)
+	return copies
+}

@@ -1,0 +1,301 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/wasm"
+)
+
+// storage says where the thread's values live. One that a later segment needs
+// is computed again there if that is cheap, and otherwise saved in the group's frame.
+type storage struct {
+	variables *ir.Variables
+	// ofTeam marks, by ID, the values that are the same in the whole team and
+	// that it can compute by itself. Repeatable ones can be computed by any group.
+	ofTeam, repeatable, saved, used []bool
+	// keptIn lists the values that lanes keep as they leave their own loop, and
+	// keptFrom lists them by the outermost loop that they are taken out of.
+	keptIn, keptFrom map[*ir.Loop][]*ir.Value
+	keptSaved        map[*ir.Value]bool
+	// savedMasks marks, by index, the blocks at which lanes wait between segments.
+	savedMasks []bool
+	slots      map[int]int
+	// frameSize stands in for a constant until all slots are known.
+	frameSize *ir.Value
+	frameEnd  int
+	// repeated has the values that have been computed again in one block.
+	repeated   map[*ir.Value][]*ir.Value
+	repeatedIn *ir.Block
+}
+
+// cell is a variable with one scalar, or with a group's vectors.
+type cell struct {
+	variable int
+	t        ir.Type
+	varying  bool
+	// saved puts it in the group's frame.
+	saved bool
+}
+
+// A value has maxParts variables for each of its roles.
+const maxParts = 8
+
+const (
+	roleOwn = iota
+	roleLocal
+	roleKept
+	roleMask
+	roles
+)
+
+func variableOf(v *ir.Value, role int) int { return (int(v.ID)*roles + role) * maxParts }
+
+// The most operations that are repeated for one value of the team's, and of a group's.
+const (
+	maxTeamRepeat  = 200
+	maxGroupRepeat = 24
+)
+
+func (w *weaver) planStorage() {
+	f := w.thread()
+	w.storage = storage{
+		variables: ir.NewVariables(w.Func), used: usedValues(f), saved: make([]bool, f.NumValues), savedMasks: make([]bool, len(f.Blocks)),
+		keptIn: map[*ir.Loop][]*ir.Value{}, keptFrom: map[*ir.Loop][]*ir.Value{}, keptSaved: map[*ir.Value]bool{},
+		slots: map[int]int{}, frameSize: w.Append(w.Blocks[0], ir.Param, i32, 0),
+	}
+	w.findRepeatable()
+	w.findKept()
+	for _, s := range w.segments {
+		for _, index := range w.waiting[s.first.Index] {
+			w.savedMasks[index] = true
+		}
+	}
+	for _, b := range f.Blocks {
+		w.findSaved(b)
+	}
+}
+
+func (w *weaver) findRepeatable() {
+	f := w.thread()
+	w.ofTeam, w.repeatable = make([]bool, f.NumValues), make([]bool, f.NumValues)
+	var phis []*ir.Value
+	for loop := range w.teamLoops {
+		for _, phi := range loop.Header.Phis {
+			w.ofTeam[phi.ID], phis = !w.byWarp && w.of(phi).isUniform(), append(phis, phi)
+		}
+	}
+	notOfTeam := func(v *ir.Value) bool { return !w.ofTeam[v.ID] }
+	for changed := true; changed; {
+		w.spreadRepeatable()
+		changed = false
+		for _, phi := range phis {
+			if w.ofTeam[phi.ID] && slices.ContainsFunc(phi.Args, notOfTeam) {
+				w.ofTeam[phi.ID], changed = false, true
+			}
+		}
+	}
+}
+
+func (w *weaver) spreadRepeatable() {
+	costs := make([]int, len(w.ofTeam))
+	for v := range w.thread().All {
+		if v.Op == ir.Phi {
+			w.repeatable[v.ID] = w.ofTeam[v.ID]
+			continue
+		}
+		ofTeam := isPure(v) && v.Op != opThread || v.Op == opLeft && !w.isKept(v)
+		// A comparison is repeated because it is cheaper as a mask than as a saved vector.
+		repeatable := (ofTeam || v.Op == opThread) && (!w.of(v).varying || isCompare(v.Op)) && !ir.MayTrap(v.Op)
+		teamCost, groupCost := min(len(v.Args), 1), 1
+		for _, arg := range v.Args {
+			ofTeam, repeatable = ofTeam && w.ofTeam[arg.ID], repeatable && w.repeatable[arg.ID]
+			if teamCost += costs[arg.ID]; !w.ofTeam[arg.ID] {
+				groupCost += costs[arg.ID]
+			}
+		}
+		w.ofTeam[v.ID] = ofTeam && teamCost <= maxTeamRepeat
+		w.repeatable[v.ID] = w.ofTeam[v.ID] || repeatable && !ofTeam && groupCost <= maxGroupRepeat
+		if costs[v.ID] = min(groupCost, maxGroupRepeat+1); w.ofTeam[v.ID] {
+			costs[v.ID] = teamCost
+		}
+	}
+}
+
+func (w *weaver) findKept() {
+	scopes := map[*ir.Value]*ir.Loop{}
+	var kept []*ir.Value
+	for left := range w.thread().All {
+		if left.Op != opLeft || !w.isKept(left) {
+			continue
+		}
+		v := left.Args[0]
+		scope := outermostLeft(v.Block, left.Block)
+		if scopes[v] == nil {
+			kept = append(kept, v)
+		}
+		if scopes[v] == nil || scope.Depth < scopes[v].Depth {
+			scopes[v] = scope
+		}
+		w.keptSaved[v] = w.keptSaved[v] || w.apart(preheader(scope), left.Block)
+	}
+	for _, v := range kept {
+		w.keptIn[v.Block.Loop] = append(w.keptIn[v.Block.Loop], v)
+		w.keptFrom[scopes[v]] = append(w.keptFrom[scopes[v]], v)
+	}
+}
+
+func (w *weaver) apart(a, b *ir.Block) bool { return w.segmentOf[a.Index] != w.segmentOf[b.Index] }
+
+func (w *weaver) findSaved(b *ir.Block) {
+	eachUseAt(b, func(use **ir.Value, at *ir.Block) {
+		w.saved[(*use).ID] = w.saved[(*use).ID] || w.apart((*use).Block, at)
+	})
+	for i, pred := range b.Preds {
+		s := w.segmentOf[pred.Index]
+		for _, phi := range b.Phis {
+			w.saved[phi.ID] = w.saved[phi.ID] || w.apart(pred, b)
+			if s.branches && s.last == pred {
+				w.saved[phi.Args[i].ID] = true
+			}
+		}
+		for _, v := range w.keptIn[pred.Loop] {
+			if !pred.Loop.Contains(b) && (w.apart(v.Block, pred) || s.branches && s.last == pred) {
+				w.saved[v.ID] = true
+			}
+		}
+	}
+}
+
+func (w *weaver) cellOf(v *ir.Value) cell {
+	return cell{variableOf(v, roleOwn), v.Type, w.of(v).varying, w.saved[v.ID] && !w.repeatable[v.ID]}
+}
+
+// localCell has a value within its own segment.
+func (w *weaver) localCell(v *ir.Value) cell {
+	c := w.cellOf(v)
+	if c.saved {
+		c.variable, c.saved = variableOf(v, roleLocal), false
+	}
+	return c
+}
+
+func (w *weaver) keptCell(v *ir.Value) cell {
+	return cell{variableOf(v, roleKept), v.Type, w.width > 1, w.keptSaved[v]}
+}
+
+func (w *weaver) maskCell(b *ir.Block) cell {
+	return cell{variable: (int(b.Index)*roles + roleMask) * maxParts, t: i32, saved: w.savedMasks[b.Index]}
+}
+
+func (w *weaver) get(variable int, t ir.Type) *ir.Value {
+	return w.variables.Read(w.block, variable, t, w.pos)
+}
+
+func (w *weaver) set(variable int, v *ir.Value) { w.variables.Write(w.block, variable, v) }
+
+// layout gives the type and number of a cell's parts.
+func (w *weaver) layout(c cell) (ir.Type, int) {
+	if c.varying {
+		return v128, w.vectorCount(c.t)
+	}
+	return c.t, 1
+}
+
+func (w *weaver) vectorCount(t ir.Type) int { return w.width * int(t.Size()) / 16 }
+
+func (w *weaver) slot(variable int, t ir.Type) int {
+	offset, known := w.slots[variable]
+	if !known {
+		size := int(t.Size())
+		offset = (w.frameEnd + size - 1) / size * size
+		w.slots[variable], w.frameEnd = offset, offset+size
+	}
+	return frameStart + offset
+}
+
+func (w *weaver) read(c cell) []*ir.Value {
+	t, count := w.layout(c)
+	parts := make([]*ir.Value, count)
+	for i := range parts {
+		if c.saved {
+			parts[i] = w.loadState(t, w.frame, w.slot(c.variable+i, t))
+		} else {
+			parts[i] = w.get(c.variable+i, t)
+		}
+	}
+	return parts
+}
+
+func (w *weaver) write(c cell, parts ...*ir.Value) {
+	for i, part := range parts {
+		if c.saved {
+			w.storeState(w.frame, w.slot(c.variable+i, part.Type), part)
+		} else {
+			w.set(c.variable+i, part)
+		}
+	}
+}
+
+// forget tells that a cell's old content is of no use, so that it need not stay in a register.
+func (w *weaver) forget(c cell) {
+	if t, count := w.layout(c); !c.saved {
+		w.write(c, repeatValue(w.constant(t, 0), count)...)
+	}
+}
+
+func (w *weaver) define(v *ir.Value, parts []*ir.Value) {
+	if w.write(w.localCell(v), parts...); w.cellOf(v).saved {
+		w.write(w.cellOf(v), parts...)
+	}
+}
+
+// isAtHand reports whether v's operands can be had in the present segment.
+func (w *weaver) isAtHand(v *ir.Value) bool {
+	return w.repeatable[v.ID] || w.segmentOf[v.Block.Index] == w.segment
+}
+
+// parts gives the base of a value, or its vectors if it is varying.
+func (w *weaver) parts(v *ir.Value) []*ir.Value {
+	switch {
+	case v.Op == ir.Const:
+		return []*ir.Value{w.constant(v.Type, v.Aux)}
+	case v.Op == ir.Phi && w.ofTeam[v.ID]:
+		return []*ir.Value{w.get(variableOf(v, roleOwn), v.Type)}
+	case w.segmentOf[v.Block.Index] == w.segment && !w.ofTeam[v.ID]:
+		return w.read(w.localCell(v))
+	}
+	if w.repeatedIn != w.block {
+		w.repeatedIn, w.repeated = w.block, map[*ir.Value][]*ir.Value{}
+	}
+	parts := w.repeated[v]
+	if parts == nil && w.repeatable[v.ID] {
+		parts = w.compute(v)
+	} else if parts == nil {
+		parts = w.read(w.cellOf(v))
+	}
+	w.repeated[v] = parts
+	return parts
+}
+
+func (w *weaver) scalar(v *ir.Value) *ir.Value { return w.parts(v)[0] }
+
+func (w *weaver) enterGroup(index *ir.Value) {
+	w.firstThread = w.with(wasm.I32Mul, index, int64(w.width))
+	w.frame = w.add(w.state, w.op(wasm.I32Mul, index, w.frameSize))
+}
+
+func (w *weaver) finishFrames() {
+	size := (w.frameEnd + 15) &^ 15
+	if w.frameSize.Become(w.i32(size)); frameStart+size*w.paddedThreads/w.width > StateSize {
+		w.decline("its threads keep too many values across barriers")
+	}
+}
+
+func (b *builder) loadState(t ir.Type, base *ir.Value, offset int) *ir.Value {
+	return b.value(opStateLoad, t, uint64(offset), base)
+}
+
+func (b *builder) storeState(base *ir.Value, offset int, v *ir.Value) {
+	b.value(opStateStore, void, uint64(offset), base, v)
+}

@@ -1,0 +1,186 @@
+package lower
+
+import (
+	"math"
+
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/wasm"
+)
+
+// sameLanes has the operations that one vector instruction does for each lane.
+var sameLanes = map[ir.Op]ir.Op{
+	wasm.I32Add: wasm.I32x4Add, wasm.I32Sub: wasm.I32x4Sub, wasm.I32Mul: wasm.I32x4Mul,
+	wasm.I64Add: wasm.I64x2Add, wasm.I64Sub: wasm.I64x2Sub, wasm.I64Mul: wasm.I64x2Mul,
+	wasm.I32And: wasm.V128And, wasm.I32Or: wasm.V128Or, wasm.I32Xor: wasm.V128Xor,
+	wasm.I64And: wasm.V128And, wasm.I64Or: wasm.V128Or, wasm.I64Xor: wasm.V128Xor,
+	wasm.F32Abs: wasm.F32x4Abs, wasm.F32Neg: wasm.F32x4Neg, wasm.F32Sqrt: wasm.F32x4Sqrt,
+	wasm.F32Ceil: wasm.F32x4Ceil, wasm.F32Floor: wasm.F32x4Floor, wasm.F32Trunc: wasm.F32x4Trunc, wasm.F32Nearest: wasm.F32x4Nearest,
+	wasm.F32Add: wasm.F32x4Add, wasm.F32Sub: wasm.F32x4Sub, wasm.F32Mul: wasm.F32x4Mul, wasm.F32Div: wasm.F32x4Div,
+	wasm.F32Min: wasm.F32x4Min, wasm.F32Max: wasm.F32x4Max,
+	wasm.F64Abs: wasm.F64x2Abs, wasm.F64Neg: wasm.F64x2Neg, wasm.F64Sqrt: wasm.F64x2Sqrt,
+	wasm.F64Ceil: wasm.F64x2Ceil, wasm.F64Floor: wasm.F64x2Floor, wasm.F64Trunc: wasm.F64x2Trunc, wasm.F64Nearest: wasm.F64x2Nearest,
+	wasm.F64Add: wasm.F64x2Add, wasm.F64Sub: wasm.F64x2Sub, wasm.F64Mul: wasm.F64x2Mul, wasm.F64Div: wasm.F64x2Div,
+	wasm.F64Min: wasm.F64x2Min, wasm.F64Max: wasm.F64x2Max,
+	wasm.F32ConvertI32S: wasm.F32x4ConvertI32x4S, wasm.F32ConvertI32U: wasm.F32x4ConvertI32x4U,
+	wasm.I32TruncSatF32S: wasm.I32x4TruncSatF32x4S, wasm.I32TruncSatF32U: wasm.I32x4TruncSatF32x4U,
+}
+
+// vectorShifts shift all lanes by one amount.
+var vectorShifts = map[ir.Op]ir.Op{
+	wasm.I32Shl: wasm.I32x4Shl, wasm.I32ShrS: wasm.I32x4ShrS, wasm.I32ShrU: wasm.I32x4ShrU,
+	wasm.I64Shl: wasm.I64x2Shl, wasm.I64ShrS: wasm.I64x2ShrS, wasm.I64ShrU: wasm.I64x2ShrU,
+}
+
+var widening = map[ir.Op]ir.Op{
+	wasm.I64ExtendI32S: wasm.I64x2ExtendLowI32x4S, wasm.I64ExtendI32U: wasm.I64x2ExtendLowI32x4U,
+	wasm.F64ConvertI32S: wasm.F64x2ConvertLowI32x4S, wasm.F64ConvertI32U: wasm.F64x2ConvertLowI32x4U,
+	wasm.F64PromoteF32: wasm.F64x2PromoteLowF32x4,
+}
+
+var narrowing = map[ir.Op]ir.Op{
+	wasm.F32DemoteF64:    wasm.F32x4DemoteF64x2Zero,
+	wasm.I32TruncSatF64S: wasm.I32x4TruncSatF64x2SZero, wasm.I32TruncSatF64U: wasm.I32x4TruncSatF64x2UZero,
+}
+
+// hasVectorForm reports whether a varying operation need not be done lane by lane.
+func (fl *flow) hasVectorForm(v *ir.Value) bool {
+	switch op := generic(v.Op); op {
+	case wasm.I32Shl, wasm.I32ShrS, wasm.I32ShrU, wasm.I32Rotl, wasm.I32Rotr:
+		return fl.of(v.Args[1]).isUniform() || v.Op == wasm.I32Shl
+	case wasm.I32DivS, wasm.I32DivU, wasm.I32RemS, wasm.I32RemU, wasm.I32Popcnt:
+		return v.Type == i32
+	case wasm.Select, wasm.I32WrapI64, wasm.F32Copysign, wasm.F64Copysign, wasm.I32Extend8S, wasm.I32Extend16S:
+		return true
+	}
+	return isCompare(v.Op) || sameLanes[v.Op]+widening[v.Op]+narrowing[v.Op]+undoes[v.Op] != 0
+}
+
+// spread gives the vectors of a value of any shape, or its scalar in a group of one.
+func (w *weaver) spread(v *ir.Value) []*ir.Value {
+	if w.width == 1 {
+		return w.parts(v)
+	}
+	return w.vectorsOfOperand(w.operands(v)[0])
+}
+
+func (w *weaver) computeVarying(v *ir.Value) []*ir.Value {
+	if !w.hasVectorForm(v) {
+		compute := func(_ *ir.Value, args []*ir.Value) *ir.Value { return w.op(v.Op, args...) }
+		if isPure(v) {
+			return w.everyLane(v.Type, w.operands(v.Args...), compute)
+		}
+		return w.eachLane(v.Type, w.operands(v.Args...), compute)
+	}
+	switch op := generic(v.Op); {
+	case isCompare(op):
+		return w.zipWith(wasm.V128And, w.laneMasks(v), w.vectorOf(i32, 1))
+	case op == wasm.Select:
+		return w.selectVarying(v)
+	case op >= wasm.I32Shl && op <= wasm.I32Rotr:
+		return w.shiftVarying(v)
+	case op >= wasm.I32DivS && op <= wasm.I32RemU:
+		return w.divideVarying(v)
+	}
+	x := w.spread(v.Args[0])
+	switch {
+	case undoes[v.Op] != 0:
+		return x
+	case widening[v.Op] != 0:
+		return w.widen(widening[v.Op], x)
+	case narrowing[v.Op] != 0:
+		return w.halve(w.zip(narrowing[v.Op], x), 0, 1, 4, 5)
+	case v.Op == wasm.I32WrapI64:
+		return w.lowWords(x)
+	case v.Op == wasm.I32Extend8S || v.Op == wasm.I32Extend16S:
+		unused := w.i32(24 - 8*int(v.Op-wasm.I32Extend8S))
+		return w.zipWith(wasm.I32x4ShrS, w.zipWith(wasm.I32x4Shl, x, unused), unused)
+	case v.Op == wasm.I32Popcnt:
+		return w.zip(wasm.I32x4ExtaddPairwiseI16x8U, w.zip(wasm.I16x8ExtaddPairwiseI8x16U, w.zip(wasm.I8x16Popcnt, x)))
+	case v.Op == wasm.F32Copysign || v.Op == wasm.F64Copysign:
+		sign := w.vectorOf(v.Type, 1<<(bitsOf(v.Type)-1))
+		return w.zip(wasm.V128Bitselect, w.spread(v.Args[1]), x, repeatValue(sign, len(x)))
+	case len(v.Args) == 1:
+		return w.zip(sameLanes[v.Op], x)
+	}
+	return w.zip(sameLanes[v.Op], x, w.spread(v.Args[1]))
+}
+
+// extremes has, for select(x, y, x OP y), the instruction and then the one for select(y, x, x OP y).
+var extremes = map[ir.Op][2]ir.Op{
+	wasm.I32LtS: {wasm.I32x4MinS, wasm.I32x4MaxS}, wasm.I32LeS: {wasm.I32x4MinS, wasm.I32x4MaxS},
+	wasm.I32LtU: {wasm.I32x4MinU, wasm.I32x4MaxU}, wasm.I32LeU: {wasm.I32x4MinU, wasm.I32x4MaxU},
+	wasm.I32GtS: {wasm.I32x4MaxS, wasm.I32x4MinS}, wasm.I32GeS: {wasm.I32x4MaxS, wasm.I32x4MinS},
+	wasm.I32GtU: {wasm.I32x4MaxU, wasm.I32x4MinU}, wasm.I32GeU: {wasm.I32x4MaxU, wasm.I32x4MinU},
+	wasm.F32Lt: {wasm.F32x4Pmin, wasm.F32x4Pmax}, wasm.F32Gt: {wasm.F32x4Pmax, wasm.F32x4Pmin},
+	wasm.F64Lt: {wasm.F64x2Pmin, wasm.F64x2Pmax}, wasm.F64Gt: {wasm.F64x2Pmax, wasm.F64x2Pmin},
+}
+
+func (w *weaver) selectVarying(v *ir.Value) []*ir.Value {
+	ifTrue, ifFalse, condition := w.spread(v.Args[0]), w.spread(v.Args[1]), v.Args[2]
+	if ops, ok := extremes[condition.Op]; ok {
+		for i, op := range ops {
+			if condition.Args[i] == v.Args[0] && condition.Args[1-i] == v.Args[1] {
+				return w.zip(op, ifFalse, ifTrue)
+			}
+		}
+	}
+	return w.selectLanes(v.Type, w.laneMasks(condition), ifTrue, ifFalse)
+}
+
+func (w *weaver) shiftVarying(v *ir.Value) []*ir.Value {
+	x := w.spread(v.Args[0])
+	if !w.of(v.Args[1]).isUniform() {
+		// The float 2^n plus 2^52 as a double has 2^n in its low word.
+		n := w.zipWith(wasm.V128And, w.spread(v.Args[1]), w.vectorOf(i32, 31))
+		powers := w.zipWith(wasm.I32x4Add, w.zipWith(wasm.I32x4Shl, n, w.i32(23)), w.vectorOf(i32, int64(math.Float32bits(1))))
+		return w.zip(wasm.I32x4Mul, x, w.wholeToWords(w.widen(wasm.F64x2PromoteLowF32x4, powers)))
+	}
+	amount := w.scalar(v.Args[1])
+	if v.Type == i64 {
+		amount = w.op(wasm.I32WrapI64, amount)
+	}
+	if op := vectorShifts[v.Op]; op != 0 {
+		return w.zipWith(op, x, amount)
+	}
+	left, right := amount, w.with(wasm.I32And, w.op(wasm.I32Sub, w.i32(0), amount), int64(bitsOf(v.Type)-1))
+	if generic(v.Op) == wasm.I32Rotr {
+		left, right = right, left
+	}
+	return w.zip(wasm.V128Or,
+		w.zipWith(vectorShifts[sized(wasm.I32Shl, v.Type)], x, left), w.zipWith(vectorShifts[sized(wasm.I32ShrU, v.Type)], x, right))
+}
+
+// wholeToWords gives the low 32 bits of doubles that are small whole numbers.
+func (w *weaver) wholeToWords(doubles []*ir.Value) []*ir.Value {
+	return w.lowWords(w.zipWith(wasm.F64x2Add, doubles, w.vectorOf(f64, int64(math.Float64bits(3<<51)))))
+}
+
+// divideVarying divides as doubles, whose truncated quotient is exact for 32-bit integers.
+func (w *weaver) divideVarying(v *ir.Value) []*ir.Value {
+	x, y, isSigned := w.spread(v.Args[0]), w.spread(v.Args[1]), v.Op.Info().Signed
+	if !isPure(v) {
+		// Let the scalar instruction trap, if it is going to.
+		suspect := w.zipWith(wasm.I32x4Eq, y, w.vectorOf(i32, 0))
+		if v.Op == wasm.I32DivS {
+			suspect = w.zip(wasm.V128Or, suspect, w.zipWith(wasm.I32x4Eq, x, w.vectorOf(i32, math.MinInt32)))
+		}
+		w.rarely(w.op(wasm.I32And, w.packMask(suspect), w.mask), func() {
+			w.eachLaneInLoop(void, w.operands(v.Args...), func(_ *ir.Value, args []*ir.Value) *ir.Value { return w.op(v.Op, args...) })
+		})
+	}
+	doubles := func(operand *ir.Value, words []*ir.Value) []*ir.Value {
+		convert := wasm.F64ConvertI32U
+		if isSigned || w.thread().isNonNegative(operand) {
+			convert = wasm.F64ConvertI32S
+		}
+		if w.of(operand).isUniform() {
+			return repeatValue(w.splat(w.op(convert, w.scalar(operand))), 2*len(words))
+		}
+		return w.widen(widening[convert], words)
+	}
+	quotient := w.wholeToWords(w.zip(wasm.F64x2Trunc, w.zip(wasm.F64x2Div, doubles(v.Args[0], x), doubles(v.Args[1], y))))
+	if v.Op == wasm.I32DivS || v.Op == wasm.I32DivU {
+		return quotient
+	}
+	return w.zip(wasm.I32x4Sub, x, w.zip(wasm.I32x4Mul, quotient, y))
+}
