@@ -2,7 +2,6 @@ package profile
 
 import (
 	"math/bits"
-	"slices"
 
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/interp"
@@ -69,7 +68,7 @@ func (l *launch) accessed(w *interp.Warp, a *interp.Access) {
 			local |= part.Mask
 		} else if address-w.Block.Shared < machine.SharedWindowSize {
 			shared |= part.Mask
-		} else if !l.isArgument(part.Object) {
+		} else if !w.Block.Execution.IsArgument(part.Object) { // the chip does not fetch those from global memory
 			global |= part.Mask
 		}
 	}
@@ -88,12 +87,6 @@ func (l *launch) accessed(w *interp.Warp, a *interp.Access) {
 			l.sharedAccess(c, &t, shared, offset)
 		}
 	}
-}
-
-// isArgument tells the copy of a struct parameter, which the chip does not fetch from global memory.
-func (l *launch) isArgument(o *interp.Object) bool {
-	return o != nil && o.Allocation != nil && o.Allocation.Internal && slices.Contains(l.Args, uint64(o.Start)) &&
-		slices.ContainsFunc(l.Kernel.Params, func(p hostabi.Param) bool { return p.Pass == hostabi.PassAddress && p.Name == o.Name })
 }
 
 // linesOf gives the lines that some accesses touch, until the next call.

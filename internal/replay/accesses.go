@@ -26,8 +26,8 @@ func (r *recorder) beforeAccess(w *interp.Warp, a *interp.Access) {
 	state := &r.warps[w.Index]
 	r.accessing, r.accessStart = a, len(state.touched)
 	for _, part := range a.Parts {
-		// The compiler's temporaries are of no interest.
-		if o := part.Object; o != nil && o.Space == interp.Local && o.Name == "" {
+		// The compiler's temporaries are of no interest, nor is its way to pass a struct.
+		if o := part.Object; o != nil && o.Space == interp.Local && o.Name == "" || r.execution.IsArgument(o) {
 			continue
 		}
 		if state.did(part.Mask); part.Object == nil || part.Object.Space != interp.Local && !part.Object.Constant {

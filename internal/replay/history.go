@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/machine"
@@ -117,101 +115,4 @@ func (r *Recording) moment(number int, step Step, thread int) Moment {
 		}
 	}
 	return m
-}
-
-// State is every lane's variables between two steps.
-type State struct {
-	recording *Recording
-	// values is by thread and variable.
-	values map[[2]int]string
-}
-
-// StateAfter applies the window's steps up to and including one. Any earlier number gives the start.
-func (r *Recording) StateAfter(step int) State {
-	s := State{r, map[[2]int]string{}}
-	apply := func(warp int, sets []Set) {
-		for _, set := range sets {
-			for lane := range interp.Mask(set.Mask).Lanes() {
-				s.values[[2]int{warp*interp.WarpSize + lane, set.Variable}], _ = ofLane(set.Values, set.Mask, lane)
-			}
-		}
-	}
-	for _, start := range r.Start {
-		apply(start.Warp, start.Sets)
-	}
-	for _, taken := range r.Steps[:min(max(step-r.First+1, 0), len(r.Steps))] {
-		apply(taken.Warp, taken.Sets)
-	}
-	return s
-}
-
-// Value gives a variable of a function in a thread, by its linear index, or false if it has none yet.
-func (s State) Value(thread int, function, name string) (value string, ok bool) {
-	for i, variable := range s.recording.Variables {
-		if found, set := s.values[[2]int{thread, i}]; set && variable.Name == name && variable.Function == function {
-			value, ok = found, true
-		}
-	}
-	return value, ok
-}
-
-// element names what lies at an offset, such as "tile[3][4]".
-func (o *Object) element(offset int64) string {
-	size := int64(o.ElementSize)
-	index, into := offset/size, offset%size
-	if into < 0 {
-		index, into = index-1, into+size
-	}
-	var subscripts string
-	for axis := len(o.Shape) - 1; axis > 0 && index >= 0 && o.Shape[axis] > 0; axis-- {
-		subscripts, index = fmt.Sprintf("[%d]%s", index%int64(o.Shape[axis]), subscripts), index/int64(o.Shape[axis])
-	}
-	if o.Length != 1 || index != 0 {
-		subscripts = fmt.Sprintf("[%d]%s", index, subscripts)
-	}
-	if into != 0 {
-		subscripts += fmt.Sprintf(" at byte %d", into)
-	}
-	return o.Name + subscripts
-}
-
-// WriterOf turns an element, such as "tile[3][4]", into the question of what
-// last wrote it up to a step. The thread matters for a local array.
-func (r *Recording) WriterOf(element string, step, thread int) (WriterRequest, error) {
-	name, _, _ := strings.Cut(element, "[")
-	var names []string
-	for _, o := range r.Objects {
-		if names = append(names, o.Name); o.Name != name {
-			continue
-		}
-		index, ok := o.index(element[len(name):])
-		if !ok {
-			return WriterRequest{}, badRequest("element", "%q is not an element: they run from %s to %s",
-				element, o.element(0), o.element(int64(max(o.Length, 1)-1)*int64(o.ElementSize)))
-		}
-		return WriterRequest{
-			Launch: r.Launch, Block: r.Block, Step: step, Thread: thread,
-			Space: o.Space, Address: o.Address + index*o.ElementSize, DType: o.DType,
-		}, nil
-	}
-	return WriterRequest{}, badRequest("element", "the block touches nothing called %q; it touches %s", name, cmp.Or(strings.Join(names, ", "), "no memory"))
-}
-
-// index reads subscripts: one for each dimension, or a flat one, or none for the first element.
-func (o *Object) index(subscripts string) (index uint32, ok bool) {
-	fields := strings.FieldsFunc(subscripts, func(r rune) bool { return r == '[' || r == ']' })
-	shape := o.Shape
-	if len(fields) <= 1 {
-		shape = []uint32{o.Length}
-	} else if len(fields) != len(shape) {
-		return 0, false
-	}
-	for axis, field := range fields {
-		n, err := strconv.ParseUint(strings.TrimSpace(field), 10, 32)
-		if err != nil || uint32(n) >= shape[axis] {
-			return 0, false
-		}
-		index = index*shape[axis] + uint32(n)
-	}
-	return index, true
 }

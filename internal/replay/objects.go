@@ -2,6 +2,7 @@ package replay
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/simtbox/simtbox/hostabi"
@@ -122,6 +123,9 @@ func (all *objects) describe(source *interp.Object, first *interp.Access) *objec
 	types := all.block.Execution.Module.Description
 	o := &object{index: len(all.all), size: source.Size, variable: -1}
 	o.Name, o.Address = source.Label(), source.Start
+	if source.Name == "" && source.Space == interp.Global {
+		o.Name = fmt.Sprintf("buffer@%#x", source.Start)
+	}
 	o.Space = map[interp.Space]Space{interp.Global: Global, interp.Shared: Shared, interp.Local: Local}[source.Space]
 	if source.Constant {
 		o.Space = Constant
@@ -145,8 +149,14 @@ func (all *objects) describe(source *interp.Object, first *interp.Access) *objec
 		}
 		shape = slices.Insert(shape, 0, source.Size/max(stride, 1))
 	}
+	o.single = len(shape) == 0
+	for _, m := range o.members {
+		if len(o.members) > 1 || m.Type.Size != element.Size {
+			o.Members = append(o.Members, Member{m.Path, m.Offset, values.ScalarOf(m.Type).DType()})
+		}
+	}
 	if uniform(o.members, element.Size) {
-		if len(o.members) > 1 {
+		if o.Members != nil {
 			shape = append(shape, uint32(len(o.members)))
 		}
 		element, o.members = o.members[0].Type, o.members[:1]

@@ -90,11 +90,23 @@ type Object struct {
 	ElementSize uint32   `json:"element_size"`
 	Length      uint32   `json:"length"`
 	Shape       []uint32 `json:"shape,omitempty"`
+	// Members are those of a struct, or of the last dimension that stands for one.
+	Members []Member `json:"members,omitempty"`
 	// Address is a device address, or an offset into the block's shared memory
 	// or a thread's stack.
 	Address uint32 `json:"address"`
 	// Initial has the elements before Steps[0], unless they are many or Local.
 	Initial []string `json:"initial,omitempty"`
+
+	// single is set for a variable that is no array.
+	single bool
+}
+
+// Member is a number within a struct. Its Name is a path such as ".at[2].x".
+type Member struct {
+	Name   string `json:"name"`
+	Offset uint32 `json:"offset"`
+	DType  string `json:"dtype"`
 }
 
 // Variable is a local variable or parameter, or one member of it.

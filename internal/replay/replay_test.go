@@ -96,8 +96,8 @@ int main() { int* ints = zeros<int>(20); k<<<1, 8, 0, stream>>>(zeros<float2>(8)
 7: writes local[2] = 12; i = 2
 8: reads local[2] = 12; writes tile[1][1] = 12.5
 9: waits at the barrier
-10: reads pairs[5][0] = 0; reads pairs[5][1] = 0; pair.x = 0; pair.y = 0
-11: reads tile[0][1] = 4.5; writes items[5] at byte 4 = 4.5
+10: reads pairs[5].x = 0; reads pairs[5].y = 0; pair.x = 0; pair.y = 0
+11: reads tile[0][1] = 4.5; writes items[5].weight = 4.5
 12: updates count[0] from 10 to 12; ticket = 10
 13: writes rest[5] = 10
 finished at 13`
@@ -293,8 +293,10 @@ int main() {
 }
 
 func FuzzWriterOf(f *testing.F) {
-	recording := &replay.Recording{Objects: []replay.Object{{Name: "tile", ElementSize: 4, Length: 12, Shape: []uint32{3, 4}, Address: 64}}}
-	for _, element := range []string{"tile[2][3]", "tile[11]", "tile", "tile[3][0]", "tile[-1]", "x[", "tile[1][1][1]"} {
+	recording := &replay.Recording{Objects: []replay.Object{{Name: "tile", ElementSize: 4, Length: 12, Shape: []uint32{3, 4}, Address: 64}, {
+		Name: "p", DType: "float32", ElementSize: 4, Length: 12, Shape: []uint32{6, 2}, Address: 64, Members: []replay.Member{{Name: ".x"}, {Name: ".y", Offset: 4}},
+	}}}
+	for _, element := range []string{"tile[2][3]", "tile[11]", "tile", "tile[3][0]", "tile[-1]", "x[", "p[5].y", "p[6].x", "tile[1][1][1]"} {
 		f.Add(element)
 	}
 	f.Fuzz(func(t *testing.T, element string) {
@@ -302,4 +304,25 @@ func FuzzWriterOf(f *testing.F) {
 			t.Errorf("%q is at %d", element, question.Address)
 		}
 	})
+}
+
+func TestStepsComeInTheOrderOfTheSource(t *testing.T) {
+	rerun, _ := rerunOf(t, session.ModeRun, `
+struct Range { int64_t low; int high; };
+__global__ void k(float* out, Range range) {
+    float* mine = out + 3 * threadIdx.x;
+    mine[0] = range.low;
+    mine[1] = range.high;
+    mine[2] = 3;
+}
+int main() { k<<<1, 2, 0, stream>>>(zeros<float>(6), Range{1, 2}); }`)
+	const want = `
+3: range.low = 1; range.high = 2
+5: writes out[3] = 1
+6: writes out[4] = 2
+7: writes out[5] = 3
+finished at 7`
+	if got := story(t, rerun, 1); got != want {
+		t.Errorf("got%s\nwant%s", got, want)
+	}
 }

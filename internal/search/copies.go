@@ -27,6 +27,7 @@ type hostCopy struct {
 	sequence uint64
 	name     string
 	where    report.Location
+	// hash is 0 before the first launch, when memory holds only what the host put there.
 	hash     uint64
 }
 
@@ -45,7 +46,6 @@ func (c *copies) Transferring(task *machine.Task, t machine.Transfer) {
 	if last < 0 || len(c.list) < maxCopies && (c.list[last].stream != task.Stream || c.list[last].sequence != task.Sequence) {
 		c.list, last = append(c.list, hostCopy{stream: task.Stream, sequence: task.Sequence, name: task.Name, where: task.Where}), last+1
 	}
-	// Only the host has written before the first launch, and the same under each seed.
 	if c.memory != nil {
 		data, _ := c.memory.Slice(t.From, uint64(t.Size))
 		c.list[last].hash += maphash.Bytes(hashSeed, data)

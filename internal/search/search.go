@@ -87,7 +87,7 @@ type difference struct {
 }
 
 func compare(a, b *trial) difference {
-	sameData := slices.EqualFunc(a.copies.sorted(), b.copies.sorted(), func(x, y hostCopy) bool { return x.hash == y.hash })
+	sameData := slices.EqualFunc(a.copies.sorted(), b.copies.sorted(), func(x, y hostCopy) bool { return x.hash == y.hash || x.hash == 0 || y.hash == 0 })
 	switch line, differs := differentLine(a.Stdout+a.Stderr, b.Stdout+b.Stderr, sameData); {
 	case differs:
 		return difference{"print different output: " + line, true}

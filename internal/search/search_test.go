@@ -51,12 +51,10 @@ int main() { int* next = zeros<int>(9); k<<<8, 1, 0, stream>>>(next); puts(fetch
 __global__ void k(int* out) { *out = 5; }
 int main() {
     int *out = zeros<int>(1), v;
-    k<<<1, 1, 0, stream>>>(zeros<int>(1));
-    aclrtSynchronizeStream(stream);
     k<<<1, 1, 0, stream>>>(out);
     aclrtMemcpy(&v, 4, out, 4, ACL_MEMCPY_DEVICE_TO_HOST);
     printf("%d\n", v);
-}`, report.StatusFault, `main.asc:8:.*"5" against "0".*this aclrtMemcpy reads different data`},
+}`, report.StatusFault, `main.asc:6:.*"5" against "0".*this aclrtMemcpy reads different data`},
 		{"a fault under a later seed", `
 __global__ void k(int* flag) { if (blockIdx.x == 0) *flag = 1; else flag[1] = 1 / *flag; }
 int main() { int* flag = zeros<int>(2); k<<<2, 1, 0, stream>>>(flag); aclrtSynchronizeStream(stream); }`,

@@ -24,7 +24,7 @@ var optPasses = []string{
 
 // llcOptions likewise keep the source's branches, loops and accesses.
 var llcOptions = strings.Fields(`-O1 -filetype=obj -mcpu=mvp -mattr=+atomics,` + features + ` -disable-verify
-	-enable-tail-merge=false -disable-branch-fold -disable-tail-duplicate -disable-early-taildup -disable-block-placement -jump-is-expensive
+	-enable-tail-merge=false -disable-branch-fold -disable-tail-duplicate -disable-early-taildup -disable-block-placement -jump-is-expensive -pre-RA-sched=source
 	-disable-cgp -disable-lsr -disable-machine-licm -disable-machine-sink -disable-constant-hoisting -combiner-store-merging=false`)
 
 // deviceWords are the marks of a file that has something for the device.
