@@ -118,7 +118,7 @@ func explainCrash(crashed *toolchain.CrashError, b bounds) report.Finding {
 	case strings.Contains(crashed.Cause, syscall.SIGXFSZ.String()), strings.Contains(crashed.Output, "File too large"):
 		return b.scratch.finding
 	}
-	return jobs.LimitFinding(report.Limit, "the source is beyond the compiler, perhaps by nesting too deeply: %v", crashed)
+	return jobs.LimitFinding(report.Limit, "the source is beyond the compiler, perhaps by nesting too deeply: %s died (%s)", crashed.Program, crashed.Cause)
 }
 
 // restrict makes the child fit to load and run a program.

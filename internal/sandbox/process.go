@@ -62,6 +62,9 @@ func Spawn(parent string, access Access, subprocesses bool) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
+	if subprocesses {
+		adoptOrphans()
+	}
 	p := &Process{dir: dir}
 	cmd := &exec.Cmd{
 		Path: self[0], Args: []string{childName}, Env: []string{}, Dir: dir,
@@ -110,6 +113,10 @@ func (p *Process) Close() (ending string) {
 	ending = "exit status 0"
 	if err := p.wait(); err != nil {
 		ending = err.Error()
+	}
+	// Its children are ours now, and must be gone before their files can be.
+	for err := error(nil); err == nil || errors.Is(err, syscall.EINTR); {
+		_, err = syscall.Wait4(-p.pid, nil, 0, nil)
 	}
 	_ = os.RemoveAll(p.dir) // What is left goes with the parent folder.
 	return ending + "\n" + string(p.lastWords)

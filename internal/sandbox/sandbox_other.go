@@ -17,6 +17,7 @@ func isMainThread() bool           { return false }
 func residentSize(int) uint64      { return 0 }
 func removedFilesSize(int) uint64  { return 0 }
 func offerToOOMKiller(int)         {}
+func adoptOrphans()                {}
 
 func childAttributes(bool) *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
 
