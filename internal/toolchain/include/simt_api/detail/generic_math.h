@@ -17,18 +17,23 @@ template <bool Largest, class T> __SIMT_INLINE constexpr T extreme(T x, T y) {
 
 }  // namespace __simtbox
 
-template <class A, class B, class T = __simtbox::common_scalar<A, B>> __SIMT_INLINE constexpr T max(A x, B y) {
-    return __simtbox::extreme<true, T>(x, y);
+// The leading pack leaves max<int>(x, y) to the C++ library, and the trailing one loses a tie with any other template.
+#define __SIMT_LAST_RESORT(...) \
+    template <int..., __VA_ARGS__, class... None, class = __simtbox::when<sizeof...(None) == 0>> __SIMT_INLINE
+
+__SIMT_LAST_RESORT(class A, class B) constexpr __simtbox::common_scalar<A, B> max(A x, B y, None...) {
+    return __simtbox::extreme<true, __simtbox::common_scalar<A, B>>(x, y);
 }
-template <class A, class B, class T = __simtbox::common_scalar<A, B>> __SIMT_INLINE constexpr T min(A x, B y) {
-    return __simtbox::extreme<false, T>(x, y);
+__SIMT_LAST_RESORT(class A, class B) constexpr __simtbox::common_scalar<A, B> min(A x, B y, None...) {
+    return __simtbox::extreme<false, __simtbox::common_scalar<A, B>>(x, y);
 }
 
-template <class T, class = __simtbox::when<__simtbox::is_scalar<T>>> __SIMT_INLINE auto abs(T x) -> decltype(+x) {
+__SIMT_LAST_RESORT(class T, class = __simtbox::when<__simtbox::is_scalar<T>>) auto abs(T x, None...) -> decltype(+x) {
     if constexpr (__simtbox::is_narrow<T>) return fabsf(x);
     else if constexpr (__is_floating_point(T)) return __builtin_elementwise_abs(x);
     else return __simtbox::select<__make_unsigned(decltype(+x))>(+x < 0, 0 - static_cast<__make_unsigned(decltype(+x))>(x), x);
 }
+#undef __SIMT_LAST_RESORT
 
 __SIMT_INLINE int64_t labs(int64_t x) { return abs(x); }
 __SIMT_INLINE long long llabs(long long x) { return abs(x); }

@@ -63,8 +63,8 @@ template <class Number> __SIMT_SHARED constexpr float odd_float(Number x) {
 
 __SIMT_INLINE double odd_sum(double a, double b) {
     const double sum = a + b, b_part = sum - a, error = (a - (sum - b_part)) + (b - b_part);
-    const bool inexact = __builtin_fabs(error) > 0, outside = inexact & ((error < 0) != (sum < 0));
-    return as<double>((bits(sum) - outside) | inexact);
+    const uint64_t outside = (bits(error) ^ bits(sum)) >> 63;
+    return select(__builtin_fabs(error) > 0, as<double>((bits(sum) - outside) | 1), sum);
 }
 
 template <rounding Mode, class Integer> __SIMT_SHARED float integer_to_float(Integer x) {
