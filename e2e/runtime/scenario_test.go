@@ -1,0 +1,168 @@
+// Package runtime_test runs whole programs in both hosts.
+//
+// Comments in testdata say what a scenario must do. On its first line, "stops"
+// means that main does not return, "sandbox" or "native" names the only host,
+// "plain" the only mode, and "by name" leaves it to a test of its own. On any line,
+//
+//	// [sandbox] [check] finds KIND[: TEXT]   expects a finding there, and there may be no other
+//	// SCENARIO, ... find KIND                does so from outside the scenario
+//	// prints: TEXT                           expects a line of output, in order
+package runtime_test
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/session"
+	"github.com/simtbox/simtbox/internal/toolchain"
+	"github.com/simtbox/simtbox/internal/toolchain/toolchaintest"
+)
+
+var hosts = map[string]toolchain.Target{"sandbox": toolchain.SandboxHost, "native": toolchain.NativeHost}
+
+var (
+	scenarioLine = regexp.MustCompile(`^SCENARIO\((\w+)\) \{(.*)`)
+	findsLine    = regexp.MustCompile(`// (sandbox )?(check )?finds ([a-z-]+)(?:: (.*))?$`)
+	findLine     = regexp.MustCompile(`// ([\w, ]+) find ([a-z-]+)$`)
+	printsLine   = regexp.MustCompile(`// prints: (.*)$`)
+)
+
+type scenario struct {
+	name, notes string
+	findings    []expected
+	prints      []string
+}
+
+type expected struct {
+	line                   int
+	kind, text             string
+	sandboxOnly, checkOnly bool
+}
+
+func readScenarios(t *testing.T, file string) (scenarios []*scenario) {
+	text, err := os.ReadFile("testdata/" + file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	outside := map[string][]expected{}
+	for i, line := range strings.Split(string(text), "\n") {
+		if m := scenarioLine.FindStringSubmatch(line); m != nil {
+			scenarios = append(scenarios, &scenario{name: m[1], notes: m[2], findings: outside[m[1]]})
+		} else if m := findLine.FindStringSubmatch(line); m != nil {
+			for name := range strings.SplitSeq(m[1], ", ") {
+				outside[name] = append(outside[name], expected{line: i + 1, kind: m[2]})
+			}
+		} else if m := findsLine.FindStringSubmatch(line); m != nil {
+			last := scenarios[len(scenarios)-1]
+			last.findings = append(last.findings, expected{i + 1, m[3], m[4], m[1] != "", m[2] != ""})
+		} else if m := printsLine.FindStringSubmatch(line); m != nil {
+			last := scenarios[len(scenarios)-1]
+			last.prints = append(last.prints, m[1])
+		}
+	}
+	return scenarios
+}
+
+// cacheDir spares each run the compiling of its host module.
+var cacheDir string
+
+func TestMain(m *testing.M) {
+	var err error
+	if cacheDir, err = os.MkdirTemp("", "simtbox-runtime-"); err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(cacheDir)
+	m.Run()
+}
+
+var programs sync.Map
+
+// compile also runs the program once in each mode, so that no time limit is spent on compiling.
+func compile(t testing.TB, file, host string) *toolchain.Program {
+	if program, ok := programs.Load(file + host); ok {
+		return program.(*toolchain.Program)
+	}
+	program := toolchaintest.Compile(t, toolchain.Request{Target: hosts[host], Sources: []string{"testdata/" + file}})
+	program.Findings = nil
+	for _, mode := range []session.Mode{session.ModeRun, session.ModeCheck} {
+		run(t, program, session.Options{Mode: mode}, "none")
+	}
+	programs.Store(file+host, program)
+	return program
+}
+
+func run(t testing.TB, program *toolchain.Program, options session.Options, args ...string) *report.Report {
+	t.Helper()
+	options.Args, options.CacheDir = args, cacheDir
+	if options.Timeout == 0 {
+		options.Timeout = time.Minute
+	}
+	result, err := session.Run(t.Context(), program, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func TestScenarios(t *testing.T) {
+	modes := map[string]session.Options{"run": {}, "check": {Mode: session.ModeCheck}, "seed": {Seed: new(uint64(7))}}
+	for _, file := range []string{"calls.asc", "misuse.asc", "host.asc", "native.asc"} {
+		for _, s := range readScenarios(t, file) {
+			for host, other := range map[string]string{"sandbox": "native", "native": "sandbox"} {
+				if strings.Contains(s.notes, other) || strings.Contains(s.notes, "by name") {
+					continue
+				}
+				for mode, options := range modes {
+					endless := strings.HasPrefix(s.name, "endless")
+					if endless && mode == "seed" || strings.Contains(s.notes, "plain") && mode != "run" {
+						continue
+					}
+					t.Run(fmt.Sprintf("%s/%s/%s", host, s.name, mode), func(t *testing.T) {
+						if options.Dir = t.TempDir(); endless {
+							options.Timeout = time.Second
+						}
+						result := run(t, compile(t, file, host), options, s.name)
+						s.checkOutput(t, result)
+						s.checkFindings(t, result.Findings, host == "sandbox", mode == "check")
+					})
+				}
+			}
+		}
+	}
+}
+
+func (s *scenario) checkOutput(t *testing.T, result *report.Report) {
+	stops := strings.Contains(s.notes, "stops")
+	if strings.Contains(result.Stdout, "FAIL") || strings.HasSuffix(result.Stdout, "done\n") == stops || (result.ExitCode == nil) != stops {
+		t.Errorf("status %s, output:\n%s%s", result.Status, result.Stdout, result.Stderr)
+	}
+	if want := strings.Join(s.prints, "\n"); !strings.Contains(result.Stdout, want) {
+		t.Errorf("output %q lacks %q", result.Stdout, want)
+	}
+}
+
+func (s *scenario) checkFindings(t *testing.T, findings []report.Finding, sandbox, check bool) {
+	for _, want := range s.findings {
+		if want.sandboxOnly && !sandbox || want.checkOnly && !check {
+			continue
+		}
+		i := slices.IndexFunc(findings, func(f report.Finding) bool {
+			return f.Line == want.line && string(f.Kind) == want.kind && strings.Contains(f.Message, want.text)
+		})
+		if i < 0 {
+			t.Errorf("no %s at line %d with %q", want.kind, want.line, want.text)
+			continue
+		}
+		findings = slices.Delete(findings, i, i+1)
+	}
+	for _, f := range findings {
+		t.Errorf("unexpected %s at %s: %s", f.Kind, f.Place(), f.Message)
+	}
+}

@@ -1,0 +1,108 @@
+package runtime_test
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/simtbox/simtbox/e2e/e2etest"
+	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/session"
+	"github.com/simtbox/simtbox/internal/tape"
+)
+
+func TestArgumentsStreamsAndExitCode(t *testing.T) {
+	for host := range hosts {
+		result := run(t, compile(t, "host.asc", host), session.Options{Stdin: strings.NewReader("a line\nmore")}, "echo", "两 words")
+		if result.Stdout != "两 words|a line|" || result.Stderr != "to errors" || result.ExitCode == nil || *result.ExitCode != 7 {
+			t.Errorf("%s: %+v", host, result)
+		}
+	}
+}
+
+func TestTimeLimitEndsAWaitForInput(t *testing.T) {
+	for host := range hosts {
+		input, writer := io.Pipe()
+		program := compile(t, "host.asc", host)
+		// os/exec waits for its copy of the input, which only the writer can end.
+		time.AfterFunc(2*time.Second, func() { _ = writer.Close() })
+		result := run(t, program, session.Options{Stdin: input, Timeout: time.Second}, "echo", "")
+		if result.Status != report.StatusLimit || !strings.Contains(result.Findings[0].Source, "getline") {
+			t.Errorf("%s: %+v", host, result)
+		}
+	}
+}
+
+func TestSandboxSeesOneFolder(t *testing.T) {
+	top := e2etest.Folder(t, map[string]string{"canary": "secret", "dir/file": "", "dirt/file": ""})
+	dir := filepath.Join(top, "dir")
+	for link, target := range map[string]string{"in": "file", "out": "../canary", "whole": top, "dangling": "../new"} {
+		if err := os.Symlink(target, filepath.Join(dir, link)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	program := compile(t, "host.asc", "sandbox")
+	allowed := []string{"file", "in", dir + "/file", "../dir/file"}
+	refused := []string{"../canary", top + "/canary", "out", "whole/canary", "dangling", "../dirt/file"}
+	result := run(t, program, session.Options{Dir: dir}, append(append([]string{"open_each"}, allowed...), refused...)...)
+	if want := strings.Repeat("11 ", len(allowed)) + strings.Repeat("00 ", len(refused)) + "-1 done\n"; result.Stdout != want {
+		t.Errorf("got %q, want %q", result.Stdout, want)
+	}
+	if len(result.Findings) == 0 || !strings.Contains(result.Findings[0].Message, "--dir") || result.Status != report.StatusOK {
+		t.Errorf("no warning explains the refusals: %+v", result)
+	}
+	if got := run(t, program, session.Options{}, "open_each", "file", dir+"/file").Stdout; got != "00 00 -1 done\n" {
+		t.Errorf("without a folder: %q", got)
+	}
+}
+
+func TestHostMemoryLimit(t *testing.T) {
+	program := compile(t, "host.asc", "sandbox")
+	result := run(t, program, session.Options{HostMemory: 32 << 20}, "hoard")
+	megabytes, _ := strconv.Atoi(strings.TrimSpace(result.Stdout))
+	if megabytes < 20 || megabytes > 24 || result.Status != report.StatusLimit {
+		t.Errorf("%+v", result)
+	}
+	for _, finding := range result.Findings {
+		if finding.Kind != report.Limit || finding.Line == 0 || !strings.Contains(finding.Message, "limit of 33554432 bytes") {
+			t.Errorf("%+v", finding)
+		}
+	}
+	if result := run(t, program, session.Options{HostMemory: 1 << 20}, "hoard"); result.Status != report.StatusLimit {
+		t.Errorf("below the stack's size: %+v", result)
+	}
+}
+
+func TestReadingsFollowTheSeedAndTheTape(t *testing.T) {
+	program := compile(t, "host.asc", "sandbox")
+	read := func(seed uint64, recording *tape.Tape) (random, clocks string) {
+		random, clocks, _ = strings.Cut(run(t, program, session.Options{Seed: &seed, Tape: recording}, "readings").Stdout, "\n")
+		return random, clocks
+	}
+	recording := tape.New()
+	random, clocks := read(1, recording)
+	if again, later := read(1, nil); again != random || later == clocks {
+		t.Errorf("with the same seed: %s and %s, %s and %s", random, again, clocks, later)
+	}
+	if other, _ := read(2, nil); other == random {
+		t.Errorf("two seeds give %s", other)
+	}
+	playing, err := tape.Play(recording.Bytes())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if again, replayed := read(1, playing); again != random || replayed != clocks || playing.RanOut() {
+		t.Errorf("recorded %s, replayed %s", clocks, replayed)
+	}
+}
+
+func TestNativeProgramThatIsKilled(t *testing.T) {
+	result := run(t, compile(t, "native.asc", "native"), session.Options{}, "killed")
+	if result.Status != report.StatusFault || !strings.Contains(result.Findings[0].Message, "SIGKILL") {
+		t.Errorf("%+v", result)
+	}
+}
