@@ -47,7 +47,7 @@ the steps of the whole block. The program's own output is not shown.`,
 			}
 			if program.Failed() {
 				result := session.Compiled(program)
-				r.show(result)
+				fmt.Fprint(os.Stderr, describe(result, session.ModeRun))
 				return statusOf(result)
 			}
 			err = r.replay(command.Context(), program)

@@ -93,11 +93,10 @@ func (r *runner) execute(run func(session.Options) (*report.Report, error)) erro
 	if r.trace != "" {
 		options.Observers = append(options.Observers, recorder)
 	}
-	result, err := withProgress(options, run)
+	result, err := runAndShow(options, run)
 	if err != nil {
 		return err
 	}
-	r.show(result)
 	reportFile, sarifFile, traceFile := r.destinations()
 	root, _ := os.Getwd() // without it, SARIF names files as the findings do
 	err = errors.Join(reportFile.writeJSON(result), sarifFile.writeJSON(result.SARIF(version.String(), root)), traceFile.write(recorder.WriteChrome))
@@ -107,23 +106,34 @@ func (r *runner) execute(run func(session.Options) (*report.Report, error)) erro
 	return statusOf(result)
 }
 
-func withProgress(options session.Options, run func(session.Options) (*report.Report, error)) (*report.Report, error) {
-	if progress := terminal.NewProgress(os.Stderr); progress != nil {
-		defer progress.Stop()
+// runAndShow has the terminal from the progress line to the summary.
+func runAndShow(options session.Options, run func(session.Options) (*report.Report, error)) (*report.Report, error) {
+	progress := terminal.NewProgress(os.Stderr)
+	if progress != nil {
 		options.Stdout, options.Stderr = progress.Share(options.Stdout), progress.Share(options.Stderr)
 		options.Observers = append(options.Observers, progress)
 	}
-	return run(options)
+	result, err := run(options)
+	midLine := progress != nil && progress.Stop()
+	if err != nil {
+		return nil, err
+	}
+	text := describe(result, options.Mode)
+	if midLine && text != "" {
+		text = "\n" + text
+	}
+	fmt.Fprint(os.Stderr, text)
+	return result, nil
 }
 
-// show says nothing of a plain run that went well.
-func (r *runner) show(result *report.Report) {
+// describe says nothing of a plain run that went well.
+func describe(result *report.Report, mode session.Mode) (text string) {
 	style := terminal.StyleFor(os.Stderr)
-	if r.options.Mode == session.ModeProfile && result.Status != report.StatusCompileError {
-		fmt.Fprint(os.Stderr, style.Profile(result))
+	if mode == session.ModeProfile && result.Status != report.StatusCompileError {
+		text = style.Profile(result)
 	}
-	fmt.Fprint(os.Stderr, style.Findings(result))
-	if len(result.Findings) > 0 || r.options.Mode == session.ModeCheck || result.Seeds > 0 {
-		fmt.Fprint(os.Stderr, style.Summary(result))
+	if len(result.Findings) > 0 || mode == session.ModeCheck || result.Seeds > 0 {
+		text += style.Findings(result) + style.Summary(result)
 	}
+	return text
 }

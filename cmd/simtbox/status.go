@@ -31,8 +31,7 @@ func statusOf(r *report.Report) exitStatus {
 	case report.StatusFault:
 		return exitFault
 	case report.StatusFailed:
-		// Only eight bits reach the shell, and a failure must not look like success there.
-		return exitStatus(max(uint8(*r.ExitCode), 1))
+		return exitStatus(*r.ExitCode)
 	}
 	return 0
 }

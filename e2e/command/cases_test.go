@@ -11,6 +11,9 @@ import (
 	"github.com/simtbox/simtbox/internal/report"
 )
 
+// hangTimeout makes a case that hangs name its line.
+const hangTimeout = "30s"
+
 func eachCase(t *testing.T, folder string, test func(t *testing.T, path, source string)) {
 	paths, err := filepath.Glob(filepath.Join(e2etest.Root(), "e2e", "cases", folder, "*.asc"))
 	if err != nil || len(paths) == 0 {
@@ -36,7 +39,7 @@ func TestCorrectProgramsPass(t *testing.T) {
 		} {
 			t.Run(line, func(t *testing.T) {
 				words := strings.Fields(line)
-				result, r := e2etest.Report(t, t.TempDir(), words[0], append(words[1:], path)...)
+				result, r := e2etest.Report(t, t.TempDir(), words[0], append(words[1:], "--timeout", hangTimeout, path)...)
 				if result.Status != 0 || r.Status != report.StatusOK || !strings.HasSuffix(result.Stdout, "PASS\n") || r.Stdout != result.Stdout {
 					t.Fatalf("status %s, %v", r.Status, result)
 				}
@@ -64,11 +67,11 @@ func TestBugsAreReportedAtTheirLines(t *testing.T) {
 		}
 		for _, line := range commands {
 			t.Run(line, func(t *testing.T) {
-				words := strings.Fields(line)
+				words, timeout := strings.Fields(line), hangTimeout
 				if kind == report.Timeout {
-					words = append(words, "--timeout", "3s")
+					timeout = "3s"
 				}
-				result, r := e2etest.Report(t, t.TempDir(), words[0], append(words[1:], path)...)
+				result, r := e2etest.Report(t, t.TempDir(), words[0], append(words[1:], "--timeout", timeout, path)...)
 				reported := reportedLines(r, kind, path)
 				if result.Status != status || slices.ContainsFunc(lines, func(line int) bool { return !slices.Contains(reported, line) }) {
 					t.Errorf("want %s at lines %v and exit status %d; got lines %v and %v", kind, lines, status, reported, result)

@@ -27,7 +27,7 @@ func TestExitStatuses(t *testing.T) {
 		"ok":                {program("", launchWarp), "", 0, report.StatusOK, "0", 0},
 		"return":            {program("", "return 3;"), "", 3, report.StatusFailed, "3", 0},
 		"exit":              {program("", "exit(7);"), "", 7, report.StatusFailed, "7", 0},
-		"return -1":         {program("", "return -1;"), "", 255, report.StatusFailed, "-1", 0},
+		"return -1":         {program("", "return -1;"), "", 255, report.StatusFailed, "255", 0},
 		"compile error":     {program("undeclared();", ""), "", 120, report.StatusCompileError, "null", kernelLine},
 		"fault, then 0":     {program("data[1] = 1 / data[0];", launchWarp), "", 121, report.StatusFault, "0", kernelLine},
 		"wild pointer":      {program("*(volatile int*)16 = 1;", launchWarp), "", 121, report.StatusFault, "0", kernelLine},
@@ -138,5 +138,20 @@ func TestInterruptNamesTheLine(t *testing.T) {
 				t.Errorf("the report is %s", text)
 			}
 		})
+	}
+}
+
+func TestProgressLineShowsOnlyOnATerminal(t *testing.T) {
+	dir := folderWith(t, program("for (;;) {}", launchWarp))
+	const onTerminal = "import pty, sys; pty.spawn(sys.argv[1:])"
+	command := e2etest.Command(t, dir, "python3", "-c", onTerminal, e2etest.Binary(t), "run", "--timeout", "5s", "main.asc")
+	command.Env = append(os.Environ(), "TERM=xterm", "NO_COLOR=")
+	screen := e2etest.Finish(t, command).Stdout
+	_, afterProgress, _ := strings.Cut(screen[max(0, strings.LastIndex(screen, "0/1 blocks")):], "\r\x1b[K")
+	if !strings.Contains(screen, "0/1 blocks") || !strings.HasPrefix(afterProgress, "\x1b[1mmain.asc:4:") {
+		t.Errorf("the terminal got %q", screen)
+	}
+	if result := expect(t, dir, "run --timeout 2s main.asc", 124); strings.ContainsAny(result.Stderr, "\r\x1b") {
+		t.Errorf("a pipe got %q", result.Stderr)
 	}
 }

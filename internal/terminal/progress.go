@@ -63,8 +63,13 @@ func NewProgress(screen io.Writer) *Progress {
 	return p
 }
 
-// Stop removes the line.
-func (p *Progress) Stop() { p.stop() }
+// Stop removes the line, and tells whether the program's output has left the cursor within one.
+func (p *Progress) Stop() (midLine bool) {
+	p.stop()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.midLine
+}
 
 // LaunchStarted makes the launch the one that is shown.
 func (p *Progress) LaunchStarted(_ *machine.Task, launch *machine.Launch) {
