@@ -13,7 +13,6 @@ import (
 
 // What the runs stream has of a job, each under "<id>.<name>".
 const (
-	ticketKey = "ticket" // its place in the queue
 	eventsKey = "events" // lines of JSON; the first batch tells that a worker has it
 	cancelKey = "cancel"
 	rerunKey  = "rerun" // the job again, for queries
@@ -21,8 +20,9 @@ const (
 	resultKey = "result"
 )
 
-// Each batch of events has the job's Stage, and a result its HTTP status.
+// A job in the queue has its Kind, each batch of events its Stage, and a result its HTTP status.
 const (
+	kindHeader  = "Simtbox-Kind"
 	stageHeader = "Simtbox-Stage"
 	codeHeader  = "Simtbox-Code"
 )
@@ -40,12 +40,6 @@ const (
 	StageRunning   Stage = "running"
 )
 
-type ticket struct {
-	Kind     Kind
-	Sequence uint64
-	Header   nats.Header
-}
-
 func key(id, name string) string { return id + "." + name }
 
 // Submit queues a job under a new id, or gives ErrFull.
@@ -61,14 +55,11 @@ func (s *Store) Submit(ctx context.Context, job *Job) error {
 	if err != nil {
 		return err
 	}
-	sequence, err := s.queue.publish(ctx, message)
-	if err != nil {
-		if errors.Is(err, ErrFull) {
-			s.bodies.dropParts(ctx, message.Header)
-		}
-		return err
+	message.Header.Set(kindHeader, string(job.Kind))
+	if _, err = s.queue.publish(ctx, message); errors.Is(err, ErrFull) {
+		s.bodies.dropParts(ctx, message.Header)
 	}
-	return putValue(ctx, s.runs, key(job.ID, ticketKey), ticket{job.Kind, sequence, message.Header})
+	return err
 }
 
 // StoredResult is a Result as it is read back.
@@ -98,9 +89,19 @@ func (s *Store) Stage(ctx context.Context, id string) (Stage, error) {
 	if err == nil {
 		return Stage(batch.Header.Get(stageHeader)), nil
 	} else if errors.Is(err, ErrNotFound) {
-		_, err = s.runs.last(ctx, key(id, ticketKey))
+		_, err = s.queuedOrFinished(ctx, id)
 	}
 	return StageQueued, err
+}
+
+// queuedOrFinished gives a job's message in the queue, or nil if it has left.
+// Its result is stored before it leaves, so looking in this order misses no job.
+func (s *Store) queuedOrFinished(ctx context.Context, id string) (*jetstream.RawStreamMsg, error) {
+	queued, err := s.queue.last(ctx, id)
+	if errors.Is(err, ErrNotFound) {
+		_, err = s.runs.last(ctx, key(id, resultKey))
+	}
+	return queued, err
 }
 
 // Repeatable gives ErrNotFound unless a query can be about the job.
@@ -181,11 +182,8 @@ func isOutage(err error) bool {
 // worker, while a worker announces itself first and then looks for the request,
 // so at least one sees the other.
 func (s *Store) Cancel(ctx context.Context, id string) error {
-	if _, err := s.runs.last(ctx, key(id, resultKey)); !errors.Is(err, ErrNotFound) {
-		return err
-	}
-	place, err := getValue[ticket](ctx, s.runs, key(id, ticketKey))
-	if err != nil {
+	place, err := s.queuedOrFinished(ctx, id)
+	if place == nil {
 		return err
 	}
 	if _, err := s.runs.publish(ctx, nats.NewMsg(s.runs.subject(key(id, cancelKey)))); err != nil {
@@ -194,7 +192,7 @@ func (s *Store) Cancel(ctx context.Context, id string) error {
 	if _, err := s.runs.last(ctx, key(id, eventsKey)); !errors.Is(err, ErrNotFound) {
 		return err
 	}
-	if err := s.finish(ctx, id, (&Job{ID: id, Kind: place.Kind}).Ended(Cancelled())); err != nil {
+	if err := s.finish(ctx, id, (&Job{ID: id, Kind: Kind(place.Header.Get(kindHeader))}).Ended(Cancelled())); err != nil {
 		return err
 	}
 	// This only makes room: a worker that gets the job all the same drops it.

@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"errors"
 	"io"
 	"net/http"
 	"time"
@@ -18,11 +17,7 @@ func (s *Server) followRun(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	if _, err = s.Store.Stage(c.Request().Context(), id); errors.Is(err, jobs.ErrNotFound) {
-		// The result is the last to expire.
-		_, err = s.Store.Result(c.Request().Context(), id)
-	}
-	if err != nil {
+	if _, err := s.Store.Stage(c.Request().Context(), id); err != nil {
 		return err
 	}
 	s.background.Add(1)

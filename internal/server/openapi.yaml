@@ -684,6 +684,10 @@ components:
               length: {type: integer}
               shape: {type: array, items: {type: integer}}
               address: {type: integer}
+              members:
+                description: The parts of an element that is a struct
+                type: array
+                items: {type: object, properties: {name: {type: string}, offset: {type: integer}, dtype: {type: string}}}
               initial: {type: array, items: {type: string}}
         variables:
           type: array

@@ -67,6 +67,8 @@ func WorkerCommand() *cobra.Command {
 	command := newCommand(func(ctx context.Context) error { return o.work(ctx, metricsAddress) })
 	command.Use, command.Short = "worker --nats URL", "Take jobs from a server's queue"
 	command.Long = "Take jobs from the queue of the servers that use the same NATS cluster. Each job comes with its server's limits."
+	command.Example = `  simtbox worker --nats nats://127.0.0.1:4222
+  simtbox worker --nats tls://nats.example.org --nats-creds simtbox.creds --jobs 8`
 	o.addFlags(command.Flags())
 	command.Flags().StringVar(&metricsAddress, "metrics-addr", "", "serve /metrics and /healthz on `HOST:PORT`")
 	return command
