@@ -7,12 +7,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/simtbox/simtbox/internal/toolchain/lazy"
 )
 
 // maxOutput bounds what is kept of a program's messages.
@@ -38,7 +39,7 @@ func (e *failedError) Error() string {
 	return fmt.Sprintf("%s failed:\n%s", e.program, strings.TrimSpace(e.output))
 }
 
-var exhausted = regexp.MustCompile(`(?m)^(LLVM ERROR: |PLEASE submit a bug report|terminate called|.*error while loading shared libraries)`)
+var exhausted = lazy.Pattern(`(?m)^(LLVM ERROR: |PLEASE submit a bug report|terminate called|.*error while loading shared libraries)`)
 
 type cappedOutput struct{ strings.Builder }
 
@@ -66,7 +67,7 @@ func execute(ctx context.Context, cmd *exec.Cmd, name string) (string, error) {
 		return "", ctx.Err()
 	case !errors.As(err, &exit):
 		return output.String(), err
-	case exit.ExitCode() != 1 || exhausted.MatchString(output.String()):
+	case exit.ExitCode() != 1 || exhausted().MatchString(output.String()):
 		return "", &CrashError{name, exit.String(), output.String()[:min(output.Len(), 2000)]}
 	}
 	return output.String(), &failedError{name, output.String()}

@@ -52,10 +52,14 @@ func (t *Toolchain) sandboxDialect() dialect {
 	both := slices.Concat(t.sandboxBasics(), language, []string{"-aux-triple", sandboxTriple, "-D__SIMTBOX_SANDBOX__"})
 	return dialect{
 		host: slices.Concat(both, strings.Fields(`-O1 -mconstructor-aliases -fno-threadsafe-statics -ffp-contract=off
+			-fsanitize=`+truncations+` -fsanitize-recover=`+truncations+` -fsanitize-ignorelist=`+ownHeaders+`/simtbox/sandbox/unchecked.txt
 			-debug-info-kind=line-tables-only -dwarf-version=4 -fdebug-compilation-dir=.`), separateCalls),
 		device: slices.Concat(both, devicePass),
 	}
 }
+
+// truncations are the checks by which support/sizes.cpp sees a size wrap around.
+const truncations = "implicit-unsigned-integer-truncation,implicit-signed-integer-truncation"
 
 // separateCalls keeps each ACL call of the host on its own line.
 var separateCalls = []string{"-mllvm", "-enable-tail-merge=false"}

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/toolchain/cache"
 	"github.com/simtbox/simtbox/internal/toolchain/diagnose"
+	"github.com/simtbox/simtbox/internal/toolchain/lazy"
 )
 
 // prepare makes the scratch folder, and the view of the files that clang gets.
@@ -84,7 +84,7 @@ func (b *build) showOnlyOwnFiles() error {
 	return nil
 }
 
-var libraryOption = regexp.MustCompile(`^(_GLIBCXX_|_LIBCPP_|_FILE_OFFSET_BITS|_TIME_BITS|_FORTIFY_SOURCE|__STDC_WANT_)`)
+var libraryOption = lazy.Pattern(`^(_GLIBCXX_|_LIBCPP_|_FILE_OFFSET_BITS|_TIME_BITS|_FORTIFY_SOURCE|__STDC_WANT_)`)
 
 // configuresLibrary reports whether the program has a macro that the standard headers must see first.
 func (b *build) configuresLibrary() bool {
@@ -92,7 +92,7 @@ func (b *build) configuresLibrary() bool {
 	for _, file := range b.files.Files {
 		names = append(names, file.Macros()...)
 	}
-	return slices.ContainsFunc(names, libraryOption.MatchString)
+	return slices.ContainsFunc(names, libraryOption().MatchString)
 }
 
 // pass is one side's run of the front end.

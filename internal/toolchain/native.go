@@ -17,7 +17,7 @@ import (
 )
 
 // nativeDefaults come before the user's flags. Findings in host code need line and unwind tables.
-var nativeDefaults = strings.Fields("-std=gnu++17 -O1 -gline-tables-only -fasynchronous-unwind-tables -ffp-contract=off")
+var nativeDefaults = strings.Fields("-std=gnu++17 -O1 -gline-tables-only -fasynchronous-unwind-tables -fno-optimize-sibling-calls -ffp-contract=off")
 
 // askDriver gives the front end's arguments for C++ on this machine, which only clang's driver knows.
 func (t *Toolchain) askDriver(ctx context.Context, flags []string) ([]string, error) {

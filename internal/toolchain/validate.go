@@ -5,16 +5,17 @@ import (
 	"io/fs"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/simtbox/simtbox/internal/toolchain/lazy"
 )
 
 var (
-	definePattern = regexp.MustCompile(`^[A-Za-z_]\w*(\([\w, .]*\))?(=[^\x00\n\r]*)?$`)
+	definePattern = lazy.Pattern(`^[A-Za-z_]\w*(\([\w, .]*\))?(=[^\x00\n\r]*)?$`)
 	// kernelPattern allows types and integers as template arguments, and nothing that could end the expression.
-	kernelPattern = regexp.MustCompile(`^[\pL_][\pL\w:]*<[\pL\w:<>, *&+-]*>$`)
+	kernelPattern = lazy.Pattern(`^[\pL_][\pL\w:]*<[\pL\w:<>, *&+-]*>$`)
 )
 
 const maxNameLength = 255
@@ -31,12 +32,12 @@ func badRequest(field, format string, args ...any) error {
 // validate checks the request, and fills in its default Sources.
 func (r *Request) validate() error {
 	for _, define := range r.Defines {
-		if !definePattern.MatchString(define) || strings.HasSuffix(strings.TrimRight(define, " \t"), `\`) {
+		if !definePattern().MatchString(define) || strings.HasSuffix(strings.TrimRight(define, " \t"), `\`) {
 			return badRequest("defines", "%q is not a define; write NAME or NAME=VALUE, on one line", define)
 		}
 	}
 	for _, name := range r.Instantiate {
-		if strings.Contains(name, "<") && !kernelPattern.MatchString(name) {
+		if strings.Contains(name, "<") && !kernelPattern().MatchString(name) {
 			return badRequest("kernel", "%q is not the name of a kernel, such as scale<float>", name)
 		}
 	}

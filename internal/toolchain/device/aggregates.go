@@ -1,11 +1,11 @@
 package device
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/simtbox/simtbox/internal/toolchain/lazy"
 	"github.com/simtbox/simtbox/internal/toolchain/llvmir"
 )
 
@@ -32,13 +32,13 @@ func (b *Build) copyStructParameters(kernel *llvmir.Function) {
 	e.save()
 }
 
-var byValue = regexp.MustCompile(` byval\((%"[^"]*"|[^()]*)\)`)
+var byValue = lazy.Pattern(` byval\((%"[^"]*"|[^()]*)\)`)
 
 // passStructsInPlace drops the second copy of each struct argument: in C++ the caller has already made one.
 func (b *Build) passStructsInPlace(f *llvmir.Function) {
 	strip := func(line string) string {
 		if strings.Contains(line, " byval(") {
-			return byValue.ReplaceAllString(line, "")
+			return byValue().ReplaceAllString(line, "")
 		}
 		return line
 	}
@@ -84,7 +84,7 @@ func (b *Build) countScalars(t string, limit int) (count int) {
 // memory. No linker can fill that in, since each block has its own.
 func (b *Build) holdsSharedAddress(g *llvmir.Global) bool {
 	return g != nil && strings.Contains(g.Definition, "@") && !strings.HasPrefix(g.Name, "@llvm.") &&
-		slices.ContainsFunc(symbolName.FindAllString(g.Definition, -1), func(name string) bool { return b.shared[name] != "" })
+		slices.ContainsFunc(symbolName().FindAllString(g.Definition, -1), func(name string) bool { return b.shared[name] != "" })
 }
 
 // storeSharedAddresses initialises a local, such as a pair of pointers to two
@@ -99,4 +99,47 @@ func (e *body) storeSharedAddresses() {
 			}
 		}
 	}
+}
+
+// readParametersInPlace drops each copy of a kernel's struct parameter that nothing writes to.
+func (e *body) readParametersInPlace() {
+	parameters := map[string]bool{}
+	for _, param := range e.function.Params() {
+		parameters[llvmir.Value(param)] = strings.Contains(param, " byval(")
+	}
+	// A copy of a copy comes later in the code.
+	for i, in := range e.code {
+		to, from := llvmir.Value(in.Operand(0)), e.current(llvmir.Value(in.Operand(1)))
+		if strings.HasPrefix(in.Callee, "@llvm.memcpy.") && parameters[from] && e.definition(to).Op == "alloca" && e.onlyRead(to, i) {
+			e.renamed[to] = from
+			e.remove(i)
+			e.remove(e.defined[to])
+			for _, user := range e.users[to] {
+				if strings.HasPrefix(e.code[user].Callee, lifetimeMarker) {
+					e.remove(user)
+				}
+			}
+		}
+	}
+}
+
+// onlyRead reports whether nothing but the instruction fill can write to a stack object.
+func (e *body) onlyRead(object string, fill int) bool {
+	seen := map[string]bool{}
+	for work := []string{object}; len(work) > 0; work = work[1:] {
+		for _, user := range e.users[work[0]] {
+			switch in := e.code[user]; {
+			case in.Op == "getelementptr", in.Op == "phi", in.Op == "select":
+				if !seen[in.Result] {
+					seen[in.Result], work = true, append(work, in.Result)
+				}
+			case user == fill, in.Op == "load", in.Op == "icmp":
+			case in.Callee == pinMarker, in.Callee == accessMarker, strings.HasPrefix(in.Callee, lifetimeMarker):
+			case strings.HasPrefix(in.Callee, "@llvm.memcpy.") && llvmir.Value(in.Operand(0)) != work[0]:
+			default:
+				return false
+			}
+		}
+	}
+	return true
 }

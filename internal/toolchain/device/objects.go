@@ -2,19 +2,19 @@ package device
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
 
 	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/toolchain/lazy"
 	"github.com/simtbox/simtbox/internal/toolchain/llvmir"
 )
 
 // Clang gives a variable of its own no debug information, but its name tells what it is for.
 var (
-	initialiserName = regexp.MustCompile(`^__const\.[^.]+\.([^.]+)`)
-	constantCopy    = regexp.MustCompile(`\.const(\.\d+)?$`)
+	initialiserName = lazy.Pattern(`^__const\.[^.]+\.([^.]+)`)
+	constantCopy    = lazy.Pattern(`\.const(\.\d+)?$`)
 )
 
 func (b *Build) describeObjects() {
@@ -60,12 +60,12 @@ func (b *Build) describeUnsized(array string) hostabi.TypeID {
 }
 
 func nameOfSymbol(symbol string) string {
-	if match := initialiserName.FindStringSubmatch(symbol); match != nil {
+	if match := initialiserName().FindStringSubmatch(symbol); match != nil {
 		return "the initialiser of " + match[1]
 	}
 	if strings.HasPrefix(symbol, ".str") || strings.HasPrefix(symbol, "__PRETTY_FUNCTION__") || strings.HasPrefix(symbol, "__func__") {
 		return "a string literal"
 	}
-	name := demangle.Filter(constantCopy.ReplaceAllString(symbol, ""))
+	name := demangle.Filter(constantCopy().ReplaceAllString(symbol, ""))
 	return name[strings.LastIndex(name, ":")+1:]
 }

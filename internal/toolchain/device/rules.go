@@ -2,7 +2,6 @@ package device
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/toolchain/lazy"
 	"github.com/simtbox/simtbox/internal/toolchain/llvmir"
 )
 
@@ -87,7 +87,7 @@ func explainMissing(symbol, what string) string {
 	return fmt.Sprintf("the device %s '%s'"+notDefined, what, name)
 }
 
-var symbolName = regexp.MustCompile(`@([-\w.$]+|"[^"]*")`)
+var symbolName = lazy.Pattern(`@([-\w.$]+|"[^"]*")`)
 
 func (e *body) refuseUnsupported(missing map[string]string) {
 	for _, in := range e.code {
@@ -108,7 +108,7 @@ func (e *body) refuseUnsupported(missing map[string]string) {
 		if len(missing) == 0 {
 			continue
 		}
-		for _, symbol := range symbolName.FindAllString(in.Text, -1) {
+		for _, symbol := range symbolName().FindAllString(in.Text, -1) {
 			if message := missing[symbol]; message != "" {
 				refuse(message)
 			}

@@ -19,8 +19,9 @@ func (e *body) markStackObjects() {
 		}
 	}
 	e.dropUndefinedStores()
+	e.readParametersInPlace()
 	for i, slot := range e.code {
-		if slot.Op != "alloca" || !strings.HasPrefix(slot.Operand(1), "align") || e.readParameterInPlace(i) {
+		if slot.Op != "alloca" || !strings.HasPrefix(slot.Operand(1), "align") || slot.Text == "" {
 			continue
 		}
 		variable, location, births := -1, "", []int{}
@@ -89,33 +90,5 @@ func (e *body) precedesUses(at int, value string) bool {
 			}
 		}
 	}
-	return true
-}
-
-// readParameterInPlace drops a thread's copy of a struct parameter if nothing writes to it.
-func (e *body) readParameterInPlace(slot int) bool {
-	name := e.code[slot].Result
-	if !strings.HasPrefix(name, "%"+parameterCopy) || strings.Contains(name, ".sroa") || len(e.users[name]) == 0 {
-		return false
-	}
-	fill := e.users[name][0]
-	if !strings.HasPrefix(e.code[fill].Callee, "@llvm.memcpy.") {
-		return false
-	}
-	for work := []string{name}; len(work) > 0; work = work[1:] {
-		for _, user := range e.users[work[0]] {
-			switch in := e.code[user]; {
-			case in.Op == "getelementptr":
-				work = append(work, in.Result)
-			case user == fill, in.Op == "load", in.Callee == pinMarker, in.Callee == accessMarker:
-			case strings.HasPrefix(in.Callee, "@llvm.memcpy.") && llvmir.Value(in.Operand(0)) != work[0]:
-			default:
-				return false
-			}
-		}
-	}
-	e.renamed[name] = llvmir.Value(e.code[fill].Operand(1))
-	e.remove(fill)
-	e.remove(slot)
 	return true
 }

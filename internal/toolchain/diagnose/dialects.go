@@ -2,27 +2,28 @@ package diagnose
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/toolchain/lazy"
 )
 
 const hybridAdvice = " belongs to hybrid SIMD and SIMT programs, which simtbox does not support. " +
 	"It runs pure SIMT programs, those built with --enable-simt, whose kernels are plain __global__ functions"
 
 var (
-	hybridWord    = regexp.MustCompile(`^(asc_vf_call|__simt_vf__|__simd_vf__|__simt_callee__|__simd_callee__|__callee__|__vector__|__cube__|__mix__|AscendC)$`)
-	missingHeader = regexp.MustCompile(`^'(.+)' file not found`)
-	hybridHeader  = regexp.MustCompile(`(^|/)kernel_(operator\w*|tiling|tpipe|tensor)\.h$|^(basic_api|adv_api|c_api|simt_api/cpp)/`)
-	cudaHeader    = regexp.MustCompile(`^(cuda\w*|device_launch_parameters|cooperative_groups|hip/\w+)\.h$`)
-	unknownName   = regexp.MustCompile(`undeclared identifier '(\w+)'|unknown type name '(\w+)'`)
+	hybridWord    = lazy.Pattern(`^(asc_vf_call|__simt_vf__|__simd_vf__|__simt_callee__|__simd_callee__|__callee__|__vector__|__cube__|__mix__|AscendC)$`)
+	missingHeader = lazy.Pattern(`^'(.+)' file not found`)
+	hybridHeader  = lazy.Pattern(`(^|/)kernel_(operator\w*|tiling|tpipe|tensor)\.h$|^(basic_api|adv_api|c_api|simt_api/cpp)/`)
+	cudaHeader    = lazy.Pattern(`^(cuda\w*|device_launch_parameters|cooperative_groups|hip/\w+)\.h$`)
+	unknownName   = lazy.Pattern(`undeclared identifier '(\w+)'|unknown type name '(\w+)'`)
 )
 
 // hybrid recognises an error that comes of the vendor's other programming model.
 func (p Program) hybrid(f report.Finding) (report.Finding, bool) {
-	if header := missingHeader.FindStringSubmatch(f.Message); header != nil && hybridHeader.MatchString(header[1]) {
+	if header := missingHeader().FindStringSubmatch(f.Message); header != nil && hybridHeader().MatchString(header[1]) {
 		return failure(f.Location, header[1]+hybridAdvice), true
 	}
 	if strings.Contains(f.Message, "attributes are not compatible") && strings.Contains(f.Message, "'global'") && strings.Contains(f.Message, "'device'") ||
@@ -30,7 +31,7 @@ func (p Program) hybrid(f report.Finding) (report.Finding, bool) {
 		return failure(f.Location, "a kernel that is both __global__ and __aicore__"+hybridAdvice), true
 	}
 	for _, word := range p.words(f) {
-		if hybridWord.MatchString(word.Text) {
+		if hybridWord().MatchString(word.Text) {
 			return failure(word.Location, word.Text+hybridAdvice), true
 		}
 	}
@@ -38,49 +39,51 @@ func (p Program) hybrid(f report.Finding) (report.Finding, bool) {
 }
 
 // ascendNames gives the Ascend C for CUDA's names, beside those that ascendName derives.
-var ascendNames = map[string]string{
-	"__shared__": "__ubuf__", "__device__": "__aicore__ (or __gm__ on a variable)", "__constant__": "const, or __gm__ if it changes",
-	"__syncthreads": "asc_syncthreads", "__threadfence": "asc_threadfence", "__threadfence_block": "asc_threadfence_block",
-	"__threadfence_system": "asc_threadfence", "__activemask": "asc_activemask", "__ldcg": "asc_ldcg", "__ldca": "asc_ldca",
-	"__stcg": "asc_stcg", "__stwt": "asc_stwt", "__ldg": "a plain load", "clock64": "clock",
-	"__syncwarp": "nothing in its place, since a warp runs in lockstep",
-	"__half":     "half", "__half2": "half2", "__nv_bfloat16": "bfloat16_t", "nv_bfloat16": "bfloat16_t", "__nv_bfloat162": "bfloat16x2_t",
+var ascendNames = sync.OnceValue(func() map[string]string {
+	return map[string]string{
+		"__shared__": "__ubuf__", "__device__": "__aicore__ (or __gm__ on a variable)", "__constant__": "const, or __gm__ if it changes",
+		"__syncthreads": "asc_syncthreads", "__threadfence": "asc_threadfence", "__threadfence_block": "asc_threadfence_block",
+		"__threadfence_system": "asc_threadfence", "__activemask": "asc_activemask", "__ldcg": "asc_ldcg", "__ldca": "asc_ldca",
+		"__stcg": "asc_stcg", "__stwt": "asc_stwt", "__ldg": "a plain load", "clock64": "clock",
+		"__syncwarp": "nothing in its place, since a warp runs in lockstep",
+		"__half":     "half", "__half2": "half2", "__nv_bfloat16": "bfloat16_t", "nv_bfloat16": "bfloat16_t", "__nv_bfloat162": "bfloat16x2_t",
 
-	"cudaMalloc": "aclrtMalloc(&pointer, size, ACL_MEM_MALLOC_HUGE_FIRST)", "cudaMallocManaged": "aclrtMalloc and aclrtMemcpy",
-	"cudaMallocHost": "aclrtMallocHost", "cudaHostAlloc": "aclrtMallocHost", "cudaFree": "aclrtFree", "cudaFreeHost": "aclrtFreeHost",
-	"cudaMemcpy": "aclrtMemcpy(dst, destMax, src, count, kind)", "cudaMemcpyAsync": "aclrtMemcpyAsync(dst, destMax, src, count, kind, stream)",
-	"cudaMemcpy2D": "aclrtMemcpy2d", "cudaMemset": "aclrtMemset(pointer, maxCount, value, count)", "cudaMemsetAsync": "aclrtMemsetAsync",
-	"cudaMemcpyHostToDevice": "ACL_MEMCPY_HOST_TO_DEVICE", "cudaMemcpyDeviceToHost": "ACL_MEMCPY_DEVICE_TO_HOST",
-	"cudaMemcpyDeviceToDevice": "ACL_MEMCPY_DEVICE_TO_DEVICE", "cudaMemcpyHostToHost": "ACL_MEMCPY_HOST_TO_HOST", "cudaMemcpyDefault": "ACL_MEMCPY_DEFAULT",
-	"cudaMemGetInfo": "aclrtGetMemInfo", "cudaSetDevice": "aclrtSetDevice", "cudaGetDevice": "aclrtGetDevice", "cudaGetDeviceCount": "aclrtGetDeviceCount",
-	"cudaDeviceReset": "aclrtResetDevice", "cudaDeviceSynchronize": "aclrtSynchronizeDevice", "cudaDeviceGetAttribute": "aclrtGetDeviceInfo",
-	"cudaGetDeviceProperties": "aclrtGetDeviceInfo", "cudaDeviceProp": "aclrtGetDeviceInfo",
-	"cudaStream_t": "aclrtStream", "cudaStreamCreate": "aclrtCreateStream", "cudaStreamDestroy": "aclrtDestroyStream",
-	"cudaStreamSynchronize": "aclrtSynchronizeStream", "cudaStreamQuery": "aclrtStreamQuery", "cudaStreamWaitEvent": "aclrtStreamWaitEvent",
-	"cudaEvent_t": "aclrtEvent", "cudaEventCreate": "aclrtCreateEvent", "cudaEventDestroy": "aclrtDestroyEvent", "cudaEventRecord": "aclrtRecordEvent",
-	"cudaEventSynchronize": "aclrtSynchronizeEvent", "cudaEventElapsedTime": "aclrtEventElapsedTime", "cudaLaunchHostFunc": "aclrtLaunchHostFunc",
-	"cudaError_t": "aclError", "cudaSuccess": "ACL_SUCCESS", "cudaGetErrorString": "aclGetRecentErrMsg()",
-	"cudaGetLastError": "aclrtGetLastError(ACL_RT_THREAD_LEVEL)", "cudaPeekAtLastError": "aclrtPeekAtLastError(ACL_RT_THREAD_LEVEL)",
-}
+		"cudaMalloc": "aclrtMalloc(&pointer, size, ACL_MEM_MALLOC_HUGE_FIRST)", "cudaMallocManaged": "aclrtMalloc and aclrtMemcpy",
+		"cudaMallocHost": "aclrtMallocHost", "cudaHostAlloc": "aclrtMallocHost", "cudaFree": "aclrtFree", "cudaFreeHost": "aclrtFreeHost",
+		"cudaMemcpy": "aclrtMemcpy(dst, destMax, src, count, kind)", "cudaMemcpyAsync": "aclrtMemcpyAsync(dst, destMax, src, count, kind, stream)",
+		"cudaMemcpy2D": "aclrtMemcpy2d", "cudaMemset": "aclrtMemset(pointer, maxCount, value, count)", "cudaMemsetAsync": "aclrtMemsetAsync",
+		"cudaMemcpyHostToDevice": "ACL_MEMCPY_HOST_TO_DEVICE", "cudaMemcpyDeviceToHost": "ACL_MEMCPY_DEVICE_TO_HOST",
+		"cudaMemcpyDeviceToDevice": "ACL_MEMCPY_DEVICE_TO_DEVICE", "cudaMemcpyHostToHost": "ACL_MEMCPY_HOST_TO_HOST", "cudaMemcpyDefault": "ACL_MEMCPY_DEFAULT",
+		"cudaMemGetInfo": "aclrtGetMemInfo", "cudaSetDevice": "aclrtSetDevice", "cudaGetDevice": "aclrtGetDevice", "cudaGetDeviceCount": "aclrtGetDeviceCount",
+		"cudaDeviceReset": "aclrtResetDevice", "cudaDeviceSynchronize": "aclrtSynchronizeDevice", "cudaDeviceGetAttribute": "aclrtGetDeviceInfo",
+		"cudaGetDeviceProperties": "aclrtGetDeviceInfo", "cudaDeviceProp": "aclrtGetDeviceInfo",
+		"cudaStream_t": "aclrtStream", "cudaStreamCreate": "aclrtCreateStream", "cudaStreamDestroy": "aclrtDestroyStream",
+		"cudaStreamSynchronize": "aclrtSynchronizeStream", "cudaStreamQuery": "aclrtStreamQuery", "cudaStreamWaitEvent": "aclrtStreamWaitEvent",
+		"cudaEvent_t": "aclrtEvent", "cudaEventCreate": "aclrtCreateEvent", "cudaEventDestroy": "aclrtDestroyEvent", "cudaEventRecord": "aclrtRecordEvent",
+		"cudaEventSynchronize": "aclrtSynchronizeEvent", "cudaEventElapsedTime": "aclrtEventElapsedTime", "cudaLaunchHostFunc": "aclrtLaunchHostFunc",
+		"cudaError_t": "aclError", "cudaSuccess": "ACL_SUCCESS", "cudaGetErrorString": "aclGetRecentErrMsg()",
+		"cudaGetLastError": "aclrtGetLastError(ACL_RT_THREAD_LEVEL)", "cudaPeekAtLastError": "aclrtPeekAtLastError(ACL_RT_THREAD_LEVEL)",
+	}
+})
 
 var (
-	cudaAtomic = regexp.MustCompile(`^atomic(Add|Sub|Exch|Min|Max|Inc|Dec|CAS|And|Or|Xor)(_block|_system)?$`)
-	cudaWarp   = regexp.MustCompile(`^__(shfl|shfl_up|shfl_down|shfl_xor|ballot|any|all|reduce_add|reduce_min|reduce_max)(_sync)?$`)
+	cudaAtomic = lazy.Pattern(`^atomic(Add|Sub|Exch|Min|Max|Inc|Dec|CAS|And|Or|Xor)(_block|_system)?$`)
+	cudaWarp   = lazy.Pattern(`^__(shfl|shfl_up|shfl_down|shfl_xor|ballot|any|all|reduce_add|reduce_min|reduce_max)(_sync)?$`)
 )
 
 func ascendName(cuda string) string {
-	if match := cudaAtomic.FindStringSubmatch(cuda); match != nil {
+	if match := cudaAtomic().FindStringSubmatch(cuda); match != nil {
 		return "asc_atomic_" + strings.ToLower(match[1])
 	}
-	if match := cudaWarp.FindStringSubmatch(cuda); match != nil {
+	if match := cudaWarp().FindStringSubmatch(cuda); match != nil {
 		return "asc_" + match[1] + ", which takes no mask"
 	}
-	return ascendNames[cuda]
+	return ascendNames()[cuda]
 }
 
 // cudaSpellings names the CUDA words on an error's line.
 func (p Program) cudaSpellings(f report.Finding) (found []report.Finding) {
-	if header := missingHeader.FindStringSubmatch(f.Message); header != nil && cudaHeader.MatchString(header[1]) {
+	if header := missingHeader().FindStringSubmatch(f.Message); header != nil && cudaHeader().MatchString(header[1]) {
 		instead := map[string]string{
 			"cuda_fp16.h": "simt_api/asc_fp16.h", "cuda_bf16.h": "simt_api/asc_bf16.h", "cuda_fp8.h": "simt_api/asc_fp8.h",
 			"cooperative_groups.h": "simt_api/cooperative_groups.h",
@@ -90,7 +93,7 @@ func (p Program) cudaSpellings(f report.Finding) (found []report.Finding) {
 		}
 		return []report.Finding{failure(f.Location, fmt.Sprintf("%s is not part of Ascend C; include %s", header[1], instead))}
 	}
-	unknown := unknownName.FindStringSubmatch(f.Message)
+	unknown := unknownName().FindStringSubmatch(f.Message)
 	for _, word := range p.words(f) {
 		instead := ascendName(word.Text)
 		// A program may define such a name for itself. A qualifier that it has not defined can give any error.

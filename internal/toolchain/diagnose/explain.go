@@ -68,7 +68,7 @@ func (p Program) reword(f report.Finding) report.Finding {
 			}
 		}
 	}
-	if p.Sandboxed && needsNativeHost.MatchString(f.Message) {
+	if p.Sandboxed && needsNativeHost().MatchString(f.Message) {
 		f.Message += nativeAdvice
 	}
 	f.Message = inAscendTerms(f.Message)

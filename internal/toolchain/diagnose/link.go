@@ -2,18 +2,18 @@ package diagnose
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
 
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/toolchain/lazy"
 )
 
 var (
-	undefinedSymbol = regexp.MustCompile("(?:(\\d+)\\.o: )?undefined (?:hidden )?(?:symbol: (.+)|reference to `(.+)')")
-	duplicateSymbol = regexp.MustCompile("duplicate symbol: (.+)|multiple definition of `([^']+)'|Linking globals named '(.+)': symbol multiply defined")
-	lastName        = regexp.MustCompile(`(\w+)(<.*>)?(\[.*\])?$`)
+	undefinedSymbol = lazy.Pattern("(?:(\\d+)\\.o: )?undefined (?:hidden )?(?:symbol: (.+)|reference to `(.+)')")
+	duplicateSymbol = lazy.Pattern("duplicate symbol: (.+)|multiple definition of `([^']+)'|Linking globals named '(.+)': symbol multiply defined")
+	lastName        = lazy.Pattern(`(\w+)(<.*>)?(\[.*\])?$`)
 )
 
 // Link explains what a linker printed. The object of sources[i] is named i.o.
@@ -23,13 +23,13 @@ func (p Program) Link(output string, sources []string) (findings []report.Findin
 		if len(sources) > 0 {
 			file = sources[0]
 		}
-		if match := undefinedSymbol.FindStringSubmatch(line); match != nil {
+		if match := undefinedSymbol().FindStringSubmatch(line); match != nil {
 			var index int
 			if _, err := fmt.Sscan(match[1], &index); err == nil && index < len(sources) {
 				file = sources[index]
 			}
 			findings = append(findings, p.undefined(inAscendTerms(match[2]+match[3]), file))
-		} else if match := duplicateSymbol.FindStringSubmatch(line); match != nil {
+		} else if match := duplicateSymbol().FindStringSubmatch(line); match != nil {
 			symbol := inAscendTerms(demangle.Filter(strings.Replace(match[1]+match[2]+match[3], "__main_argc_argv", "main", 1)))
 			findings = append(findings, failure(p.firstMention(bareName(symbol), file),
 				fmt.Sprintf("'%s' is defined in more than one file; make it inline or static, or keep one definition", symbol)))
@@ -53,7 +53,7 @@ func (p Program) undefined(symbol, file string) report.Finding {
 // bareName strips a symbol of its parameters, template arguments and scopes.
 func bareName(symbol string) string {
 	name, _, _ := strings.Cut(strings.ReplaceAll(symbol, "(anonymous namespace)", ""), "(")
-	if match := lastName.FindStringSubmatch(name); match != nil {
+	if match := lastName().FindStringSubmatch(name); match != nil {
 		return match[1]
 	}
 	return name

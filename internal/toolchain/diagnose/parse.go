@@ -4,21 +4,21 @@ package diagnose
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/simtbox/simtbox/internal/debuginfo"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/toolchain/lazy"
 )
 
-var diagnosticLine = regexp.MustCompile(`^(?:(.+?):(\d+):(\d+): )?(fatal error|error|warning|note): (.*)$`)
+var diagnosticLine = lazy.Pattern(`^(?:(.+?):(\d+):(\d+): )?(fatal error|error|warning|note): (.*)$`)
 
 // Parse reads what clang printed without carets. The findings are still in its words.
 func Parse(output string) (findings []report.Finding) {
 	for line := range strings.SplitSeq(output, "\n") {
-		match := diagnosticLine.FindStringSubmatch(line)
+		match := diagnosticLine().FindStringSubmatch(line)
 		if match == nil || strings.HasPrefix(match[5], "too many errors emitted") {
 			continue
 		}
@@ -44,7 +44,7 @@ func failure(where report.Location, message string) report.Finding {
 	return report.Finding{Kind: report.CompileError, Severity: report.Error, Message: message, Location: where}
 }
 
-var clash = regexp.MustCompile(`is ambiguous|^redefinition|conflicting types|non-global function|cannot be overloaded|` +
+var clash = lazy.Pattern(`is ambiguous|^redefinition|conflicting types|non-global function|cannot be overloaded|` +
 	`different language linkage|follows non-static|exception specification|^redeclaration|^typedef redefinition`)
 
 // ClashesWithLibrary reports whether an error may be due only to a precompiled
@@ -54,6 +54,6 @@ func ClashesWithLibrary(findings []report.Finding) bool {
 		return note.File != "" && !debuginfo.IsUserFile(note.File) && !strings.HasPrefix(note.File, debuginfo.HeaderDirectory)
 	}
 	return slices.ContainsFunc(findings, func(f report.Finding) bool {
-		return f.Severity == report.Error && clash.MatchString(f.Message) && slices.ContainsFunc(f.Notes, inLibrary)
+		return f.Severity == report.Error && clash().MatchString(f.Message) && slices.ContainsFunc(f.Notes, inLibrary)
 	})
 }

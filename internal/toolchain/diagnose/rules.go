@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/toolchain/lazy"
 	"github.com/simtbox/simtbox/internal/toolchain/source"
 )
 
@@ -15,46 +16,46 @@ const (
 
 // rules pairs clang's messages with the rule of the language that each stands for.
 var rules = []struct {
-	message *regexp.Regexp
+	message func() *regexp.Regexp
 	rule    string
 }{
-	{regexp.MustCompile(`__device__ function '(__[xyz]|operator dim3)' in __host__ function|no setter defined for property '[xyz]'`),
+	{lazy.Pattern(`__device__ function '(__[xyz]|operator dim3)' in __host__ function|no setter defined for property '[xyz]'`),
 		"threadIdx, blockIdx, blockDim and gridDim can only be read, and only in kernels and __aicore__ functions"},
-	{regexp.MustCompile(`__device__ function '(.+)' in __host__`),
+	{lazy.Pattern(`__device__ function '(.+)' in __host__`),
 		"host code cannot call '$1', which is an __aicore__ function; only kernels and other __aicore__ functions can"},
-	{regexp.MustCompile(`__host__ function 'operator (new|delete).*' in `),
+	{lazy.Pattern(`__host__ function 'operator (new|delete).*' in `),
 		"device code cannot allocate memory; use a local array, __ubuf__, or a buffer from aclrtMalloc"},
-	{regexp.MustCompile(`__host__ function '(.+)' in __`), "'$1' is a host function, and " + deviceCallRule},
-	{regexp.MustCompile(`__global__ function '(.+)' in __(global|device|host__ __device)__`),
+	{lazy.Pattern(`__host__ function '(.+)' in __`), "'$1' is a host function, and " + deviceCallRule},
+	{lazy.Pattern(`__global__ function '(.+)' in __(global|device|host__ __device)__`),
 		"'$1' is a kernel, which only host code can launch; " + deviceCallRule},
-	{regexp.MustCompile(`^call to global function '(.+)' not configured`),
+	{lazy.Pattern(`^call to global function '(.+)' not configured`),
 		"'$1' is a kernel, which host code can only launch: $1<<<grid, block, dyn_ubuf_size, stream>>>(...)"},
-	{regexp.MustCompile(`^kernel call to non-global function '(.+)'`), "'$1' is not a kernel; only a __global__ function is launched with <<<>>>"},
-	{regexp.MustCompile(`^kernel function type .* must have void return type`),
+	{lazy.Pattern(`^kernel call to non-global function '(.+)'`), "'$1' is not a kernel; only a __global__ function is launched with <<<>>>"},
+	{lazy.Pattern(`^kernel function type .* must have void return type`),
 		"a kernel must return void; hand results back through a pointer to global memory"},
-	{regexp.MustCompile(`^kernel function '(.+)' must be a free function`), "a kernel cannot be a member of a class, as '$1' is"},
-	{regexp.MustCompile(`execution configuration arguments to kernel function call`),
+	{lazy.Pattern(`^kernel function '(.+)' must be a free function`), "a kernel cannot be a member of a class, as '$1' is"},
+	{lazy.Pattern(`execution configuration arguments to kernel function call`),
 		"a launch takes a grid and a block, and then optionally dyn_ubuf_size and a stream: <<<grid, block, 0, stream>>>"},
-	{regexp.MustCompile(`^reference to __host__ variable '(.+)' in`),
+	{lazy.Pattern(`^reference to __host__ variable '(.+)' in`),
 		"'$1' is a host variable; device code can use only globals that are __gm__, or const with a constant initialiser"},
-	{regexp.MustCompile(`^initialization is not supported for __shared__`),
+	{lazy.Pattern(`^initialization is not supported for __shared__`),
 		"a __ubuf__ variable cannot have an initialiser; assign it in the kernel, before an asc_syncthreads()"},
-	{regexp.MustCompile(`^dynamic initialization is not supported for`), "a device global or static variable needs a constant initialiser"},
-	{regexp.MustCompile(`^__shared__ local variables not allowed in __host__`), "__ubuf__ variables exist only in kernels and __aicore__ functions"},
-	{regexp.MustCompile(`^__shared__ variable '(.+)' cannot be 'extern'`), "dynamic shared memory is declared without a size: extern __ubuf__ T $1[]"},
-	{regexp.MustCompile(`^cannot use '(throw|try)' in __`), "device code cannot use exceptions"},
-	{regexp.MustCompile(`^cannot use variable-length arrays in __|^variable length array declaration cannot have 'static'`),
+	{lazy.Pattern(`^dynamic initialization is not supported for`), "a device global or static variable needs a constant initialiser"},
+	{lazy.Pattern(`^__shared__ local variables not allowed in __host__`), "__ubuf__ variables exist only in kernels and __aicore__ functions"},
+	{lazy.Pattern(`^__shared__ variable '(.+)' cannot be 'extern'`), "dynamic shared memory is declared without a size: extern __ubuf__ T $1[]"},
+	{lazy.Pattern(`^cannot use '(throw|try)' in __`), "device code cannot use exceptions"},
+	{lazy.Pattern(`^cannot use variable-length arrays in __|^variable length array declaration cannot have 'static'`),
 		"an array in device code needs a constant size; for shared memory sized at the launch, use extern __ubuf__ T name[]"},
-	{regexp.MustCompile(`^thread-local storage is not supported`), "device code cannot use thread_local; every local variable is already the thread's own"},
-	{regexp.MustCompile(`^GNU-style inline assembly is disabled`), "inline assembly cannot be simulated"},
+	{lazy.Pattern(`^thread-local storage is not supported`), "device code cannot use thread_local; every local variable is already the thread's own"},
+	{lazy.Pattern(`^GNU-style inline assembly is disabled`), "inline assembly cannot be simulated"},
 }
 
 var (
-	noMatch   = regexp.MustCompile(`^no (?:matching|viable) (?:.*function for call to|constructor for initialization of|overloaded|function for call to object of type) '([^']+)'`)
-	wrongSide = regexp.MustCompile(`call to (__\w+__) function from (.+) function`)
+	noMatch   = lazy.Pattern(`^no (?:matching|viable) (?:.*function for call to|constructor for initialization of|overloaded|function for call to object of type) '([^']+)'`)
+	wrongSide = lazy.Pattern(`call to (__\w+__) function from (.+) function`)
 
-	needsNativeHost = regexp.MustCompile(`(named|identifier) '(jthread|async|future|promise|condition_variable\w*|shared_mutex|` +
-		`pthread_\w+|fork|exec[lv]\w*|popen|socket|dlopen|mkstemp|mkdtemp|pipe|dup2?|setjmp|sigaction)'|` +
+	needsNativeHost = lazy.Pattern(`(named|identifier) '(jthread|async|future|promise|condition_variable\w*|shared_mutex|` +
+		`pthread_\w+|fork|realpath|tmpfile|f?chmod|umask|getuid|gethostname|exec[lv]\w*|popen|socket|dlopen|mkstemp|mkdtemp|pipe|dup2?|setjmp|sigaction)'|` +
 		`^'(omp|pthread|dlfcn|execinfo|[a-z]*intrin|arm_neon|setjmp|sys/\w+|netdb)\.h' file not found|` +
 		`is not supported since libc\+\+ has been configured|^"?The <\w+> header is not supported`)
 
@@ -68,9 +69,9 @@ var (
 func brokenRule(f report.Finding) string {
 	message := f.Message
 	// A call to the other side fails as if no overload fitted.
-	if callee := noMatch.FindStringSubmatch(message); callee != nil {
+	if callee := noMatch().FindStringSubmatch(message); callee != nil {
 		for _, note := range f.Notes {
-			if sides := wrongSide.FindStringSubmatch(note.Message); sides != nil {
+			if sides := wrongSide().FindStringSubmatch(note.Message); sides != nil {
 				message = "reference to " + sides[1] + " function '" + callee[1] + "' in " + sides[2] + " function"
 			} else if strings.HasPrefix(note.Message, "candidate") && !strings.Contains(note.Message, "constructor") {
 				// An overload of the right side exists, so the arguments are at fault.
@@ -80,8 +81,8 @@ func brokenRule(f report.Finding) string {
 		}
 	}
 	for _, r := range rules {
-		if match := r.message.FindStringSubmatchIndex(message); match != nil {
-			return string(r.message.ExpandString(nil, r.rule, message, match))
+		if match := r.message().FindStringSubmatchIndex(message); match != nil {
+			return string(r.message().ExpandString(nil, r.rule, message, match))
 		}
 	}
 	return ""

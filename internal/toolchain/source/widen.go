@@ -1,11 +1,11 @@
 package source
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/toolchain/lazy"
 )
 
 // Ascend is LP64 and the sandbox's libraries are ILP32. In the user's files each
@@ -27,7 +27,7 @@ var (
 	integerKeywords  = setOf("long signed unsigned int double const volatile")
 	wordsBeforeTypes = setOf("const volatile static inline constexpr extern return typedef new else operator mutable")
 	longSuffixes     = setOf("L l UL ul Ul uL")
-	longLiteral      = regexp.MustCompile(`^((?:0[xXbB][0-9a-fA-F']+|[0-9']+)[uU]?)([lL])([uU]?)$`)
+	longLiteral      = lazy.Pattern(`^((?:0[xXbB][0-9a-fA-F']+|[0-9']+)[uU]?)([lL])([uU]?)$`)
 )
 
 // longType is a name for long long that can make a cast, as in long(x).
@@ -65,7 +65,7 @@ func (f *File) widen(narrowParameters bool) {
 		switch {
 		case narrow[i] || t.directive == "pragma" || t.directive == "error":
 		case t.kind == number:
-			if wide := longLiteral.ReplaceAllString(t.text, "$1$2$2$3"); wide != t.text {
+			if wide := longLiteral().ReplaceAllString(t.text, "$1$2$2$3"); wide != t.text {
 				f.replace(t, wide)
 			}
 		case t.kind != identifier:
