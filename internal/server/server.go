@@ -91,7 +91,7 @@ func New(config Config) *Server {
 
 func (s *Server) route() {
 	page, getOrHead := page{s.Page}, []string{http.MethodGet, http.MethodHead}
-	s.router.Match(getOrHead, "/", page.index, s.signInFirst)
+	s.router.Match(getOrHead, "/", page.index, s.limitClient, s.signInFirst)
 	s.router.POST("/", s.signIn, s.limitClient)
 	for _, name := range page.names() {
 		s.router.Match(getOrHead, "/"+name, page.file(name))

@@ -64,7 +64,7 @@ func (s *Server) needToken(next echo.HandlerFunc) echo.HandlerFunc {
 func (s *Server) signInFirst(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		if len(s.Access.Tokens) > 0 && c.QueryParams().Has(tokenField) {
-			return s.limitClient(s.signIn)(c)
+			return s.signIn(c)
 		} else if !s.Access.admits(c.Request()) {
 			return askForToken(c, "hidden")
 		}
