@@ -43,6 +43,11 @@ func (d *Device) free(allocation *machine.Allocation, task *machine.Task) {
 	}
 }
 
+// HostCalled tells the observer that a call of the host's, which began at start, has returned.
+func (d *Device) HostCalled(name string, start int64, where func() report.Location) {
+	d.config.Observer.HostCalled(name, start, where)
+}
+
 // Find gives the buffer that an address is in or beside.
 func (d *Device) Find(address uint32) (Buffer, bool) { return d.heap.find(address) }
 

@@ -41,6 +41,9 @@ the steps of the whole block. The program's own output is not shown.`,
   simtbox replay transpose.asc --writer 'tile[3][4]' --step 120`,
 		ValidArgsFunction: completeFiles(sourceExtensions...),
 		RunE: func(command *cobra.Command, args []string) error {
+			if command.Flags().Changed("step") && r.writer == "" {
+				return usagef("--step needs --writer; --from chooses where a history starts")
+			}
 			program, err := r.prepare(command, args)
 			if err != nil {
 				return err

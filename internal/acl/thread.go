@@ -3,6 +3,7 @@ package acl
 import (
 	"encoding/binary"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/simtbox/simtbox/hostabi"
@@ -52,7 +53,12 @@ func (t *Thread) Call(name string, frame hostabi.HostFrame) Code {
 	t.frame, t.subject, t.haveFrames = frame, name, false
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	start := machine.Now()
 	failed := t.dispatch(name)
+	// The other calls are the C++ runtime's own preparations for a launch.
+	if name == "launch" || strings.HasPrefix(name, "acl") {
+		t.device.HostCalled(name, start, t.where)
+	}
 	if failed == nil {
 		return success
 	}

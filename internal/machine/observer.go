@@ -61,6 +61,9 @@ type Observer interface {
 	BlocksRan(launch *Launch, core int, first, count uint64, start, end int64)
 	// LaunchEnded may add to the launch's entry in the report.
 	LaunchEnded(*Task, *Launch, *report.Launch)
+	// HostCalled follows each ACL call, from any goroutine even in a seeded run.
+	// It began at start, in nanoseconds of Now. To ask where costs time.
+	HostCalled(name string, start int64, where func() report.Location)
 	// Closed comes last. Completed is false if the program was cut short.
 	Closed(completed bool)
 }
@@ -76,4 +79,5 @@ func (NoObserver) Transferring(*Task, Transfer)                         {}
 func (NoObserver) LaunchStarted(*Task, *Launch)                         {}
 func (NoObserver) BlocksRan(*Launch, int, uint64, uint64, int64, int64) {}
 func (NoObserver) LaunchEnded(*Task, *Launch, *report.Launch)           {}
+func (NoObserver) HostCalled(string, int64, func() report.Location)     {}
 func (NoObserver) Closed(bool)                                          {}

@@ -89,15 +89,23 @@ func (l *launch) accessed(w *interp.Warp, a *interp.Access) {
 	}
 }
 
-// linesOf gives the lines that some accesses touch, until the next call.
-func (l *launch) linesOf(addresses []uint32, size uint32) []uint32 {
-	l.touched, _ = coalesce(l.touched[:0], sorted(addresses), size)
-	return l.touched
+// touchedBy gives the addresses and the size of a warp's access, as one range if it is one.
+func (l *launch) touchedBy(starts *interp.Register, mask interp.Mask, offset, size uint32) ([]uint32, uint32) {
+	if bytes, ok := wholeRange(starts, mask, size); ok {
+		l.addresses[0] = uint32(starts.Bits[0]) + offset
+		return l.addresses[:1], bytes
+	}
+	return gather(&l.addresses, starts, mask, offset), size
+}
+
+// linesOf gives the lines that some accesses touch, until the next call, and counts the bytes.
+func (l *launch) linesOf(addresses []uint32, size uint32) (lines []uint32, bytes uint32) {
+	l.touched, bytes = coalesce(l.touched[:0], sorted(addresses), size)
+	return l.touched, bytes
 }
 
 func (l *launch) globalAccess(c *core, t *transfer, mask interp.Mask, offset uint32) {
-	lines, bytes := coalesce(l.touched[:0], sorted(gather(&l.addresses, t.starts, mask, offset)), t.piece)
-	l.touched = lines
+	lines, bytes := l.linesOf(l.touchedBy(t.starts, mask, offset, t.piece))
 	counts := &t.line.counts
 	counts[globalAccesses]++
 	counts[globalBytes] += uint64(bytes)
@@ -117,7 +125,7 @@ func (l *launch) globalAccess(c *core, t *transfer, mask interp.Mask, offset uin
 }
 
 func (l *launch) sharedAccess(c *core, t *transfer, mask interp.Mask, offset uint32) {
-	degree := conflictDegree(sorted(gather(&l.addresses, t.starts, mask, offset-t.warp.Block.Shared)), t.piece)
+	degree := conflictDegree(l.touchedBy(t.starts, mask, offset-t.warp.Block.Shared, t.piece))
 	t.line.counts[ubufAccesses]++
 	l.count(c, t.line, ubufPasses, uint64(degree))
 	t.offerSample(sharedAccess, mask, offset, degree)
@@ -126,7 +134,7 @@ func (l *launch) sharedAccess(c *core, t *transfer, mask interp.Mask, offset uin
 func (l *launch) atomic(c *core, t *transfer, global, shared interp.Mask) {
 	t.line.counts[atomics]++
 	if shared != 0 {
-		l.count(c, t.line, ubufAtomicPasses, uint64(mostAtOneAddress(sorted(gather(&l.addresses, t.starts, shared, 0)))))
+		l.count(c, t.line, ubufAtomicPasses, uint64(mostAtOneAddress(gather(&l.addresses, t.starts, shared, 0))))
 	}
 	if global == 0 {
 		return

@@ -63,7 +63,7 @@ func bestPadding(s *sample, size, row uint32) (uint32, bool) {
 			for i, address := range s.Addresses {
 				moved[i] = address + shift + (address-base)/(row*size)*padding*size
 			}
-			worst = max(worst, conflictDegree(sorted(moved), s.Size))
+			worst = max(worst, conflictDegree(moved, s.Size))
 		}
 		if worst == 1 {
 			return row + padding, true

@@ -31,7 +31,7 @@ func newCache(capacity int) *cache {
 	return &cache{capacity: capacity, entries: make([]cacheEntry, 1, capacity+1)}
 }
 
-func (c *cache) bucket(line uint32) *uint16 { return &c.buckets[line*0x9e3779b1>>(32-bucketBits)] }
+func (c *cache) bucket(line uint32) *uint16 { return &c.buckets[line*golden>>(32-bucketBits)] }
 
 func (c *cache) find(line uint32) uint16 {
 	at := *c.bucket(line)

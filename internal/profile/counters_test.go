@@ -160,7 +160,7 @@ func TestDivergenceAndBarriers(t *testing.T) {
 		pattern{name: "uniform loop", body: "for (int i = 0; i < n; i++) out[t] += i;", want: branching(1001, 0)},
 		pattern{name: "library", body: "out[t] = sinf(t * 1e9f * (t & 1));", want: branching(0, 0)},
 		pattern{name: "barriers", body: "for (int i = 0; i < 5; i++) asc_syncthreads();", grid: machine.Dim3{3, 1, 1}, block: two, want: report.Counters{"barriers": 30}},
-		pattern{name: "division", body: "ints[t] = t / n + t % (n + 1) + t / 3;", want: report.Counters{"divisions": 2}},
+		pattern{name: "division", body: "ints[t] = t / n + t % (n + 1) + t / 3;", want: report.Counters{"divisions": 2}, advice: "make the divisor a constant"},
 	)
 	partial := profiled(t, session.Options{}, []pattern{{body: "out[t] = 1;", block: machine.Dim3{40, 1, 1}}})[0].Launches[0]
 	if c := partial.Counters; c["instructions"] == 0 || c["active_lanes"] != 20*c["instructions"] {

@@ -45,14 +45,18 @@ func coalesce(lines, addresses []uint32, size uint32) (_ []uint32, bytes uint32)
 func linesFor(bytes uint32) uint32 { return (bytes + lineSize - 1) / lineSize }
 
 // conflictDegree is the largest number of distinct words in one bank, for
-// accesses of size bytes at sorted addresses.
+// accesses of size bytes. It may reorder the addresses.
 func conflictDegree(addresses []uint32, size uint32) int {
-	if addresses[len(addresses)-1]-addresses[0]+size <= (numBanks-1)*wordSize {
+	lowest, highest := addresses[0], addresses[0]
+	for _, address := range addresses {
+		lowest, highest = min(lowest, address), max(highest, address)
+	}
+	if (highest+size-1)/wordSize-lowest/wordSize < numBanks {
 		return 1
 	}
 	var words [numBanks]uint8
 	var next uint32
-	for _, address := range addresses {
+	for _, address := range sorted(addresses) {
 		for next = max(next, address/wordSize); next*wordSize < address+size; next++ {
 			words[next%numBanks]++
 		}
@@ -60,16 +64,42 @@ func conflictDegree(addresses []uint32, size uint32) int {
 	return int(slices.Max(words[:]))
 }
 
-// mostAtOneAddress is the longest run of equal addresses, which are sorted.
+// mostAtOneAddress counts the commonest of a warp's addresses.
 func mostAtOneAddress(addresses []uint32) int {
-	most, start := 0, 0
+	// An open hash table, of one more than the index of an address's first lane.
+	var first [128]uint8
+	var counts [interp.WarpSize + 1]uint8
+	most := uint8(0)
 	for i, address := range addresses {
-		if address != addresses[start] {
-			start = i
+		slot := address * golden >> 25
+		for first[slot] != 0 && addresses[first[slot]-1] != address {
+			slot = (slot + 1) % uint32(len(first))
 		}
-		most = max(most, i-start+1)
+		if first[slot] == 0 {
+			first[slot] = uint8(i + 1)
+		}
+		counts[first[slot]]++
+		most = max(most, counts[first[slot]])
 	}
-	return most
+	return int(most)
+}
+
+// golden spreads numbers over the high bits of a hash.
+const golden = 0x9e3779b1
+
+// wholeRange tells whether the lanes of a full warp touch one range of bytes
+// with no gaps, by all having one address or each the next. Most accesses do.
+func wholeRange(addresses *interp.Register, mask interp.Mask, size uint32) (bytes uint32, ok bool) {
+	bits := &addresses.Bits
+	stride := bits[1] - bits[0]
+	if mask != 1<<interp.WarpSize-1 || stride != 0 && stride != uint64(size) {
+		return 0, false
+	}
+	var others uint64
+	for lane := 2; lane < len(bits); lane += 2 {
+		others |= ((bits[lane] - bits[lane-1]) ^ stride) | ((bits[lane+1] - bits[lane]) ^ stride)
+	}
+	return uint32(stride)*(interp.WarpSize-1) + size, others == 0
 }
 
 // lanes is a value for each lane of a warp.
@@ -77,6 +107,12 @@ type lanes = [interp.WarpSize]uint32
 
 // gather copies the values of a mask's lanes to the start of into, adding an offset.
 func gather(into *lanes, values *interp.Register, mask interp.Mask, offset uint32) []uint32 {
+	if mask == 1<<interp.WarpSize-1 {
+		for lane := range into {
+			into[lane] = uint32(values.Bits[lane]) + offset
+		}
+		return into[:]
+	}
 	count := 0
 	for lane := range mask.Lanes() {
 		into[count] = uint32(values.Bits[lane]) + offset

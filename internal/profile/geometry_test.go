@@ -31,13 +31,18 @@ func TestGeometryAgreesWithCountingBytes(t *testing.T) {
 		size, spread := uint32(1)<<random.IntN(4), uint32(8)<<random.IntN(12)
 		addresses := make([]uint32, 1+random.IntN(32))
 		bytes, lines := map[uint32]bool{}, map[uint32]bool{}
+		atAddress := map[uint32]int{}
 		for i := range addresses {
 			addresses[i] = 1000 + random.Uint32N(spread)
+			atAddress[addresses[i]]++
 			for a := addresses[i]; a < addresses[i]+size; a++ {
 				bytes[a], lines[a/128] = true, true
 			}
 		}
-		gotLines, gotBytes := coalesce(nil, sorted(addresses), size)
+		if got, want := mostAtOneAddress(addresses), slices.Max(slices.Collect(maps.Values(atAddress))); got != want {
+			t.Fatalf("%v has %d at one address, want %d", addresses, got, want)
+		}
+		gotLines, gotBytes := coalesce(nil, sorted(slices.Clone(addresses)), size)
 		if !slices.Equal(gotLines, slices.Sorted(maps.Keys(lines))) || int(gotBytes) != len(bytes) {
 			t.Fatalf("%d bytes at %v: lines %v and %d bytes", size, addresses, gotLines, gotBytes)
 		}

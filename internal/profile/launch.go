@@ -146,7 +146,8 @@ func (l *launch) called(w *interp.Warp, call *interp.Call) {
 	case hostabi.MarkAccess:
 		c.expectCopy(w, call)
 	case hostabi.CacheInvalidate:
-		l.request(c, w, l.lineOf(w), dropLines, l.linesOf(gather(&l.addresses, call.Args[0], w.Active, 0), 1))
+		lines, _ := l.linesOf(l.touchedBy(call.Args[0], w.Active, 0, 1))
+		l.request(c, w, l.lineOf(w), dropLines, lines)
 	case hostabi.CacheInvalidateAll:
 		l.request(c, w, l.lineOf(w), dropAll, nil)
 	default:

@@ -27,7 +27,6 @@ type hostCopy struct {
 	sequence uint64
 	name     string
 	where    report.Location
-	// hash is 0 before the first launch, when memory holds only what the host put there.
 	hash     uint64
 }
 
@@ -35,6 +34,15 @@ type hostCopy struct {
 func (c *copies) Watch(e *interp.Execution) interp.Hooks {
 	c.memory = e.Memory
 	return interp.Hooks{}
+}
+
+// hash gives 0 before the first launch, when memory holds only what the host put there.
+func (c *copies) hash(address, size uint32) uint64 {
+	if c.memory == nil {
+		return 0
+	}
+	data, _ := c.memory.Slice(address, uint64(size))
+	return maphash.Bytes(hashSeed, data)
 }
 
 // Transferring implements machine.Observer.
@@ -46,10 +54,7 @@ func (c *copies) Transferring(task *machine.Task, t machine.Transfer) {
 	if last < 0 || len(c.list) < maxCopies && (c.list[last].stream != task.Stream || c.list[last].sequence != task.Sequence) {
 		c.list, last = append(c.list, hostCopy{stream: task.Stream, sequence: task.Sequence, name: task.Name, where: task.Where}), last+1
 	}
-	if c.memory != nil {
-		data, _ := c.memory.Slice(t.From, uint64(t.Size))
-		c.list[last].hash += maphash.Bytes(hashSeed, data)
-	}
+	c.list[last].hash += c.hash(t.From, t.Size)
 }
 
 // sorted gives an order that does not depend on the seed.

@@ -4,6 +4,7 @@ import (
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/values"
 )
 
 const pageSize = 4096
@@ -86,7 +87,7 @@ func (s *effects) Watch(e *interp.Execution) interp.Hooks {
 	return hooks
 }
 
-// weigh adds or takes away the bytes that an access may change, each times a number for its address.
+// weigh adds or takes away the bytes that an access may change.
 func (s *effects) weigh(w *interp.Warp, a *interp.Access, sign uint64) {
 	if a.Kind == interp.Load {
 		return
@@ -100,14 +101,21 @@ func (s *effects) weigh(w *interp.Warp, a *interp.Access, sign uint64) {
 		}
 		highest = max(highest, address)
 		data, _ := b.Execution.Memory.Slice(address, uint64(a.Size))
-		var sum uint64
-		for i, value := range data {
-			sum += sign * uint64(value) * mix(uint64(address)+uint64(i)+1)
-		}
+		sum := sign * weight(address, data)
 		if s.changes[b.Execution.Index] += sum; s.pages != nil && b.Execution.Index == s.focus {
 			s.pages[address/pageSize] += sum
 		}
 	}
+}
+
+// weight is linear in the bytes, so it does not matter by which accesses they change.
+func weight(address uint32, data []byte) (sum uint64) {
+	for len(data) > 0 {
+		size := min(len(data), int(4-address%4))
+		sum += values.Bits(data[:size]) << (8 * (address % 4)) * (mix(uint64(address/4)) | 1)
+		address, data = address+uint32(size), data[size:]
+	}
+	return sum
 }
 
 // repeats reports whether a lower lane has the same address.

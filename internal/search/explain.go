@@ -14,23 +14,26 @@ import (
 	"github.com/simtbox/simtbox/internal/values"
 )
 
-// explain narrows a difference down by running both seeds again: to a launch,
-// then to a block and a page, and then to a write. So no run keeps all its writes.
+// partingLaunch is the first that changes global memory differently, or -1.
+func partingLaunch(a, b *trial) int {
+	for i := range min(len(a.effects.changes), len(b.effects.changes)) {
+		if a.effects.changes[i] != b.effects.changes[i] {
+			return i
+		}
+	}
+	return -1
+}
+
+// explain narrows a difference down by running both seeds again: from a launch
+// to a block and a page, and then to a write. So no run keeps all its writes.
 func (run Run) explain(ctx context.Context, a, b *trial, d difference) (report.Finding, error) {
 	finding := report.Finding{Kind: report.SeedDependent, Severity: report.Warning, Message: fmt.Sprintf("seeds %d and %d %s", a.seed, b.seed, d.what)}
 	if d.visible {
 		finding.Severity = report.Error
 	}
 	seeds := [2]uint64{a.seed, b.seed}
-	all, err := underBoth(ctx, run, seeds, func(func()) *effects { return &effects{} })
-	if err != nil {
-		return finding, err
-	}
-	launch := 0
-	for launch < min(len(all[0].changes), len(all[1].changes)) && all[0].changes[launch] == all[1].changes[launch] {
-		launch++
-	}
-	if launch == min(len(all[0].changes), len(all[1].changes)) {
+	launch := partingLaunch(a, b)
+	if launch < 0 {
 		blameCopy(&finding, a.copies.sorted(), b.copies.sorted())
 		return finding, nil
 	}

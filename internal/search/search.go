@@ -26,8 +26,9 @@ type Outcome struct {
 // trial is the Outcome of one seed.
 type trial struct {
 	Outcome
-	seed   uint64
-	copies *copies
+	seed    uint64
+	copies  *copies
+	effects *effects
 }
 
 // Seeds runs count seeds from first on. It gives the report of the first, with
@@ -44,9 +45,9 @@ func (run Run) Seeds(ctx context.Context, first uint64, count int, sources func(
 	})
 	last := report.StatusOK
 	for ; tried < count && (last == report.StatusOK || last == report.StatusFailed || last == report.StatusFault); tried++ {
-		t := &trial{seed: first + uint64(tried), copies: &copies{}}
+		t := &trial{seed: first + uint64(tried), copies: &copies{}, effects: &effects{}}
 		var err error
-		if t.Outcome, err = run(ctx, t.seed, t.copies); err != nil {
+		if t.Outcome, err = run(ctx, t.seed, t.copies, t.effects); err != nil {
 			return nil, err
 		}
 		if last = t.Status; base == nil {
@@ -66,8 +67,11 @@ func (run Run) Seeds(ctx context.Context, first uint64, count int, sources func(
 		if err != nil && ctx.Err() == nil {
 			return nil, err
 		}
-		finding.Notes = append(finding.Notes, report.Note{Message: fmt.Sprintf("%d of the %d other seeds differ from seed %d", differing, tried-1, first)})
-		findings.Add(finding)
+		// A difference that neither shows nor has a place is not worth a warning.
+		if worst.visible || finding.Place() != "" {
+			finding.Notes = append(finding.Notes, report.Note{Message: fmt.Sprintf("%d of the %d other seeds differ from seed %d", differing, tried-1, first)})
+			findings.Add(finding)
+		}
 	}
 	result, merged := *base.Report, findings.Report(base.ExitCode)
 	result.Findings, result.Omitted, result.Seeds = merged.Findings, max(base.Omitted, merged.Omitted), tried
@@ -93,6 +97,8 @@ func compare(a, b *trial) difference {
 		return difference{"print different output: " + line, true}
 	case (a.ExitCode == nil) != (b.ExitCode == nil) || a.ExitCode != nil && *a.ExitCode != *b.ExitCode:
 		return difference{"end differently", true}
+	case sameData && a.ExitCode != nil && partingLaunch(a, b) >= 0:
+		return difference{"give the same output, but leave different data on the device", false}
 	case sameData:
 		return difference{}
 	case a.ExitCode == nil:

@@ -47,6 +47,9 @@ int main() { int* out = zeros<int>(1); k<<<8, 1, 0, stream>>>(out); int v = fetc
 __global__ void k(int* next) { next[1 + blockIdx.x] = asc_atomic_add(next, 1); }
 int main() { int* next = zeros<int>(9); k<<<8, 1, 0, stream>>>(next); puts(fetch(next + 1) < 8 ? "PASS" : "FAIL"); }`,
 			report.StatusOK, `main.asc:2:\d+: warning: .*same output, but copy different data`},
+		{"results that are never fetched", `
+__global__ void k(int* out) { *out = blockIdx.x; }
+int main() { k<<<8, 1, 0, stream>>>(zeros<int>(1)); }`, report.StatusOK, `main.asc:2:\d+: warning: .*leave different data on the device`},
 		{"a copy that does not wait", `
 __global__ void k(int* out) { *out = 5; }
 int main() {

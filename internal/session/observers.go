@@ -56,6 +56,12 @@ func (all observers) LaunchEnded(task *machine.Task, launch *machine.Launch, ent
 	}
 }
 
+func (all observers) HostCalled(name string, start int64, where func() report.Location) {
+	for _, o := range all {
+		o.HostCalled(name, start, where)
+	}
+}
+
 func (all observers) Closed(completed bool) {
 	for _, o := range all {
 		o.Closed(completed)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"slices"
 )
 
@@ -69,7 +70,7 @@ func (r *Recorder) WriteChrome(w io.Writer) error {
 	}
 	for _, sample := range r.memory {
 		file.events = append(file.events, chromeEvent{
-			Name: "Device memory", Phase: "C", Time: sample.time * 1000, Group: hostGroup,
+			Name: "Device memory", Phase: "C", Time: microseconds(sample.time), Group: hostGroup,
 			Args: map[string]any{"bytes": sample.bytes},
 		})
 	}
@@ -131,12 +132,15 @@ func (f *chromeFile) place(s slice) {
 		f.name("thread_name", s.group, f.tracks, s.track)
 	}
 	rows[free].busyUntil = s.end
-	duration := (s.end - s.start) * 1000
+	duration := microseconds(s.end - s.start)
 	f.events = append(f.events, chromeEvent{
-		Name: s.name, Category: s.category, Phase: "X", Time: s.start * 1000, Duration: &duration,
+		Name: s.name, Category: s.category, Phase: "X", Time: microseconds(s.start), Duration: &duration,
 		Group: s.group, Track: rows[free].track, Args: s.args,
 	})
 }
+
+// microseconds keeps the whole nanoseconds that were measured.
+func microseconds(milliseconds float64) float64 { return math.Round(milliseconds*1e6) / 1e3 }
 
 func (f *chromeFile) name(kind string, group, track int, name string) {
 	f.events = append(f.events, chromeEvent{Name: kind, Phase: "M", Group: group, Track: track, Args: map[string]any{"name": name}})

@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/report"
 )
 
 // What a trace file may hold, which keeps it to some tens of megabytes.
@@ -85,15 +86,23 @@ func (r *Recorder) Transferring(task *machine.Task, transfer machine.Transfer) {
 func (r *Recorder) TaskEnded(task *machine.Task) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	r.end(task)
+	if ended, ok := r.open.end(task); ok {
+		r.keep(ended)
+	}
 }
 
-func (r *Recorder) end(task *machine.Task) {
-	switch ended, ok := r.open.end(task); {
-	case !ok:
-	case len(r.tasks) < maxTasks:
-		r.tasks = append(r.tasks, ended)
-	default:
+// HostCalled implements machine.Observer.
+func (r *Recorder) HostCalled(name string, start int64, where func() report.Location) {
+	place := where()
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.keep(r.open.call(name, start, place))
+}
+
+func (r *Recorder) keep(task Task) {
+	if len(r.tasks) < maxTasks {
+		r.tasks = append(r.tasks, task)
+	} else {
 		r.omitted++
 	}
 }
@@ -123,7 +132,7 @@ func (r *Recorder) BlocksRan(launch *machine.Launch, core int, first, count uint
 func (r *Recorder) Closed(bool) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	for task := range r.open.tasks {
-		r.end(task)
+	for _, task := range r.open.rest() {
+		r.keep(task)
 	}
 }

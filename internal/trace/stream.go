@@ -107,12 +107,23 @@ func (s *Stream) Transferring(task *machine.Task, transfer machine.Transfer) {
 func (s *Stream) TaskEnded(task *machine.Task) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	ended, ok := s.open.end(task)
-	switch tasks := &s.batch.tasks; {
-	case !ok:
-	case len(tasks.Tasks) < tasksPerBatch:
-		tasks.Tasks = append(tasks.Tasks, ended)
-	default:
+	if ended, ok := s.open.end(task); ok {
+		s.keep(ended)
+	}
+}
+
+// HostCalled implements machine.Observer.
+func (s *Stream) HostCalled(name string, start int64, where func() report.Location) {
+	place := where()
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.keep(s.open.call(name, start, place))
+}
+
+func (s *Stream) keep(task Task) {
+	if tasks := &s.batch.tasks; len(tasks.Tasks) < tasksPerBatch {
+		tasks.Tasks = append(tasks.Tasks, task)
+	} else {
 		tasks.Omitted++
 	}
 }
@@ -157,6 +168,11 @@ func (s *Stream) LaunchEnded(_ *machine.Task, launch *machine.Launch, _ *report.
 
 // Closed sends the last batch and waits for it. It may be called more than once.
 func (s *Stream) Closed(bool) {
+	s.mutex.Lock()
+	for _, task := range s.open.rest() {
+		s.keep(task)
+	}
+	s.mutex.Unlock()
 	s.stopOnce.Do(func() { close(s.stop) })
 	<-s.done
 }

@@ -2,12 +2,15 @@ package trace
 
 import (
 	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/report"
 )
 
 // openTasks gathers what is learnt about each task between its start and its end.
 type openTasks struct {
 	origin int64
 	tasks  map[*machine.Task]*Task
+	// ofHost is the host's last task, which the call that made it will stand for.
+	ofHost *Task
 }
 
 func newOpenTasks() openTasks {
@@ -40,14 +43,42 @@ func (o *openTasks) setLaunch(task *machine.Task, index int) {
 	}
 }
 
+// end gives a task that is complete, if there is one.
 func (o *openTasks) end(task *machine.Task) (Task, bool) {
 	open := o.tasks[task]
 	if open == nil {
 		return Task{}, false
 	}
 	delete(o.tasks, task)
-	open.End = o.now()
+	if open.End = o.now(); task.Stream == machine.Host {
+		// An earlier one came of no call, as the copies of a launch without host code do.
+		if open, o.ofHost = o.ofHost, open; open == nil {
+			return Task{}, false
+		}
+	}
 	return *open, true
+}
+
+// call gives the task of a call that has returned.
+func (o *openTasks) call(name string, start int64, where report.Location) Task {
+	call := Task{Name: name, Start: o.milliseconds(start), End: o.now(), File: where.File, Line: where.Line}
+	if work := o.ofHost; work != nil && work.Start >= call.Start {
+		call.Bytes, o.ofHost = work.Bytes, nil
+	}
+	return call
+}
+
+// rest ends what a fault or a timeout has cut short, and gives all that is held back.
+func (o *openTasks) rest() (rest []Task) {
+	for task := range o.tasks {
+		if ended, ok := o.end(task); ok {
+			rest = append(rest, ended)
+		}
+	}
+	if o.ofHost != nil {
+		rest, o.ofHost = append(rest, *o.ofHost), nil
+	}
+	return rest
 }
 
 func (o *openTasks) span(core int, first, count uint64, start, end int64) Span {

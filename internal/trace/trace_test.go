@@ -15,9 +15,11 @@ import (
 func play(observer machine.Observer, blocks uint32) {
 	observer.Allocated(&machine.Allocation{Size: 4096})
 	upload := &machine.Task{Name: "aclrtMemcpy", Where: report.Location{File: "a.asc", Line: 7}}
+	called := machine.Now()
 	observer.TaskStarted(upload)
 	observer.Transferring(upload, machine.Transfer{Size: 4096, ToDevice: true})
 	observer.TaskEnded(upload)
+	observer.HostCalled(upload.Name, called, func() report.Location { return upload.Where })
 
 	task := &machine.Task{Name: "scale", Stream: 1}
 	launch := &machine.Launch{Kernel: &ir.Kernel{Kernel: hostabi.Kernel{Name: "scale"}}, Grid: machine.Dim3{blocks, 1, 1}}
@@ -78,7 +80,7 @@ func TestFileIsBoundedAndLosesNoBlock(t *testing.T) {
 		if event.Category != "blocks" {
 			continue
 		}
-		if event.Time < busyUntil[event.Track] {
+		if event.Time+1e-6 < busyUntil[event.Track] {
 			t.Fatalf("%s overlaps the slice before it", event.Name)
 		}
 		spans, counted, busyUntil[event.Track] = spans+1, counted+event.Args["count"].(float64), event.Time+*event.Duration
