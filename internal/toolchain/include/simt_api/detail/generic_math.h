@@ -1,6 +1,8 @@
 // The functions of math_functions.h whose names serve several types. As
 // templates they give way to a program's own functions of these names.
 #pragma once
+// Only a system header may declare device functions ahead of constexpr ones.
+#pragma clang system_header
 
 namespace __simtbox {
 
@@ -44,19 +46,39 @@ __SIMT_INLINE long long llmin(long long x, long long y) { return min(x, y); }
 __SIMT_INLINE unsigned long long ullmax(unsigned long long x, unsigned long long y) { return max(x, y); }
 __SIMT_INLINE unsigned long long ullmin(unsigned long long x, unsigned long long y) { return min(x, y); }
 
+// libstdc++'s overloads for float are constexpr, so device code would call them and through them
+// the C library, unless a device function with the same signature comes first.
+#ifdef __SIMTBOX_SANDBOX__
+#define __SIMT_BEFORE_STANDARD(name, parameters, arguments)
+#else
+#define __SIMT_BEFORE_STANDARD(name, parameters, arguments) \
+    namespace std { __SIMT_INLINE float name parameters { return ::name##f arguments; } }
+#endif
+
 // C++'s overloads without the f, for floats. A double has only those that are single instructions.
-#define __SIMT_FOR_FLOATS(name)                                                                                \
-    template <class... T, class = __simtbox::when<(__is_same(T, float) && ...)>>                               \
-    __SIMT_INLINE auto name(T... x) -> decltype(name##f(x...)) { return name##f(x...); }
-#define __SIMT_FOR_DOUBLES_TOO(name)                                                                           \
-    __SIMT_FOR_FLOATS(name)                                                                                    \
+#define __SIMT_FOR_FLOATS(name, parameters, arguments)                                  \
+    template <class... T, class = __simtbox::when<(__is_same(T, float) && ...)>>        \
+    __SIMT_INLINE auto name(T... x) -> decltype(name##f(x...)) { return name##f(x...); } \
+    __SIMT_BEFORE_STANDARD(name, parameters, arguments)
+#define __SIMT_OF_ONE(name) __SIMT_FOR_FLOATS(name, (float x), (x))
+#define __SIMT_OF_TWO(name) __SIMT_FOR_FLOATS(name, (float x, float y), (x, y))
+#define __SIMT_FOR_DOUBLES_TOO(name) \
+    __SIMT_OF_ONE(name)              \
     template <class T> __SIMT_INLINE __simtbox::when<__is_same(T, double), T> name(T x) { return __builtin_##name(x); }
 
 __SIMT_FOR_DOUBLES_TOO(sqrt) __SIMT_FOR_DOUBLES_TOO(fabs) __SIMT_FOR_DOUBLES_TOO(floor) __SIMT_FOR_DOUBLES_TOO(ceil)
 __SIMT_FOR_DOUBLES_TOO(trunc) __SIMT_FOR_DOUBLES_TOO(rint)
-__SIMT_FOR_FLOATS(round) __SIMT_FOR_FLOATS(fmax) __SIMT_FOR_FLOATS(fmin) __SIMT_FOR_FLOATS(fma) __SIMT_FOR_FLOATS(fmod)
-__SIMT_FOR_FLOATS(exp) __SIMT_FOR_FLOATS(exp2) __SIMT_FOR_FLOATS(log) __SIMT_FOR_FLOATS(log2) __SIMT_FOR_FLOATS(log10)
-__SIMT_FOR_FLOATS(pow) __SIMT_FOR_FLOATS(sin) __SIMT_FOR_FLOATS(cos) __SIMT_FOR_FLOATS(tan) __SIMT_FOR_FLOATS(atan2)
-__SIMT_FOR_FLOATS(tanh) __SIMT_FOR_FLOATS(erf)
+__SIMT_OF_ONE(round) __SIMT_OF_ONE(nearbyint) __SIMT_OF_ONE(cbrt) __SIMT_OF_ONE(exp) __SIMT_OF_ONE(exp2) __SIMT_OF_ONE(expm1)
+__SIMT_OF_ONE(log) __SIMT_OF_ONE(log2) __SIMT_OF_ONE(log10) __SIMT_OF_ONE(log1p)
+__SIMT_OF_ONE(sin) __SIMT_OF_ONE(cos) __SIMT_OF_ONE(tan) __SIMT_OF_ONE(asin) __SIMT_OF_ONE(acos) __SIMT_OF_ONE(atan)
+__SIMT_OF_ONE(sinh) __SIMT_OF_ONE(cosh) __SIMT_OF_ONE(tanh) __SIMT_OF_ONE(asinh) __SIMT_OF_ONE(acosh) __SIMT_OF_ONE(atanh)
+__SIMT_OF_ONE(erf) __SIMT_OF_ONE(erfc) __SIMT_OF_ONE(tgamma) __SIMT_OF_ONE(lgamma)
+__SIMT_OF_TWO(fmax) __SIMT_OF_TWO(fmin) __SIMT_OF_TWO(fdim) __SIMT_OF_TWO(fmod) __SIMT_OF_TWO(remainder)
+__SIMT_OF_TWO(pow) __SIMT_OF_TWO(atan2) __SIMT_OF_TWO(hypot)
+__SIMT_FOR_FLOATS(fma, (float x, float y, float z), (x, y, z))
+
 #undef __SIMT_FOR_DOUBLES_TOO
+#undef __SIMT_OF_TWO
+#undef __SIMT_OF_ONE
 #undef __SIMT_FOR_FLOATS
+#undef __SIMT_BEFORE_STANDARD

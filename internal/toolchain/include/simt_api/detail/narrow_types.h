@@ -100,3 +100,18 @@ template <class T> __SIMT_SHARED constexpr when<is_narrow<T>, T> operator-(T x) 
 }
 
 }  // namespace __simtbox::operators
+
+namespace __simtbox {
+
+// An arm of a conditional, converted as the other arm's type demands.
+template <class Other, class T> __SIMT_SHARED constexpr decltype(auto) arm(T&& own) {
+    using A = __decay(T);
+    using B = __decay(Other);
+    if constexpr ((is_narrow<A> || is_narrow<B>) && !__is_same(A, B)) return static_cast<decltype(A() + B())>(own);
+    else return static_cast<T>(own);
+}
+
+}  // namespace __simtbox
+
+// The toolchain puts this in a conditional that mixes a narrow float with another number.
+#define __SIMT_ARMS(yes, no) ::__simtbox::arm<decltype(no)>(yes) : ::__simtbox::arm<decltype(yes)>(no)
