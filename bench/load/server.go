@@ -119,11 +119,11 @@ func (s *server) metric(name string) (value float64, err error) {
 }
 
 func (s *server) get(path string) ([]byte, error) {
-	return read(s.client.Get(s.url + path)) //nolint:bodyclose // read does.
+	return read(s.client.Get(s.url + path))
 }
 
 func (s *server) post(path, contentType string, body []byte) ([]byte, error) {
-	return read(s.client.Post(s.url+path, contentType, bytes.NewReader(body))) //nolint:bodyclose // read does.
+	return read(s.client.Post(s.url+path, contentType, bytes.NewReader(body)))
 }
 
 func read(response *http.Response, err error) ([]byte, error) {

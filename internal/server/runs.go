@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -27,13 +28,9 @@ type progress struct {
 // submit queues a request as a job, and waits for it unless the query says otherwise.
 func (s *Server) submit(read jobReader) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		wait, err := true, error(nil)
-		if text := c.QueryParam("wait"); text != "" {
-			if wait, err = strconv.ParseBool(text); err != nil {
-				return jobs.Invalid("wait", "must be true or false")
-			}
-		}
-		if wait {
+		if wait, err := strconv.ParseBool(cmp.Or(c.QueryParam("wait"), "true")); err != nil {
+			return jobs.Invalid("wait", "must be true or false")
+		} else if wait {
 			return s.ask(read)(c)
 		}
 		id, finish, err := s.enqueue(c, read)
