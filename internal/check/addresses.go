@@ -10,7 +10,7 @@ import (
 // checkAddresses reports the lanes that miss a live object, and gives the others.
 func (l *launch) checkAddresses(w *interp.Warp, a *interp.Access, part interp.Part) interp.Mask {
 	object := part.Object
-	inside, addressBits := within(w, a, part)
+	inside := within(w, a, part)
 	if object != nil && object.Space == interp.Global {
 		if t := l.targetOf(object); t.freedBy != nil {
 			l.reportFreed(w, a, part, t.buffer)
@@ -24,7 +24,7 @@ func (l *launch) checkAddresses(w *interp.Warp, a *interp.Access, part interp.Pa
 		return 0
 	}
 	// The launch ends at a misaligned atomic, with a finding of its own.
-	if addressBits&(a.Align-1) != 0 && !a.Atomic {
+	if a.AnyBits&(a.Align-1) != 0 && !a.Atomic {
 		l.checkAlignment(w, a.Addresses, inside, a.Size, a.Align)
 	}
 	if a.Kind != interp.Load && (object.Constant || a.Kind != interp.Store && object.Space != interp.Global) {
@@ -33,24 +33,25 @@ func (l *launch) checkAddresses(w *interp.Warp, a *interp.Access, part interp.Pa
 	return inside
 }
 
-// within gives the lanes whose bytes are all in the object, and the bits that any address has.
-func within(w *interp.Warp, a *interp.Access, part interp.Part) (inside interp.Mask, addressBits uint32) {
+// within gives the lanes whose bytes are all in the object.
+func within(w *interp.Warp, a *interp.Access, part interp.Part) interp.Mask {
 	object := part.Object
 	if object == nil || object.Space == interp.Host || object.Stranger || object.Size < a.Size {
-		return 0, 0
+		return 0
 	}
 	start, last, stride := object.Address(w, 0), object.Size-a.Size, uint32(0)
 	if object.Space == interp.Local {
 		stride = w.Block.StackStride
+	} else if a.Lowest >= start && a.Highest-start <= last {
+		return part.Mask
 	}
-	inside = part.Mask
+	inside := part.Mask
 	for lane := range part.Mask.Lanes() {
-		address := a.Address(lane)
-		if addressBits |= address; address-start-uint32(lane)*stride > last {
+		if a.Address(lane)-start-uint32(lane)*stride > last {
 			inside &^= interp.Lane(lane)
 		}
 	}
-	return inside, addressBits
+	return inside
 }
 
 func (l *launch) reportStrays(w *interp.Warp, a *interp.Access, lanes interp.Mask) {

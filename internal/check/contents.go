@@ -16,8 +16,8 @@ const maxTraces = 1 << 16
 type contents struct {
 	// defined has a bit for each byte, and a spare byte at its end.
 	defined []byte
-	// missing counts the bytes that are not.
-	missing uint32
+	// missing counts the bytes that are not, of size.
+	missing, size uint32
 	// traces is by word, and counts only for bytes that are not defined.
 	traces map[uint32]trace
 }
@@ -38,7 +38,7 @@ type trace struct {
 const traceWord = 4
 
 func newContents(size uint32) contents {
-	return contents{defined: make([]byte, size/8+2), missing: size}
+	return contents{defined: make([]byte, size/8+2), missing: size, size: size}
 }
 
 // undefinedAt has a bit for each of up to 8 bytes that is not defined.
@@ -138,4 +138,17 @@ func (c *contents) keepTrace(offset uint32, undefined uint8, t trace) {
 func (c *contents) traceOf(offset uint32, undefined uint8) (trace, bool) {
 	t, ok := c.traces[(offset+uint32(bits.TrailingZeros8(undefined)))/traceWord]
 	return t, ok
+}
+
+// definedAround reports quickly whether a short span is all defined, with the bytes beside it.
+func (c *contents) definedAround(start, end uint32) bool {
+	if end > c.size || start > end || end-start > 512 {
+		return false
+	}
+	for _, eight := range c.defined[start/8 : (end+7)/8] {
+		if eight != 0xff {
+			return false
+		}
+	}
+	return true
 }

@@ -21,11 +21,14 @@ const (
 // racer compares one piece of an access with its object's history.
 type racer struct {
 	*launch
-	w     *interp.Warp
-	b     *block
-	a     *interp.Access
-	p     *piece
-	class class
+	w          *interp.Warp
+	b          *block
+	a          *interp.Access
+	p          *piece
+	class      class
+	supersedes bool
+	// laneZero is the cell of the access, for lane 0.
+	laneZero cell
 	// Cells below floor are ordered before the access, and those from own on are
 	// the block's. Of those, the ones below barrier are ordered.
 	floor, own, barrier cell
@@ -48,13 +51,10 @@ func (l *launch) findRaces(w *interp.Warp, b *block, a *interp.Access, p *piece,
 			l.findRivalTransfers(w, a, p, class, lanes)
 		}
 	}
-	r.floor = floor.firstCell()
+	r.floor, r.laneZero = floor.firstCell(), newCell(l.now, w.Site(), w.Thread(0))
 
-	h, multiples := p.history, a.Size
-	for lane := range lanes.Lanes() {
-		multiples |= a.Address(lane) - p.base
-	}
-	l.shadow.fit(h, multiples)
+	h := p.history
+	l.shadow.fit(h, a.Size|a.AnyBits|p.base)
 	l.shadow.makeRoom()
 	rivals := conflicts[class]
 	for other, latest := range h.latest {
@@ -65,43 +65,68 @@ func (l *launch) findRaces(w *interp.Warp, b *block, a *interp.Access, p *piece,
 	if h.latest[class] = l.now; class == plainWrite {
 		rivals |= class.planes()
 	}
-	r.visit(lanes, rivals)
+	// An update whose result is used has seen the earlier ones, and stands for them.
+	r.supersedes = class == atomicWrite && a.Observed
+	if rivals == 0 && !r.supersedes && a.Lowest == a.Highest {
+		// Two lanes of a broadcast are all that a page could remember.
+		second := lanes & (lanes - 1)
+		lanes &^= second & (second - 1)
+	}
+	for rest := lanes; rest != 0; rest &= rest - 1 {
+		if rest = r.skim(rest, rivals); rest == 0 {
+			break
+		}
+		r.visit(rest.First(), rivals)
+	}
 }
 
-// visit is the checker's inner loop.
-func (r *racer) visit(lanes interp.Mask, rivals planeSet) {
-	h, addresses, base := r.p.history, &r.a.Addresses.Bits, r.p.base
-	pages, shift, grains := h.pages, h.shift&7, r.a.Size>>(h.shift&7)
-	warp, mine := newCell(r.now, r.w.Site(), r.w.Thread(0)), 2*r.class&7
-	// An update whose result is used has seen the earlier ones, and stands for them.
-	supersedes := r.class == atomicWrite && r.a.Observed
-	previous, repeats := ^uint32(0), 0
-	for rest := lanes; rest != 0; rest &= rest - 1 {
-		lane := rest.First()
-		first := (uint32(addresses[lane]) - base) >> shift
-		if first != previous {
-			previous, repeats = first, 0
-		} else if repeats++; repeats > 1 && rivals == 0 && !supersedes {
-			// Two lanes of a broadcast are all that a page could remember.
-			continue
+// skim is the checker's inner loop. It records lanes for as long as they are
+// simple cases that cannot race, calling nothing, and gives the lanes that are left.
+func (r *racer) skim(lanes interp.Mask, rivals planeSet) interp.Mask {
+	pages, shift := r.p.history.pages, r.p.history.shift&7
+	if r.supersedes || r.a.Size>>shift != 1 {
+		return lanes
+	}
+	addresses, base, mine := &r.a.Addresses.Bits, r.p.base, 2*r.class&6
+	for ; lanes != 0; lanes &= lanes - 1 {
+		lane := lanes.First()
+		i := (uint32(addresses[lane]) - base) >> shift
+		p, at, access := &pages[i/pageCells], uint8(i), r.laneZero+cell(lane)
+		first := p.planes[mine]
+		if first == nil {
+			break
 		}
-		access := warp + cell(lane)
-		for i := first; i < first+grains; i++ {
-			p, at := &pages[i/pageCells], uint8(i)
-			if p.packed != nil {
-				r.shadow.thaw(p, r.first)
-			}
-			for others := p.present & rivals; others != 0; others &= others - 1 {
-				if c := p.planes[others.first()][at]; !r.plainlyOrdered(c, access) {
-					r.suspect(p, others.first(), at, access, i == first)
-				}
-			}
-			if cells := p.planes[mine]; cells != nil && !supersedes && r.plainlyOrdered(cells[at], access) {
-				cells[at] = access
-			} else {
-				r.record(p, at, access, supersedes)
+		for others := p.present & rivals; others != 0; others &= others - 1 {
+			if !r.plainlyOrdered(p.planes[others.first()][at], access) {
+				return lanes
 			}
 		}
+		if c := first[at]; r.plainlyOrdered(c, access) {
+			first[at] = access
+		} else if second := p.planes[mine+1]; second != nil && (c < r.born || c >= r.own && (second[at] >= r.own || second[at] < r.floor)) {
+			second[at] = access
+		} else {
+			break
+		}
+	}
+	return lanes
+}
+
+// visit does any case of one lane.
+func (r *racer) visit(lane int, rivals planeSet) {
+	h, access := r.p.history, r.laneZero+cell(lane)
+	first := (r.a.Address(lane) - r.p.base) >> h.shift
+	for i := first; i < first+r.a.Size>>h.shift; i++ {
+		p, at := &h.pages[i/pageCells], uint8(i)
+		if p.packed != nil {
+			r.shadow.thaw(p, r.first)
+		}
+		for others := p.present & rivals; others != 0; others &= others - 1 {
+			if !r.plainlyOrdered(p.planes[others.first()][at], access) {
+				r.suspect(p, others.first(), at, access, i == first)
+			}
+		}
+		r.record(p, at, access)
 	}
 }
 
@@ -137,16 +162,16 @@ func (l *launch) distanceOf(other *launchRecord) distance {
 }
 
 // record puts an access in the place of the nearer of its class's two.
-func (r *racer) record(p *page, at uint8, access cell, supersedes bool) {
+func (r *racer) record(p *page, at uint8, access cell) {
 	i := int(2*r.class) & 6
 	first, second := p.planes[i], p.planes[i+1]
 	if first == nil {
 		first = r.shadow.addPlane(r.p.history, p, i)
 	}
 	switch near := r.distance(first[at], access); {
-	case supersedes && second != nil:
+	case r.supersedes && second != nil:
 		first[at], second[at] = access, 0
-	case supersedes || near == ordered:
+	case r.supersedes || near == ordered:
 		first[at] = access
 	case second == nil:
 		r.shadow.addPlane(r.p.history, p, i+1)[at] = access
@@ -170,7 +195,7 @@ func (r *racer) suspect(p *page, plane int, at uint8, access cell, counts bool) 
 	}
 	key := findingKey{kind: report.Race, site: r.w.Site(), other: earlier.site(r.sites)}
 	safe := r.handedOver(r.w, r.b, lane, owner, earlier, key) || class == atomicWrite && r.hasSeen(p, at, earlier, access)
-	if r.class == plainRead && far > sameBlock && counts && (safe && r.seen[key] == nil || class == atomicWrite && r.cachedBefore(lane, earlier)) {
+	if r.class == plainRead && far > sameBlock && counts && (safe && !r.racingSites[key.site] || class == atomicWrite && r.cachedBefore(lane, earlier)) {
 		r.checkFreshness(lane, owner, earlier)
 	}
 	if safe {

@@ -36,9 +36,26 @@ func (l *launch) loaded(w *interp.Warp, b *block, a *interp.Access, p *piece) {
 	if t := p.target; t != nil && t.traces != nil {
 		t.spill.readBy(l.launchRecord, b, w)
 	}
-	var origins []interp.Origin
 	// What a rival transfer leaves undefined is part of that race.
-	for rest := p.lanes; rest != 0 && p.contents.missing > 0 && (p.target == nil || len(p.target.rivals) == 0); rest &= rest - 1 {
+	if !p.allDefined(a) && (p.target == nil || len(p.target.rivals) == 0) {
+		l.taintLoad(w, a, p)
+	}
+	if a.Kind == interp.Exchange {
+		l.stored(w, b, a, p)
+	} else if a.Kind != interp.Load {
+		l.checkOperand(w, a, a.Data, p.lanes)
+		l.checkOperand(w, a, a.Expected, p.lanes)
+	}
+}
+
+// allDefined may fail to see that the bytes of an access are.
+func (p *piece) allDefined(a *interp.Access) bool {
+	return p.contents.missing == 0 || p.contents.definedAround(a.Lowest-p.base, a.Highest-p.base+a.Size)
+}
+
+func (l *launch) taintLoad(w *interp.Warp, a *interp.Access, p *piece) {
+	var origins []interp.Origin
+	for rest := p.lanes; rest != 0; rest &= rest - 1 {
 		lane := rest.First()
 		offset := a.Address(lane) - p.base
 		undefined := p.contents.undefinedAt(offset, a.Size)
@@ -56,18 +73,14 @@ func (l *launch) loaded(w *interp.Warp, b *block, a *interp.Access, p *piece) {
 			t.taint.Origin = origin
 		}
 		t.taint.Bits = byteBits(undefined)
-		if a.Kind > interp.Exchange {
+		if a.Kind == interp.Load || a.Kind == interp.Exchange {
+			a.Result.SetTaint(lane, t.taint)
+		} else {
 			l.reportUse(w, lane, 1, t.taint, "is updated atomically")
-			p.contents.set(offset, a.Size, 0)
-		} else if a.Result.SetTaint(lane, t.taint); a.Kind == interp.Exchange {
+		}
+		if a.Kind != interp.Load {
 			p.contents.set(offset, a.Size, 0)
 		}
-	}
-	if a.Kind == interp.Exchange {
-		l.stored(w, b, a, p)
-	} else if a.Kind != interp.Load {
-		l.checkOperand(w, a, a.Data, p.lanes)
-		l.checkOperand(w, a, a.Expected, p.lanes)
 	}
 }
 
@@ -85,7 +98,7 @@ func (l *launch) checkOperand(w *interp.Warp, a *interp.Access, operand *interp.
 // stored gives memory the definedness of what a store puts there.
 func (l *launch) stored(w *interp.Warp, b *block, a *interp.Access, p *piece) {
 	tainted := a.Data.Undefined & p.lanes
-	if p.contents.missing > 0 {
+	if !p.allDefined(a) {
 		for lane := range (p.lanes &^ tainted).Lanes() {
 			p.contents.set(a.Address(lane)-p.base, a.Size, 0)
 		}

@@ -86,6 +86,7 @@ func (w *Warp) access(form *accessForm, v *ir.Value, result, addresses, first, s
 	case CompareExchange:
 		a.Data, a.Expected = second, first
 	}
+	a.Lowest, a.Highest, a.AnyBits = survey(addresses, a.Mask)
 	if addresses.Undefined != 0 {
 		w.use(AsAddress, addresses, a.Mask)
 	}
@@ -107,15 +108,28 @@ func (w *Warp) access(form *accessForm, v *ir.Value, result, addresses, first, s
 	}
 }
 
+// survey spares most later steps a pass over the lanes.
+func survey(addresses *Register, mask Mask) (lowest, highest, anyBits uint32) {
+	lowest = math.MaxUint32
+	if low, past := mask.span(); past-low == mask.Count() {
+		for _, address := range addresses.Bits[low:past] {
+			lowest, highest, anyBits = min(lowest, uint32(address)), max(highest, uint32(address)), anyBits|uint32(address)
+		}
+		return lowest, highest, anyBits
+	}
+	for lane := range mask.Lanes() {
+		address := uint32(addresses.Bits[lane])
+		lowest, highest, anyBits = min(lowest, address), max(highest, address), anyBits|address
+	}
+	return lowest, highest, anyBits
+}
+
 // reachable ends the launch unless the chip could make the access.
 func (w *Warp) reachable(a *Access) bool {
 	e := w.execution
-	var farthest, anyBits uint32
-	for lane := range a.Mask.Lanes() {
-		farthest, anyBits = max(farthest, a.Address(lane)-e.Memory.Base), anyBits|a.Address(lane)
-	}
 	last := uint32(len(e.memory)) - a.Size
-	if farthest <= last && (!a.Atomic || anyBits&(a.Size-1) == 0) {
+	inMemory := a.Lowest >= e.Memory.Base && a.Highest-e.Memory.Base <= last
+	if inMemory && (!a.Atomic || a.AnyBits&(a.Size-1) == 0) {
 		return true
 	}
 	w.findParts(a)
@@ -123,7 +137,7 @@ func (w *Warp) reachable(a *Access) bool {
 		if address := a.Address(lane); address-e.Memory.Base > last {
 			e.fail(w, w.Stray(a, lane))
 			break
-		} else if farthest <= last && address%a.Size != 0 {
+		} else if inMemory && address%a.Size != 0 {
 			e.fail(w, w.Misaligned(lane, a.Object(lane), address, a.Size, a.Size))
 			break
 		}
@@ -141,31 +155,33 @@ func (w *Warp) perform(a *Access, form *accessForm) {
 	default:
 		e.store(a)
 	}
-	if a.Kind == Store {
-		if a.Data.object != nil && a.Size >= 4 {
-			w.rememberPointers(a)
+	if a.Result != nil {
+		if a.Result.reset(); form.pointer {
+			w.recallPointers(a)
 		}
-		return
 	}
-	if a.Result.reset(); form.pointer {
-		w.recallPointers(a)
+	if (a.Kind == Store || a.Kind == Exchange) && a.Data.object != nil && a.Size >= 4 {
+		w.rememberPointers(a)
 	}
-	if a.Observed && (a.Atomic || a.Mask&w.Uncached != 0) {
+	if a.Observed && (a.Atomic || a.Waits || a.Mask&w.Uncached != 0) {
 		w.poll(a)
 	}
 }
 
 func (e *Execution) load(a *Access) {
 	memory, base, addresses, result := e.memory, e.Memory.Base, &a.Addresses.Bits, &a.Result.Bits
-	if a.Size == 4 {
+	switch {
+	case a.Lowest == a.Highest:
+		a.Result.fill(read(memory[a.Lowest-base:], a.Size))
+	case a.Size == 4:
 		for lane := range a.Mask.Lanes() {
 			at := uint64(uint32(addresses[lane]) - base)
 			result[lane] = uint64(binary.LittleEndian.Uint32(memory[at : at+4]))
 		}
-		return
-	}
-	for lane := range a.Mask.Lanes() {
-		result[lane] = read(memory[uint32(addresses[lane])-base:], a.Size)
+	default:
+		for lane := range a.Mask.Lanes() {
+			result[lane] = read(memory[uint32(addresses[lane])-base:], a.Size)
+		}
 	}
 }
 

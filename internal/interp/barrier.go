@@ -76,13 +76,23 @@ func (all crowds) notes(e *Execution) (notes []report.Note) {
 }
 
 // addAbsent adds the lanes of a warp that are not active.
-func (all *crowds) addAbsent(w *Warp, doing string) {
+func (all *crowds) addAbsent(w *Warp) {
 	e, absent := w.execution, w.lanes()
 	if w.state != exited {
 		absent &^= w.Active
 	}
+	leaving := w.lanes() &^ w.Live
+	for f := w.frame; f != nil; f = f.caller {
+		for _, p := range f.parked {
+			if f.caller == nil && !p.at.reachesBarrier {
+				leaving |= p.lanes
+			}
+		}
+	}
 	for _, parting := range slices.Backward(w.partings) {
-		all.add(w, parting.lanes&absent, e.site(parting.pos, parting.caller), doing)
+		site := e.site(parting.pos, parting.caller)
+		all.add(w, parting.lanes&absent&leaving, site, "turned off here, to return with no further barrier")
+		all.add(w, parting.lanes&absent&^leaving, site, "went another way here")
 		absent &^= parting.lanes
 	}
 	all.add(w, absent&^w.Live, w.exitedAt, "had returned")
@@ -95,7 +105,7 @@ func (b *Block) explainDivergence() *report.Finding {
 		if w.state == atBarrier {
 			waiting.add(w, w.Active, w.Site(), "waited at this other barrier")
 		}
-		absent.addAbsent(w, "went another way here")
+		absent.addAbsent(w)
 	}
 	slices.SortStableFunc(waiting, func(a, b *crowd) int { return cmp.Compare(a.site.Pos, b.site.Pos) })
 	here := waiting[0]

@@ -13,6 +13,8 @@ type function struct {
 	// A frame's registers are the parameters, then the constants, then its own.
 	constants []*Register
 	own       int
+	// placed has each value's register by ID, or 0 for a phi that is not needed.
+	placed []register
 	// spare frames are not in use.
 	spare []*frame
 }
@@ -32,6 +34,8 @@ type basic struct {
 	// end holds the control value, and stands for the block's last instruction.
 	end   instruction
 	edges [2]edge
+	// detour is worked out when the condition is first undefined.
+	detour *detour
 	// loop is set in a header and in its latch.
 	loop *loop
 	// reachesBarrier and reachesSignal tell whether a barrier, or a write that

@@ -58,7 +58,7 @@ func compile(source *ir.Func, stepping bool, seed uint64) *function {
 		latch.rank, latch.reachesBarrier, latch.reachesSignal = rank, barriers[loop.Header.Index], signalling[loop.Header.Index]
 		rank++
 	})
-	c.entry = &c.blocks[0]
+	c.entry, c.placed = &c.blocks[0], c.registers
 	return c.function
 }
 
@@ -225,10 +225,10 @@ func (c *compiler) classify(in *instruction) {
 		in.access.pointer = c.pointers[v.ID] && in.access.size >= 4 && (v.Type == wasm.I32 || v.Type == wasm.I64)
 	case isCall(v):
 		in.op = opCall
-	case ir.MayTrap(v.Op):
+	case canTrap(v):
 		in.op = opTrapping
 	case v.Op == ir.Narrow || v.Op.Info().Class == wasm.Numeric:
-		in.op, in.kernel, in.derives = opNumeric, kernelOf(v.Op), derivationOf(v)
+		in.op, in.kernel, in.derives = opNumeric, kernelOf(v), derivationOf(v)
 	default:
 		in.op = otherOpcodes[v.Op]
 	}

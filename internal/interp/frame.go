@@ -26,6 +26,7 @@ type frame struct {
 	// calling are the lanes that make the current call. If it is through a
 	// table, uncalled are those that still wait for their turn.
 	calling, uncalled Mask
+	doubts            []doubt
 	rounds            []round
 	caller            *frame
 	calledAt          *Site
@@ -84,6 +85,7 @@ func (w *Warp) pushFrame(callee *function) *frame {
 		f = w.execution.machine.newFrame(callee)
 	}
 	f.block, f.next, f.current, f.parked = callee.entry, 0, &callee.entry.end, f.parked[:0]
+	f.doubts = f.doubts[:0]
 	f.lanes, f.uncalled, f.caller, f.calledAt, f.depth = w.Active, 0, w.frame, nil, 0
 	if f.caller != nil {
 		f.depth = f.caller.depth + 1

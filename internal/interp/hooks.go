@@ -87,6 +87,8 @@ type Access struct {
 	Instruction *ir.Value
 	// Addresses are device addresses.
 	Addresses *Register
+	// Lowest and Highest are the extremes of the lanes' addresses, and AnyBits is all of them or-ed.
+	Lowest, Highest, AnyBits uint32
 	// Data is what is stored or combined, and nil for a Load. Expected is what
 	// a CompareExchange looks for.
 	Data, Expected *Register

@@ -2,6 +2,7 @@ package interp
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/wasm"
@@ -11,13 +12,40 @@ import (
 type kernel func(result, a, b []uint64)
 
 // kernelOf gives a loop of its own for the common instructions, and otherwise one over ir.Eval.
-func kernelOf(op ir.Op) kernel {
+func kernelOf(v *ir.Value) kernel {
+	op := v.Op
 	if k := kernels[op]; k != nil {
 		return k
+	}
+	if ir.MayTrap(op) {
+		return divisionBy(op, v.Args[1].Aux)
 	}
 	return func(r, a, b []uint64) {
 		for i := range r {
 			r[i], _ = ir.Eval(op, a[i], b[i])
+		}
+	}
+}
+
+// divisionBy takes a constant that cannot trap. Dividends are seldom negative
+// or large, and divisors mostly powers of two.
+func divisionBy(op ir.Op, divisor uint64) kernel {
+	shift, remainder := bits.TrailingZeros64(divisor)&63, isRemainder(op)
+	return func(r, a, _ []uint64) {
+		for i, x := range a[:len(r)] {
+			var quotient uint64
+			switch {
+			case x|divisor >= sign32:
+				r[i], _ = ir.Eval(op, x, divisor)
+				continue
+			case divisor == 1<<shift:
+				quotient = x >> shift
+			default:
+				quotient = uint64(uint32(x) / uint32(divisor))
+			}
+			if r[i] = quotient; remainder {
+				r[i] = x - quotient*divisor
+			}
 		}
 	}
 }

@@ -154,18 +154,14 @@ func (o *Object) Extent(file string) string {
 	case o.Space == Shared && o.Unsized:
 		return fmt.Sprintf("the %s of dynamic shared memory that the launch asked for", Plural(int(o.Size), "byte"))
 	case o.Where.Line == 0:
-		return fmt.Sprintf("the %s of %s", extent, cmp.Or(o.allocationName(), o.Label()))
+		if o.Name == "" {
+			return "its " + extent
+		}
+		return fmt.Sprintf("the %s of %s", extent, o.Name)
 	case o.Space == Global && !o.Allocation.Internal:
 		return fmt.Sprintf("the %s allocated at %s", extent, LineOf(o.Where, file))
 	}
 	return fmt.Sprintf("the %s declared at %s", extent, LineOf(o.Where, file))
-}
-
-func (o *Object) allocationName() string {
-	if o.Allocation == nil {
-		return ""
-	}
-	return o.Allocation.Name
 }
 
 // Notes points at where the object comes from, if that is known.

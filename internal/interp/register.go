@@ -14,8 +14,8 @@ type Register struct {
 }
 
 func (r *Register) fill(bits uint64) {
-	for lane := range r.Bits {
-		r.Bits[lane] = bits
+	for lane := 0; lane < WarpSize; lane += 4 {
+		r.Bits[lane], r.Bits[lane+1], r.Bits[lane+2], r.Bits[lane+3] = bits, bits, bits, bits
 	}
 }
 
@@ -24,15 +24,12 @@ func (r *Register) reset() { r.object, r.Undefined = nil, 0 }
 
 // nonzero gives the lanes of the mask in which the value is not zero.
 func (r *Register) nonzero(mask Mask) Mask {
-	var found Mask
-	for lane := WarpSize - 1; lane >= 0; lane-- {
-		var bit Mask
-		if r.Bits[lane] != 0 {
-			bit = 1
-		}
-		found = found<<1 | bit
+	var found uint64
+	for lane := 0; lane < WarpSize; lane += 4 {
+		four := (*[4]uint64)(r.Bits[lane:])
+		found |= (truth(four[0] != 0) | truth(four[1] != 0)<<1 | truth(four[2] != 0)<<2 | truth(four[3] != 0)<<3) << (lane & laneBits)
 	}
-	return found & mask
+	return Mask(found) & mask
 }
 
 // copyFrom takes a value in the lanes of the mask, and may spoil the others.
@@ -48,8 +45,12 @@ func (r *Register) copyFrom(from *Register, mask Mask) {
 
 // merge takes a value in the lanes of the mask, and keeps the others.
 func (r *Register) merge(from *Register, mask Mask) {
-	for lane := range mask.Lanes() {
-		r.Bits[lane] = from.Bits[lane]
+	if low, past := mask.span(); past-low == mask.Count() {
+		copy(r.Bits[low:past], from.Bits[low:past])
+	} else {
+		for lane := range mask.Lanes() {
+			r.Bits[lane] = from.Bits[lane]
+		}
 	}
 	r.mergeMarks(from, mask)
 }

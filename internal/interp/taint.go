@@ -86,11 +86,7 @@ func (w *Warp) use(use Use, value *Register, mask Mask) {
 	}
 }
 
-// decide is use for a condition, which one defined bit that is set settles.
-func (w *Warp) decide(condition *Register) {
-	w.use(AsCondition, condition, condition.unsettled(w.Active))
-}
-
+// unsettled gives the lanes in which a condition is undefined. One defined bit that is set settles it.
 func (r *Register) unsettled(mask Mask) Mask {
 	mask &= r.Undefined
 	for lane := range mask.Lanes() {

@@ -119,6 +119,9 @@ func (w *Warp) runInstructions(f *frame) bool {
 
 func (w *Warp) begin(f *frame) {
 	b := f.block
+	if len(f.doubts) > 0 {
+		f.settleDoubts()
+	}
 	if w.execution.machine.clock += uint64(b.cost); w.hooks.Enter != nil && b.source != nil {
 		if f.current = &b.end; len(b.code) > 0 {
 			f.current = &b.code[0]
@@ -198,7 +201,7 @@ func (w *Warp) leave(f *frame) {
 func (w *Warp) branch(f *frame, b *basic) {
 	condition := f.registers[b.end.a]
 	if condition.Undefined != 0 {
-		w.decide(condition)
+		w.decide(f, b, condition)
 	}
 	taken := condition.nonzero(w.Active)
 	if w.hooks.Branch != nil {

@@ -1,0 +1,76 @@
+package check
+
+import (
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/simtbox/simtbox/internal/interp"
+	"github.com/simtbox/simtbox/internal/interp/interptest"
+	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/report"
+)
+
+func TestPackingKeepsEveryCell(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for range 200 {
+		var cells, got plane
+		var value, step cell
+		for i := range cells {
+			if random.IntN(20) == 0 {
+				value, step = cell(random.Uint64()), cell(random.Int64N(5)-2)
+			}
+			value += step
+			cells[i] = value
+		}
+		if unpack(pack(nil, &cells), 1, func(int) *plane { return &got }); got != cells {
+			t.Fatalf("packing %v gives %v", cells, got)
+		}
+	}
+}
+
+func TestHistoryKeepsToItsBudget(t *testing.T) {
+	module := interptest.Compile(t, `
+		__global__ void fill(unsigned* out, unsigned stride, unsigned again) {
+			const unsigned count = gridDim.x * blockDim.x, i = blockIdx.x * blockDim.x + threadIdx.x;
+			out[(i ^ i >> 5) * stride % count * (stride > 1) + i * (stride == 1)] = i;
+			if (again && i == count - 1) ((char*)out)[5] = 9;
+		}`)
+	const count, budget = 1 << 16, 8
+	for name, c := range map[string]struct {
+		stride, again uint32
+		want          string
+	}{
+		"regular accesses lose nothing":     {1, 0, ""},
+		"a race with a packed page is seen": {1, 1, "race"},
+		"scattered accesses say so":         {2654435761, 0, "limit"},
+	} {
+		most := 0
+		findings := interptest.Launch{
+			Module: module, Kernel: "fill", Grid: machine.Dim3{count / 256}, Block: machine.Dim3{256},
+			Args: []any{make([]uint32, count), c.stride, c.again},
+			Tool: func(sink report.Sink) interp.Tool {
+				checker := New(sink)
+				checker.shadow.hotBudget = budget
+				return gauge{checker, &most}
+			},
+		}.Run(t)
+		var kinds []string
+		for _, finding := range findings {
+			kinds = append(kinds, string(finding.Kind))
+		}
+		if got := strings.Join(kinds, " "); got != c.want || most > budget+2*interp.WarpSize {
+			t.Errorf("%s: got %q with %d planes, want %q", name, got, most, c.want)
+		}
+	}
+}
+
+// gauge notes the most planes that a checker has had.
+type gauge struct {
+	*Checker
+	most *int
+}
+
+func (g gauge) BlocksRan(*machine.Launch, int, uint64, uint64, int64, int64) {
+	*g.most = max(*g.most, g.shadow.hot)
+}
