@@ -34,6 +34,7 @@ func (run Run) explain(ctx context.Context, a, b *trial, d difference) (report.F
 	seeds := [2]uint64{a.seed, b.seed}
 	launch := partingLaunch(a, b)
 	if launch < 0 {
+		a.prints.blame(&finding, b.prints)
 		blameCopy(&finding, a.copies.sorted(), b.copies.sorted())
 		return finding, nil
 	}

@@ -5,6 +5,7 @@ package search
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -29,6 +30,7 @@ type trial struct {
 	seed    uint64
 	copies  *copies
 	effects *effects
+	prints  prints
 }
 
 // Seeds runs count seeds from first on. It gives the report of the first, with
@@ -45,9 +47,9 @@ func (run Run) Seeds(ctx context.Context, first uint64, count int, sources func(
 	})
 	last := report.StatusOK
 	for ; tried < count && (last == report.StatusOK || last == report.StatusFailed || last == report.StatusFault); tried++ {
-		t := &trial{seed: first + uint64(tried), copies: &copies{}, effects: &effects{}}
+		t := &trial{seed: first + uint64(tried), copies: &copies{}, effects: &effects{}, prints: prints{}}
 		var err error
-		if t.Outcome, err = run(ctx, t.seed, t.copies, t.effects); err != nil {
+		if t.Outcome, err = run(ctx, t.seed, t.copies, t.effects, t.prints); err != nil {
 			return nil, err
 		}
 		if last = t.Status; base == nil {
@@ -92,7 +94,7 @@ type difference struct {
 
 func compare(a, b *trial) difference {
 	sameData := slices.EqualFunc(a.copies.sorted(), b.copies.sorted(), func(x, y hostCopy) bool { return x.hash == y.hash || x.hash == 0 || y.hash == 0 })
-	switch line, differs := differentLine(a.Stdout+a.Stderr, b.Stdout+b.Stderr, sameData); {
+	switch line, differs := differentLine(a.Stdout+a.Stderr, b.Stdout+b.Stderr, sameData && maps.Equal(a.prints, b.prints)); {
 	case differs:
 		return difference{"print different output: " + line, true}
 	case (a.ExitCode == nil) != (b.ExitCode == nil) || a.ExitCode != nil && *a.ExitCode != *b.ExitCode:
@@ -117,10 +119,10 @@ func compare(a, b *trial) difference {
 }
 
 // differentLine quotes a line that only a has, and one that only b has. Order
-// does not count, since threads print in any. With the same data, not even
-// their breaking into each other's lines does.
-func differentLine(a, b string, sameData bool) (quoted string, differs bool) {
-	if a == b || sameData && histogram(a) == histogram(b) {
+// does not count, since threads print in any. If they print the same values,
+// not even their breaking into each other's lines does.
+func differentLine(a, b string, sameValues bool) (quoted string, differs bool) {
+	if a == b || sameValues && histogram(a) == histogram(b) {
 		return "", false
 	}
 	onlyA, okA := firstSurplus(a, b)

@@ -19,7 +19,7 @@ func TestSearch(t *testing.T) {
 		want string
 	}{
 		{"clocks, random numbers and the order of printf do not count", `
-__global__ void k(int* sum, int n) { asc_atomic_add(sum, n); if (threadIdx.x % 32 == 0) printf("block %d\n", blockIdx.x); }
+__global__ void k(int* sum, int n) { asc_atomic_add(sum, n); if (threadIdx.x % 32 == 0) printf("block %d, ", blockIdx.x); }
 int main() {
     int* sum = zeros<int>(1);
     k<<<4, 64, 0, stream>>>(sum, std::random_device()() % 1000);
@@ -47,6 +47,9 @@ int main() { int* out = zeros<int>(1); k<<<8, 1, 0, stream>>>(out); int v = fetc
 __global__ void k(int* next) { next[1 + blockIdx.x] = asc_atomic_add(next, 1); }
 int main() { int* next = zeros<int>(9); k<<<8, 1, 0, stream>>>(next); puts(fetch(next + 1) < 8 ? "PASS" : "FAIL"); }`,
 			report.StatusOK, `main.asc:2:\d+: warning: .*same output, but copy different data`},
+		{"values that change places in what is printed", `
+__global__ void k(int* next) { printf("%u:%d ", blockIdx.x, asc_atomic_add(next, 1)); }
+int main() { k<<<8, 1, 0, stream>>>(zeros<int>(1)); }`, report.StatusFault, `main.asc:2:\d+: error: .*this call prints different values`},
 		{"results that are never fetched", `
 __global__ void k(int* out) { *out = blockIdx.x; }
 int main() { k<<<8, 1, 0, stream>>>(zeros<int>(1)); }`, report.StatusOK, `main.asc:2:\d+: warning: .*leave different data on the device`},
