@@ -132,7 +132,8 @@ func TestKernelInWebAssemblyText(t *testing.T) {
 	expect(t, dir, "launch k.wasm reverse --grid 1 --block 1 0=x.csv 1=1", 125, "give a type such as float32")
 
 	result, r := e2etest.Report(t, dir, "launch", strings.Fields(reverse + "--grid 3 --mode check")[1:]...)
-	if len(r.Findings) == 0 || r.Findings[0].Kind != report.OutOfBounds || r.Findings[0].Function == "" || r.Findings[0].Offset == 0 {
+	if len(r.Findings) == 0 || r.Findings[0].Kind != report.OutOfBounds || r.Findings[0].Function == "" || r.Findings[0].Offset == 0 ||
+		!strings.Contains(r.Findings[0].Message, "of arg0") {
 		t.Errorf("want an overrun by function and offset, got %v", result)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/simtbox/simtbox/internal/buffers"
@@ -70,13 +71,21 @@ func (s *session) upload(module *ir.Module, launch *wasmrt.Launch, bound *buffer
 	}
 	allocations := make([]*machine.Allocation, len(bound.Buffers))
 	for i, buffer := range bound.Buffers {
-		if allocations[i], err = s.device.Allocate(uint64(len(buffer.Data)), buffer.Name, report.Location{}); err != nil {
+		if allocations[i], err = s.device.Allocate(uint64(len(buffer.Data)), nameInFindings(buffer), report.Location{}); err != nil {
 			return nil, fmt.Errorf("buffer %s: %w", buffer.Name, err)
 		}
 		s.device.Write(allocations[i].Address, buffer.Data, wasmrt.Call{Name: "write " + buffer.Name})
 		bound.Place(i, allocations[i].Address)
 	}
 	return allocations, nil
+}
+
+// nameInFindings spares a message from speaking of "byte 8 of 0".
+func nameInFindings(buffer *buffers.Buffer) string {
+	if _, err := strconv.Atoi(buffer.Name); err == nil {
+		return "arg" + buffer.Name
+	}
+	return buffer.Name
 }
 
 // FindKernel takes a name as C++ writes it, with or without its namespaces, or
