@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/simtbox/simtbox/e2e/e2etest"
+	"github.com/simtbox/simtbox/e2e/servertest"
 )
 
 const defaultAddress = "127.0.0.1:8080"
@@ -49,7 +50,7 @@ func TestCommands(t *testing.T) {
 		if slices.ContainsFunc(p.blocks(), func(b block) bool {
 			return b.language != "sh" && strings.Contains(b.text, defaultAddress)
 		}) {
-			p.text = strings.ReplaceAll(p.text, defaultAddress, e2etest.Serve(t, e2etest.Binary(t)))
+			p.text = strings.ReplaceAll(p.text, defaultAddress, strings.TrimPrefix(servertest.Start(t).URL, "http://"))
 		}
 		sh := newShell(t)
 		for _, b := range p.blocks() {

@@ -16,6 +16,7 @@ import (
 	"testing"
 
 	"github.com/simtbox/simtbox/e2e/e2etest"
+	"github.com/simtbox/simtbox/e2e/servertest"
 )
 
 var dist = filepath.Join(e2etest.Root(), "dist")
@@ -106,7 +107,7 @@ func use(t *testing.T, simtbox, examples string) {
 		}
 	}
 
-	site := "http://" + e2etest.Serve(t, simtbox)
+	site := servertest.StartFrom(t, simtbox).URL
 	script := regexp.MustCompile(`<script[^>]* src="\.?/?([^"]+)"`).FindStringSubmatch(fetch(t, site+"/", ""))
 	if script == nil || len(fetch(t, site+"/"+script[1], "")) < 10_000 {
 		t.Errorf("the page lacks its script: %v", script)

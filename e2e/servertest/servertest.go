@@ -34,18 +34,24 @@ type Process struct {
 // Later flags override those two.
 func Start(t testing.TB, flags ...string) *Process {
 	t.Helper()
-	return start(t, "serving the playground", append([]string{"serve", "--addr", "127.0.0.1:0", "--data", t.TempDir()}, flags...))
+	return StartFrom(t, e2etest.Binary(t), flags...)
+}
+
+// StartFrom is Start with another executable than the checkout's.
+func StartFrom(t testing.TB, binary string, flags ...string) *Process {
+	t.Helper()
+	return start(t, binary, "serving the playground", append([]string{"serve", "--addr", "127.0.0.1:0", "--data", t.TempDir()}, flags...))
 }
 
 // StartWorker runs a worker, and returns when it takes jobs.
 func StartWorker(t testing.TB, flags ...string) *Process {
 	t.Helper()
-	return start(t, "taking jobs", append([]string{"worker"}, flags...))
+	return start(t, e2etest.Binary(t), "taking jobs", append([]string{"worker"}, flags...))
 }
 
-func start(t testing.TB, readyMessage string, args []string) *Process {
+func start(t testing.TB, binary, readyMessage string, args []string) *Process {
 	t.Helper()
-	command := exec.Command(e2etest.Binary(t), args...)
+	command := exec.Command(binary, args...)
 	// A killed process leaves its folder for jobs behind.
 	command.Env = append(os.Environ(), "TMPDIR="+t.TempDir())
 	log, err := command.StderrPipe()
