@@ -113,7 +113,7 @@ func TestPaddingATileEndsItsBankConflict(t *testing.T) {
 
 	p.editExample(file, "tile[32][32]", "tile[32][34]")
 	p.perform("profile", "ok")
-	p.await(column, "128 / 128")
+	p.await(column, "128 / 128 was 2,048")
 	p.await("#total-shared .change.good", "was 2,176")
 	p.click(column)
 	p.await("#profile-detail", "tile[x][y]", "No conflict", "1 cache line")

@@ -4,6 +4,7 @@ package browser
 import (
 	"context"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -19,8 +20,8 @@ import (
 	"github.com/simtbox/simtbox/e2e/e2etest"
 )
 
-// patience bounds each wait. The first compilation on a busy machine is slow.
-const patience = 90 * time.Second
+// The first compilation on a busy machine is slow.
+var patience = flag.Duration("patience", 90*time.Second, "how long to wait for the page to show something")
 
 // page is a tab in a browser of its own, with a fresh profile. Its methods end
 // the test if they fail, and so does any error on its console.
@@ -34,7 +35,7 @@ type page struct {
 
 func open(t *testing.T, url string) *page {
 	t.Helper()
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.DisableGPU, chromedp.StartTimeout(patience),
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.DisableGPU, chromedp.StartTimeout(*patience),
 		chromedp.Flag("disable-component-update", true), chromedp.Flag("accept-lang", "en-US"))
 	allocator, stopAllocator := chromedp.NewExecAllocator(context.Background(), options...)
 	ctx, stop := chromedp.NewContext(allocator)
@@ -99,7 +100,7 @@ func eval[T any](p *page, function string, args ...any) T {
 // until waits for a check to have nothing more to complain of.
 func (p *page) until(complaint func() string) {
 	p.t.Helper()
-	for deadline := time.Now().Add(patience); complaint() != ""; time.Sleep(50 * time.Millisecond) {
+	for deadline := time.Now().Add(*patience); complaint() != ""; time.Sleep(50 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			p.t.Fatalf("%s\nThe page shows:\n%s", complaint(), p.text(".console, .views, #notice"))
 		}
@@ -150,7 +151,8 @@ func (p *page) locate(selector, text string) (x, y float64) {
 	p.t.Helper()
 	p.until(func() string {
 		point := eval[[]float64](p, `(selector, text) => {
-			const target = [...document.querySelectorAll(selector)].find((e) => !e.disabled && e.textContent.includes(text));
+			const target = [...document.querySelectorAll(selector)]
+				.find((e) => !e.disabled && e.checkVisibility({ visibilityProperty: true }) && e.textContent.includes(text));
 			if (!target) return [];
 			for (const scroll of [false, true]) {
 				if (scroll) target.scrollIntoView({ block: "center" });

@@ -14,8 +14,14 @@ import (
 	"github.com/simtbox/simtbox/e2e/servertest"
 )
 
-const endless = `    if (blockIdx.x == 0 && threadIdx.x == 0) printf("started\n");
-    for (volatile int spin = 1; spin;) {}`
+// sleeper keeps a worker busy until it is stopped, without using a core.
+const sleeper = `#include <cstdio>
+#include <unistd.h>
+int main() {
+    puts("started");
+    fflush(stdout);
+    for (;;) sleep(1);
+}`
 
 func TestVecAddPassesWith24IdleThreadsInBlock3(t *testing.T) {
 	p := playground(t)
@@ -57,8 +63,8 @@ func TestTimelineShowsCoresAndZooms(t *testing.T) {
 
 func TestStopEndsAnEndlessLoopWhoseProgressCameLive(t *testing.T) {
 	p := playground(t, "--max-run-time", "5m", "--cores", "2")
-	p.fill(editor, program(`    if (blockIdx.x == 3) for (volatile int spin = 1; spin;) {}
-    if (blockIdx.x == 0 && threadIdx.x == 0) printf("started\n");`, "4, 32"))
+	source := program("    for (volatile bool spin = blockIdx.x == 3; spin;) {}", "4, 32")
+	p.fill(editor, strings.Replace(source, "aclInit", `puts("started"); fflush(stdout); aclInit`, 1))
 	p.click("#tab-timeline")
 	p.press(kb.Enter, chromedp.ModifierCtrl)
 	p.await(output, "started")
@@ -92,7 +98,7 @@ func TestMarkupFromAProgramStaysText(t *testing.T) {
 func TestRunsSayWhenTheyAreQueuedOrRefused(t *testing.T) {
 	server := servertest.Start(t, "--jobs", "1", "--max-waiting", "2", "--max-run-time", "5m")
 	first, second := open(t, server.URL), open(t, server.URL)
-	first.fill(editor, program(endless, "1, 32"))
+	first.fill(editor, sleeper)
 	first.click("#do-run")
 	first.await(output, "started")
 	second.click("#do-run")
@@ -111,7 +117,7 @@ func TestRunSurvivesADroppedConnection(t *testing.T) {
 	link := startRelay(t, strings.TrimPrefix(servertest.Start(t, "--max-run-time", "5m").URL, "http://"))
 	p := open(t, "http://"+link.Addr().String())
 	p.tolerated = "/api/v1/runs/"
-	p.fill(editor, program(endless, "1, 32"))
+	p.fill(editor, sleeper)
 	p.click("#do-run")
 	p.await(output, "started")
 

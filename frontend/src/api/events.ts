@@ -35,7 +35,9 @@ function listen(run: string, listener: Listener, signal: AbortSignal): Promise<b
       const event: RunEvent = JSON.parse(message.data);
       if (event.type === "problem") return reject(new Refusal(event.problem.status, event.problem.detail));
       listener.event(event);
-      if (event.type === "report") resolve(true);
+      if (event.type !== "report") return;
+      resolve(true);
+      socket.close();
     };
   });
 }

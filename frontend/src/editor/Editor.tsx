@@ -15,6 +15,8 @@ import { annotate, annotationLayers } from "./annotations";
 import { base, wording } from "./base";
 import { dialect } from "./dialect";
 import { sourceAnnotations } from "./sourceAnnotations";
+import { typeOver } from "./typeOver";
+import { wrapping } from "./wrapping";
 
 const text = messages({
   label: ["Source code. Press Escape, then Tab, to leave.", "源代码。先按 Esc 再按 Tab 可离开编辑器。"],
@@ -42,7 +44,8 @@ const extensions = [
   bracketMatching(),
   closeBrackets(),
   dialect,
-  EditorView.lineWrapping,
+  typeOver,
+  wrapping,
   keymap.of([
     ...closeBracketsKeymap,
     // Mod-Enter runs the program.
@@ -82,7 +85,8 @@ function mountEditor(parent: HTMLElement): () => void {
     shown = next;
     const kept = parked.get(next.name);
     view.setState(kept?.doc.toString() === next.content ? kept : EditorState.create({ doc: next.content, extensions }));
-    view.dispatch({ scrollIntoView: true });
+    view.scrollDOM.scrollTop = 0;
+    view.dispatch({ effects: EditorView.scrollIntoView(view.state.selection.main.head, { y: "center" }) });
   }
 
   let lastRevealed = revealed.peek();

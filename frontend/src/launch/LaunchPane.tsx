@@ -51,10 +51,10 @@ const text = messages({
     (lanes: number) => `; the last warp wastes ${plural(lanes, "lane")}`,
     (lanes) => `；最后一个线程束浪费 ${lanes} 个通道`,
   ],
-  shared: ["Dynamic shared bytes", "动态共享内存字节数"],
+  shared: ["Dynamic shared", "动态共享内存"],
   sharedNote: [
-    (limit: string) => `For extern __ubuf__ arrays; with the static ones, at most ${limit}`,
-    (limit) => `供 extern __ubuf__ 数组使用；与静态数组合计最多 ${limit}`,
+    (limit: string) => `bytes; with static arrays, at most ${limit}`,
+    (limit) => `字节；与静态数组合计最多 ${limit}`,
   ],
   launch: ["Launch", "启动"],
   curl: ["Copy as curl", "复制为 curl 命令"],

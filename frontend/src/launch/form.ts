@@ -38,17 +38,30 @@ export function readShared(form: LaunchForm): number {
 export interface Field {
   path: string;
   param: Param;
+  /** A guess that the kernel writes this buffer rather than reads it. */
+  output: boolean;
 }
 
-export const fieldsOf = (params: Param[], prefix = ""): Field[] =>
+const OUTPUT_NAME = /^(d_)?(out|res|dst|dest)|(Out|_out|[Oo]utput|[Rr]esult)s?$/;
+
+const leavesOf = (params: Param[], prefix = ""): Omit<Field, "output">[] =>
   params.flatMap((param) =>
-    param.fields ? fieldsOf(param.fields, `${prefix}${param.name}.`) : { path: prefix + param.name, param },
+    param.fields ? leavesOf(param.fields, `${prefix}${param.name}.`) : { path: prefix + param.name, param },
   );
+
+/** Outputs are the buffers that are named so, or else the last of several. */
+export function fieldsOf(params: Param[]): Field[] {
+  const leaves = leavesOf(params);
+  const buffers = leaves.filter(({ param }) => param.buffer);
+  const named = buffers.filter(({ param }) => OUTPUT_NAME.test(param.name));
+  const outputs = named.length > 0 ? named : buffers.slice(1).slice(-1);
+  return leaves.map((leaf) => ({ ...leaf, output: outputs.includes(leaf) }));
+}
 
 export type FilledField = ArgumentForm & Required<Omit<ArgumentForm, "file">>;
 
 /** A field with defaults that suit most kernels: an element for each thread, and numbers in the inputs. */
-export function filled({ path, param }: Field, form: LaunchForm): FilledField {
+export function filled({ path, param, output }: Field, form: LaunchForm): FilledField {
   const [grid, block] = [attempt(() => readGrid(form)).value, parseDim3(form.block)];
   const threads = `${Math.min(grid && block ? volume(grid) * volume(block) : 1024, MAX_PATTERN_LENGTH)}`;
   const isCount = /^(n|count|size|len|length|total)$|_(count|size|length)$/i.test(param.name);
@@ -62,7 +75,7 @@ export function filled({ path, param }: Field, form: LaunchForm): FilledField {
         : isCount
           ? threads
           : "1",
-    pattern: /^const\b/.test(param.type) ? "index" : "zeros",
+    pattern: output ? "zeros" : "index",
     length: threads,
     ...entered,
     dtype: (anyType ? entered?.dtype : undefined) ?? param.dtype ?? "float32",
@@ -111,18 +124,19 @@ export function readBuffer({ pattern, dtype, length, value, file }: FilledField,
   }
 }
 
-export function readField({ path, param }: Field, form: LaunchForm): Argument {
-  const field = filled({ path, param }, form);
-  if (param.buffer) return readBuffer(field, path);
-  return param.length ? readList(field.value, field.dtype) : readScalar(field.value, field.dtype);
+export function readField(field: Field, form: LaunchForm): Argument {
+  const entered = filled(field, form);
+  if (field.param.buffer) return readBuffer(entered, field.path);
+  return field.param.length ? readList(entered.value, entered.dtype) : readScalar(entered.value, entered.dtype);
 }
 
-function readArgument(param: Param, path: string, form: LaunchForm): Argument {
-  if (param.fields) {
-    const fields = param.fields.map((field) => [field.name, readArgument(field, `${path}.${field.name}`, form)]);
-    return { fields: Object.fromEntries(fields) };
-  }
-  return readField({ path, param }, form);
+function readArguments(params: Param[], form: LaunchForm): Argument[] {
+  const values = new Map(fieldsOf(params).map((field) => [field.param, readField(field, form)]));
+  const assemble = (param: Param): Argument =>
+    values.get(param) ?? {
+      fields: Object.fromEntries((param.fields ?? []).map((field) => [field.name, assemble(field)])),
+    };
+  return params.map(assemble);
 }
 
 export const readLaunch = (form: LaunchForm, kernel: Kernel) => ({
@@ -130,7 +144,7 @@ export const readLaunch = (form: LaunchForm, kernel: Kernel) => ({
   grid: readGrid(form),
   block: readBlock(form, kernel),
   dyn_ubuf_size: readShared(form),
-  args: kernel.params.map((param) => readArgument(param, param.name, form)),
+  args: readArguments(kernel.params, form),
 });
 
 export const chosenKernel = (form: LaunchForm, kernels: Kernel[]) =>

@@ -9,9 +9,8 @@ import { banksOf, cacheLinesOf, distinctBytes, LINE_BYTES } from "./geometry";
 const text = messages({
   noConflict: ["No conflict: one pass serves the whole warp.", "没有冲突：一次即可服务整个线程束。"],
   conflict: [
-    (passes: number) =>
-      `${passes}-way bank conflict: lanes want ${passes} different words of one bank, and take turns.`,
-    (passes) => `${passes} 路存储体冲突：多个通道访问同一存储体中 ${passes} 个不同的字，只能依次进行。`,
+    (passes: number) => `${passes}-way bank conflict: ${passes} words of one bank take turns.`,
+    (passes) => `${passes} 路存储体冲突：同一存储体中的 ${passes} 个字只能依次访问。`,
   ],
   banks: [
     "32 banks of 8 bytes. Each box is a word, with its first lane.",

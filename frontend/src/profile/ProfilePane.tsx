@@ -8,10 +8,10 @@ import { currentLine, cursorLine, ranText, reveal } from "../state/view";
 import { openFile } from "../state/workspace";
 import { LaunchChoice } from "../threads/LaunchChoice";
 import { Busy, Button, Empty, PlaceLink } from "../ui/controls";
-import { costOf, counterpart, METRICS, type Metric, read } from "./metrics";
+import { costOf, counterpart, earlierLines, METRICS, type Metric, read } from "./metrics";
 import { Picture } from "./Picture";
 import { profiled } from "./state";
-import { metricNames, Totals } from "./Totals";
+import { metricNames, Totals, wasCount } from "./Totals";
 
 const text = messages({
   invitation: [
@@ -38,7 +38,9 @@ const excess = ({ counters }: LineProfile) =>
 export function ProfilePane() {
   if (!profiled.value || !report.value) return <NoProfile />;
   const { index, launch, lines } = profiled.value;
-  const earlier = previousProfile.value && counterpart(report.value, index, previousProfile.value.report);
+  const previous = previousProfile.value;
+  const earlier = previous && counterpart(report.value, index, previous.report);
+  const before = earlierLines(earlier, previous?.program.files, run.value?.program.files);
   const atCursor = lines.find((line) => line.file === openFile.value && currentLine(line) === cursorLine.value);
   const wasteful = maxBy(
     lines.filter((line) => excess(line) > 0),
@@ -87,7 +89,7 @@ export function ProfilePane() {
                   {formatPercent(line.share)}
                 </td>
                 {METRICS.map((metric) => (
-                  <Ratio key={metric} metric={metric} counters={line.counters} />
+                  <Ratio key={metric} metric={metric} counters={line.counters} before={before(line)} />
                 ))}
               </tr>
             ))}
@@ -100,11 +102,13 @@ export function ProfilePane() {
   );
 }
 
-function Ratio({ metric, counters }: { metric: Metric; counters: Counters }) {
+function Ratio({ metric, counters, before }: { metric: Metric; counters: Counters; before?: Counters }) {
   const { actual, ideal, events } = read(metric, counters);
+  const was = before ? read(metric, before).actual : actual;
   return (
     <td class={actual > ideal ? `${metric} poor` : metric}>
       {events > 0 && `${formatCount(actual)} / ${formatCount(metric === "divergence" ? events : ideal)}`}
+      {was !== actual && <small class={actual < was ? "good" : "bad"}>{wasCount(was)}</small>}
     </td>
   );
 }

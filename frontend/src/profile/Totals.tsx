@@ -7,7 +7,7 @@ export const metricNames = messages<Record<Metric | "cost", string>>({
   cost: ["Estimated cost", "估计开销"],
   global: ["Cache lines", "缓存行"],
   shared: ["Bank passes", "存储体访问轮数"],
-  divergence: ["Divergent", "分歧分支"],
+  divergence: ["Divergence", "分歧分支"],
 });
 
 const meanings = messages<Record<Metric | "cost", string>>({
@@ -25,17 +25,19 @@ const meanings = messages<Record<Metric | "cost", string>>({
 
 const text = messages({
   ideal: [(count: string) => `ideal ${count}`, (count) => `理想值 ${count}`],
-  branches: [(count: string) => `of ${count} branches`, (count) => `共 ${count} 个分支`],
-  lower: ["lower is better", "越低越好"],
+  branches: [(count: string) => `of ${count}`, (count) => `共 ${count} 个`],
+  unit: ["points", "点"],
   same: ["as before", "与上次相同"],
   was: [(count: string) => `was ${count}`, (count) => `上次 ${count}`],
 });
+
+export const wasCount = (count: number) => text.was(formatCount(count));
 
 /** A launch's counts against the ideal, and against the previous profile's. */
 export function Totals({ launch, earlier }: { launch: Launch; earlier?: Launch }) {
   return (
     <dl class="totals">
-      <Total name="cost" value={costOf(launch)} before={earlier && costOf(earlier)} note={text.lower} />
+      <Total name="cost" value={costOf(launch)} before={earlier && costOf(earlier)} note={text.unit} />
       {METRICS.map((metric) => {
         const { actual, ideal, events } = read(metric, launch.counters);
         const note = metric === "divergence" ? text.branches(formatCount(events)) : text.ideal(formatCount(ideal));
@@ -64,7 +66,7 @@ function Total({ name, value, before, note }: { name: Metric | "cost"; value: nu
       {before !== undefined && before !== value && (
         <dd class={value < before ? "change good" : "change bad"}>
           {value < before ? "▼" : "▲"} {before > 0 && `${formatPercent(Math.abs(value / before - 1))}, `}
-          {text.was(formatCount(before))}
+          {wasCount(before)}
         </dd>
       )}
     </div>

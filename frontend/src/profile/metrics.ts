@@ -1,6 +1,7 @@
 // What the page reads from a profile's counters.
 import type { Counters, Launch, LineProfile, Report } from "../api/types";
 import { sum } from "../lib/format";
+import { lineMapper } from "../lib/source";
 
 export const COST = "estimated_cost";
 
@@ -41,4 +42,15 @@ export function counterpart(now: Report, index: number, earlier: Report): Launch
   const ofKernel = ({ kernel }: Launch) => kernel === now.launches[index]?.kernel;
   const nth = now.launches.slice(0, index).filter(ofKernel).length;
   return earlier.launches.filter(ofKernel)[nth];
+}
+
+type Files = Record<string, string>;
+
+/** Gives a line's counters in an earlier launch, if the line is unchanged since. */
+export function earlierLines(earlier: Launch | undefined, then: Files = {}, now: Files = {}) {
+  const mappers = new Map(Object.entries(then).map(([name, source]) => [name, lineMapper(source, now[name] ?? "")]));
+  const found = new Map(
+    earlier?.lines?.map(({ file, line, counters }) => [`${file}:${mappers.get(file)?.(line)}`, counters]),
+  );
+  return ({ file, line }: LineProfile) => found.get(`${file}:${line}`);
 }

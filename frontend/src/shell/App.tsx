@@ -41,7 +41,7 @@ export const App = () => (
   <>
     <Toolbar />
     <main>
-      <Split direction="columns" percent={50}>
+      <Split direction="columns" percent={52}>
         <Split direction="rows" percent={70}>
           <div class="frame source">
             <FileBar />

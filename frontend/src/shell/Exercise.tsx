@@ -6,10 +6,7 @@ import { example } from "../state/workspace";
 import { Button } from "../ui/controls";
 
 const text = messages({
-  task: [
-    "Exercise: find the bug, and mend it so that the program passes and Check finds nothing.",
-    "练习：找出并修复错误，使程序通过且“检查”不再报告问题。",
-  ],
+  task: ["Find the bug, and mend it until Check finds nothing.", "找出并修复错误，直到“检查”不再报告问题。"],
   solved: ["✓ Solved: the program passes, and Check finds nothing.", "✓ 已解决：程序通过，“检查”也未发现问题。"],
   show: ["Show an answer", "查看答案"],
   hide: ["Hide the answer", "隐藏答案"],

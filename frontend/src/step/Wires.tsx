@@ -53,7 +53,7 @@ export function Wires({ access, object, selectedLane }: Props) {
             <path
               key={lane}
               class={classes(lane === selectedLane && "selected", isOutside(element) && "outside")}
-              d={`M${from} 0C${from} ${HEIGHT / 2} ${to} ${HEIGHT / 2} ${to} ${HEIGHT}`}
+              d={`M${from - 0.25} 1h0.5M${from} 1C${from} ${HEIGHT / 2} ${to} ${HEIGHT / 2} ${to} ${HEIGHT}`}
             />
           );
         })}

@@ -11,6 +11,7 @@ import { pane, reveal } from "../state/view";
 import { useCanvas } from "../ui/canvas";
 import { Button, Empty } from "../ui/controls";
 import { AXIS_HEIGHT, drawTimeline, TRACK_HEIGHT } from "./draw";
+import { TaskList, trackNames } from "./TaskList";
 import { type Bar, extentOf, type Interval, moved, type Track, tracksOf } from "./tracks";
 
 const text = messages({
@@ -18,9 +19,6 @@ const text = messages({
     "As a program runs, its host calls, its streams and the blocks on each core appear here.",
     "程序运行时，主机调用、各条流以及每个核上的线程块都会显示在这里。",
   ],
-  host: [(_: number) => "Host", () => "主机"],
-  stream: [(n: number) => `Stream ${n}`, (n) => `流 ${n}`],
-  core: [(n: number) => `Core ${n}`, (n) => `核 ${n}`],
   blocks: [(count: number) => plural(count, "block"), (count) => `${formatCount(count)} 个线程块`],
   zoomIn: ["Zoom in", "放大"],
   zoomOut: ["Zoom out", "缩小"],
@@ -29,8 +27,8 @@ const text = messages({
   trace: ["Download trace", "下载跟踪文件"],
   label: ["Timeline. Plus and minus zoom, and the arrow keys move.", "时间线。按加号、减号缩放，按方向键平移。"],
   hint: [
-    "Scroll to zoom and drag to move. Click a block to see its threads, or a call to see its line.",
-    "滚动缩放，拖动平移。点击线程块查看其线程，点击调用查看对应的源码行。",
+    "Scroll to zoom and drag to move. Click a block to see its threads.",
+    "滚动缩放，拖动平移。点击线程块可查看其线程。",
   ],
   omitted: [
     (count: string) => `${count} calls came too fast to list. The trace has them.`,
@@ -146,7 +144,7 @@ function Timeline({ tracks, blocksByCore, omitted, saveTrace }: Props) {
         <ul>
           {tracks.map(({ kind, number }) => (
             <li key={kind + number} class={kind}>
-              {text[kind](number)}{" "}
+              {trackNames[kind](number)}{" "}
               {kind === "core" && <small class="muted">{text.blocks(blocksByCore[number] ?? 0)}</small>}
             </li>
           ))}
@@ -165,7 +163,8 @@ function Timeline({ tracks, blocksByCore, omitted, saveTrace }: Props) {
           onKeyDown={key}
         />
       </div>
-      <p class={hovered ? undefined : "muted"}>{hovered ? describe(hovered) : text.hint}</p>
+      <p class={hovered ? "timeline-note" : "timeline-note muted"}>{hovered ? describe(hovered) : text.hint}</p>
+      <TaskList tracks={tracks} zoomTo={(bar) => setZoomed(extentOf([bar]))} />
       {omitted > 0 && <p class="muted">{text.omitted(formatCount(omitted))}</p>}
     </div>
   );

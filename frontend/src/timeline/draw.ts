@@ -19,7 +19,9 @@ export function drawTimeline(surface: Surface, tracks: Track[], view: Interval, 
     context.fillStyle = colour("line");
     context.fillRect(xOf(tick), 4, 1, height);
     context.fillStyle = colour("muted");
-    if (tick > 0) context.fillText(formatDuration(tick, 7), xOf(tick) + 4, AXIS_HEIGHT / 2);
+    const label = formatDuration(tick, 7);
+    if (tick > 0 && xOf(tick) + 4 + context.measureText(label).width < width)
+      context.fillText(label, xOf(tick) + 4, AXIS_HEIGHT / 2);
   }
   const fills = Array.from({ length: SERIES }, (_, n) => colour(`series-${n}`));
   const [plain, ink] = [colour("line-strong"), colour("text")];

@@ -11,6 +11,7 @@ export interface Bar extends Place {
   name: string;
   launch?: number;
   bytes?: number;
+  running?: boolean;
   blocks?: { first: number; last: number; count: number };
 }
 
@@ -27,7 +28,7 @@ export function tracksOf(log: RunLog): Track[] {
   // A launch becomes a task only once it has ended.
   const ended = new Set(log.tasks.flatMap(({ stream, launch }) => (stream > 0 ? (launch ?? []) : [])));
   for (const { launch, stream, kernel, start, end } of log.launches.values()) {
-    if (!ended.has(launch)) add(streams, stream, { launch, name: kernel, start, end });
+    if (!ended.has(launch)) add(streams, stream, { launch, name: kernel, start, end, running: !log.report });
   }
   for (const { core, launch, start, end, ...blocks } of log.spans) {
     add(cores, core, { launch, start, end, blocks, name: log.launches.get(launch)?.kernel ?? "" });

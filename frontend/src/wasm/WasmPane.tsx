@@ -6,6 +6,7 @@ import type { Finding, ModuleRequest } from "../api/types";
 import { CompileErrors } from "../console/Findings";
 import { useViewer, viewerState } from "../editor/viewer";
 import { moduleRequest } from "../launch/module";
+import { classes } from "../lib/format";
 import { messages } from "../state/preferences";
 import { cursorLine, revealPresent } from "../state/view";
 import { openFile, program } from "../state/workspace";
@@ -16,8 +17,8 @@ import { type Row, rowsOf } from "./rows";
 const text = messages({
   label: ["The kernels' WebAssembly", "核函数的 WebAssembly"],
   hint: [
-    "The code of one thread, beside its source lines. The two cursors follow each other.",
-    "单个线程的代码，左侧为对应的源码行号。两边的光标互相跟随。",
+    "One thread's code, less the debugger's markers. Click a line on either side.",
+    "单个线程的代码（已略去调试标记）。点击任一侧的行即可互相定位。",
   ],
   compiling: ["Compiling…", "正在编译…"],
   none: ["The source has no kernel.", "源码中没有核函数。"],
@@ -61,7 +62,7 @@ export function WasmPane() {
 
 const linkedLines = new Compartment();
 
-function decorate(doc: Text, rows: Row[], classOf: (row: Row) => string | false | undefined) {
+function decorate(doc: Text, rows: Row[], classOf: (row: Row) => string) {
   const lines = rows.flatMap((row, n) => {
     const name = classOf(row);
     return name ? Decoration.line({ class: name }).range(doc.line(n + 1).from) : [];
@@ -77,6 +78,7 @@ function Code({ rows }: { rows: Row[] }) {
     const extensions = [
       lineNumbers({ formatNumber: (n) => (n > rows.length ? "000" : `${numberOf(n)}`) }),
       linkedLines.of([]),
+      EditorView.lineWrapping,
       EditorView.updateListener.of(({ selectionSet, state }) => {
         if (selectionSet) revealPresent(rows[state.doc.lineAt(state.selection.main.head).number - 1] ?? {});
       }),
@@ -89,7 +91,7 @@ function Code({ rows }: { rows: Row[] }) {
     const shown = view.current;
     if (!shown) return;
     const isLinked = (row: Row) => row.file === file && row.line === line;
-    const decorations = decorate(shown.state.doc, rows, (row) => (row.heading ? "heading" : isLinked(row) && "linked"));
+    const decorations = decorate(shown.state.doc, rows, (row) => classes(row.kind, isLinked(row) && "linked"));
     const first = rows.findIndex(isLinked);
     const scroll =
       first >= 0 && !shown.hasFocus
