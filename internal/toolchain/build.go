@@ -226,6 +226,7 @@ func (b *build) attempt(ctx context.Context, steps func(context.Context) error) 
 			}
 		case !b.exact && diagnose.ClashesWithLibrary(parsed):
 			b.exact = true
+		case b.files.ReconcileArms(parsed):
 		default:
 			return b.conclude(parsed)
 		}

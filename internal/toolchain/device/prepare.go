@@ -165,7 +165,7 @@ func (e *body) trackVariables(pinned map[string]bool) {
 		}
 		seen[address] = true
 		e.warnOfDouble(variable, in.Location())
-		if slot.Op != "alloca" || pinned[address] {
+		if isFixed := strings.HasPrefix(slot.Operand(1), "align"); slot.Op != "alloca" || !isFixed || pinned[address] {
 			continue
 		}
 		if variable.Int("arg") == 0 {

@@ -68,6 +68,8 @@ func (b *Build) missingSymbols() map[string]string {
 			missing[g.Name] = "device code cannot use classes with virtual functions or virtual bases"
 		case strings.HasPrefix(g.Name, "@_ZTI"), strings.HasPrefix(g.Name, "@_ZTS"):
 			missing[g.Name] = "device code cannot use typeid or dynamic_cast"
+		case g.Has("thread_local"):
+			missing[g.Name] = "device code cannot use thread_local; every local variable is already the thread's own"
 		case b.holdsSharedAddress(g):
 			missing[g.Name] = "a global or static variable cannot start as the address of __ubuf__ memory, since each block has its own; make it a local"
 		case g.Has("external"):

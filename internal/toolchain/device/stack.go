@@ -21,7 +21,7 @@ func (e *body) markStackObjects() {
 	e.dropUndefinedStores()
 	e.readParametersInPlace()
 	for i, slot := range e.code {
-		if slot.Op != "alloca" || !strings.HasPrefix(slot.Operand(1), "align") || slot.Text == "" {
+		if slot.Op != "alloca" || slot.Text == "" {
 			continue
 		}
 		variable, location, births := -1, "", []int{}
@@ -39,6 +39,7 @@ func (e *body) markStackObjects() {
 			}
 		}
 		birth := max(e.start(), i+1)
+		births = slices.DeleteFunc(births, func(at int) bool { return at < birth })
 		if k := slices.IndexFunc(births, func(at int) bool { return e.precedesUses(at, slot.Result) }); k >= 0 {
 			birth = births[k]
 		} else {
@@ -49,6 +50,11 @@ func (e *body) markStackObjects() {
 		}
 		c := e.before(birth, location)
 		size := fmt.Sprintf("ptrtoint (ptr getelementptr (%s, ptr null, i32 1) to i32)", slot.Operand(0))
+		if integer, count := typed(slot.Operand(1)); integer == "i32" {
+			size = c.value("mul i32 %s, %s", size, count)
+		} else if integer == "i64" {
+			size = c.value("mul i32 %s, %s", size, c.value("trunc i64 %s to i32", count))
+		}
 		marked := c.call(hostabi.MarkLocal, c.value("ptrtoint ptr %s to i32", slot.Result), size, variable)
 		e.renamed[slot.Result] = c.value("inttoptr i32 %s to ptr", marked)
 	}

@@ -19,11 +19,11 @@ var rules = []struct {
 	message func() *regexp.Regexp
 	rule    string
 }{
-	{lazy.Pattern(`__device__ function '(__[xyz]|operator dim3)' in __host__ function|no setter defined for property '[xyz]'`),
+	{lazy.Pattern(`__device__ function '(__[xyz]|operator dim3)' in __host__ function|(no setter defined|suitable getter) for property '[xyz]'`),
 		"threadIdx, blockIdx, blockDim and gridDim can only be read, and only in kernels and __aicore__ functions"},
 	{lazy.Pattern(`__device__ function '(.+)' in __host__`),
 		"host code cannot call '$1', which is an __aicore__ function; only kernels and other __aicore__ functions can"},
-	{lazy.Pattern(`__host__ function 'operator (new|delete).*' in `),
+	{lazy.Pattern(`__host__ function '(operator new.*|operator delete.*|mallo.|callo.|free)' in `),
 		"device code cannot allocate memory; use a local array, __ubuf__, or a buffer from aclrtMalloc"},
 	{lazy.Pattern(`__host__ function '(.+)' in __`), "'$1' is a host function, and " + deviceCallRule},
 	{lazy.Pattern(`__global__ function '(.+)' in __(global|device|host__ __device)__`),
@@ -44,9 +44,8 @@ var rules = []struct {
 	{lazy.Pattern(`^__shared__ local variables not allowed in __host__`), "__ubuf__ variables exist only in kernels and __aicore__ functions"},
 	{lazy.Pattern(`^__shared__ variable '(.+)' cannot be 'extern'`), "dynamic shared memory is declared without a size: extern __ubuf__ T $1[]"},
 	{lazy.Pattern(`^cannot use '(throw|try)' in __`), "device code cannot use exceptions"},
-	{lazy.Pattern(`^cannot use variable-length arrays in __|^variable length array declaration cannot have 'static'`),
-		"an array in device code needs a constant size; for shared memory sized at the launch, use extern __ubuf__ T name[]"},
-	{lazy.Pattern(`^thread-local storage is not supported`), "device code cannot use thread_local; every local variable is already the thread's own"},
+	{lazy.Pattern(`^variable length array declaration cannot have 'static'`),
+		"a __ubuf__ or static array needs a constant size; for shared memory sized at the launch, use extern __ubuf__ T name[]"},
 	{lazy.Pattern(`^GNU-style inline assembly is disabled`), "inline assembly cannot be simulated"},
 }
 

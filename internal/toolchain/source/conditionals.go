@@ -1,15 +1,15 @@
 package source
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/toolchain/lazy"
 )
 
 // The chip's half is a built-in type, so x > 0 ? x : 0 has the type of x + 0.
 // Here it is a class that converts both ways, which C++ calls ambiguous.
-var ambiguousArms = regexp.MustCompile(`^conditional expression is ambiguous.*\b(half|bfloat16_t|float8_e\dm\d_t|hifloat8_t)\b`)
+var ambiguousArms = lazy.Pattern(`^conditional expression is ambiguous.*\b(half|bfloat16_t|float8_e\dm\d_t|hifloat8_t)\b`)
 
 const (
 	// armsStart opens a macro of simt_api/detail/narrow_types.h.
@@ -28,7 +28,7 @@ func (s *Set) ReconcileArms(diagnostics []report.Finding) bool {
 	// An edit moves the columns after it, so all are found first.
 	var questions []question
 	for _, d := range diagnostics {
-		if !ambiguousArms.MatchString(d.Message) {
+		if !ambiguousArms().MatchString(d.Message) {
 			continue
 		}
 		// Within a macro, a note has the place of the question mark.

@@ -76,7 +76,7 @@ func decodeLegacy(data []byte) []byte {
 }
 
 // looksChinese tells GBK, whose common characters are two high bytes, from
-// Western text, whose accented letters stand alone.
+// Western text, whose accented letters stand alone or within a word.
 func looksChinese(data []byte) bool {
 	var pairs, singles int
 	for line := range bytes.Lines(data) {
@@ -87,7 +87,11 @@ func looksChinese(data []byte) bool {
 			switch {
 			case line[i] < utf8.RuneSelf:
 			case i+1 < len(line) && line[i+1] >= utf8.RuneSelf:
-				pairs++
+				if i > 0 && i+2 < len(line) && isLetter(line[i-1]) && isLetter(line[i+2]) {
+					singles++
+				} else {
+					pairs++
+				}
 				i++
 			default:
 				singles++

@@ -156,9 +156,11 @@ func namesHeader(ts tokens, i int) bool {
 
 func isDigit(b byte) bool { return '0' <= b && b <= '9' }
 
+func isLetter(b byte) bool { return 'a' <= b|0x20 && b|0x20 <= 'z' }
+
 func isNamePart(r rune) bool {
 	if r < utf8.RuneSelf {
-		return r == '_' || r == '$' || 'a' <= r|0x20 && r|0x20 <= 'z' || isDigit(byte(r))
+		return r == '_' || r == '$' || isLetter(byte(r)) || isDigit(byte(r))
 	}
 	return (unicode.IsLetter(r) || unicode.IsMark(r)) && !isFullWidth(r)
 }

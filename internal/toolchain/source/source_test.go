@@ -1,0 +1,204 @@
+package source
+
+import (
+	"io/fs"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/simplifiedchinese"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
+)
+
+// In the wanted text, _ at the place of a __ubuf__ stands for its blanks.
+var spaceCases = map[string]string{
+	"__ubuf__ float tile[32];":                              "",
+	"__ubuf__ int flag, other;":                             "",
+	"extern __ubuf__ __align__(16) float dyn[];":            "",
+	"__ubuf__ Pair<int*, A<B*>> pairs[2 * N];":              "",
+	"__ubuf__ struct { int* p; } s;":                        "",
+	"float* __ubuf__ table[4];":                             "",
+	"#define DECLARE(name) __ubuf__ float name[32]":         "",
+	"#ifdef __ubuf__\n#endif":                               "",
+	`puts("__ubuf__ float* p"); // __ubuf__ int* q;`:        "",
+	"R\"x(\n)\" __ubuf__ int* p;)x\"":                       "",
+	"__ubuf__ float* p = tile;":                             "_ float* p = tile;",
+	"float __ubuf__ *p, &r = *p;":                           "float _ *p, &r = *p;",
+	"__ubuf__ float (*rows)[32] = tile;":                    "_ float (*rows)[32] = tile;",
+	"__ubuf__ float* sides[2] = {a, b};":                    "_ float* sides[2] = {a, b};",
+	"__ubuf__ float* p = f<A, B, C>(x);":                    "_ float* p = f<A, B, C>(x);",
+	"p = (__ubuf__ half*)cast<__ubuf__ T, U>(q);":           "p = (_ half*)cast<_ T, U>(q);",
+	"void f(__ubuf__ float a[], int n) {}":                  "void f(_ float a[], int n) {}",
+	"__ubuf__ float* f() { return 0; } int g;":              "_ float* f() { return 0; } int g;",
+	"__ubuf__ float a[4], *p = f<A, B>(a), b;":              "_ float a[4] __ubuf__, *p = f<A, B>(a), b __ubuf__;",
+	"#define UB __ubuf__\nUB int a[2]; UB int* p;":          "#define UB __ubuf__\nUB int a[2];    int* p;",
+	"#define UBF __ubuf__ float\nUBF a[2]; UBF* p;":         "#define UBF __ubuf__ float\nUBF a[2]; float* p;",
+	"typedef __ubuf__ int T; T a[2]; T* p; void f(T x) {}":  "typedef _ int T; __ubuf__ T a[2]; T* p; void f(T x) {}",
+	"using T = __ubuf__ int; T a; int b = sizeof(T), c[1];": "using T = _ int; __ubuf__ T a; int b = sizeof(T), c[1];",
+
+	"__global__ void k(__gm__ float* a, __gm__ int b[]) {}": "",
+	"#define GM_ADDR __gm__ uint8_t*":                       "",
+	"__gm__ int counter = 0;":                               "__gm_$ int counter = 0;",
+	"extern __gm__ int table[];":                            "extern __gm_$ int table[];",
+	"#define GM __gm__\nGM int n; GM int* p;":               "#define GM __gm__\n__gm_$ GM int n; GM int* p;",
+
+	"k<< <a, f(b) >> >(x);":                          "k<<< a, f(b) >>> (x);",
+	"k< < <1, 2> > > (x);":                           "k<<<  1, 2>>>   (x);",
+	"friend S& operator<< <T>(S&, V<V<V<T> > >(x));": "",
+}
+
+var widthCases = map[string]string{
+	"long a; unsigned long int b; long* c = (long*)d;":       "lon$ a; unsigned lon$ int b; Lon$* c = (Lon$*)d;",
+	"long long a; long double b; long unsigned long c;":      "",
+	"x = long(y) + 1L + 0xfUL + 1'0lu + 1LL + 1.0L + 1_kL;":  "x = Lon$(y) + 1LL + 0xfULL + 1'0llu + 1LL + 1.0L + 1_kL;",
+	"std::size_t n = sizeof(int) * v.size() + sizeof...(T);": "std::size_$ n = sizeo$(int) * v.siz$() + sizeof...(T);",
+	"int size(); x = v.size(2) + v.size().rows;":             "",
+	"int labs = pool.malloc(3) + my::malloc(4);":             "",
+	"void* malloc(int n) { return std::malloc(n); }":         "void* malloc(int n) { return std::mallo$(n); }",
+	"void* operator new(size_t n); size_t m;":                "void* operator new(size_t n); size_$ m;",
+	"template <size_t N> size_t f();":                        "template <size_$ N> size_$ f();",
+	"template <size_t N, class T = size_t> f(array<T, N>);":  "template <size_t N, class T = size_$> f(array<T, N>);",
+	"#include <long/size_t.h>\n#pragma long":                 "",
+}
+
+func TestSpacesAndChevrons(t *testing.T) {
+	blanks := strings.NewReplacer("__", "__", " _ ", " "+strings.Repeat(" ", 8)+" ", "(_ ", "("+strings.Repeat(" ", 9), "<_ ", "<"+strings.Repeat(" ", 9))
+	for code, want := range spaceCases {
+		if want = blanks.Replace(" " + want)[1:]; want == "" {
+			want = code
+		}
+		if got := Respell(code, false); got != want {
+			t.Errorf("%s\n got %s\nwant %s", code, got, want)
+		}
+	}
+}
+
+func TestWidening(t *testing.T) {
+	for code, want := range widthCases {
+		if want == "" {
+			want = code
+		}
+		if got := Respell(code, true); got != want {
+			t.Errorf("%s\n got %s\nwant %s", code, got, want)
+		}
+	}
+}
+
+func TestEachTwinStandsForOneName(t *testing.T) {
+	for _, set := range []map[string]bool{widened, widenedCalls, widenedMembers} {
+		for name := range set {
+			if got := Restore("(" + twin(name) + ")"); got != "("+name+")" {
+				t.Errorf("%s comes back as %s", name, got)
+			}
+		}
+	}
+	table := []byte("\x01lon$\x02\x00")
+	if RestoreStrings(table); string(table) != "\x01lon$\x02\x00" {
+		t.Errorf("binary data became %q", table)
+	}
+}
+
+func TestColumnsAreTheUsers(t *testing.T) {
+	file := newFile("", []byte("int a;\nx = 1L + 2UL + here;\n"))
+	(&Set{Files: []*File{file}}).Respell(true)
+	line := strings.Split(file.Respelled, "\n")[1]
+	for word, want := range map[string]int{"x": 1, "1LL": 5, "2ULL": 10, "here": 16} {
+		if got := file.Column(2, strings.Index(line, word)+1); got != want {
+			t.Errorf("%s is at column %d, want %d", word, got, want)
+		}
+	}
+}
+
+func TestDecode(t *testing.T) {
+	// In GBK the first of these ends in a backslash, and the last is valid UTF-8.
+	const chinese, western = "// 计算向量的和，昞\nputs(\"结果正确\");\n// 为\n", "// größer\nputs(\"café\\n\");\n"
+	encode := func(e encoding.Encoding, text string) string {
+		saved, err := e.NewEncoder().String(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return saved
+	}
+	windows := strings.ReplaceAll(chinese, "\n", "\r\n")
+	for name, c := range map[string][2]string{
+		"UTF-8":           {chinese, chinese},
+		"mark and CRLF":   {"\ufeff" + windows + "\x1a", chinese},
+		"CR":              {strings.ReplaceAll(chinese, "\n", "\r"), chinese},
+		"joined files":    {"\ufeff" + chinese + "\ufeff" + chinese, chinese + chinese},
+		"UTF-16":          {encode(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), windows), chinese},
+		"UTF-16BE":        {encode(unicode.UTF16(unicode.BigEndian, unicode.UseBOM), windows), chinese},
+		"UTF-16 unmarked": {encode(unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), chinese), chinese},
+		"UTF-32":          {encode(utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), chinese), chinese},
+		"GBK":             {encode(simplifiedchinese.GBK, windows), chinese},
+		"GBK and UTF-8":   {encode(simplifiedchinese.GBK, chinese) + "// 第二段\n", chinese + "// 第二段\n"},
+		"Windows-1252":    {encode(charmap.Windows1252, western), western},
+	} {
+		if got := Decode([]byte(c[0])); got != c[1] {
+			t.Errorf("%s: got %q", name, got)
+		}
+	}
+}
+
+func TestHeadersAreFoundAsClangFindsThem(t *testing.T) {
+	files := map[string]string{
+		"src/main.asc": "#include \"a.h\"\n#include <b.h>\n# include \"sub\\c.h\"\n#if __has_include(\"d.h\")\n#endif\n// #include \"no.h\"\n#include <vector>",
+		"src/a.h":      `#include "main.asc"`, "inc/a.h": "", "src/b.h": "", "inc/b.h": "", "src/sub/c.h": "", "inc/d.h": "", "src/no.h": "",
+	}
+	set := NewSet(func(name string) ([]byte, error) {
+		if text, ok := files[name]; ok {
+			return []byte(text), nil
+		}
+		return nil, fs.ErrNotExist
+	}, []string{"inc"}, nil)
+	main, err := set.Add("src/main.asc")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, file := range main.Reach() {
+		got = append(got, file.Name)
+	}
+	if want := []string{"src/main.asc", "src/a.h", "inc/b.h", "src/sub/c.h", "inc/d.h"}; !slices.Equal(got, want) || set.Computed {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func FuzzTokenPass(f *testing.F) {
+	for _, cases := range []map[string]string{spaceCases, widthCases} {
+		for code := range cases {
+			f.Add([]byte(code))
+		}
+	}
+	f.Add([]byte("\xff\xfe#\x00i\x00"))
+	f.Add([]byte("#include \"a\\b\"\nint a；\xd6\xd0 \\\n/* \xce\xc4"))
+	f.Fuzz(func(t *testing.T, saved []byte) {
+		set := NewSet(func(name string) ([]byte, error) {
+			if name != "f" {
+				return nil, fs.ErrNotExist
+			}
+			return saved, nil
+		}, nil, nil)
+		file, _ := set.Add("f")
+		set.Respell(true)
+		if !utf8.ValidString(file.Text) || !utf8.ValidString(file.Respelled) {
+			t.Fatalf("not UTF-8: %q", file.Respelled)
+		}
+		before, after := strings.Split(file.Text, "\n"), strings.Split(file.Respelled, "\n")
+		if len(before) != len(after) {
+			t.Fatalf("%d lines became %d", len(before), len(after))
+		}
+		for i, line := range after {
+			file.ForeignCharacter(i + 1)
+			if column := file.Column(i+1, len(line)+1); column < 1 || column > len(before[i])+1 {
+				t.Fatalf("line %d ends at column %d, and had %d bytes", i+1, column, len(before[i]))
+			}
+		}
+		if restored := Restore(file.Respelled); len(restored) != len(file.Respelled) {
+			t.Fatalf("restoring changed the length of %q", file.Respelled)
+		}
+	})
+}
