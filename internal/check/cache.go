@@ -52,7 +52,7 @@ func (b *block) evictOlderHalf() {
 // that was cached at a time that is not ordered after that write.
 func (r *racer) checkFreshness(lane int, writer stamp, write cell) {
 	cached := r.b.cache[r.a.Address(lane)/lineSize]
-	if cached.site == nil || r.w.Uncached.Has(lane) {
+	if cached.site == nil {
 		return
 	}
 	if write.stamp() < cached.when {

@@ -33,8 +33,6 @@ type Checker struct {
 	// faulted is set once a launch has been cut short, or has missed its objects.
 	// What it has then left unwritten is no bug of its own.
 	faulted bool
-	// unwritten are warnings that wait for the end of the run.
-	unwritten []report.Finding
 	// racingSites and racingCalls take part in a race, which explains lesser findings there.
 	racingSites map[*interp.Site]bool
 	racingCalls map[report.Location]bool
@@ -103,7 +101,7 @@ func (c *Checker) Freed(allocation *machine.Allocation, task *machine.Task) {
 		c.reportUnreadSpills(b)
 	}
 	c.shadow.release(&b.history)
-	*b = buffer{Allocation: allocation, freedBy: task, changes: b.changes + 1}
+	*b = buffer{Allocation: allocation, freedBy: keep(task), changes: b.changes + 1}
 	i := c.after(allocation.Address) - 1
 	c.live, c.freed = slices.Delete(c.live, i, i+1), append(c.freed, b)
 	if len(c.freed) > maxFreed {
@@ -117,7 +115,7 @@ func (c *Checker) LaunchStarted(task *machine.Task, started *machine.Launch) {
 	if len(c.launches) == 0 && !slices.ContainsFunc(c.publishers, func(t *machine.Task) bool { return !precedes(t, task) }) {
 		c.handovers = handovers{}
 	}
-	record := &launchRecord{task: task, grid: started.Grid, block: started.Block, first: c.tick()}
+	record := &launchRecord{task: keep(task), grid: started.Grid, block: started.Block, first: c.tick()}
 	c.launches[started] = &launch{Checker: c, launchRecord: record, targets: map[*interp.Object]*target{}}
 }
 
@@ -143,8 +141,10 @@ func (c *Checker) Closed(completed bool) {
 			})
 		}
 	}
-	c.reportUnwritten()
-	c.flush()
+	// A read that races with a write finds its memory unset only because it came first.
+	c.releaseHeld(func(key findingKey) bool {
+		return c.racingSites[key.other] || key.site == nil && c.racingCalls[key.call]
+	})
 	c.shadow.close()
 }
 

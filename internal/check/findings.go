@@ -11,6 +11,8 @@ type findings struct {
 	seen map[findingKey]*repeats
 	// unflushed have been repeated since the sink last heard of them.
 	unflushed []*repeats
+	// held wait for the end of the run, since a later finding may explain them.
+	held []findingKey
 }
 
 type findingKey struct {
@@ -24,6 +26,7 @@ type findingKey struct {
 type repeats struct {
 	finding report.Finding
 	count   int
+	held    bool
 }
 
 // repeated counts more occurrences of a finding, or reports false for a new one.
@@ -32,7 +35,7 @@ func (f *findings) repeated(key findingKey, count int) bool {
 	if r == nil {
 		return false
 	}
-	if r.count == 0 && count > 0 {
+	if r.count == 0 && count > 0 && !r.held {
 		f.unflushed = append(f.unflushed, r)
 	}
 	r.count += count
@@ -45,6 +48,23 @@ func (f *findings) add(key findingKey, count int, finding report.Finding) {
 	}
 	f.seen[key] = &repeats{finding: finding}
 	f.sink(finding)
+}
+
+// hold is add for a finding that release may drop.
+func (f *findings) hold(key findingKey, count int, finding report.Finding) {
+	if key.warning {
+		finding.Severity = report.Warning
+	}
+	f.seen[key], f.held = &repeats{finding, count, true}, append(f.held, key)
+}
+
+func (f *findings) releaseHeld(explained func(findingKey) bool) {
+	for _, key := range f.held {
+		if !explained(key) {
+			f.unflushed = append(f.unflushed, f.seen[key])
+		}
+	}
+	f.flush()
 }
 
 // report counts a finding, which is worded only if it is new.

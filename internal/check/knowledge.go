@@ -51,6 +51,11 @@ type graph struct {
 	query uint32
 	// near is searched before far.
 	near, far []*knowledge
+	// asked are the roots of the latest queries, which have made this many visits.
+	// Once that is as much as listing all their facts costs, listed has them by block.
+	asked  [2]*knowledge
+	visits int
+	listed map[stamp][]*knowledge
 }
 
 func (g *graph) node(k knowledge) *knowledge {
@@ -87,12 +92,46 @@ func (g *graph) publish(c *channel, block stamp, released *knowledge) {
 	}
 }
 
-// knows reports whether any of the roots holds an access of the given block.
+// states reports whether the node's own fact holds an access of the given block.
+func (k *knowledge) states(block stamp, access cell) bool {
+	return k.block == block && access.stamp() < k.made && (access.stamp() < k.barrier ||
+		int(k.warp) == access.thread()/interp.WarpSize && k.lanes.Has(access.thread()%interp.WarpSize))
+}
+
+// knows reports whether a lane or its block knows an access of the given block.
 // Past its limit it gives up, and says that it is not sure.
-func (g *graph) knows(block stamp, access cell, limit int, roots ...*knowledge) (known, sure bool) {
+func (g *graph) knows(block stamp, access cell, limit int, byLane, byBlock *knowledge) (known, sure bool) {
+	if roots := [2]*knowledge{byLane, byBlock}; roots != g.asked {
+		g.asked, g.visits, g.listed = roots, 0, nil
+	}
+	if g.listed == nil && g.visits > g.nodes {
+		g.list()
+	}
+	if g.listed != nil {
+		if facts := g.listed[block]; len(facts) <= maxVisitsAgain {
+			return slices.ContainsFunc(facts, func(k *knowledge) bool { return k.states(block, access) }), true
+		}
+	}
+	return g.search(block, access, limit)
+}
+
+func (g *graph) list() {
 	g.query++
-	g.near, g.far = g.near[:0], append(g.far[:0], roots...)
-	when, warp, lane := access.stamp(), int32(access.thread()/interp.WarpSize), access.thread()%interp.WarpSize
+	g.listed = map[stamp][]*knowledge{}
+	for g.near = append(g.near[:0], g.asked[:]...); len(g.near) > 0; {
+		k := g.near[len(g.near)-1]
+		if g.near = g.near[:len(g.near)-1]; k != nil && k.query != g.query {
+			if k.query, g.near = g.query, append(g.near, k.parents[:]...); k.lanes != 0 {
+				g.listed[k.block] = append(g.listed[k.block], k)
+			}
+		}
+	}
+}
+
+func (g *graph) search(block stamp, access cell, limit int) (known, sure bool) {
+	g.query++
+	g.near, g.far = g.near[:0], append(g.far[:0], g.asked[:]...)
+	when := access.stamp()
 	for next := 0; len(g.near) > 0 || next < len(g.far); limit-- {
 		var k *knowledge
 		last := len(g.near) - 1
@@ -104,12 +143,13 @@ func (g *graph) knows(block stamp, access cell, limit int, roots ...*knowledge) 
 		switch {
 		case k == nil || k.made <= when || k.query == g.query:
 			continue
-		case k.block == block && (when < k.barrier || k.warp == warp && k.lanes.Has(lane)):
+		case k.states(block, access):
 			return true, true
 		case limit <= 0:
 			return false, false
 		}
 		k.query = g.query
+		g.visits++
 		if c := k.channel; c != nil && c.query != g.query {
 			c.query = g.query
 			g.followIndex(c.byBlock[block], k.place, when)

@@ -189,7 +189,8 @@ func (l *launch) accessed(w *interp.Warp, a *interp.Access) {
 func (l *launch) judge(w *interp.Warp, b *block, a *interp.Access, p *piece) {
 	switch {
 	case p.history == nil:
-	case a.Atomic:
+	case a.Atomic, a.Kind == interp.Load && p.lanes&^w.Uncached == 0:
+		// A load that skips the cache is as good as a volatile one.
 		l.tick()
 		wrote := a.Wrote() & p.lanes
 		l.handOver(w, b, a, p, wrote)

@@ -213,7 +213,7 @@ func (r *racer) suspect(p *page, plane int, at uint8, access cell, counts bool) 
 		return
 	}
 	if r.add(key, 1, r.wordRace(key, lane, earlier, class, far)); !key.warning {
-		r.racingSites[key.site], r.racingSites[key.other] = true, true
+		r.racingSites[key.site], r.racingSites[key.other] = true, key.other != nil
 	}
 }
 
@@ -241,7 +241,7 @@ func (r *racer) writesSameValue(lane int, earlier, access cell) bool {
 	return (present^a.Data.Bits[lane])&a.Bits() == 0
 }
 
-var classVerbs = [classes]string{"writes", "reads", "atomically writes", "atomically reads"}
+var classVerbs = [classes]string{"writes", "reads", "writes", "reads"}
 
 func (r *racer) wordRace(key findingKey, lane int, earlier cell, class class, far distance) report.Finding {
 	finding, there := r.w.Finding(report.Race, lane, ""), key.other.Location()
@@ -253,7 +253,7 @@ func (r *racer) wordRace(key findingKey, lane int, earlier cell, class class, fa
 		why = "and no event orders the two streams"
 	case far == sameLaunch:
 		why = "and nothing orders the two blocks"
-	case earlier.thread()/interp.WarpSize == r.w.Index && key.other != key.site:
+	case earlier.thread()/interp.WarpSize == r.w.Index && key.other != key.site && max(class, r.class) < atomicWrite:
 		why += " (being in one warp does not order plain accesses)"
 	}
 	if far == sameBlock {
@@ -261,6 +261,8 @@ func (r *racer) wordRace(key findingKey, lane int, earlier cell, class class, fa
 	}
 	if key.warning {
 		why += "; both write the same value"
+	} else if max(class, r.class) >= atomicWrite {
+		why += "; only one of the two is atomic or volatile"
 	}
 	finding.Message = fmt.Sprintf("%s %s %s, which %s %s%s, %s",
 		r.w.Who(lane), classVerbs[r.class], what, other, classVerbs[class], at(there, finding.Location), why)

@@ -126,15 +126,15 @@ func (c *Checker) reportSpills(b *buffer, start, size uint32, fetch *machine.Tas
 		b.set(from, to-from, 0)
 		key := useKey(t.taint, t.site)
 		key.warning = t.worth == optional
-		c.report(key, 1, func() report.Finding {
+		if !c.repeated(key, 1) {
 			use := findingAt(t.launch, t.site, t.block, t.thread)
 			who := interp.ThreadName(t.launch.Grid, t.launch.Block, t.block, t.thread)
 			finding := wordUse(use, who, t.taint, "reaches "+t.object.Element(int64(t.offset), t.size))
 			if fetch != nil {
 				finding.Notes = note(finding.Notes, fetch.Where, "it is copied to the host here")
 			}
-			return finding
-		})
+			c.hold(key, 1, finding)
+		}
 	}
 }
 
@@ -158,23 +158,11 @@ func (c *Checker) checkDownload(task *machine.Task, b *buffer, start, size uint3
 	if count == 0 || count < size && (b.alias == nil || worthOf(b.alias, first, 1) != essential) {
 		return
 	}
-	if i := slices.IndexFunc(c.unwritten, func(f report.Finding) bool { return f.Location == task.Where }); i >= 0 {
-		c.unwritten[i].Count++
-		return
-	}
-	c.unwritten = append(c.unwritten, report.Finding{
-		Kind: report.Uninitialized, Severity: report.Warning, Count: 1, Location: task.Where,
-		Notes: note(nil, b.Where, "the buffer is allocated here"),
-		Message: fmt.Sprintf("%d of the %s that %s takes to the host were never written, starting at %s",
-			count, interp.Plural(int(size), "byte"), task.Name, b.element(first, 1)),
-	})
-}
-
-// reportUnwritten leaves out the copies that only came too early.
-func (c *Checker) reportUnwritten() {
-	for _, finding := range c.unwritten {
-		if !c.racingCalls[finding.Location] {
-			c.sink(finding)
-		}
+	if key := (findingKey{kind: report.Uninitialized, warning: true, call: task.Where}); !c.repeated(key, 1) {
+		c.hold(key, 1, report.Finding{
+			Kind: report.Uninitialized, Location: task.Where, Notes: note(nil, b.Where, "the buffer is allocated here"),
+			Message: fmt.Sprintf("%d of the %s that %s takes to the host were never written, starting at %s",
+				count, interp.Plural(int(size), "byte"), task.Name, b.element(first, 1)),
+		})
 	}
 }

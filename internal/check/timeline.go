@@ -47,6 +47,11 @@ type launchRecord struct {
 	first       stamp
 }
 
+// keep copies a task, since the device's own holds on to all that it worked with.
+func keep(task *machine.Task) *machine.Task { return new(*task) }
+
+func sameTask(t, u *machine.Task) bool { return t.Stream == u.Stream && t.Sequence == u.Sequence }
+
 // precedes reports whether task t is ordered before u, or is u.
 func precedes(t, u *machine.Task) bool {
 	return u.After[t.Stream] >= t.Sequence || t.Stream == u.Stream && t.Sequence <= u.Sequence

@@ -34,7 +34,7 @@ func (t transfer) overlaps(start, end uint32) bool { return t.start < end && sta
 // Transferring implements machine.Observer.
 func (c *Checker) Transferring(task *machine.Task, t machine.Transfer) {
 	var from, to *buffer
-	if t.Size == 0 {
+	if task = keep(task); t.Size == 0 {
 		return
 	}
 	if t.FromDevice {
@@ -78,7 +78,7 @@ func (c *Checker) judgeTransfer(b *buffer, t transfer) (raced bool) {
 func (b *buffer) remember(t transfer) {
 	b.changes++
 	if last := len(b.transfers) - 1; last >= 0 {
-		if row := &b.transfers[last]; row.task == t.task && row.deed == t.deed && row.end == t.start {
+		if row := &b.transfers[last]; sameTask(row.task, t.task) && row.deed == t.deed && row.end == t.start {
 			row.end = t.end
 			return
 		}
@@ -138,7 +138,7 @@ func hostRaceKey(t transfer, site *interp.Site) findingKey {
 
 // reportHostRace points at the host's call whichever came first, since that is where a wait is missing.
 func (c *Checker) reportHostRace(t transfer, kernel *machine.Task, site *interp.Site, who, verb, what string) {
-	c.racingCalls[t.task.Where] = true
+	c.racingCalls[t.task.Where], c.racingSites[site] = true, true
 	c.report(hostRaceKey(t, site), 1, func() report.Finding {
 		there := site.Location()
 		notes := note(nil, there, fmt.Sprintf("%s %s %s here", who, verb, what))

@@ -113,8 +113,8 @@ func (l *launch) stored(w *interp.Warp, b *block, a *interp.Access, p *piece) {
 		switch {
 		case undefined == 0 || p.target == nil:
 		case t.taint.Computed != nil || t.taint.Origin.Source == interp.InactiveLane:
-			if key := useKey(t.taint, t.site); !l.repeated(key, 1) {
-				l.add(key, 1, wordUse(w.Finding(report.Uninitialized, lane, ""), w.Who(lane), t.taint, "reaches "+element(w, a, p.object, lane)))
+			if !l.repeated(useKey(t.taint, t.site), 1) {
+				l.reportUse(w, lane, 1, t.taint, "reaches "+element(w, a, p.object, lane))
 			}
 			undefined = 0
 		default:
@@ -164,9 +164,17 @@ func useKey(taint interp.Taint, use *interp.Site) findingKey {
 }
 
 func (l *launch) reportUse(w *interp.Warp, lane, count int, taint interp.Taint, fate string) {
-	l.report(useKey(taint, w.Site()), count, func() report.Finding {
-		return wordUse(w.Finding(report.Uninitialized, lane, ""), w.Who(lane), taint, fate)
-	})
+	key := useKey(taint, w.Site())
+	if l.repeated(key, count) {
+		return
+	}
+	finding := wordUse(w.Finding(report.Uninitialized, lane, ""), w.Who(lane), taint, fate)
+	// A replay ties a finding to the step in which it arrives.
+	if object := taint.Origin.Object; object == nil || object.Space == interp.Local || w.Block.Stepping {
+		l.add(key, count, finding)
+	} else {
+		l.hold(key, count, finding)
+	}
 }
 
 // wordUse completes a finding at the use of an undefined value. If the value
