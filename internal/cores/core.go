@@ -29,7 +29,7 @@ type core struct {
 	waits int
 	// outcome is set before a call into Go unwinds the kernel.
 	outcome *stop
-	stack   [2]uint64
+	stack   [1]uint64
 }
 
 func (c *core) set(offset int, values ...uint32) {
@@ -53,6 +53,7 @@ func (c *core) prepare() (release func(), err error) {
 	if err != nil {
 		return nil, err
 	}
+	scratch -= r.Memory.Base
 	c.set(lower.StateGrid, r.Grid[:]...)
 	c.set(lower.StateDynShared, r.DynShared)
 	c.set(lower.StateShared, scratch+lower.ScratchMargin)
@@ -60,6 +61,9 @@ func (c *core) prepare() (release func(), err error) {
 	c.set(lower.StateFuel, fuel)
 	c.set(lower.StateWarned, 0)
 	for i, bits := range r.Args {
+		if r.Kernel.Func.Params[i] == wasm.I32 {
+			bits = bits&math.MaxUint32 | (bits-uint64(r.Memory.Base))<<32
+		}
 		binary.LittleEndian.PutUint64(c.state[lower.StateArgs+8*i:], bits)
 	}
 	return release, nil
@@ -73,7 +77,8 @@ func (c *core) runBlocks(from, count uint64) *stop {
 	}
 	first := c.run.Grid.At(from)
 	c.set(lower.StateBlock, first[:]...)
-	c.waits, c.outcome, c.stack = 0, nil, [2]uint64{uint64(c.number * lower.StateSize), count}
+	c.set(lower.StateBlocksLeft, uint32(count))
+	c.waits, c.outcome, c.stack = 0, nil, [1]uint64{uint64(c.number * lower.StateSize)}
 	if err = function.CallWithStack(context.Background(), c.stack[:]); err == nil || c.outcome != nil {
 		return c.outcome
 	}

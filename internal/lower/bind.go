@@ -41,10 +41,15 @@ func (b binder) thread() *ir.Value { return b.value(opThread, i32, 0) }
 
 func (b binder) setting(offset int) *ir.Value { return b.value(opSetting, i32, uint64(offset)) }
 
+// pointerSetting adds the base as a constant, which cancels with the one that each access subtracts.
+func (b binder) pointerSetting(offset int) *ir.Value {
+	return b.with(wasm.I32Add, b.setting(offset), int64(b.config.Base))
+}
+
 func (b binder) address(object int) *ir.Value {
 	switch b.module.Description.Objects[object].Space {
 	case hostabi.SpaceShared:
-		return b.with(wasm.I32Add, b.setting(StateShared), int64(b.kernel.SharedOffsets[object]))
+		return b.with(wasm.I32Add, b.pointerSetting(StateShared), int64(b.kernel.SharedOffsets[object]))
 	case hostabi.SpaceDynamicShared:
 		return b.dynamicShared()
 	}
@@ -52,7 +57,7 @@ func (b binder) address(object int) *ir.Value {
 }
 
 func (b binder) dynamicShared() *ir.Value {
-	return b.with(wasm.I32Add, b.setting(StateShared), int64(b.kernel.StaticShared))
+	return b.with(wasm.I32Add, b.pointerSetting(StateShared), int64(b.kernel.StaticShared))
 }
 
 func (b binder) bind(v *ir.Value) *ir.Value {
@@ -72,7 +77,7 @@ func (b binder) bind(v *ir.Value) *ir.Value {
 	case hostabi.SharedSize:
 		return b.setting(StateDynShared)
 	case hostabi.SharedWindow:
-		return b.setting(StateShared)
+		return b.pointerSetting(StateShared)
 	case hostabi.StackBase:
 		return b.with(wasm.I32Sub, b.value(opStackTop, i32, 0), int64(b.kernel.StackSize))
 	case hostabi.StackSize:

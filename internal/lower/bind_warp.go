@@ -22,10 +22,23 @@ func (b binder) lane() *ir.Value { return b.with(wasm.I32And, b.thread(), lastLa
 // publish gives the function that reads v, or absent for an inactive lane, at a
 // thread's index. The index may lie up to a warp outside the block.
 func (b binder) publish(v *ir.Value, absent uint32) (peer func(thread *ir.Value) *ir.Value) {
-	array := uint64(b.reserve(4*b.paddedThreads+2*arrayMargin) + arrayMargin)
-	b.value(opPublish, void, array, v, b.i32(int(absent)))
+	b.value(opPublish, void, 0, v, b.i32(int(absent)))
 	b.value(opCut, void, 0)
-	return func(thread *ir.Value) *ir.Value { return b.value(opPeer, i32, array, thread) }
+	return func(thread *ir.Value) *ir.Value { return b.value(opPeer, i32, 0, thread) }
+}
+
+// assignArrays takes two arrays in turn, since one segment may read the last
+// warp function's operands while it publishes the next one's.
+func assignArrays(f *function) {
+	size, published := 4*(f.lastThread+1)+2*arrayMargin, uint64(0)
+	for v := range f.All {
+		if v.Op == opPublish {
+			published++
+		}
+		if v.Op == opPublish || v.Op == opPeer {
+			v.Aux = stateArrays + published%2*size + arrayMargin
+		}
+	}
 }
 
 func (b binder) shuffle(kind hostabi.Import, v, operand, width *ir.Value) *ir.Value {

@@ -119,12 +119,12 @@ func (b *builder) place(v *ir.Value) *ir.Value {
 	if v.Op == ir.Const {
 		return b.constant(v.Type, v.Aux)
 	}
-	if !isPure(v) && !ir.MayTrap(v.Op) {
+	if !isPure(v) && !ir.MayTrap(v.Op) && !isSetting(v) {
 		return b.append(v)
 	}
 	key := valueKey{op: v.Op, t: v.Type, aux: v.Aux}
 	copy(key.args[:], v.Args)
-	if old := b.known[key]; old != nil && (old.Block == b.block || b.analyzed && old.Block.Dominates(b.block)) {
+	if old := b.known[key]; old != nil && (old.Block == b.block || b.analyzed && old.Block.Dominates(b.block) && !isSetting(v)) {
 		return old
 	}
 	result := b.fold(v)

@@ -31,17 +31,18 @@ type label struct {
 
 type trapRow struct{ offset, site int }
 
-const runParams = 2
+const runParams = 1
 
 func emitBody(c *compiler) (body wasm.Writer, traps []trapRow) {
 	e := &emitter{compiler: c, scheduler: newScheduler(c.f), locals: make([]uint32, c.f.NumValues), depths: map[label]int{}}
-	follows := e.placeLabels()
+	follows, exits := e.placeLabels(), findExits(c.f)
 	for i, b := range c.f.Blocks {
 		if len(e.labels) > 0 && e.labels[len(e.labels)-1] == (label{block: b}) {
 			e.close()
 		}
 		e.openAll(follows[label{block: b}])
 		if b.IsHeader() {
+			e.bypass(b.Loop, exits[b.Loop])
 			e.open(wasm.Loop, label{b, true})
 			e.openAll(follows[label{b, true}])
 		}
@@ -122,25 +123,38 @@ func (e *emitter) end(b, following *ir.Block) {
 	}
 	last := b.Succs[0]
 	if b.Kind == ir.If {
-		side := 0
-		if last == following {
-			side = 1
-		}
-		first := b.Succs[side]
-		if last = b.Succs[1-side]; len(first.Phis) == 0 {
-			e.condition(b.Control, side == 1)
-			e.branch(wasm.BrIf, b, first)
-		} else {
-			e.condition(b.Control, side == 1)
-			e.open(wasm.If, label{})
-			e.setPhis(b, first)
-			e.branch(wasm.Br, b, first)
-			e.close()
-		}
+		side := e.unlikelySide(b, following)
+		// Unlike br_if, an if always shares one instruction with its comparison.
+		last = b.Succs[1-side]
+		e.condition(b.Control, b, side == 1)
+		e.open(wasm.If, label{})
+		e.setPhis(b, b.Succs[side])
+		e.branch(wasm.Br, b, b.Succs[side])
+		e.close()
 	}
 	if e.setPhis(b, last); last != following || last == b || !b.Loop.Contains(last) {
 		e.branch(wasm.Br, b, last)
 	}
+}
+
+// unlikelySide picks the arm for an if, which wazero lays out last.
+func (e *emitter) unlikelySide(b, following *ir.Block) int {
+	for _, unlikely := range []func(*ir.Block) bool{
+		func(next *ir.Block) bool { return leavesLoop(b.Loop, next) },
+		func(next *ir.Block) bool { return next != following },
+	} {
+		if first, second := unlikely(b.Succs[0]), unlikely(b.Succs[1]); first != second && second {
+			return 1
+		} else if first != second {
+			break
+		}
+	}
+	return 0
+}
+
+// leavesLoop reports whether a block is outside the loop, or only leads there.
+func leavesLoop(loop *ir.Loop, b *ir.Block) bool {
+	return !loop.Contains(b) || b.Kind == ir.Jump && !loop.Contains(b.Succs[0])
 }
 
 func (e *emitter) setPhis(from, to *ir.Block) {
@@ -153,8 +167,8 @@ func (e *emitter) setPhis(from, to *ir.Block) {
 }
 
 // condition compares afresh, since wazero fuses only a comparison that has no other use.
-func (e *emitter) condition(v *ir.Value, negate bool) {
-	if !isIntCompare(v.Op) {
+func (e *emitter) condition(v *ir.Value, at *ir.Block, negate bool) {
+	if !isIntCompare(v.Op) || !v.Block.Loop.Contains(at) {
 		if e.get(v); negate {
 			e.code.Op(wasm.I32Eqz)
 		}
@@ -205,7 +219,7 @@ func (e *emitter) values(b *ir.Block) {
 		}
 		for i, arg := range v.Args {
 			if v.Op == wasm.Select && i == 2 {
-				e.condition(arg, false)
+				e.condition(arg, b, false)
 			} else {
 				e.get(arg)
 			}

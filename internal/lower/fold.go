@@ -12,7 +12,7 @@ import (
 // move to the right and outwards, where they become the offsets of accesses.
 func (b *builder) fold(v *ir.Value) *ir.Value {
 	switch {
-	case len(v.Args) == 0:
+	case len(v.Args) == 0 || v.Op == opStateLoad:
 		return nil
 	case isVectorOp(v.Op):
 		return b.foldVector(v)
@@ -56,6 +56,10 @@ func (b *builder) foldSelect(ifTrue, ifFalse, condition *ir.Value) *ir.Value {
 		return ifTrue
 	case condition.Op == wasm.I32Eq && isConstOf(condition.Args[1], 0):
 		return b.choose(condition.Args[0], ifFalse, ifTrue)
+	case generic(ifTrue.Op) == wasm.I32Add && ifTrue.Args[0] == ifFalse:
+		return b.add(ifFalse, b.choose(condition, ifTrue.Args[1], b.constant(ifTrue.Type, 0)))
+	case generic(ifFalse.Op) == wasm.I32Add && ifFalse.Args[0] == ifTrue:
+		return b.add(ifTrue, b.choose(condition, b.constant(ifTrue.Type, 0), ifFalse.Args[1]))
 	case ifTrue.Type == i32 && isConstOf(ifFalse, 0) && b.isBool(ifTrue):
 		return b.op(wasm.I32And, ifTrue, b.with(wasm.I32Ne, condition, 0))
 	case ifTrue.Type == i32 && isConstOf(ifTrue, 1) && b.isBool(ifFalse):
@@ -113,6 +117,8 @@ func (b *builder) foldBinary(op ir.Op, x, y *ir.Value) *ir.Value {
 		return b.constant(x.Type, 0)
 	case x == y && (op == wasm.I32And || op == wasm.I32Or):
 		return x
+	case op == wasm.I32Or && (b.fitsBelow(x, y) || b.fitsBelow(y, x)):
+		return b.add(x, y)
 	case op == wasm.I32Add || op == wasm.I32Sub:
 		left, leftAddend := splitConstant(x)
 		right, rightAddend := splitConstant(y)
@@ -128,6 +134,11 @@ func (b *builder) foldBinary(op ir.Op, x, y *ir.Value) *ir.Value {
 	return nil
 }
 
+// fitsBelow reports whether low has bits only where high has zeros.
+func (b *builder) fitsBelow(low, high *ir.Value) bool {
+	return bits.Len64(b.bound(low)) <= lowZeros(high, factDepth)
+}
+
 func (b *builder) foldWithConstant(op ir.Op, x, y *ir.Value) *ir.Value {
 	c, t := y.Aux, x.Type
 	base, addend := splitConstant(x)
@@ -140,6 +151,8 @@ func (b *builder) foldWithConstant(op ir.Op, x, y *ir.Value) *ir.Value {
 		return x
 	case op >= wasm.I32Shl && c >= bitsOf(t):
 		return b.with(op, x, int64(c%bitsOf(t)))
+	case op == wasm.I32And && c == allOnes(t):
+		return x
 	case op == wasm.I32Sub:
 		return b.with(wasm.I32Add, x, -signed(y))
 	case commutes(op) && generic(x.Op) == op && x.Args[1].Op == ir.Const:
@@ -153,7 +166,7 @@ func (b *builder) foldWithConstant(op ir.Op, x, y *ir.Value) *ir.Value {
 	case op == wasm.I32And && c&(c+1) == 0 && b.bound(x) <= c,
 		op == wasm.I32And && bits.Len64(^c&allOnes(t)) <= lowZeros(x, factDepth):
 		return x
-	case op == wasm.I32Or && bits.Len64(c) <= lowZeros(x, factDepth):
+	case op == wasm.I32Or && b.fitsBelow(y, x):
 		return b.add(x, y)
 	case op == wasm.I32Xor && c == 1 && t == i32 && b.isBool(x):
 		return b.with(wasm.I32Eq, x, 0)

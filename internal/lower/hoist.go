@@ -9,6 +9,21 @@ import (
 // hoist moves each computation out of the loops in which it does not change.
 func hoist(f *function) {
 	shapeLoops(f)
+	hoistFrom(f, func(*ir.Loop) bool { return true })
+}
+
+// hoistInnermost leaves alone the loops that spend their time in other loops,
+// where a value that waits in a register costs more than it saves.
+func hoistInnermost(f *function) {
+	shapeLoops(f)
+	outer := map[*ir.Loop]bool{}
+	for _, loop := range f.Loops {
+		outer[loop.Parent] = outer[loop.Parent] || !f.cold[loop.Header]
+	}
+	hoistFrom(f, func(loop *ir.Loop) bool { return !outer[loop] })
+}
+
+func hoistFrom(f *function, chosen func(*ir.Loop) bool) {
 	written := stateWrites(f)
 	for _, b := range f.Blocks {
 		if b.Loop == nil || f.cold[b] || b.Kind == ir.Trap {
@@ -18,7 +33,7 @@ func hoist(f *function) {
 			if !isPure(v) && v.Op != opStateLoad {
 				return false
 			}
-			for loop := b.Loop; loop != nil && isInvariant(v, loop) && (isPure(v) || !written[loop].overlaps(v)); loop = loop.Parent {
+			for loop := b.Loop; loop != nil && chosen(loop) && isInvariant(v, loop) && (isPure(v) || !written[loop][placeOf(v)]); loop = loop.Parent {
 				v.Block = preheader(loop)
 			}
 			if v.Block != b {
@@ -33,18 +48,17 @@ func isInvariant(v *ir.Value, loop *ir.Loop) bool {
 	return !slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return loop.Contains(arg.Block) })
 }
 
-// stateSet is a set of places in the core's state. A slot of a group's frame is
-// always accessed whole, at the same static offset; the rest counts as one place.
+// stateSet is a set of places in the core's state.
 type stateSet map[uint64]bool
 
+// placeOf names what an access to the state may touch. A field or a slot of a
+// frame is always accessed whole, at the same static offset; the arrays count as one.
 func placeOf(access *ir.Value) uint64 {
-	if access.Aux < frameStart {
-		return 0
+	if access.Aux >= stateWarps && access.Aux < StateArgs || access.Aux >= stateArrays && access.Aux < frameStart {
+		return stateArrays
 	}
 	return access.Aux
 }
-
-func (s stateSet) overlaps(access *ir.Value) bool { return s[placeOf(access)] }
 
 func stateWrites(f *function) map[*ir.Loop]stateSet {
 	written := map[*ir.Loop]stateSet{}

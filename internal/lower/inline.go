@@ -58,9 +58,19 @@ func paddingUnit(c *compiler) int {
 
 func (in *inliner) callKernel() {
 	params := in.kernel.Func.Params
+	var isPointer []bool
+	for _, param := range in.kernel.Params {
+		if t := in.module.Description.Type(param.Type); param.Pass != hostabi.PassNothing {
+			isPointer = append(isPointer, param.Pass == hostabi.PassAddress || t != nil && t.Kind == hostabi.KindPointer)
+		}
+	}
 	var args []*ir.Value
 	for i, t := range params[:len(params)-1] {
-		args = append(args, in.b.value(opSetting, t, uint64(StateArgs+8*i)))
+		if isPointer[i] && t == i32 {
+			args = append(args, binder{in.compiler, in.b}.pointerSetting(StateArgs+8*i+4))
+		} else {
+			args = append(args, in.b.value(opSetting, t, uint64(StateArgs+8*i)))
+		}
 	}
 	in.call(in.kernel.Func, append(args, in.b.value(opStackTop, i32, 0)), 0)
 }

@@ -22,8 +22,8 @@ import (
 // ErrDeclined is wrapped by the error for a valid kernel that only the interpreter can run.
 var ErrDeclined = errors.New("the kernel cannot be compiled")
 
-// The module's only export is run(state, blocks i32), which runs that many blocks
-// from StateBlock on. Its only import is
+// The module's only export is run(state i32), which runs the blocks that the state
+// names. Its only import is
 //
 //	call(state, site, thread, a, b, c i32) -> i64
 //
@@ -133,10 +133,8 @@ type compiler struct {
 	flow    *flow
 	// paddedThreads rounds the block up to whole groups or warps.
 	paddedThreads int
-	// arraysEnd is the offset in the core's state of the next per-thread array.
-	arraysEnd int
-	siteIndex map[Site]int
-	err       error
+	siteIndex     map[Site]int
+	err           error
 }
 
 type pass struct {
@@ -155,6 +153,8 @@ var passes = []pass{
 	{"unroll", true, onCode(unrollLoops)},
 	{"stack", false, placeStack},
 	{"simplify", true, onCode(simplify)},
+	{"loads", true, onCode(shareLoads)},
+	{"simplify", true, onCode(simplify)},
 	{"flatten", true, onCode(flattenBranches)},
 	{"hoist", true, onCode(hoist)},
 	{"simplify", true, onCode(simplify)},
@@ -162,8 +162,9 @@ var passes = []pass{
 	{"weave", false, weave},
 	{"simplify", true, onCode(simplify)},
 	{"offsets", true, foldOffsets},
-	{"hoist", true, onCode(hoist)},
+	{"hoist", true, onCode(hoistInnermost)},
 	{"simplify", true, onCode(simplify)},
+	{"splats", true, onCode(separateSplats)},
 	{"emit", false, emitModule},
 }
 
@@ -182,7 +183,7 @@ func Lower(module *ir.Module, kernel *ir.Kernel, config Config) (*Program, error
 	program := &Program{places: places{index: map[place]ir.Pos{}}}
 	c := &compiler{
 		module: module, kernel: kernel, config: &config, program: program, places: &program.places,
-		f: newFunction(kernel.Name), arraysEnd: stateArrays, siteIndex: map[Site]int{},
+		f: newFunction(kernel.Name), siteIndex: map[Site]int{},
 	}
 	for _, p := range passes {
 		if p.optional && slices.Contains(config.Skip, p.name) {
@@ -206,14 +207,6 @@ func Lower(module *ir.Module, kernel *ir.Kernel, config Config) (*Program, error
 
 func (c *compiler) decline(format string, args ...any) {
 	c.err = cmp.Or(c.err, fmt.Errorf("%w: %s", ErrDeclined, fmt.Sprintf(format, args...)))
-}
-
-// reserve takes room for a per-thread array in the core's state.
-func (c *compiler) reserve(size int) (offset int) {
-	if offset, c.arraysEnd = c.arraysEnd, c.arraysEnd+size; c.arraysEnd > frameStart {
-		c.decline("it has too many warp functions")
-	}
-	return offset
 }
 
 func (c *compiler) site(s Site) int {

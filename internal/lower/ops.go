@@ -77,6 +77,11 @@ func isPure(v *ir.Value) bool {
 	return v.Op.Info().Class == wasm.Numeric
 }
 
+// isSetting reports whether v reads a field that stays the same while a block runs.
+func isSetting(v *ir.Value) bool {
+	return v.Op == opStateLoad && (v.Aux < StateBlocksLeft || v.Aux >= StateArgs && v.Aux < stateArrays)
+}
+
 // isLoad reports whether v is a plain read of device memory.
 func isLoad(v *ir.Value) bool {
 	return v.Op.Info().Class == wasm.Load || isVectorOp(v.Op) && !isPure(v) && v.Type != void

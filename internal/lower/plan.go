@@ -32,6 +32,7 @@ func planSegments(c *compiler) {
 	p := &plan{f: f, starts: map[*ir.Block]bool{}, teamLoops: map[*ir.Loop]bool{}, waits: map[*ir.Loop]bool{}, shared: sharedPointers(f)}
 	p.splitAtCuts()
 	advanceFatalBlocks(f)
+	assignArrays(f)
 	shapeLoops(f)
 	separateExits(f)
 	markLeft(f)

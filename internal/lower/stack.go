@@ -22,7 +22,7 @@ func placeStack(c *compiler) {
 		if v.Op != opStackTop {
 			return b.place(v)
 		}
-		return b.add(b.setting(StateStacks), b.with(wasm.I32Mul, b.with(wasm.I32Add, b.thread(), 1), int64(c.kernel.StackSize)))
+		return b.add(b.pointerSetting(StateStacks), b.with(wasm.I32Mul, b.with(wasm.I32Add, b.thread(), 1), int64(c.kernel.StackSize)))
 	})
 }
 

@@ -3,23 +3,26 @@ package lower
 import "github.com/simtbox/simtbox/internal/machine"
 
 // Each core has StateSize bytes of the engine's area, which no kernel can reach.
-// These are offsets into them. The core's driver sets the fields up to StateWarned.
+// These are offsets into them. The core's driver sets the exported fields.
 const (
-	// StateArgs has 8 bytes for each argument.
-	StateArgs = 1 << 12
 	// StateGrid has the three extents of the grid.
-	StateGrid = 0
+	StateGrid      = 0
+	StateDynShared = 12
+	// StateShared and StateStacks say how far the shared window and the threads'
+	// stacks are from the device's base. Each has ScratchMargin bytes to spare on both sides.
+	StateShared = 16
+	StateStacks = 20
 	// StateBlock has the index of the block that runs, or is the next to.
-	StateBlock     = 12
-	StateDynShared = 24
-	// StateShared and StateStacks are the device addresses of the shared window
-	// and of the threads' stacks, each with ScratchMargin bytes to spare on both sides.
-	StateShared = 28
-	StateStacks = 32
-	// StateFuel is the work that is left until the next Refuel call.
-	StateFuel = 36
+	StateBlock = 24
+	// StateBlocksLeft counts that block and those that follow it.
+	StateBlocksLeft = 36
+	// StateFuel is the work that is left until a Refuel call.
+	StateFuel = 40
 	// StateWarned starts as 0, and is set once barrier divergence has been reported.
-	StateWarned = 40
+	StateWarned = 44
+	// StateArgs has 8 bytes for each argument. The upper half of a 32-bit one is
+	// its distance from the device's base, which saves an addition per access.
+	StateArgs = 1 << 12
 
 	// stateWarps has 4 bytes for each warp: where it goes on.
 	stateWarps = 256
@@ -28,13 +31,13 @@ const (
 	// stateArrays is where the per-thread arrays start.
 	stateArrays = 1 << 14
 	// frameStart is where each group's frame of saved values lies, one after another.
-	frameStart = 1 << 20
+	frameStart = 1 << 16
 
 	StateSize = 4 << 20
 )
 
 // ScratchMargin keeps a vector access with one valid lane within the core's own memory.
-const ScratchMargin = 4096
+const ScratchMargin = maxSpan + 4096
 
 // MaxCores is the number of states that the engine's area has room for. Its top
 // stays unused, because a kernel's access may have a slightly lower static offset.

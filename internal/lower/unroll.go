@@ -30,18 +30,19 @@ func unrollInnermost(f *function) bool {
 	shapeLoops(f)
 	trips, room := map[*ir.Loop]int{}, unrolledKernel-sizeOf(f.Blocks[1:])
 	var chosen []*ir.Loop
-	for i, loop := range f.Loops {
-		if i+1 < len(f.Loops) && f.Loops[i+1].Parent == loop {
-			continue
-		}
+	nests, waiting := map[*ir.Loop]bool{}, map[*ir.Loop]bool{}
+	for _, loop := range slices.Backward(f.Loops) {
 		blocks, budget := blocksOf(f, loop), unrolledLoop
 		if usesStack(blocks) {
 			budget = unrolledStackLoop
 		}
-		size := sizeOf(blocks)
-		if n := countTrips(loop, blocks, min(min(budget, room)/size, maxTrips)+1); n > 0 {
-			trips[loop], room, chosen = n, room-(n-1)*size, append(chosen, loop)
+		// An outer loop's turn comes when its inner ones are done, or cannot be counted without it.
+		if size := sizeOf(blocks); !waiting[loop] && (!nests[loop] || startsInnerCount(loop, blocks)) {
+			if n := countTrips(loop, blocks, min(min(budget, room)/size, maxTrips)+1); n > 0 {
+				trips[loop], room, chosen = n, room-(n-1)*size, append(chosen, loop)
+			}
 		}
+		nests[loop.Parent], waiting[loop.Parent] = true, waiting[loop.Parent] || waiting[loop] || trips[loop] > 0
 	}
 	variables, escaping := readEscaping(f, trips)
 	in := newInsertion()
@@ -51,6 +52,23 @@ func unrollInnermost(f *function) bool {
 	in.apply(f)
 	finish(f, variables)
 	return len(chosen) > 0
+}
+
+// startsInnerCount reports whether a loop inside this one starts from, or runs up to, one of its counters.
+func startsInnerCount(loop *ir.Loop, blocks []*ir.Block) bool {
+	isCounter := func(v *ir.Value) bool { return v.Op == ir.Phi && v.Block == loop.Header && v.Args[0].Op == ir.Const }
+	return slices.ContainsFunc(blocks, func(b *ir.Block) bool {
+		if b.Loop == loop || !b.IsHeader() {
+			return false
+		}
+		return b.Kind == ir.If && dependsOn(b.Control, isCounter, 2) ||
+			slices.ContainsFunc(b.Phis, func(phi *ir.Value) bool { return dependsOn(phi.Args[0], isCounter, 2) })
+	})
+}
+
+// dependsOn reports whether v is computed, in a few steps, from a value that pick accepts.
+func dependsOn(v *ir.Value, pick func(*ir.Value) bool, depth int) bool {
+	return pick(v) || depth > 0 && isPure(v) && slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return dependsOn(arg, pick, depth-1) })
 }
 
 // finish resolves the variables, and shares the zeros that they may have added.
@@ -73,13 +91,9 @@ func sizeOf(blocks []*ir.Block) (size int) {
 }
 
 func usesStack(blocks []*ir.Block) bool {
-	var fromStack func(v *ir.Value, depth int) bool
-	fromStack = func(v *ir.Value, depth int) bool {
-		return v.Op == opStackTop || depth > 0 && isPure(v) &&
-			slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return fromStack(arg, depth-1) })
-	}
+	isStackTop := func(v *ir.Value) bool { return v.Op == opStackTop }
 	return slices.ContainsFunc(blocks, func(b *ir.Block) bool {
-		return slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return isAccess(v) && fromStack(v.Args[0], factDepth) })
+		return slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return isAccess(v) && dependsOn(v.Args[0], isStackTop, factDepth) })
 	})
 }
 
@@ -110,7 +124,7 @@ func countTrips(loop *ir.Loop, blocks []*ir.Block, limit int) int {
 					known[v] = bits
 				}
 			}
-			if b.Kind != ir.If || !b.Dominates(loop.Last) {
+			if b.Kind != ir.If || b.Loop != loop || !b.Dominates(loop.Last) {
 				continue
 			}
 			if bits, ok := valueOf(b.Control); ok && !loop.Contains(b.Succs[1-min(bits, 1)]) {
@@ -136,15 +150,22 @@ func evaluate(v *ir.Value, valueOf func(*ir.Value) (uint64, bool)) (uint64, bool
 // readEscaping makes a variable of each value that is used outside its unrolled loop.
 func readEscaping(f *function, trips map[*ir.Loop]int) (*ir.Variables, map[*ir.Loop][]*ir.Value) {
 	variables, escaping, seen := ir.NewVariables(f.Func), map[*ir.Loop][]*ir.Value{}, map[*ir.Value]bool{}
+	unrolledAround := func(b *ir.Block) *ir.Loop {
+		loop := b.Loop
+		for loop != nil && trips[loop] == 0 {
+			loop = loop.Parent
+		}
+		return loop
+	}
 	for _, b := range f.Blocks {
 		eachUseAt(b, func(use **ir.Value, at *ir.Block) {
 			v := *use
-			loop := v.Block.Loop
-			if trips[loop] == 0 || at.Loop == loop {
+			loop := unrolledAround(v.Block)
+			if loop.Contains(at) {
 				return
 			}
-			if trips[at.Loop] > 0 {
-				at = preheader(at.Loop)
+			if other := unrolledAround(at); other != nil {
+				at = preheader(other)
 			}
 			if *use = variables.Read(at, int(v.ID), v.Type, v.Pos); !seen[v] {
 				seen[v], escaping[loop] = true, append(escaping[loop], v)

@@ -126,8 +126,23 @@ func (b *builder) foldVector(v *ir.Value) *ir.Value {
 		return b.foldExtract(v.Type, x, v.Aux)
 	case (v.Op == wasm.I32x4Add || v.Op == wasm.I64x2Add) && b.isZeroVector(y):
 		return x
+	case v.Op == wasm.I32x4Add && x.Op == v.Op && isConst(y) && isConst(x.Args[1]):
+		sums := make([]int64, quad)
+		for lane := range uint64(quad) {
+			sums[lane] = int64(b.foldExtract(i32, x.Args[1], lane).Aux + b.foldExtract(i32, y, lane).Aux)
+		}
+		return b.op(v.Op, x.Args[0], b.vectorOf(i32, sums...))
+	case v.Op == wasm.I32x4Shl && (isConstOf(y, 1) || isConstOf(y, 2)):
+		// A shift takes its count from a register, which wazero fills each time.
+		return b.op(wasm.I32x4Shl, b.op(wasm.I32x4Add, x, x), b.i32(int(y.Aux)-1))
+	case v.Op >= wasm.I32x4Shl && v.Op <= wasm.I32x4ShrU && isConstOf(y, 0):
+		return x
 	case v.Op == wasm.V128Not && x.Op == wasm.V128Not:
 		return x.Args[0]
+	case v.Op == wasm.V128And && y.Op == wasm.V128Not:
+		return b.op(wasm.V128Andnot, x, y.Args[0])
+	case v.Op == wasm.V128And && x.Op == wasm.V128Not:
+		return b.op(wasm.V128Andnot, y, x.Args[0])
 	case v.Op != wasm.V128Bitselect:
 	case x == y:
 		return x

@@ -18,26 +18,24 @@ type weaver struct {
 	storage
 
 	// state is the address of the core's state.
-	state      *ir.Value
-	blockIndex [3]*ir.Value
-	settings   map[uint64]*ir.Value
+	state *ir.Value
 	// entries has the block in which the team starts each segment, by its first
 	// block, and reentries the one for later rounds of a loop.
 	entries, reentries map[*ir.Block]*ir.Block
 	// done is where the team goes when its threads have ended.
 	done *ir.Block
-	// firstGroup and endGroup bound the team's groups.
-	firstGroup, endGroup *ir.Value
-	warps                *warpScheduler
+	// teamStart and teamEnd bound the team's threads.
+	teamStart, teamEnd *ir.Value
+	warps              *warpScheduler
 
 	group
 }
 
 // Variables of the block's code that do not stand for a value of the thread's.
 const (
-	fuelVariable = -1 - iota
 	// againVariable is set when a lane goes round a team's loop again.
-	againVariable
+	againVariable = -1 - iota
+	fuelVariable
 	// choiceVariable is the condition of a branch that the team takes.
 	choiceVariable
 	// arrivalsVariable counts the threads at a barrier.
@@ -47,19 +45,21 @@ const (
 func weave(c *compiler) {
 	out := newFunction(c.f.Name)
 	w := &weaver{
-		builder: out.builder(false), compiler: c, flow: c.flow, settings: map[uint64]*ir.Value{},
+		builder: out.builder(false), compiler: c, flow: c.flow,
 		entries: map[*ir.Block]*ir.Block{}, reentries: map[*ir.Block]*ir.Block{},
 	}
 	w.planStorage()
 	w.block = out.Blocks[0]
 	w.state = w.value(ir.Param, i32, 0)
-	blocks, body := w.value(ir.Param, i32, 1), w.newBlock()
+	body := w.newBlock()
 	w.jump(body)
 	w.start(body)
-	w.loadSettings()
-	w.set(fuelVariable, w.loadState(i32, w.state, StateFuel))
-	w.count(w.i32(0), blocks, 1, func(*ir.Value) { w.weaveBlock() })
-	w.storeState(w.state, StateFuel, w.get(fuelVariable, i32))
+	w.repeat(w.i32(0), func(unused *ir.Value) (_, again *ir.Value) {
+		w.weaveBlock()
+		left := w.with(wasm.I32Sub, w.field(StateBlocksLeft), 1)
+		w.storeState(w.state, StateBlocksLeft, left)
+		return unused, left
+	})
 	w.block.Kind = ir.Return
 	w.finishFrames()
 	out.Analyze()
@@ -69,43 +69,47 @@ func weave(c *compiler) {
 
 func (w *weaver) thread() *function { return w.plan.f }
 
-func (w *weaver) loadSettings() {
-	for v := range w.thread().All {
-		if v.Op == opSetting && w.settings[v.Aux] == nil {
-			w.settings[v.Aux] = w.loadState(v.Type, w.state, int(v.Aux))
-		}
-	}
-}
-
 func (w *weaver) field(offset int) *ir.Value { return w.loadState(i32, w.state, offset) }
 
 func (w *weaver) weaveBlock() {
-	for axis := range w.blockIndex {
-		w.blockIndex[axis] = w.field(StateBlock + 4*axis)
+	if w.usesShared() {
+		w.zero(w.field(StateShared), w.with(wasm.I32Add, w.field(StateDynShared), int64(w.kernel.StaticShared)))
 	}
-	w.zero(w.field(StateShared), w.with(wasm.I32Add, w.field(StateDynShared), int64(w.kernel.StaticShared)))
 	w.zero(w.field(StateStacks), w.constant(i32, w.program.StackBytes))
 	if w.byWarp {
 		w.scheduleWarps()
 	} else {
-		w.firstGroup, w.endGroup = w.i32(0), w.i32(w.paddedThreads/w.width)
+		w.teamStart, w.teamEnd = w.i32(0), w.i32(w.paddedThreads)
 		w.weaveSegments()
 	}
 	w.pos = 0
-	w.burn(Refuel, sizeOf(w.thread().Blocks)*w.paddedThreads/w.width)
-	carry := w.i32(1)
-	for axis, index := range w.blockIndex {
-		next := w.add(index, carry)
-		carry = w.op(wasm.I32Eq, next, w.field(StateGrid+4*axis))
-		w.storeState(w.state, StateBlock+4*axis, w.choose(carry, w.i32(0), next))
+	w.withFuel(func() { w.burn(Refuel, sizeOf(w.thread().Blocks)*w.paddedThreads/w.width) })
+	w.advanceBlock(0)
+}
+
+func (w *weaver) usesShared() bool {
+	for v := range w.thread().All {
+		if v.Op == opSetting && v.Aux == StateShared {
+			return true
+		}
+	}
+	return false
+}
+
+func (w *weaver) advanceBlock(axis int) {
+	next := w.with(wasm.I32Add, w.field(StateBlock+4*axis), 1)
+	if w.storeState(w.state, StateBlock+4*axis, next); axis < 2 {
+		w.rarely(w.op(wasm.I32Eq, next, w.field(StateGrid+4*axis)), func() {
+			w.storeState(w.state, StateBlock+4*axis, w.i32(0))
+			w.advanceBlock(axis + 1)
+		})
 	}
 }
 
-// zero clears device memory, and up to 127 bytes past its end.
-func (w *weaver) zero(address, size *ir.Value) {
+// zero clears device memory from an offset on, and up to 127 bytes past its end.
+func (w *weaver) zero(first, size *ir.Value) {
 	const piece = 128
 	w.when(size, func() {
-		first := w.rebase(address)
 		end := w.add(first, w.with(wasm.I32And, w.with(wasm.I32Add, size, piece-1), -piece))
 		w.count(first, end, piece, func(at *ir.Value) {
 			for offset := piece - 16; offset >= 0; offset -= 16 {
@@ -122,6 +126,13 @@ func (w *weaver) burn(kind SiteKind, amount int) {
 	w.rarely(w.with(wasm.I32LtS, fuel, 0), func() {
 		w.set(fuelVariable, w.op(wasm.I32WrapI64, w.callHost(Site{Kind: kind}, w.i32(-1))))
 	})
+}
+
+// withFuel keeps the fuel in a variable for a while. Elsewhere it takes no register.
+func (w *weaver) withFuel(do func()) {
+	w.set(fuelVariable, w.field(StateFuel))
+	do()
+	w.storeState(w.state, StateFuel, w.get(fuelVariable, i32))
 }
 
 // burnRound charges one round of a loop, in which the given number of groups take part.
@@ -193,7 +204,12 @@ func (w *weaver) weaveSegment(s *segment) {
 	for _, variable := range []int{againVariable, choiceVariable, arrivalsVariable} {
 		w.set(variable, w.i32(0))
 	}
-	w.eachGroup(s, func() { w.weaveGroup(s) })
+	groups := func() { w.eachGroup(s, func() { w.weaveGroup(s) }) }
+	if slices.ContainsFunc(w.thread().Blocks[s.first.Index+1:s.last.Index+1], (*ir.Block).IsHeader) {
+		w.withFuel(groups)
+	} else {
+		groups()
+	}
 	if hasBarrier(s.last) {
 		w.pos = s.last.Values[len(s.last.Values)-1].Pos
 		w.passBarrier(s)
@@ -218,7 +234,7 @@ func (w *weaver) weaveSegment(s *segment) {
 }
 
 func (w *weaver) goRound(header *ir.Block) {
-	w.burnRound(header.Loop, w.groupsInTeam())
+	w.withFuel(func() { w.burnRound(header.Loop, w.groupsInTeam()) })
 	if w.byWarp {
 		w.warps.suspend(header, false)
 		return
@@ -272,8 +288,8 @@ func (w *weaver) eachGroup(s *segment, body func()) {
 	first := len(w.Blocks)
 	w.start(loop)
 	w.group = group{segment: s}
-	w.count(w.firstGroup, w.endGroup, 1, func(index *ir.Value) {
-		w.enterGroup(index)
+	w.count(w.teamStart, w.teamEnd, w.width, func(firstThread *ir.Value) {
+		w.enterGroup(firstThread)
 		body()
 	})
 	matters := w.matters || slices.ContainsFunc(w.Blocks[first:], func(b *ir.Block) bool { return slices.ContainsFunc(b.Values, isNeeded) })

@@ -87,10 +87,12 @@ func (w *weaver) goOn(waiting blockSet, occupied *ir.Block) {
 func (w *weaver) clearAbsent(actual, assumed blockSet) {
 	for _, index := range assumed {
 		b := w.thread().Blocks[index]
-		if actual.has(b) || w.together(b) {
+		if actual.has(b) {
 			continue
 		}
-		w.write(w.maskCell(b), w.i32(0))
+		if !w.together(b) {
+			w.write(w.maskCell(b), w.i32(0))
+		}
 		for _, phi := range b.Phis {
 			if !w.ofTeam[phi.ID] {
 				w.forget(w.cellOf(phi))
@@ -158,7 +160,10 @@ func (w *weaver) weaveEnd(b *ir.Block) {
 }
 
 func (w *weaver) lanesTaking(b *ir.Block, side int) *ir.Value {
-	taken := w.op(wasm.I32And, w.bits(b.Control), w.mask)
+	taken := w.bits(b.Control)
+	if w.mask != w.fullMask() {
+		taken = w.op(wasm.I32And, taken, w.mask)
+	}
 	if side == 1 {
 		return w.op(wasm.I32Xor, w.mask, taken)
 	}
@@ -254,9 +259,9 @@ func (w *weaver) compute(v *ir.Value) []*ir.Value {
 	case v.Op == opThread:
 		return []*ir.Value{w.firstThread}
 	case v.Op == opBlockIndex:
-		return []*ir.Value{w.blockIndex[v.Aux]}
+		return []*ir.Value{w.field(StateBlock + 4*int(v.Aux))}
 	case v.Op == opSetting:
-		return []*ir.Value{w.settings[v.Aux]}
+		return []*ir.Value{w.loadState(v.Type, w.state, int(v.Aux))}
 	case v.Op == opLeft && w.isKept(v):
 		return w.read(w.keptCell(v.Args[0]))
 	case v.Op == opLeft && w.of(v).varying:

@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/wasm"
 )
@@ -20,6 +19,11 @@ var wideCompares = map[ir.Op]ir.Op{
 // isLogic reports whether v combines two truth values, which are at hand.
 func (w *weaver) isLogic(v *ir.Value) bool {
 	return v.Op >= wasm.I32And && v.Op <= wasm.I32Xor && w.isAtHand(v) && w.thread().isBool(v.Args[0]) && w.thread().isBool(v.Args[1])
+}
+
+// isCondition reports whether v is a varying truth value whose masks cost nothing more.
+func (w *weaver) isCondition(v *ir.Value) bool {
+	return w.of(v).varying && (w.isLogic(v) || isCompare(v.Op) && w.isAtHand(v))
 }
 
 // isNegation reports whether v says that a truth value at hand is false.
@@ -75,31 +79,33 @@ func (w *weaver) indexCompare(v *ir.Value) (op ir.Op, index, limit *ir.Value) {
 }
 
 func (w *weaver) compareIndex(op ir.Op, index, limit *ir.Value) *ir.Value {
-	first, last := w.scalar(index), w.scalar(limit)
-	// The distance counts only if the limit is not below the first lane.
-	distance := w.op(wasm.I32Sub, last, first)
-	lane := w.combine(hostabi.MinUnsigned, distance, w.constant(distance.Type, uint64(w.width)))
-	if lane.Type == i64 {
-		lane = w.op(wasm.I32WrapI64, lane)
-	}
-	var lanes *ir.Value
-	holds := op
 	if op == wasm.I32Ne || op == wasm.I32GeS || op == wasm.I32GeU || op == wasm.I32GtS || op == wasm.I32GtU {
-		holds = negated[op]
+		return w.op(wasm.I32Xor, w.compareIndex(negated[op], index, limit), w.fullMask())
 	}
-	switch holds {
-	case wasm.I32Eq:
-		lanes = w.op(wasm.I32And, w.op(wasm.I32Shl, w.i32(1), lane), w.fullMask())
-	case wasm.I32LtS, wasm.I32LtU:
-		lanes = w.choose(w.op(holds, first, last), w.with(wasm.I32Sub, w.op(wasm.I32Shl, w.i32(1), lane), 1), w.i32(0))
-	default:
-		upTo := w.op(wasm.I32And, w.with(wasm.I32Sub, w.op(wasm.I32Shl, w.i32(2), lane), 1), w.fullMask())
-		lanes = w.choose(w.op(holds, first, last), upTo, w.i32(0))
+	first, last := w.scalar(index), w.scalar(limit)
+	distance := w.op(wasm.I32Sub, last, first)
+	// bit gives a bit at the limit's lane, or some way above it.
+	bit := func(above int) *ir.Value {
+		if distance.Type == i64 {
+			return w.op(wasm.I32Shl, w.i32(1<<above), w.op(wasm.I32WrapI64, distance))
+		}
+		return w.op(wasm.I32Shl, w.i32(1<<above), distance)
 	}
-	if holds != op {
-		return w.op(wasm.I32Xor, lanes, w.fullMask())
+	just := func(lanes func() *ir.Value) func() []*ir.Value {
+		return func() []*ir.Value { return []*ir.Value{lanes()} }
 	}
-	return lanes
+	none := just(func() *ir.Value { return w.i32(0) })
+	if op == wasm.I32Eq {
+		return w.either(w.with(wasm.I32GeU, distance, int64(w.width)), none, just(func() *ir.Value { return bit(0) }))[0]
+	}
+	return w.either(w.op(op, w.with(wasm.I32Add, first, int64(w.width-1)), last), just(w.fullMask), func() []*ir.Value {
+		return w.either(w.op(negated[op], first, last), none, just(func() *ir.Value {
+			if op == wasm.I32LtS || op == wasm.I32LtU {
+				return w.with(wasm.I32Sub, bit(0), 1)
+			}
+			return w.with(wasm.I32Sub, bit(1), 1)
+		}))
+	})[0]
 }
 
 // laneMasks gives all ones in each 32-bit lane in which v is not zero.

@@ -124,14 +124,11 @@ func (w *weaver) ifContiguous(a access, fast func(access) []*ir.Value, slow func
 	}
 	run := a
 	run.address = operand{w.linear(i32, 0, func(lane int) int64 { return int64(lane) * a.size() }), i32, []*ir.Value{w.lane(a.address, 0)}}
-	differs := w.constant(v128, 0)
-	for i, vector := range w.zip(wasm.V128Xor, a.address.parts, w.vectorsOfOperand(run.address)) {
-		if i > 0 {
-			vector = w.op(wasm.V128Or, differs, vector)
-		}
-		differs = vector
+	same := w.zip(wasm.I32x4Eq, a.address.parts, w.vectorsOfOperand(run.address))
+	for _, vector := range same[1:] {
+		same[0] = w.op(wasm.V128And, same[0], vector)
 	}
-	irregular := w.op(wasm.I32Or, w.op(wasm.V128AnyTrue, differs), w.op(wasm.I32Xor, w.mask, w.fullMask()))
+	irregular := w.op(wasm.I32Or, w.with(wasm.I32Xor, w.op(wasm.I32x4Bitmask, same[0]), 1<<quad-1), w.op(wasm.I32Xor, w.mask, w.fullMask()))
 	return w.either(w.with(wasm.I32Eq, irregular, 0), func() []*ir.Value { return fast(run) }, slow)
 }
 
@@ -175,6 +172,19 @@ func (w *weaver) loadRegular(a access) (vectors []*ir.Value) {
 	return vectors
 }
 
+// wordsOf numbers offsets in words from the lowest, and counts the words that
+// they span: 0 if they are not whole words apart.
+func wordsOf(offsets []int64) (words []int, span int) {
+	for _, offset := range offsets {
+		distance := int(offset - slices.Min(offsets))
+		if distance%4 != 0 {
+			return nil, 0
+		}
+		words = append(words, distance/4)
+	}
+	return words, slices.Max(words) + 1
+}
+
 func (w *weaver) loadVector(a access, base *ir.Value, offsets []int64, scalars map[int64]*ir.Value) *ir.Value {
 	size, lowest := a.size(), slices.Min(offsets)
 	switch contiguous := isRun(offsets, size); {
@@ -188,13 +198,17 @@ func (w *weaver) loadVector(a access, base *ir.Value, offsets []int64, scalars m
 		return w.op(wasm.I32x4ExtendLowI16x8S, w.op(wasm.I16x8ExtendLowI8x16S, w.touch(a, wasm.V128Load32Zero, base, lowest)))
 	case contiguous:
 		return w.op(wasm.I32x4ExtendLowI16x8U, w.op(wasm.I16x8ExtendLowI8x16U, w.touch(a, wasm.V128Load32Zero, base, lowest)))
-	case size == 4 && slices.Max(offsets)-lowest == 12:
-		// The lanes are in another order.
-		var pattern []int
-		for i := range 16 {
-			pattern = append(pattern, int(offsets[i/4]-lowest)+i%4)
+	}
+	if words, span := wordsOf(offsets); size == 4 && span == quad {
+		return w.permute(w.touch(a, wasm.V128Load, base, lowest), 4, words...)
+	} else if size == 4 && span > quad && span <= 2*quad {
+		// The second vector ends with the last word, so that nothing past it is touched.
+		for i, word := range words {
+			if word >= quad {
+				words[i] += 2*quad - span
+			}
 		}
-		return w.permute(w.touch(a, wasm.V128Load, base, lowest), 1, pattern...)
+		return w.shuffleWords(w.touch(a, wasm.V128Load, base, lowest), w.touch(a, wasm.V128Load, base, lowest+4*int64(span-quad)), words...)
 	}
 	lanes := make([]*ir.Value, len(offsets))
 	for i, offset := range offsets {
@@ -209,7 +223,7 @@ func (w *weaver) loadVector(a access, base *ir.Value, offsets []int64, scalars m
 func (w *weaver) store(a access, v *ir.Value) {
 	operands := []operand{a.address, w.operands(v)[0]}
 	one := func(_ *ir.Value, args []*ir.Value) *ir.Value { return w.touch(a, a.op, args[0], 0, args[1]) }
-	switch stride, regular := a.address.stride(); {
+	switch {
 	case a.address.isUniform() && operands[1].isUniform():
 		one(nil, []*ir.Value{a.address.parts[0], operands[1].parts[0]})
 	case a.address.isUniform():
@@ -220,13 +234,23 @@ func (w *weaver) store(a access, v *ir.Value) {
 			func() []*ir.Value { return w.eachLane(void, operands, one) })
 	default:
 		w.either(w.isFull(), only(func() { w.storeRegular(a, operands[1]) }), only(func() {
-			if a.private && regular && stride == a.size() && stride >= 4 {
+			if a.private && areApart(a.address.offsets, a.size()) {
 				w.storeBlended(a, operands[1])
 			} else {
 				w.eachLaneInLoop(void, operands, one)
 			}
 		}))
 	}
+}
+
+func areApart(offsets []int64, size int64) bool {
+	sorted := slices.Sorted(slices.Values(offsets))
+	for i := range sorted[1:] {
+		if sorted[i+1]-sorted[i] < size {
+			return false
+		}
+	}
+	return true
 }
 
 // storeBlended writes back what the inactive lanes' places held.
@@ -242,7 +266,14 @@ func (w *weaver) storeRegular(a access, value operand) {
 	size, per := a.size(), lanesPerVector(value.t)
 	for first := 0; first < w.width; first += per {
 		chunk := offsets[first : first+per]
-		if !isRun(chunk, size) {
+		if words, span := wordsOf(chunk); size == 4 && span == quad && areApart(chunk, size) && !isRun(chunk, size) {
+			lanes := make([]int, quad)
+			for lane, word := range words {
+				lanes[word] = lane
+			}
+			w.touch(a, wasm.V128Store, base, slices.Min(chunk), w.permute(w.vectorsOfOperand(value)[first/per], 4, lanes...))
+			continue
+		} else if !isRun(chunk, size) {
 			for i, offset := range chunk {
 				w.touch(a, a.op, base, offset, w.lane(value, first+i))
 			}

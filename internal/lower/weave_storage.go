@@ -21,7 +21,7 @@ type storage struct {
 	// savedMasks marks, by index, the blocks at which lanes wait between segments.
 	savedMasks []bool
 	slots      map[int]int
-	// frameSize stands in for a constant until all slots are known.
+	// frameSize is the bytes per thread, and stands in for a constant until all slots are known.
 	frameSize *ir.Value
 	frameEnd  int
 	// repeated has the values that have been computed again in one block.
@@ -280,14 +280,13 @@ func (w *weaver) parts(v *ir.Value) []*ir.Value {
 
 func (w *weaver) scalar(v *ir.Value) *ir.Value { return w.parts(v)[0] }
 
-func (w *weaver) enterGroup(index *ir.Value) {
-	w.firstThread = w.with(wasm.I32Mul, index, int64(w.width))
-	w.frame = w.add(w.state, w.op(wasm.I32Mul, index, w.frameSize))
+func (w *weaver) enterGroup(firstThread *ir.Value) {
+	w.firstThread, w.frame = firstThread, w.add(w.state, w.op(wasm.I32Mul, firstThread, w.frameSize))
 }
 
 func (w *weaver) finishFrames() {
-	size := (w.frameEnd + 15) &^ 15
-	if w.frameSize.Become(w.i32(size)); frameStart+size*w.paddedThreads/w.width > StateSize {
+	size := (w.frameEnd + 15) &^ 15 / w.width
+	if w.frameSize.Become(w.i32(size)); frameStart+size*w.paddedThreads > StateSize {
 		w.decline("its threads keep too many values across barriers")
 	}
 }

@@ -74,6 +74,10 @@ func (w *weaver) computeVarying(v *ir.Value) []*ir.Value {
 	switch op := generic(v.Op); {
 	case isCompare(op):
 		return w.zipWith(wasm.V128And, w.laneMasks(v), w.vectorOf(i32, 1))
+	case v.Op == wasm.I32Add && w.isCondition(v.Args[1]):
+		return w.zip(wasm.I32x4Sub, w.spread(v.Args[0]), w.laneMasks(v.Args[1]))
+	case v.Op == wasm.I32Add && w.isCondition(v.Args[0]):
+		return w.zip(wasm.I32x4Sub, w.spread(v.Args[1]), w.laneMasks(v.Args[0]))
 	case op == wasm.Select:
 		return w.selectVarying(v)
 	case op >= wasm.I32Shl && op <= wasm.I32Rotr:

@@ -64,9 +64,8 @@ func (s *warpScheduler) clearBarrier() {
 }
 
 func (s *warpScheduler) takeTurn(warp *ir.Value) {
-	groups := int64(s.groupsInTeam())
-	s.firstGroup = s.with(wasm.I32Mul, warp, groups)
-	s.endGroup = s.combine(hostabi.MinUnsigned, s.with(wasm.I32Add, s.firstGroup, groups), s.i32(s.paddedThreads/s.width))
+	s.teamStart = s.with(wasm.I32Mul, warp, hostabi.WarpSize)
+	s.teamEnd = s.combine(hostabi.MinUnsigned, s.with(wasm.I32Add, s.teamStart, hostabi.WarpSize), s.i32(s.paddedThreads))
 	s.turnEnds = s.newBlock()
 	s.when(s.with(wasm.I32LtU, s.getPlace(), ended), func() {
 		s.weaveSegments()

@@ -1,0 +1,21 @@
+;; Barriers, warp functions and atomics, in a loop and under conditions.
+(module
+  (import "simt" "thread_idx" (func $thread (param i32) (result i32)))
+  (import "simt" "shared_base" (func $shared (result i32)))
+  (import "simt" "barrier" (func $barrier))
+  (import "simt" "ballot" (func $ballot (param i32) (result i32)))
+  (import "simt" "shuffle_up" (func $up (param i32 i32 i32) (result i32)))
+  (import "simt" "reduce" (func $reduce (param i32 i32) (result i32)))
+  (import "simt" "atomic" (func $atomic (param i32 i32 i32) (result i32)))
+  (memory 8)
+  (func (export "together") (param $out i32) (local $t i32) (local $x i32) (local $round i32)
+    (local.set $x (local.tee $t (call $thread (i32.const 0))))
+    (loop $again
+      (if (i32.and (local.get $x) (i32.const 1))
+        (then (local.set $x (call $up (local.get $x) (local.get $round) (i32.const 32))))
+        (else (local.set $x (i32.add (local.get $x) (call $reduce (local.get $t) (i32.const 2))))))
+      (drop (i32.atomic.rmw.add (local.get $out) (call $ballot (i32.and (local.get $x) (i32.const 2)))))
+      (call $barrier)
+      (br_if $again (i32.ne (local.tee $round (i32.add (local.get $round) (i32.const 1))) (i32.const 70))))
+    (drop (call $atomic (i32.add (local.get $out) (i32.const 4)) (local.get $x) (i32.const 4)))
+    (i32.store offset=8 (i32.add (local.get $out) (i32.shl (local.get $t) (i32.const 2))) (local.get $x))))
