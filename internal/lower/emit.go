@@ -74,7 +74,7 @@ func (e *emitter) placeLabels() map[label][]*ir.Block {
 				first = pred
 			}
 		}
-		if first == b || first.Index == b.Index-1 && first.Loop.Contains(b) {
+		if first == b || first.Index == b.Index-1 && first.Kind == ir.Jump && first.Loop.Contains(b) {
 			continue
 		}
 		if left := outermostLeft(first, b); left != nil {
