@@ -61,6 +61,7 @@ FITS = [
     Fit("exp2_tail", "(2^t - 1) / t", lambda t: mp.powm1(2, t) / t, -0.5, 0.5, (7, 0)),
     Fit("log_tail", "(2 atanh(x) / x - 2) / t, where t = x^2", log_tail, 0, 0.0295, (3, 0), "float"),
     Fit("log_tail", "(2 atanh(x) / x - 2) / t, where t = x^2", log_tail, 0, 0.0295, (6, 0)),
+    Fit("log2_ratio", "log2((1 + x) / (1 - x)) / x, where t = x^2", lambda t: 2 * over_root(mp.atanh)(t) / mp.ln2, 0, 0.0295, (4, 0)),
     Fit("sinpi_ratio", "sin(pi x) / x, where t = x^2", over_root(mp.sinpi), 0, 0.26, (4, 0)),
     Fit("precise_sinpi_ratio", "sin(pi x) / x, where t = x^2", over_root(mp.sinpi), 0, 0.26, (8, 0)),
     Fit("atan_ratio", "atan(x) / x, where t = x^2", over_root(mp.atan), 0, 1, (4, 3)),

@@ -77,8 +77,8 @@ __SIMT_INLINE float remquof(float x, float y, int* quo) {
 }
 __SIMT_INLINE float sqrtf(float x) { return __builtin_sqrtf(x); }
 __SIMT_INLINE float rsqrtf(float x) { return __simtbox::rsqrt(x); }
-__SIMT_INLINE float cbrtf(float x) { return __builtin_copysignf(__simtbox::exp2(__simtbox::log2(__builtin_fabs(x)) * (1.0 / 3)), x); }
-__SIMT_INLINE float rcbrtf(float x) { return __builtin_copysignf(__simtbox::exp2(__simtbox::log2(__builtin_fabs(x)) * (-1.0 / 3)), x); }
+__SIMT_INLINE float cbrtf(float x) { return __builtin_copysignf(__simtbox::exp2(__simtbox::precise_log2(fabsf(x)) * (1.0 / 3)), x); }
+__SIMT_INLINE float rcbrtf(float x) { return __builtin_copysignf(__simtbox::exp2(__simtbox::precise_log2(fabsf(x)) * (-1.0 / 3)), x); }
 __SIMT_INLINE float hypotf(float x, float y) { return __simtbox::norm(x, y); }
 __SIMT_INLINE float rhypotf(float x, float y) { return 1 / __simtbox::norm(x, y); }
 __SIMT_INLINE float norm3df(float a, float b, float c) { return __simtbox::norm(a, b, c); }
@@ -97,7 +97,7 @@ __SIMT_INLINE float expm1f(float x) { return __builtin_copysignf(__simtbox::expm
 __SIMT_INLINE float powf(float x, float y) { return __simtbox::pow(x, y); }
 __SIMT_INLINE float logf(float x) { return __simtbox::log(x); }
 __SIMT_INLINE float log2f(float x) { return __simtbox::log2(x); }
-__SIMT_INLINE float log10f(float x) { return __simtbox::log(double(x)) * __simtbox::log10_e; }
+__SIMT_INLINE float log10f(float x) { return __simtbox::precise_log2(x) * __simtbox::log10_2; }
 __SIMT_INLINE float log1pf(float x) { return __simtbox::log1p(x); }
 
 // Circular functions.

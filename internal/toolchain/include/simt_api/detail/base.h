@@ -62,7 +62,6 @@ template <class T> __SIMT_SHARED constexpr T clamp(T x, exactly<T> low, exactly<
 
 constexpr float infinity = __builtin_inff();
 constexpr float not_a_number = __builtin_bit_cast(float, 0x7fffffff);
-constexpr float largest_float = 0x1.fffffep127f;
 constexpr float smallest_normal = 0x1p-126f;
 
 }  // namespace __simtbox

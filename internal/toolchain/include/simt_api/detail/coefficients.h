@@ -38,6 +38,12 @@ __SIMT_INLINE double log_tail(double t) {
         0.28571428626698947, 0.3999999999989787, 0.666666666666667);
 }
 
+// log2((1 + x) / (1 - x)) / x, where t = x^2. On [0, 0.0295] the relative error is 2^-37.8.
+__SIMT_INLINE double log2_ratio(double t) {
+    return horner(t, 0.3407725020163679, 0.4116705336867482, 0.5770836194436104, 0.9617966731725867,
+        2.8853900817902107);
+}
+
 // sin(pi x) / x, where t = x^2. On [0, 0.26] the relative error is 2^-27.2.
 __SIMT_INLINE double sinpi_ratio(double t) {
     return horner(t, 0.0773774797127258, -0.5981578603796793, 2.5500577169740843, -5.167709143344118,

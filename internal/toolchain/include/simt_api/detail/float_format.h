@@ -16,35 +16,36 @@ template <int ExponentBits, int MantissaBits, bool HasInfinity = true> struct fl
     static constexpr uint32_t rebias = (128u - (1u << (ExponentBits - 1))) << 23;
     static constexpr float least_normal = as<float>(rebias + (1u << 23));
 
+    // No step meets a subnormal float, on which processors are slow.
     __SIMT_SHARED static constexpr float widen(uint32_t code) {
         if constexpr (rebias == 0) return as<float>(code << dropped);
-        const uint32_t magnitude = code & nan, normal = (magnitude << dropped) + rebias;
-        // Never a subnormal float, on which processors are slow.
-        const uint32_t subnormal = bits(as<float>(normal + (1u << 23)) - least_normal);
-        const uint32_t finite = select(int(magnitude) < 1 << MantissaBits, subnormal, normal);
-        return as<float>(select(int(magnitude) >= int(overflow), normal | 0x7f800000, finite) | (code & sign) << (32 - width));
+        const uint32_t magnitude = code & nan;
+        // By way of float's top exponents, so that infinity and NaN stay what they are.
+        float size = as<float>((magnitude << dropped) + 2 * rebias) * as<float>(bits(1.0f) - rebias);
+        if constexpr (!HasInfinity) size = select(magnitude == nan, not_a_number, as<float>((magnitude << dropped) + rebias));
+        // A subnormal has no leading 1, and its exponent is that of the least normal.
+        return as<float>(bits(at_most(size, size + size - least_normal)) | (code & sign) << (32 - width));
     }
 
     template <rounding Mode = rounding::rn> __SIMT_SHARED static constexpr uint32_t narrow(float x) {
         if constexpr (rebias == 0) return select(x != x, nan, drop_bits<Mode, dropped>(bits(x), x < 0));
-        const float size = __builtin_fabsf(x);
-        const int normal = drop_bits<Mode, dropped>(bits(size) - rebias, x < 0);
-        const uint32_t code = select(size < least_normal, subnormal<Mode>(x), at_most(normal, limit<Mode>(x)));
-        return select(x != x, nan, code | (bits(x) >> (32 - width) & sign));
+        else return select(x != x, nan, narrow_magnitude<Mode>(x) | (bits(x) >> (32 - width) & sign));
     }
 
 private:
-    template <rounding Mode> __SIMT_SHARED static constexpr uint32_t subnormal(float x) {
-        // Adding this leaves the count of the format's least steps in the low bits.
-        constexpr float aligner = least_normal * (1 << dropped);
-        constexpr float step = least_normal / (1 << MantissaBits);
-        if constexpr (Mode != rounding::rn && rebias != 0) x = integral<Mode>(x * (1 / step)) * step;
-        return bits(__builtin_fabsf(x) + aligner) - bits(aligner);
-    }
-
-    template <rounding Mode> __SIMT_SHARED static constexpr int limit(float x) {
-        if constexpr (Mode == rounding::rn || Mode == rounding::rna) return overflow;
-        return select(rounds_outward<Mode>(x < 0) | (__builtin_fabsf(x) == infinity), overflow, largest);
+    template <rounding Mode> __SIMT_SHARED static constexpr uint32_t narrow_magnitude(float x) {
+        constexpr float ceiling = as<float>((overflow << dropped) + rebias);
+        float size = select(__builtin_fabsf(x) < ceiling, __builtin_fabsf(x), ceiling);
+        const uint32_t binade = bits(at_least(as<float>(bits(size) & bits(infinity)), least_normal));
+        if constexpr (Mode != rounding::rn) {
+            const float step = as<float>(binade - (MantissaBits << 23));
+            size = __builtin_fabsf(integral<Mode>(__builtin_copysignf(size, x) / step)) * step;
+        }
+        // Adding this rounds to the format's steps, and leaves their count in the low bits.
+        const uint32_t aligner = binade + (dropped << 23);
+        const int code = bits(size + as<float>(aligner)) - aligner + ((binade - bits(least_normal)) >> dropped);
+        if constexpr (Mode == rounding::rn || Mode == rounding::rna) return code;
+        else return at_most(code, select(rounds_outward<Mode>(x < 0) | (__builtin_fabsf(x) == infinity), overflow, largest));
     }
 };
 
