@@ -127,10 +127,10 @@ func (g *generator) counter(w wish) counter {
 
 func (g *generator) inputValue(w wish) string {
 	index := g.index(w, inputLength)
-	switch {
-	case w.of == f32:
+	switch w.of {
+	case f32:
 		return fmt.Sprintf("fin[%s]", index)
-	case w.of == f64:
+	case f64:
 		return f64.cast(fmt.Sprintf("fin[%s]", index))
 	}
 	// Wide elements reach on into the floats, which follow the words.

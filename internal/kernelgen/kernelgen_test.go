@@ -26,7 +26,7 @@ var (
 const batchSize = 20
 
 func TestSameSeedSameKernel(t *testing.T) {
-	if kernelgen.Generate(5).Source != kernelgen.Generate(5).Source || kernelgen.Generate(5).Source == kernelgen.Generate(6).Source {
+	if source := kernelgen.Generate(5).Source; source != kernelgen.Generate(5).Source || source == kernelgen.Generate(6).Source {
 		t.Error("a kernel does not follow from its seed")
 	}
 }

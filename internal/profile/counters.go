@@ -70,9 +70,6 @@ var counterNames = [numCounters]string{
 
 func (c counter) String() string { return counterNames[c] }
 
-// in reads the counter from a report.
-func (c counter) in(counters report.Counters) uint64 { return counters[counterNames[c]] }
-
 // Counters lists the names of the counters.
 func Counters() []string { return slices.Clone(counterNames[:]) }
 

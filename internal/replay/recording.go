@@ -32,7 +32,10 @@ type Request struct {
 type Seek struct {
 	// File may be empty, for any file.
 	File string `json:"file,omitempty"`
-	Line int    `json:"line"`
+	// Line may be 0, for any line.
+	Line int `json:"line"`
+	// Warp is nil for any warp.
+	Warp *int `json:"warp,omitempty"`
 	// Thread is a linear index, or nil for any thread.
 	Thread   *int `json:"thread,omitempty"`
 	Backward bool `json:"backward,omitempty"`

@@ -149,7 +149,7 @@ func (rerun Rerun) record(ctx context.Context, request Request, from int) (*reco
 }
 
 func (s *Seek) matches(w *interp.Warp, at *place) bool {
-	return at.line == s.Line && (s.File == "" || s.File == at.file) &&
+	return (s.Line == 0 || s.Line == at.line) && (s.File == "" || s.File == at.file) && (s.Warp == nil || *s.Warp == w.Index) &&
 		(s.Thread == nil || *s.Thread >= 0 && *s.Thread/interp.WarpSize == w.Index && w.Active.Has(*s.Thread%interp.WarpSize))
 }
 

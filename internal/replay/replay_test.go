@@ -156,6 +156,7 @@ func TestSeekFindsALineInBothDirections(t *testing.T) {
 		{0, replay.Seek{Line: 9}, true}, {only, replay.Seek{Line: 9}, false},
 		{whole.Total, replay.Seek{Line: 9, Backward: true}, true}, {only, replay.Seek{Line: 9, Backward: true}, false},
 		{0, replay.Seek{Line: 9, Thread: new(40)}, true}, {0, replay.Seek{Line: 9, Thread: new(41)}, false},
+		{only - 1, replay.Seek{Warp: new(1)}, true}, {0, replay.Seek{Line: 9, Warp: new(0)}, false},
 	} {
 		r := record(t, rerun, replay.Request{From: c.from, Limit: 10, Seek: &c.seek})
 		if (r.Focus != nil) != c.found || c.found && (*r.Focus != only || r.Steps[only-r.First].Line != 9) {

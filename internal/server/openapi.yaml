@@ -586,7 +586,8 @@ components:
           required: [line]
           properties:
             file: {type: string}
-            line: {type: integer}
+            line: {description: 0 is any line, type: integer}
+            warp: {type: integer}
             thread: {type: integer}
             backward: {type: boolean}
     WriterRequest:

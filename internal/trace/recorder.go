@@ -1,10 +1,7 @@
 package trace
 
 import (
-	"sync"
-
 	"github.com/simtbox/simtbox/internal/machine"
-	"github.com/simtbox/simtbox/internal/report"
 )
 
 // What a trace file may hold, which keeps it to some tens of megabytes.
@@ -16,10 +13,8 @@ const (
 
 // Recorder is an observer that keeps a run's timeline for WriteChrome.
 type Recorder struct {
-	machine.NoObserver
+	taskObserver
 
-	mutex    sync.Mutex
-	open     openTasks
 	tasks    []Task
 	omitted  int
 	launches map[int]*launchRecord
@@ -41,7 +36,9 @@ type memorySample struct {
 
 // NewRecorder starts the timeline now.
 func NewRecorder() *Recorder {
-	return &Recorder{open: newOpenTasks(), launches: map[int]*launchRecord{}}
+	r := &Recorder{launches: map[int]*launchRecord{}}
+	r.open, r.ended = newOpenTasks(), r.keep
+	return r
 }
 
 // Allocated implements machine.Observer.
@@ -66,37 +63,6 @@ func (r *Recorder) sampleMemory(allocation *machine.Allocation, added bool) {
 	if len(r.memory) < maxTasks {
 		r.memory = append(r.memory, memorySample{r.open.now(), r.inUse})
 	}
-}
-
-// TaskStarted implements machine.Observer.
-func (r *Recorder) TaskStarted(task *machine.Task) {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	r.open.start(task)
-}
-
-// Transferring implements machine.Observer.
-func (r *Recorder) Transferring(task *machine.Task, transfer machine.Transfer) {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	r.open.addBytes(task, transfer.Size)
-}
-
-// TaskEnded implements machine.Observer.
-func (r *Recorder) TaskEnded(task *machine.Task) {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	if ended, ok := r.open.end(task); ok {
-		r.keep(ended)
-	}
-}
-
-// HostCalled implements machine.Observer.
-func (r *Recorder) HostCalled(name string, start int64, where func() report.Location) {
-	place := where()
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	r.keep(r.open.call(name, start, place))
 }
 
 func (r *Recorder) keep(task Task) {
@@ -125,14 +91,5 @@ func (r *Recorder) BlocksRan(launch *machine.Launch, core int, first, count uint
 		before := len(record.spans)
 		record.add(r.open.span(core, first, count, start, end), before+maxSpans-r.spans)
 		r.spans += len(record.spans) - before
-	}
-}
-
-// Closed ends the tasks that a fault or a timeout cut short.
-func (r *Recorder) Closed(bool) {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	for _, task := range r.open.rest() {
-		r.keep(task)
 	}
 }

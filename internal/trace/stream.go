@@ -20,13 +20,11 @@ const (
 // Stream is an observer that sends batches of events from a goroutine of its
 // own. The device never waits for the receiver, except for the last batch.
 type Stream struct {
-	machine.NoObserver
+	taskObserver
 	send       func(Event)
 	stop, done chan struct{}
 	stopOnce   sync.Once
 
-	mutex sync.Mutex
-	open  openTasks
 	// running has the launches that were announced and have not ended.
 	running map[int]*progress
 	batch   batch
@@ -48,8 +46,9 @@ type batch struct {
 func NewStream(send func(Event)) *Stream {
 	s := &Stream{
 		send: send, stop: make(chan struct{}), done: make(chan struct{}),
-		open: newOpenTasks(), running: map[int]*progress{},
+		running: map[int]*progress{},
 	}
+	s.open, s.ended = newOpenTasks(), s.keep
 	go s.sendBatches()
 	return s
 }
@@ -87,37 +86,6 @@ func (s *Stream) takeBatch() []Event {
 	}
 	s.batch = batch{}
 	return events
-}
-
-// TaskStarted implements machine.Observer.
-func (s *Stream) TaskStarted(task *machine.Task) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	s.open.start(task)
-}
-
-// Transferring implements machine.Observer.
-func (s *Stream) Transferring(task *machine.Task, transfer machine.Transfer) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	s.open.addBytes(task, transfer.Size)
-}
-
-// TaskEnded implements machine.Observer.
-func (s *Stream) TaskEnded(task *machine.Task) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if ended, ok := s.open.end(task); ok {
-		s.keep(ended)
-	}
-}
-
-// HostCalled implements machine.Observer.
-func (s *Stream) HostCalled(name string, start int64, where func() report.Location) {
-	place := where()
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	s.keep(s.open.call(name, start, place))
 }
 
 func (s *Stream) keep(task Task) {
@@ -167,12 +135,8 @@ func (s *Stream) LaunchEnded(_ *machine.Task, launch *machine.Launch, _ *report.
 }
 
 // Closed sends the last batch and waits for it. It may be called more than once.
-func (s *Stream) Closed(bool) {
-	s.mutex.Lock()
-	for _, task := range s.open.rest() {
-		s.keep(task)
-	}
-	s.mutex.Unlock()
+func (s *Stream) Closed(completed bool) {
+	s.taskObserver.Closed(completed)
 	s.stopOnce.Do(func() { close(s.stop) })
 	<-s.done
 }

@@ -1,0 +1,33 @@
+package terminal
+
+import (
+	"testing"
+
+	"github.com/simtbox/simtbox/internal/report"
+)
+
+func TestProfileSumsLaunchesAndPutsTheWorstLineFirst(t *testing.T) {
+	launch := report.Launch{
+		Kernel: "k", Grid: [3]uint32{4, 1, 1}, Block: [3]uint32{8, 4, 1},
+		Counters: report.Counters{"estimated_cost": 100, "ubuf_accesses": 1, "ubuf_passes": 16},
+		Lines: []report.Line{
+			{File: "a.asc", Line: 2, Source: "  cheap(); // \x1b[2J", Counters: report.Counters{"estimated_cost": 10}},
+			{File: "a.asc", Line: 3, Source: "free();", Counters: report.Counters{}},
+			{File: "a.asc", Line: 4, Source: "dear();", Advice: []string{"pad it"}, Counters: report.Counters{"estimated_cost": 60}},
+		},
+	}
+	const want = `k<<<4, dim3(8, 4)>>>: estimated cost 200 in 2 launches
+  shared    2 accesses, 32 passes (ideal 2)
+  overhead  30% of the cost is for starting the launch and its blocks
+
+   60%  a.asc:4: dear();
+        advice:   pad it
+
+   10%  a.asc:2: cheap(); // \x1b[2J
+
+The estimated cost is a ranking of a kernel's variants, not a time.
+`
+	if got := (Style{}).Profile(&report.Report{Launches: []report.Launch{launch, launch}}); got != want {
+		t.Errorf("got\n%s", got)
+	}
+}
