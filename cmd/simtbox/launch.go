@@ -133,6 +133,9 @@ func (l *launchFlags) load(ctx context.Context, file string) (*ir.Module, *repor
 
 // readNearbySource lets a module quote source files in the current folder, and no others.
 func readNearbySource(file string) ([]byte, error) {
+	if here, err := os.Getwd(); err == nil {
+		file = strings.TrimPrefix(file, here+string(filepath.Separator))
+	}
 	if !filepath.IsLocal(file) || !isSource(file) {
 		return nil, fs.ErrNotExist
 	}

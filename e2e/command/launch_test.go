@@ -148,6 +148,20 @@ func TestKernelInPlainC(t *testing.T) {
 	}
 }
 
+func TestModuleQuotesOnlySourceInTheCurrentFolder(t *testing.T) {
+	const line = "out[1] = 7;"
+	dir := e2etest.Folder(t, map[string]string{"k.c": `__attribute__((export_name("k"))) void k(int* out) { ` + line + " }", "below/empty": ""})
+	build := e2etest.Command(t, dir, e2etest.Clang(t), "--target=wasm32", "-g", "-O1", "-nostdlib", "-Wl,--no-entry", "k.c", "-o", "k.wasm")
+	if result := e2etest.Finish(t, build); result.Status != 0 {
+		t.Fatal(result)
+	}
+	const overrun = "k.wasm k --grid 1 --block 1 --mode check 0=int32:zeros:1"
+	expect(t, dir, "launch "+overrun, 121, "k.c:1:", line)
+	if result := expect(t, filepath.Join(dir, "below"), "launch ../"+overrun, 121, "k.c:1:"); strings.Contains(result.Stderr, line) {
+		t.Error(result)
+	}
+}
+
 func TestModulesThatAreRefused(t *testing.T) {
 	dir := e2etest.Folder(t, map[string]string{
 		"text.wasm": "not a module",
