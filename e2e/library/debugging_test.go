@@ -30,8 +30,8 @@ var outcomes = []outcome{
 
 	{name: "assert", body: `if (t) { printf("before\n"); assert(zero > 0); printf("after\n"); }`,
 		stdout: "before\n" + failedAssertion + "\n", finding: "assert"},
-	{name: "cassert", header: "#include <cassert>", body: `assert(zero > 0, "thread %d", t);`,
-		stdout: failedAssertion + " thread 0\n" + failedAssertion + " thread 1\n", finding: "assert"},
+	{name: "cassert", header: "#include <cassert>", body: `if (t) assert(zero > 0, "thread %d", t);`,
+		stdout: failedAssertion + " thread 1\n", finding: "assert"},
 	{name: "ascendc_assert", body: `if (t) ascendc_assert(zero > 0, "why\n");`, stdout: failedAssertion + " why\n", finding: "assert"},
 	{name: "NDEBUG", defines: []string{"NDEBUG"}, body: `assert(++zero > 5); printf("%d", zero);`, stdout: "00"},
 	{name: "ASCENDC_DUMP=0", defines: []string{"ASCENDC_DUMP=0"}, body: `assert(zero > 0); printf("%d", t);`},
@@ -42,6 +42,13 @@ var outcomes = []outcome{
 	{name: "_sat in range", body: `if (t) printf("%f", __float2half_rz_sat(1e9f));`, stdout: "65504.000000"},
 	{name: "_sat overflows", body: `if (t) printf("%f", __float2half_rn_sat(1e9f));`, stdout: "inf", finding: "portability"},
 	{name: "a tile of no legal size", body: `using namespace cooperative_groups; tiled_partition(this_thread_block(), 3 + zero);`, finding: "assert"},
+}
+
+func TestEachLanesMessageFollowsItsAssertion(t *testing.T) {
+	module := build(t, single("\n__global__ void k(int zero) { assert(zero > 0, \"lane %d\", laneid()); }"))
+	if got := launch(t, module, "k", 1, 2, seeded, 0).Stdout; got != failedAssertion+" lane 0\n"+failedAssertion+" lane 1\n" {
+		t.Errorf("got %q", got)
+	}
 }
 
 func TestPrintingAndFailing(t *testing.T) {

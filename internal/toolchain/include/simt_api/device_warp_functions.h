@@ -22,7 +22,8 @@ template <class T> constexpr bool can_reduce = (is_integer<T> && sizeof(T) <= 4)
 #define __SIMT_SHUFFLE(name, import, Operand)                                                              \
     template <class T, class Value = __simtbox::promoted<T>>                                               \
     __SIMT_INLINE Value name(T var, Operand operand, int32_t width = warpSize)                             \
-        __SIMT_REQUIRE(__simtbox::can_shuffle<T>, #name " takes a number, a half2 or a bfloat16x2_t; shuffle other types member by member") { \
+        __SIMT_REQUIRE(__simtbox::can_shuffle<T>,                                                          \
+                       #name " takes a number, half2 or bfloat16x2_t; shuffle others member by member") { \
         const auto bits = __simtbox::bits(Value(var));                                                     \
         __simtbox::bits_of<Value> moved = import(uint32_t(bits), operand, width);                          \
         if constexpr (sizeof(Value) == 8) moved |= uint64_t(import(bits >> 32, operand, width)) << 32;     \

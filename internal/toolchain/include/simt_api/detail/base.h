@@ -11,7 +11,8 @@
 // A rule for a function's arguments, whose breach is an error at the call.
 #define __SIMT_REQUIRE(condition, rule) __attribute__((diagnose_if(!(condition), rule, "error")))
 // Declares a function of the vendor's that pure SIMT code cannot call.
-#define __SIMT_REFUSE(name, reason) template <class... Arguments> __host__ __aicore__ __attribute__((unavailable(reason))) int name(Arguments...)
+#define __SIMT_REFUSE(name, reason) \
+    template <class... Arguments> __host__ __aicore__ __attribute__((unavailable(reason))) int name(Arguments...)
 
 namespace __simtbox {
 

@@ -33,7 +33,8 @@ template <class T> __SIMT_INLINE bool needs_saturation(T x) {
 
 template <class T> __SIMT_INLINE T unsaturated(T x) {
     if (needs_saturation(x)) {
-        __simt_warn(address("a _sat conversion gives infinity or NaN here, because pure SIMT code cannot switch saturation on; clamp the value first"));
+        __simt_warn(address("a _sat conversion gives infinity or NaN here, because pure SIMT code "
+                            "cannot switch saturation on; clamp the value first"));
     }
     return x;
 }

@@ -13,7 +13,9 @@ __SIMT_INLINE int32_t low_24_bits(int32_t x) { return int32_t(uint32_t(x) << 8) 
 }  // namespace __simtbox
 
 template <class T, class U = __simtbox::operand_of<T>> __SIMT_INLINE int __popc(T x) { return __builtin_popcountg(U(x)); }
-template <class T, class U = __simtbox::operand_of<T>> __SIMT_INLINE int __clz(T x) { return __builtin_clzg(U(x), int(8 * sizeof(U))); }
+template <class T, class U = __simtbox::operand_of<T>> __SIMT_INLINE int __clz(T x) {
+    return __builtin_clzg(U(x), int(8 * sizeof(U)));
+}
 template <class T, class U = __simtbox::operand_of<T>> __SIMT_INLINE int __ffs(T x) { return __builtin_ctzg(U(x), -1) + 1; }
 template <class T, class U = __simtbox::operand_of<T>>
 __SIMT_INLINE __simtbox::either<sizeof(T) == 8 && __is_unsigned(T), T, U> __brev(T x) {

@@ -57,7 +57,8 @@ namespace __simtbox {
 
 // The type of an operation that stays narrow. The others are float's own.
 template <class A, class B>
-using narrow_result = when<is_narrow<A> ? __is_same(A, B) || is_integer<B> : is_integer<A> && is_narrow<B>, either<is_narrow<A>, A, B>>;
+using narrow_result = when<is_narrow<A> ? __is_same(A, B) || is_integer<B> : is_integer<A> && is_narrow<B>,
+                           either<is_narrow<A>, A, B>>;
 
 }  // namespace __simtbox
 

@@ -17,7 +17,8 @@ template <class T> constexpr bool can_print = is_scalar<T> || __is_pointer(T) ||
 
 template <class T> __SIMT_INLINE print_argument describe(T value) {
     if constexpr (__is_enum(T)) return describe(static_cast<__underlying_type(T)>(value));
-    else if constexpr (is_integer<T>) return {__is_signed(decltype(+value)) ? print_argument::signed_integer : print_argument::unsigned_integer, sizeof(+value), uint64_t(value)};
+    else if constexpr (__is_unsigned(T) && sizeof(T) >= 4) return {print_argument::unsigned_integer, sizeof(T), value};
+    else if constexpr (is_integer<T>) return {print_argument::signed_integer, sizeof(+value), uint64_t(value)};
     else if constexpr (is_scalar<T>) return {print_argument::floating, 8, bits(double(value))};
     else return {print_argument::pointer, 8, reinterpret_cast<uintptr_t>(value)};
 }
@@ -35,8 +36,7 @@ template <class... Arguments> __SIMT_OUTLINE void print(const char* format, Argu
 // asc_printf.h specialises this when ASCENDC_DUMP is 0.
 template <class Always, class... Arguments> constexpr bool printing_is_on = true;
 
-// Lanes take turns, so that each one's message follows its own assertion, and
-// none ends the launch before all have had theirs.
+// Lanes take turns, so that each one's message follows its own assertion.
 template <class... Arguments>
 __SIMT_INLINE void print_assertion(const char* text, const char* file, int line, const char* function, const char* format,
                                    Arguments... arguments) {
@@ -48,7 +48,6 @@ __SIMT_INLINE void print_assertion(const char* text, const char* file, int line,
         print(format, arguments...);
         if (last != '\n') print("\n");
     }
-    __simt_group_sync(__simt_active_mask());
 }
 
 __SIMT_INLINE void print_assertion(const char* text, const char* file, int line, const char* function) {
@@ -56,7 +55,8 @@ __SIMT_INLINE void print_assertion(const char* text, const char* file, int line,
 }
 
 template <class... Message>
-[[noreturn]] __SIMT_INLINE void fail_assertion(const char* text, const char* file, int line, const char* function, Message... message) {
+[[noreturn]] __SIMT_INLINE void fail_assertion(const char* text, const char* file, int line, const char* function,
+                                               Message... message) {
     print_assertion(text, file, line, function, message...);
     __simt_assert_fail(address(text));
     __builtin_trap();
@@ -65,7 +65,8 @@ template <class... Message>
 }  // namespace __simtbox
 
 template <class... Arguments> __SIMT_INLINE void printf(const char* fmt, Arguments... arguments)
-    __SIMT_REQUIRE((__simtbox::can_print<Arguments> && ...), "printf takes numbers and pointers; print a vector or a struct member by member") {
+    __SIMT_REQUIRE((__simtbox::can_print<Arguments> && ...),
+                   "printf takes numbers and pointers; print a vector or a struct member by member") {
     if constexpr (__simtbox::printing_is_on<void, Arguments...>) __simtbox::print(fmt, arguments...);
 }
 

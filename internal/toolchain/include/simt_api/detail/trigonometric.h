@@ -22,7 +22,8 @@ __SIMT_INLINE half_turns split_turns(double turns) {
 // exact, and so is dropping whole turns from them.
 template <class... Pieces> __SIMT_INLINE half_turns sum_turns(double x, double phase, Pieces... pieces) {
     double whole = 0, rest = phase, part, carry;
-    ((part = x * pieces, rest += part - 2 * __builtin_rint(0.5 * part), carry = __builtin_rint(rest), rest -= carry, whole += carry), ...);
+    ((part = x * pieces, rest += part - 2 * __builtin_rint(0.5 * part),
+      carry = __builtin_rint(rest), rest -= carry, whole += carry), ...);
     return {whole + rounder<double>, rest};
 }
 
