@@ -177,7 +177,7 @@ func subscripted(text string, open int) string {
 func adviseOnShape(launch *machine.Launch) (advice []string) {
 	blocks, threads := launch.Grid.Count(), launch.Block.Count()
 	if blocks <= chipCores/2 && threads >= 1024 {
-		advice = append(advice, fmt.Sprintf("only %d of the %d cores get a block; use more and smaller blocks", blocks, chipCores))
+		advice = append(advice, fmt.Sprintf("the launch uses only %d of the chip's %d cores; use more and smaller blocks", blocks, chipCores))
 	}
 	if blocks >= 8*chipCores {
 		advice = append(advice, fmt.Sprintf("each of the %d blocks takes time to start, and a core holds one at a time; let %d large blocks loop over the data", blocks, chipCores))

@@ -2,13 +2,19 @@ package replay_test
 
 import (
 	"bytes"
+	"context"
+	"errors"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
+	"github.com/simtbox/simtbox/internal/buffers"
 	"github.com/simtbox/simtbox/internal/interp"
+	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/replay"
 	"github.com/simtbox/simtbox/internal/report"
@@ -166,6 +172,61 @@ func compareEnd(t *testing.T, rerun replay.Rerun, end *ending) {
 		t.Errorf("%d of %d threads have ended", exited, threads)
 	}
 	t.Logf("launch %d: %d steps, %d elements compared", end.launch, r.Total, compared)
+}
+
+func TestEachBugsFindingLeadsToItsLine(t *testing.T) {
+	files, err := filepath.Glob(filepath.Join(cases, "../bug/*.asc"))
+	if err != nil || len(files) == 0 {
+		t.Fatalf("no cases: %v", err)
+	}
+	for _, file := range files {
+		name := filepath.Base(file)
+		if strings.Contains(name, "_calls_") || name == "endless_loop.asc" {
+			continue // they do not compile, or do not end
+		}
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			subject := caseOf(t, "../bug/"+name)
+			subject.Options.Mode = session.ModeCheck
+			rerun, result, err := subject.Record(t.Context())
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, finding := range result.Findings {
+				if finding.Block == nil {
+					continue
+				}
+				r := record(t, rerun, replay.Request{Finding: &finding, Limit: 8})
+				if r.Focus == nil || r.Steps[*r.Focus-r.First].Line != finding.Line {
+					t.Fatalf("%s at line %d has the focus %v among %+v", finding.Kind, finding.Line, r.Focus, r.Marks)
+				}
+				if finding.Kind == report.Race && !slices.ContainsFunc(r.Marks, func(m replay.Mark) bool { return m.Other != nil && m.Other.Line == finding.Notes[0].Line }) {
+					t.Errorf("the race at line %d has no other side: %+v", finding.Line, r.Marks)
+				}
+			}
+		})
+	}
+}
+
+func TestModuleWithoutSourceHasSteps(t *testing.T) {
+	wat := filepath.Join(t.TempDir(), "k.wat")
+	err := os.WriteFile(wat, []byte(`(module (import "simt" "thread_idx" (func $t (param i32) (result i32))) (memory 1)
+		(func (export "fill") (param $out i32)
+			(f32.store (i32.add (local.get $out) (i32.shl (call $t (i32.const 0)) (i32.const 2))) (f32.const 1.5))))`), 0o600)
+	binary, assembling := exec.Command("wat2wasm", wat, "--output=-").Output()
+	module, loading := ir.Load(binary)
+	if err := errors.Join(err, assembling, loading); err != nil {
+		t.Fatal(err)
+	}
+	call := session.Call{Kernel: "fill", Grid: machine.Dim3{1, 1, 1}, Block: machine.Dim3{2, 1, 1}, Args: []buffers.Argument{buffers.Zeros(buffers.Float32, 2)}}
+	subject := session.Subject{Run: func(ctx context.Context, options session.Options) (*report.Report, error) {
+		result, _, err := session.Launch(ctx, module, call, options)
+		return result, err
+	}}
+	r := record(t, subject.Rerun(), replay.Request{})
+	if got := written(r)[0]; len(r.Steps) != 1 || r.Steps[0].Function != "fill" || !maps.Equal(got, map[int64]string{0: "1.5", 4: "1.5"}) {
+		t.Errorf("got %+v", r)
+	}
 }
 
 // BenchmarkFocus is the time from a compiled program to a window of one of its blocks.
