@@ -23,6 +23,10 @@ func (l *launch) checkAddresses(w *interp.Warp, a *interp.Access, part interp.Pa
 	if inside == 0 {
 		return 0
 	}
+	if w.Expired(object, inside.First()) {
+		l.reportExpired(w, a, object, inside)
+		return 0
+	}
 	// The launch ends at a misaligned atomic, with a finding of its own.
 	if a.AnyBits&(a.Align-1) != 0 && !a.Atomic {
 		l.checkAlignment(w, a.Addresses, inside, a.Size, a.Align)
@@ -94,6 +98,14 @@ func (l *launch) reportFreed(w *interp.Warp, a *interp.Access, part interp.Part,
 		finding := w.Finding(report.UseAfterFree, lane, "")
 		finding.Message = fmt.Sprintf("%s, in a buffer that was freed%s", deed(w, a, part.Object, lane), at(free.Where, finding.Location))
 		finding.Notes = append(note(nil, free.Where, "it is freed here"), part.Object.Notes()...)
+		return finding
+	})
+}
+
+func (l *launch) reportExpired(w *interp.Warp, a *interp.Access, object *interp.Object, lanes interp.Mask) {
+	l.report(findingKey{kind: report.UseAfterFree, site: w.Site()}, lanes.Count(), func() report.Finding {
+		finding := w.Finding(report.UseAfterFree, lanes.First(), deed(w, a, object, lanes.First())+" after its function has returned")
+		finding.Notes = object.Notes()
 		return finding
 	})
 }

@@ -138,7 +138,7 @@ func (e *Execution) runBlock(b *Block) {
 		e.running, e.spare, e.admitNext = nil, append(e.spare, b), false
 		return
 	}
-	if w.run(); w.state == yielded && w.interrupted() {
+	if w.run(); (w.state == yielded || w.state == atBarrier) && w.interrupted() {
 		return
 	}
 	spent := e.machine.clock - b.resumedAt

@@ -115,6 +115,13 @@ func (w *Warp) enterKernel() {
 		}
 		w.fitsStack(e.Kernel.Func, top)
 	}
+	// A grid of short blocks never yields. A suspended block would be the better one to blame.
+	if w == w.Block.queue[0] && len(e.suspended) == 0 && w.state == running {
+		if code := f.block.code; len(code) > 0 {
+			f.current = &code[0]
+		}
+		w.interrupted()
+	}
 }
 
 // fitsStack reports whether the active lanes have room for a function's frame.
@@ -215,4 +222,14 @@ func (w *Warp) finishCall(f *frame) {
 	default:
 		w.Active = f.caller.calling
 	}
+}
+
+// Expired reports whether a lane's copy of an object lies in the frame of a call that has returned.
+func (w *Warp) Expired(object *Object, lane int) bool {
+	source := w.frame.function.source
+	if object.Space != Local || object == w.execution.stack || source.DynamicFrame {
+		return false
+	}
+	top := uint32(w.frame.registers[len(source.Params)-1].Bits[lane])
+	return object.Address(w, lane)+object.Size <= top-source.FrameSize
 }

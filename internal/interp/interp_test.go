@@ -1,6 +1,7 @@
 package interp_test
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"testing"
@@ -180,5 +181,35 @@ func TestDivergentBarrierIsAWarningThatLetsThreadsGoOn(t *testing.T) {
 	if len(findings) != 1 || findings[0].Kind != report.BarrierDivergence || findings[0].Severity != report.Warning ||
 		findings[0].Line != 2 || slices.Contains(out, 0) {
 		t.Errorf("got %v and %v", out, findings)
+	}
+}
+
+// canceller ends a context once some basic blocks have run.
+type canceller struct{ cancel func() }
+
+func (c canceller) Watch(*interp.Execution) interp.Hooks {
+	entered := 0
+	return interp.Hooks{Enter: func(*interp.Warp, *ir.Block, int) {
+		if entered++; entered == 1000 {
+			c.cancel()
+		}
+	}}
+}
+
+func TestEveryLongLaunchStopsAndNamesItsLine(t *testing.T) {
+	module := interptest.Compile(t, `__global__ void spins(unsigned* out) { for (;;) ++out[threadIdx.x]; }
+		__global__ void meets(unsigned* out) { for (;;) asc_syncthreads(); }
+		__global__ void many(unsigned* out) { out[threadIdx.x] = blockIdx.x; }
+		__aicore__ unsigned tree(unsigned n) { return n < 2 ? 1 : tree(n - 1) + tree(n - 2); }
+		__global__ void recurses(unsigned* out) { *out = tree(100); }`)
+	for i, kernel := range []string{"spins", "meets", "many", "recurses"} {
+		ctx, cancel := context.WithCancel(t.Context())
+		findings := interptest.Launch{
+			Module: module, Kernel: kernel, Grid: machine.Dim3{65535}, Block: machine.Dim3{64}, Args: []any{make([]uint32, 64)},
+			Context: ctx, Tool: func(report.Sink) interp.Tool { return canceller{cancel} },
+		}.Run(t)
+		if cancel(); len(findings) != 1 || findings[0].Kind != report.Timeout || findings[0].Line != i+1 {
+			t.Errorf("%s: got %v", kernel, findings)
+		}
 	}
 }

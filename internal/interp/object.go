@@ -116,11 +116,14 @@ func (o *Object) Element(offset int64, size uint32) string {
 	}
 }
 
-// fieldAt finds the member of a struct that holds all of a range.
+// fieldAt finds the member of a struct that holds all of a range, or the array at its end that the range overruns.
 func (o *Object) fieldAt(t *hostabi.Type, offset int64, size uint32) (hostabi.Field, *hostabi.Type) {
 	for _, field := range t.Fields {
 		inner, within := o.types.Type(field.Type), offset-int64(field.Offset)
-		if inner != nil && within >= 0 && within+int64(size) <= int64(inner.Size) {
+		if inner == nil || within < 0 {
+			continue
+		}
+		if within+int64(size) <= int64(inner.Size) || offset >= int64(t.Size) && inner.Kind == hostabi.KindArray && field.Offset+inner.Size == t.Size {
 			return field, inner
 		}
 	}
@@ -143,7 +146,7 @@ func (o *Object) Types() *hostabi.Description { return o.types }
 // allocated at line 31". The file is named unless it is the given one.
 func (o *Object) Extent(file string) string {
 	extent, t := Plural(int(o.Size), "byte"), o.ElementType()
-	if t != nil && t.Size > 0 && o.Size%t.Size == 0 {
+	if t != nil && t.Size > 0 && o.Size%t.Size == 0 && (o.Unsized || t != o.Type) {
 		unit := t.Name + " element"
 		if t.Name == "float" || t.Name == "int" || t.Name == "double" {
 			unit = t.Name

@@ -185,7 +185,7 @@ func (e *Execution) pointee(name string, pointer *hostabi.Type, bits uint64) *Ob
 	}
 	buffer := e.bufferNear(address)
 	if buffer == nil {
-		return nil
+		return e.machine.lentMemory(address)
 	}
 	object := *buffer
 	object.Name, object.Type, object.Unsized, object.Shift = name, types.Type(pointer.Element), true, address-buffer.Start

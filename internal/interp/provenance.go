@@ -141,7 +141,7 @@ func (w *Warp) recallPointers(a *Access) {
 		switch object := stored.object; {
 		case object == nil || stored.value != value, object.Space == Global && stored.writer < e.firstBlock:
 			a.Result.setObject(lane, e.bufferHolding(value))
-		case (object.Space == Shared || object.Space == Local) && stored.writer != w.Block.serial:
+		case object.belongsToBlock() && stored.writer != w.Block.serial:
 			a.Result.setObject(lane, object.seenFromAnotherBlock())
 		default:
 			a.Result.setObject(lane, object)
@@ -171,3 +171,20 @@ lanes:
 		a.Parts = append(a.Parts, Part{object, Lane(lane)})
 	}
 }
+
+// lentMemory gives the shared or local object of an earlier block whose address
+// has reached a launch as an argument, or nil.
+func (m *Machine) lentMemory(address uint32) *Object {
+	var latest storedPointer
+	for _, stored := range m.pointers {
+		if stored.value == address && stored.object.belongsToBlock() && stored.writer > latest.writer {
+			latest = stored
+		}
+	}
+	if latest.object == nil {
+		return nil
+	}
+	return latest.object.seenFromAnotherBlock()
+}
+
+func (o *Object) belongsToBlock() bool { return o != nil && (o.Space == Shared || o.Space == Local) }

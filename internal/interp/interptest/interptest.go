@@ -3,6 +3,7 @@ package interptest
 
 import (
 	"cmp"
+	"context"
 	"encoding/binary"
 	"os"
 	"os/exec"
@@ -64,6 +65,8 @@ type Launch struct {
 	Grid, Block machine.Dim3
 	DynShared   uint32
 	Seed        uint64
+	// Context ends the launch; it is the test's unless set.
+	Context context.Context
 	// Tool makes what watches the launch. If that is an observer, it observes too.
 	Tool func(report.Sink) interp.Tool
 	// Args are each a uint32, or a []uint32, which is a buffer and gets the
@@ -87,7 +90,7 @@ func (l Launch) Run(t testing.TB) []report.Finding {
 		config.Tools = []interp.Tool{l.Tool(findings.Add)}
 		config.Observer, _ = config.Tools[0].(machine.Observer)
 	}
-	device, err := wasmrt.New(t.Context(), config)
+	device, err := wasmrt.New(cmp.Or(l.Context, t.Context()), config)
 	must(err)
 	launch := wasmrt.Launch{Grid: atLeastOne(l.Grid), Block: atLeastOne(l.Block), DynShared: uint64(l.DynShared), ChipStack: 1 << 20}
 	launch.Module, err = device.Load(l.Module)
@@ -119,7 +122,9 @@ func (l Launch) Run(t testing.TB) []report.Finding {
 	}
 	stream := device.NewStream()
 	must(stream.Launch(launch, report.Location{}))
-	must(stream.Wait(wasmrt.Forever))
+	if err := stream.Wait(wasmrt.Forever); l.Context == nil {
+		must(err)
+	}
 	for i, buffer := range buffers {
 		if buffer != nil {
 			bytes := make([]byte, buffer.Size)
