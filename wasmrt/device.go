@@ -73,6 +73,8 @@ type Device struct {
 	heap   *heap
 	output printBuffer
 	executors
+	// idleWorkers has a receiver for each goroutine that has no stream to run.
+	idleWorkers chan *Stream
 
 	// mu guards the rest, and the streams. A seeded run holds it while tasks
 	// work, which is what puts the observer's calls in one order.
@@ -105,8 +107,9 @@ func New(ctx context.Context, config Config) (*Device, error) {
 	}
 	d := &Device{
 		config: config, ctx: ctx, memory: memory, host: machine.Clock{},
-		heap:   newHeap(memory, config.MemoryLimit),
-		output: printBuffer{overflow: config.Output},
+		heap:        newHeap(memory, config.MemoryLimit),
+		idleWorkers: make(chan *Stream),
+		output:      printBuffer{overflow: config.Output},
 	}
 	d.changed.L = &d.mu
 	d.startExecutors()
@@ -169,6 +172,7 @@ func (d *Device) Close(completed bool) error {
 	for _, s := range d.streams {
 		s.cancel(errAbandoned)
 	}
+	close(d.idleWorkers)
 	d.output.flush()
 	d.config.Observer.Closed(completed)
 	d.executors.close()

@@ -92,32 +92,6 @@ func (s *Stream) needsHost() bool {
 	return s.device.seeded() || s.queue[0].hostFunction != nil && !s.skips(s.queue[0])
 }
 
-// startWorker runs the stream's tasks on a goroutine for as long as they can run.
-func (s *Stream) startWorker() {
-	canWork := func() bool { return s.ready() && !s.needsHost() }
-	if s.claimed || !canWork() {
-		return
-	}
-	d := s.device
-	s.claimed = true
-	go func() {
-		d.mu.Lock()
-		defer d.mu.Unlock()
-		for canWork() {
-			if s.turn() == stalled {
-				d.unlocked(func() { time.Sleep(stallPause) })
-			}
-		}
-		s.claimed = false
-	}()
-}
-
-func (d *Device) startWorkers() {
-	for _, s := range d.busy {
-		s.startWorker()
-	}
-}
-
 // turn works on the first task of a claimed stream.
 func (s *Stream) turn() progress {
 	d, t := s.device, s.queue[0]
@@ -194,6 +168,8 @@ func (d *Device) advance() bool {
 		d.busy = append(slices.Delete(d.busy, i, i+1), s)
 	}
 	s.startWorker()
+	// A thread that found the stream claimed may have to give it the next turn.
+	d.changed.Broadcast()
 	return true
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"time"
 )
 
 // runRandomWork queues the same tasks and waits each time. It checks that each
@@ -59,5 +60,22 @@ func TestStreamsKeepTheirOrder(t *testing.T) {
 	}
 	if first := seeded(1, 1); !slices.Equal(first, seeded(1, 4)) || slices.Equal(first, seeded(2, 1)) {
 		t.Error("the order does not depend on the seed alone")
+	}
+}
+
+func TestWaitTakesOverAHostFunctionFromPoll(t *testing.T) {
+	d := newTestDevice(t, Config{})
+	s, polled, turns := d.NewStream(), make(chan struct{}), 0
+	s.CallHost(func() bool {
+		if turns++; turns == 1 {
+			close(polled)
+			time.Sleep(20 * time.Millisecond)
+		}
+		return turns == 3
+	}, Call{})
+	go d.Poll()
+	<-polled
+	if err := s.Wait(time.Minute); err != nil || turns != 3 {
+		t.Errorf("after %d turns: %v", turns, err)
 	}
 }

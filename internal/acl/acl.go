@@ -21,7 +21,10 @@ type Config struct {
 	PointerSize int
 	// Check turns on the findings that a plain run does not look for.
 	Check bool
-	Tape  *tape.Tape
+	// Quarantine is how many bytes of freed pinned memory are kept from being
+	// used again, so that a copy with a stale pointer is recognised.
+	Quarantine uint64
+	Tape       *tape.Tape
 }
 
 // Host is one thread of the program. It is used only while that thread is

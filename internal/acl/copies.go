@@ -127,7 +127,7 @@ func (t *Thread) memcpy2dAsync(a arguments) *failure {
 
 // filling reads (dst, maxCount, value, count).
 func (t *Thread) filling(a arguments) (*transfer, *failure) {
-	if a[3] > 0 && a[0] != 0 && !IsDeviceAddress(a[0]) && t.pinned.find(a[0]) == nil {
+	if a[3] > 0 && a[0] != 0 && !IsDeviceAddress(a[0]) && t.pinned.find(a[0]) == nil && within(t.pinned.held, a[0]) == nil {
 		return nil, misuse(runtimeParamInvalid, "is given ordinary host memory; it fills only what aclrtMalloc or aclrtMallocHost gave")
 	}
 	return &transfer{to: side{address: a[0]}, width: a[3], height: 1, fills: true, value: byte(a[2])}, checkCapacity(a[3], a[1])

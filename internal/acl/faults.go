@@ -68,5 +68,13 @@ func (r *Runtime) BadAddress(address uint64, stack []report.Location) report.Fin
 			return Finding(report.DevicePointer, message, stack, noteAt("allocated here", buffer.Where)...)
 		}
 	}
+	// The fault may have come within a call.
+	if r.mu.TryLock() {
+		defer r.mu.Unlock()
+		if freed := within(r.pinned.freed, address); freed != nil {
+			use := useAfterFree("the host code uses", freed.size(), freed.allocatedAt, freed.freedAt)
+			return Finding(use.kind, use.message, stack, use.notes...)
+		}
+	}
 	return Finding(report.Trap, fmt.Sprintf("the host code accesses %#x, where it has no memory", address), stack)
 }

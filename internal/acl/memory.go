@@ -63,9 +63,14 @@ func doubleFree(size uint64, allocatedAt, freedAt report.Location) *failure {
 		as(report.UseAfterFree).note("first freed here", freedAt).note("allocated here", allocatedAt)
 }
 
+func useAfterFree(verb string, size uint64, allocatedAt, freedAt report.Location) *failure {
+	return fail(runtimeParamInvalid, "%s %s after they were freed", verb, describe(size, allocatedAt)).
+		as(report.UseAfterFree).note("freed here", freedAt).note("allocated here", allocatedAt)
+}
+
 func describe(size uint64, allocatedAt report.Location) string {
 	if allocatedAt.Line == 0 {
-		return fmt.Sprintf("a buffer of %d bytes", size)
+		return fmt.Sprintf("the %d bytes of a buffer", size)
 	}
 	return fmt.Sprintf("the %d bytes allocated at line %d", size, allocatedAt.Line)
 }
@@ -83,8 +88,7 @@ func (t *Thread) deviceRange(verb string, address, size uint64) *failure {
 	}
 	capacity := uint64(buffer.Size)
 	if buffer.Freed {
-		return fail(runtimeParamInvalid, "%s %s after they were freed", verb, describe(capacity, buffer.Where)).
-			as(report.UseAfterFree).note("freed here", buffer.FreedAt).note("allocated here", buffer.Where)
+		return useAfterFree(verb, capacity, buffer.Where, buffer.FreedAt)
 	}
 	if offset := address - uint64(buffer.Address); offset > t.usable(buffer) || size > t.usable(buffer)-offset {
 		return overrun(verb, int64(offset), size, capacity, buffer.Where)

@@ -37,7 +37,8 @@ const rememberedFrees = 256
 type pinnedMemory struct {
 	// live is in the order of addresses, and freed in that of time.
 	live, freed []*pinnedBuffer
-	// held are freed, but keep their memory until the streams are done with it.
+	// held are freed, but keep their memory until the streams are done with it
+	// and they have left the quarantine.
 	held []*pinnedBuffer
 }
 
@@ -88,12 +89,9 @@ func (t *Thread) freeHost(a arguments) *failure {
 }
 
 func (p *pinnedMemory) notPinned(address uint64) *failure {
-	for _, buffer := range slices.Backward(p.freed) {
-		if buffer.address == address {
-			return doubleFree(buffer.size(), buffer.allocatedAt, buffer.freedAt)
-		}
-	}
-	switch {
+	switch freed := within(p.freed, address); {
+	case freed != nil && freed.address == address:
+		return doubleFree(freed.size(), freed.allocatedAt, freed.freedAt)
 	case address == 0:
 		return misuse(invalidParam, "is given a null pointer")
 	case IsDeviceAddress(address):
@@ -102,9 +100,25 @@ func (p *pinnedMemory) notPinned(address uint64) *failure {
 	return misuse(runtimeParamInvalid, "is given %#x, which aclrtMallocHost did not give", address)
 }
 
+// within finds the latest of some buffers that has the address.
+func within(buffers []*pinnedBuffer, address uint64) *pinnedBuffer {
+	for _, buffer := range slices.Backward(buffers) {
+		if address-buffer.address < buffer.size() {
+			return buffer
+		}
+	}
+	return nil
+}
+
 func (t *Thread) releaseHeld() {
+	var bytesLeft uint64
+	for _, buffer := range t.pinned.held {
+		bytesLeft += buffer.size()
+	}
+	countLeft := len(t.pinned.held)
 	t.pinned.held = slices.DeleteFunc(t.pinned.held, func(buffer *pinnedBuffer) bool {
-		if buffer.busy() {
+		quarantined := bytesLeft <= t.config.Quarantine && countLeft <= rememberedFrees
+		if bytesLeft, countLeft = bytesLeft-buffer.size(), countLeft-1; quarantined || buffer.busy() {
 			return false
 		}
 		t.host.Unpin(buffer.address, buffer.bytes)

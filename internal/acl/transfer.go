@@ -55,6 +55,9 @@ func (t *Thread) locate(x *transfer, s *side, writes bool) *failure {
 		}
 		return nil
 	}
+	if freed := within(t.pinned.held, s.address); freed != nil {
+		return useAfterFree(accessVerb(writes), freed.size(), freed.allocatedAt, freed.freedAt)
+	}
 	if writes {
 		return t.hostRange("the destination", s.address, size)
 	}

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"slices"
@@ -86,5 +87,21 @@ func (g *guest) aborted(s stack) {
 		g.report(report.Trap, "the host code aborts", s)
 	default:
 		g.report(report.Trap, "the host code reaches a point that it never should, such as the end of a function that must return a value", s)
+	}
+}
+
+// checkFileBuffers finds a device pointer in a list of buffers. The read or
+// write would only fail, and few programs look.
+func (g *guest) checkFileBuffers(list, count uint32) {
+	const entrySize = 8
+	size := uint64(count) * entrySize
+	if !g.Contains(uint64(list), size) {
+		return
+	}
+	for entry := range slices.Chunk(g.memory.bytes[list:][:size], entrySize) {
+		address, length := uint64(binary.LittleEndian.Uint32(entry)), binary.LittleEndian.Uint32(entry[4:])
+		if acl.IsDeviceAddress(address) && length > 0 {
+			g.stop(g.runtime.BadAddress(address, g.Stack()))
+		}
 	}
 }

@@ -27,7 +27,7 @@ func (w *rewriter) guardAccess(in *wasm.Instruction) {
 	var value uint32
 	if stores {
 		// The types' codes count down from I32, as the added locals go up.
-		value = operandLocal + 1 + uint32(wasm.I32-info.Params[1])
+		value = valueLocal + uint32(wasm.I32-info.Params[1])
 		w.local(wasm.LocalSet, value)
 	}
 	w.local(wasm.LocalTee, addressLocal)
@@ -88,7 +88,7 @@ func (w *rewriter) writeWatchHelper() {
 
 // guardBulk comes before a memory.copy or a memory.fill, whose time grows with its length.
 func (w *rewriter) guardBulk(op wasm.Opcode) {
-	const to, from, length = addressLocal, operandLocal, operandLocal + 1
+	const to, from, length = bulkLocal, bulkLocal + 1, bulkLocal + 2
 	get := func(locals ...uint32) {
 		for _, local := range locals {
 			w.local(wasm.LocalGet, local)
@@ -102,13 +102,6 @@ func (w *rewriter) guardBulk(op wasm.Opcode) {
 		w.i32(2)
 		w.Op(wasm.I32ShrU)
 	})
-	if get(to); op == wasm.MemoryCopy {
-		// The higher address is the one that can be the device's.
-		get(from, to, from)
-		w.Op(wasm.I32GtU)
-		w.Op(wasm.Select)
-	}
-	w.global(wasm.GlobalSet, addressGlobal)
 	if w.watches {
 		w.global(wasm.GlobalGet, storeSizeGlobal)
 		w.Open(wasm.If)
@@ -119,5 +112,18 @@ func (w *rewriter) guardBulk(op wasm.Opcode) {
 		}
 		w.Op(wasm.End)
 	}
+	// A guarded load of each range's first byte finds a null or a device pointer.
+	get(length)
+	w.Open(wasm.If)
+	pointers := []uint32{from, to}
+	if op == wasm.MemoryFill {
+		pointers = pointers[1:]
+	}
+	for _, pointer := range pointers {
+		get(pointer)
+		w.guardAccess(&wasm.Instruction{Op: wasm.I32Load8U})
+		w.Op(wasm.Drop)
+	}
+	w.Op(wasm.End)
 	get(to, from, length)
 }

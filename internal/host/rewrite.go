@@ -11,12 +11,13 @@ import (
 const (
 	allowanceLocal = iota
 	addressLocal
-	// operandLocal is the first of two for each number type, which hold what
-	// lies above an address on the stack.
-	operandLocal
+	// bulkLocal is the first of three for the operands of a memory.copy or memory.fill.
+	bulkLocal
+	// valueLocal is the first of one for each number type, for what a store stores.
+	valueLocal = bulkLocal + 3
 )
 
-var addedLocals = []wasm.LocalRun{{Count: 4, Type: wasm.I32}, {Count: 1, Type: wasm.I64}, {Count: 1, Type: wasm.F32}, {Count: 1, Type: wasm.F64}}
+var addedLocals = []wasm.LocalRun{{Count: valueLocal + 1, Type: wasm.I32}, {Count: 1, Type: wasm.I64}, {Count: 1, Type: wasm.F32}, {Count: 1, Type: wasm.F64}}
 
 // rewriter writes the new code section.
 type rewriter struct {

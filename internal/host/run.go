@@ -26,9 +26,7 @@ func Run(ctx context.Context, config Config) (exitCode *int, err error) {
 	g := &guest{
 		Config: config, ctx: ctx, program: program, lines: debuginfo.New(program.source),
 		offsets: map[experimental.ProgramCounter]uint32{},
-		runtime: acl.New(acl.Config{Device: config.Device, Kernels: config.Kernels, PointerSize: 4, Check: config.Check, Tape: config.Tape}),
 	}
-	g.thread = g.runtime.NewThread(g)
 	if g.memory, err = reserveMemory(config.MemoryLimit, g.memoryRefused); err != nil {
 		return nil, err
 	}
@@ -36,6 +34,12 @@ func Run(ctx context.Context, config Config) (exitCode *int, err error) {
 	if !g.memoryFits() {
 		return nil, nil
 	}
+	calls := acl.Config{Device: config.Device, Kernels: config.Kernels, PointerSize: 4, Check: config.Check, Tape: config.Tape}
+	if config.Check {
+		calls.Quarantine = g.memory.limit / 32
+	}
+	g.runtime = acl.New(calls)
+	g.thread = g.runtime.NewThread(g)
 	files, err := openFolder(config.Dir, g.pathRefused)
 	if err != nil {
 		return nil, err

@@ -20,13 +20,21 @@ type stack []uint32
 // NewFunctionListener makes the imports note who calls them. Listening to
 // imports alone costs the program's own functions nothing.
 func (g *guest) NewFunctionListener(definition api.FunctionDefinition) experimental.FunctionListener {
-	if definition.Name() == hostabi.HostImportWatch {
+	switch definition.Name() {
+	case hostabi.HostImportWatch:
 		return nil
+	case "fd_read", "fd_write":
+		return experimental.FunctionListenerFunc(func(_ context.Context, _ api.Module, _ api.FunctionDefinition, params []uint64, frames experimental.StackIterator) {
+			g.beforeImport(frames)
+			g.checkFileBuffers(uint32(params[1]), uint32(params[2]))
+		})
 	}
-	return experimental.FunctionListenerFunc(g.beforeImport)
+	return experimental.FunctionListenerFunc(func(_ context.Context, _ api.Module, _ api.FunctionDefinition, _ []uint64, frames experimental.StackIterator) {
+		g.beforeImport(frames)
+	})
 }
 
-func (g *guest) beforeImport(_ context.Context, _ api.Module, _ api.FunctionDefinition, _ []uint64, frames experimental.StackIterator) {
+func (g *guest) beforeImport(frames experimental.StackIterator) {
 	g.stack = g.stack[:0]
 	for frames.Next() {
 		counter := frames.ProgramCounter()

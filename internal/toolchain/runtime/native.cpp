@@ -39,7 +39,7 @@ pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
 int control = -1;
 // Under `simtbox run` the device is the parent, and learns the exit status by itself.
 bool supervised;
-bool ending;
+bool ending, crashed;
 // The last words have a channel of their own, since a signal can come in the middle of a call.
 Channel last_words, callbacks;
 
@@ -53,7 +53,13 @@ pthread_key_t thread_end;
 
 bool is_ending() { return __atomic_load_n(&ending, __ATOMIC_ACQUIRE); }
 
+// While one thread reports a crash, the others must neither go on with failed calls nor exit.
+void wait_if_crashed() {
+    while (__atomic_load_n(&crashed, __ATOMIC_ACQUIRE)) pause();
+}
+
 int lost() {
+    wait_if_crashed();
     if (is_ending()) return ACL_ERROR_RT_INTERNAL_ERROR;
     die("the simtbox process that runs this program's kernels has ended unexpectedly");
 }
@@ -99,7 +105,7 @@ void end_thread(void*) {
 }
 
 int send_for_all(const char* name, const Frame& frame) {
-    if (is_ending()) return ACL_ERROR_RT_INTERNAL_ERROR;
+    if (is_ending()) return lost();
     const int error = errno;
     if (thread.channel.socket < 0) add_thread();
     int result;
@@ -128,6 +134,7 @@ int say_last_words(const char* name, const Frame& frame) {
 }
 
 void at_exit(int code, void*) {
+    wait_if_crashed();
     if (control < 0 || supervised) return;
     const int status = say_last_words("exit", Frame{{word(code & 0xff)}, 0, 0});
     if (status == (code & 0xff)) return;
@@ -188,6 +195,7 @@ int send(const char* name, const Frame& frame) {
 
 void report_signal(int number, const void* address, bool overflow) {
     if (__atomic_load_n(&control, __ATOMIC_ACQUIRE) < 0) return;
+    __atomic_store_n(&crashed, true, __ATOMIC_RELEASE);
     _exit(say_last_words("signal", Frame{{word(number), word(address), overflow}, 0, 0}));
 }
 
