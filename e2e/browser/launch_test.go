@@ -37,7 +37,7 @@ __global__ void apply(const float* x, float* y, Line line, int n) {
 		p.await("#results", "from 20.5 to 80.5")
 		if !eval[bool](p, `() => {
 			const canvas = document.querySelector(".chart");
-			return canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean);
+			return canvas.toDataURL() !== canvas.cloneNode().toDataURL();
 		}`) {
 			t.Errorf("the %s is blank", view)
 		}

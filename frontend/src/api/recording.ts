@@ -34,6 +34,8 @@ export interface MemoryObject {
   element_size: number;
   length: number;
   shape?: number[];
+  /** Those of a struct, or of the last dimension that stands for one. */
+  members?: { name: string; offset: number; dtype: string }[];
   address: number;
   initial?: string[];
 }

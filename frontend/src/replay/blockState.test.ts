@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { placeElements } from "../step/layout";
-import { elementName, findStep, memoryAt, statesAt, variablesAt } from "./blockState";
+import { findStep, statesAt, variablesAt } from "./blockState";
+import { elementName, memoryAt, nameAt } from "./memory";
 
 const write = (offsets, values, size = 4) => ({ op: "write", object: 0, mask: 0b11, size, offsets, values });
 
@@ -9,7 +10,9 @@ const write = (offsets, values, size = 4) => ({ op: "write", object: 0, mask: 0b
 const recording = {
   block_dim: [34, 1, 1],
   first: 10,
-  objects: [{ name: "tile", space: "shared", element_size: 4, length: 4, initial: ["0", "0", "0", "0"] }],
+  objects: [
+    { name: "tile", space: "shared", dtype: "int32", element_size: 4, length: 4, initial: ["0", "0", "0", "0"] },
+  ],
   variables: [
     { name: "i", function: "k" },
     { name: "x", function: "helper" },
@@ -73,4 +76,20 @@ test("the elements of any access fit the row, in order", () => {
       if (stride === 1) assert.equal(columns[0], parts[0].lane);
     }
   }
+});
+
+test("members are named, and a struct shows those that are known", () => {
+  const members = [
+    { name: ".x", offset: 0, dtype: "float32" },
+    { name: ".n", offset: 4, dtype: "int32" },
+  ];
+  assert.equal(elementName({ name: "v", dtype: "float32", shape: [4, 2], length: 8, members }, 6), "v[3].x");
+  const pairs = { name: "p", dtype: "Pair", element_size: 8, length: 4, members };
+  assert.equal(nameAt(pairs, 12), "p[1].n");
+  const steps = [{ warp: 0, accesses: [write([4, 8], ["5", "0.5"])] }];
+  assert.deepEqual([0, 1, 2].map(memoryAt({ first: 0, objects: [pairs], steps }, 0, 0, 0)), [
+    "…, 5",
+    "0.5, …",
+    undefined,
+  ]);
 });

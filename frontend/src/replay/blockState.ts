@@ -1,5 +1,5 @@
-// Works out a block's lanes, variables and memory at any step of a recorded window.
-import type { Access, Ending, Mark, MemoryObject, Reason, Recording, Seek, Step, Touch } from "../api/recording";
+// Works out a block's lanes and variables at any step of a recorded window.
+import type { Ending, Reason, Recording, Seek, Step } from "../api/recording";
 import { volume } from "../lib/dim3";
 import { hasLane, laneOf, lanesOf, range, WARP_SIZE, warpOf } from "../lib/lanes";
 
@@ -8,10 +8,10 @@ export type LaneState = "active" | "masked" | "waiting" | "ready" | "idle" | Exc
 
 export const stepAt = (recording: Recording, step: number): Step | undefined => recording.steps[step - recording.first];
 
-const stepsUpTo = (recording: Recording, step: number) => recording.steps.slice(0, step - recording.first + 1);
+export const stepsUpTo = (recording: Recording, step: number) => recording.steps.slice(0, step - recording.first + 1);
 
 /** The value of the nth lane of a mask. One value stands for all. */
-const nth = (values: string[], n: number) => values[values.length === 1 ? 0 : n] ?? "";
+export const nth = (values: string[], n: number) => values[values.length === 1 ? 0 : n] ?? "";
 
 /** The lanes of each warp that have ended, and that wait at a barrier, after a step. */
 function warpsAt(recording: Recording, step: number) {
@@ -87,72 +87,6 @@ export function variablesAt(recording: Recording, step: number, warp: number): V
   const latest = own.at(-1);
   const scopes = [latest?.function, ...(latest?.callers ?? [])];
   return [...rows.values()].filter((row) => !latest?.function || scopes.includes(row.function));
-}
-
-/** One lane's part in an access. */
-export interface LaneAccess {
-  lane: number;
-  offset: number;
-  element: number;
-  value: string;
-  old?: string;
-}
-
-export function laneAccesses(access: Access, object: MemoryObject | undefined): LaneAccess[] {
-  return lanesOf(access.mask).map((lane, n) => {
-    const offset = access.offsets[n] ?? 0;
-    const element = Math.floor(offset / (object?.element_size ?? 1));
-    return { lane, offset, element, value: nth(access.values, n), old: access.old && nth(access.old, n) };
-  });
-}
-
-/** The access that a finding blames. */
-export function touchOf(recording: Recording, { step, thread, file, line, object, offset, other }: Mark): Touch {
-  const candidates = (stepAt(recording, step)?.accesses ?? []).flatMap((access) =>
-    laneAccesses(access, undefined)
-      .filter((part) => access.object === object && part.lane === laneOf(thread) && part.offset === offset)
-      .map(({ value }) => ({ op: access.op, value })),
-  );
-  // Against a read, only a write can race.
-  const { op = "read", value = "" } = candidates.findLast((own) => other?.op !== "read" || own.op !== "read") ?? {};
-  return { launch: recording.launch, block: recording.block, step, thread, file, line, op, value };
-}
-
-/** The elements that one lane's access overlaps. */
-export function elementsTouched({ offset, element }: LaneAccess, size: number, object: MemoryObject): number[] {
-  return range(Math.ceil((offset + size) / object.element_size) - element, element);
-}
-
-/** Gives an object's elements after a step, as far as they are known. The thread owns a local object. */
-export function memoryAt(recording: Recording, step: number, index: number, thread: number) {
-  const object = recording.objects[index];
-  const seen = new Map<number, string | undefined>();
-  for (const { warp, accesses = [] } of stepsUpTo(recording, step)) {
-    for (const access of accesses) {
-      if (!object || access.object !== index) continue;
-      for (const part of laneAccesses(access, object)) {
-        if (object.space === "local" && warp * WARP_SIZE + part.lane !== thread) continue;
-        const whole = access.size === object.element_size && part.offset % access.size === 0;
-        if (whole) seen.set(part.element, part.value);
-        else if (access.op !== "read")
-          for (const n of elementsTouched(part, access.size, object)) seen.set(n, undefined);
-      }
-    }
-  }
-  return (element: number) => (seen.has(element) ? seen.get(element) : object?.initial?.[element]);
-}
-
-/** Writes an element as the source would: "tile[3][5]". */
-export function elementName({ name, shape, length }: MemoryObject, element: number): string {
-  if (length === 1 && element === 0 && !shape?.length) return name;
-  if (!shape || shape.length < 2 || element < 0) return `${name}[${element}]`;
-  let indices = "";
-  let rest = element;
-  for (const extent of shape.slice(1).reverse()) {
-    indices = `[${rest % extent}]${indices}`;
-    rest = Math.floor(rest / extent);
-  }
-  return `${name}[${rest}]${indices}`;
 }
 
 export function matches(step: Step, { file, line, warp, thread }: Seek): boolean {

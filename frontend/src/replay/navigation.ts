@@ -8,7 +8,8 @@ import { hasLane, laneOf, lanesOf, WARP_SIZE, warpOf } from "../lib/lanes";
 import { notify } from "../state/notice";
 import { messages } from "../state/preferences";
 import { pane, ranLine, reveal } from "../state/view";
-import { findStep, outcomes, stepAt, touchOf } from "./blockState";
+import { findStep, outcomes, stepAt } from "./blockState";
+import { touchOf } from "./memory";
 import { cancelRecording, focus, record, recording, sameBlock, setFocus, step, studied, thread, WINDOW } from "./state";
 
 const text = messages({
@@ -53,13 +54,15 @@ export async function showBlock(block: BlockAddress, named = -1): Promise<void> 
   });
 }
 
-function windowWith({ launch, block }: BlockAddress, at: number): Promise<Recording | undefined> | Recording {
+async function windowWith({ launch, block }: BlockAddress, at: number): Promise<Recording | undefined> {
   const present = recording.value;
-  if (!present || !sameBlock(present, { launch, block }) || !stepAt(present, at)) {
-    return record({ launch, block, from: Math.max(0, at - WINDOW / 2) });
+  if (present && sameBlock(present, { launch, block }) && stepAt(present, at)) {
+    cancelRecording();
+    return present;
   }
-  cancelRecording();
-  return present;
+  const around = await record({ launch, block, from: Math.max(0, at - WINDOW / 2) });
+  // A window of large steps ends early.
+  return around && at < around.total && !stepAt(around, at) ? record({ launch, block, from: at }) : around;
 }
 
 export async function goTo(block: BlockAddress, at: number, named?: number): Promise<void> {
@@ -125,7 +128,10 @@ export async function openFinding(finding: Finding): Promise<void> {
   pane.value = "step";
   const window = await answer;
   if (!window) return;
-  if (window.focus === undefined) return notify(text.noStep);
+  if (window.focus === undefined) {
+    notify(text.noStep);
+    return land(window, window.first);
+  }
   land(window, window.focus);
   const here = window.marks.filter((mark) => mark.step === window.focus);
   const mark = here.find(({ message }) => message === finding.message) ?? here[0];

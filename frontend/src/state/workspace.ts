@@ -3,6 +3,7 @@
 import { batch, computed, signal } from "@preact/signals";
 import { type Example, sections, sources } from "gallery";
 import * as v from "valibot";
+import { sum } from "../lib/format";
 import { firstSource, needsLaunchForm } from "../lib/source";
 import { notify } from "./notice";
 import { messages } from "./preferences";
@@ -21,6 +22,8 @@ const text = messages({
 });
 
 const DRAFTS = "draft.";
+/** In base64. More would slow every key, and crowd other drafts out of the browser's few megabytes. */
+const MOST_DATA_KEPT = 1 << 20;
 const HOST_HEADER = "host.h";
 
 const StoredDraft = v.object({ saved: v.number(), program: v.custom(isProgram) });
@@ -85,15 +88,26 @@ export function edit(change: Partial<Program>): void {
 
 export const editFile = (name: string, content: string) => edit({ files: { ...files.value, [name]: content } });
 
+let sizeWarnedOf = 0;
+
+function dataSize({ inputs, launch }: Program): number {
+  const contents = [...Object.values(inputs), ...Object.values(launch.args).map(({ file }) => file?.base64 ?? "")];
+  return sum(contents.map(({ length }) => length));
+}
+
 function saveDraft(edited: Program): void {
   const saved = Date.now();
   // If another tab has changed the draft, this one goes on with a copy, so that neither loses anything.
   const own = draft && loadDraft(draft.id)?.saved === draft.saved ? draft.id : undefined;
   const id = own ?? `${saved}-${Math.random().toString(36).slice(2)}`;
-  if (!save(DRAFTS + id, { saved, program: edited })) {
-    const kept = save(DRAFTS + id, { saved, program: withoutData(edited) });
-    notify(kept ? text.dataNotSaved : text.notSaved);
-    if (!kept) return;
+  const size = dataSize(edited);
+  if (size > MOST_DATA_KEPT || !save(DRAFTS + id, { saved, program: edited })) {
+    if (!save(DRAFTS + id, { saved, program: withoutData(edited) })) {
+      notify(text.notSaved);
+      return;
+    }
+    if (size !== sizeWarnedOf) notify(text.dataNotSaved);
+    sizeWarnedOf = size;
   }
   draft = { id, saved, program: edited };
   save("current", { draft: id });

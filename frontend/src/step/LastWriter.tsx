@@ -3,7 +3,8 @@ import { effect, signal } from "@preact/signals";
 import { api } from "../api/client";
 import type { Touch } from "../api/recording";
 import { DTYPES } from "../launch/dtypes";
-import { elementName, stepAt } from "../replay/blockState";
+import { stepAt } from "../replay/blockState";
+import { nameAt, partAt } from "../replay/memory";
 import { goTo } from "../replay/navigation";
 import { recording, step, thread } from "../replay/state";
 import { notifyError } from "../state/notice";
@@ -38,22 +39,25 @@ effect(() => {
   answer.value = undefined;
 });
 
-export async function askWriter(index: number, element: number): Promise<void> {
+export async function askWriter(index: number, offset: number): Promise<void> {
   const [id, window, at] = [run.value?.id, recording.value, step.value];
   const object = window?.objects[index];
   if (!id || !window || !object || at === undefined) return;
-  const question = { element: elementName(object, element) };
+  const question = { element: nameAt(object, offset) };
+  const dtype = partAt(object, offset)?.dtype ?? "";
   answer.value = question;
   // The writer of what this step reads comes before it, even if the step then writes the element too.
-  const reads = stepAt(window, at)?.accesses?.some((access) => access.object === index && access.op !== "write");
+  const reads = stepAt(window, at)?.accesses?.some(
+    (access) => access.object === index && access.op !== "write" && access.offsets.includes(offset),
+  );
   try {
     const { writer } = await api.lastWriter(id, {
       launch: window.launch,
       block: window.block,
       step: reads && at > 0 ? at - 1 : at,
       space: object.space,
-      address: object.address + element * object.element_size,
-      dtype: DTYPES.has(object.dtype) ? object.dtype : undefined,
+      address: object.address + offset,
+      dtype: DTYPES.has(dtype) ? dtype : undefined,
       thread: thread.value,
     });
     if (answer.value !== question) return;

@@ -2,7 +2,8 @@ import { useState } from "preact/hooks";
 import type { MemoryObject, Op, Recording } from "../api/recording";
 import { clamp, classes } from "../lib/format";
 import { laneOf, range, warpOf } from "../lib/lanes";
-import { elementName, elementsTouched, laneAccesses, memoryAt, stepAt } from "../replay/blockState";
+import { stepAt, stepsUpTo } from "../replay/blockState";
+import { elementName, elementsTouched, laneAccesses, memoryAt } from "../replay/memory";
 import { messages } from "../state/preferences";
 import { Pager, Select } from "../ui/controls";
 import { arrowKeys } from "../ui/keys";
@@ -35,7 +36,7 @@ export function Memory({ recording, step, thread }: { recording: Recording; step
       .filter(({ warp }) => warp === warpOf(thread))
       .flatMap(({ accesses = [] }) => accesses)
       .filter(({ object }) => (pickedIndex < 0 ? object >= 0 : object === pickedIndex));
-  const followed = own(recording.steps.slice(0, step - recording.first + 1)).at(-1) ?? own(recording.steps)[0];
+  const followed = own(stepsUpTo(recording, step)).at(-1) ?? own(recording.steps)[0];
   const index = pickedIndex < 0 ? (followed?.object ?? 0) : pickedIndex;
   const object = recording.objects[index];
   if (!object) return null;
@@ -96,7 +97,7 @@ export function Memory({ recording, step, thread }: { recording: Recording; step
               tabIndex={element === tabStop ? 0 : -1}
               aria-label={label}
               title={`${label} · ${writerHint()}`}
-              onClick={() => askWriter(index, element)}
+              onClick={() => askWriter(index, element * object.element_size)}
             >
               <small>{elementName(object, element).slice(object.name.length) || object.name}</small>
               {contentOf(element) ?? "…"}

@@ -1,6 +1,6 @@
 import type { Touch } from "../api/recording";
 import { formatIndex, indexAt } from "../lib/dim3";
-import { elementName } from "../replay/blockState";
+import { nameAt } from "../replay/memory";
 import { goTo } from "../replay/navigation";
 import { focus, sameBlock, step, studied, thread } from "../replay/state";
 import { messages } from "../state/preferences";
@@ -29,7 +29,7 @@ export function toucherName({ host, launch, block, thread: number }: Touch): str
 export function Sides() {
   if (!studied.value) return null;
   const { mark, own, object } = studied.value;
-  const element = object && elementName(object, Math.floor(mark.offset / object.element_size));
+  const element = object && nameAt(object, mark.offset);
   return (
     <section class="callout error" id="studied">
       <header>

@@ -1,7 +1,7 @@
 import type { Access, MemoryObject } from "../api/recording";
 import { classes } from "../lib/format";
 import { WARP_SIZE } from "../lib/lanes";
-import { elementName, laneAccesses } from "../replay/blockState";
+import { laneAccesses, nameAt } from "../replay/memory";
 import { messages } from "../state/preferences";
 import { names } from "../threads/lanes";
 import { arrowKeys } from "../ui/keys";
@@ -26,7 +26,8 @@ interface Props {
 export function Wires({ access, object, selectedLane }: Props) {
   const parts = laneAccesses(access, object);
   const columns = placeElements(parts);
-  const name = (element: number) => (object ? elementName(object, element) : `0x${element.toString(16)}`);
+  const offsetOf = (element: number) => parts.find((part) => part.element === element)?.offset ?? 0;
+  const name = (element: number) => (object ? nameAt(object, offsetOf(element)) : `0x${element.toString(16)}`);
   const isOutside = (element: number) => !object || element < 0 || element >= object.length;
   const told = parts.find(({ lane }) => lane === selectedLane) ?? parts[0];
   const elements = [...columns.keys()];
@@ -75,7 +76,7 @@ export function Wires({ access, object, selectedLane }: Props) {
             title={`${name(element)} · ${isOutside(element) ? text.outside : writerHint()}`}
             aria-label={name(element)}
             disabled={isOutside(element)}
-            onClick={() => askWriter(access.object, element)}
+            onClick={() => askWriter(access.object, offsetOf(element))}
           />
         ))}
       </fieldset>

@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import { formatBytes, formatDuration } from "../lib/format";
 import { messages } from "../state/preferences";
 import { Pager, PlaceLink } from "../ui/controls";
@@ -23,9 +23,13 @@ const PAGE = 12;
 /** The timeline's launches and calls as text, in order of time. */
 export function TaskList({ tracks, zoomTo }: { tracks: Track[]; zoomTo(bar: Bar): void }) {
   const [first, setFirst] = useState(0);
-  const tasks = tracks
-    .flatMap((track) => (track.kind === "core" ? [] : track.bars.map((bar) => ({ track, bar }))))
-    .sort((a, b) => a.bar.start - b.bar.start);
+  const tasks = useMemo(
+    () =>
+      tracks
+        .flatMap((track) => (track.kind === "core" ? [] : track.bars.map((bar) => ({ track, bar }))))
+        .sort((a, b) => a.bar.start - b.bar.start),
+    [tracks],
+  );
   return (
     <section id="tasks">
       <table class="line-table">

@@ -1,0 +1,97 @@
+// Works out what a recorded block's accesses touch, and what memory holds at any step.
+import type { Access, Mark, MemoryObject, Recording, Touch } from "../api/recording";
+import { DTYPES } from "../launch/dtypes";
+import { laneOf, lanesOf, range, WARP_SIZE } from "../lib/lanes";
+import { nth, stepAt, stepsUpTo } from "./blockState";
+
+/** One lane's part in an access. */
+export interface LaneAccess {
+  lane: number;
+  offset: number;
+  element: number;
+  value: string;
+  old?: string;
+}
+
+export function laneAccesses(access: Access, object: MemoryObject | undefined): LaneAccess[] {
+  return lanesOf(access.mask).map((lane, n) => {
+    const offset = access.offsets[n] ?? 0;
+    const element = Math.floor(offset / (object?.element_size ?? 1));
+    return { lane, offset, element, value: nth(access.values, n), old: access.old && nth(access.old, n) };
+  });
+}
+
+/** The access that a finding blames. */
+export function touchOf(recording: Recording, { step, thread, file, line, object, offset, other }: Mark): Touch {
+  const candidates = (stepAt(recording, step)?.accesses ?? []).flatMap((access) =>
+    laneAccesses(access, undefined)
+      .filter((part) => access.object === object && part.lane === laneOf(thread) && part.offset === offset)
+      .map(({ value }) => ({ op: access.op, value })),
+  );
+  // Against a read, only a write can race.
+  const { op = "read", value = "" } = candidates.findLast((own) => other?.op !== "read" || own.op !== "read") ?? {};
+  return { launch: recording.launch, block: recording.block, step, thread, file, line, op, value };
+}
+
+/** The elements that one lane's access overlaps. */
+export function elementsTouched({ offset, element }: LaneAccess, size: number, object: MemoryObject): number[] {
+  return range(Math.ceil((offset + size) / object.element_size) - element, element);
+}
+
+/** The numbers that make up an element: the members of a struct, or the element itself. */
+export function partsOf({ dtype, members }: MemoryObject): { name: string; offset: number; dtype: string }[] {
+  return members && !DTYPES.has(dtype) ? members : [{ name: "", offset: 0, dtype }];
+}
+
+export const partAt = (object: MemoryObject, offset: number) =>
+  partsOf(object).find((part) => part.offset === offset % object.element_size);
+
+/** Gives an object's elements after a step, as far as they are known. The thread owns a local object. */
+export function memoryAt(recording: Recording, step: number, index: number, thread: number) {
+  const object = recording.objects[index];
+  if (!object) return () => undefined;
+  const parts = partsOf(object);
+  const seen = new Map<number, string | undefined>();
+  const note = ({ op, size }: Access, lane: LaneAccess) => {
+    const whole = size === (DTYPES.get(partAt(object, lane.offset)?.dtype ?? "")?.size ?? 0);
+    if (whole) seen.set(lane.offset, lane.value || undefined);
+    if (whole || op === "read") return;
+    for (const element of elementsTouched(lane, size, object)) {
+      for (const part of parts) seen.set(element * object.element_size + part.offset, undefined);
+    }
+  };
+  for (const { warp, accesses = [] } of stepsUpTo(recording, step)) {
+    for (const access of accesses.filter((candidate) => candidate.object === index)) {
+      for (const lane of laneAccesses(access, object)) {
+        if (object.space !== "local" || warp * WARP_SIZE + lane.lane === thread) note(access, lane);
+      }
+    }
+  }
+  return (element: number) => {
+    const values = parts.map(({ offset }) => {
+      const at = element * object.element_size + offset;
+      return seen.has(at) ? seen.get(at) : object.initial?.[element];
+    });
+    return values.some(Boolean) ? values.map((value) => value ?? "…").join(", ") : undefined;
+  };
+}
+
+/** Writes an element as the source would: "tile[3][5]", or "points[7].x" in an array of vectors. */
+export function elementName({ name, shape, length, members, dtype }: MemoryObject, element: number): string {
+  if (length === 1 && element === 0 && !shape?.length) return name;
+  if (element < 0) return `${name}[${element}]`;
+  const inner = shape?.slice(1).reverse() ?? [];
+  const vector = members && DTYPES.has(dtype) ? members : undefined;
+  if (vector && inner.length === 0) return name + (vector[element]?.name ?? `[${element}]`);
+  let path = "";
+  let rest = element;
+  for (const [axis, extent] of inner.entries()) {
+    path = ((axis === 0 && vector?.[rest % extent]?.name) || `[${rest % extent}]`) + path;
+    rest = Math.floor(rest / extent);
+  }
+  return `${name}[${rest}]${path}`;
+}
+
+/** Names what lies at a byte offset, down to a struct's member. */
+export const nameAt = (object: MemoryObject, offset: number) =>
+  elementName(object, Math.floor(offset / object.element_size)) + (partAt(object, offset)?.name ?? "");
