@@ -28,6 +28,7 @@ func (g *generator) statement(s *scope) {
 		{1, mayNest, g.switchStatement},
 		{6, mayLoop, g.loop},
 		{2, mayLoop && s.inKernel, g.gridStrideLoop},
+		{2, mayLoop && g.jumps, g.search},
 		{8, g.jumps && (s.mayLeaveLoop || s.inUniformLoop && s.together), g.leaveLoop},
 		{2, g.jumps && (s.mayLeaveAlone || s.together && s.depth > 0), g.leaveFunction},
 		{2, collective, g.barrier},
@@ -194,6 +195,25 @@ func (g *generator) gridStrideLoop(s *scope) {
 	}
 	g.line("%s = %s;", element, of.storable(g.value(inner, of)))
 	g.close()
+}
+
+// search leaves two loops at once, and uses the counters of both afterwards.
+func (g *generator) search(s *scope) {
+	i, j, found := g.name("i"), g.name("j"), g.name("found")
+	inner := s.nested()
+	inner.runs *= 9
+	inner.together, inner.inUniformLoop, inner.mayLeaveLoop = false, false, true
+	g.line("int %s = 0, %s = 0;", i, j)
+	g.open("for (; %[1]s < %[2]s; %[1]s++)", i, pick(g, "3", fmt.Sprintf("(int)(%s %% 4)", g.value(*s, u32))))
+	g.open("for (%[1]s = 0; %[1]s < %[2]s; %[1]s++)", j, pick(g, "3", i, "3 - "+i))
+	inner.counters = append(inner.counters, counter{i, 4, false}, counter{j, 4, false})
+	g.statements(inner.copy())
+	g.line("if (%s) goto %s;", g.condition(wish{&inner, u32, false, 2}), found)
+	g.close()
+	g.statements(inner)
+	g.close()
+	g.line("%s:;", found)
+	g.define(s, u32, fmt.Sprintf("%s * 4 + %s", i, j), false)
 }
 
 func (g *generator) leaveLoop(s *scope) {

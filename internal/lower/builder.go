@@ -211,15 +211,20 @@ func (b *builder) either(condition *ir.Value, usually, rarely func() []*ir.Value
 	b.start(second)
 	ifFalse := rarely()
 	b.jump(join)
-	for _, block := range b.Blocks[coldFrom:] {
-		b.cold[block] = true
-	}
+	b.markCold(coldFrom)
 	b.start(join)
 	joined := make([]*ir.Value, len(ifTrue))
 	for i, v := range ifTrue {
 		joined[i] = b.Append(join, ir.Phi, v.Type, b.pos, v, ifFalse[i])
 	}
 	return joined
+}
+
+// markCold marks the blocks from an index on.
+func (f *function) markCold(first int) {
+	for _, block := range f.Blocks[first:] {
+		f.cold[block] = true
+	}
 }
 
 func nothing() []*ir.Value { return nil }

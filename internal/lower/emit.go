@@ -108,8 +108,8 @@ func (e *emitter) close() {
 	e.labels = e.labels[:len(e.labels)-1]
 }
 
-func (e *emitter) branch(op ir.Op, from, to *ir.Block) {
-	e.code.Op(op, uint32(len(e.labels)-1-e.depths[label{to, to.Index <= from.Index}]))
+func (e *emitter) branch(from, to *ir.Block) {
+	e.code.Op(wasm.Br, uint32(len(e.labels)-1-e.depths[label{to, to.Index <= from.Index}]))
 }
 
 func (e *emitter) end(b, following *ir.Block) {
@@ -128,12 +128,20 @@ func (e *emitter) end(b, following *ir.Block) {
 		last = b.Succs[1-side]
 		e.condition(b.Control, b, side == 1)
 		e.open(wasm.If, label{})
-		e.setPhis(b, b.Succs[side])
-		e.branch(wasm.Br, b, b.Succs[side])
+		e.jump(b, b.Succs[side], nil)
 		e.close()
 	}
-	if e.setPhis(b, last); last != following || last == b || !b.Loop.Contains(last) {
-		e.branch(wasm.Br, b, last)
+	e.jump(b, last, following)
+}
+
+func (e *emitter) jump(from, to, following *ir.Block) {
+	e.setPhis(from, to)
+	if len(to.Values) == 0 && to.Kind == ir.Jump && to.Succs[0].Index < to.Index && to.Succs[0].Loop.Contains(from) {
+		// Going round at once saves the usual path a jump over the refuelling.
+		e.setPhis(to, to.Succs[0])
+		e.branch(from, to.Succs[0])
+	} else if to != following || to == from || !from.Loop.Contains(to) {
+		e.branch(from, to)
 	}
 }
 
@@ -141,6 +149,7 @@ func (e *emitter) end(b, following *ir.Block) {
 func (e *emitter) unlikelySide(b, following *ir.Block) int {
 	for _, unlikely := range []func(*ir.Block) bool{
 		func(next *ir.Block) bool { return leavesLoop(b.Loop, next) },
+		func(next *ir.Block) bool { return e.f.cold[next] && len(next.Preds) == 1 },
 		func(next *ir.Block) bool { return next != following },
 	} {
 		if first, second := unlikely(b.Succs[0]), unlikely(b.Succs[1]); first != second && second {
@@ -207,10 +216,20 @@ func (e *emitter) get(v *ir.Value) {
 	}
 }
 
+// getVector loads a constant once for a run of neighbours that use it.
+func (e *emitter) getVector(constant *ir.Value, order []*ir.Value, at int) {
+	if at > 0 && slices.Contains(order[at-1].Args, constant) {
+		e.code.Op(wasm.LocalGet, e.local(constant))
+		return
+	}
+	e.get(constant)
+	e.code.Op(wasm.LocalTee, e.local(constant))
+}
+
 func (e *emitter) values(b *ir.Block) {
 	order := e.scheduler.order(b)
 	farthest := farthestAccesses(order)
-	for _, v := range order {
+	for at, v := range order {
 		if isConst(v) || v.Op == ir.Param {
 			continue
 		}
@@ -220,6 +239,8 @@ func (e *emitter) values(b *ir.Block) {
 		for i, arg := range v.Args {
 			if v.Op == wasm.Select && i == 2 {
 				e.condition(arg, b, false)
+			} else if arg.Op == wasm.V128Const {
+				e.getVector(arg, order, at)
 			} else {
 				e.get(arg)
 			}

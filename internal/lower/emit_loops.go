@@ -53,7 +53,7 @@ func (e *emitter) bypass(loop *ir.Loop, exits *loopExits) {
 			e.get(e.f.constant(v.Type, 0))
 			e.code.Op(wasm.LocalSet, e.local(v))
 		}
-		e.branch(wasm.Br, loop.Header, target)
+		e.branch(loop.Header, target)
 		e.close()
 	}
 }

@@ -17,6 +17,7 @@ func flattenBranches(f *function) {
 	for range deepestNest {
 		b, changed := f.builder(false), false
 		for _, block := range slices.Backward(f.Blocks) {
+			changed = block.Kind == ir.If && mergeArms(b, block) || changed
 			for block.Kind == ir.If && (flattenArm(b, block, 0) || flattenArm(b, block, 1)) {
 				changed = true
 			}
@@ -24,8 +25,58 @@ func flattenBranches(f *function) {
 		if !changed {
 			return
 		}
+		f.RemoveCopies()
 		simplify(f)
 	}
+}
+
+// mergeArms takes out of an if and its else the loads that both start with and
+// a store that both end with.
+func mergeArms(b *builder, block *ir.Block) (changed bool) {
+	left, right := block.Succs[0], block.Succs[1]
+	for _, arm := range block.Succs {
+		if len(arm.Preds) != 1 || len(arm.Phis) > 0 || arm.Kind != ir.Jump || arm.Succs[0] != left.Succs[0] || arm.Loop != block.Loop || len(arm.Values) > 2*maxSpeculated {
+			return false
+		}
+	}
+	for _, v := range slices.Clone(left.Values) {
+		if isNeeded(v) {
+			break
+		}
+		first := slices.IndexFunc(right.Values, func(other *ir.Value) bool { return isNeeded(other) || isSame(v, other) })
+		if first < 0 || isNeeded(right.Values[first]) || slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return arg.Resolve().Block == left }) {
+			continue
+		}
+		right.Values[first].Become(v)
+		right.Values = slices.Delete(right.Values, first, first+1)
+		left.Values = slices.DeleteFunc(left.Values, func(other *ir.Value) bool { return other == v })
+		v.Block, block.Values, changed = block, append(block.Values, v), true
+	}
+	for _, arm := range block.Succs {
+		arm.EachUse(func(_ *ir.Value, use **ir.Value) { *use = (*use).Resolve() })
+	}
+	return sinkStore(b, left, right) || changed
+}
+
+func isSame(x, y *ir.Value) bool {
+	return x.Op == y.Op && x.Aux == y.Aux && x.Type == y.Type && (isPure(x) || isLoad(x)) &&
+		slices.EqualFunc(x.Args, y.Args, func(a, b *ir.Value) bool { return a.Resolve() == b.Resolve() })
+}
+
+func sinkStore(b *builder, left, right *ir.Block) bool {
+	join := left.Succs[0]
+	if len(join.Preds) != 2 || len(left.Values) == 0 || len(right.Values) == 0 {
+		return false
+	}
+	left, right = join.Preds[0], join.Preds[1]
+	store, twin := left.Values[len(left.Values)-1], right.Values[len(right.Values)-1]
+	if !isStore(store) || store.Op != twin.Op || store.Args[0] != twin.Args[0] || join.Loop != left.Loop {
+		return false
+	}
+	left.Values, right.Values = left.Values[:len(left.Values)-1], right.Values[:len(right.Values)-1]
+	store.Args[1] = b.Append(join, ir.Phi, twin.Args[1].Type, store.Pos, store.Args[1], twin.Args[1])
+	store.Block, join.Values = join, slices.Insert(join.Values, 0, store)
+	return true
 }
 
 func canSpeculate(arm, branch *ir.Block) bool {

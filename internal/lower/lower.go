@@ -161,6 +161,7 @@ var passes = []pass{
 	{"plan", false, planSegments},
 	{"weave", false, weave},
 	{"simplify", true, onCode(simplify)},
+	{"remainders", false, onCode(expandRemainders)},
 	{"offsets", true, foldOffsets},
 	{"hoist", true, onCode(hoistInnermost)},
 	{"simplify", true, onCode(simplify)},

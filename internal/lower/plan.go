@@ -23,6 +23,8 @@ type plan struct {
 	// team is the flow of the block taken as one group.
 	team   *flow
 	shared map[*ir.Value]bool
+	// doomed marks, by index, the blocks after which the launch is sure to fail.
+	doomed []bool
 }
 
 func isCut(v *ir.Value) bool { return v.Op == opCut || v.Calls(hostabi.Barrier) }
@@ -36,6 +38,7 @@ func planSegments(c *compiler) {
 	shapeLoops(f)
 	separateExits(f)
 	markLeft(f)
+	p.doomed = findDoomed(f)
 	if p.team = analyzeFlow(p, 0); p.team == nil {
 		c.decline("its branches are too tangled")
 		return
@@ -121,6 +124,26 @@ func advanceFatalBlocks(f *function) {
 	in.apply(f)
 }
 
+func findDoomed(f *function) []bool {
+	returns, traps := reaching(f, func(b *ir.Block) bool { return b.Kind == ir.Return }), reaching(f, func(b *ir.Block) bool { return b.Kind == ir.Trap })
+	for i := range traps {
+		traps[i] = traps[i] && !returns[i]
+	}
+	return traps
+}
+
+// reaching marks, by index, the blocks from which one that pick accepts can be reached.
+func reaching(f *function, pick func(*ir.Block) bool) []bool {
+	reaches := make([]bool, len(f.Blocks))
+	work := slices.DeleteFunc(slices.Clone(f.Blocks), func(b *ir.Block) bool { return !pick(b) })
+	for ; len(work) > 0; work = work[1:] {
+		if b := work[0]; !reaches[b.Index] {
+			reaches[b.Index], work = true, append(work, b.Preds...)
+		}
+	}
+	return reaches
+}
+
 // separateExits makes the lanes that leave a loop wait in blocks of its own,
 // straight after it, so that they can be told from lanes that never entered.
 func separateExits(f *function) {
@@ -172,24 +195,9 @@ func markLeft(f *function) {
 // barriersInStep reports whether threads that are elsewhere while some pass a
 // barrier can never come to one. Then a barrier only needs to end a segment.
 func (p *plan) barriersInStep() bool {
-	blocks := p.f.Blocks
-	reaches := make([]bool, len(blocks))
-	var work []*ir.Block
-	for _, b := range blocks {
-		if hasBarrier(b) {
-			reaches[b.Index], work = true, append(work, b)
-		}
-	}
-	barriers := len(work)
-	for i := 0; i < len(work); i++ {
-		for _, pred := range work[i].Preds {
-			if !reaches[pred.Index] {
-				reaches[pred.Index], work = true, append(work, pred)
-			}
-		}
-	}
-	return !slices.ContainsFunc(work[:barriers], func(b *ir.Block) bool {
-		return slices.ContainsFunc(p.team.others(b), func(index int32) bool { return reaches[index] })
+	reaches := reaching(p.f, hasBarrier)
+	return !slices.ContainsFunc(p.f.Blocks, func(b *ir.Block) bool {
+		return hasBarrier(b) && slices.ContainsFunc(p.team.others(b), func(index int32) bool { return reaches[index] })
 	})
 }
 

@@ -27,17 +27,39 @@ func newScheduler(f *function) *scheduler {
 	return s
 }
 
-// order gives the block's values as they were woven, which has the vectors of
-// one operation side by side, or else each as late as it can be.
+// order gives the block's values. As they were woven, the vectors of one
+// operation stand side by side, overlap best and share their constants. If that
+// needs too many registers, two results are computed at a time, or else one.
 func (s *scheduler) order(b *ir.Block) []*ir.Value {
-	if late := s.late(b); s.excess(late) < s.excess(b.Values) {
-		return late
+	best, least := b.Values, s.excess(b.Values)
+	if least == 0 {
+		return best
 	}
-	return b.Values
+	late, ends := s.late(b)
+	for _, order := range [][]*ir.Value{s.inPairs(b, late, ends), late} {
+		if excess := s.excess(order); excess < least {
+			best, least = order, excess
+		}
+	}
+	return best
 }
 
-func (s *scheduler) late(b *ir.Block) []*ir.Value {
-	order := make([]*ir.Value, 0, len(b.Values))
+// inPairs puts each two neighbouring parts of an order back as they were woven.
+func (s *scheduler) inPairs(b *ir.Block, order []*ir.Value, ends []int) []*ir.Value {
+	for i, v := range b.Values {
+		s.lastUse[v.ID] = int32(i)
+	}
+	order, start := slices.Clone(order), 0
+	for i := 1; i < len(ends); i += 2 {
+		slices.SortFunc(order[start:ends[i]], func(x, y *ir.Value) int { return int(s.lastUse[x.ID] - s.lastUse[y.ID]) })
+		start = ends[i]
+	}
+	return order
+}
+
+// late computes each value only when a result needs it. It also gives the ends
+// of the parts that lead up to one vector result.
+func (s *scheduler) late(b *ir.Block) (order []*ir.Value, ends []int) {
 	var place func(v *ir.Value)
 	place = func(v *ir.Value) {
 		if v.Block != b || v.Op == ir.Phi || s.marks[v.ID] {
@@ -47,7 +69,9 @@ func (s *scheduler) late(b *ir.Block) []*ir.Value {
 		for _, arg := range v.Args {
 			place(arg)
 		}
-		order = append(order, v)
+		if order = append(order, v); v.Type == v128 && s.escapes[v.ID] || v.Type == void && len(v.Args) == 2 && v.Args[1].Type == v128 {
+			ends = append(ends, len(order))
+		}
 	}
 	var loads, stateLoads []*ir.Value
 	for _, v := range b.Values {
@@ -82,7 +106,7 @@ func (s *scheduler) late(b *ir.Block) []*ir.Value {
 			place(v)
 		}
 	}
-	return order
+	return order, ends
 }
 
 // excess sums, over the operations, the live vectors for which there is no register.

@@ -46,12 +46,15 @@ func (w *weaver) weaveGroup(s *segment) {
 			w.start(skip)
 			w.goOn(w.others(b), nil)
 		}
+		first := len(w.Blocks)
 		w.start(w.runs[b])
 		if w.mask = w.fullMask(); !w.together(b) && w.width > 1 {
 			w.mask = w.read(w.maskCell(b))[0]
 		}
 		w.weaveValues(b)
-		w.weaveEnd(b)
+		if w.weaveEnd(b); w.doomed[b.Index] {
+			w.markCold(first)
+		}
 	}
 	w.start(w.end)
 }
@@ -195,12 +198,8 @@ func (w *weaver) takeEdge(b, next *ir.Block, lanes *ir.Value) {
 			defer w.write(a.cell, a.parts()...) // once all are read
 		}
 	}
-	if !b.Loop.Contains(next) {
-		for _, v := range w.keptIn[b.Loop] {
-			if v.Block.Dominates(b) {
-				blended = append(blended, assignment{w.keptCell(v), func() []*ir.Value { return w.spread(v) }})
-			}
-		}
+	for _, v := range w.keptOn(b, next) {
+		blended = append(blended, assignment{w.keptCell(v), func() []*ir.Value { return w.spread(v) }})
 	}
 	if len(blended) > 0 && lanes != w.mask && !b.Loop.Contains(next) {
 		w.rarely(lanes, func() { w.blend(blended, lanes) })

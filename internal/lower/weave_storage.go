@@ -145,6 +145,18 @@ func (w *weaver) findKept() {
 	}
 }
 
+// keptOn lists the values that lanes keep as they take an edge.
+func (w *weaver) keptOn(from, to *ir.Block) (kept []*ir.Value) {
+	for loop := from.Loop; !loop.Contains(to); loop = loop.Parent {
+		for _, v := range w.keptIn[loop] {
+			if v.Block.Dominates(from) {
+				kept = append(kept, v)
+			}
+		}
+	}
+	return kept
+}
+
 func (w *weaver) apart(a, b *ir.Block) bool { return w.segmentOf[a.Index] != w.segmentOf[b.Index] }
 
 func (w *weaver) findSaved(b *ir.Block) {
@@ -159,8 +171,8 @@ func (w *weaver) findSaved(b *ir.Block) {
 				w.saved[phi.Args[i].ID] = true
 			}
 		}
-		for _, v := range w.keptIn[pred.Loop] {
-			if !pred.Loop.Contains(b) && (w.apart(v.Block, pred) || s.branches && s.last == pred) {
+		for _, v := range w.keptOn(pred, b) {
+			if w.apart(v.Block, pred) || s.branches && s.last == pred {
 				w.saved[v.ID] = true
 			}
 		}

@@ -159,30 +159,39 @@ func (w *weaver) wholeToWords(doubles []*ir.Value) []*ir.Value {
 	return w.lowWords(w.zipWith(wasm.F64x2Add, doubles, w.vectorOf(f64, int64(math.Float64bits(3<<51)))))
 }
 
+// mayFailToDivide is not zero if an active lane's divisor is 0 or -1.
+func (w *weaver) mayFailToDivide(divisor *ir.Value) *ir.Value {
+	if w.of(divisor).isUniform() {
+		return w.with(wasm.I32LeU, w.with(wasm.I32Add, w.scalar(divisor), 1), 1)
+	}
+	one := w.vectorOf(i32, 1)
+	return w.op(wasm.I32And, w.packMask(w.zipWith(wasm.I32x4LeU, w.zipWith(wasm.I32x4Add, w.spread(divisor), one), one)), w.mask)
+}
+
 // divideVarying divides as doubles, whose truncated quotient is exact for 32-bit integers.
 func (w *weaver) divideVarying(v *ir.Value) []*ir.Value {
 	x, y, isSigned := w.spread(v.Args[0]), w.spread(v.Args[1]), v.Op.Info().Signed
 	if !isPure(v) {
 		// Let the scalar instruction trap, if it is going to.
-		suspect := w.zipWith(wasm.I32x4Eq, y, w.vectorOf(i32, 0))
-		if v.Op == wasm.I32DivS {
-			suspect = w.zip(wasm.V128Or, suspect, w.zipWith(wasm.I32x4Eq, x, w.vectorOf(i32, math.MinInt32)))
-		}
-		w.rarely(w.op(wasm.I32And, w.packMask(suspect), w.mask), func() {
+		w.rarely(w.mayFailToDivide(v.Args[1]), func() {
 			w.eachLaneInLoop(void, w.operands(v.Args...), func(_ *ir.Value, args []*ir.Value) *ir.Value { return w.op(v.Op, args...) })
 		})
 	}
-	doubles := func(operand *ir.Value, words []*ir.Value) []*ir.Value {
-		convert := wasm.F64ConvertI32U
+	convert := func(operand *ir.Value) ir.Op {
 		if isSigned || w.thread().isNonNegative(operand) {
-			convert = wasm.F64ConvertI32S
+			return wasm.F64ConvertI32S
 		}
-		if w.of(operand).isUniform() {
-			return repeatValue(w.splat(w.op(convert, w.scalar(operand))), 2*len(words))
-		}
-		return w.widen(widening[convert], words)
+		return wasm.F64ConvertI32U
 	}
-	quotient := w.wholeToWords(w.zip(wasm.F64x2Trunc, w.zip(wasm.F64x2Div, doubles(v.Args[0], x), doubles(v.Args[1], y))))
+	var exact []*ir.Value
+	if dividends := w.widen(widening[convert(v.Args[0])], x); w.of(v.Args[1]).isUniform() {
+		// The excess makes up for rounding, and is too small to reach the next whole number.
+		reciprocal := w.op(wasm.F64Div, w.constant(f64, math.Float64bits(1+0x1p-40)), w.op(convert(v.Args[1]), w.scalar(v.Args[1])))
+		exact = w.zipWith(wasm.F64x2Mul, dividends, w.splat(reciprocal))
+	} else {
+		exact = w.zip(wasm.F64x2Div, dividends, w.widen(widening[convert(v.Args[1])], y))
+	}
+	quotient := w.wholeToWords(w.zip(wasm.F64x2Trunc, exact))
 	if v.Op == wasm.I32DivS || v.Op == wasm.I32DivU {
 		return quotient
 	}

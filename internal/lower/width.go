@@ -37,8 +37,12 @@ func chooseWidth(c *compiler, p *plan) (best *flow) {
 
 // cost estimates the instructions that one group runs.
 func (fl *flow) cost() (total float64) {
-	const segmentCost, assumedTrips = 4, 16
+	// A group goes round a divergent loop as often as its slowest lane.
+	const segmentCost, assumedTrips, raggedness = 4, 16, 2
 	for _, b := range fl.f.Blocks[1:] {
+		if fl.doomed[b.Index] {
+			continue
+		}
 		cost := fl.controlCost(b)
 		for _, v := range b.Values {
 			cost += fl.valueCost(v)
@@ -48,8 +52,7 @@ func (fl *flow) cost() (total float64) {
 		}
 		for loop := b.Loop; loop != nil; loop = loop.Parent {
 			if cost *= assumedTrips; fl.divergent[loop] && !fl.teamLoops[loop] {
-				// A group goes round as often as its slowest lane.
-				cost *= 1 + 0.15*math.Log2(float64(fl.width))
+				cost *= raggedness
 			}
 		}
 		total += cost
@@ -68,7 +71,7 @@ func (fl *flow) controlCost(b *ir.Block) (cost float64) {
 	}
 	if b.IsHeader() {
 		// Each carried vector needs about one more beside it.
-		return 3 + 2*max(2*carried-registers, 0)
+		return 3 + max(2*carried-registers, 0)
 	}
 	if b.Kind == ir.If {
 		if cost = 2; !fl.of(b.Control).isUniform() {
@@ -90,21 +93,53 @@ func (fl *flow) valueCost(v *ir.Value) float64 {
 		address := fl.of(v.Args[0])
 		switch stride, regular := address.stride(); {
 		case address.varying:
-			return lanes * (accessCost + 3)
+			return lanes * (accessCost + 3 + fl.scatterPenalty(v))
+		case fl.width == 1 && fl.isChased(v):
+			return 5 * accessCost
 		case address.isUniform():
 			return accessCost
 		case regular && (op == opPeer || stride == int64(accessSize(v))):
 			return accessCost + lanes/quad
 		}
 		return accessCost + 2*lanes
+	case ir.MayTrap(op) && fl.of(v).varying && fl.hasVectorForm(v):
+		scalar = 2 * divisionCost
 	case ir.MayTrap(op) || op == wasm.F32Div || op == wasm.F32Sqrt || op == wasm.F64Div || op == wasm.F64Sqrt:
 		scalar = divisionCost
 	}
 	switch {
 	case !fl.of(v).varying:
 		return scalar
+	case v.Op == wasm.I64Mul:
+		return 10 * fl.vectorsOf(i64)
 	case v.Op == opLeft || v.Op == wasm.Select || fl.hasVectorForm(v):
 		return scalar * max(fl.vectorsOf(v.Type), fl.vectorsOf(v.Args[0].Type))
 	}
 	return lanes * (scalar + 2)
+}
+
+// scatterPenalty is the further cost per lane of an access at varying addresses.
+func (fl *flow) scatterPenalty(v *ir.Value) (cost float64) {
+	if isStore(v) && !fl.together(v.Block) {
+		cost += 8
+	}
+	if loop := v.Block.Loop; loop != nil && fl.width == maxWidth && isStore(v) {
+		// So many streams, often a power of two apart, do not fit in one set of the cache.
+		if s := stepOf(v.Args[0], loop, map[*ir.Value]step{}); !s.unknown && s.size != 0 {
+			cost += 4
+		}
+	}
+	return cost
+}
+
+// isChased reports whether a load's address depends on what the last round of
+// its loop found. One lane then waits for each load, where many lanes overlap.
+func (fl *flow) isChased(load *ir.Value) bool {
+	loop := load.Block.Loop
+	return isLoad(load) && loop != nil && dependsOn(load.Args[0], func(v *ir.Value) bool {
+		return v.Op == ir.Phi && v.Block == loop.Header && !fl.team.of(v).isUniform() &&
+			dependsOn(v.Args[1], func(v *ir.Value) bool {
+				return loop.Contains(v.Block) && (isLoad(v) || v.Op == ir.Phi && v.Block != loop.Header)
+			}, factDepth)
+	}, 2*factDepth)
 }

@@ -1,0 +1,220 @@
+package lower_test
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/lower"
+	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/wasm"
+)
+
+const outputWords = 1 << 14
+
+// kernelCase is the body of k(int* out, int zero), in which t is the thread's index.
+type kernelCase struct {
+	name, body    string
+	blocks, block uint32
+}
+
+func (c kernelCase) prepare(t *testing.T) (*rig, *machine.Launch, []byte) {
+	r := newRig(t, load(t, "#include \"simt_api/asc_simt.h\"\n"+
+		"__global__ void k(int* out, int zero) { const int t = threadIdx.x; volatile int* flags = out;\n"+c.body+"\n}"))
+	out := r.allocate(4 * outputWords)
+	return r, r.launch("k", machine.Dim3{c.blocks, 1, 1}, machine.Dim3{c.block, 1, 1}, uint64(out), 0), r.bytes(out, 4*outputWords)
+}
+
+// agree runs the launch in the interpreter and at every width.
+func agree(t *testing.T, r *rig, launch *machine.Launch, out []byte) {
+	t.Helper()
+	before := slices.Clone(out)
+	if fault := r.interpret(launch); fault != nil {
+		t.Fatalf("the interpreter faults: %s", fault.Message)
+	}
+	want := slices.Clone(out)
+	if slices.Equal(before, want) {
+		t.Fatal("the kernel changes nothing")
+	}
+	for _, width := range widths {
+		copy(out, before)
+		if fault, err := r.run(launch, variant{width: width}); fault != nil || err != nil {
+			t.Errorf("width %d: %v %v", width, fault, err)
+		} else if difference := firstDifference(out, want); difference != "" {
+			t.Errorf("width %d: %s", width, difference)
+		}
+	}
+}
+
+func TestKernelsMatchTheInterpreter(t *testing.T) {
+	for _, c := range []kernelCase{
+		{"inactive lanes do not trap", `int* p = t % 3 ? out + t : nullptr; if (t % 3) *p = *p + 100 / (t % 3) + 7 % (long)(t % 3);`, 1, 48},
+		{"inactive lanes do not store", `out[t] = -1; asc_syncthreads(); if (t % 5 == 0) out[t + 1] = t;`, 1, 64},
+		{"shuffles in an unrolled loop", `int x = t; for (int d = 1; d < 32; d *= 2) x += asc_shfl_up(x, d); out[t] = x;`, 1, 40},
+		{"a value leaves two loops", `int i, j, s = 0;
+			for (i = 0; i < 90; i++) for (j = 0; j < 90 + zero; j++) if ((s += i ^ j) > t * t) goto done;
+			done: out[t] = i * 1000 + j;`, 1, 96},
+		{"both arms load and store alike", `int x = out[t + 500]; out[t + 100] = t; asc_syncthreads();
+			if (t % 3) out[t] = out[100 + t % 7] * x + 1; else out[t] = out[100 + t % 7] - out[100 + t];`, 1, 64},
+		{"warps wait for later warps", `int w = t / 32; if (w < 3) while (!flags[w + 1]) {} flags[w] = flags[w + 1] + 1;`, 1, 128},
+		{"a lock between warps and blocks", `if (t % 32 == 0) {
+			while (asc_atomic_cas(out, 0, 1)) {}
+			flags[1] = flags[1] + t; asc_threadfence(); asc_atomic_exch(out, 0); }`, 5, 128},
+		{"blocks wait for later blocks", `int b = blockIdx.x; if (t == 0) { if (b < 5) while (!flags[b + 1]) {} flags[b] = flags[b + 1] + 1; }
+			asc_syncthreads(); out[100 + b * 64 + t] = flags[b];`, 6, 64},
+		{"warps come to a barrier in different rounds", `for (int i = t / 32; i < 100 + zero; i++) if (i == 50 + zero) {
+			out[t] = t + i; asc_syncthreads(); out[200 + t] = out[127 - t]; }`, 1, 128},
+		{"a warp is in lockstep", `flags[t] = t; for (int d = 16; d > 0; d /= 2) { int x = flags[t ^ d]; flags[t] = flags[t] + x; }`, 1, 64},
+		{"fresh memory is zero", `__ubuf__ int s[64]; int own[20];
+			out[blockIdx.x * 64 + t] = 1 + s[t] + own[t % 20 + zero]; s[t] = 5; own[t % 20] = 9; out[999] = own[zero] * zero;`, 6, 64},
+		{"updates of one address are summed", `if (t % 3) { asc_atomic_add(out, t); asc_atomic_or(out + 1, t); asc_atomic_sub((long*)out + 1, (long)t << 31); }`, 3, 80},
+		{"overlapping bytes are moved", `char own[40]; for (int i = 0; i < 40; i++) own[i] = i + t;
+			__builtin_memmove(own + t % 7, own + t % 5, 20 + t % 9); __builtin_memcpy(out + 10 * t, own, 40);`, 1, 35},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			r, launch, out := c.prepare(t)
+			agree(t, r, launch, out)
+		})
+	}
+}
+
+func TestForeignModulesMatchTheInterpreter(t *testing.T) {
+	for _, name := range []string{"loops", "together", "waiting"} {
+		module, err := ir.Load(assemble(t, "testdata/"+name+".wat"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		// At address 0 no guard lies before the buffer.
+		r := newRig(t, module)
+		agree(t, r, r.launch(name, machine.Dim3{1, 1, 1}, machine.Dim3{100, 1, 1}, 0), r.bytes(0, 4096))
+	}
+}
+
+func TestAtomicOperationsAreThoseOfTheABI(t *testing.T) {
+	const count = 4096
+	var body strings.Builder
+	for op := hostabi.AddInt; op <= hostabi.MaxBF16x2; op++ {
+		body.WriteString("if (zero == " + strconv.Itoa(int(op)) + ") combine(out + i, out[4096 + i], " + strconv.Itoa(int(op)) + ");\n")
+	}
+	r := newRig(t, load(t, `__SIMT_IMPORT("atomic") int combine(int*, int, int);
+		__global__ void k(int* out, int zero) { int i = blockIdx.x * 64 + threadIdx.x;`+body.String()+"}"))
+	out, random := r.allocate(8*count), rand.New(rand.NewPCG(1, 2))
+	memory, pool := r.bytes(out, 8*count), r.pool(variant{}, 1)
+	defer pool.Close()
+	word := func(bytes []byte, i int) uint32 { return binary.LittleEndian.Uint32(bytes[4*i:]) }
+	for op := hostabi.AddInt; op <= hostabi.MaxBF16x2; op++ {
+		for i := range 2 * count {
+			masks := []uint32{1<<32 - 1, 0x87ff87ff, 0xfc00fc00, 0x7f807f80, 3}
+			binary.LittleEndian.PutUint32(memory[4*i:], random.Uint32()&masks[i%count%len(masks)])
+		}
+		before := slices.Clone(memory)
+		launch := r.launch("k", machine.Dim3{count / 64, 1, 1}, machine.Dim3{64, 1, 1}, uint64(out), uint64(op))
+		if fault, err := pool.Run(t.Context(), launch, machine.NoObserver{}); fault != nil || err != nil {
+			t.Fatal(fault, err)
+		}
+		for i := range count {
+			old, value := word(before, i), word(before, count+i)
+			want := op.Apply(old, value)
+			if op.Size() == 2 {
+				want |= old &^ 0xffff
+			}
+			if got := word(memory, i); got != want && (op != hostabi.AddF32 || !bothNaN(wasm.F32, uint64(got), uint64(want))) {
+				t.Fatalf("op %d of %#x and %#x gives %#x, want %#x", op, old, value, got, want)
+			}
+		}
+	}
+}
+
+func TestFaultsNameTheirLineAndThread(t *testing.T) {
+	for _, c := range []struct {
+		statement string
+		kind      report.Kind
+	}{
+		{`out[t] = 5 / (t - 37);`, report.Trap},
+		{`out[t] = 5L % (t - 37);`, report.Trap},
+		{`if (t == 37) __trap();`, report.Trap},
+		{`assert(t != 37);`, report.Assert},
+		{`out[t] = *(t == 37 ? nullptr : out + 100);`, report.OutOfBounds},
+		{`out[t == 37 ? 1 << 28 : t] = 1;`, report.OutOfBounds},
+		{`asc_atomic_add((int*)((char*)out + (t == 37)), 1);`, report.Misaligned},
+	} {
+		r, launch, _ := kernelCase{body: "out[500 + t] = 1;\n" + c.statement + "\nout[600 + t] = 2;", blocks: 1, block: 64}.prepare(t)
+		for _, width := range widths {
+			fault, err := r.run(launch, variant{width: width})
+			if err != nil || fault == nil || fault.Kind != c.kind || fault.Line != 4 || fault.Thread == nil || fault.Thread[0] != 37 {
+				t.Errorf("%s at width %d gives %+v, %v", c.statement, width, fault, err)
+			}
+		}
+	}
+}
+
+func TestEndlessLoopsStop(t *testing.T) {
+	for _, loop := range []string{`while (!zero) {}`, `while (!zero) asc_syncthreads();`, `while (!flags[t]) {}`, `for (int i = t; i != -1; i += zero) out[i]++;`} {
+		r, launch, _ := kernelCase{body: loop, blocks: 3, block: 64}.prepare(t)
+		pool := r.pool(variant{}, 2)
+		ctx, cancel := context.WithTimeout(t.Context(), 30*time.Millisecond)
+		if fault, err := pool.Run(ctx, launch, machine.NoObserver{}); err != nil || fault == nil || fault.Kind != report.Timeout || fault.Line != 3 {
+			t.Errorf("%s gives %+v, %v", loop, fault, err)
+		}
+		cancel()
+		pool.Close()
+	}
+}
+
+func TestDivergentBarriersWarnAndGoOn(t *testing.T) {
+	for _, body := range []string{
+		`if (t >= 50) return; out[t] = t; asc_syncthreads(); out[100 + t] = out[49 - t];`,
+		`if (t < 32) { out[t] = t; asc_syncthreads(); out[100 + t] = out[t + 32]; } else { out[t] = t; asc_syncthreads(); }`,
+	} {
+		r, launch, out := kernelCase{body: body, blocks: 1, block: 64}.prepare(t)
+		agree(t, r, launch, out)
+		if len(r.findings) != 1+len(widths) {
+			t.Errorf("%s gives %d warnings", body, len(r.findings))
+		}
+		for range len(r.findings) {
+			if f := <-r.findings; f.Kind != report.BarrierDivergence || f.Severity != report.Warning || f.Line != 3 {
+				t.Errorf("%s gives %+v", body, f)
+			}
+		}
+	}
+}
+
+// Whatever address a kernel makes up, the cores' states stay as they were.
+func TestTheEngineIsOutOfReach(t *testing.T) {
+	r, launch, _ := kernelCase{body: `int* p = (int*)(unsigned)zero + t; p[-4000] = p[0] = p[4000] = 0x5a5a5a5a;`, blocks: 1, block: 64}.prepare(t)
+	pool := r.pool(variant{}, 1)
+	defer pool.Close()
+	for address := uint64(0); address < 1<<32; address += 1 << 24 {
+		for _, near := range []uint64{0, 1<<32 - 64, 16000} {
+			launch.Args[1] = (address + near) % (1 << 32)
+			fault, err := pool.Run(t.Context(), launch, machine.NoObserver{})
+			if outside := uint32(launch.Args[1])-machine.DeviceBase+machine.GuardSize > rigSize+2*machine.GuardSize; err != nil || outside && fault == nil {
+				t.Fatalf("address %#x gives %v, %v", launch.Args[1], fault, err)
+			}
+		}
+	}
+	for core := range lower.MaxCores {
+		if state := r.memory.Mapping[core*lower.StateSize:][:1<<16]; strings.Contains(string(state), "ZZZZZZZZ") {
+			t.Errorf("the state of core %d was written", core)
+		}
+	}
+}
+
+func TestRecursionIsLeftToTheInterpreter(t *testing.T) {
+	r := newRig(t, load(t, `__aicore__ int f(int n) { return n < 2 ? n : f(n - 1) + f(n - 2); }
+		__global__ void k(int* out) { *out = f(*out); }`))
+	_, err := r.run(r.launch("k", machine.Dim3{1, 1, 1}, machine.Dim3{1, 1, 1}, 0), variant{})
+	if !errors.Is(err, lower.ErrDeclined) || !strings.Contains(err.Error(), "f(int) is recursive") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -1,0 +1,44 @@
+package lower_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/simtbox/simtbox/internal/machine"
+)
+
+// BenchmarkCompile lowers a kernel, compiles it with wazero and runs one block.
+// Time and memory should grow in step with the kernel.
+func BenchmarkCompile(b *testing.B) {
+	for _, shape := range []struct {
+		unit, step string
+		// size is the number of units in one step.
+		size  int
+		sizes []int
+	}{
+		{"barriers", "s[t] = x; asc_syncthreads(); if (t %% 7 != %[1]d %% 5) x = x * 1.5f + s[(t + %[1]d) %% 256]; asc_syncthreads();", 2, []int{50, 100, 200, 400}},
+		{"instructions", "x = x * y + p[t + %[1]d]; y = y - x * %[1]d.5f;", 5, []int{5000, 10000, 20000, 40000}},
+	} {
+		for _, size := range shape.sizes {
+			b.Run(fmt.Sprintf("%s=%d", shape.unit, size), func(b *testing.B) {
+				var body strings.Builder
+				for i := range size / shape.size {
+					fmt.Fprintf(&body, shape.step+"\n", i)
+				}
+				r := newRig(b, load(b, "__global__ void k(float* p) { __ubuf__ float s[256]; int t = threadIdx.x; float x = p[t], y = 1;\n"+
+					body.String()+"p[100000 + t] = x + y; }"))
+				launch := r.launch("k", machine.Dim3{1, 1, 1}, machine.Dim3{256, 1, 1}, uint64(r.allocate(1<<20)))
+				b.ReportAllocs()
+				for b.Loop() {
+					pool := r.pool(variant{}, 1)
+					pool.Tune = nil
+					if fault, err := pool.Run(b.Context(), launch, machine.NoObserver{}); fault != nil || err != nil {
+						b.Fatal(fault, err)
+					}
+					pool.Close()
+				}
+			})
+		}
+	}
+}
