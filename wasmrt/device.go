@@ -175,7 +175,7 @@ func (d *Device) Close(completed bool) error {
 	close(d.idleWorkers)
 	d.output.flush()
 	d.config.Observer.Closed(completed)
-	d.executors.close()
+	d.stopExecutors()
 	return cmp.Or(d.failure, unmapMemory(d.memory))
 }
 

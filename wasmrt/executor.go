@@ -34,7 +34,7 @@ func (d *Device) startExecutors() {
 	}
 }
 
-func (e *executors) close() {
+func (e *executors) stopExecutors() {
 	if e.cores != nil {
 		e.cores.Close()
 	}
