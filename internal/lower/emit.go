@@ -130,8 +130,18 @@ func (e *emitter) end(b, following *ir.Block) {
 		e.open(wasm.If, label{})
 		e.jump(b, b.Succs[side], nil)
 		e.close()
+	} else {
+		e.endOperations()
 	}
 	e.jump(b, last, following)
+}
+
+// endOperations starts a new basic block for the jump. In a block that jumps to
+// a join, wazero reloads a value into the register that the join wants it in,
+// even if that holds a half-finished result, which is then lost.
+func (e *emitter) endOperations() {
+	e.code.Open(wasm.Block)
+	e.code.Op(wasm.End)
 }
 
 func (e *emitter) jump(from, to, following *ir.Block) {

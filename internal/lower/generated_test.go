@@ -58,6 +58,12 @@ func TestGeneratedKernelsMatchTheInterpreter(t *testing.T) {
 	}
 }
 
+// This kernel makes wazero run short of registers in a block that ends at a join.
+func TestRegisterPressureAtAJoin(t *testing.T) {
+	kernel := kernelgen.Generate(191)
+	compareGenerated(t, newRig(t, load(t, kernelgen.File(kernel))), kernel)
+}
+
 func compareGenerated(t *testing.T, r *rig, kernel *kernelgen.Kernel) {
 	data := kernelgen.Input()
 	input, output := r.allocate(uint32(len(data))), r.allocate(kernel.OutputSize)
