@@ -205,7 +205,7 @@ var errRejected = errors.New("the source has errors")
 
 // attempt runs the steps, and again if the passes show that they were given too little or too much.
 func (b *build) attempt(ctx context.Context, steps func(context.Context) error) ([]report.Finding, error) {
-	b.exact = b.configuresLibrary()
+	b.exact = b.configuresLibrary() || b.options.choosesOtherStandard()
 	for {
 		if err := b.prepare(ctx); err != nil {
 			return nil, err

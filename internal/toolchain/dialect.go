@@ -31,8 +31,9 @@ var language = strings.Fields(`-x hip -fdeclspec -fhip-new-launch-api -fgpu-rdc 
 
 // devicePass leaves optimising to opt and to package lower. Without lifetime
 // markers, leaving a scope adds no branch that the source does not have.
+// Conversions from floats saturate, as the chip's do.
 var devicePass = strings.Fields(`-fcuda-is-device -O2 -disable-llvm-passes -disable-lifetime-markers -no-enable-noundef-analysis
-	-target-feature +atomics -ffp-contract=off -fno-threadsafe-statics -fvisibility=default
+	-target-feature +atomics -ffp-contract=off -fno-strict-float-cast-overflow -fno-threadsafe-statics -fvisibility=default
 	-debug-info-kind=standalone -dwarf-version=4 -fdebug-compilation-dir=.`)
 
 func (t *Toolchain) sandboxIncludeDirs() []string {

@@ -166,7 +166,8 @@ func (b *build) badKernelRequest(diagnostics []report.Finding) error {
 	}
 	reason := "the template takes other arguments"
 	if message := diagnostics[i].Message; !strings.Contains(message, "__simtbox_request") {
-		reason = source.Restore(message)
+		// clang's guess at a misspelt name is seldom a kernel.
+		reason, _, _ = strings.Cut(source.Restore(message), "; did you mean")
 	}
 	return badRequest("kernel", "there is no kernel %s: %v", b.request.Instantiate[diagnostics[i].Line-1], reason)
 }

@@ -16,6 +16,8 @@ import (
 	"strings"
 
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/toolchain/cache"
+	"github.com/simtbox/simtbox/internal/toolchain/device"
 	"github.com/simtbox/simtbox/internal/toolchain/source"
 )
 
@@ -45,6 +47,11 @@ func symbolSuffix(id string) string {
 	digest := md5.Sum([]byte(id))
 	return strconv.FormatUint(binary.LittleEndian.Uint64(digest[:]), 16)
 }
+
+// offerSymbol is the host symbol by which the linker finds the object that has a symbol of the device.
+func offerSymbol(symbol string) string { return "__simtbox_offers_" + cache.Key(symbol) }
+
+func symbolPrefix() string { return map[string]string{"darwin": "_"}[runtime.GOOS] }
 
 // assembly writes what differs between ELF and Mach-O.
 type assembly struct{ strings.Builder }
@@ -92,6 +99,9 @@ func (b *build) embed(unit deviceUnit, module []byte) (string, error) {
 	a.label("__hip_gpubin_handle_"+unit.Symbol, true)
 	a.WriteString(".quad 0\n.text\n")
 	a.kernelData()
+	for _, symbol := range device.Offered([]byte(unit.IR)) {
+		a.label(offerSymbol(symbol), true)
+	}
 	a.label("__hip_fatbin_"+unit.Symbol, true)
 	err := a.contents(b.path("unit.bin"), data.Bytes())
 	header := fmt.Sprintf("#pragma clang system_header\n__asm__(R\"simtbox(%s)simtbox\");\n", a.String())
@@ -119,12 +129,23 @@ func findUnits(linked []byte) (units []deviceUnit, err error) {
 // findings refuse the program, the error is ErrRefused and there is no output.
 func (t *Toolchain) Link(ctx context.Context, kit Kit, args []string, output string) (printed string, findings []report.Finding, err error) {
 	args = slices.Concat([]string{"--driver-mode=g++", "-Qunused-arguments", "-o", output}, args, []string{kit.Runtime()}, runtimeLinkFlags())
-	if printed, err = t.Driver(ctx, args...); err != nil {
-		return printed, nil, err
-	}
 	b := &build{Toolchain: t, request: Request{Target: NativeHost}, files: source.NewSet(nil, nil, nil)}
 	defer b.close()
-	joined, err := b.joinDeviceCode(ctx, output)
+	var joined string
+	// Device code that is missing may be in a member of an archive that no host code needs.
+	for asked := -1; asked < len(args); {
+		if printed, err = t.Driver(ctx, args...); err != nil {
+			return printed, nil, err
+		}
+		var wanted []string
+		joined, wanted, err = b.joinDeviceCode(ctx, output)
+		asked = len(args)
+		for _, symbol := range wanted {
+			if flag := "-Wl,-u," + symbolPrefix() + offerSymbol(symbol); !slices.Contains(args, flag) {
+				args = append(args, flag)
+			}
+		}
+	}
 	if err == nil && joined != "" {
 		printed, err = t.Driver(ctx, append(args, "-x", "assembler", joined)...)
 	}
@@ -138,17 +159,18 @@ func (t *Toolchain) Link(ctx context.Context, kit Kit, args []string, output str
 }
 
 // joinDeviceCode gives a file of assembly with one module for all the units in a linked file, if they need one.
-func (b *build) joinDeviceCode(ctx context.Context, output string) (string, error) {
+func (b *build) joinDeviceCode(ctx context.Context, output string) (file string, wanted []string, err error) {
+	b.findings = nil
 	linked, err := os.ReadFile(output)
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
 	units, err := findUnits(linked)
 	if err != nil || !slices.ContainsFunc(units, func(u deviceUnit) bool { return u.Join }) {
-		return "", err
+		return "", nil, err
 	}
 	if err := b.makeScratch(); err != nil {
-		return "", err
+		return "", nil, err
 	}
 	var a assembly
 	a.line(`.section .note.GNU-stack,"",%%progbits`, "")
@@ -163,8 +185,8 @@ func (b *build) joinDeviceCode(ctx context.Context, output string) (string, erro
 	// Compiling has already given the warnings.
 	b.report(slices.DeleteFunc(slices.Concat(steps.Findings, steps.Undefined), func(f report.Finding) bool { return f.Severity != report.Error })...)
 	if err != nil {
-		return "", err
+		return "", steps.Wanted, err
 	}
 	err = a.contents(b.path("joined.bin"), sized(module))
-	return b.path("joined.s"), errors.Join(err, os.WriteFile(b.path("joined.s"), []byte(a.String()), 0o600))
+	return b.path("joined.s"), nil, errors.Join(err, os.WriteFile(b.path("joined.s"), []byte(a.String()), 0o600))
 }

@@ -118,10 +118,11 @@ func inspectLLVM(root string) *llvm {
 	return l
 }
 
-// identity changes when the installation is upgraded.
+// identity changes when the installation, or the system's library, is upgraded.
 func (l *llvm) identity() string {
 	var stamps []string
-	for _, file := range []string{l.clang, l.llc, l.wasmLinker, l.cLibraries + "/libc.a", l.cxxLibraries + "/libc++.a"} {
+	systemHeaders := glob("/usr/include/stdio.h", "/usr/include/c++/*/vector", "/Library/Developer/CommandLineTools/SDKs/*")
+	for _, file := range append(systemHeaders, l.clang, l.llc, l.wasmLinker, l.cLibraries+"/libc.a", l.cxxLibraries+"/libc++.a") {
 		stamps = append(stamps, stamp(file))
 	}
 	return strings.Join(stamps, "\n")

@@ -22,9 +22,7 @@ var nativeDefaults = strings.Fields("-std=gnu++17 -O1 -gline-tables-only -fasync
 // askDriver gives the front end's arguments for C++ on this machine, which only clang's driver knows.
 func (t *Toolchain) askDriver(ctx context.Context, flags []string) ([]string, error) {
 	args := slices.Concat([]string{"--driver-mode=g++", "-###", "-c", "-Qunused-arguments"}, nativeDefaults, flags, []string{"-fPIC", "-x", "c++", os.DevNull})
-	// An upgrade of the system's C++ library moves its headers.
-	libraries := glob("/usr/include/c++/*", "/Library/Developer/CommandLineTools/SDKs/*")
-	key := cache.Key(slices.Concat([]string{t.identity, os.Getenv("SDKROOT")}, libraries, args)...)
+	key := cache.Key(slices.Concat([]string{t.identity, os.Getenv("SDKROOT")}, args)...)
 	answer, known := t.cache.Read(key)
 	if !known {
 		output, err := runOwn(ctx, "", t.llvm.clang, args...)

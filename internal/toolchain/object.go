@@ -37,6 +37,11 @@ func (o Options) codeFlags() []string {
 	return slices.DeleteFunc(slices.Clone(o.Flags), isForSourceOnly)
 }
 
+// choosesOtherStandard rules the precompiled header out: with one for C++20, clang 19 crashes on delete.
+func (o Options) choosesOtherStandard() bool {
+	return slices.ContainsFunc(o.Flags, func(flag string) bool { return strings.Contains(flag, "-std=") && !strings.HasSuffix(flag, "++17") })
+}
+
 func (o Options) frontEnd() []string {
 	flags := slices.DeleteFunc(slices.Clone(o.Flags), func(flag string) bool { return !isForSourceOnly(flag) })
 	return slices.Concat(each("-isystem", o.SystemDirs), each("-include", o.Includes), flags,

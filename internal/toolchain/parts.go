@@ -111,8 +111,10 @@ func (t *Toolchain) ownPart(ctx context.Context, key string, commands func(files
 // precompiled gives the precompiled header for one pass's arguments.
 func (t *Toolchain) precompiled(ctx context.Context, pass []string) (string, error) {
 	const name = "prelude.pch"
-	dir, err := t.ownPart(ctx, "prelude-"+cache.Key(append([]string{t.identity, headersDigest()}, pass...)...), func(string) [][]string {
-		return [][]string{slices.Concat(pass, []string{"-w", "-emit-pch", "-fpch-instantiate-templates", "-o", name, ownHeaders + "/simtbox/precompiled.h"})}
+	// Without timestamps, #pragma once knows a header again in any copy of the embedded files.
+	options := []string{"-w", "-emit-pch", "-fpch-instantiate-templates", "-fno-pch-timestamp", "-o", name, ownHeaders + "/simtbox/precompiled.h"}
+	dir, err := t.ownPart(ctx, "prelude-"+cache.Key(slices.Concat([]string{t.identity, headersDigest()}, pass, options)...), func(string) [][]string {
+		return [][]string{slices.Concat(pass, options)}
 	})
 	return filepath.Join(dir, name), err
 }

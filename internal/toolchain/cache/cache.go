@@ -3,11 +3,13 @@
 package cache
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"hash/crc32"
 	"os"
 	"path/filepath"
@@ -80,11 +82,11 @@ func (c *Cache) Part(ctx context.Context, key string, build func(dir string) err
 	}
 	part := filepath.Join(c.Dir, parts, key)
 	if err := os.MkdirAll(filepath.Dir(part), 0o755); err != nil {
-		return "", err
+		return "", c.unusable(err)
 	}
 	unlock, err := lock(ctx, part+".lock")
 	if err != nil {
-		return "", err
+		return "", cmp.Or(ctx.Err(), c.unusable(err))
 	}
 	defer unlock()
 	if found := c.findPart(key); found != "" {
@@ -103,6 +105,10 @@ func (c *Cache) Part(ctx context.Context, key string, build func(dir string) err
 	}
 	c.trim()
 	return part, nil
+}
+
+func (c *Cache) unusable(err error) error {
+	return fmt.Errorf("cannot write the cache in %s (SIMTBOX_CACHE chooses another folder): %w", c.Dir, err)
 }
 
 func (c *Cache) findPart(key string) string {

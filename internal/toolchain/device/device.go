@@ -26,6 +26,8 @@ type Build struct {
 	// Undefined has an error for each use of a function or variable that the
 	// module does not define, and that another file might.
 	Undefined []report.Finding
+	// Wanted has the symbols of those.
+	Wanted []string
 	// Column, if set, turns a column of the text that clang read into the user's.
 	Column func(file string, line, column int) int
 

@@ -38,7 +38,6 @@ func (b *Build) Prepare(ir []byte) []byte {
 		e.exposeMembers()
 		e.storeSharedAddresses()
 		e.showVolatile()
-		e.clampConversions()
 		e.noteWideAccesses()
 		if isUsers(b.subprogram(f)) {
 			e.watchDivisors()
@@ -66,23 +65,6 @@ func (e *body) showVolatile() {
 		if before, after, isVolatile := strings.Cut(operands, in.Op+" volatile "); isVolatile && (in.Op == "load" || in.Op == "store") &&
 			size > 0 && llvmir.Number(in.Operand(2), "align") >= size {
 			e.code[i].Text = before + in.Op + " atomic volatile " + after + " monotonic, align " + rest
-		}
-	}
-}
-
-// clampConversions makes float-to-integer conversions saturate, as the chip's do.
-func (e *body) clampConversions() {
-	for i, in := range e.code {
-		if in.Op != "fptosi" && in.Op != "fptoui" {
-			continue
-		}
-		operand, to, _ := llvmir.Cut(in.Operand(0), " to ")
-		from := llvmir.Type(operand)
-		if suffix, ok := map[string]string{"float": "f32", "double": "f64"}[from]; ok {
-			function := fmt.Sprintf("%s @llvm.%s.sat.%[1]s.%[3]s", to, in.Op, suffix)
-			e.module.Declare(fmt.Sprintf("declare %s(%s)", function, from))
-			e.before(i, in.Location()).emit("%s = call %s(%s)", in.Result, function, operand)
-			e.remove(i)
 		}
 	}
 }

@@ -113,6 +113,9 @@ func (e *body) refuseUnsupported(missing map[string]string) {
 		for _, symbol := range symbolName().FindAllString(in.Text, -1) {
 			if message := missing[symbol]; message != "" {
 				refuse(message)
+				if !slices.Contains(e.Wanted, symbol) {
+					e.Wanted = append(e.Wanted, symbol)
+				}
 			}
 		}
 	}

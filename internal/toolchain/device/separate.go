@@ -45,3 +45,19 @@ func hasLinkage(f *llvmir.Function) bool {
 	}
 	return false
 }
+
+// Offered lists the symbols that a file defines for other files, as Wanted spells them.
+func Offered(ir []byte) (symbols []string) {
+	module := llvmir.Parse(string(ir))
+	for _, f := range module.Functions {
+		if f.Body != nil && !strings.HasPrefix(f.Header, "define internal") && !strings.HasPrefix(f.Header, "define linkonce") {
+			symbols = append(symbols, f.Name)
+		}
+	}
+	for _, g := range module.Globals {
+		if !g.Has("external") && !g.Has("internal") && !g.Has("private") && !g.Has("appending") {
+			symbols = append(symbols, g.Name)
+		}
+	}
+	return symbols
+}

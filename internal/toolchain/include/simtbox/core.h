@@ -65,6 +65,13 @@ __SIMT_INDEX_VARIABLE(blockDim, block_dim);
 __SIMT_INDEX_VARIABLE(gridDim, grid_dim);
 #undef __SIMT_INDEX_VARIABLE
 
+// The compiler's own ways to move bytes and to start an object's life work on the device too.
+__SIMT_INLINE void* memcpy(void* to, const void* from, size_t size) { return __builtin_memcpy(to, from, size); }
+__SIMT_INLINE void* memmove(void* to, const void* from, size_t size) { return __builtin_memmove(to, from, size); }
+__SIMT_INLINE void* memset(void* to, int byte, size_t size) { return __builtin_memset(to, byte, size); }
+__SIMT_INLINE void* operator new(size_t, void* place) noexcept { return place; }
+__SIMT_INLINE void operator delete(void*, void*) noexcept {}
+
 // clang turns <<<>>> into these calls, which the host runtime defines.
 extern "C" int __hipPushCallConfiguration(dim3 grid, dim3 block, uint64_t dyn_ubuf_size = 0, void* stream = nullptr)
     __attribute__((nomerge));
