@@ -154,12 +154,10 @@ func (p *page) locate(selector, text string) (x, y float64) {
 			const target = [...document.querySelectorAll(selector)]
 				.find((e) => !e.disabled && e.checkVisibility({ visibilityProperty: true }) && e.textContent.includes(text));
 			if (!target) return [];
-			for (const scroll of [false, true]) {
-				if (scroll) target.scrollIntoView({ block: "center" });
-				const box = target.getBoundingClientRect();
-				const point = [box.x + box.width / 2, box.y + box.height / 2];
-				if (target.contains(document.elementFromPoint(...point))) return point;
-			}
+			const box = target.getBoundingClientRect();
+			const point = [box.x + box.width / 2, box.y + box.height / 2];
+			if (target.contains(document.elementFromPoint(...point))) return point;
+			target.scrollIntoView({ block: "center" });
 			return [];
 		}`, selector, text)
 		if len(point) == 0 {

@@ -17,7 +17,11 @@ func (p *page) saveScreenshot(name string) {
 	if *screenshots == "" {
 		return
 	}
-	picture, err := chromedp.Run(p.ctx, chromedp.FullScreenshot(100))
+	capture := chromedp.CaptureScreenshot()
+	if strings.Contains(name, "phone") {
+		capture = chromedp.FullScreenshot(100)
+	}
+	picture, err := chromedp.Run(p.ctx, capture)
 	if err == nil {
 		err = os.WriteFile(filepath.Join(*screenshots, strings.ReplaceAll(name, "/", "-")+".png"), picture, 0o644)
 	}
