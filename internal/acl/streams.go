@@ -64,12 +64,12 @@ func (t *Thread) destroyStream(a arguments) *failure      { return t.destroyOwnS
 func (t *Thread) destroyStreamForce(a arguments) *failure { return t.destroyOwnStream(a[0], true) }
 
 func (t *Thread) destroyOwnStream(handle uint64, force bool) *failure {
-	if handle == 0 {
-		return misuse(invalidParam, "is given the null stream, which belongs to the context")
-	}
 	s, failed := t.stream(handle)
 	if failed != nil {
 		return failed
+	}
+	if s == t.current.streams[0] {
+		return misuse(invalidParam, "is given the null stream, which belongs to the context")
 	}
 	return t.endStream(s, force)
 }
