@@ -1,0 +1,5 @@
+#pragma once
+
+#define FACTOR 3
+
+__aicore__ float times_factor(float value);

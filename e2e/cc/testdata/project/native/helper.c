@@ -1,0 +1,3 @@
+#include "acl/acl.h"
+
+int start_device(void) { return aclrtSetDevice(0); }
