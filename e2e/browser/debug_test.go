@@ -126,6 +126,9 @@ func TestWebAssemblyIsLinkedToTheSource(t *testing.T) {
 	p.await("#wasm", "vec_add")
 	p.clickText("#editor .cm-line", "z[i] = x[i] + y[i];")
 	p.await("#wasm .linked", "f32.add", "f32.store")
+	if eval[float64](p, `() => document.querySelector("#wasm .cm-scroller").scrollTop`) == 0 {
+		t.Error("the pane has not scrolled to the line's code")
+	}
 	p.clickText("#wasm .cm-line", "i32.mul")
 	p.await(cursorLine, "blockIdx.x * blockDim.x")
 }

@@ -16,10 +16,16 @@ const (
 	output     = "#output .cm-content"
 )
 
+// serve starts a server whose time limits a busy machine does not reach.
+func serve(t *testing.T, flags ...string) *servertest.Process {
+	t.Helper()
+	return servertest.Start(t, append(flags, "--max-compile-time", "5m", "--max-run-time", "5m")...)
+}
+
 // playground opens the page of a new server.
 func playground(t *testing.T, flags ...string) *page {
 	t.Helper()
-	return open(t, servertest.Start(t, flags...).URL)
+	return open(t, serve(t, flags...).URL)
 }
 
 func (p *page) openExample(file string) {

@@ -10,8 +10,6 @@ import (
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
-
-	"github.com/simtbox/simtbox/e2e/servertest"
 )
 
 // sleeper keeps a worker busy until it is stopped, without using a core.
@@ -62,7 +60,7 @@ func TestTimelineShowsCoresAndZooms(t *testing.T) {
 }
 
 func TestStopEndsAnEndlessLoopWhoseProgressCameLive(t *testing.T) {
-	p := playground(t, "--max-run-time", "5m", "--cores", "2")
+	p := playground(t, "--cores", "2")
 	source := program("    for (volatile bool spin = blockIdx.x == 3; spin;) {}", "4, 32")
 	p.fill(editor, strings.Replace(source, "aclInit", `puts("started"); fflush(stdout); aclInit`, 1))
 	p.click("#tab-timeline")
@@ -96,7 +94,7 @@ func TestMarkupFromAProgramStaysText(t *testing.T) {
 }
 
 func TestRunsSayWhenTheyAreQueuedOrRefused(t *testing.T) {
-	server := servertest.Start(t, "--jobs", "1", "--max-waiting", "2", "--max-run-time", "5m")
+	server := serve(t, "--jobs", "1", "--max-waiting", "2")
 	first, second := open(t, server.URL), open(t, server.URL)
 	first.fill(editor, sleeper)
 	first.click("#do-run")
@@ -114,7 +112,7 @@ func TestRunsSayWhenTheyAreQueuedOrRefused(t *testing.T) {
 }
 
 func TestRunSurvivesADroppedConnection(t *testing.T) {
-	link := startRelay(t, strings.TrimPrefix(servertest.Start(t, "--max-run-time", "5m").URL, "http://"))
+	link := startRelay(t, strings.TrimPrefix(serve(t).URL, "http://"))
 	p := open(t, "http://"+link.Addr().String())
 	p.tolerated = "/api/v1/runs/"
 	p.fill(editor, sleeper)

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/simtbox/simtbox/e2e/e2etest"
-	"github.com/simtbox/simtbox/e2e/servertest"
 )
 
 func TestShareLinkRestoresSourceSettingsSeedAndStep(t *testing.T) {
@@ -37,7 +36,7 @@ func TestShareLinkRestoresSourceSettingsSeedAndStep(t *testing.T) {
 }
 
 func TestShareOfFormat1StillOpens(t *testing.T) {
-	server := servertest.Start(t)
+	server := serve(t)
 	fixture := e2etest.Read(t, e2etest.Root(), "frontend/src/state/testdata/share-v1.json")
 	response, err := http.Post(server.URL+"/api/v1/shares", "application/json", strings.NewReader(fixture))
 	if err != nil {
@@ -54,7 +53,7 @@ func TestShareOfFormat1StillOpens(t *testing.T) {
 }
 
 func TestUnknownShareLinkSaysSo(t *testing.T) {
-	p := open(t, servertest.Start(t).URL+"/?share=cut-short")
+	p := open(t, serve(t).URL+"/?share=cut-short")
 	p.tolerated = "404"
 	p.await("#notice", "does not have that share link")
 	p.await(editor, "vec_add")

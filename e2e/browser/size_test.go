@@ -30,7 +30,7 @@ func TestFirstLoadIsSmallAndFromOneHost(t *testing.T) {
 // is checked. The longest pause depends on the machine, and is only logged.
 func TestLargestGridAndOutputKeepThePageSmall(t *testing.T) {
 	const mostElements, mostText = 3000, 50_000
-	p := playground(t, "--max-run-time", "5m")
+	p := playground(t)
 	p.fill(editor, program(`    if (threadIdx.x == 0) printf("block %9d\n", (int)blockIdx.x);`, "65535, 64"))
 	eval[chromedp.Void](p, `() => {
 		window.longestTask = 0;
@@ -49,6 +49,11 @@ func TestLargestGridAndOutputKeepThePageSmall(t *testing.T) {
 			t.Errorf("with the %s pane, the page has %d elements and %d bytes of text", tab, elements, text)
 		}
 	}
-	p.await(output, "block")
+	p.until(func() string {
+		if eval[bool](p, `() => (e => e.scrollHeight - e.scrollTop > 2 * e.clientHeight)(document.querySelector("#output .cm-scroller"))`) {
+			return "the output has not scrolled to its end"
+		}
+		return ""
+	})
 	t.Logf("the longest pause was %.0f ms", eval[float64](p, `() => longestTask`))
 }

@@ -1,6 +1,7 @@
 import { search, searchKeymap } from "@codemirror/search";
 import { EditorState, type Extension } from "@codemirror/state";
 import { EditorView, highlightSpecialChars, keymap } from "@codemirror/view";
+import { clamp } from "../lib/format";
 import { language } from "../state/preferences";
 
 const nonce = document.querySelector<HTMLMetaElement>("meta[name=csp-nonce]")?.content ?? "";
@@ -22,9 +23,21 @@ const CHINESE_PHRASES = {
   Completions: "补全",
 };
 
+/** Scrolls only the text. On a phone the page would scroll too, away from the pane in use, at each step or output. */
+const scrollInPlace = EditorView.scrollHandler.of((view, range, { y, yMargin }) => {
+  const isCursor = !view.state.readOnly && range.head === view.state.selection.main.head;
+  if (view.hasFocus || isCursor) return false;
+  const { scrollDOM, documentPadding } = view;
+  const { top, bottom } = view.lineBlockAt(range.head);
+  const [least, most] = [bottom + documentPadding.top + yMargin - scrollDOM.clientHeight, top - yMargin];
+  scrollDOM.scrollTop = y === "start" ? most : clamp(scrollDOM.scrollTop, least, most);
+  return true;
+});
+
 /** What the editor shares with the panes that show long text. */
 export const base: Extension = [
   EditorView.cspNonce.of(nonce),
+  scrollInPlace,
   highlightSpecialChars(),
   search({ top: true }),
   keymap.of(searchKeymap),

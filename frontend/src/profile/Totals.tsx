@@ -24,7 +24,7 @@ const meanings = messages<Record<Metric | "cost", string>>({
 });
 
 const text = messages({
-  ideal: [(count: string) => `ideal ${count}`, (count) => `理想值 ${count}`],
+  ideal: [(count: string) => `ideal ${count}`, (count) => `理想 ${count}`],
   branches: [(count: string) => `of ${count}`, (count) => `共 ${count} 个`],
   unit: ["points", "点"],
   same: ["as before", "与上次相同"],
