@@ -69,10 +69,14 @@ func (e *body) showVolatile() {
 	}
 }
 
+func isDivision(in llvmir.Instruction) bool {
+	return slices.Contains([]string{"sdiv", "udiv", "srem", "urem"}, in.Op)
+}
+
 // watchDivisors guards against LLVM deleting a division that it finds to be by zero.
 func (e *body) watchDivisors() {
 	for i, in := range e.code {
-		if !slices.Contains([]string{"sdiv", "udiv", "srem", "urem"}, in.Op) {
+		if !isDivision(in) {
 			continue
 		}
 		integer, divisor := llvmir.Type(in.Operand(0)), in.Operand(1)

@@ -107,6 +107,9 @@ func (e *body) refuseUnsupported(missing map[string]string) {
 		if _, assembly, isAsm := llvmir.Cut(in.Text, " asm "); isAsm && in.Op == "call" && !strings.HasPrefix(strings.TrimPrefix(assembly, "sideeffect "), `""`) {
 			refuse("inline assembly cannot be simulated")
 		}
+		if isDivision(in) && llvmir.Type(in.Operand(0)) == "i128" {
+			refuse("the device has no division of 128-bit integers")
+		}
 		if len(missing) == 0 {
 			continue
 		}

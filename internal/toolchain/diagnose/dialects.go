@@ -38,6 +38,8 @@ func (p Program) hybrid(f report.Finding) (report.Finding, bool) {
 	return f, false
 }
 
+const votingBarrier = "an atomic on a __ubuf__ variable and then asc_syncthreads"
+
 // ascendNames gives the Ascend C for CUDA's names, beside those that ascendName derives.
 var ascendNames = sync.OnceValue(func() map[string]string {
 	return map[string]string{
@@ -45,6 +47,9 @@ var ascendNames = sync.OnceValue(func() map[string]string {
 		"__syncthreads": "asc_syncthreads", "__threadfence": "asc_threadfence", "__threadfence_block": "asc_threadfence_block",
 		"__threadfence_system": "asc_threadfence", "__activemask": "asc_activemask", "__ldcg": "asc_ldcg", "__ldca": "asc_ldca",
 		"__stcg": "asc_stcg", "__stwt": "asc_stwt", "__ldg": "a plain load", "clock64": "clock",
+		"__fadd_rn": "+", "__fsub_rn": "-", "__fmul_rn": "*", "__fdiv_rn": "/", "__frcp_rn": "1.0f / x", "__fsqrt_rn": "sqrtf",
+		"__syncthreads_count": votingBarrier, "__syncthreads_and": votingBarrier, "__syncthreads_or": votingBarrier,
+		"__match_any_sync": "a loop of asc_shfl and asc_ballot", "__match_all_sync": "asc_all with asc_shfl",
 		"__syncwarp": "nothing in its place, since a warp runs in lockstep",
 		"__half":     "half", "__half2": "half2", "__nv_bfloat16": "bfloat16_t", "nv_bfloat16": "bfloat16_t", "__nv_bfloat162": "bfloat16x2_t",
 
@@ -68,7 +73,9 @@ var ascendNames = sync.OnceValue(func() map[string]string {
 
 var (
 	cudaAtomic = lazy.Pattern(`^atomic(Add|Sub|Exch|Min|Max|Inc|Dec|CAS|And|Or|Xor)(_block|_system)?$`)
-	cudaWarp   = lazy.Pattern(`^__(shfl|shfl_up|shfl_down|shfl_xor|ballot|any|all|reduce_add|reduce_min|reduce_max)(_sync)?$`)
+	// cudaVariant is a fast, rounded or 64-bit variant of a function that Ascend C has one of.
+	cudaVariant = lazy.Pattern(`^__((?:exp|exp10|log|log2|log10|sin|cos|sincos|tan|pow)f)$|^(__popc|__clz|__ffs|__brev)ll$|^__(fmaf)_rn$`)
+	cudaWarp    = lazy.Pattern(`^__(shfl|shfl_up|shfl_down|shfl_xor|ballot|any|all|reduce_add|reduce_min|reduce_max)(_sync)?$`)
 )
 
 func ascendName(cuda string) string {
@@ -77,6 +84,9 @@ func ascendName(cuda string) string {
 	}
 	if match := cudaWarp().FindStringSubmatch(cuda); match != nil {
 		return "asc_" + match[1] + ", which takes no mask"
+	}
+	if match := cudaVariant().FindStringSubmatch(cuda); match != nil {
+		return match[1] + match[2] + match[3]
 	}
 	return ascendNames()[cuda]
 }

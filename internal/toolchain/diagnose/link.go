@@ -13,6 +13,7 @@ import (
 var (
 	undefinedSymbol = lazy.Pattern("(?:(\\d+)\\.o: )?undefined (?:hidden )?(?:symbol: (.+)|reference to `(.+)')")
 	duplicateSymbol = lazy.Pattern("duplicate symbol: (.+)|multiple definition of `([^']+)'|Linking globals named '(.+)': symbol multiply defined")
+	helperOf128Bits = lazy.Pattern(`^__stack_chk_|^__[a-z]+t[if][23]$`)
 	lastName        = lazy.Pattern(`(\w+)(<.*>)?(\[.*\])?$`)
 )
 
@@ -42,6 +43,9 @@ func (p Program) undefined(symbol, file string) report.Finding {
 	if symbol == "main" || symbol == "__main_argc_argv" {
 		return failure(report.Location{File: file, Line: 1},
 			"the program has no main function; to run a kernel without host code, use simtbox launch")
+	}
+	if helperOf128Bits().MatchString(symbol) {
+		return failure(p.firstMention("__int128", file), "device code cannot do this arithmetic on 128-bit numbers")
 	}
 	message := fmt.Sprintf("'%s' is not defined in any file of the program", symbol)
 	if isLibrarys := strings.HasPrefix(symbol, "std::") || !strings.Contains(symbol, "("); p.Sandboxed && isLibrarys {

@@ -9,7 +9,7 @@ import (
 // originals maps each twin to the name that the user wrote.
 var originals = func() map[string]string {
 	names := map[string]string{longType: "long"}
-	for _, set := range []map[string]bool{widened, widenedCalls, widenedMembers, setOf("long sizeof " + gm)} {
+	for _, set := range []map[string]bool{widened, widenedCalls, widenedMembers, widenedInStd, setOf("long sizeof " + gm)} {
 		for name := range set {
 			names[twin(name)] = name
 		}

@@ -89,7 +89,7 @@ func TestWidening(t *testing.T) {
 }
 
 func TestEachTwinStandsForOneName(t *testing.T) {
-	for _, set := range []map[string]bool{widened, widenedCalls, widenedMembers} {
+	for _, set := range []map[string]bool{widened, widenedCalls, widenedMembers, widenedInStd} {
 		for name := range set {
 			if got := Restore("(" + twin(name) + ")"); got != "("+name+")" {
 				t.Errorf("%s comes back as %s", name, got)

@@ -23,7 +23,8 @@ var widenedCalls = setOf(`atol strtol strtoul stol stoul labs ldiv lround lround
 	vprintf vfprintf vsprintf vsnprintf vasprintf scanf fscanf sscanf`)
 
 var (
-	widenedMembers   = setOf("size length")
+	widenedMembers   = setOf("size length capacity to_ulong")
+	widenedInStd     = setOf("size distance count count_if")
 	integerKeywords  = setOf("long signed unsigned int double const volatile")
 	wordsBeforeTypes = setOf("const volatile static inline constexpr extern return typedef new else operator mutable")
 	longSuffixes     = setOf("L l UL ul Ul uL")
@@ -76,7 +77,7 @@ func (f *File) widen(narrowParameters bool) {
 			f.warnOfPointerSize(i)
 		case longSuffixes[t.text] && ts.are(i-1, "##"):
 			f.replace(t, t.text+t.text[len(t.text)-1:])
-		case widened[t.text], widenedCalls[t.text] && ts.callsLibrary(i):
+		case widened[t.text], widenedCalls[t.text] && ts.callsLibrary(i), widenedInStd[t.text] && ts.are(i-2, "std", "::", t.text, "("):
 			f.replace(t, twin(t.text))
 		case widenedMembers[t.text] && isMember && ts.are(i+1, "(", ")") && !isPostfix(ts.at(i+3).text):
 			f.replace(t, twin(t.text))

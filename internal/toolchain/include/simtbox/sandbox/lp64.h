@@ -50,6 +50,7 @@ typedef unsigned long long size_$, uintptr_$, ulon$;
 #define strtou$ strtoull
 #define sto$ stoll
 #define stou$ stoull
+#define to_ulon$ to_ullong
 #define lab$ llabs
 #define ldi$ lldiv
 #define lroun$ llround
@@ -58,9 +59,13 @@ typedef unsigned long long size_$, uintptr_$, ulon$;
 #define lrint$ llrintf
 
 // No operator binds tighter than ->*, so x.size() stays one operand.
-#define siz$() size()->*::__simtbox::lp64::widen()
-#define lengt$() length()->*::__simtbox::lp64::widen()
+#define siz$(...) size(__VA_ARGS__)->*::__simtbox::lp64::widen()
+#define lengt$(...) length(__VA_ARGS__)->*::__simtbox::lp64::widen()
+#define capacit$(...) capacity(__VA_ARGS__)->*::__simtbox::lp64::widen()
 #define strle$(...) strlen(__VA_ARGS__)->*::__simtbox::lp64::widen()
+#define distanc$(...) distance(__VA_ARGS__)->*::__simtbox::lp64::widen()
+#define coun$(...) count(__VA_ARGS__)->*::__simtbox::lp64::widen()
+#define count_i$(...) count_if(__VA_ARGS__)->*::__simtbox::lp64::widen()
 
 #define __SIMT_GLUE __attribute__((always_inline, nodebug)) inline
 
@@ -70,6 +75,7 @@ struct widen {};
 
 template <class T> __SIMT_GLUE constexpr T operator->*(T&& other, widen) { return static_cast<T&&>(other); }
 __SIMT_GLUE constexpr size_$ operator->*(unsigned long&& size, widen) { return size; }
+__SIMT_GLUE constexpr ptrdiff_$ operator->*(long&& difference, widen) { return difference; }
 
 // The type of a pair of numbers that have the same one on the chip.
 template <class A, class B> struct common {};
