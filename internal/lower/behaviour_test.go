@@ -16,6 +16,8 @@ import (
 	"github.com/simtbox/simtbox/internal/lower"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/toolchain"
+	"github.com/simtbox/simtbox/internal/toolchain/toolchaintest"
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
@@ -217,4 +219,24 @@ func TestRecursionIsLeftToTheInterpreter(t *testing.T) {
 	if !errors.Is(err, lower.ErrDeclined) || !strings.Contains(err.Error(), "f(int) is recursive") {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestWidePointersTakeNegativeOffsets(t *testing.T) {
+	program := toolchaintest.Compile(t, toolchain.Request{Target: toolchain.NativeHost, Files: map[string][]byte{"main.asc": []byte(`
+		__aicore__ __attribute__((noinline)) int pick(int t) { int own[4] = {t, 2, 3, 4}; return own[t % 4]; }
+		__global__ void k(char* out, long back) {
+			__ubuf__ char shared[64];
+			char own[8] = {1, 2, 3, 4, 5, 6, 7, 8};
+			shared[threadIdx.x] = own[threadIdx.x % 8] + pick(threadIdx.x);
+			asc_syncthreads();
+			(out + 64)[threadIdx.x + back] = (own + 5)[back] + (shared + 9)[back];
+		}
+		int main() {}`)}})
+	module, err := ir.Load(program.Kernels)
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := newRig(t, module)
+	out := r.allocate(256)
+	agree(t, r, r.launch("k", machine.Dim3{1, 1, 1}, machine.Dim3{64, 1, 1}, uint64(out), 1<<64-3), r.bytes(out, 256))
 }

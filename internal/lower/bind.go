@@ -1,8 +1,6 @@
 package lower
 
 import (
-	"math"
-
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/wasm"
@@ -137,7 +135,9 @@ func (b binder) narrow(address *ir.Value) *ir.Value {
 	if isIndex(address) && address.Op != ir.Const {
 		return b.op(wasm.I32WrapI64, address)
 	}
-	return b.choose(b.with(wasm.I32LeU, address, math.MaxUint32), b.op(wasm.I32WrapI64, address), b.i32(ir.ForeignAddress))
+	// What is left may be a negative offset from a pointer that was extended from 32 bits.
+	fits := b.with(wasm.I32LtU, b.with(wasm.I32Add, address, 1<<32), 1<<33)
+	return b.choose(fits, b.op(wasm.I32WrapI64, address), b.i32(ir.ForeignAddress))
 }
 
 // plainAccess makes 32-bit accesses of the 64-bit ones that touch fewer bytes.

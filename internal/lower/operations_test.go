@@ -86,10 +86,11 @@ func constant(bits uint64) source {
 	}
 }
 
-// kernelOf assembles k(slots), whose local 1 is the address of the thread's slot.
+// kernelOf assembles k(slots), whose local 1 is the address of the thread's slots.
+// Its functions 0 to 2 are thread_idx, ballot and barrier.
 func kernelOf(t testing.TB, body wasm.Writer) *ir.Module {
 	var code wasm.Writer
-	code.Locals([]wasm.LocalRun{{Count: 1, Type: wasm.I32}})
+	code.Locals([]wasm.LocalRun{{Count: 8, Type: wasm.I32}})
 	code.Const(wasm.I32, 0)
 	code.Op(wasm.Call, 0)
 	code.Const(wasm.I32, slotSize*64)
@@ -103,11 +104,11 @@ func kernelOf(t testing.TB, body wasm.Writer) *ir.Module {
 	function.Sized(code)
 	binary := wasm.Writer(wasm.Header)
 	for _, section := range []wasm.Section{
-		{ID: wasm.TypeSection, Content: []byte{2, 0x60, 1, 0x7f, 1, 0x7f, 0x60, 1, 0x7f, 0}},
-		{ID: wasm.ImportSection, Content: []byte("\x01\x04simt\x0athread_idx\x00\x00")},
+		{ID: wasm.TypeSection, Content: []byte{3, 0x60, 1, 0x7f, 1, 0x7f, 0x60, 1, 0x7f, 0, 0x60, 0, 0}},
+		{ID: wasm.ImportSection, Content: []byte("\x03\x04simt\x0athread_idx\x00\x00\x04simt\x06ballot\x00\x00\x04simt\x07barrier\x00\x02")},
 		{ID: wasm.FunctionSection, Content: []byte{1, 1}},
 		{ID: wasm.MemorySection, Content: []byte{1, 0, 1}},
-		{ID: wasm.ExportSection, Content: []byte{1, 1, 'k', 0, 1}},
+		{ID: wasm.ExportSection, Content: []byte{1, 1, 'k', 0, 3}},
 		{ID: wasm.CodeSection, Content: append([]byte{1}, function...)},
 	} {
 		binary.Section(section)
