@@ -14,6 +14,7 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -42,6 +43,15 @@ func Binary(t testing.TB) string {
 
 var build = sync.OnceValues(func() (string, error) {
 	if err := dependOnSources(); err != nil {
+		return "", err
+	}
+	// Test packages take turns, or one could start the file that another is still writing.
+	lock, err := os.Open(Root())
+	if err != nil {
+		return "", err
+	}
+	defer lock.Close()
+	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX); err != nil {
 		return "", err
 	}
 	// `go tool -n` leaves the executable in Go's build cache, where test
