@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -222,7 +224,8 @@ func TestRecursionIsLeftToTheInterpreter(t *testing.T) {
 }
 
 func TestWidePointersTakeNegativeOffsets(t *testing.T) {
-	program := toolchaintest.Compile(t, toolchain.Request{Target: toolchain.NativeHost, Files: map[string][]byte{"main.asc": []byte(`
+	path := filepath.Join(t.TempDir(), "main.asc")
+	if err := os.WriteFile(path, []byte(`
 		__aicore__ __attribute__((noinline)) int pick(int t) { int own[4] = {t, 2, 3, 4}; return own[t % 4]; }
 		__global__ void k(char* out, long back) {
 			__ubuf__ char shared[64];
@@ -231,7 +234,10 @@ func TestWidePointersTakeNegativeOffsets(t *testing.T) {
 			asc_syncthreads();
 			(out + 64)[threadIdx.x + back] = (own + 5)[back] + (shared + 9)[back];
 		}
-		int main() {}`)}})
+		int main() {}`), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	program := toolchaintest.Compile(t, toolchain.Request{Target: toolchain.NativeHost, Sources: []string{path}})
 	module, err := ir.Load(program.Kernels)
 	if err != nil {
 		t.Fatal(err)
