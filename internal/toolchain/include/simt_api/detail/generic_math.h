@@ -17,6 +17,13 @@ template <bool Largest, class T> __SIMT_INLINE constexpr T extreme(T x, T y) {
     else return Largest ? larger(x, y) : smaller(x, y);
 }
 
+template <class T> constexpr bool is_single = __is_same(T, float) || is_narrow<T>;
+
+// The type that C++ gives a mathematical function of these arguments, if float is precise enough for it:
+// one of them is no wider than a float, and none is wider.
+template <class... T>
+using single_result = when<(is_single<T> || ...) && ((is_single<T> || is_integer<T>) && ...), either<(is_single<T> && ...), float, double>>;
+
 }  // namespace __simtbox
 
 // The leading pack leaves max<int>(x, y) to the C++ library, and the trailing one loses a tie with any other template.
@@ -55,16 +62,19 @@ __SIMT_INLINE unsigned long long ullmin(unsigned long long x, unsigned long long
     namespace std { __SIMT_INLINE float name parameters { return ::name##f arguments; } }
 #endif
 
-// C++'s overloads without the f, for floats. A double has only those that are single instructions.
-#define __SIMT_FOR_FLOATS(name, parameters, arguments)                                  \
-    template <class... T, class = __simtbox::when<(__is_same(T, float) && ...)>>        \
-    __SIMT_INLINE auto name(T... x) -> decltype(name##f(x...)) { return name##f(x...); } \
+// C++'s overloads without the f, for floats, narrow floats, and integers beside them, as in pow(x, 2).
+// A double has only those that need no approximation.
+#define __SIMT_FOR_FLOATS(name, parameters, arguments)                                                          \
+    template <class... T, class Result = __simtbox::single_result<T...>, class = decltype(name##f(float(T())...))> \
+    __SIMT_INLINE Result name(T... x) { return name##f(float(x)...); }                                          \
     __SIMT_BEFORE_STANDARD(name, parameters, arguments)
 #define __SIMT_OF_ONE(name) __SIMT_FOR_FLOATS(name, (float x), (x))
 #define __SIMT_OF_TWO(name) __SIMT_FOR_FLOATS(name, (float x, float y), (x, y))
-#define __SIMT_FOR_DOUBLES_TOO(name) \
-    __SIMT_OF_ONE(name)              \
-    template <class T> __SIMT_INLINE __simtbox::when<__is_same(T, double), T> name(T x) { return __builtin_##name(x); }
+#define __SIMT_FOR_DOUBLES_TOO(name)                                                                     \
+    __SIMT_OF_ONE(name)                                                                                  \
+    template <class T> __SIMT_INLINE __simtbox::when<__is_same(T, double) || __is_integral(T), double> name(T x) { \
+        return __builtin_##name(x);                                                                      \
+    }
 
 __SIMT_FOR_DOUBLES_TOO(sqrt) __SIMT_FOR_DOUBLES_TOO(fabs) __SIMT_FOR_DOUBLES_TOO(floor) __SIMT_FOR_DOUBLES_TOO(ceil)
 __SIMT_FOR_DOUBLES_TOO(trunc) __SIMT_FOR_DOUBLES_TOO(rint)
@@ -77,6 +87,14 @@ __SIMT_OF_TWO(fmax) __SIMT_OF_TWO(fmin) __SIMT_OF_TWO(fdim) __SIMT_OF_TWO(fmod) 
 __SIMT_OF_TWO(pow) __SIMT_OF_TWO(atan2) __SIMT_OF_TWO(hypot)
 __SIMT_FOR_FLOATS(fma, (float x, float y, float z), (x, y, z))
 
+#define __SIMT_EXTREME_OF_DOUBLES(name, largest)                                                  \
+    template <class A, class B>                                                                   \
+    __SIMT_INLINE __simtbox::when<__is_same(__simtbox::common_scalar<A, B>, double), double> name(A x, B y) { \
+        return __simtbox::extreme<largest, double>(x, y);                                         \
+    }
+__SIMT_EXTREME_OF_DOUBLES(fmax, true) __SIMT_EXTREME_OF_DOUBLES(fmin, false)
+
+#undef __SIMT_EXTREME_OF_DOUBLES
 #undef __SIMT_FOR_DOUBLES_TOO
 #undef __SIMT_OF_TWO
 #undef __SIMT_OF_ONE

@@ -11,5 +11,6 @@
 #include "../math_functions.h"
 #include "../vector_functions.h"
 #include "groups.h"
+#include "host_print.h"
 #include "narrow_functions.h"
 #include "print.h"
