@@ -123,7 +123,7 @@ func (e *emitter) end(b, following *ir.Block) {
 	}
 	last := b.Succs[0]
 	if b.Kind == ir.If {
-		side := e.unlikelySide(b, following)
+		side := 1 - e.unlikelySide(b, following)
 		// Unlike br_if, an if always shares one instruction with its comparison.
 		last = b.Succs[1-side]
 		e.condition(b.Control, b, side == 1)
@@ -155,7 +155,7 @@ func (e *emitter) jump(from, to, following *ir.Block) {
 	}
 }
 
-// unlikelySide picks the arm for an if, which wazero lays out last.
+// unlikelySide picks the arm for the else, which wazero lays out last.
 func (e *emitter) unlikelySide(b, following *ir.Block) int {
 	for _, unlikely := range []func(*ir.Block) bool{
 		func(next *ir.Block) bool { return leavesLoop(b.Loop, next) },
