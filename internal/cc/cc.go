@@ -179,7 +179,7 @@ func (d *driver) compileSources(ctx context.Context) error {
 	err := group.Wait()
 	var rules string
 	for _, result := range results {
-		io.WriteString(d.stderr, result.printed)
+		fmt.Fprint(d.stderr, result.printed)
 		err, rules = cmp.Or(err, result.err), rules+result.rule
 	}
 	switch {
@@ -259,7 +259,7 @@ func (d *driver) link(ctx context.Context) error {
 		args = append(args, in.text)
 	}
 	printed, findings, err := d.tools.Link(ctx, kit, args, cmp.Or(d.output, "a.out"))
-	io.WriteString(d.stderr, terminal.SafeLines(printed)+d.show(findings))
+	fmt.Fprint(d.stderr, terminal.SafeLines(printed)+d.show(findings))
 	return err
 }
 

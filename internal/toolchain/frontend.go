@@ -184,7 +184,28 @@ func (b *build) hostObjects(ctx context.Context) (objects []string, err error) {
 	}
 	// The kernel module is handed to the device directly, so the program embeds an empty one.
 	args := []string{"-emit-obj", "-w", "-fcuda-include-gpubinary", ownHeaders + "/simtbox/no_kernels"}
-	return objects, b.compileAll(ctx, pass{name: "host", dialect: b.dialect.host, args: args, extension: ".o"}, b.allSources())
+	err = b.compileAll(ctx, pass{name: "host", dialect: b.dialect.host, args: args, extension: ".o"}, b.allSources())
+	if err != nil || b.llvm.version == oldestLLVM {
+		return objects, err
+	}
+	return append(objects, b.path("handles.o")), b.defineHandles(ctx)
+}
+
+// defineHandles makes the object of a variable for each file that newer clangs leave to their driver.
+func (b *build) defineHandles(ctx context.Context) error {
+	var ir []byte
+	for i := range b.sources {
+		ir = fmt.Appendf(ir, "@%s%s = hidden global ptr null\n", handleSymbol, symbolSuffix(b.unitID(i)))
+	}
+	if err := os.WriteFile(b.path("handles.ll"), ir, 0o600); err != nil {
+		return err
+	}
+	target := []string{"-relocation-model=pic"}
+	if b.sandboxed() {
+		target = []string{"-mtriple=" + sandboxTriple, "-mcpu=mvp"}
+	}
+	_, err := b.run(ctx, b.scratch, b.llvm.llc, append(target, "-filetype=obj", "handles.ll", "-o", "handles.o")...)
+	return err
 }
 
 // unitID sets a file's static kernels apart from all others that may be linked with them.

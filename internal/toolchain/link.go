@@ -33,6 +33,12 @@ var unitMark = []byte(strings.Join([]string{"\x7fsimtbox", "device", "code\x00"}
 
 const unitVersion = 1
 
+// clang's host code expects these, each with a unit's suffix.
+const (
+	moduleSymbol = "__hip_fatbin_"
+	handleSymbol = "__hip_gpubin_handle_"
+)
+
 type deviceUnit struct {
 	Version int `json:"version"`
 	// Symbol ends the names by which the host code finds its module.
@@ -96,13 +102,13 @@ func (b *build) embed(unit deviceUnit, module []byte) (string, error) {
 	}
 	var a assembly
 	a.WriteString(".data\n.balign 8\n")
-	a.label("__hip_gpubin_handle_"+unit.Symbol, true)
+	a.label(handleSymbol+unit.Symbol, true)
 	a.WriteString(".quad 0\n.text\n")
 	a.kernelData()
 	for _, symbol := range device.Offered([]byte(unit.IR)) {
 		a.label(offerSymbol(symbol), true)
 	}
-	a.label("__hip_fatbin_"+unit.Symbol, true)
+	a.label(moduleSymbol+unit.Symbol, true)
 	err := a.contents(b.path("unit.bin"), data.Bytes())
 	header := fmt.Sprintf("#pragma clang system_header\n__asm__(R\"simtbox(%s)simtbox\");\n", a.String())
 	return b.path("unit.h"), errors.Join(err, os.WriteFile(b.path("unit.h"), []byte(header), 0o600))
@@ -177,7 +183,7 @@ func (b *build) joinDeviceCode(ctx context.Context, output string) (file string,
 	a.kernelData()
 	var code [][]byte
 	for _, unit := range units {
-		a.label("__hip_fatbin_"+unit.Symbol, false)
+		a.label(moduleSymbol+unit.Symbol, false)
 		code = append(code, []byte(unit.IR))
 	}
 	steps := b.newDeviceBuild()

@@ -121,12 +121,15 @@ func inspectLLVM(root string) *llvm {
 // identity changes when the installation, or the system's library, is upgraded.
 func (l *llvm) identity() string {
 	var stamps []string
-	systemHeaders := glob("/usr/include/stdio.h", "/usr/include/c++/*/vector", "/Library/Developer/CommandLineTools/SDKs/*")
+	systemHeaders := glob("/usr/include/stdio.h", systemCxxHeaders+"/*/vector", "/Library/Developer/CommandLineTools/SDKs/*")
 	for _, file := range append(systemHeaders, l.clang, l.llc, l.wasmLinker, l.cLibraries+"/libc.a", l.cxxLibraries+"/libc++.a") {
 		stamps = append(stamps, stamp(file))
 	}
 	return strings.Join(stamps, "\n")
 }
+
+// systemCxxHeaders is listed for the identity, which must be the same in a confined process.
+const systemCxxHeaders = "/usr/include/c++"
 
 // stamp stands for the content of a file that is too large or too stable to read.
 func stamp(file string) string {

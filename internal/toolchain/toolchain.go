@@ -105,7 +105,7 @@ func (t *Toolchain) SystemPaths() (paths []string) {
 	l := t.llvm
 	for _, folder := range []string{
 		l.root + "/bin", l.root + "/lib", l.resources, l.resources + "/include", filepath.Dir(realPath(l.wasmLinker)),
-		filepath.Dir(l.builtins), l.cHeaders, l.cLibraries, l.cxxHeaders, l.cxxLibraries,
+		filepath.Dir(l.builtins), l.cHeaders, l.cLibraries, l.cxxHeaders, l.cxxLibraries, systemCxxHeaders,
 	} {
 		paths = append(paths, realPath(folder))
 	}

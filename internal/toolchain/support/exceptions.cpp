@@ -47,8 +47,10 @@ void* __cxa_begin_catch(void* exception) noexcept { return exception; }
 void __cxa_end_catch() {}
 }
 
+constexpr bool kAbortIsNoexcept = noexcept(std::__libcpp_verbose_abort("%s", ""));
+
 // The compiled part of the library calls this where it would throw.
-void std::__libcpp_verbose_abort(const char* format, ...) {
+void std::__libcpp_verbose_abort(const char* format, ...) noexcept(kAbortIsNoexcept) {
     char text[800];
     va_list arguments;
     va_start(arguments, format);
