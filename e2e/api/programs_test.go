@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -75,6 +77,29 @@ func TestEventsComeLiveAndAgainFromTheStart(t *testing.T) {
 	c.cancel(id)
 	if a := c.awaitStatus(id, "cancelled"); a.Stdout != "started\n" {
 		t.Errorf("the cancelled run gave %v", a)
+	}
+}
+
+func TestJobsUseTheSharedHeadersWhichAreMadeAgainIfLost(t *testing.T) {
+	cache, warning := t.TempDir(), "no precompiled headers"
+	c := serve(t, "--cache", cache)
+	c.expect("ok", "runs", object{"files": source(caseFile(t, "ok/vec_add.asc"))})
+	if c.Stop(); strings.Contains(c.Log(), warning) {
+		t.Fatal("the sandbox did not find what the server had prepared")
+	}
+
+	c = serve(t, "--cache", cache)
+	c.expect("ok", "modules", object{"files": source(rotation)})
+	headers, _ := filepath.Glob(filepath.Join(cache, "parts", "prelude-*"))
+	for _, folder := range headers {
+		if err := os.RemoveAll(folder); err != nil {
+			t.Fatal(err)
+		}
+	}
+	c.expect("ok", "modules", object{"files": source(typedKernels)})
+	eventually(t, "new headers", func() bool { return strings.Contains(c.Log(), warning) })
+	if again, _ := filepath.Glob(filepath.Join(cache, "parts", "prelude-*")); !slices.Equal(again, headers) {
+		t.Errorf("the cache has %v, and had %v", again, headers)
 	}
 }
 

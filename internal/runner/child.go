@@ -71,7 +71,13 @@ func problemOf(err error) *jobs.Problem {
 	return jobs.Failure(err)
 }
 
-// compile answers with a toolchain.Program, whose modules go in frames of their own.
+// compiled is the answer to compiling. The program's modules go in frames of their own.
+type compiled struct {
+	toolchain.Program
+	// Cold tells that the shared cache lacked something, which the child had to make for itself.
+	Cold bool
+}
+
 func (c *child) compile(ctx context.Context) (jobs.Result, error) {
 	limits := c.Job.Limits
 	folder, err := os.Getwd()
@@ -108,7 +114,8 @@ func (c *child) compile(ctx context.Context) (jobs.Result, error) {
 	}
 	c.parent.send(kernelsFrame, program.Kernels)
 	c.parent.send(hostFrame, program.Host)
-	return jobs.Answer("", toolchain.Program{Findings: program.Findings, Sources: program.Sources}), nil
+	ownParts, _ := os.ReadDir(filepath.Join(config.CacheDir, "parts"))
+	return jobs.Answer("", compiled{toolchain.Program{Findings: program.Findings, Sources: program.Sources}, len(ownParts) > 0}), nil
 }
 
 func explainCrash(crashed *toolchain.CrashError, b bounds) report.Finding {

@@ -26,8 +26,9 @@ type compiler struct {
 	folder   string
 	programs *cache[*toolchain.Program]
 
-	ctx  context.Context
-	stop func()
+	ctx       context.Context
+	stop      func()
+	rewarming sync.Mutex
 
 	mu sync.Mutex
 	// preparing is closed when the latest try to set up the toolchain has ended.
@@ -84,8 +85,21 @@ func (c *compiler) warm() (toolchain.Config, sandbox.Access, error) {
 	return toolchain.Config{LLVMDir: tools.LLVMDir(), SharedCacheDir: c.config.CacheDir}, sandbox.Access{Read: readable}, nil
 }
 
+// warmAgain mends the cache after it was removed, or LLVM was upgraded.
+func (c *compiler) warmAgain() {
+	if !c.rewarming.TryLock() {
+		return
+	}
+	go func() {
+		defer c.rewarming.Unlock()
+		_, _, err := c.warm()
+		c.config.Log.Warn("a job found no precompiled headers, so they were made again", "error", err)
+	}()
+}
+
 func (c *compiler) close() {
 	c.stop()
+	c.rewarming.Lock()
 	<-c.prepare()
 	if c.children != nil {
 		c.children.close()
@@ -119,10 +133,13 @@ func (c *compiler) compile(ctx context.Context, job *jobs.Job) (*toolchain.Progr
 	if err != nil {
 		return nil, err
 	}
-	program := &toolchain.Program{}
-	if err := said.decode(program); err != nil {
+	var answer compiled
+	if err := said.decode(&answer); err != nil {
 		return nil, err
+	} else if answer.Cold {
+		c.warmAgain()
 	}
+	program := &answer.Program
 	program.Kernels, program.Host = said.parts[kernelsFrame], said.parts[hostFrame]
 	if !program.Failed() { // A failure may be the moment's, such as a lack of memory.
 		c.programs.add(key, program, len(said.result.Body)+len(program.Kernels)+len(program.Host))
