@@ -31,7 +31,8 @@ func TestFirstLoadIsSmallAndFromOneHost(t *testing.T) {
 func TestLargestGridAndOutputKeepThePageSmall(t *testing.T) {
 	const mostElements, mostText = 3000, 50_000
 	p := playground(t)
-	p.fill(editor, program(`    if (threadIdx.x == 0) printf("block %9d\n", (int)blockIdx.x);`, "65535, 64"))
+	// Each block prints 16 bytes.
+	p.fill(editor, program(`    if (threadIdx.x == 0) printf("block %d\n", 100000000 + (int)blockIdx.x);`, "65535, 64"))
 	eval[chromedp.Void](p, `() => {
 		window.longestTask = 0;
 		new PerformanceObserver((list) => {

@@ -37,7 +37,11 @@ var views = []struct {
 }{
 	{"start", func(*page) {}},
 	{"threads", func(p *page) { p.perform("run", "ok"); p.await("#thread") }},
-	{"wasm", func(p *page) { p.click("#tab-wasm"); p.clickText("#editor .cm-line", "z[i] = x"); p.await("#wasm .linked") }},
+	{"wasm", func(p *page) {
+		p.click("#tab-wasm")
+		p.clickText("#editor .cm-line", "z[i] = x")
+		p.await("#wasm .linked")
+	}},
 	{"lanes", func(p *page) {
 		p.openExample("06_stencil.asc")
 		p.perform("run", "ok")

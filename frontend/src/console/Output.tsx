@@ -1,4 +1,4 @@
-import { StateEffect, StateField } from "@codemirror/state";
+import { type Extension, StateEffect, StateField } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView } from "@codemirror/view";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { useViewer, viewerState } from "../editor/viewer";
@@ -31,9 +31,23 @@ const stderrMarks = StateField.define<DecorationSet>({
   provide: (field) => EditorView.decorations.from(field),
 });
 
-/** Adds text at the end, and follows it unless the reader has scrolled up. */
+/** Keeps the end in sight as the text grows, unless the reader has scrolled up. */
+function followTheEnd(): Extension {
+  let [following, lastTop] = [true, 0];
+  return [
+    EditorView.domEventObservers({
+      scroll(_, { scrollDOM: { scrollTop, scrollHeight, clientHeight }, defaultLineHeight }) {
+        following = scrollHeight - scrollTop - clientHeight < defaultLineHeight || (following && scrollTop >= lastTop);
+        lastTop = scrollTop;
+      },
+    }),
+    EditorView.updateListener.of(({ view: { scrollDOM }, geometryChanged }) => {
+      if (following && geometryChanged) scrollDOM.scrollTop = scrollDOM.scrollHeight;
+    }),
+  ];
+}
+
 function append(view: EditorView, pieces: Piece[]): void {
-  const { scrollTop, scrollHeight, clientHeight } = view.scrollDOM;
   const start = view.state.doc.length;
   const texts = pieces.map((piece) => piece.text.replaceAll("\r", ""));
   const effects: StateEffect<unknown>[] = [];
@@ -42,8 +56,6 @@ function append(view: EditorView, pieces: Piece[]): void {
     if (pieces[n]?.stream === "stderr" && length > 0) effects.push(markStderr.of({ from: end, to: end + length }));
     end += length;
   }
-  if (scrollHeight - scrollTop - clientHeight < 2 * view.defaultLineHeight)
-    effects.push(EditorView.scrollIntoView(end));
   view.dispatch({ changes: { from: start, insert: texts.join("") }, effects });
 }
 
@@ -51,7 +63,7 @@ function Text({ pieces, count }: { pieces: Piece[]; count: number }) {
   const { parent, view } = useViewer();
   const shown = useRef(0);
   useLayoutEffect(() => {
-    view.current?.setState(viewerState("", text.label, [stderrMarks, EditorView.lineWrapping]));
+    view.current?.setState(viewerState("", text.label, [stderrMarks, followTheEnd(), EditorView.lineWrapping]));
     shown.current = 0;
   }, [pieces, text.label]);
   useLayoutEffect(() => {

@@ -23,7 +23,7 @@ const CHINESE_PHRASES = {
   Completions: "补全",
 };
 
-/** Scrolls only the text. On a phone the page would scroll too, away from the pane in use, at each step or output. */
+/** Scrolls only the text. On a phone the page would scroll too, away from the pane in use, at each step. */
 const scrollInPlace = EditorView.scrollHandler.of((view, range, { y, yMargin }) => {
   const isCursor = !view.state.readOnly && range.head === view.state.selection.main.head;
   if (view.hasFocus || isCursor) return false;

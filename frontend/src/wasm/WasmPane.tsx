@@ -89,18 +89,19 @@ function Code({ rows }: { rows: Row[] }) {
   const [file, line] = [openFile.value, cursorLine.value];
   useLayoutEffect(() => {
     const shown = view.current;
-    if (!shown) return;
+    if (!shown) return undefined;
     const isLinked = (row: Row) => row.file === file && row.line === line;
     const decorations = decorate(shown.state.doc, rows, (row) => classes(row.kind, isLinked(row) && "linked"));
     const first = rows.findIndex(isLinked);
     // After a click in here, a scroll would pull the text from under the pointer.
     const clicked = rows[shown.state.doc.lineAt(shown.state.selection.main.head).number - 1];
     const cameFromHere = shown.root.activeElement === shown.contentDOM || (clicked && isLinked(clicked));
-    const scroll =
-      first >= 0 && !cameFromHere
-        ? [EditorView.scrollIntoView(shown.state.doc.line(first + 1).from, { y: "start", yMargin: 80 })]
-        : [];
-    shown.dispatch({ effects: [linkedLines.reconfigure(EditorView.decorations.of(decorations)), ...scroll] });
+    shown.dispatch({ effects: linkedLines.reconfigure(EditorView.decorations.of(decorations)) });
+    if (first < 0 || cameFromHere) return undefined;
+    // A view that is new has no layout to scroll in before the next frame.
+    const scroll = EditorView.scrollIntoView(shown.state.doc.line(first + 1).from, { y: "start", yMargin: 80 });
+    const frame = requestAnimationFrame(() => shown.dispatch({ effects: scroll }));
+    return () => cancelAnimationFrame(frame);
   }, [rows, text.label, file, line]);
   return <div class="viewer" ref={parent} />;
 }
