@@ -141,7 +141,8 @@ func (c *Checker) Closed(completed bool) {
 			})
 		}
 	}
-	// A read that races with a write finds its memory unset only because it came first.
+	// A read that races with a write finds its memory unset only because it came first,
+	// and writes that agree are no news where others differ.
 	c.releaseHeld(func(key findingKey) bool {
 		return c.racingSites[key.other] || key.site == nil && c.racingCalls[key.call]
 	})

@@ -58,6 +58,16 @@ func (f *findings) hold(key findingKey, count int, finding report.Finding) {
 	f.seen[key], f.held = &repeats{finding, count, true}, append(f.held, key)
 }
 
+// addTentative holds a finding that a race may yet explain, except in a replay,
+// which ties a finding to the step in which it arrives.
+func (f *findings) addTentative(w *interp.Warp, key findingKey, count int, finding report.Finding) {
+	if w.Block.Stepping {
+		f.add(key, count, finding)
+	} else {
+		f.hold(key, count, finding)
+	}
+}
+
 func (f *findings) releaseHeld(explained func(findingKey) bool) {
 	for _, key := range f.held {
 		if !explained(key) {

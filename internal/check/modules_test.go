@@ -74,12 +74,13 @@ func TestModulesWithoutDebugInformation(t *testing.T) {
 		KERNEL(shared_overrun) { shared_base()[thread_idx(0) + 1] = n; }
 		KERNEL(racy) { out[thread_idx(0) / 2] = thread_idx(0); }
 		KERNEL(unset) { out[thread_idx(0)] = shared_base()[0] + n; }
+		KERNEL(copied) { ((float*)out)[thread_idx(0)] = *(float*)shared_base(); }
 		KERNEL(divergent) { if (thread_idx(0) < 5) barrier(); }`
 	for _, level := range []string{"-O0", "-O2"} {
 		module := interptest.CompileForeign(t, source, level)
 		for kernel, want := range map[string]report.Kind{
 			"clean": "", "overrun": report.OutOfBounds, "shared_overrun": report.OutOfBounds, "racy": report.Race,
-			"unset": report.Uninitialized, "divergent": report.BarrierDivergence,
+			"unset": report.Uninitialized, "copied": report.Uninitialized, "divergent": report.BarrierDivergence,
 		} {
 			findings := interptest.Launch{
 				Module: module, Kernel: kernel, Block: machine.Dim3{64}, DynShared: 256, Tool: checker, Args: []any{make([]uint32, 64), uint32(64)},

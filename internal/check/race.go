@@ -212,7 +212,11 @@ func (r *racer) suspect(p *page, plane int, at uint8, access cell, counts bool) 
 	if key.warning && r.racingSites[key.site] || r.repeated(key, count) {
 		return
 	}
-	if r.add(key, 1, r.wordRace(key, lane, earlier, class, far)); !key.warning {
+	finding := r.wordRace(key, lane, earlier, class, far)
+	if key.warning {
+		r.addTentative(r.w, key, 1, finding)
+	} else {
+		r.add(key, 1, finding)
 		r.racingSites[key.site], r.racingSites[key.other] = true, key.other != nil
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/wasm"
 )
 
 // Undefined bytes may be copied to global memory. They become a bug when they
@@ -43,6 +44,25 @@ func worthOf(object *interp.Object, offset uint32, bytes uint8) (most worth) {
 		return essential
 	}
 	return most
+}
+
+// worthOfCopy is worthOf for the bytes of a store. A buffer of raw bytes or of
+// no type tells little, so there what was read and how it is stored decide.
+func (t *trace) worthOfCopy(a *interp.Access, bytes uint8) worth {
+	if to := t.object.ElementType(); to == nil || to.Size <= 1 {
+		// Wider reads of an array of bytes may be those of a struct that it holds.
+		origin := t.taint.Origin
+		readNumber := origin.Object != nil && holdsNumbers(origin.Object) && (origin.Object.ElementType().Size > 1 || origin.Size == 1)
+		if readNumber || a.Instruction.Op == wasm.F32Store || a.Instruction.Op == wasm.F64Store {
+			return essential
+		}
+	}
+	return worthOf(t.object, t.offset, bytes)
+}
+
+func holdsNumbers(object *interp.Object) bool {
+	t := object.ElementType()
+	return t != nil && t.Size > 0 && isFlat(object.Types(), t)
 }
 
 func holdsValue(types *hostabi.Description, t *hostabi.Type, offset uint32) bool {

@@ -20,15 +20,21 @@ func byteBits(bytes uint8) (bits uint64) {
 	return bits
 }
 
-// undefinedBytes is the inverse. A byte that is only partly undefined holds
-// bit fields of which some are set, unless it was computed.
-func undefinedBytes(taint interp.Taint, size uint32) (bytes uint8) {
-	for i := range size {
-		if bits := uint8(taint.Bits >> (8 * i)); bits == 0xff || bits != 0 && taint.Computed != nil {
+// undefinedBytes is the inverse, for a store. A byte that is only partly undefined
+// holds bit fields of which some are set, unless it is part of a number.
+func (t *trace) undefinedBytes() (bytes uint8) {
+	for i := range t.size {
+		if bits := uint8(t.taint.Bits >> (8 * i)); bits == 0xff || bits != 0 && (t.taint.Computed != nil || t.unpacks()) {
 			bytes |= 1 << i
 		}
 	}
 	return bytes
+}
+
+// unpacks reports whether a store takes bits from elsewhere to a buffer of numbers, as out[i] = in[i] >> 4 does.
+func (t *trace) unpacks() bool {
+	from := t.taint.Origin.Object
+	return t.object.Space == interp.Global && from != nil && from.Allocation != t.object.Allocation && holdsNumbers(t.object)
 }
 
 // loaded taints what a load has read from undefined bytes. An update uses them at once.
@@ -109,7 +115,7 @@ func (l *launch) stored(w *interp.Warp, b *block, a *interp.Access, p *piece) {
 			taint: a.Data.Taint(lane), launch: l.execution.Launch, block: w.Block.Linear, thread: w.Thread(lane),
 			site: w.Site(), object: p.object, offset: offset, size: a.Size,
 		}
-		undefined := undefinedBytes(t.taint, a.Size)
+		undefined := t.undefinedBytes()
 		switch {
 		case undefined == 0 || p.target == nil:
 		case t.taint.Computed != nil || t.taint.Origin.Source == interp.InactiveLane:
@@ -118,7 +124,7 @@ func (l *launch) stored(w *interp.Warp, b *block, a *interp.Access, p *piece) {
 			}
 			undefined = 0
 		default:
-			if t.worth = worthOf(p.object, offset, undefined); t.worth != padding {
+			if t.worth = t.worthOfCopy(a, undefined); t.worth != padding {
 				p.target.spill = spill{launch: l.launchRecord, block: b.born, warp: w.Index, when: l.now}
 			}
 		}
@@ -169,11 +175,10 @@ func (l *launch) reportUse(w *interp.Warp, lane, count int, taint interp.Taint, 
 		return
 	}
 	finding := wordUse(w.Finding(report.Uninitialized, lane, ""), w.Who(lane), taint, fate)
-	// A replay ties a finding to the step in which it arrives.
-	if object := taint.Origin.Object; object == nil || object.Space == interp.Local || w.Block.Stepping {
+	if object := taint.Origin.Object; object == nil || object.Space == interp.Local {
 		l.add(key, count, finding)
 	} else {
-		l.hold(key, count, finding)
+		l.addTentative(w, key, count, finding)
 	}
 }
 

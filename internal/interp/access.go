@@ -87,8 +87,12 @@ func (w *Warp) access(form *accessForm, v *ir.Value, result, addresses, first, s
 		a.Data, a.Expected = second, first
 	}
 	a.Lowest, a.Highest, a.AnyBits = survey(addresses, a.Mask)
+	var doubtful Mask
 	if addresses.Undefined != 0 {
-		w.use(AsAddress, addresses, a.Mask)
+		if a.Kind == Load {
+			doubtful = addresses.safeToRead(a.Mask)
+		}
+		w.use(AsAddress, addresses, a.Mask&^doubtful)
 	}
 	if w.hooks.Accessing != nil || w.hooks.Accessed != nil {
 		w.findParts(a)
@@ -102,6 +106,9 @@ func (w *Warp) access(form *accessForm, v *ir.Value, result, addresses, first, s
 	w.perform(a, form)
 	if w.hooks.Accessed != nil {
 		w.hooks.Accessed(w, a)
+	}
+	for lane := range doubtful.Lanes() {
+		result.SetTaint(lane, w.computed(addresses.Taint(lane), a.Bits()))
 	}
 	if form.extend != 0 {
 		extendSigns(form.extend, result, a.Mask)
@@ -153,7 +160,9 @@ func (w *Warp) perform(a *Access, form *accessForm) {
 	case a.Kind == Load:
 		e.load(a)
 	default:
-		e.store(a)
+		if e.store(a) && !w.Block.onStacks(a) {
+			e.version++
+		}
 	}
 	if a.Result != nil {
 		if a.Result.reset(); form.pointer {
@@ -163,7 +172,7 @@ func (w *Warp) perform(a *Access, form *accessForm) {
 	if (a.Kind == Store || a.Kind == Exchange) && a.Data.object != nil && a.Size >= 4 {
 		w.rememberPointers(a)
 	}
-	if a.Observed && (a.Atomic || a.Waits || a.Mask&w.Uncached != 0) {
+	if a.Observed && (a.Atomic || a.Waits || a.Mask&w.Uncached != 0) && !w.Block.onStacks(a) {
 		w.poll(a)
 	}
 }
@@ -185,7 +194,8 @@ func (e *Execution) load(a *Access) {
 	}
 }
 
-func (e *Execution) store(a *Access) {
+// store reports whether it has changed memory.
+func (e *Execution) store(a *Access) bool {
 	memory, base, addresses, data := e.memory, e.Memory.Base, &a.Addresses.Bits, &a.Data.Bits
 	var changed uint64
 	if a.Size == 4 {
@@ -202,9 +212,7 @@ func (e *Execution) store(a *Access) {
 			write(bytes, a.Size, data[lane])
 		}
 	}
-	if changed&a.Bits() != 0 {
-		e.version++
-	}
+	return changed&a.Bits() != 0
 }
 
 // update does an atomic access of any kind, a lane at a time.

@@ -75,6 +75,11 @@ func (b *Block) StackOwner(address uint32) (thread int, ok bool) {
 	return int(offset / b.StackStride), true
 }
 
+// onStacks reports whether an access stays within the threads' own memory.
+func (b *Block) onStacks(a *Access) bool {
+	return a.Lowest >= b.Stacks && a.Highest-b.Stacks < b.StackStride*uint32(b.Execution.Threads)
+}
+
 func (b *Block) start(linear, order uint64) {
 	e := b.Execution
 	e.machine.blocks++

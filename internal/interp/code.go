@@ -15,6 +15,8 @@ type function struct {
 	own       int
 	// placed has each value's register by ID, or 0 for a phi that is not needed.
 	placed []register
+	// outlives has the values that are used after their loop.
+	outlives valueSet
 	// spare frames are not in use.
 	spare []*frame
 }

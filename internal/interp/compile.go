@@ -18,8 +18,8 @@ type compiler struct {
 	// needed is what gets instructions, and working what would without stepping.
 	needed, working    valueSet
 	observed, pointers valueSet
-	// crosses has the values that leave their block, and outlives their loop.
-	crosses, outlives valueSet
+	// crosses has the values that leave their block.
+	crosses           valueSet
 	uses              []int32
 	registers         []register
 	zero              register
@@ -32,9 +32,9 @@ type compiler struct {
 func compile(source *ir.Func, stepping bool, seed uint64) *function {
 	n := source.NumValues
 	c := &compiler{
-		function: &function{source: source, loops: len(source.Loops)},
+		function: &function{source: source, loops: len(source.Loops), outlives: make(valueSet, n)},
 		needed:   neededValues(source, stepping), working: neededValues(source, false), pointers: pointerValues(source),
-		observed: make(valueSet, n), crosses: make(valueSet, n), outlives: make(valueSet, n),
+		observed: make(valueSet, n), crosses: make(valueSet, n),
 		uses: make([]int32, n), registers: make([]register, n),
 		blocks: make([]basic, len(source.Blocks)), latches: map[*ir.Loop]*basic{}, waitLoops: map[*ir.Loop]bool{},
 	}

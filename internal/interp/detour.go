@@ -3,7 +3,9 @@ package interp
 import (
 	"slices"
 
+	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/wasm"
 )
 
 // A branch that only chooses between values, as in a > b ? a : b, is a select in
@@ -13,10 +15,14 @@ import (
 // maxDetour is the most blocks that such a branch has before its paths rejoin.
 const maxDetour = 64
 
-// detour is where a branch that only chooses ends, with the phis that it decides.
+// detour is what an undefined condition at a branch leads to.
 type detour struct {
-	join *ir.Block
-	phis []*ir.Value
+	// chooses tells that the branch does no more than that.
+	chooses bool
+	// join is where its paths meet, with the values that it decides. If it is
+	// nil they do not, and the branch decides the function's result.
+	join    *ir.Block
+	decided []*ir.Value
 }
 
 // doubt is lanes on a detour whose condition was undefined.
@@ -26,39 +32,89 @@ type doubt struct {
 	taints [WarpSize]Taint
 }
 
-// findDetour gives the zero detour for a branch that does more than choose.
-func findDetour(branch *ir.Block) *detour {
-	region, frontier := []*ir.Block{branch}, slices.Clone(branch.Succs)
-	for {
-		slices.SortFunc(frontier, func(a, b *ir.Block) int { return int(a.Index - b.Index) })
-		frontier = slices.Compact(frontier)
-		next := frontier[0]
-		if next.Index <= region[len(region)-1].Index || len(region) > maxDetour {
-			return &detour{}
-		}
-		if len(frontier) == 1 {
-			return &detour{next, decidedPhis(next, region)}
-		}
-		if len(next.Succs) == 0 || slices.ContainsFunc(next.Values, matters) {
-			return &detour{}
-		}
-		region, frontier = append(region, next), append(frontier[1:], next.Succs...)
+func (w *Warp) findDetour(f *frame, branch *ir.Block) *detour {
+	if join, region := rejoin(branch); join != nil && w.onlyComputes(region) {
+		return &detour{true, join, decidedValues(f.function, branch, join, region)}
 	}
+	return &detour{chooses: f.caller != nil && w.onlyComputes(f.function.source.Blocks)}
 }
 
-func decidedPhis(join *ir.Block, region []*ir.Block) []*ir.Value {
-	return slices.DeleteFunc(slices.Clone(join.Phis), func(phi *ir.Value) bool {
+// rejoin gives the block at which the paths from a branch meet, or nil, and the
+// blocks on the way. If the branch can end a loop, those include all of it.
+func rejoin(branch *ir.Block) (join *ir.Block, region []*ir.Block) {
+	var around *ir.Loop
+	var frontier []*ir.Block
+	for from := branch; len(from.Succs) > 0 && len(region) <= maxDetour; {
+		for _, next := range from.Succs {
+			if next.Index <= branch.Index && next.IsHeader() && (around == nil || next.Index < around.Header.Index) {
+				around = next.Loop
+			}
+			if !slices.Contains(region, next) && !slices.Contains(frontier, next) {
+				frontier = append(frontier, next)
+			}
+		}
+		if len(frontier) == 0 {
+			break
+		}
+		slices.SortFunc(frontier, func(a, b *ir.Block) int { return int(a.Index - b.Index) })
+		if from, frontier = frontier[0], frontier[1:]; len(frontier) == 0 && (around == nil || !around.Contains(from)) {
+			return from, region
+		}
+		region = append(region, from)
+	}
+	return nil, nil
+}
+
+// onlyComputes reports whether blocks, with what they call, leave nothing but
+// values behind. A loop that reads memory may be a wait, and so does more.
+func (w *Warp) onlyComputes(blocks []*ir.Block) bool {
+	var reads, loops bool
+	blocks, called := slices.Clone(blocks), map[uint64]bool{}
+	for i := 0; i < len(blocks); i++ {
+		b := blocks[i]
+		loops = loops || b.IsHeader()
+		for _, v := range b.Values {
+			switch class := v.Op.Info().Class; {
+			case v.Op == ir.Call:
+				if !called[v.Aux] {
+					called[v.Aux], blocks = true, append(blocks, w.execution.Module.Funcs[v.Aux].Blocks...)
+				}
+			case class == wasm.Load || class == wasm.AtomicLoad || v.Calls(hostabi.MarkAccess):
+				reads = true
+			case matters(v) && !canTrap(v):
+				return false
+			}
+		}
+		if b.Kind == ir.Trap || reads && loops {
+			return false
+		}
+	}
+	return true
+}
+
+// decidedValues gives the join's phis that depend on the path, and what a loop
+// that the branch can end leaves behind.
+func decidedValues(f *function, branch, join *ir.Block, region []*ir.Block) (decided []*ir.Value) {
+	for _, phi := range join.Phis {
 		var only *ir.Value
 		for i, pred := range join.Preds {
-			if arg := phi.Args[i]; slices.Contains(region, pred) {
-				if only != nil && arg != only || slices.Contains(region[1:], arg.Block) && arg.Op == ir.Phi {
-					return false
+			if arg := phi.Args[i]; pred == branch || slices.Contains(region, pred) {
+				if only != nil && arg != only || arg.Op != ir.Const && slices.Contains(region, arg.Block) {
+					decided = append(decided, phi)
+					break
 				}
 				only = arg
 			}
 		}
-		return true
-	})
+	}
+	for _, b := range region {
+		for v := range b.All {
+			if f.outlives[v.ID] && v.Op != ir.Const {
+				decided = append(decided, v)
+			}
+		}
+	}
+	return decided
 }
 
 // decide handles a branch whose condition may be undefined.
@@ -68,33 +124,48 @@ func (w *Warp) decide(f *frame, b *basic, condition *Register) {
 		return
 	}
 	if b.detour == nil {
-		b.detour = findDetour(b.source)
+		b.detour = w.findDetour(f, b.source)
 	}
-	if b.detour.join == nil {
+	if !b.detour.chooses {
 		w.use(AsCondition, condition, lanes)
 		return
 	}
-	f.doubts = append(f.doubts, doubt{detour: b.detour, lanes: lanes})
+	i := slices.IndexFunc(f.doubts, func(d doubt) bool { return d.detour == b.detour })
+	if i < 0 {
+		i, f.doubts = len(f.doubts), append(f.doubts, doubt{detour: b.detour})
+	}
+	f.doubts[i].lanes |= lanes
 	for lane := range lanes.Lanes() {
-		f.doubts[len(f.doubts)-1].taints[lane] = w.computed(condition.Taint(lane), 1)
+		f.doubts[i].taints[lane] = w.computed(condition.Taint(lane), 1)
 	}
 }
 
-// settleDoubts taints the phis of the block that starts, if detours end there.
+// settleDoubts taints the values that detours decide, if they end at the block that starts.
 func (f *frame) settleDoubts() {
 	f.doubts = slices.DeleteFunc(f.doubts, func(d doubt) bool {
-		if d.join != f.block.source {
+		if d.join == nil || d.join != f.block.source {
 			return false
 		}
-		for _, phi := range d.phis {
-			if r := f.function.placed[phi.ID]; r != 0 {
-				for lane := range d.lanes.Lanes() {
-					taint := d.taints[lane]
-					taint.Bits = allBits(phi.Type)
-					f.registers[r].SetTaint(lane, taint)
-				}
+		for _, v := range d.decided {
+			if r := f.function.placed[v.ID]; r != 0 {
+				d.taint(f.registers[r], d.lanes, v.Type)
 			}
 		}
 		return true
 	})
+}
+
+// doubtResult taints what some lanes return, if their path to the return was in doubt.
+func (f *frame) doubtResult(result *Register, lanes Mask) {
+	for i := range f.doubts {
+		if d := &f.doubts[i]; d.join == nil && f.block.source.Control != nil {
+			d.taint(result, d.lanes&lanes, f.block.source.Control.Type)
+		}
+	}
+}
+
+func (d *doubt) taint(r *Register, lanes Mask, t ir.Type) {
+	for lane := range lanes.Lanes() {
+		r.taintChoice(lane, d.taints[lane], t)
+	}
 }

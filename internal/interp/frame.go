@@ -200,16 +200,21 @@ func (w *Warp) enter(caller *frame, callee *function, arguments []register) {
 // giveResult makes the active lanes return.
 func (w *Warp) giveResult(f *frame, result *Register) {
 	f.lanes &^= w.Active
-	if caller := f.caller; caller == nil {
+	caller := f.caller
+	if caller == nil {
 		if w.Live &^= w.Active; w.hooks.Exited != nil {
 			w.hooks.Exited(w)
 		}
 		w.exitedAt = w.Site()
-	} else if to := caller.registers[caller.current.result]; w.Active == caller.calling {
+		return
+	}
+	to := caller.registers[caller.current.result]
+	if w.Active == caller.calling {
 		to.copyFrom(result, w.Active)
 	} else {
 		to.merge(result, w.Active)
 	}
+	f.doubtResult(to, w.Active)
 }
 
 // finishCall follows the return of a frame's last lane.

@@ -31,7 +31,7 @@ func (w *Warp) choose(v *ir.Value, result, ifTrue, ifFalse, condition *Register)
 	result.mergeMarks(ifTrue, taken)
 	result.mergeMarks(ifFalse, w.Active&^taken)
 	for lane := range condition.unsettled(w.Active).Lanes() {
-		result.SetTaint(lane, w.computed(condition.Taint(lane), allBits(v.Type)))
+		result.taintChoice(lane, w.computed(condition.Taint(lane), 1), v.Type)
 	}
 }
 

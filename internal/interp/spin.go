@@ -2,6 +2,7 @@ package interp
 
 import (
 	"fmt"
+	"hash/maphash"
 	"slices"
 
 	"github.com/simtbox/simtbox/internal/report"
@@ -20,6 +21,8 @@ type round struct {
 	polls, barriers, version uint64
 	// state is a hash of the lanes and of what steers them, or 0.
 	state uint64
+	// stacks is a hash of the lanes' stacks, or 0. It is taken only when nothing else has changed.
+	stacks uint64
 }
 
 // idleness is what a warp was last found idle in.
@@ -63,12 +66,28 @@ func (w *Warp) goRound(f *frame, loop *loop) bool {
 		}
 	}
 	idle := now.state == last.state && now.version == last.version
+	if idle && b.StackUsed > 0 {
+		now.stacks = w.hashStacks()
+		idle = now.stacks == last.stacks
+	}
 	if idle {
 		w.idle = idleness{now.version, now.barriers != last.barriers}
 	}
 	*last = now
 	return idle
 }
+
+func (w *Warp) hashStacks() (hash uint64) {
+	e, used := w.execution, w.Block.StackUsed
+	for lane := range w.Active.Lanes() {
+		stack, _ := e.Memory.Slice(w.StackBase(lane)+e.Kernel.StackSize-used, uint64(used))
+		hash = mix(hash + maphash.Bytes(stackSeed, stack))
+	}
+	return hash | 1
+}
+
+// stackSeed differs between runs, which is harmless: hashes are only compared.
+var stackSeed = maphash.MakeSeed()
 
 func (w *Warp) isIdle() bool { return w.state != exited && w.idle.version == w.execution.version }
 

@@ -15,6 +15,8 @@ type Taint struct {
 	Origin *Origin
 	// Computed is the first operation that did more than move the bits, or nil.
 	Computed *Site
+	// chosen tells that the value is a defined one, and only the choice of it is not.
+	chosen bool
 }
 
 // Origin is where undefined bits entered a register.
@@ -99,10 +101,30 @@ func (r *Register) unsettled(mask Mask) Mask {
 
 // computed is the taint of a result that depends on all of an operand's undefined bits.
 func (w *Warp) computed(operand Taint, bits uint64) Taint {
-	if operand.Bits = bits; operand.Computed == nil {
+	if operand.Bits, operand.chosen = bits, false; operand.Computed == nil {
 		operand.Computed = w.Site()
 	}
 	return operand
+}
+
+// taintChoice makes a lane's value undefined, because the condition that chose it was.
+func (r *Register) taintChoice(lane int, condition Taint, t ir.Type) {
+	condition.Bits, condition.chosen = allBits(t), r.Taint(lane).isSound()
+	r.SetTaint(lane, condition)
+}
+
+// isSound reports whether a value is one that the program has worked out from defined bits.
+func (t Taint) isSound() bool { return t.Bits == 0 || t.chosen }
+
+// safeToRead gives the lanes whose undefined address only chooses what a load
+// gives: one of several variables, as in a > b ? a : b of structs, or an entry of a constant table.
+func (r *Register) safeToRead(mask Mask) (safe Mask) {
+	for lane := range (r.Undefined & mask).Lanes() {
+		if object := r.objectAt(lane); r.taints[lane].chosen || object != nil && object.Constant {
+			safe |= Lane(lane)
+		}
+	}
+	return safe
 }
 
 func allBits(t ir.Type) uint64 { return math.MaxUint64 >> (64 - 8*t.Size()) }
@@ -111,6 +133,7 @@ func allBits(t ir.Type) uint64 { return math.MaxUint64 >> (64 - 8*t.Size()) }
 func (w *Warp) spreadTaint(v *ir.Value, result, a, b *Register) {
 	for lane := range ((a.Undefined | b.Undefined) & w.Active).Lanes() {
 		x, y := a.Taint(lane), b.Taint(lane)
+		chosen := x.isSound() && y.isSound()
 		bits, onlyMoves := undefinedBits(v.Op, a.Bits[lane], b.Bits[lane], x.Bits, y.Bits)
 		if x.Bits == 0 || x.Computed == nil && y.Computed != nil {
 			x = y
@@ -118,6 +141,7 @@ func (w *Warp) spreadTaint(v *ir.Value, result, a, b *Register) {
 		if x.Bits = bits & allBits(v.Type); !onlyMoves {
 			x = w.computed(x, x.Bits)
 		}
+		x.chosen = chosen
 		result.SetTaint(lane, x)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
 )
@@ -76,6 +77,9 @@ func (e *Execution) threadList(threads []int) string {
 // firstHostAddress is above any address that a null pointer with a small offset gives.
 const firstHostAddress = 4096
 
+// farOff is a distance before an object at which the address may have wrapped around instead.
+const farOff = 1 << 30
+
 // Stray explains a lane's access that misses its object, or has none.
 func (w *Warp) Stray(a *Access, lane int) report.Finding {
 	object, address := a.Object(lane), a.Address(lane)
@@ -88,6 +92,9 @@ func (w *Warp) Stray(a *Access, lane int) report.Finding {
 		kind, message = report.HostPointer, fmt.Sprintf("%s through a host pointer; the device can reach only memory from aclrtMalloc", deed)
 	case object == nil:
 		message = fmt.Sprintf("%s address %#x, which is in no buffer", deed, address)
+	case object.Space != Host && (address == ir.ForeignAddress || object.Offset(w, lane, address) < -farOff):
+		message = fmt.Sprintf("%s %s at an index that is over 1 GiB outside %s",
+			deed, object.Label(), object.Extent(w.Site().Location().File))
 	default:
 		offset := object.Offset(w, lane, address)
 		deed += " " + object.Element(offset, a.Size)
