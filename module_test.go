@@ -170,3 +170,32 @@ func TestModuleOfFormatVersion1(t *testing.T) {
 		t.Error("half a module was accepted")
 	}
 }
+
+func TestReplayOfAProgramKeepsItsInput(t *testing.T) {
+	program, err := simtbox.Compile(t.Context(), simtbox.Source{Files: map[string]string{"main.asc": `
+#include <cstdio>
+#include "acl/acl.h"
+__global__ void put(int* out, int value) { out[threadIdx.x] = value; }
+int main() {
+    int* out;
+    aclInit(nullptr);
+    aclrtSetDevice(0);
+    aclrtMalloc((void**)&out, 128, ACL_MEM_MALLOC_HUGE_FIRST);
+    put<<<1, 32, 0, nullptr>>>(out, getchar());
+    return aclrtSynchronizeDevice();
+}`}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	replay, report, err := program.Replay(t.Context(), simtbox.Options{Stdin: strings.NewReader("A")})
+	if err != nil || report.Status != simtbox.StatusOK {
+		t.Fatalf("got %+v, %v", report, err)
+	}
+	recording, err := replay.Record(t.Context(), simtbox.Focus{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if touch, err := replay.LastWriter(t.Context(), recording, "out[5]", recording.Total, 0); err != nil || touch == nil || touch.Value != "65" {
+		t.Errorf("got %+v, %v", touch, err)
+	}
+}
