@@ -93,9 +93,6 @@ func defaultCacheDir() (string, error) {
 // LLVMDir is the installation in use, for another Toolchain's Config.
 func (t *Toolchain) LLVMDir() string { return t.llvm.root }
 
-// CacheDir is the cache's folder.
-func (t *Toolchain) CacheDir() string { return t.cache.Dir }
-
 // MachineCodeDir is a folder for wazero's compiled code, within the cache's size limit.
 func (t *Toolchain) MachineCodeDir() string { return filepath.Join(t.cache.Dir, cache.MachineCode) }
 
