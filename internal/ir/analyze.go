@@ -73,12 +73,13 @@ func (b *Block) IsHeader() bool { return b.Loop != nil && b.Loop.Header == b }
 // edge changes no dominator.
 func (f *Func) findDominators() {
 	for _, b := range f.Blocks {
-		b.Dominator = nil
+		var dominator *Block
 		for _, pred := range slices.Backward(b.Preds) {
 			if pred.Index < b.Index {
-				b.Dominator = CommonDominator(b.Dominator, pred)
+				dominator = commonDominator(dominator, pred)
 			}
 		}
+		b.setDominator(dominator)
 	}
 	sizes := make([]int32, len(f.Blocks))
 	for i, b := range slices.Backward(f.Blocks) {
@@ -96,13 +97,32 @@ func (f *Func) findDominators() {
 	}
 }
 
-// CommonDominator is the last block that dominates both; a may be nil.
-func CommonDominator(a, b *Block) *Block {
+// setDominator gives the jumps the lengths of a skew binary number's digits.
+func (b *Block) setDominator(parent *Block) {
+	if b.Dominator, b.domJump, b.domDepth = parent, b, 0; parent == nil {
+		return
+	}
+	b.domJump, b.domDepth = parent, parent.domDepth+1
+	if far := parent.domJump; parent.domDepth-far.domDepth == far.domDepth-far.domJump.domDepth {
+		b.domJump = far.domJump
+	}
+}
+
+// commonDominator is the last block that dominates both; a may be nil.
+func commonDominator(a, b *Block) *Block {
 	for a != nil && a != b {
-		if a.Index > b.Index {
+		if a.domDepth < b.domDepth {
+			a, b = b, a
+		}
+		switch {
+		case a.domDepth > b.domDepth && a.domJump.domDepth >= b.domDepth:
+			a = a.domJump
+		case a.domDepth > b.domDepth:
 			a = a.Dominator
-		} else {
-			b = b.Dominator
+		case a.domJump != b.domJump:
+			a, b = a.domJump, b.domJump
+		default:
+			a, b = a.Dominator, b.Dominator
 		}
 	}
 	return b

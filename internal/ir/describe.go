@@ -86,6 +86,11 @@ func checkDescription(d *hostabi.Description) error {
 			return fmt.Errorf("there is no object %d", reference.Object)
 		}
 	}
+	for _, kernel := range d.Kernels {
+		if i := slices.IndexFunc(kernel.Params, isBadParam); i >= 0 {
+			return fmt.Errorf("parameter %q of kernel %q has a bad size or way of passing", kernel.Params[i].Name, kernel.Name)
+		}
+	}
 	heights := make([]int, len(d.Types)+1)
 	for i, t := range d.Types {
 		if typeHeight(d, hostabi.TypeID(i+1), heights, 0) > maxTypeDepth {
@@ -93,6 +98,13 @@ func checkDescription(d *hostabi.Description) error {
 		}
 	}
 	return nil
+}
+
+func isBadParam(p hostabi.Param) bool {
+	if p.Pass == hostabi.PassValue || p.Pass == hostabi.PassSigned {
+		return p.Size < 1 || p.Size > 8
+	}
+	return p.Pass != hostabi.PassAddress && p.Pass != hostabi.PassNothing
 }
 
 // typeHeight is how deep a type's members nest; heights remembers it by id.

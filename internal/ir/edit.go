@@ -77,18 +77,57 @@ func (v *Value) Calls(i hostabi.Import) bool { return v.Op == Intrinsic && v.Aux
 
 // RemoveCopies drops every Copy, and every phi that can have only one value.
 func (f *Func) RemoveCopies() {
-	for changed := true; changed; {
-		changed = false
+	f.collapsePhis()
+	isCopy := func(v *Value) bool { return v.Op == Copy }
+	for _, b := range f.Blocks {
+		b.Phis, b.Values = slices.DeleteFunc(b.Phis, isCopy), slices.DeleteFunc(b.Values, isCopy)
+		b.EachUse(func(_ *Value, use **Value) { *use = (*use).Resolve() })
+	}
+}
+
+// collapsePhis starts with sweeps, which settle nearly all code. They would take
+// quadratic time on a chain of phis that each depend on a later one.
+func (f *Func) collapsePhis() {
+	const sweeps = 4
+	for range sweeps {
+		changed := false
 		for _, b := range f.Blocks {
 			for _, phi := range b.Phis {
 				changed = phi.CollapsePhi() || changed
 			}
 		}
+		if !changed {
+			return
+		}
 	}
-	isCopy := func(v *Value) bool { return v.Op == Copy }
+	var work []*Value
+	users := map[*Value][]*Value{}
 	for _, b := range f.Blocks {
-		b.Phis, b.Values = slices.DeleteFunc(b.Phis, isCopy), slices.DeleteFunc(b.Values, isCopy)
-		b.EachUse(func(_ *Value, use **Value) { *use = (*use).Resolve() })
+		for _, phi := range b.Phis {
+			work = append(work, phi)
+			for _, arg := range phi.Args {
+				users[arg.Resolve()] = append(users[arg.Resolve()], phi)
+			}
+		}
+	}
+	queued := map[*Value]bool{}
+	for ; len(work) > 0; work = work[1:] {
+		phi := work[0]
+		if queued[phi] = false; !phi.CollapsePhi() {
+			continue
+		}
+		// Only a phi that used both can have fewer values now, so the shorter list has it.
+		target := phi.Resolve()
+		few, many := users[phi], users[target]
+		if len(few) > len(many) {
+			few, many = many, few
+		}
+		users[target] = append(many, few...)
+		for _, user := range append(slices.Clip(few), target) {
+			if !queued[user] {
+				queued[user], work = true, append(work, user)
+			}
+		}
 	}
 }
 

@@ -92,7 +92,9 @@ type Block struct {
 	// Dominator is the immediate dominator, or nil for the entry.
 	Dominator *Block
 
-	domEnter, domLeave int32
+	domEnter, domLeave, domDepth int32
+	// domJump is a dominator further up, by which any is reached in logarithmic time.
+	domJump *Block
 }
 
 // Loop is the blocks from Header to Last. Beside the cycle itself it holds the

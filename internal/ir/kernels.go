@@ -11,6 +11,8 @@ import (
 
 const (
 	maxKernels = 4096
+	// maxCallSteps bounds the time and memory that finding the kernels' needs takes.
+	maxCallSteps = 4 << 20
 	// unboundedStack is what a thread gets for recursion and dynamic frames.
 	unboundedStack = 16 << 10
 	sharedAlign    = 32
@@ -30,6 +32,8 @@ type needs struct {
 type callGraph struct {
 	*Module
 	needs map[*Func]*needs
+	// steps counts the edges that have been followed, for all kernels together.
+	steps *int
 }
 
 func (ld *loader) findKernels() error {
@@ -42,14 +46,16 @@ func (ld *loader) findKernels() error {
 			exports[export.Name] = ld.Funcs[export.Index]
 		}
 	}
-	graph := callGraph{ld.Module, map[*Func]*needs{}}
+	graph := callGraph{ld.Module, map[*Func]*needs{}, new(int)}
 	for _, described := range ld.Description.Kernels {
 		f := exports[described.Export]
 		if f == nil || f.Result != wasm.Void || countArguments(described) != len(f.Params)-1 {
 			return fmt.Errorf("kernel %q has no export that matches its description", described.Name)
 		}
 		kernel := &Kernel{Kernel: described, Func: f}
-		graph.placeShared(kernel)
+		if !graph.placeShared(kernel) {
+			return fmt.Errorf("the module is too large: its kernels together reach more than %d calls", maxCallSteps)
+		}
 		all := graph.measure(f)
 		stack := all.stack
 		if kernel.Unbounded = all.unbounded; all.unbounded {
@@ -71,16 +77,6 @@ func countArguments(kernel hostabi.Kernel) (n int) {
 }
 
 func roundUp(n, unit uint64) uint64 { return (n + unit - 1) / unit * unit }
-
-// Targets gives the table's entries that a CallIndirect can reach, by index.
-func (m *Module) Targets(call *Value) (indices []int) {
-	for i, f := range m.Table {
-		if f != nil && uint64(f.Signature) == call.Aux {
-			indices = append(indices, i)
-		}
-	}
-	return indices
-}
 
 func (g callGraph) of(f *Func) *needs {
 	if n := g.needs[f]; n != nil {
@@ -120,11 +116,15 @@ func (g callGraph) measure(f *Func) *needs {
 	return n
 }
 
-func (g callGraph) placeShared(kernel *Kernel) {
+// placeShared gives false if that takes too many steps.
+func (g callGraph) placeShared(kernel *Kernel) bool {
 	kernel.SharedOffsets = map[int]uint32{}
 	seen := map[*Func]bool{kernel.Func: true}
 	for work := []*Func{kernel.Func}; len(work) > 0; work = work[1:] {
 		n := g.of(work[0])
+		if *g.steps += len(n.callees) + len(n.shared); *g.steps > maxCallSteps {
+			return false
+		}
 		for _, object := range n.shared {
 			kernel.SharedOffsets[object] = 0
 		}
@@ -143,4 +143,5 @@ func (g callGraph) placeShared(kernel *Kernel) {
 		end = min(start+uint64(object.Size), maxFrame)
 	}
 	kernel.StaticShared = uint32(roundUp(end, sharedAlign))
+	return true
 }

@@ -2,6 +2,7 @@ package ir
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/simtbox/simtbox/hostabi"
@@ -49,6 +50,12 @@ func (ld *loader) lift(f *Func, source *wasm.Func) error {
 		return errTooLarge
 	}
 	ld.budget -= f.NumValues + f.NumBlocks
+	// Passes visit a block once for each loop around it.
+	for _, loop := range f.Loops {
+		if ld.budget -= loop.Last.Index - loop.Header.Index; ld.budget < 0 {
+			return errTooLarge
+		}
+	}
 	f.sinkLoopTails()
 	f.measureFrame(l.stackPointers)
 	return checkCombineOps(f)
@@ -132,6 +139,7 @@ func (l *lifter) instruction(in wasm.Instruction) {
 	case info.Class == wasm.Numeric:
 		l.push(l.emit(in.Op, info.Result, l.popAll(info.Params)...))
 	case info.Class >= wasm.Load:
+		l.checkAccess(in)
 		args := append([]*Value{nil}, l.popAll(info.Params[1:])...)
 		args[0] = l.popAddress(in)
 		v := l.emit(in.Op, info.Result, args...)
@@ -141,6 +149,17 @@ func (l *lifter) instruction(in wasm.Instruction) {
 		l.control(in)
 	default:
 		l.other(in)
+	}
+}
+
+func (l *lifter) checkAccess(in wasm.Instruction) {
+	switch info := in.Op.Info(); {
+	case len(l.Binary.Memories) == 0:
+		l.code.Fail("%s needs a memory, but the module has none", in.Op)
+	case 1<<in.Align > info.Size || info.Class >= wasm.AtomicLoad && 1<<in.Align != info.Size:
+		l.code.Fail("%s cannot have the alignment %d", in.Op, 1<<in.Align)
+	case l.pointer == wasm.I32 && in.Bits > math.MaxUint32:
+		l.code.Fail("the offset of %s has more than 32 bits", in.Op)
 	}
 }
 

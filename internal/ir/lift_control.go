@@ -197,6 +197,11 @@ func (l *lifter) branchTable(in wasm.Instruction) {
 			runs = append(runs, tableRun{i, target})
 		}
 	}
+	// One instruction could otherwise make millions of blocks before they are counted.
+	if len(runs) > maxTableSize {
+		l.code.Fail("a br_table has more than %d cases", maxTableSize)
+		return
+	}
 	l.search(index, runs)
 }
 

@@ -157,9 +157,12 @@ func (ld *loader) declareFuncs() error {
 }
 
 func (ld *loader) fillTable() error {
-	for _, element := range ld.Binary.Elements {
+	for i, element := range ld.Binary.Elements {
 		if !element.Active {
 			continue
+		}
+		if element.Offset.Op != wasm.I32Const && element.Offset.Op != wasm.I64Const {
+			return fmt.Errorf("element segment %d has no constant offset", i)
 		}
 		first := element.Offset.Bits
 		end := first + uint64(len(element.Funcs))
@@ -170,9 +173,16 @@ func (ld *loader) fillTable() error {
 		for i, index := range element.Funcs {
 			if imported, ok := ld.imports[index]; ok && lastCombineOp[imported] != 0 {
 				return fmt.Errorf("the import %s cannot be called through a table", imported)
-			} else if index != wasm.NoFunc {
+			}
+			if ld.Table[int(first)+i] = nil; index != wasm.NoFunc {
 				ld.Table[int(first)+i] = ld.Funcs[index]
 			}
+		}
+	}
+	ld.targets = map[uint64][]int{}
+	for i, f := range ld.Table {
+		if f != nil {
+			ld.targets[uint64(f.Signature)] = append(ld.targets[uint64(f.Signature)], i)
 		}
 	}
 	return nil

@@ -23,7 +23,13 @@ type Module struct {
 	// Globals are the initial values, as bits.
 	Globals []uint64
 	Kernels []*Kernel
+
+	// targets has the table's indices by signature.
+	targets map[uint64][]int
 }
+
+// Targets gives the table's entries that a CallIndirect can reach, by index.
+func (m *Module) Targets(call *Value) []int { return m.targets[call.Aux] }
 
 // Kernel is an entry point, with what it needs of the device.
 type Kernel struct {

@@ -13,6 +13,9 @@ const Header = "\x00asm\x01\x00\x00\x00"
 // maxLocals is the limit that web engines agree on.
 const maxLocals = 50000
 
+// tagSection declares exceptions.
+const tagSection SectionID = 13
+
 var sectionOrder = []SectionID{
 	TypeSection, ImportSection, FunctionSection, TableSection, MemorySection, GlobalSection,
 	ExportSection, StartSection, ElementSection, DataCountSection, CodeSection, DataSection,
@@ -26,7 +29,9 @@ func Decode(binary []byte) (*Module, error) {
 	d := decoder{Module: &Module{}, Reader: NewReader(binary[len(Header):], uint32(len(Header)))}
 	for allowed := sectionOrder; d.More(); {
 		id := SectionID(d.Byte())
-		if id != CustomSection {
+		if id == tagSection {
+			d.Fail("exception handling is not supported")
+		} else if id != CustomSection {
 			place := slices.Index(allowed, id)
 			if place < 0 {
 				d.Fail("unknown, repeated or misplaced section %d", id)
@@ -73,7 +78,7 @@ func (d decoder) section(id SectionID) {
 	case GlobalSection:
 		d.Globals = append(d.Globals, list(d.Reader, d.global)...)
 	case ExportSection:
-		d.Exports = list(d.Reader, d.export)
+		d.exports()
 	case StartSection:
 		start := d.index(len(d.Funcs), "function")
 		d.Start = &start
@@ -167,10 +172,17 @@ func (d decoder) constant() Constant {
 	return constant
 }
 
-func (d decoder) export() Export {
-	export := Export{Name: d.Name(), Kind: ExternKind(d.Byte())}
-	export.Index = d.index(d.spaceSize(export.Kind), "exported item")
-	return export
+func (d decoder) exports() {
+	seen := map[string]bool{}
+	d.Exports = list(d.Reader, func() Export {
+		export := Export{Name: d.Name(), Kind: ExternKind(d.Byte())}
+		if seen[export.Name] {
+			d.Fail("two exports are named %.100q", export.Name)
+		}
+		seen[export.Name] = true
+		export.Index = d.index(d.spaceSize(export.Kind), "exported item")
+		return export
+	})
 }
 
 func (d decoder) element() Element {
@@ -193,8 +205,11 @@ func (d decoder) element() Element {
 		if flags&expressions == 0 {
 			return d.index(len(d.Funcs), "function")
 		}
-		if entry := d.constant(); entry.Op == RefFunc && entry.Bits < uint64(len(d.Funcs)) {
+		entry := d.constant()
+		if entry.Op == RefFunc && entry.Bits < uint64(len(d.Funcs)) {
 			return uint32(entry.Bits)
+		} else if entry.Op != RefNull {
+			d.Fail("an entry of a table is neither a function nor null")
 		}
 		return NoFunc
 	})

@@ -44,8 +44,11 @@ func (r *Reader) Instruction() Instruction {
 	case typeList:
 		list(r, r.Type)
 	case signedConstant:
-		if in.Bits = uint64(r.S64()); in.Op == I32Const {
-			in.Bits = uint64(uint32(in.Bits))
+		n := r.S64()
+		if in.Bits = uint64(n); in.Op == I32Const {
+			if in.Bits = uint64(uint32(n)); n != int64(int32(n)) {
+				r.Fail("number too large")
+			}
 		}
 	case fourBytes:
 		in.Bits = littleEndian(r.Bytes(4))

@@ -3,14 +3,8 @@ package wasm
 // The vector instructions that lowered code uses. They are written, never read.
 const (
 	V128Load                  Opcode = 0x200
-	V128Load8x8S              Opcode = 0x201
-	V128Load8x8U              Opcode = 0x202
 	V128Load16x4S             Opcode = 0x203
 	V128Load16x4U             Opcode = 0x204
-	V128Load32x2S             Opcode = 0x205
-	V128Load32x2U             Opcode = 0x206
-	V128Load32Splat           Opcode = 0x209
-	V128Load64Splat           Opcode = 0x20a
 	V128Store                 Opcode = 0x20b
 	V128Const                 Opcode = 0x20c
 	I8x16Shuffle              Opcode = 0x20d
@@ -55,13 +49,7 @@ const (
 	V128Or                    Opcode = 0x250
 	V128Xor                   Opcode = 0x251
 	V128Bitselect             Opcode = 0x252
-	V128AnyTrue               Opcode = 0x253
-	V128Load32Lane            Opcode = 0x256
-	V128Load64Lane            Opcode = 0x257
-	V128Store32Lane           Opcode = 0x25a
-	V128Store64Lane           Opcode = 0x25b
 	V128Load32Zero            Opcode = 0x25c
-	V128Load64Zero            Opcode = 0x25d
 	F32x4DemoteF64x2Zero      Opcode = 0x25e
 	F64x2PromoteLowF32x4      Opcode = 0x25f
 	I8x16Popcnt               Opcode = 0x262
@@ -91,9 +79,7 @@ const (
 	I32x4MaxS                 Opcode = 0x2b8
 	I32x4MaxU                 Opcode = 0x2b9
 	I64x2ExtendLowI32x4S      Opcode = 0x2c7
-	I64x2ExtendHighI32x4S     Opcode = 0x2c8
 	I64x2ExtendLowI32x4U      Opcode = 0x2c9
-	I64x2ExtendHighI32x4U     Opcode = 0x2ca
 	I64x2Shl                  Opcode = 0x2cb
 	I64x2ShrS                 Opcode = 0x2cc
 	I64x2ShrU                 Opcode = 0x2cd
@@ -106,10 +92,6 @@ const (
 	I64x2GtS                  Opcode = 0x2d9
 	I64x2LeS                  Opcode = 0x2da
 	I64x2GeS                  Opcode = 0x2db
-	I64x2ExtmulLowI32x4S      Opcode = 0x2dc
-	I64x2ExtmulHighI32x4S     Opcode = 0x2dd
-	I64x2ExtmulLowI32x4U      Opcode = 0x2de
-	I64x2ExtmulHighI32x4U     Opcode = 0x2df
 	F32x4Abs                  Opcode = 0x2e0
 	F32x4Neg                  Opcode = 0x2e1
 	F32x4Sqrt                 Opcode = 0x2e3
