@@ -104,7 +104,7 @@ func TestSeveralFiles(t *testing.T) {
 		"b.cu": "#include \"inc/common.h\"\n__aicore__ int own() { return 200; }\nstatic __global__ void kernel(int* p, int n) { *p = own() + next(n) + calls; }\n" +
 			"static" + launchOne + "int second() { return launch(2); }",
 		"c.cpp":    "#include <common.h>\n__gm__ int calls;\n__aicore__ int next(int n) { ++calls; return n + STEP; }",
-		"main.cpp": "#include <cstdio>\n#include <common.h>\nint main() { aclInit(0); aclrtSetDevice(0); printf(\"%d\", first()); printf(\" %d\", second()); }",
+		"main.cpp": "#include <cstdio>\n#include \"acl/acl.h\"\ntypedef uint16_t half;\nint first(), second();\nint main() { aclInit(0); aclrtSetDevice(0); printf(\"%d\", first()); printf(\" %d\", second()); }",
 	})
 	for _, host := range hosts {
 		if got := output(t, dir, "run", "--host", host, "-I", "inc", "-D", "STEP=10", "a.asc", "b.cu", "c.cpp", "main.cpp"); got != "111 214" {

@@ -224,7 +224,7 @@ func (b *build) attempt(ctx context.Context, steps func(context.Context) error) 
 			if err := b.readFiles(); err != nil {
 				return nil, err
 			}
-		case !b.exact && diagnose.ClashesWithLibrary(parsed):
+		case !b.exact && diagnose.ClashesWithLibrary(parsed, slices.ContainsFunc(b.sources, b.isPlain)):
 			b.exact = true
 		case b.files.ReconcileArms(parsed):
 		default:

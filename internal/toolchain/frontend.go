@@ -15,6 +15,7 @@ import (
 	"github.com/simtbox/simtbox/internal/toolchain/cache"
 	"github.com/simtbox/simtbox/internal/toolchain/diagnose"
 	"github.com/simtbox/simtbox/internal/toolchain/lazy"
+	"github.com/simtbox/simtbox/internal/toolchain/source"
 )
 
 // prepare makes the scratch folder, and the view of the files that clang gets.
@@ -95,6 +96,16 @@ func (b *build) configuresLibrary() bool {
 	return slices.ContainsFunc(names, libraryOption().MatchString)
 }
 
+// isPlain tells ordinary C++, which may use the device library's names for itself, from Ascend C.
+func (b *build) isPlain(file *source.File) bool {
+	if ending := strings.ToLower(path.Ext(file.Name)); b.options.Ascend || ending == ".asc" || ending == ".cu" {
+		return false
+	}
+	forced := slices.ContainsFunc(b.options.Includes, func(name string) bool { return b.namesDevice(b.files.File(name)) })
+	usesLibrary := slices.ContainsFunc(file.Reach(), func(reached *source.File) bool { return strings.Contains(reached.Text, "simt_api/") })
+	return !forced && !usesLibrary && !b.namesDevice(file)
+}
+
 // pass is one side's run of the front end.
 type pass struct {
 	name string
@@ -154,6 +165,9 @@ func (b *build) compile(ctx context.Context, p pass, prelude []string, source in
 		"-cuid=" + b.unitID(source), "-main-file-name", "./" + path.Base(name), "-sys-header-deps", "-header-include-file", headerList,
 		"-o", b.unit(source, p.extension), name,
 	})
+	if b.exact && b.isPlain(b.sources[source]) && !b.files.Computed {
+		args = append(args, "-U__SIMTBOX__")
+	}
 	for _, folder := range b.request.IncludeDirs {
 		args = append(args, "-I"+folder)
 	}

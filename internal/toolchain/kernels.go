@@ -30,15 +30,15 @@ var llcOptions = strings.Fields(`-O1 -filetype=obj -mcpu=mvp -mattr=+atomics,` +
 // deviceWords are the marks of a file that has something for the device.
 var deviceWords = []string{"__global__", "__aicore__", "__gm__", "__ubuf__"}
 
-func (b *build) hasDeviceCode(file *source.File) bool {
+func (b *build) namesDevice(file *source.File) bool {
 	inDefine := func(word string) bool { return strings.Contains(strings.Join(b.request.Defines, " "), word) }
-	return b.files.Computed || mentions(file.Reach(), deviceWords...) || slices.ContainsFunc(deviceWords, inDefine)
+	return mentions(file.Reach(), deviceWords...) || slices.ContainsFunc(deviceWords, inDefine)
 }
 
 // deviceIR runs the device pass, and gives the IR of each file that has some.
 func (b *build) deviceIR(ctx context.Context) (units [][]byte, err error) {
 	sources := slices.DeleteFunc(b.allSources(), func(i int) bool {
-		return b.request.Target != KernelsOnly && !b.hasDeviceCode(b.sources[i])
+		return b.request.Target != KernelsOnly && !b.files.Computed && !b.namesDevice(b.sources[i])
 	})
 	if len(sources) == 0 {
 		return nil, nil

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path"
 	"slices"
 	"strings"
 
@@ -85,23 +84,9 @@ func (t *Toolchain) CompileObject(ctx context.Context, request Request, options 
 	return object, err
 }
 
-// isAscend tells Ascend C from the ordinary C++ beside it, which the device library's names could clash with.
-func (b *build) isAscend() bool {
-	file := b.sources[0]
-	if ending := strings.ToLower(path.Ext(file.Name)); b.options.Ascend || ending == ".asc" || ending == ".cu" {
-		return true
-	}
-	for _, reached := range b.files.Files {
-		if strings.Contains(reached.Text, "simt_api/") {
-			return true
-		}
-	}
-	return mentions(b.files.Files, deviceWords...)
-}
-
 func (b *build) object(ctx context.Context) error {
 	host := pass{name: "host", dialect: b.dialect.plain, args: []string{"-emit-obj"}, extension: ".o", plain: true}
-	if !b.isAscend() {
+	if b.isPlain(b.sources[0]) {
 		return b.compileAll(ctx, host, b.allSources())
 	}
 	host.dialect, host.plain = b.dialect.host, false

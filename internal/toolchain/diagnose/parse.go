@@ -48,10 +48,10 @@ var clash = lazy.Pattern(`is ambiguous|^redefinition|conflicting types|non-globa
 	`different language linkage|follows non-static|exception specification|^redeclaration|^typedef redefinition`)
 
 // ClashesWithLibrary reports whether an error may be due only to a precompiled
-// standard header that the program did not ask for.
-func ClashesWithLibrary(findings []report.Finding) bool {
+// header that the program did not ask for: a standard one, or with ownToo the device library.
+func ClashesWithLibrary(findings []report.Finding, ownToo bool) bool {
 	inLibrary := func(note report.Note) bool {
-		return note.File != "" && !debuginfo.IsUserFile(note.File) && !strings.HasPrefix(note.File, debuginfo.HeaderDirectory)
+		return note.File != "" && !debuginfo.IsUserFile(note.File) && (ownToo || !strings.HasPrefix(note.File, debuginfo.HeaderDirectory))
 	}
 	return slices.ContainsFunc(findings, func(f report.Finding) bool {
 		return f.Severity == report.Error && clash().MatchString(f.Message) && slices.ContainsFunc(f.Notes, inLibrary)

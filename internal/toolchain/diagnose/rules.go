@@ -28,6 +28,7 @@ var rules = []struct {
 	{lazy.Pattern(`__host__ function '(.+)' in __`), "'$1' is a host function, and " + deviceCallRule},
 	{lazy.Pattern(`__global__ function '(.+)' in __(global|device|host__ __device)__`),
 		"'$1' is a kernel, which only host code can launch; " + deviceCallRule},
+	{lazy.Pattern(`^device-side kernel call`), "this is a kernel, which only host code can launch; " + deviceCallRule},
 	{lazy.Pattern(`^call to global function '(.+)' not configured`),
 		"'$1' is a kernel, which host code can only launch: $1<<<grid, block, dyn_ubuf_size, stream>>>(...)"},
 	{lazy.Pattern(`^kernel call to non-global function '(.+)'`), "'$1' is not a kernel; only a __global__ function is launched with <<<>>>"},

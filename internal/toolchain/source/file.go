@@ -80,8 +80,9 @@ func (f *File) span(line int) (start, end int) {
 	switch {
 	case line < 1 || line > len(f.lineStarts):
 		return len(f.Text), len(f.Text)
+	// The end of the file counts as the last line's line feed.
 	case line == len(f.lineStarts):
-		return f.lineStarts[line-1], len(f.Text)
+		return f.lineStarts[line-1], len(f.Text) + 1
 	}
 	return f.lineStarts[line-1], f.lineStarts[line]
 }

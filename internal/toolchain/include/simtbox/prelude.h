@@ -1,4 +1,9 @@
 // What every file sees before its first line, after the macros of the command line.
+#ifdef __SIMTBOX__
 #include "builtins.h"
 
 #include "../simt_api/asc_simt.h"
+#elif defined(__SIMTBOX_SANDBOX__)
+// Ordinary C++ gets only the data model.
+#include "sandbox/lp64.h"
+#endif
