@@ -71,6 +71,14 @@ func (c *core) trapped(err error) *stop {
 	return &stop{err: err}
 }
 
+// atKernel is an error of a launch as a whole.
+func atKernel(launch *machine.Launch, kind report.Kind, message string) *report.Finding {
+	return &report.Finding{
+		Kind: kind, Severity: report.Error, Message: message, Count: 1, Kernel: launch.Kernel.Name,
+		Location: report.Location{File: launch.Kernel.File, Line: launch.Kernel.Line},
+	}
+}
+
 // explain gives the finding of a run that has stopped.
 func (r *run) explain(s *stop) (*report.Finding, error) {
 	if s.finding == nil {
@@ -78,7 +86,8 @@ func (r *run) explain(s *stop) (*report.Finding, error) {
 	}
 	if s.vague {
 		// The block has changed memory, so its second run counts only if it ends in the same place.
-		if again := r.interpret(*s.finding.Block); again != nil && again.Kind != report.Timeout && again.Line == s.finding.Line && again.File == s.finding.File {
+		again := r.interpret(*s.finding.Block)
+		if again != nil && again.Kind != report.Timeout && again.Line == s.finding.Line && again.File == s.finding.File {
 			return again, nil
 		}
 	}

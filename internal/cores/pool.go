@@ -4,6 +4,8 @@ package cores
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"sync"
 
 	"github.com/simtbox/simtbox/internal/lower"
@@ -45,17 +47,16 @@ func New(memory *machine.Memory, cores int) *Pool {
 // Run runs a launch to its end, or to the fault that ends it. The end of ctx is
 // a timeout fault. Several launches may run at once.
 func (p *Pool) Run(ctx context.Context, launch *machine.Launch, observer machine.Observer) (*report.Finding, error) {
-	code, err := p.compiled(launch)
-	if err != nil {
+	code, err := p.compiled(ctx, launch)
+	if errors.Is(err, errStillCompiling) {
+		return atKernel(launch, report.Timeout, fmt.Sprintf("kernel %s had not yet started", launch.Kernel.Name)), nil
+	} else if err != nil {
 		return nil, err
 	}
 	defer p.release(code)
 	r := &run{Launch: launch, pool: p, ctx: ctx, code: code, observer: observer}
 	return r.all()
 }
-
-// Close releases the instances. No launch may be running.
-func (p *Pool) Close() { p.programs.close() }
 
 // takeCore needs a place in room.
 func (p *Pool) takeCore() *core {

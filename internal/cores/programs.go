@@ -2,9 +2,11 @@ package cores
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"os"
+	"runtime/debug"
 	"slices"
 	"sync"
 
@@ -24,6 +26,8 @@ const maxPrograms = 256
 // dumpVariable names a file to which lower's listing after each pass is appended.
 const dumpVariable = "SIMTBOX_DUMP_PASSES"
 
+var errStillCompiling = errors.New("the kernel was still being compiled")
+
 // programs caches the compiled code of a pool.
 type programs struct {
 	lock    sync.Mutex
@@ -41,7 +45,8 @@ type programKey struct {
 // program is a kernel that is compiled for one shape of block.
 type program struct {
 	*lower.Program
-	once     sync.Once
+	// ready is closed when compiling has ended.
+	ready    chan struct{}
 	err      error
 	compiled wazero.CompiledModule
 	// instances is by the number of the core, which alone touches its element.
@@ -54,7 +59,9 @@ type instance struct {
 	run    api.Function
 }
 
-func (p *Pool) compiled(launch *machine.Launch) (*program, error) {
+// compiled gives a launch's code, which the caller must release. Compiling
+// cannot be stopped, so at the end of ctx it is left to finish by itself.
+func (p *Pool) compiled(ctx context.Context, launch *machine.Launch) (*program, error) {
 	key := programKey{launch.Module, launch.Kernel, launch.Block, math.MaxUint16}
 	if slices.Max(launch.Grid[:]) > math.MaxUint16 {
 		key.lastBlock = math.MaxUint32
@@ -63,10 +70,16 @@ func (p *Pool) compiled(launch *machine.Launch) (*program, error) {
 	if err != nil {
 		return nil, err
 	}
-	if code.once.Do(func() { code.err = p.compile(code, key) }); code.err != nil {
+	select {
+	case <-code.ready:
+		err = code.err
+	case <-ctx.Done():
+		err = errStillCompiling
+	}
+	if err != nil {
 		p.release(code)
 	}
-	return code, code.err
+	return code, err
 }
 
 func (p *Pool) acquire(key programKey) (*program, error) {
@@ -80,8 +93,13 @@ func (p *Pool) acquire(key programKey) (*program, error) {
 	code := p.byKey[key]
 	if code == nil {
 		p.makeRoom()
-		code = &program{}
+		code = &program{ready: make(chan struct{}), users: 1}
 		p.byKey[key] = code
+		go func() {
+			defer p.release(code)
+			code.err = p.compile(code, key)
+			close(code.ready)
+		}()
 	}
 	code.users++
 	return code, nil
@@ -116,9 +134,10 @@ func (code *program) close() {
 	}
 }
 
-func (ps *programs) close() {
-	if ps.runtime != nil {
-		_ = ps.runtime.Close(context.Background())
+// Close releases the instances. No launch may be running.
+func (p *Pool) Close() {
+	if p.runtime != nil {
+		_ = p.runtime.Close(context.Background())
 	}
 }
 
@@ -138,6 +157,11 @@ func (p *Pool) startRuntime() error {
 }
 
 func (p *Pool) compile(code *program, key programKey) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("BUG: lowering %s: %v\n%s", key.kernel.Name, cause, debug.Stack())
+		}
+	}()
 	config := lower.Config{
 		Block: key.block, LastBlock: key.lastBlock, Addresses: key.module.Addresses,
 		Base: p.memory.Base, Pages: uint32(len(p.memory.Mapping) / wasm.PageSize),

@@ -89,9 +89,13 @@ func (r *run) work(token int, first bool) {
 	}()
 	release, err := c.prepare()
 	if err != nil {
-		// The launch can do with fewer cores.
+		// The launch can do with fewer cores, unless its blocks wait for each other.
 		if first {
-			r.end(&stop{finding: &report.Finding{Kind: report.Limit, Severity: report.Error, Message: err.Error(), Count: 1, Kernel: r.Kernel.Name}})
+			r.end(&stop{finding: atKernel(r.Launch, report.Limit, err.Error())})
+		} else if r.code.Waits {
+			r.warn(noSite, func() report.Finding {
+				return *atKernel(r.Launch, report.Limit, "fewer blocks than on the chip can wait for each other: "+err.Error())
+			})
 		}
 		return
 	}
@@ -132,6 +136,8 @@ func (r *run) end(outcome *stop) {
 		r.outcome = outcome
 	}
 }
+
+const noSite = -1
 
 // warn reports a site's warning the first time that it arises.
 func (r *run) warn(site int, finding func() report.Finding) {

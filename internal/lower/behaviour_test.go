@@ -69,6 +69,9 @@ func TestKernelsMatchTheInterpreter(t *testing.T) {
 			done: out[t] = i * 1000 + j;`, 1, 96},
 		{"both arms load and store alike", `int x = out[t + 500]; out[t + 100] = t; asc_syncthreads();
 			if (t % 3) out[t] = out[100 + t % 7] * x + 1; else out[t] = out[100 + t % 7] - out[100 + t];`, 1, 64},
+		{"a truth value is used twice, many times over", `bool ok = out[t] == 0;
+			for (int i = 0; i < 40; i++) ok = (ok & (t <= i + 20)) | (ok & (t != i + 30));
+			if (ok) out[t] = 1;`, 1, 64},
 		{"warps wait for later warps", `int w = t / 32; if (w < 3) while (!flags[w + 1]) {} flags[w] = flags[w + 1] + 1;`, 1, 128},
 		{"a lock between warps and blocks", `if (t % 32 == 0) {
 			while (asc_atomic_cas(out, 0, 1)) {}
@@ -163,9 +166,17 @@ func TestFaultsNameTheirLineAndThread(t *testing.T) {
 }
 
 func TestEndlessLoopsStop(t *testing.T) {
-	for _, loop := range []string{`while (!zero) {}`, `while (!zero) asc_syncthreads();`, `while (!flags[t]) {}`, `for (int i = t; i != -1; i += zero) out[i]++;`} {
+	for _, loop := range []string{
+		`while (!zero) {}`, `while (!zero) asc_syncthreads();`, `while (flags[t] == zero) {}`, `for (int i = t; i < 64; i += zero) out[i]++;`,
+	} {
 		r, launch, _ := kernelCase{body: loop, blocks: 3, block: 64}.prepare(t)
 		pool := r.pool(variant{}, 2)
+		// A run that ends comes first, so that the time is not spent compiling.
+		launch.Args[1] = 1
+		if fault, err := pool.Run(t.Context(), launch, machine.NoObserver{}); fault != nil || err != nil {
+			t.Fatal(fault, err)
+		}
+		launch.Args[1] = 0
 		ctx, cancel := context.WithTimeout(t.Context(), 30*time.Millisecond)
 		if fault, err := pool.Run(ctx, launch, machine.NoObserver{}); err != nil || fault == nil || fault.Kind != report.Timeout || fault.Line != 3 {
 			t.Errorf("%s gives %+v, %v", loop, fault, err)

@@ -2,6 +2,7 @@ package lower
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/wasm"
@@ -141,4 +142,22 @@ func staysShared(v *ir.Value, shared map[*ir.Value]bool) bool {
 		}
 	}
 	return true
+}
+
+// dependsOn reports whether v is computed, in a few steps, from a value that pick accepts.
+func dependsOn(v *ir.Value, pick func(*ir.Value) bool, depth int) bool {
+	const widest = 16
+	for level := []*ir.Value{v}; depth >= 0; depth-- {
+		if slices.ContainsFunc(level, pick) {
+			return true
+		}
+		var below []*ir.Value
+		for _, v := range level {
+			if isPure(v) && len(below) < widest {
+				below = append(below, v.Args...)
+			}
+		}
+		level = below
+	}
+	return false
 }

@@ -35,7 +35,7 @@ func flattenBranches(f *function) {
 func mergeArms(b *builder, block *ir.Block) (changed bool) {
 	left, right := block.Succs[0], block.Succs[1]
 	for _, arm := range block.Succs {
-		if len(arm.Preds) != 1 || len(arm.Phis) > 0 || arm.Kind != ir.Jump || arm.Succs[0] != left.Succs[0] || arm.Loop != block.Loop || len(arm.Values) > 2*maxSpeculated {
+		if !isArmOf(arm, block) || arm.Kind != ir.Jump || arm.Succs[0] != left.Succs[0] || len(arm.Values) > 2*maxSpeculated {
 			return false
 		}
 	}
@@ -79,8 +79,12 @@ func sinkStore(b *builder, left, right *ir.Block) bool {
 	return true
 }
 
+func isArmOf(arm, branch *ir.Block) bool {
+	return len(arm.Preds) == 1 && len(arm.Phis) == 0 && arm.Loop == branch.Loop
+}
+
 func canSpeculate(arm, branch *ir.Block) bool {
-	return len(arm.Preds) == 1 && len(arm.Phis) == 0 && arm.Loop == branch.Loop && len(arm.Values) <= maxSpeculated &&
+	return isArmOf(arm, branch) && len(arm.Values) <= maxSpeculated &&
 		!slices.ContainsFunc(arm.Values, func(v *ir.Value) bool { return !isPure(v) }) &&
 		!slices.ContainsFunc(arm.Succs, (*ir.Block).IsHeader)
 }

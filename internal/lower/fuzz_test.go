@@ -48,7 +48,7 @@ func FuzzLower(f *testing.F) {
 		}
 		pool := r.pool(variant{width: append(widths, 0)[int(choice)%(len(widths)+1)]}, 1)
 		defer pool.Close()
-		ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
+		ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
 		defer cancel()
 		launch := r.launch(kernel.Name, machine.Dim3{2, 1, 1}, blocks[int(choice)/8%len(blocks)], args...)
 		if _, err := pool.Run(ctx, launch, machine.NoObserver{}); err != nil && !errors.Is(err, lower.ErrDeclined) {

@@ -69,7 +69,7 @@ func isPure(v *ir.Value) bool {
 		return true
 	}
 	if isVectorOp(v.Op) {
-		return v.Op > wasm.V128Store && (v.Op < wasm.V128Load32Lane || v.Op > wasm.V128Load64Zero)
+		return v.Op > wasm.V128Store && v.Op != wasm.V128Load32Zero
 	}
 	if ir.MayTrap(v.Op) {
 		return len(v.Args) == 2 && v.Args[1].Op == ir.Const && v.Args[1].Aux != 0 && signed(v.Args[1]) != -1
@@ -179,7 +179,7 @@ func resultType(op ir.Op, args []*ir.Value) ir.Type {
 	switch op {
 	case wasm.Select:
 		return args[0].Type
-	case wasm.I32x4ExtractLane, wasm.I32x4Bitmask, wasm.V128AnyTrue:
+	case wasm.I32x4ExtractLane, wasm.I32x4Bitmask:
 		return i32
 	case wasm.I64x2ExtractLane:
 		return i64

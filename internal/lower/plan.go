@@ -125,7 +125,8 @@ func advanceFatalBlocks(f *function) {
 }
 
 func findDoomed(f *function) []bool {
-	returns, traps := reaching(f, func(b *ir.Block) bool { return b.Kind == ir.Return }), reaching(f, func(b *ir.Block) bool { return b.Kind == ir.Trap })
+	returns := reaching(f, func(b *ir.Block) bool { return b.Kind == ir.Return })
+	traps := reaching(f, func(b *ir.Block) bool { return b.Kind == ir.Trap })
 	for i := range traps {
 		traps[i] = traps[i] && !returns[i]
 	}

@@ -66,11 +66,6 @@ func startsInnerCount(loop *ir.Loop, blocks []*ir.Block) bool {
 	})
 }
 
-// dependsOn reports whether v is computed, in a few steps, from a value that pick accepts.
-func dependsOn(v *ir.Value, pick func(*ir.Value) bool, depth int) bool {
-	return pick(v) || depth > 0 && isPure(v) && slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return dependsOn(arg, pick, depth-1) })
-}
-
 // finish resolves the variables, and shares the zeros that they may have added.
 func finish(f *function, variables *ir.Variables) {
 	variables.Finish(1<<31 - 1)

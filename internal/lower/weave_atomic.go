@@ -28,11 +28,10 @@ func (w *weaver) atomic(v *ir.Value) []*ir.Value {
 		do = func(_ *ir.Value, args []*ir.Value) *ir.Value { return w.touch(a, v.Op, args[0], 0, args[1:]...) }
 	case info.Class == wasm.AtomicLoad:
 		a.op = plainLoad(v.Type, info.Size, false)
-		if parts := w.load(a); w.width == 1 || !a.address.isUniform() {
-			return parts
-		} else {
-			return w.vectorsOfOperand(operand{t: v.Type, parts: parts})
+		if w.width > 1 && a.address.isUniform() {
+			return w.vectorsOfOperand(operand{t: v.Type, parts: w.load(a)})
 		}
+		return w.load(a)
 	case info.Class == wasm.AtomicStore:
 		a.op = plainStore(v.Args[1].Type, info.Size)
 		w.store(a, v.Args[1])
@@ -41,7 +40,8 @@ func (w *weaver) atomic(v *ir.Value) []*ir.Value {
 		do = func(_ *ir.Value, args []*ir.Value) *ir.Value { return w.updatePrivate(a, v, args) }
 	}
 	if update := updates[v.Op.UpdateBase()]; t == void && info.Class == wasm.AtomicUpdate && update != 0 && a.address.isUniform() && w.width > 1 {
-		return only(func() { do(nil, []*ir.Value{a.address.parts[0], w.total(update, operands[1])}) })()
+		do(nil, []*ir.Value{a.address.parts[0], w.total(update, operands[1])})
+		return nil
 	}
 	if a.private {
 		return w.eachLane(t, operands, do)
@@ -52,9 +52,10 @@ func (w *weaver) atomic(v *ir.Value) []*ir.Value {
 // total combines the active lanes' operands of an update, so that one instruction does for all.
 func (w *weaver) total(update ir.Op, o operand) *ir.Value {
 	neutral := w.constant(v128, 0)
-	if update == wasm.I32And {
+	switch update {
+	case wasm.I32And:
 		neutral = w.vectorOf(i32, -1)
-	} else if update == wasm.I32Sub {
+	case wasm.I32Sub:
 		update = wasm.I32Add
 	}
 	vectors := w.vectorsOfOperand(o)

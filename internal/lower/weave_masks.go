@@ -18,7 +18,22 @@ var wideCompares = map[ir.Op]ir.Op{
 
 // isLogic reports whether v combines two truth values, which are at hand.
 func (w *weaver) isLogic(v *ir.Value) bool {
-	return v.Op >= wasm.I32And && v.Op <= wasm.I32Xor && w.isAtHand(v) && w.thread().isBool(v.Args[0]) && w.thread().isBool(v.Args[1])
+	return isBitwise(v) && w.isAtHand(v) && w.thread().isBool(v.Args[0]) && w.thread().isBool(v.Args[1]) && termsLeft(v, maxTerms) >= 0
+}
+
+func isBitwise(v *ir.Value) bool { return v.Op >= wasm.I32And && v.Op <= wasm.I32Xor }
+
+// maxTerms bounds the conditions that are taken apart, since one that is used
+// twice is then computed twice.
+const maxTerms = 32
+
+func termsLeft(v *ir.Value, budget int) int {
+	for _, arg := range v.Args {
+		if budget >= 0 && (isBitwise(v) || v.Op == wasm.I32Eq) {
+			budget = termsLeft(arg, budget-1)
+		}
+	}
+	return budget
 }
 
 // isCondition reports whether v is a varying truth value whose masks cost nothing more.
@@ -28,7 +43,7 @@ func (w *weaver) isCondition(v *ir.Value) bool {
 
 // isNegation reports whether v says that a truth value at hand is false.
 func (w *weaver) isNegation(v *ir.Value) bool {
-	return v.Op == wasm.I32Eq && isConstOf(v.Args[1], 0) && w.isAtHand(v) && w.thread().isBool(v.Args[0])
+	return v.Op == wasm.I32Eq && isConstOf(v.Args[1], 0) && w.isAtHand(v) && w.thread().isBool(v.Args[0]) && termsLeft(v, maxTerms) >= 0
 }
 
 // bits gives a bit for each lane in which v is not zero.
