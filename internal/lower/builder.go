@@ -2,6 +2,7 @@ package lower
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/wasm"
@@ -111,7 +112,7 @@ func (b *builder) choose(condition, ifTrue, ifFalse *ir.Value) *ir.Value {
 }
 
 func (b *builder) value(op ir.Op, t ir.Type, aux uint64, args ...*ir.Value) *ir.Value {
-	return b.place(&ir.Value{ID: -1, Op: op, Type: t, Aux: aux, Args: args, Pos: b.pos})
+	return b.place(&ir.Value{ID: -1, Op: op, Type: t, Aux: aux, Args: slices.Clone(args), Pos: b.pos})
 }
 
 // place puts v at the end of the block, unless another value can stand for it.
