@@ -23,9 +23,9 @@ func UsersBranch(lines *debuginfo.Table, b *ir.Block) (pos ir.Pos, users bool) {
 	if b.Kind != ir.If {
 		return b.Pos, false
 	}
-	pos = conditionPos(b)
-	if lines.MadeUp(uint32(b.Pos)) {
-		return pos, !lines.InLibrary(uint32(pos))
+	// The jump's own line comes first: its condition may be worked out long before.
+	if pos = b.Pos; lines.MadeUp(uint32(pos)) {
+		pos = conditionPos(b)
 	}
-	return pos, !lines.InLibrary(uint32(b.Pos))
+	return pos, !lines.InLibrary(uint32(pos))
 }

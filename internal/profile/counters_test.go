@@ -171,6 +171,28 @@ func TestDivergenceAndBarriers(t *testing.T) {
 	}
 }
 
+func TestABranchCountsForItsOwnLine(t *testing.T) {
+	const body = `bool first = t == 0, inside = t < n;
+if (first)
+    out[0] = 1;
+auto odd = [](int i) { return i & 1; };
+if (odd(t))
+    out[t] = 2;
+if (inside)
+    out[t] = 3;`
+	launch := profiled(t, session.Options{}, []pattern{{body: body}})[0].Launches[0]
+	var lines []int
+	for _, line := range launch.Lines {
+		if line.Counters["branches"] > 0 {
+			lines = append(lines, line.Line)
+		}
+	}
+	last := launch.Lines[len(launch.Lines)-1].Line
+	if want := []int{last - 6, last - 3, last - 1}; !slices.Equal(lines, want) {
+		t.Errorf("the branches are on lines %v, not %v", lines, want)
+	}
+}
+
 func TestAtomics(t *testing.T) {
 	queue := func(atomics, longest uint64) report.Counters {
 		return report.Counters{"atomics": atomics, "atomic_queue": longest, "global_accesses": 0}

@@ -66,11 +66,11 @@ func (o *Object) locate(path string) (offset uint32, dtype string, ok bool) {
 		offset = offset*shape[axis] + uint32(n)
 	}
 	for _, m := range o.Members {
-		if member == "" || m.Name == "."+member {
+		if member == "" && len(o.Members) == 1 || m.Name == "."+member {
 			return offset*size + m.Offset, m.DType, true
 		}
 	}
-	return offset * size, o.DType, member == ""
+	return offset * size, o.DType, member == "" && len(o.Members) == 0
 }
 
 // WriterOf turns an element, such as "tile[3][4]", into the question of what
@@ -78,6 +78,9 @@ func (o *Object) locate(path string) (offset uint32, dtype string, ok bool) {
 func (r *Recording) WriterOf(element string, step, thread int) (WriterRequest, error) {
 	var names []string
 	problem := ""
+	if pointer, dereferenced := strings.CutPrefix(element, "*"); dereferenced {
+		element = pointer + "[0]"
+	}
 	for _, o := range r.Objects {
 		names = append(names, o.Name)
 		path, named := strings.CutPrefix(element, o.Name)
@@ -88,6 +91,11 @@ func (r *Recording) WriterOf(element string, step, thread int) (WriterRequest, e
 			return WriterRequest{Launch: r.Launch, Block: r.Block, Step: step, Thread: thread, Space: o.Space, Address: o.Address + offset, DType: dtype}, nil
 		}
 		problem = fmt.Sprintf("%q is not an element: they run from %s to %s", element, o.element(0), o.element(int64(max(o.Length, 1)-1)*int64(o.ElementSize)))
+		if len(o.Members) > 1 {
+			if _, _, isStruct := o.locate(path + o.Members[0].Name); isStruct {
+				problem = fmt.Sprintf("%q has members, which may have different writers; name one, such as %s", element, element+o.Members[0].Name)
+			}
+		}
 	}
 	unknown := fmt.Sprintf("the block does not touch %q; it touches %s", element, cmp.Or(strings.Join(names, ", "), "no memory"))
 	return WriterRequest{}, badRequest("element", "%s", cmp.Or(problem, unknown))

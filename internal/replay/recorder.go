@@ -227,7 +227,7 @@ func (r *recorder) branch(w *interp.Warp, code *ir.Block, taken interp.Mask) {
 		return
 	}
 	state := &r.warps[w.Index]
-	if state.at == nil && !r.step(w) {
+	if !r.step(w) {
 		return
 	}
 	state.did(w.Active)

@@ -293,6 +293,34 @@ int main() {
 	}
 }
 
+func TestWriterOfAStructAsksForAMember(t *testing.T) {
+	recording := &replay.Recording{Objects: []replay.Object{{Name: "total", DType: "int32", ElementSize: 4, Length: 1, Address: 16}, {
+		Name: "p", DType: "float32", ElementSize: 4, Length: 12, Shape: []uint32{6, 2}, Address: 64, Members: []replay.Member{{Name: ".x"}, {Name: ".y", Offset: 4}},
+	}}}
+	if _, err := recording.WriterOf("p[5]", 0, 0); err == nil || !strings.Contains(err.Error(), "such as p[5].x") {
+		t.Errorf("a whole struct gives %v", err)
+	}
+	for element, address := range map[string]uint32{"p[5].y": 108, "*total": 16} {
+		if question, err := recording.WriterOf(element, 0, 0); err != nil || question.Address != address {
+			t.Errorf("%s is at %d, not %d: %v", element, question.Address, address, err)
+		}
+	}
+}
+
+func TestAThreadLeavesAtItsBranch(t *testing.T) {
+	rerun, _ := rerunOf(t, session.ModeRun, `
+__global__ void k(float* out, int n) {
+    bool outside = threadIdx.x >= n;
+    out[threadIdx.x] = 1;
+    if (outside) return;
+    out[threadIdx.x] = 2;
+}
+int main() { k<<<1, 2, 0, stream>>>(zeros<float>(2), 1); }`)
+	if got := story(t, rerun, 1); !strings.HasSuffix(got, "left at 5") {
+		t.Errorf("got%s", got)
+	}
+}
+
 func FuzzWriterOf(f *testing.F) {
 	recording := &replay.Recording{Objects: []replay.Object{{Name: "tile", ElementSize: 4, Length: 12, Shape: []uint32{3, 4}, Address: 64}, {
 		Name: "p", DType: "float32", ElementSize: 4, Length: 12, Shape: []uint32{6, 2}, Address: 64, Members: []replay.Member{{Name: ".x"}, {Name: ".y", Offset: 4}},
