@@ -18,7 +18,7 @@ var (
 	missingHeader = lazy.Pattern(`^'(.+)' file not found`)
 	hybridHeader  = lazy.Pattern(`(^|/)kernel_(operator\w*|tiling|tpipe|tensor)\.h$|^(basic_api|adv_api|c_api|simt_api/cpp)/`)
 	cudaHeader    = lazy.Pattern(`^(cuda\w*|device_launch_parameters|cooperative_groups|hip/\w+)\.h$`)
-	unknownName   = lazy.Pattern(`undeclared identifier '(\w+)'|unknown type name '(\w+)'`)
+	unknownName   = lazy.Pattern(`undeclared identifier '(\w+)'|unknown type name '(\w+)'|^'(__\w+)' is a host function`)
 )
 
 // hybrid recognises an error that comes of the vendor's other programming model.
@@ -108,7 +108,7 @@ func (p Program) cudaSpellings(f report.Finding) (found []report.Finding) {
 		instead := ascendName(word.Text)
 		// A program may define such a name for itself. A qualifier that it has not defined can give any error.
 		isQualifier := strings.HasSuffix(word.Text, "__") && !p.defines(word.Text)
-		if instead != "" && (isQualifier || unknown != nil && word.Text == unknown[1]+unknown[2]) {
+		if instead != "" && (isQualifier || unknown != nil && word.Text == unknown[1]+unknown[2]+unknown[3]) {
 			found = append(found, failure(word.Location, fmt.Sprintf("'%s' is CUDA; in Ascend C, use %s", word.Text, instead)))
 		}
 	}

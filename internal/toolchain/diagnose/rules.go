@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 
@@ -51,8 +52,9 @@ var rules = []struct {
 }
 
 var (
-	noMatch   = lazy.Pattern(`^no (?:matching|viable) (?:.*function for call to|constructor for initialization of|overloaded|function for call to object of type) '([^']+)'`)
-	wrongSide = lazy.Pattern(`call to (__\w+__) function from (.+) function`)
+	noMatch    = lazy.Pattern(`^no (?:matching|viable) (?:.*function for call to|constructor for initialization of|overloaded|function for call to object of type) '([^']+)'`)
+	doubleMath = lazy.Pattern(`^(exp2?|expm1|log(2|10|1p)?|a?(sin|cos|tan)h?|atan2|pow|erfc?|cbrt|hypot|fmod|round)$`)
+	wrongSide  = lazy.Pattern(`call to (__\w+__) function from (.+) function`)
 
 	needsNativeHost = lazy.Pattern(`(named|identifier) '(jthread|async|future|promise|condition_variable\w*|shared_mutex|` +
 		`pthread_\w+|fork|realpath|tmpfile|f?chmod|umask|getuid|gethostname|exec[lv]\w*|popen|socket|dlopen|mkstemp|mkdtemp|pipe|dup2?|setjmp|sigaction)'|` +
@@ -67,18 +69,23 @@ var (
 
 // brokenRule says which rule of the language an error breaks, if it is one of those.
 func brokenRule(f report.Finding) string {
-	message := f.Message
+	message, onRightSide := f.Message, false
 	// A call to the other side fails as if no overload fitted.
 	if callee := noMatch().FindStringSubmatch(message); callee != nil {
 		for _, note := range f.Notes {
 			if sides := wrongSide().FindStringSubmatch(note.Message); sides != nil {
+				if sides[1] == "__host__" && doubleMath().MatchString(callee[1]) {
+					return fmt.Sprintf("the device has no '%s' of doubles; call %[1]sf, and write constants as 0.5f", callee[1])
+				}
 				message = "reference to " + sides[1] + " function '" + callee[1] + "' in " + sides[2] + " function"
 			} else if strings.HasPrefix(note.Message, "candidate") && !strings.Contains(note.Message, "constructor") {
 				// An overload of the right side exists, so the arguments are at fault.
-				message = f.Message
-				break
+				onRightSide = true
 			}
 		}
+	}
+	if onRightSide {
+		message = f.Message
 	}
 	for _, r := range rules {
 		if match := r.message().FindStringSubmatchIndex(message); match != nil {
