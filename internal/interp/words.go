@@ -92,6 +92,10 @@ func (w *Warp) Stray(a *Access, lane int) report.Finding {
 		kind, message = report.HostPointer, fmt.Sprintf("%s through a host pointer; the device can reach only memory from aclrtMalloc", deed)
 	case object == nil:
 		message = fmt.Sprintf("%s address %#x, which is in no buffer", deed, address)
+	case object.Space == Host && object.Start != 0 && address == ir.ForeignAddress:
+		// The index was lost with the high half of a native host's address.
+		kind = report.HostPointer
+		message = fmt.Sprintf("%s through %s, which is a host pointer; the device can reach only memory from aclrtMalloc", deed, object.Name)
 	case object.Space != Host && (address == ir.ForeignAddress || object.Offset(w, lane, address) < -farOff):
 		message = fmt.Sprintf("%s %s at an index that is over 1 GiB outside %s",
 			deed, object.Label(), object.Extent(w.Site().Location().File))
