@@ -1,4 +1,6 @@
 import { useEffect } from "preact/hooks";
+import type { Report } from "../api/types";
+import { volume } from "../lib/dim3";
 import { sum } from "../lib/format";
 import { messages } from "../state/preferences";
 import { report, running } from "../state/run";
@@ -17,16 +19,21 @@ const text = messages({
   noLaunch: ["This run launched no kernel.", "这次运行没有启动核函数。"],
 });
 
-/** After kernels that took longer, a replay waits to be asked for. */
 const QUICK_MS = 500;
+/** A small run's time is mostly that of compiling its kernels, or of a busy server. */
+const FEW_THREADS = 65536;
+
+/** Whether a replay is cheap enough to make without being asked. */
+function isQuick({ status, launches }: Report): boolean {
+  if (status === "limit" || status === "cancelled") return false;
+  const threads = sum(launches.map(({ grid, block }) => volume(grid) * volume(block)));
+  return threads <= FEW_THREADS || sum(launches.map(({ ms }) => ms)) < QUICK_MS;
+}
 
 /** Stands in for a recording: fetches the block in focus, or says why there is none. */
 export function Pending() {
   const [block, ended] = [focus.value, report.value];
-  const quick =
-    ended?.status !== "limit" &&
-    ended?.status !== "cancelled" &&
-    sum(ended?.launches.map(({ ms }) => ms) ?? []) < QUICK_MS;
+  const quick = ended !== undefined && isQuick(ended);
   const replay = () => focus.value && showBlock(focus.value);
   useEffect(() => {
     if (quick && !loading.value && !failure.value) void replay();
