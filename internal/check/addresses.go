@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/report"
@@ -70,6 +71,7 @@ func (l *launch) reportStrays(w *interp.Warp, a *interp.Access, lanes interp.Mas
 		return
 	}
 	l.report(findingKey{kind: report.OutOfBounds, site: w.Site()}, lanes.Count(), func() report.Finding {
+		l.strayLines[lineOf(w)] = true
 		finding := w.Stray(a, lanes.First())
 		if object := a.Object(lanes.First()); object != nil && object.Space == interp.Shared && object.Unsized {
 			l.noteLaunch(&finding)
@@ -123,11 +125,30 @@ func (l *launch) checkAlignment(w *interp.Warp, addresses *interp.Register, lane
 	}
 }
 
-// checkWideAccess checks the alignment of one access in the source, whose pieces need less.
+func lineOf(w *interp.Warp) report.Location {
+	place := w.Site().Location()
+	return report.Location{File: place.File, Line: place.Line}
+}
+
+// checkWideAccess checks one access in the source. Its pieces need less
+// alignment, and those of a load are left out if nothing uses them.
 func (l *launch) checkWideAccess(w *interp.Warp, call *interp.Call) {
-	first := w.Active.First()
-	if size, align := uint32(call.Args[1].Bits[first]), uint32(call.Args[2].Bits[first]); align > 1 {
-		l.checkAlignment(w, call.Args[0], w.Active, size, align)
+	first, addresses := w.Active.First(), call.Args[0]
+	size, align := uint32(call.Args[1].Bits[first]), uint32(call.Args[2].Bits[first])
+	if align > 1 {
+		l.checkAlignment(w, addresses, w.Active, size, align)
+	}
+	object := w.ObjectOf(addresses, first)
+	if object == nil || object.Space == interp.Host || object.Stranger {
+		return
+	}
+	whole := interp.Access{Size: size, Addresses: addresses, Highest: math.MaxUint32}
+	part := interp.Part{Object: object, Mask: w.Active}
+	for lane := range (w.Active &^ within(w, &whole, part)).Lanes() {
+		key := findingKey{kind: report.OutOfBounds, call: lineOf(w)}
+		if w.ObjectOf(addresses, lane) == object && uint64(object.Offset(w, lane, whole.Address(lane))) < uint64(object.Size) && !l.repeated(key, 1) {
+			l.hold(key, 1, w.Stray(&interp.Access{Size: size, Addresses: addresses, Parts: []interp.Part{part}}, lane))
+		}
 	}
 }
 

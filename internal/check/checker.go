@@ -36,6 +36,8 @@ type Checker struct {
 	// racingSites and racingCalls take part in a race, which explains lesser findings there.
 	racingSites map[*interp.Site]bool
 	racingCalls map[report.Location]bool
+	// strayLines have an access that is out of bounds.
+	strayLines map[report.Location]bool
 }
 
 // maxFreed is how many freed buffers are remembered. The device forgets sooner.
@@ -54,7 +56,9 @@ type buffer struct {
 	freedBy *machine.Task
 	// alias is the buffer as a kernel last knew it, with a name and a type.
 	alias *interp.Object
-	spill spill
+	// layout is the buffer as a kernel last wrote structs to it.
+	layout *interp.Object
+	spill  spill
 }
 
 // New makes a checker that reports to the sink.
@@ -64,6 +68,7 @@ func New(sink report.Sink) *Checker {
 		timeline: timeline{now: 1, forgotten: 1},
 		buffers:  map[*machine.Allocation]*buffer{}, launches: map[*machine.Launch]*launch{},
 		hasAtomics: map[*ir.Kernel]bool{}, racingSites: map[*interp.Site]bool{}, racingCalls: map[report.Location]bool{},
+		strayLines: map[report.Location]bool{},
 	}
 	c.shadow = shadow{hotBudget: hotPlanes, packedBudget: packedBytes, lost: c.historyLost}
 	return c
@@ -141,12 +146,18 @@ func (c *Checker) Closed(completed bool) {
 			})
 		}
 	}
+	c.releaseHeld(c.explained)
+	c.shadow.close()
+}
+
+// explained reports whether another finding says all that a held one would.
+func (c *Checker) explained(key findingKey) bool {
+	if key.kind == report.OutOfBounds {
+		return c.strayLines[key.call]
+	}
 	// A read that races with a write finds its memory unset only because it came first,
 	// and writes that agree are no news where others differ.
-	c.releaseHeld(func(key findingKey) bool {
-		return c.racingSites[key.other] || key.site == nil && c.racingCalls[key.call]
-	})
-	c.shadow.close()
+	return c.racingSites[key.other] || key.site == nil && c.racingCalls[key.call]
 }
 
 // forgetAll treats every access so far as ordered before all later ones.

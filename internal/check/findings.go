@@ -19,7 +19,7 @@ type findingKey struct {
 	kind        report.Kind
 	warning     bool
 	site, other *interp.Site
-	// call is where the host takes part.
+	// call is where the host takes part, or the line of an access that has several sites.
 	call report.Location
 }
 

@@ -28,6 +28,8 @@ type launch struct {
 // target is a buffer as one object of a launch reaches it.
 type target struct {
 	*buffer
+	// ofStructs tells that the object's elements may have padding.
+	ofStructs bool
 	// The rest holds while the buffer has had this many changes.
 	asOf int
 	// contested tells that a launch that is not ordered before this one has touched the buffer.
@@ -236,7 +238,7 @@ func (l *launch) targetOf(object *interp.Object) *target {
 			t.buffer = &buffer{Allocation: object.Allocation, freedBy: &machine.Task{}}
 		}
 		if l.targets[object] = t; object.Type != nil {
-			t.alias = object
+			t.alias, t.ofStructs = object, !holdsNumbers(object)
 		}
 	}
 	if t.asOf != t.changes {
@@ -267,6 +269,7 @@ func (l *launch) called(w *interp.Warp, call *interp.Call) {
 	case hostabi.Fence:
 		l.fence(w, b, call.Args[0].Bits[w.Active.First()] != 0)
 	case hostabi.GroupSync:
+		l.checkGroups(w, call.Args[0])
 		l.syncGroups(w, b, call.Args[0])
 	case hostabi.Shuffle, hostabi.ShuffleUp, hostabi.ShuffleDown, hostabi.ShuffleXor:
 		l.checkShuffle(w, call)

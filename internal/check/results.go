@@ -6,104 +6,13 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
-	"github.com/simtbox/simtbox/internal/wasm"
 )
 
 // Undefined bytes may be copied to global memory. They become a bug when they
 // turn out to be a result: the host fetches them, or nothing else reads their buffer.
-
-// worth is what some bytes of a buffer mean to the program, judging by its type.
-type worth uint8
-
-const (
-	// padding holds no value. Bytes of an unknown type are taken for it too.
-	padding worth = iota
-	// optional is a member of a struct that programs often fill only in part.
-	optional
-	essential
-)
-
-// worthOf judges the given bytes, a bit for each, from an offset on.
-func worthOf(object *interp.Object, offset uint32, bytes uint8) (most worth) {
-	t := object.ElementType()
-	if t == nil || t.Size == 0 {
-		return padding
-	}
-	for rest := bytes; rest != 0; rest &= rest - 1 {
-		within := (int64(offset) + int64(bits.TrailingZeros8(rest)) - int64(object.Shift)) % int64(t.Size)
-		if holdsValue(object.Types(), t, uint32(within+int64(t.Size))%t.Size) {
-			most = optional
-		}
-	}
-	// Bytes are also what raw copies of structs are made of.
-	if most == optional && t.Size > 1 && isFlat(object.Types(), t) {
-		return essential
-	}
-	return most
-}
-
-// worthOfCopy is worthOf for the bytes of a store. A buffer of raw bytes or of
-// no type tells little, so there what was read and how it is stored decide.
-func (t *trace) worthOfCopy(a *interp.Access, bytes uint8) worth {
-	if to := t.object.ElementType(); to == nil || to.Size <= 1 {
-		// Wider reads of an array of bytes may be those of a struct that it holds.
-		origin := t.taint.Origin
-		readNumber := origin.Object != nil && holdsNumbers(origin.Object) && (origin.Object.ElementType().Size > 1 || origin.Size == 1)
-		if readNumber || a.Instruction.Op == wasm.F32Store || a.Instruction.Op == wasm.F64Store {
-			return essential
-		}
-	}
-	return worthOf(t.object, t.offset, bytes)
-}
-
-func holdsNumbers(object *interp.Object) bool {
-	t := object.ElementType()
-	return t != nil && t.Size > 0 && isFlat(object.Types(), t)
-}
-
-func holdsValue(types *hostabi.Description, t *hostabi.Type, offset uint32) bool {
-	switch {
-	case t == nil || offset >= t.Size:
-		return false
-	case t.Kind == hostabi.KindArray:
-		element := types.Type(t.Element)
-		return element != nil && element.Size > 0 && holdsValue(types, element, offset%element.Size)
-	case t.Kind == hostabi.KindStruct:
-		covers := func(f hostabi.Field) bool {
-			inner := types.Type(f.Type)
-			return inner != nil && offset-f.Offset < inner.Size
-		}
-		i := slices.IndexFunc(t.Fields, covers)
-		if i < 0 {
-			return false
-		}
-		// A member of a union need not be the one that is set.
-		field := t.Fields[i]
-		inUnion := slices.ContainsFunc(t.Fields, func(f hostabi.Field) bool { return f != field && f.Offset == field.Offset })
-		return !inUnion && holdsValue(types, types.Type(field.Type), offset-field.Offset)
-	}
-	return true
-}
-
-// isFlat reports whether a type is a number, or like a vector of them.
-func isFlat(types *hostabi.Description, t *hostabi.Type) bool {
-	if t.Kind != hostabi.KindStruct {
-		return true
-	}
-	var end uint32
-	for _, field := range t.Fields {
-		inner := types.Type(field.Type)
-		if inner == nil || field.Type != t.Fields[0].Type || field.Offset != end || inner.Kind == hostabi.KindArray || inner.Kind == hostabi.KindStruct {
-			return false
-		}
-		end += inner.Size
-	}
-	return end == t.Size
-}
 
 // spill is the latest copy of undefined bytes into a buffer.
 type spill struct {

@@ -76,6 +76,7 @@ func (l *launch) taintLoad(w *interp.Warp, a *interp.Access, p *piece) {
 			origins = append(origins, w.Origin(interp.UnwrittenMemory, lane))
 			origin := &origins[len(origins)-1]
 			origin.Object, origin.Offset, origin.Size = p.object, p.object.Offset(w, lane, a.Address(lane)), a.Size
+			origin.Padding = p.readsPadding(uint32(origin.Offset), undefined)
 			t.taint.Origin = origin
 		}
 		t.taint.Bits = byteBits(undefined)
@@ -105,6 +106,9 @@ func (l *launch) checkOperand(w *interp.Warp, a *interp.Access, operand *interp.
 func (l *launch) stored(w *interp.Warp, b *block, a *interp.Access, p *piece) {
 	tainted := a.Data.Undefined & p.lanes
 	if !p.allDefined(a) {
+		if p.target != nil && p.target.ofStructs {
+			p.target.layout = p.object
+		}
 		for lane := range (p.lanes &^ tainted).Lanes() {
 			p.contents.set(a.Address(lane)-p.base, a.Size, 0)
 		}
@@ -123,12 +127,14 @@ func (l *launch) stored(w *interp.Warp, b *block, a *interp.Access, p *piece) {
 				l.reportUse(w, lane, 1, t.taint, "reaches "+element(w, a, p.object, lane))
 			}
 			undefined = 0
+		case t.taint.Origin.Padding:
+			undefined = 0
 		default:
-			if t.worth = t.worthOfCopy(a, undefined); t.worth != padding {
+			if t.worth = t.worthOfCopy(a, undefined); t.worth >= optional {
 				p.target.spill = spill{launch: l.launchRecord, block: b.born, warp: w.Index, when: l.now}
 			}
 		}
-		if p.contents.set(offset, a.Size, undefined); undefined != 0 && (p.target == nil || t.worth != padding) {
+		if p.contents.set(offset, a.Size, undefined); undefined != 0 && (p.target == nil || t.worth >= optional) {
 			p.contents.keepTrace(offset, undefined, t)
 		}
 	}

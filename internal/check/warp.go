@@ -33,6 +33,18 @@ func (l *launch) checkShuffle(w *interp.Warp, call *interp.Call) {
 	}
 }
 
+// checkGroups warns of a group's sync that some members pass by. In lockstep nothing hangs, but nothing orders them either.
+func (l *launch) checkGroups(w *interp.Warp, groups *interp.Register) {
+	for lane := range w.Active.Lanes() {
+		if absent := interp.Mask(groups.Bits[lane]) & w.Live &^ w.Active; absent != 0 {
+			l.report(findingKey{kind: report.WarpMisuse, warning: true, site: w.Site()}, 1, func() report.Finding {
+				return w.Finding(report.WarpMisuse, lane, fmt.Sprintf("%s syncs its group without thread %s, which is on another path",
+					w.Who(lane), interp.Coordinates(l.block.At(uint64(w.Thread(absent.First()))))))
+			})
+		}
+	}
+}
+
 // signal is an atomic write by a lane while its warp is divided. If lanes on
 // the other path wait for it, they hang wherever that path runs first. This
 // finds them in a run in which it ran second.

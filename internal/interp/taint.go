@@ -31,6 +31,8 @@ type Origin struct {
 	Object *Object
 	Offset int64
 	Size   uint32
+	// Padding tells that the bits are known to belong to no member of a struct.
+	Padding bool
 }
 
 // Source is the kind of an Origin.
