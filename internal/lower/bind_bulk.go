@@ -5,8 +5,11 @@ import (
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
-// maxStraightBytes is the largest copy or fill that needs no loop.
-const maxStraightBytes = 512
+// needsLoop reports whether a copy or fill has too many pieces for straight code.
+func (b binder) needsLoop(size *ir.Value) bool {
+	const mostPieces = 128
+	return size.Op != ir.Const || size.Aux > mostPieces*uint64(unitOf(size)) || b.NumValues > maxValues/4
+}
 
 // unitOf is the size of the pieces in which size bytes are moved.
 func unitOf(size *ir.Value) uint8 { return 1 << min(lowZeros(size, factDepth), 2) }
@@ -14,7 +17,7 @@ func unitOf(size *ir.Value) uint8 { return 1 << min(lowZeros(size, factDepth), 2
 func (b binder) copyMemory(to, from, size *ir.Value) {
 	unit := unitOf(size)
 	load, store := plainLoad(i32, unit, false), plainStore(i32, unit)
-	if size.Op == ir.Const && size.Aux <= maxStraightBytes {
+	if !b.needsLoop(size) {
 		var pieces []*ir.Value
 		for offset := int64(0); offset < int64(size.Aux); offset += int64(unit) {
 			pieces = append(pieces, b.op(load, b.with(wasm.I32Add, from, offset)))
@@ -35,7 +38,7 @@ func (b binder) fillMemory(to, value, size *ir.Value) {
 	unit := unitOf(size)
 	pattern := b.with(wasm.I32Mul, b.with(wasm.I32And, value, 0xff), 0x01010101)
 	fill := func(offset *ir.Value) { b.op(plainStore(i32, unit), b.add(to, offset), pattern) }
-	if size.Op != ir.Const || size.Aux > maxStraightBytes {
+	if b.needsLoop(size) {
 		b.eachPiece(size, unit, fill)
 		return
 	}

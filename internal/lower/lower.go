@@ -122,6 +122,8 @@ func (p *places) intern(pos, caller ir.Pos) ir.Pos {
 	return p.index[at]
 }
 
+const maxLoweredValues = 4 * maxValues
+
 // compiler is the state that the passes share.
 type compiler struct {
 	module  *ir.Module
@@ -190,7 +192,10 @@ func Lower(module *ir.Module, kernel *ir.Kernel, config Config) (*Program, error
 		if p.optional && slices.Contains(config.Skip, p.name) {
 			continue
 		}
-		if p.run(c); c.err != nil {
+		if p.run(c); c.f.NumValues > maxLoweredValues {
+			c.decline("it has more than %d operations after the pass %s", maxLoweredValues, p.name)
+		}
+		if c.err != nil {
 			return nil, c.err
 		}
 		if config.Dump != nil {
