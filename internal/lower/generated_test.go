@@ -58,10 +58,17 @@ func TestGeneratedKernelsMatchTheInterpreter(t *testing.T) {
 	}
 }
 
-// This kernel makes wazero run short of registers in a block that ends at a join.
-func TestRegisterPressureAtAJoin(t *testing.T) {
-	kernel := kernelgen.Generate(191)
-	compareGenerated(t, newRig(t, load(t, kernelgen.File(kernel))), kernel)
+func TestKernelsThatWereHardToLower(t *testing.T) {
+	for name, seed := range map[string]uint64{
+		"wazero is short of registers before a join":   191,
+		"a uniform branch has a condition in vectors":  4703,
+		"a comparison and its negation outlive a loop": 9199,
+	} {
+		t.Run(name, func(t *testing.T) {
+			kernel := kernelgen.Generate(seed)
+			compareGenerated(t, newRig(t, load(t, kernelgen.File(kernel))), kernel)
+		})
+	}
 }
 
 func compareGenerated(t *testing.T, r *rig, kernel *kernelgen.Kernel) {

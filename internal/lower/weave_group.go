@@ -139,7 +139,8 @@ func (w *weaver) weaveEnd(b *ir.Block) {
 		w.jump(w.end)
 	case b == w.segment.last && w.segment.branches:
 		if !w.ofTeam[b.Control.ID] {
-			w.set(choiceVariable, w.scalar(b.Control))
+			// The threads agree, but the group may still hold the condition as vectors.
+			w.set(choiceVariable, w.bits(b.Control))
 			w.matters = true
 		}
 		w.jump(w.end)
