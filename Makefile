@@ -37,11 +37,14 @@ check-static: static ## Fail if the committed static/ is not what frontend/ buil
 	@test -z "$$(git status --porcelain static)" || \
 		{ git status --short static; echo 'static/ is stale: run `make static` and commit it.'; exit 1; }
 
-bench: toolchain ## Compare speed with PoCL and Oclgrind
+bench: toolchain ## Compare speed with PoCL and Oclgrind, and time launches, reruns and compiling
 	@scripts/need g++=g++ python3=python3 oclgrind=oclgrind ocl-icd-opencl-dev pocl-opencl-icd
 	bench/versus bin/simtbox run
 	bench/versus bin/simtbox run --suite bench/second
 	bench/versus bin/simtbox check
+	for cores in 1 2; do bin/simtbox run --cores $$cores bench/bench.asc -- 1 20 | sed -n "s/^nbody/--cores $$cores: nbody/p"; done
+	go test ./e2e/runtime -count=1 -v -run ResidentMemory -bench . -benchtime 0.5s
+	go test ./internal/lower -run '^$$' -bench Compile -benchtime 1x
 
 bench-load: toolchain ## Measure the HTTP API under load, and beside hostile jobs
 	@scripts/need wat2wasm=wabt

@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/simtbox/simtbox/internal/machine"
 )
 
 // BenchmarkCompile lowers a kernel, compiles it with wazero and runs one block.
+// It also reports the time that LLVM has taken, in a cache that lacks the kernel.
 // Time and memory should grow in step with the kernel.
 func BenchmarkCompile(b *testing.B) {
 	for _, shape := range []struct {
@@ -27,8 +29,11 @@ func BenchmarkCompile(b *testing.B) {
 				for i := range size / shape.size {
 					fmt.Fprintf(&body, shape.step+"\n", i)
 				}
+				fmt.Fprintf(&body, "p[0] = %d;\n", time.Now().UnixNano())
+				start := time.Now()
 				r := newRig(b, load(b, "__global__ void k(float* p) { __ubuf__ float s[256]; int t = threadIdx.x; float x = p[t], y = 1;\n"+
 					body.String()+"p[100000 + t] = x + y; }"))
+				llvm := time.Since(start)
 				launch := r.launch("k", machine.Dim3{1, 1, 1}, machine.Dim3{256, 1, 1}, uint64(r.allocate(1<<20)))
 				b.ReportAllocs()
 				for b.Loop() {
@@ -39,6 +44,7 @@ func BenchmarkCompile(b *testing.B) {
 					}
 					pool.Close()
 				}
+				b.ReportMetric(llvm.Seconds(), "llvm-s")
 			})
 		}
 	}
