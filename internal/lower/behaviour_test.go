@@ -72,6 +72,8 @@ func TestKernelsMatchTheInterpreter(t *testing.T) {
 		{"a truth value is used twice, many times over", `bool ok = out[t] == 0;
 			for (int i = 0; i < 40; i++) ok = (ok & (t <= i + 20)) | (ok & (t != i + 30));
 			if (ok) out[t] = 1;`, 1, 64},
+		{"long straight code", `unsigned x = t, own[4] = {};` + strings.Repeat(`x = x * 3 + own[x % 4]++;`, 60) +
+			`for (int i = 0; i < t; i++) {` + strings.Repeat(`x = x * 5 + out[t]++;`, 60) + `} out[100 + t] = x;`, 1, 32},
 		{"warps wait for later warps", `int w = t / 32; if (w < 3) while (!flags[w + 1]) {} flags[w] = flags[w + 1] + 1;`, 1, 128},
 		{"a lock between warps and blocks", `if (t % 32 == 0) {
 			while (asc_atomic_cas(out, 0, 1)) {}

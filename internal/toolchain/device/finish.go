@@ -27,6 +27,7 @@ func (b *Build) Finish(ir []byte) []byte {
 		e.markValues()
 		e.replaceMarkers()
 		e.save()
+		cutLongBlocks(f)
 	}
 	b.describeVariables()
 	b.keepOnlyLines()
