@@ -35,7 +35,8 @@ var (
 func TestCorrectProgramsPass(t *testing.T) {
 	eachCase(t, "ok", func(t *testing.T, path, source string) {
 		for _, line := range []string{
-			"run", "run --cores 1", "run --seed 7", "check", "check --seed 3", "profile", "run --host native", "check --host native",
+			"run", "run --cores 1", "run --seed 7", "check", "check --seed 3", "profile",
+			"run --host native", "check --host native", "profile --host native",
 		} {
 			t.Run(line, func(t *testing.T) {
 				words := strings.Fields(line)

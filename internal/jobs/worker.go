@@ -164,7 +164,7 @@ func (w *Worker) attempt(jobCtx context.Context, cancel context.CancelCauseFunc,
 		return Outcome{Result: job.Ended(Cancelled())}, nil
 	}
 	if delivery > maxDeliveries {
-		lost := LimitFinding(report.Limit, "the job was given up after %d workers had stopped while running it", maxDeliveries)
+		lost := LimitFinding(report.Limit, "the job was given up after %d attempts, each cut off from its worker", maxDeliveries)
 		return Outcome{Result: job.Ended(report.New(lost))}, nil
 	}
 	module, err := w.Store.gather(ctx, job)

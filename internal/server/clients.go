@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/netip"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -50,6 +51,8 @@ type clients struct {
 type client struct {
 	rate           *rate.Limiter
 	requests, jobs int
+	// uploading is the bytes of its requests that are in memory.
+	uploading atomic.Int64
 }
 
 func newClients(config Config) *clients {

@@ -71,17 +71,25 @@ type upload struct {
 	budget   *uploadBudget
 	limits   *Limits
 	received int
+	// asker is nil if clients have no limits.
+	asker *client
 }
 
 func (s *Server) newUpload(c echo.Context) *upload {
-	return &upload{c: c, budget: s.uploads, limits: &s.Limits}
+	asker, _ := c.Get(clientKey).(*client)
+	return &upload{c: c, budget: s.uploads, limits: &s.Limits, asker: asker}
+}
+
+// count adds bytes, and reports whether all clients or this one have too many.
+// One client's share is a single request of the largest size.
+func (u *upload) count(size int) (crowded bool) {
+	u.received += size
+	crowded = u.budget.left.Add(int64(-size)) < 0
+	return u.asker != nil && u.asker.uploading.Add(int64(size)) > int64(u.limits.Request) || crowded
 }
 
 // release tells that the body, and what was made of it, is no longer needed.
-func (u *upload) release() {
-	u.budget.left.Add(int64(u.received))
-	u.received = 0
-}
+func (u *upload) release() { u.count(-u.received) }
 
 // read gives the body, unless it is larger than the limit that the flag sets.
 func (u *upload) read(limit jobs.Size, flag string) ([]byte, error) {
@@ -105,8 +113,7 @@ func (u *upload) read(limit jobs.Size, flag string) ([]byte, error) {
 		space := body.AvailableBuffer()
 		size, err := request.Body.Read(space[:cap(space)])
 		body.Write(space[:size])
-		u.received += size
-		switch crowded := u.budget.left.Add(int64(-size)) < 0; {
+		switch crowded := u.count(size); {
 		case body.Len() > int(limit):
 			return nil, tooLarge()
 		case crowded && body.Len() > smallUpload:

@@ -85,3 +85,16 @@ func FuzzRequestFields(f *testing.F) {
 		}
 	})
 }
+
+func TestOneClientCannotTakeAllRoomForUploads(t *testing.T) {
+	limits, greedy := DefaultLimits, &client{}
+	budget := newUploadBudget(limits)
+	from := func(asker *client) *upload { return &upload{budget: budget, limits: &limits, asker: asker} }
+	first, second := from(greedy), from(greedy)
+	if first.count(int(limits.Request)) || !second.count(1) || from(&client{}).count(int(limits.Request)) {
+		t.Error("only the second upload of one client should be refused")
+	}
+	if first.release(); second.count(1) {
+		t.Error("a finished upload still counts")
+	}
+}

@@ -30,6 +30,8 @@ func (s *Server) createShare(c echo.Context) error {
 	} else if err != nil {
 		return err
 	}
+	// The operator needs the id to delete it.
+	s.Log.Info("stored a share", "share", id, "bytes", len(share), "client", c.RealIP())
 	c.Response().Header().Set(echo.HeaderLocation, "shares/"+id)
 	return c.JSON(http.StatusOK, identified{id})
 }

@@ -52,7 +52,8 @@ func Launch(ctx context.Context, module *ir.Module, call Call, options Options) 
 	}
 	stream := s.device.NewStream()
 	// Whatever keeps the launch from starting or ending has been reported.
-	completed := stream.Launch(launch, report.Location{}) == nil && stream.Wait(wasmrt.Forever) == nil
+	started := stream.Launch(launch, report.Location{}) == nil
+	completed := started && stream.Wait(wasmrt.Forever) == nil
 	for i, allocation := range allocations {
 		if completed {
 			s.device.Read(allocation.Address, bound.Buffers[i].Data, wasmrt.Call{Name: "read " + allocation.Name})
@@ -60,6 +61,9 @@ func Launch(ctx context.Context, module *ir.Module, call Call, options Options) 
 		s.device.Free(allocation, wasmrt.Call{Name: "free " + allocation.Name})
 	}
 	r, err := s.finish(nil, completed, nil)
+	if started && !completed {
+		return r, nil, err // the inputs must not pass for results
+	}
 	return r, bound.Buffers, err
 }
 

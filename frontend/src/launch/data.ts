@@ -48,6 +48,12 @@ export function readTable(text: string, dtype: string): Scalar[] {
   const rows = lines.map((line) => (line.match(cell) ?? []).map((found) => found.replaceAll('"', "").trim()));
   if (rows[0]?.every((first) => !/^[+−-]?[\d.]|^(true|false)$/i.test(first) && !SPECIAL.test(first))) rows.shift();
   if (rows.length === 0) throw new FormError({ is: "no-numbers" });
+  // An empty cell at either end of a row would shift the values, or pass off a column of row numbers as data.
+  const width = rows[0]?.length;
+  const unnamedColumn = lines.length > rows.length && lines[0]?.startsWith(separator);
+  if (separator !== " " && (unnamedColumn || rows.some((row) => row.length !== width))) {
+    throw new FormError({ is: "not-a-number", text: "" });
+  }
   const gap = new RegExp(`(^|${separator})\\s*${separator}\\s*[^\\s${separator}]`);
   if (separator !== " " && lines.slice(-rows.length).some((line) => gap.test(line))) {
     throw new FormError({ is: "not-a-number", text: "" });

@@ -67,10 +67,12 @@ test("numbers keep every digit, or are refused", () => {
 test("tables are read as spreadsheets save them", () => {
   assert.deepEqual(readTable('"a","b"\n1,2\n3,4\n', "int32"), [1, 2, 3, 4]);
   assert.deepEqual(readTable("1,5;2\n", "float32"), [1.5, 2]);
-  assert.equal(
-    problemOf(() => readTable("1,,3\n", "int32")),
-    "not-a-number",
-  );
+  for (const table of ["1,,3\n", "1,2,\n4,5,6\n", ",a,b\n0,1,2\n"]) {
+    assert.equal(
+      problemOf(() => readTable(table, "int32")),
+      "not-a-number",
+    );
+  }
   assert.equal(
     problemOf(() => readTable('"1,234",5\n', "float32")),
     "decimal-comma",

@@ -29,7 +29,8 @@ const MOST_BLOCKS_TO_OPEN_LAST = 64;
 export async function launchRequest(source: Program, mode: Mode): Promise<LaunchRequest | Report> {
   const { files, defines, seed, timeout_ms } = source;
   const { id, kernels, findings } = await api.compile(moduleRequest(source));
-  if (!id) return { status: "compile-error", exit_code: null, stdout: "", stderr: "", findings, launches: [] };
+  const status = findings.some(({ kind }) => kind === "limit" || kind === "timeout") ? "limit" : "compile-error";
+  if (!id) return { status, exit_code: null, stdout: "", stderr: "", findings, launches: [] };
   const kernel = chosenKernel(source.launch, kernels);
   if (!kernel) throw new Error(text.noKernel);
   return { ...readLaunch(source.launch, kernel), mode, seed, timeout_ms, defines, files };
