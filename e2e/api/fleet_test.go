@@ -92,7 +92,7 @@ func TestRedeliveryIsBounded(t *testing.T) {
 		worker.Stop()
 		worker = newWorker()
 	}
-	if finding := c.awaitStatus(id, "limit").finding(t, report.Limit); !strings.Contains(finding.Message, "3 workers") {
+	if finding := c.awaitStatus(id, "limit").finding(t, report.Limit); !strings.Contains(finding.Message, "3 attempts") {
 		t.Errorf("the finding is %v", finding)
 	}
 }
