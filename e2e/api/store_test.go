@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/simtbox/simtbox/internal/replay"
+
 	"github.com/simtbox/simtbox/e2e/e2etest"
 )
 
@@ -81,15 +83,26 @@ func TestResultsAndModulesExpire(t *testing.T) {
 	c.expectShare(share, shareOf(0, 0))
 }
 
-// The folder was written by a server with the same flags, which was sent shareOf(0, 1) and plainModule.
+// The folder was written by a server with the same flags, which was sent
+// shareOf(0, 1), plainModule, and fill(module, 7) with a seed.
 func TestDataFolderOfFormat1Opens(t *testing.T) {
 	data := t.TempDir()
 	if err := os.CopyFS(data, os.DirFS("testdata/data-1")); err != nil {
 		t.Fatal(err)
 	}
-	c := serve(t, "--data", data, "--keep-modules", "876000h")
-	c.expectShare("gxfqm7qkka6qnefsy7tvp3htwo", shareOf(0, 1))
-	if a := c.post("launches", fill("ebpxeznigz55wt4rwmgdzdgivr", 4)); !filled(a, 4) {
+	c := serve(t, "--data", data, "--keep-modules", "876000h", "--keep-results", "876000h")
+	c.expectShare("x4lrdnbxhrgahajf6jiyptncmr", shareOf(0, 1))
+	if a := c.post("launches", fill("pfpxdlgznuaaysrvkigtwdyp6l", 4)); !filled(a, 4) {
 		t.Errorf("the stored module gave %v", a)
+	}
+	const run = "runs/mkvga737l5muwdjcd3xpfdq5tu"
+	if a := c.get(run); !filled(a, 7) {
+		t.Errorf("the stored result is %v", a)
+	}
+	if a := c.get(run + "/trace"); !strings.Contains(string(a.body), `"fill"`) {
+		t.Errorf("the stored trace is %v", a)
+	}
+	if recording := decodeAnswer[replay.Recording](t, c.post(run+"/replay", object{})); len(recording.Steps) == 0 {
+		t.Errorf("the stored launch replays as %+v", recording)
 	}
 }

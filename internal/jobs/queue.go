@@ -15,8 +15,6 @@ import (
 const (
 	eventsKey = "events" // lines of JSON; the first batch tells that a worker has it
 	cancelKey = "cancel"
-	rerunKey  = "rerun" // the job again, for queries
-	traceKey  = "trace"
 	resultKey = "result"
 )
 
@@ -78,11 +76,6 @@ func (s *Store) Result(ctx context.Context, id string) (StoredResult, error) {
 	return StoredResult{code, body}, err
 }
 
-// Trace gives the timeline of a finished run or launch.
-func (s *Store) Trace(ctx context.Context, id string) (*Blob, error) {
-	return s.runs.open(ctx, key(id, traceKey))
-}
-
 // Stage tells how far a job is, or was when it finished.
 func (s *Store) Stage(ctx context.Context, id string) (Stage, error) {
 	batch, err := s.runs.last(ctx, key(id, eventsKey))
@@ -102,12 +95,6 @@ func (s *Store) queuedOrFinished(ctx context.Context, id string) (*jetstream.Raw
 		_, err = s.runs.last(ctx, key(id, resultKey))
 	}
 	return queued, err
-}
-
-// Repeatable gives ErrNotFound unless a query can be about the job.
-func (s *Store) Repeatable(ctx context.Context, id string) error {
-	_, err := s.runs.open(ctx, key(id, rerunKey))
-	return err
 }
 
 // Wait gives a job's result as soon as there is one.
@@ -202,9 +189,12 @@ func (s *Store) Cancel(ctx context.Context, id string) error {
 }
 
 // finish stores a job's result. Of two, the first stays.
-func (s *Store) finish(ctx context.Context, id string, result Result) error {
+func (s *Store) finish(ctx context.Context, id string, result Result, attachments ...attachment) error {
 	header := nats.Header{codeHeader: {strconv.Itoa(result.Code)}}
-	err := s.runs.put(ctx, key(id, resultKey), header, result.Body, jetstream.WithExpectLastSequencePerSubject(0))
+	if err := s.attach(ctx, header, attachments); err != nil {
+		return err
+	}
+	_, err := s.runs.put(ctx, key(id, resultKey), header, result.Body, jetstream.WithExpectLastSequencePerSubject(0))
 	if hasCode(err, jetstream.JSErrCodeStreamWrongLastSequence, jetstream.JSErrCodeStreamWrongLastSequenceConstant) {
 		return nil
 	}

@@ -49,15 +49,15 @@ type shelf struct {
 
 func (s shelf) subject(key string) string { return s.prefix + "." + key }
 
-func (s shelf) put(ctx context.Context, key string, header nats.Header, data []byte, options ...jetstream.PublishOpt) error {
+func (s shelf) put(ctx context.Context, key string, header nats.Header, data []byte, options ...jetstream.PublishOpt) (sequence uint64, err error) {
 	message, err := s.pack(ctx, s.subject(key), data)
 	if err == nil {
 		maps.Copy(message.Header, header)
-		if _, err = s.publish(ctx, message, options...); err != nil && !isOutage(err) {
+		if sequence, err = s.publish(ctx, message, options...); err != nil && !isOutage(err) {
 			s.dropParts(ctx, message.Header)
 		}
 	}
-	return err
+	return sequence, err
 }
 
 // pack makes the message for a value, and stores its parts if it needs any.
@@ -179,23 +179,7 @@ func (b *Blob) Copy(ctx context.Context, w io.Writer) error {
 	}
 }
 
-// putValue and getValue store Go values, which no client sees.
-func putValue(ctx context.Context, s shelf, key string, value any) error {
-	data, err := encode(value)
-	if err != nil {
-		return err
-	}
-	return s.put(ctx, key, nil, data)
-}
-
-func getValue[T any](ctx context.Context, s shelf, key string) (*T, error) {
-	blob, err := s.open(ctx, key)
-	if err != nil {
-		return nil, err
-	}
-	return decode[T](ctx, blob)
-}
-
+// encode and decode are for Go values, which no client sees.
 func encode(value any) ([]byte, error) {
 	var data bytes.Buffer
 	err := gob.NewEncoder(&data).Encode(value)

@@ -30,7 +30,7 @@ const (
 	// ackWait is how long a worker can be silent before its job goes to another.
 	ackWait = 6 * time.Second
 	// runMessages bounds the memory of the runs stream's index. A job takes four or more.
-	runMessages = 1_000_000
+	runMessages = 400_000
 	// leastCapacity is the least to which a small JetStream account shrinks the store.
 	leastCapacity = 16 * MiB
 	// A few modules stay in memory, briefly, for those launched many times.
@@ -181,17 +181,30 @@ func (s *Store) Module(ctx context.Context, id string) (*Module, error) {
 	if module, ok := s.recent.Get(id); ok {
 		return module, nil
 	}
-	module, err := getValue[Module](ctx, s.modules, id)
+	blob, err := s.modules.open(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	module, err := decode[Module](ctx, blob)
 	if err == nil {
 		s.recent.Add(id, module)
 	}
 	return module, err
 }
 
+func (s *Store) putModule(ctx context.Context, id string, module *Module) error {
+	data, err := encode(module)
+	if err == nil {
+		_, err = s.modules.put(ctx, id, nil, data)
+	}
+	return err
+}
+
 // PutShare keeps a share's JSON, or gives ErrFull.
 func (s *Store) PutShare(ctx context.Context, share []byte) (id string, err error) {
 	id = NewID()
-	return id, s.shares.put(ctx, id, nil, share)
+	_, err = s.shares.put(ctx, id, nil, share)
+	return id, err
 }
 
 // Share gives a share's JSON.

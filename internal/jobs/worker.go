@@ -133,10 +133,7 @@ func (w *Worker) complete(jobCtx context.Context, cancel context.CancelCauseFunc
 	if err != nil {
 		return err
 	}
-	if err = store.keep(ctx, job, outcome); err == nil {
-		err = store.finish(ctx, id, outcome.Result)
-	}
-	if errors.Is(err, ErrFull) {
+	if err = store.keep(ctx, job, outcome); errors.Is(err, ErrFull) {
 		outcome.Result = job.Ended(report.New(LimitFinding(report.Limit, "the result is too large for the server's store (--max-stored)")))
 		err = store.finish(ctx, id, outcome.Result)
 	}
@@ -188,7 +185,7 @@ func (w *Worker) attempt(jobCtx context.Context, cancel context.CancelCauseFunc,
 // gather fetches what a job names. If that has expired, the error is a *Problem.
 func (s *Store) gather(ctx context.Context, job *Job) (*Module, error) {
 	if job.About != "" {
-		run, err := getValue[Job](ctx, s.runs, key(job.About, rerunKey))
+		run, err := s.rerun(ctx, job.About)
 		if errors.Is(err, ErrNotFound) {
 			return nil, &Problem{Status: http.StatusNotFound, Detail: "the run has expired"}
 		} else if err != nil {
@@ -206,23 +203,19 @@ func (s *Store) gather(ctx context.Context, job *Job) (*Module, error) {
 	return module, err
 }
 
-// keep stores what later requests need of a job.
-func (s *Store) keep(ctx context.Context, job *Job, outcome Outcome) error {
+// keep stores a job's result, and what later requests need of it.
+func (s *Store) keep(ctx context.Context, job *Job, outcome Outcome) (err error) {
+	var attachments []attachment
 	switch {
 	case outcome.Module != nil:
-		return putValue(ctx, s.modules, job.ID, outcome.Module)
+		err = s.putModule(ctx, job.ID, outcome.Module)
 	case outcome.Result.Code == http.StatusOK && (job.Kind == KindRun || job.Kind == KindLaunch):
-		rerun := *job
-		rerun.Clocks = outcome.Clocks
-		err := putValue(ctx, s.runs, key(job.ID, rerunKey), &rerun)
-		if err == nil && outcome.Trace != nil {
-			err = s.runs.put(ctx, key(job.ID, traceKey), nil, outcome.Trace)
-		}
-		if !errors.Is(err, ErrFull) { // The result is of use without these.
-			return err
-		}
+		attachments, err = attachmentsOf(*job, outcome)
 	}
-	return nil
+	if err != nil {
+		return err
+	}
+	return s.finish(ctx, job.ID, outcome.Result, attachments...)
 }
 
 // MissingModule is the problem of a module id that is not in the store.

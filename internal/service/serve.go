@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/netip"
 	"os"
+	"runtime/debug"
 	"strings"
 
 	"github.com/nats-io/nats.go"
@@ -17,6 +18,10 @@ import (
 	"github.com/simtbox/simtbox/internal/server"
 	"github.com/simtbox/simtbox/static"
 )
+
+// storeGCPercent is low because most of the heap is then JetStream's buffers,
+// which cost nothing to scan, and whose size the default would double.
+const storeGCPercent = 33
 
 func (o *serveOptions) serve(ctx context.Context) error {
 	log, err := o.logger()
@@ -85,6 +90,9 @@ func (o *serveOptions) connect(data dataFolder, log *slog.Logger) (*nats.Conn, f
 		return conn, func() { jobs.Disconnect(conn) }, err
 	} else if o.cluster != (jobs.Cluster{}) || o.capacity.Replicas > 1 {
 		return nil, nil, errors.New("the --nats-* flags need --nats")
+	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(storeGCPercent)
 	}
 	lock, err := data.lock()
 	if err != nil {
