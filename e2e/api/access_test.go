@@ -179,6 +179,32 @@ func TestClientHasFewJobsAtOnce(t *testing.T) {
 	eventually(t, "room for a job", func() bool { return filled(c.post("launches", fill(module, 0)), 0) })
 }
 
+func TestClientHasFewConnectionsAtOnce(t *testing.T) {
+	c := serve(t, "--trusted-proxy", "203.0.113.1", "--max-client-jobs", "1")
+	var open []net.Conn
+	connects := func() bool {
+		conn, err := net.Dial("tcp", strings.TrimPrefix(c.URL, "http://"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		open = append(open, conn)
+		t.Cleanup(func() { conn.Close() })
+		_, _ = io.WriteString(conn, "GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n")
+		_, err = conn.Read(make([]byte, 1))
+		return err == nil
+	}
+	for connects() {
+		if len(open) > 16 {
+			t.Fatal("a 17th connection is served")
+		}
+	}
+	if len(open) < 14 {
+		t.Fatalf("connection %d is refused", len(open))
+	}
+	open[0].Close()
+	eventually(t, "room for a connection", connects)
+}
+
 func TestSlowClientsAreDropped(t *testing.T) {
 	c := serve(t, "--client-timeout", "1s")
 	const headers = "POST /api/v1/runs HTTP/1.1\r\nHost: localhost\r\nContent-Length: 100000\r\n"

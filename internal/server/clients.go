@@ -61,13 +61,18 @@ func newClients(config Config) *clients {
 	return &clients{limits: config.Limits, exempt: exempt, known: map[netip.Addr]*client{}}
 }
 
+func clientOf(address netip.Addr) netip.Addr {
+	if address = address.Unmap(); address.Is6() {
+		network, _ := address.Prefix(networkBits)
+		return network.Addr()
+	}
+	return address
+}
+
 // startRequest counts a request, unless that would pass a limit.
 func (all *clients) startRequest(addressText string, now time.Time) (*client, error) {
 	address, _ := netip.ParseAddr(addressText)
-	if address = address.Unmap(); address.Is6() {
-		network, _ := address.Prefix(networkBits)
-		address = network.Addr()
-	}
+	address = clientOf(address)
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	if now.Sub(all.swept) > burstSeconds*time.Second {

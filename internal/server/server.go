@@ -86,6 +86,9 @@ func New(config Config) *Server {
 		Handler: s.router, ReadTimeout: config.Limits.ClientTimeout, IdleTimeout: 6 * config.Limits.ClientTimeout,
 		MaxHeaderBytes: 64 << 10, ErrorLog: slog.NewLogLogger(config.Log.Handler(), slog.LevelWarn),
 	}
+	if !s.clients.exempt {
+		s.http.ConnState = newConnections(config).changed
+	}
 	return s
 }
 
