@@ -137,6 +137,9 @@ func (g *generator) kernelFunction() {
 	for g.budget = g.IntN(8); g.budget > 0; {
 		g.statement(&s)
 	}
+	for g.chance(50) {
+		g.walk(&s)
+	}
 	g.saveVariables(s)
 	g.close()
 }
