@@ -86,6 +86,14 @@ func TestKernelsMatchTheInterpreter(t *testing.T) {
 		{"fresh memory is zero", `__ubuf__ int s[64]; int own[20];
 			out[blockIdx.x * 64 + t] = 1 + s[t] + own[t % 20 + zero]; s[t] = 5; own[t % 20] = 9; out[999] = own[zero] * zero;`, 6, 64},
 		{"updates of one address are summed", `if (t % 3) { asc_atomic_add(out, t); asc_atomic_or(out + 1, t); asc_atomic_sub((long*)out + 1, (long)t << 31); }`, 3, 80},
+		{"guards leave groups idle", `__ubuf__ int s[128]; s[t] = t; asc_syncthreads();
+			if (t >= 37 && t < 70 + zero) s[t] *= 3; asc_syncthreads();
+			if (t * 8 + 7 >= 128) {} else s[t * 8 + 7] += s[t * 8]; asc_syncthreads();
+			int kept = t * t * s[t]; if (t < 20) kept = s[t + 1]; asc_syncthreads();
+			if (t == 127 || t < zero) out[200] = s[40]; asc_syncthreads();
+			out[t] = kept; asc_syncthreads(); if (t == 64) out[201] = s[15];`, 1, 128},
+		{"a local array's address is used", `int own[6] = {}; own[t % 6] = t;
+			int* either = t % 2 ? own + t % 5 : out + 100 + t; *either += 7; out[t] = own[t % 5] + ((unsigned long)own % 4);`, 1, 48},
 		{"overlapping bytes are moved", `char own[40]; for (int i = 0; i < 40; i++) own[i] = i + t;
 			__builtin_memmove(own + t % 7, own + t % 5, 20 + t % 9); __builtin_memcpy(out + 10 * t, own, 40);`, 1, 35},
 	} {
@@ -155,6 +163,8 @@ func TestFaultsNameTheirLineAndThread(t *testing.T) {
 		{`assert(t != 37);`, report.Assert},
 		{`out[t] = *(t == 37 ? nullptr : out + 100);`, report.OutOfBounds},
 		{`out[t == 37 ? 1 << 28 : t] = 1;`, report.OutOfBounds},
+		{`int own[9] = {}; own[t == 37 ? 123456789 : t % 9] = 1; out[t] = own[zero];`, report.OutOfBounds},
+		{`int* p = t == 37 ? nullptr : out; int s = 0; for (int i = 0; i < 9 + zero; i++) s += p[i]; out[700 + t] = s;`, report.OutOfBounds},
 		{`asc_atomic_add((int*)((char*)out + (t == 37)), 1);`, report.Misaligned},
 	} {
 		r, launch, _ := kernelCase{body: "out[500 + t] = 1;\n" + c.statement + "\nout[600 + t] = 2;", blocks: 1, block: 64}.prepare(t)

@@ -11,11 +11,16 @@ import (
 // makes SSA form again.
 type emitter struct {
 	*compiler
-	code      wasm.Writer
-	scheduler *scheduler
+	code wasm.Writer
+	// orders has each block's values as they are to be written, by index.
+	orders   [][]*ir.Value
+	farthest map[*ir.Value]*ir.Value
 	// locals has one more than each value's local, by ID.
 	locals []uint32
 	types  []wasm.LocalRun
+	// fields has what each global stands for, and globals is its inverse.
+	fields  []field
+	globals map[field]uint32
 	// labels are the open constructs, innermost last, and depths finds them.
 	labels []label
 	depths map[label]int
@@ -33,8 +38,14 @@ type trapRow struct{ offset, site int }
 
 const runParams = 1
 
-func emitBody(c *compiler) (body wasm.Writer, traps []trapRow) {
-	e := &emitter{compiler: c, scheduler: newScheduler(c.f), locals: make([]uint32, c.f.NumValues), depths: map[label]int{}}
+func emitBody(c *compiler) (body wasm.Writer, traps []trapRow, fields []field) {
+	e := &emitter{compiler: c, locals: make([]uint32, c.f.NumValues), depths: map[label]int{}, globals: map[field]uint32{}}
+	scheduler := newScheduler(c.f)
+	for _, b := range c.f.Blocks {
+		e.orders = append(e.orders, scheduler.order(b))
+	}
+	e.farthest = farthestAccesses(c.f, e.orders, c.config.Base != 0)
+	e.loadFields()
 	follows, exits := e.placeLabels(), findExits(c.f)
 	for i, b := range c.f.Blocks {
 		if len(e.labels) > 0 && e.labels[len(e.labels)-1] == (label{block: b}) {
@@ -58,7 +69,7 @@ func emitBody(c *compiler) (body wasm.Writer, traps []trapRow) {
 		e.traps[i].offset += len(body)
 	}
 	body.Raw(e.code...)
-	return body, e.traps
+	return body, e.traps, e.fields
 }
 
 // condition compares afresh, since wazero fuses only a comparison that has no other use.
@@ -113,14 +124,16 @@ func (e *emitter) getVector(constant *ir.Value, order []*ir.Value, at int) {
 }
 
 func (e *emitter) values(b *ir.Block) {
-	order := e.scheduler.order(b)
-	farthest := farthestAccesses(order)
+	order := e.orders[b.Index]
 	for at, v := range order {
 		if isConst(v) || v.Op == ir.Param {
 			continue
+		} else if f, ok := fieldOf(v); ok {
+			e.accessField(v, f)
+			continue
 		}
-		if far := farthest[v]; far != nil {
-			e.probe(far)
+		if far := e.farthest[v]; far != nil {
+			e.probe(v, far)
 		}
 		for i, arg := range v.Args {
 			if v.Op == wasm.Select && i == 2 {
@@ -138,7 +151,7 @@ func (e *emitter) values(b *ir.Block) {
 }
 
 func (e *emitter) markTrap(v *ir.Value) {
-	if v.Op == opStateLoad || v.Op == opStateStore {
+	if isStateAccess(v) {
 		return
 	}
 	site := e.site(Site{Kind: Trap, Op: v.Op, pos: v.Pos})

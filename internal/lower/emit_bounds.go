@@ -1,13 +1,16 @@
 package lower
 
 import (
+	"cmp"
+
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
-func touchesMemory(v *ir.Value) bool {
-	return isLoad(v) || isStore(v) || v.Op == opStateLoad || v.Op == opStateStore
-}
+// maxLookahead is how far past an access a probe may be, for one that may never be made.
+const maxLookahead = 1 << 10
+
+func isStateAccess(v *ir.Value) bool { return v.Op == opStateLoad || v.Op == opStateStore }
 
 func accessEnd(v *ir.Value) uint64 {
 	switch v.Op {
@@ -19,28 +22,60 @@ func accessEnd(v *ir.Value) uint64 {
 	return v.Aux + accessSize(v)
 }
 
-// farthestAccesses gives, for the first access from each base, a later one that
-// reaches further. Once wazero has checked that one, it checks none of the others.
-func farthestAccesses(order []*ir.Value) map[*ir.Value]*ir.Value {
-	first, farthest := map[*ir.Value]*ir.Value{}, map[*ir.Value]*ir.Value{}
-	for _, v := range order {
-		if v.Op == opHost {
-			clear(first)
-		} else if !touchesMemory(v) || isConst(v.Args[0]) {
-			continue
-		} else if leader := first[v.Args[0]]; leader == nil {
-			first[v.Args[0]] = v
-		} else if far := farthest[leader]; accessEnd(v) > accessEnd(leader) && (far == nil || accessEnd(v) > accessEnd(far)) {
-			farthest[leader] = v
+// farthestAccesses gives, for the first of several accesses from one base, the one
+// that reaches furthest. Once wazero has checked that one, it checks none of the
+// others. Guarded says that memory goes on for a while after any valid address.
+func farthestAccesses(f *function, orders [][]*ir.Value, guarded bool) map[*ir.Value]*ir.Value {
+	type base struct {
+		address *ir.Value
+		ofState bool
+		// since is the last join, at which wazero forgets what it has checked.
+		since *ir.Block
+	}
+	leaders, farthest, joins := map[base]*ir.Value{}, map[*ir.Value]*ir.Value{}, make([]*ir.Block, len(f.Blocks))
+	for i, b := range f.Blocks {
+		if joins[i] = b; len(b.Preds) == 1 && b.Preds[0].Loop.Contains(b) {
+			joins[i] = joins[b.Preds[0].Index]
+		}
+		// sure marks the leaders after which the block's next access is certain.
+		sure := map[*ir.Value]bool{}
+		for _, v := range orders[i] {
+			if v.Op == opHost {
+				clear(sure)
+			}
+			if _, isField := fieldOf(v); isField || !isLoad(v) && !isStore(v) && !isStateAccess(v) || isConst(v.Args[0]) {
+				continue
+			}
+			key := base{v.Args[0], isStateAccess(v), joins[i]}
+			leader := leaders[key]
+			covers := sure[leader] || leader != nil && leader.Block.Dominates(b) &&
+				(key.ofState || guarded && accessEnd(v) <= accessEnd(leader)+maxLookahead)
+			if !covers {
+				leaders[key], sure[v] = v, true
+			} else if far := cmp.Or(farthest[leader], leader); accessEnd(v) > accessEnd(far) {
+				farthest[leader] = v
+			} else {
+				farthest[leader] = far
+			}
 		}
 	}
 	return farthest
 }
 
-// probe makes wazero check an access's bounds. It drops the load itself.
-func (e *emitter) probe(access *ir.Value) {
-	e.get(access.Args[0])
-	e.markTrap(access)
-	e.code.Op(wasm.I32Load8U, 0, uint32(accessEnd(access)-1))
+// probe makes wazero check the bounds of the far access. It drops the load itself.
+func (e *emitter) probe(leader, far *ir.Value) {
+	// After a join, wazero takes the first reading of a local for another value than the rest.
+	e.get(far.Args[0])
+	if e.code.Op(wasm.Drop); far == leader {
+		return
+	}
+	e.get(far.Args[0])
+	if e.config.Base != 0 {
+		// With guards it fails only if the leader is astray too.
+		e.markTrap(leader)
+	} else {
+		e.markTrap(far)
+	}
+	e.code.Op(wasm.I32Load8U, 0, uint32(accessEnd(far)-1))
 	e.code.Op(wasm.Drop)
 }

@@ -61,6 +61,7 @@ func (e *emitter) branch(from, to *ir.Block) {
 func (e *emitter) end(b, following *ir.Block) {
 	switch b.Kind {
 	case ir.Return:
+		e.storeFields()
 		e.code.Op(wasm.Return)
 		return
 	case ir.Trap:

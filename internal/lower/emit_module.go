@@ -11,7 +11,7 @@ import (
 const SiteFile = "site"
 
 func emitModule(c *compiler) {
-	body, traps := emitBody(c)
+	body, traps, fields := emitBody(c)
 	module := wasm.Writer(wasm.Header)
 	section := func(id wasm.SectionID, count uint64, fill func(*wasm.Writer)) wasm.Writer {
 		var content wasm.Writer
@@ -35,6 +35,14 @@ func emitModule(c *compiler) {
 		w.Raw(hasMaximum)
 		w.U(uint64(c.config.Pages))
 		w.U(uint64(c.config.Pages))
+	})
+	section(wasm.GlobalSection, uint64(len(fields)), func(w *wasm.Writer) {
+		const mutable = 1
+		for _, f := range fields {
+			w.Raw(byte(f.t), mutable)
+			w.Const(f.t, 0)
+			w.Op(wasm.End)
+		}
 	})
 	section(wasm.ExportSection, 1, func(w *wasm.Writer) {
 		w.Name(ExportRun)

@@ -112,7 +112,7 @@ func sharedPointers(f *function) map[*ir.Value]bool {
 	for v := range f.All {
 		switch generic(v.Op) {
 		case opSetting:
-			shared[v] = v.Aux == StateShared
+			shared[v] = v.Aux == StateShared || v.Aux == StateStacks
 		case ir.Phi, wasm.Select, wasm.I32Add, wasm.I64ExtendI32U, wasm.I32WrapI64:
 			shared[v] = isInt(v.Type)
 		}

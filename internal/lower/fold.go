@@ -62,6 +62,10 @@ func (b *builder) foldSelect(ifTrue, ifFalse, condition *ir.Value) *ir.Value {
 		return b.add(ifTrue, b.choose(condition, b.constant(ifTrue.Type, 0), ifFalse.Args[1]))
 	case ifTrue.Type == i32 && isConstOf(ifFalse, 0) && b.isBool(ifTrue):
 		return b.op(wasm.I32And, ifTrue, b.with(wasm.I32Ne, condition, 0))
+	case ifTrue.Type == i32 && isConstOf(ifTrue, 0) && b.isBool(ifFalse):
+		return b.op(wasm.I32And, ifFalse, b.with(wasm.I32Eq, condition, 0))
+	case ifTrue.Type == i32 && isConstOf(ifFalse, 1) && b.isBool(ifTrue):
+		return b.op(wasm.I32Or, ifTrue, b.with(wasm.I32Eq, condition, 0))
 	case ifTrue.Type == i32 && isConstOf(ifTrue, 1) && b.isBool(ifFalse):
 		return b.op(wasm.I32Or, ifFalse, b.with(wasm.I32Ne, condition, 0))
 	}

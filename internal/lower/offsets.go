@@ -16,9 +16,12 @@ func foldOffsets(c *compiler) {
 	b.rebuild(func(v *ir.Value) *ir.Value {
 		if isLoad(v) || isStore(v) {
 			base, addend := splitConstant(v.Args[0])
-			near := (addend+maxFolded)&(2*maxFolded-1) - maxFolded
+			near := nearPart(addend, maxFolded)
 			v.Args[0], v.Aux = b.add(base, b.i32(int(addend-near))), v.Aux+uint64(near)
 		}
 		return b.place(v)
 	})
 }
+
+// nearPart is how far n lies from the nearest multiple of twice the limit, a power of two.
+func nearPart(n, limit int64) int64 { return (n+limit)&(2*limit-1) - limit }

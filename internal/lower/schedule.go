@@ -36,8 +36,10 @@ func (s *scheduler) order(b *ir.Block) []*ir.Value {
 		return best
 	}
 	late, ends := s.late(b)
-	for _, order := range [][]*ir.Value{s.inPairs(b, late, ends), late} {
-		if excess := s.excess(order); excess < least {
+	pairs := s.inPairs(b, late, ends)
+	// One result at a time waits for each of its steps, which is worse than a spill or so.
+	for penalty, order := range [][]*ir.Value{pairs, late} {
+		if excess := s.excess(order) + penalty*len(order); excess < least {
 			best, least = order, excess
 		}
 	}

@@ -174,18 +174,24 @@ func readEscaping(f *function, trips map[*ir.Loop]int) (*ir.Variables, map[*ir.L
 func unroll(f *function, loop *ir.Loop, trips int, variables *ir.Variables, escaping []*ir.Value) (copies []*ir.Block) {
 	header, last, previous := loop.Header, preheader(loop), newCloner(f)
 	for trip := range trips {
-		c := newCloner(f)
-		for _, phi := range header.Phis {
-			c.values[phi] = previous.of(phi.Args[min(trip, 1)])
-		}
-		blocks := c.clone(blocksOf(f, loop), func(pos ir.Pos) ir.Pos { return pos })
-		for _, v := range escaping {
-			variables.Write(c.blocks[v.Block], int(v.ID), c.of(v))
-		}
+		c, blocks := cloneRound(loop, previous, min(trip, 1), variables, escaping)
 		last.Link(blocks[0])
 		last, previous, copies = blocks[len(blocks)-1], c, append(copies, blocks...)
 	}
 	last.Kind = ir.Trap
 	preheader(loop).Unlink(header)
 	return copies
+}
+
+// cloneRound copies the loop's blocks, as entered by one of the header's edges after the previous copy.
+func cloneRound(loop *ir.Loop, previous *cloner, edge int, variables *ir.Variables, escaping []*ir.Value) (*cloner, []*ir.Block) {
+	c := newCloner(previous.f)
+	for _, phi := range loop.Header.Phis {
+		c.values[phi] = previous.of(phi.Args[edge])
+	}
+	blocks := c.clone(blocksOf(c.f, loop), func(pos ir.Pos) ir.Pos { return pos })
+	for _, v := range escaping {
+		variables.Write(c.blocks[v.Block], int(v.ID), c.of(v))
+	}
+	return c, blocks
 }

@@ -288,7 +288,11 @@ func (w *weaver) eachGroup(s *segment, body func()) {
 	first := len(w.Blocks)
 	w.start(loop)
 	w.group = group{segment: s}
-	w.count(w.teamStart, w.teamEnd, w.width, func(firstThread *ir.Value) {
+	start, end := w.teamStart, w.teamEnd
+	if s != nil {
+		start, end = w.busyThreads(s)
+	}
+	w.count(start, end, w.width, func(firstThread *ir.Value) {
 		w.enterGroup(firstThread)
 		body()
 	})

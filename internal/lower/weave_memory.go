@@ -9,8 +9,11 @@ import (
 )
 
 // maxSpan is how far apart the lanes of one access may be if they share a base.
-// With maxFolded it stays within machine.GuardSize.
-const maxSpan = 32 << 10
+// With maxDisplacement, maxFolded and maxLookahead it stays within machine.GuardSize.
+const (
+	maxSpan         = 32 << 10
+	maxDisplacement = 4 << 10
+)
 
 // access is a load or store of a group.
 type access struct {
@@ -20,6 +23,9 @@ type access struct {
 	// size of the engine's area. That keeps a kernel out of it.
 	address operand
 	static  uint64
+	// displacement is a constant part of a varying address, which is left out of
+	// it so that neighbouring accesses share their lanes' bounds checks.
+	displacement int64
 	// private memory is touched by no other core, and has room to spare around it.
 	private bool
 	// oftenContiguous says that varying addresses are worth testing.
@@ -43,10 +49,15 @@ func (w *weaver) accessOf(v *ir.Value) access {
 	if o.offsets != nil && slices.Max(o.offsets)-slices.Min(o.offsets) > maxSpan {
 		*o = operand{w.anything(), i32, w.vectorsOfOperand(*o)}
 	} else {
-		a.oftenContiguous = mayBeContiguous(w.flow, v.Args[0], a.size(), new(32))
+		a.oftenContiguous = mayBeContiguous(w.flow, v.Args[0], a.size(), new(guessBudget))
 	}
 	if o.varying {
-		o.parts = w.zipWith(wasm.I32x4Add, o.parts, w.splat(w.rebase(w.i32(0))))
+		addend := int64(0)
+		if base, n := splitConstant(v.Args[0]); w.config.Base != 0 && w.segmentOf[v.Args[0].Block.Index] == w.segment {
+			o.parts, addend = w.spread(base), n
+			a.displacement = nearPart(addend, maxDisplacement)
+		}
+		o.parts = w.zipWith(wasm.I32x4Add, o.parts, w.splat(w.rebase(w.i32(int(addend-a.displacement)))))
 	} else {
 		o.parts = []*ir.Value{w.rebase(o.parts[0])}
 	}
@@ -64,6 +75,8 @@ func (w *weaver) peerAccess(index operand, array uint64) access {
 	}
 	return access{op: wasm.I32Load, address: index, static: array - arrayMargin, private: true}
 }
+
+const guessBudget = 32
 
 // mayBeContiguous guesses whether a varying value often grows by step from lane
 // to lane, as one that is clamped, wrapped or swizzled does.
@@ -91,7 +104,7 @@ func mayBeContiguous(fl *flow, v *ir.Value, step int64, budget *int) bool {
 
 // touch does one instruction of an access, offset bytes after base.
 func (w *weaver) touch(a access, op ir.Op, base *ir.Value, offset int64, value ...*ir.Value) *ir.Value {
-	static := a.static + uint64(offset)
+	static := a.static + uint64(a.displacement+offset)
 	switch {
 	case a.static == machine.EngineSize:
 		return w.opAux(op, static, append([]*ir.Value{base}, value...)...)
@@ -124,14 +137,42 @@ func (w *weaver) ifContiguous(a access, fast func(access) []*ir.Value, slow func
 	if !a.oftenContiguous {
 		return slow()
 	}
+	if a.private && w.mask != w.fullMask() {
+		return w.ifActiveContiguous(a, fast, slow)
+	}
 	run := a
-	run.address = operand{w.linear(i32, 0, func(lane int) int64 { return int64(lane) * a.size() }), i32, []*ir.Value{w.lane(a.address, 0)}}
+	run.address = w.runFrom(w.lane(a.address, 0), a.size())
 	same := w.zip(wasm.I32x4Eq, a.address.parts, w.vectorsOfOperand(run.address))
 	for _, vector := range same[1:] {
 		same[0] = w.op(wasm.V128And, same[0], vector)
 	}
 	irregular := w.op(wasm.I32Or, w.with(wasm.I32Xor, w.op(wasm.I32x4Bitmask, same[0]), 1<<quad-1), w.op(wasm.I32Xor, w.mask, w.fullMask()))
 	return w.either(w.with(wasm.I32Eq, irregular, 0), func() []*ir.Value { return fast(run) }, slow)
+}
+
+// ifActiveContiguous leaves the inactive lanes out of that test.
+func (w *weaver) ifActiveContiguous(a access, fast func(access) []*ir.Value, slow func() []*ir.Value) []*ir.Value {
+	merge := func(vectors []*ir.Value) *ir.Value {
+		all := vectors[0]
+		for _, vector := range vectors[1:] {
+			all = w.op(wasm.V128Or, all, vector)
+		}
+		return all
+	}
+	active := w.expandMask(w.mask)
+	starts := w.zip(wasm.I32x4Sub, a.address.parts, w.vectorsOfOperand(w.runFrom(w.i32(0), a.size())))
+	// If they are all the same, so is their union.
+	start := merge(w.zip(wasm.V128And, starts, active))
+	start = w.op(wasm.V128Or, start, w.permute(start, 4, 2, 3, 0, 1))
+	start = w.op(wasm.V128Or, start, w.permute(start, 4, 1, 0, 3, 2))
+	others := merge(w.zip(wasm.V128Andnot, active, w.zipWith(wasm.I32x4Eq, starts, start)))
+	run := a
+	run.address = w.runFrom(w.opAux(wasm.I32x4ExtractLane, 0, start), a.size())
+	return w.either(w.with(wasm.I32Eq, w.op(wasm.I32x4Bitmask, others), 0), func() []*ir.Value { return fast(run) }, slow)
+}
+
+func (w *weaver) runFrom(first *ir.Value, step int64) operand {
+	return operand{w.linear(i32, 0, func(lane int) int64 { return int64(lane) * step }), i32, []*ir.Value{first}}
 }
 
 func (w *weaver) load(a access) []*ir.Value {
@@ -232,17 +273,29 @@ func (w *weaver) store(a access, v *ir.Value) {
 		w.eachLaneInLoop(void, operands, one)
 	case a.address.varying:
 		w.ifContiguous(a,
-			func(run access) []*ir.Value { w.storeRegular(run, operands[1]); return nil },
-			func() []*ir.Value { return w.eachLane(void, operands, one) })
+			func(run access) []*ir.Value {
+				if run.private && w.mask != w.fullMask() {
+					w.storeBlended(run, operands[1])
+				} else {
+					w.storeRegular(run, operands[1])
+				}
+				return nil
+			},
+			func() []*ir.Value { return w.everyLane(void, []operand{w.orSink(a.address), operands[1]}, one) })
+	case a.private && areApart(a.address.offsets, a.size()) && w.mask != w.fullMask():
+		w.storeBlended(a, operands[1])
 	default:
-		w.either(w.isFull(), only(func() { w.storeRegular(a, operands[1]) }), only(func() {
-			if a.private && areApart(a.address.offsets, a.size()) {
-				w.storeBlended(a, operands[1])
-			} else {
-				w.eachLaneInLoop(void, operands, one)
-			}
-		}))
+		w.either(w.isFull(), only(func() { w.storeRegular(a, operands[1]) }), only(func() { w.eachLaneInLoop(void, operands, one) }))
 	}
+}
+
+// orSink sends the inactive lanes to the margin below the core's stacks, which nothing reads.
+func (w *weaver) orSink(address operand) operand {
+	if w.mask != w.fullMask() {
+		sink := w.splat(w.with(wasm.I32Sub, w.field(StateStacks), ScratchMargin/2))
+		address.parts = w.selectLanes(i32, w.expandMask(w.mask), address.parts, repeatValue(sink, len(address.parts)))
+	}
+	return address
 }
 
 func areApart(offsets []int64, size int64) bool {

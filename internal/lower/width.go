@@ -50,10 +50,12 @@ func (fl *flow) cost() (total float64) {
 		if fl.starts[b] {
 			cost += segmentCost
 		}
+		ragged := false
 		for loop := b.Loop; loop != nil; loop = loop.Parent {
-			if cost *= assumedTrips; fl.divergent[loop] && !fl.teamLoops[loop] {
-				cost *= raggedness
-			}
+			cost, ragged = cost*assumedTrips, ragged || fl.divergent[loop] && !fl.teamLoops[loop]
+		}
+		if ragged {
+			cost *= raggedness
 		}
 		total += cost
 	}
@@ -78,6 +80,9 @@ func (fl *flow) controlCost(b *ir.Block) (cost float64) {
 			cost += 3 + 3*fl.vectorsOf(i32)
 		} else if fl.width == 1 && !fl.team.of(b.Control).isUniform() {
 			cost += 3 // it may be mispredicted
+			if dependsOn(b.Control, func(v *ir.Value) bool { return isLoad(v) && v.Block.Loop == b.Loop && !fl.team.of(v).isUniform() }, 2) {
+				cost += 3
+			}
 		}
 	}
 	return cost + 6*carried
@@ -92,8 +97,10 @@ func (fl *flow) valueCost(v *ir.Value) float64 {
 	case isAccess(v) || op == opPeer:
 		address := fl.of(v.Args[0])
 		switch stride, regular := address.stride(); {
+		case address.varying && fl.shared[v.Args[0]] && mayBeContiguous(fl, v.Args[0], int64(accessSize(v)), new(guessBudget)):
+			return lanes * accessCost
 		case address.varying:
-			return lanes * (accessCost + 3 + fl.scatterPenalty(v))
+			return lanes * (accessCost + 3 + fl.crowding(v))
 		case fl.width == 1 && fl.isChased(v):
 			return 5 * accessCost
 		case address.isUniform():
@@ -101,7 +108,7 @@ func (fl *flow) valueCost(v *ir.Value) float64 {
 		case regular && (op == opPeer || stride == int64(accessSize(v))):
 			return accessCost + lanes/quad
 		}
-		return accessCost + 2*lanes
+		return accessCost + lanes*(2+fl.crowding(v))
 	case ir.MayTrap(op) && fl.of(v).varying && fl.hasVectorForm(v):
 		scalar = 2 * divisionCost
 	case ir.MayTrap(op) || op == wasm.F32Div || op == wasm.F32Sqrt || op == wasm.F64Div || op == wasm.F64Sqrt:
@@ -118,18 +125,19 @@ func (fl *flow) valueCost(v *ir.Value) float64 {
 	return lanes * (scalar + 2)
 }
 
-// scatterPenalty is the further cost per lane of an access at varying addresses.
-func (fl *flow) scatterPenalty(v *ir.Value) (cost float64) {
-	if isStore(v) && !fl.together(v.Block) {
-		cost += 8
+// crowding is the further cost per lane of an access with which each lane walks
+// along a row of its own. The rows are often a power of two apart, and the
+// widest group's then do not fit in one set of the cache.
+func (fl *flow) crowding(v *ir.Value) float64 {
+	const farApart = 256
+	address, loop := fl.of(v.Args[0]), v.Block.Loop
+	if loop == nil || fl.width < maxWidth || fl.shared[v.Args[0]] || !address.varying && address.offset(1) < farApart {
+		return 0
 	}
-	if loop := v.Block.Loop; loop != nil && fl.width == maxWidth && isStore(v) {
-		// So many streams, often a power of two apart, do not fit in one set of the cache.
-		if s := stepOf(v.Args[0], loop, map[*ir.Value]step{}); !s.unknown && s.size != 0 {
-			cost += 4
-		}
+	if s := stepOf(v.Args[0], loop, map[*ir.Value]step{}); s.unknown || s.size == 0 {
+		return 0
 	}
-	return cost
+	return 4
 }
 
 // isChased reports whether a load's address depends on what the last round of

@@ -1,0 +1,68 @@
+package lower
+
+import (
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/wasm"
+)
+
+// While the code runs, the fields of the core's state are kept in the
+// instance's globals, which wazero reads without a bounds check.
+
+// globalArgs bounds the arguments among them, since wazero revisits each global at each call.
+const globalArgs = 32
+
+type field struct {
+	offset uint64
+	t      ir.Type
+}
+
+// fieldOf tells which field a state access is to, if it is to one.
+func fieldOf(v *ir.Value) (_ field, ok bool) {
+	if !isStateAccess(v) || v.Aux >= stateWarps && (v.Aux < StateArgs || v.Aux >= StateArgs+8*globalArgs) {
+		return field{}, false
+	} else if v.Op == opStateStore {
+		return field{v.Aux, v.Args[1].Type}, true
+	}
+	return field{v.Aux, v.Type}, true
+}
+
+// loadFields gives each field that is used its global, and fills it.
+func (e *emitter) loadFields() {
+	for v := range e.f.All {
+		f, ok := fieldOf(v)
+		if _, known := e.globals[f]; ok && !known {
+			e.globals[f], e.fields = uint32(len(e.fields)), append(e.fields, f)
+			e.code.Op(wasm.LocalGet, 0)
+			e.code.Op(plainLoad(f.t, uint8(f.t.Size()), false), 0, uint32(f.offset))
+			e.code.Op(wasm.GlobalSet, e.globals[f])
+		}
+	}
+}
+
+func (e *emitter) storeField(f field) {
+	e.code.Op(wasm.LocalGet, 0)
+	e.code.Op(wasm.GlobalGet, e.globals[f])
+	e.code.Op(wasm.I32Store, 0, uint32(f.offset))
+}
+
+// storeFields keeps for the next call what this one may have changed.
+func (e *emitter) storeFields() {
+	for _, f := range e.fields {
+		if f.offset == StateFuel || f.offset == StateWarned {
+			e.storeField(f)
+		}
+	}
+}
+
+func (e *emitter) accessField(v *ir.Value, f field) {
+	if v.Op == opStateLoad {
+		e.code.Op(wasm.GlobalGet, e.globals[f])
+		e.code.Op(wasm.LocalSet, e.local(v))
+		return
+	}
+	e.get(v.Args[1])
+	// The host looks at the block's index in calls and after a trap.
+	if e.code.Op(wasm.GlobalSet, e.globals[f]); f.offset < StateBlocksLeft {
+		e.storeField(f)
+	}
+}

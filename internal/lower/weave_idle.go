@@ -1,0 +1,72 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/wasm"
+)
+
+// busyThreads bounds the groups that have work in a segment. It leaves out those
+// that a guard such as t < 64 sends through it with nothing to do.
+func (w *weaver) busyThreads(s *segment) (start, end *ir.Value) {
+	guard := s.first
+	if w.byWarp || guard.Kind != ir.If || guard == s.last || guard.IsHeader() || !w.together(guard) || !w.isIdle(guard) {
+		return w.teamStart, w.teamEnd
+	}
+	idleSide := slices.IndexFunc(guard.Succs, func(b *ir.Block) bool { return w.idlesFrom(b, s) })
+	if idleSide < 0 {
+		return w.teamStart, w.teamEnd
+	}
+	isIdle := func(thread int) bool {
+		bits, known := valueInThread(guard.Control, thread, new(maxGroupRepeat))
+		return known && (bits != 0) == (idleSide == 0)
+	}
+	first, last := 0, w.paddedThreads-1
+	for last > 0 && isIdle(last) {
+		last--
+	}
+	for first < last && isIdle(first) {
+		first++
+	}
+	return w.i32(first &^ (w.width - 1)), w.i32(last&^(w.width-1) + w.width)
+}
+
+// isIdle reports whether a group leaves no trace in a block.
+func (w *weaver) isIdle(b *ir.Block) bool {
+	for v := range b.All {
+		if w.cellOf(v).saved || isNeeded(v) && (!v.Calls(hostabi.Barrier) || !w.team.together(b)) {
+			return false
+		}
+	}
+	return !w.savedMasks[b.Index] || w.together(b)
+}
+
+// idlesFrom reports whether lanes at b end, or come to the next segment, without a trace.
+func (w *weaver) idlesFrom(b *ir.Block, s *segment) bool {
+	for ; w.segmentOf[b.Index] == s; b = b.Succs[0] {
+		if b.IsHeader() || !w.isIdle(b) || b.Kind != ir.Jump {
+			return b.Kind == ir.Return && w.isIdle(b) && s.next == nil && s.again == nil
+		}
+	}
+	return b == s.next && s.again == nil && !b.IsHeader() && len(b.Phis) == 0 && w.together(b)
+}
+
+// valueInThread works out what depends on the thread's index alone, within a budget of operations.
+func valueInThread(v *ir.Value, thread int, budget *int) (bits uint64, known bool) {
+	switch *budget--; {
+	case v.Op == ir.Const:
+		return v.Aux, true
+	case v.Op == opThread:
+		return uint64(thread), true
+	case *budget < 0:
+		return 0, false
+	}
+	if v.Op == wasm.I32And {
+		x, knownX := valueInThread(v.Args[0], thread, budget)
+		y, knownY := valueInThread(v.Args[1], thread, budget)
+		return x & y, knownX && (knownY || x == 0) || knownY && y == 0
+	}
+	return evaluate(v, func(arg *ir.Value) (uint64, bool) { return valueInThread(arg, thread, budget) })
+}
