@@ -2,6 +2,7 @@ package browser
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 	"net"
 	"strings"
@@ -73,6 +74,19 @@ func TestStopEndsAnEndlessLoopWhoseProgressCameLive(t *testing.T) {
 	p.awaitReport("cancelled")
 	p.openExample("01_vec_add.asc")
 	p.perform("run", "ok")
+}
+
+func TestStopEndsTheCompilingOfAKernel(t *testing.T) {
+	p := playground(t)
+	var source strings.Builder
+	source.WriteString("#define M0 *out += 1;\n")
+	for i := range 40 {
+		fmt.Fprintf(&source, "#define M%d M%d M%[2]d\n", i+1, i)
+	}
+	p.fill(editor, source.String()+"__global__ void k(int* out) { M40 }")
+	p.click("#do-run")
+	p.click("#do-stop")
+	p.awaitReport("cancelled")
 }
 
 func TestMarkupFromAProgramStaysText(t *testing.T) {

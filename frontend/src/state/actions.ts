@@ -11,7 +11,7 @@ import { COST } from "../profile/metrics";
 import { setFocus } from "../replay/state";
 import { messages } from "./preferences";
 import type { Program } from "./program";
-import { Run, replaceRun, run } from "./run";
+import { Run, replaceRun, reportOfNoRun, run } from "./run";
 import { consoleTab, dialog, pane, reveal } from "./view";
 import { type Draft, openProgram, program, usesLaunchForm } from "./workspace";
 
@@ -26,11 +26,15 @@ const text = messages({
 const MOST_BLOCKS_TO_OPEN_LAST = 64;
 
 /** Gives the request that launches the form's kernel, or the report of why it does not compile. */
-export async function launchRequest(source: Program, mode: Mode): Promise<LaunchRequest | Report> {
+export async function launchRequest(
+  source: Program,
+  mode: Mode,
+  signal?: AbortSignal,
+): Promise<LaunchRequest | Report> {
   const { files, defines, seed, timeout_ms } = source;
-  const { id, kernels, findings } = await api.compile(moduleRequest(source));
+  const { id, kernels, findings } = await api.compile(moduleRequest(source), signal);
   const status = findings.some(({ kind }) => kind === "limit" || kind === "timeout") ? "limit" : "compile-error";
-  if (!id) return { status, exit_code: null, stdout: "", stderr: "", findings, launches: [] };
+  if (!id) return reportOfNoRun(status, findings);
   const kernel = chosenKernel(source.launch, kernels);
   if (!kernel) throw new Error(text.noKernel);
   return { ...readLaunch(source.launch, kernel), mode, seed, timeout_ms, defines, files };
@@ -50,7 +54,9 @@ export async function start(mode: Mode, fromForm = needsLaunchForm(program.value
     if (mode === "profile") pane.value = "profile";
     else if (pane.value === "profile") pane.value = fromForm ? "launch" : "threads";
   });
-  await next.perform(async () => (fromForm ? launchRequest(next.program, mode) : runRequest(next.program, mode)));
+  await next.perform(async (stopped) =>
+    fromForm ? launchRequest(next.program, mode, stopped) : runRequest(next.program, mode),
+  );
   const { report } = next.log;
   if (run.value !== next || !report) return undefined;
   batch(() => present(report, mode));

@@ -10,6 +10,10 @@ import type { Program } from "./program";
 /** Views are drawn at most this often, however fast events come. */
 const REDRAW_MS = 50;
 
+export function reportOfNoRun(status: Report["status"], findings: Report["findings"]): Report {
+  return { status, exit_code: null, stdout: "", stderr: "", findings, launches: [] };
+}
+
 export class Run {
   id?: string;
   job?: RunRequest | LaunchRequest;
@@ -20,7 +24,7 @@ export class Run {
   private receiving = this.published.value.log;
   private redraw?: ReturnType<typeof setTimeout>;
   private readonly abandoned = new AbortController();
-  private stopWanted = false;
+  private readonly stopped = new AbortController();
 
   constructor(
     readonly mode: Mode,
@@ -36,15 +40,19 @@ export class Run {
   }
 
   /** Resolves when the run has ended, with a report or a failure. */
-  async perform(prepare: () => Promise<RunRequest | LaunchRequest | Report>): Promise<void> {
+  async perform(prepare: (stopped: AbortSignal) => Promise<RunRequest | LaunchRequest | Report>): Promise<void> {
     try {
-      const prepared = await prepare();
+      const { signal: stopped } = this.stopped;
+      const prepared = await prepare(stopped).catch((error: unknown) => {
+        if (stopped.aborted) return reportOfNoRun("cancelled", []);
+        throw error;
+      });
       if ("status" in prepared) {
         this.receiving.add({ type: "report", report: prepared });
       } else {
         this.job = prepared;
         this.id = (await api.start(prepared)).id;
-        if (this.stopWanted) this.stop();
+        if (stopped.aborted) this.stop();
         await this.follow(this.id);
       }
     } catch (error) {
@@ -54,7 +62,7 @@ export class Run {
   }
 
   stop(): void {
-    this.stopWanted = true;
+    this.stopped.abort();
     if (this.id && this.active) api.cancel(this.id).catch(notifyError);
   }
 
