@@ -97,6 +97,40 @@ func lowZeros(v *ir.Value, depth int) int {
 	return 0
 }
 
+// lowZerosOfAll is lowZeros by ID, through loops too.
+func lowZerosOfAll(f *function) []int {
+	const most = 4
+	zeros := make([]int, f.NumValues)
+	for i := range zeros {
+		zeros[i] = most
+	}
+	for changed := true; changed; {
+		changed = false
+		for v := range f.All {
+			n := min(lowZeros(v, 0), most)
+			switch op := generic(v.Op); {
+			case op == ir.Phi || op == wasm.Select || op == wasm.I32Add || op == wasm.I32Sub:
+				n = most
+				for i, arg := range v.Args {
+					if op == ir.Phi || i < 2 {
+						n = min(n, zeros[arg.ID])
+					}
+				}
+			case op == wasm.I32Mul:
+				n = zeros[v.Args[0].ID] + zeros[v.Args[1].ID]
+			case op == wasm.I32Shl && v.Args[1].Op == ir.Const:
+				n = zeros[v.Args[0].ID] + int(v.Args[1].Aux%bitsOf(v.Type))
+			case op == wasm.I32And:
+				n = max(zeros[v.Args[0].ID], zeros[v.Args[1].ID])
+			}
+			if n < zeros[v.ID] {
+				zeros[v.ID], changed = n, true
+			}
+		}
+	}
+	return zeros
+}
+
 // splitConstant writes the integer v as base plus a constant.
 func splitConstant(v *ir.Value) (base *ir.Value, addend int64) {
 	if generic(v.Op) == wasm.I32Add && v.Args[1].Op == ir.Const {
@@ -105,7 +139,8 @@ func splitConstant(v *ir.Value) (base *ir.Value, addend int64) {
 	return v, 0
 }
 
-// sharedPointers finds the addresses that are known to lie in the block's shared memory.
+// sharedPointers finds the addresses that are known to lie in the block's own memory:
+// its shared window and its threads' stacks.
 func sharedPointers(f *function) map[*ir.Value]bool {
 	// A value is one until that is disproved, so that a pointer may step through a loop.
 	shared := map[*ir.Value]bool{}

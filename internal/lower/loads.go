@@ -11,8 +11,8 @@ import (
 type region int
 
 const (
+	// sharedRegion is the block's own memory, and outerRegion the rest.
 	sharedRegion region = iota
-	// outerRegion is all but shared memory.
 	outerRegion
 	regions
 	anyRegion = regions
@@ -74,7 +74,7 @@ func shareLoads(f *function) {
 }
 
 func (s *loadSharer) regionOf(address *ir.Value) region {
-	// A kernel's parameters cannot point into shared memory.
+	// A kernel's parameters cannot point into a block's own memory.
 	isParameter := func(v *ir.Value) bool { return v.Op == opSetting && v.Aux >= StateArgs && v.Aux%8 != 0 }
 	base, _ := splitConstant(address)
 	switch {

@@ -155,37 +155,3 @@ func onlyAccessed(f *function, onStack map[*ir.Value]bool) bool {
 	}
 	return true
 }
-
-// lowZerosOfAll is lowZeros by ID, through loops too.
-func lowZerosOfAll(f *function) []int {
-	const most = 4
-	zeros := make([]int, f.NumValues)
-	for i := range zeros {
-		zeros[i] = most
-	}
-	for changed := true; changed; {
-		changed = false
-		for v := range f.All {
-			n := min(lowZeros(v, 0), most)
-			switch op := generic(v.Op); {
-			case op == ir.Phi || op == wasm.Select || op == wasm.I32Add || op == wasm.I32Sub:
-				n = most
-				for i, arg := range v.Args {
-					if op == ir.Phi || i < 2 {
-						n = min(n, zeros[arg.ID])
-					}
-				}
-			case op == wasm.I32Mul:
-				n = zeros[v.Args[0].ID] + zeros[v.Args[1].ID]
-			case op == wasm.I32Shl && v.Args[1].Op == ir.Const:
-				n = zeros[v.Args[0].ID] + int(v.Args[1].Aux%bitsOf(v.Type))
-			case op == wasm.I32And:
-				n = max(zeros[v.Args[0].ID], zeros[v.Args[1].ID])
-			}
-			if n < zeros[v.ID] {
-				zeros[v.ID], changed = n, true
-			}
-		}
-	}
-	return zeros
-}

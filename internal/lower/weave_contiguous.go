@@ -1,0 +1,78 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/wasm"
+)
+
+const guessBudget = 32
+
+// mayBeContiguous guesses whether a varying value often grows by step from lane
+// to lane, as one that is clamped, wrapped or swizzled does.
+// It looks at no more values than the budget allows.
+func mayBeContiguous(fl *flow, v *ir.Value, step int64, budget *int) bool {
+	if stride, regular := fl.of(v).stride(); !fl.of(v).varying {
+		return regular && stride == step
+	} else if *budget--; *budget < 0 {
+		return false
+	}
+	may := func(arg *ir.Value) bool { return mayBeContiguous(fl, arg, step, budget) }
+	isIndexFromMemory := func(arg *ir.Value) bool { return isLoad(arg) && fl.of(arg).varying }
+	switch op := generic(v.Op); op {
+	case wasm.I32Shl:
+		shift := v.Args[1]
+		return shift.Op == ir.Const && shift.Aux < 4 && step%(1<<shift.Aux) == 0 && mayBeContiguous(fl, v.Args[0], step>>shift.Aux, budget)
+	case wasm.I32Add, wasm.I32Sub:
+		return !slices.ContainsFunc(v.Args, isIndexFromMemory) && slices.ContainsFunc(v.Args, may)
+	case wasm.I32And, wasm.I32Or, wasm.I32Xor, wasm.I32RemS, wasm.I32RemU, wasm.Select, ir.Phi, opLeft,
+		wasm.I32WrapI64, wasm.I64ExtendI32S, wasm.I64ExtendI32U:
+		return slices.ContainsFunc(v.Args[:min(len(v.Args), 2)], may)
+	}
+	return false
+}
+
+// ifContiguous tests at run time whether a full group's varying addresses are
+// consecutive, and if so passes them on as such.
+func (w *weaver) ifContiguous(a access, fast func(access) []*ir.Value, slow func() []*ir.Value) []*ir.Value {
+	if !a.oftenContiguous {
+		return slow()
+	}
+	if a.private && w.mask != w.fullMask() {
+		return w.ifActiveContiguous(a, fast, slow)
+	}
+	run := a
+	run.address = w.runFrom(w.lane(a.address, 0), a.size())
+	same := w.zip(wasm.I32x4Eq, a.address.parts, w.vectorsOfOperand(run.address))
+	for _, vector := range same[1:] {
+		same[0] = w.op(wasm.V128And, same[0], vector)
+	}
+	irregular := w.op(wasm.I32Or, w.with(wasm.I32Xor, w.op(wasm.I32x4Bitmask, same[0]), 1<<quad-1), w.op(wasm.I32Xor, w.mask, w.fullMask()))
+	return w.either(w.with(wasm.I32Eq, irregular, 0), func() []*ir.Value { return fast(run) }, slow)
+}
+
+// ifActiveContiguous leaves the inactive lanes out of that test.
+func (w *weaver) ifActiveContiguous(a access, fast func(access) []*ir.Value, slow func() []*ir.Value) []*ir.Value {
+	merge := func(vectors []*ir.Value) *ir.Value {
+		all := vectors[0]
+		for _, vector := range vectors[1:] {
+			all = w.op(wasm.V128Or, all, vector)
+		}
+		return all
+	}
+	active := w.expandMask(w.mask)
+	starts := w.zip(wasm.I32x4Sub, a.address.parts, w.vectorsOfOperand(w.runFrom(w.i32(0), a.size())))
+	// If they are all the same, so is their union.
+	start := merge(w.zip(wasm.V128And, starts, active))
+	start = w.op(wasm.V128Or, start, w.permute(start, 4, 2, 3, 0, 1))
+	start = w.op(wasm.V128Or, start, w.permute(start, 4, 1, 0, 3, 2))
+	others := merge(w.zip(wasm.V128Andnot, active, w.zipWith(wasm.I32x4Eq, starts, start)))
+	run := a
+	run.address = w.runFrom(w.opAux(wasm.I32x4ExtractLane, 0, start), a.size())
+	return w.either(w.with(wasm.I32Eq, w.op(wasm.I32x4Bitmask, others), 0), func() []*ir.Value { return fast(run) }, slow)
+}
+
+func (w *weaver) runFrom(first *ir.Value, step int64) operand {
+	return operand{w.linear(i32, 0, func(lane int) int64 { return int64(lane) * step }), i32, []*ir.Value{first}}
+}
