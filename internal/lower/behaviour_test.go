@@ -94,6 +94,11 @@ func TestKernelsMatchTheInterpreter(t *testing.T) {
 			out[t] = kept; asc_syncthreads(); if (t == 64) out[201] = s[15];`, 1, 128},
 		{"a local array's address is used", `int own[6] = {}; own[t % 6] = t;
 			int* either = t % 2 ? own + t % 5 : out + 100 + t; *either += 7; out[t] = own[t % 5] + ((unsigned long)own % 4);`, 1, 48},
+		{"a buffer is reached from a local array's address", `int own[8]; own[t % 8] = t;
+			unsigned long o = (unsigned long)own, m = -(unsigned long)(zero == 0);
+			int* p = (int*)(o + (((unsigned long)out - o) & m)); int a = out[t]; p[t] = 5; out[1000 + t] = out[t] + a;`, 1, 8},
+		{"shared memory is reached from a buffer's address", `__ubuf__ int s[8]; unsigned long o = (unsigned long)out;
+			int* p = (int*)(o + (((unsigned long)s + ~o + 1) * (zero + 1))); int a = s[t]; p[t] = 5; out[t] = s[t] + a;`, 1, 8},
 		{"overlapping bytes are moved", `char own[40]; for (int i = 0; i < 40; i++) own[i] = i + t;
 			__builtin_memmove(own + t % 7, own + t % 5, 20 + t % 9); __builtin_memcpy(out + 10 * t, own, 40);`, 1, 35},
 	} {

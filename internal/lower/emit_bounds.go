@@ -37,7 +37,7 @@ func farthestAccesses(f *function, orders [][]*ir.Value, guarded bool) map[*ir.V
 		if joins[i] = b; len(b.Preds) == 1 && b.Preds[0].Loop.Contains(b) {
 			joins[i] = joins[b.Preds[0].Index]
 		}
-		// sure marks the leaders after which the block's next access is certain.
+		// sure marks this block's leaders since its last call, which could end the launch.
 		sure := map[*ir.Value]bool{}
 		for _, v := range orders[i] {
 			if v.Op == opHost {
@@ -62,7 +62,8 @@ func farthestAccesses(f *function, orders [][]*ir.Value, guarded bool) map[*ir.V
 	return farthest
 }
 
-// probe makes wazero check the bounds of the far access. It drops the load itself.
+// probe makes wazero check the bounds of the far access, unless that comes first anyway.
+// It drops the load itself.
 func (e *emitter) probe(leader, far *ir.Value) {
 	// After a join, wazero takes the first reading of a local for another value than the rest.
 	e.get(far.Args[0])

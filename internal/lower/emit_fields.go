@@ -39,6 +39,7 @@ func (e *emitter) loadFields() {
 	}
 }
 
+// storeField is for the fields that the code changes, which all have 32 bits.
 func (e *emitter) storeField(f field) {
 	e.code.Op(wasm.LocalGet, 0)
 	e.code.Op(wasm.GlobalGet, e.globals[f])

@@ -139,46 +139,6 @@ func splitConstant(v *ir.Value) (base *ir.Value, addend int64) {
 	return v, 0
 }
 
-// sharedPointers finds the addresses that are known to lie in the block's own memory:
-// its shared window and its threads' stacks.
-func sharedPointers(f *function) map[*ir.Value]bool {
-	// A value is one until that is disproved, so that a pointer may step through a loop.
-	shared := map[*ir.Value]bool{}
-	for v := range f.All {
-		switch generic(v.Op) {
-		case opSetting:
-			shared[v] = v.Aux == StateShared || v.Aux == StateStacks
-		case ir.Phi, wasm.Select, wasm.I32Add, wasm.I64ExtendI32U, wasm.I32WrapI64:
-			shared[v] = isInt(v.Type)
-		}
-	}
-	for changed := true; changed; {
-		changed = false
-		for v := range f.All {
-			if shared[v] && !staysShared(v, shared) {
-				shared[v], changed = false, true
-			}
-		}
-	}
-	return shared
-}
-
-func staysShared(v *ir.Value, shared map[*ir.Value]bool) bool {
-	args := v.Args
-	switch generic(v.Op) {
-	case wasm.I32Add:
-		return shared[args[0]] || shared[args[1]]
-	case wasm.Select:
-		args = args[:2]
-	}
-	for _, arg := range args {
-		if !shared[arg] {
-			return false
-		}
-	}
-	return true
-}
-
 // dependsOn reports whether v is computed, in a few steps, from a value that pick accepts.
 func dependsOn(v *ir.Value, pick func(*ir.Value) bool, depth int) bool {
 	const widest = 16

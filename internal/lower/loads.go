@@ -11,8 +11,8 @@ import (
 type region int
 
 const (
-	// sharedRegion is the block's own memory, and outerRegion the rest.
-	sharedRegion region = iota
+	// privateRegion is the block's own memory, and outerRegion the rest.
+	privateRegion region = iota
 	outerRegion
 	regions
 	anyRegion = regions
@@ -30,8 +30,8 @@ type loadKey struct {
 // loadSharer finds the loads whose value is known, because nothing can have
 // changed it that the thread is ordered after.
 type loadSharer struct {
-	shared map[*ir.Value]bool
-	known  map[loadKey]knownLoad
+	private map[*ir.Value]bool
+	known   map[loadKey]knownLoad
 	// versions has each block's at its end, by index.
 	versions []version
 }
@@ -44,7 +44,7 @@ type knownLoad struct {
 // shareLoads removes repeated loads, and takes from a loop's header those that never change.
 func shareLoads(f *function) {
 	shapeLoops(f)
-	s := loadSharer{sharedPointers(f), map[loadKey]knownLoad{}, make([]version, len(f.Blocks))}
+	s := loadSharer{privatePointers(f), map[loadKey]knownLoad{}, make([]version, len(f.Blocks))}
 	changes := map[*ir.Loop]version{}
 	for v := range f.All {
 		for loop := v.Block.Loop; loop != nil && isNeeded(v); loop = loop.Parent {
@@ -78,8 +78,8 @@ func (s *loadSharer) regionOf(address *ir.Value) region {
 	isParameter := func(v *ir.Value) bool { return v.Op == opSetting && v.Aux >= StateArgs && v.Aux%8 != 0 }
 	base, _ := splitConstant(address)
 	switch {
-	case s.shared[address]:
-		return sharedRegion
+	case s.private[address]:
+		return privateRegion
 	case isParameter(base) || generic(base.Op) == wasm.I32Add && slices.ContainsFunc(base.Args, isParameter):
 		return outerRegion
 	}

@@ -21,8 +21,8 @@ type plan struct {
 	// byWarp makes each warp a team, which can stop and be resumed.
 	byWarp bool
 	// team is the flow of the block taken as one group.
-	team   *flow
-	shared map[*ir.Value]bool
+	team    *flow
+	private map[*ir.Value]bool
 	// doomed marks, by index, the blocks after which the launch is sure to fail.
 	doomed []bool
 }
@@ -31,7 +31,7 @@ func isCut(v *ir.Value) bool { return v.Op == opCut || v.Calls(hostabi.Barrier) 
 
 func planSegments(c *compiler) {
 	f := c.f
-	p := &plan{f: f, starts: map[*ir.Block]bool{}, teamLoops: map[*ir.Loop]bool{}, waits: map[*ir.Loop]bool{}, shared: sharedPointers(f)}
+	p := &plan{f: f, starts: map[*ir.Block]bool{}, teamLoops: map[*ir.Loop]bool{}, waits: map[*ir.Loop]bool{}, private: privatePointers(f)}
 	p.splitAtCuts()
 	advanceFatalBlocks(f)
 	assignArrays(f)
@@ -47,7 +47,7 @@ func planSegments(c *compiler) {
 	p.byWarp = p.byWarp || !p.barriersInStep()
 	p.chooseTeamLoops(c.config.Block[0])
 	p.splitInductions()
-	p.team, p.shared = analyzeFlow(p, 0), sharedPointers(f)
+	p.team, p.private = analyzeFlow(p, 0), privatePointers(f)
 	p.startAtTeamBranches()
 	c.program.Waits = len(p.waits) > 0
 	if c.flow = chooseWidth(c, p); c.flow == nil {
@@ -94,7 +94,7 @@ func (p *plan) needsLockstep() bool {
 		} else if v.Op.Info().Class != wasm.AtomicUpdate || v.Op.UpdateBase() == wasm.I32AtomicRMWXchg {
 			commute = false
 		}
-		space := p.shared[v.Args[0]]
+		space := p.private[v.Args[0]]
 		if other, seen := kinds[space]; used[v.ID] || seen && other != k {
 			commute = false
 		}

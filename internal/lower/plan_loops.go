@@ -75,7 +75,7 @@ func (p *plan) stridesFar(loop *ir.Loop, blocks []*ir.Block, groups *flow) bool 
 	steps := map[*ir.Value]step{}
 	for _, b := range blocks {
 		for _, v := range b.Values {
-			if b.Loop == loop && isAccess(v) && !p.shared[v.Args[0]] {
+			if b.Loop == loop && isAccess(v) && !p.private[v.Args[0]] {
 				stride, regular := groups.of(v.Args[0]).stride()
 				if s := stepOf(v.Args[0], loop, steps); regular && stride > 0 && stride <= 16 && (s.unknown || max(s.size, -s.size) >= farStep) {
 					return true

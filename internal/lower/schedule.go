@@ -37,11 +37,12 @@ func (s *scheduler) order(b *ir.Block) []*ir.Value {
 	}
 	late, ends := s.late(b)
 	pairs := s.inPairs(b, late, ends)
+	if excess := s.excess(pairs); excess < least {
+		best, least = pairs, excess
+	}
 	// One result at a time waits for each of its steps, which is worse than a spill or so.
-	for penalty, order := range [][]*ir.Value{pairs, late} {
-		if excess := s.excess(order) + penalty*len(order); excess < least {
-			best, least = order, excess
-		}
+	if s.excess(late)+len(late) < least {
+		return late
 	}
 	return best
 }

@@ -8,6 +8,8 @@ import (
 const (
 	// maxInterleaved is the largest stack of which a group's copies fit in the first cache.
 	maxInterleaved = 2048
+	// maxPieces bounds the accesses, each of which becomes much code.
+	maxPieces = 512
 	// nominalBottom stands for the lowest address of every thread's stack.
 	nominalBottom = 1 << 20
 )
@@ -22,14 +24,18 @@ func interleaveStack(c *compiler) {
 	if size > maxInterleaved || canPromote(c.f, size) || !onlyAccessed(c.f, onStack) {
 		return
 	}
-	c.program.StackBytes = uint64(size) * uint64((c.paddedThreads+maxWidth-1)&-maxWidth)
-	zeros, b := lowZerosOfAll(c.f), binder{c, c.f.builder(true)}
-	aligned := map[*ir.Value]int{}
+	zeros, aligned, pieces := lowZerosOfAll(c.f), map[*ir.Value]int{}, 0
 	for v := range c.f.All {
 		if isAccess(v) && onStack[v.Args[0]] {
 			aligned[v] = 1 << min(zeros[v.Args[0].ID], 2)
+			pieces += max(int(accessSize(v))/aligned[v], 1)
 		}
 	}
+	if pieces > min(maxPieces, 2*len(aligned)+maxWidth) {
+		return
+	}
+	c.program.StackBytes = uint64(size) * uint64((c.paddedThreads+maxWidth-1)&-maxWidth)
+	b := binder{c, c.f.builder(true)}
 	b.rebuild(func(v *ir.Value) *ir.Value {
 		switch {
 		case v.Op == opStackTop:

@@ -37,6 +37,7 @@ const (
 )
 
 // ScratchMargin keeps a vector access with one valid lane within the core's own memory.
+// The middle of the one below the stacks takes the scattered stores of inactive lanes.
 const ScratchMargin = maxSpan + 4096
 
 // MaxCores is the number of states that the engine's area has room for. Its top

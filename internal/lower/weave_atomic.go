@@ -12,7 +12,7 @@ var updates = map[ir.Op]ir.Op{
 }
 
 // atomic does an atomic or volatile access. One block runs on one core, so
-// those to shared memory are plain ones.
+// those to its own memory are plain ones.
 func (w *weaver) atomic(v *ir.Value) []*ir.Value {
 	a, info := w.accessOf(v), v.Op.Info()
 	t := v.Type

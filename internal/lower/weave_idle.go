@@ -8,7 +8,7 @@ import (
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
-// busyThreads bounds the groups that have work in a segment. It leaves out those
+// busyThreads gives the range of threads that has work in a segment. It leaves out the groups
 // that a guard such as t < 64 sends through it with nothing to do.
 func (w *weaver) busyThreads(s *segment) (start, end *ir.Value) {
 	guard := s.first
@@ -19,15 +19,15 @@ func (w *weaver) busyThreads(s *segment) (start, end *ir.Value) {
 	if idleSide < 0 {
 		return w.teamStart, w.teamEnd
 	}
-	isIdle := func(thread int) bool {
+	skips := func(thread int) bool {
 		bits, known := valueInThread(guard.Control, thread, new(maxGroupRepeat))
 		return known && (bits != 0) == (idleSide == 0)
 	}
 	first, last := 0, w.paddedThreads-1
-	for last > 0 && isIdle(last) {
+	for last > 0 && skips(last) {
 		last--
 	}
-	for first < last && isIdle(first) {
+	for first < last && skips(first) {
 		first++
 	}
 	return w.i32(first &^ (w.width - 1)), w.i32(last&^(w.width-1) + w.width)

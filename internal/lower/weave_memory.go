@@ -41,7 +41,7 @@ func (w *weaver) rebase(address *ir.Value) *ir.Value {
 }
 
 func (w *weaver) accessOf(v *ir.Value) access {
-	a := access{op: v.Op, address: w.operands(v.Args[0])[0], static: machine.EngineSize, private: w.shared[v.Args[0]]}
+	a := access{op: v.Op, address: w.operands(v.Args[0])[0], static: machine.EngineSize, private: w.private[v.Args[0]]}
 	o := &a.address
 	if v.Op == opPeer {
 		return w.peerAccess(*o, v.Aux)

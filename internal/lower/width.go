@@ -15,6 +15,8 @@ const (
 	registers = 14
 	// maxVectorValues bounds the code that a width may multiply a kernel to.
 	maxVectorValues = 40_000
+	// maxLaneAccesses does so for the accesses that are written lane by lane.
+	maxLaneAccesses = 8_000
 )
 
 // chooseWidth gives the flow for the number of lanes per group that promises
@@ -26,13 +28,22 @@ func chooseWidth(c *compiler, p *plan) (best *flow) {
 		if forced && width != c.config.Width || c.paddedThreads%width != 0 || !forced && width > quad && sizeOf(p.f.Blocks)*width/quad > maxVectorValues {
 			continue
 		}
-		if fl := analyzeFlow(p, width); fl != nil {
+		if fl := analyzeFlow(p, width); fl != nil && (forced || fl.laneAccesses() <= maxLaneAccesses) {
 			if cost := fl.cost() / float64(width); cost < least {
 				best, least = fl, cost
 			}
 		}
 	}
 	return best
+}
+
+func (fl *flow) laneAccesses() (count int) {
+	for v := range fl.f.All {
+		if isAccess(v) && fl.of(v.Args[0]).varying {
+			count += fl.width
+		}
+	}
+	return count
 }
 
 // cost estimates the instructions that one group runs.
@@ -97,7 +108,7 @@ func (fl *flow) valueCost(v *ir.Value) float64 {
 	case isAccess(v) || op == opPeer:
 		address := fl.of(v.Args[0])
 		switch stride, regular := address.stride(); {
-		case address.varying && fl.shared[v.Args[0]] && mayBeContiguous(fl, v.Args[0], int64(accessSize(v)), new(guessBudget)):
+		case address.varying && fl.private[v.Args[0]] && mayBeContiguous(fl, v.Args[0], int64(accessSize(v)), new(guessBudget)):
 			return lanes * accessCost
 		case address.varying:
 			return lanes * (accessCost + 3 + fl.crowding(v))
@@ -131,7 +142,7 @@ func (fl *flow) valueCost(v *ir.Value) float64 {
 func (fl *flow) crowding(v *ir.Value) float64 {
 	const farApart = 256
 	address, loop := fl.of(v.Args[0]), v.Block.Loop
-	if loop == nil || fl.width < maxWidth || fl.shared[v.Args[0]] || !address.varying && address.offset(1) < farApart {
+	if loop == nil || fl.width < maxWidth || fl.private[v.Args[0]] || !address.varying && address.offset(1) < farApart {
 		return 0
 	}
 	if s := stepOf(v.Args[0], loop, map[*ir.Value]step{}); s.unknown || s.size == 0 {
