@@ -41,6 +41,7 @@ bench: toolchain ## Compare speed with PoCL and Oclgrind, and time launches, rer
 	@scripts/need g++=g++ python3=python3 oclgrind=oclgrind ocl-icd-opencl-dev pocl-opencl-icd
 	bench/versus bin/simtbox run
 	bench/versus bin/simtbox run --suite bench/second
+	bench/versus bin/simtbox run --suite bench/third
 	bench/versus bin/simtbox check
 	for cores in 1 2; do bin/simtbox run --cores $$cores bench/bench.asc -- 1 20 | sed -n "s/^nbody/--cores $$cores: nbody/p"; done
 	go test ./e2e/runtime -count=1 -v -run ResidentMemory -bench . -benchtime 0.5s
