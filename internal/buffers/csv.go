@@ -13,6 +13,8 @@ import (
 	xunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	"golang.org/x/text/width"
+
+	"github.com/simtbox/simtbox/internal/lazy"
 )
 
 // row is a line of a CSV file that has something in it.
@@ -79,8 +81,8 @@ func decodeText(file []byte) (string, error) {
 }
 
 var (
-	separatorLine = lazyRegexp(`^"?sep=([,;|\t ])"?\n`)
-	quotedCell    = lazyRegexp(`"[^"]*"`)
+	separatorLine = lazy.Pattern(`^"?sep=([,;|\t ])"?\n`)
+	quotedCell    = lazy.Pattern(`"[^"]*"`)
 )
 
 // findSeparator follows Excel's "sep=" line, or else the last line of numbers.
@@ -104,7 +106,7 @@ func findSeparator(text string) (rest string, separator rune) {
 	return text, ','
 }
 
-var commentLine = lazyRegexp(`(?m)^#(\s.*|[a-z#].*)?$`) // but not an error value such as #N/A
+var commentLine = lazy.Pattern(`(?m)^#(\s.*|[a-z#].*)?$`) // but not an error value such as #N/A
 
 func splitRows(text string, separator rune) ([]row, error) {
 	reader := csv.NewReader(strings.NewReader(commentLine().ReplaceAllString(text, "")))
@@ -141,7 +143,7 @@ func withSign(cell string) string {
 	return cell
 }
 
-var missingOrNumeric = lazyRegexp(`^(#[A-Z].*|(?i:n/?a|null|none)|[^\pL]*\d[^\pL]*|[-+]?[.\d][^ ]*)$`)
+var missingOrNumeric = lazy.Pattern(`^(#[A-Z].*|(?i:n/?a|null|none)|[^\pL]*\d[^\pL]*|[-+]?[.\d][^ ]*)$`)
 
 // looksLikeData is generous, so that a bad first value is refused and not skipped as a heading.
 func looksLikeData(cell string) bool { return isNumber(cell) || missingOrNumeric().MatchString(cell) }
@@ -178,8 +180,8 @@ func cropToData(headings, rows []row) ([]row, error) {
 }
 
 var (
-	wordIsNumber   = lazyRegexp(`(^| )[-+~<>]?\d[.,\d]*( |$)`)
-	wordIsFraction = lazyRegexp(`(^| )[-+~<>]?\d+[.,]\d+( |$)`)
+	wordIsNumber   = lazy.Pattern(`(^| )[-+~<>]?\d[.,\d]*( |$)`)
+	wordIsFraction = lazy.Pattern(`(^| )[-+~<>]?\d+[.,]\d+( |$)`)
 )
 
 // checkColumn looks for a lost value. In a single column, one that is missing

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/simtbox/simtbox/internal/lazy"
 )
 
 // numberStyle is how a spreadsheet's locale writes numbers.
@@ -14,11 +16,11 @@ type numberStyle struct {
 
 var (
 	decimalPoint = numberStyle{
-		lazyRegexp(`^[-+]?([1-9]\d{0,2}([,' ’]\d{3})+|\d*)(\.\d*)?([eE][-+]?\d+)?$`),
+		lazy.Pattern(`^[-+]?([1-9]\d{0,2}([,' ’]\d{3})+|\d*)(\.\d*)?([eE][-+]?\d+)?$`),
 		strings.NewReplacer(",", "", "'", "", " ", "", "’", ""),
 	}
 	decimalComma = numberStyle{
-		lazyRegexp(`^[-+]?([1-9]\d{0,2}([.' ’]\d{3})+|\d*)(,\d*)?([eE][-+]?\d+)?$`),
+		lazy.Pattern(`^[-+]?([1-9]\d{0,2}([.' ’]\d{3})+|\d*)(,\d*)?([eE][-+]?\d+)?$`),
 		strings.NewReplacer(".", "", "'", "", " ", "", "’", "", ",", "."),
 	}
 )

@@ -7,9 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
 )
 
 // format is a kind of buffer file.
@@ -109,9 +107,4 @@ func fileSource(dtype DType, path string) (Argument, error) {
 func Encoder(path string) (func(*Buffer) []byte, error) {
 	f, err := formatOf(path)
 	return f.encode, err
-}
-
-// lazyRegexp keeps compiling out of start-up, which the server pays for in each job.
-func lazyRegexp(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }

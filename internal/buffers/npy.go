@@ -9,14 +9,16 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/simtbox/simtbox/internal/lazy"
 )
 
 const npyMagic = "\x93NUMPY"
 
 var (
-	npyDescr   = lazyRegexp(`['"]descr['"]\s*:\s*['"]([<>|=]?)([^'"]*)['"]`)
-	npyFortran = lazyRegexp(`['"]fortran_order['"]\s*:\s*(True|False)`)
-	npyShape   = lazyRegexp(`['"]shape['"]\s*:\s*\(([^)]*)\)`)
+	npyDescr   = lazy.Pattern(`['"]descr['"]\s*:\s*['"]([<>|=]?)([^'"]*)['"]`)
+	npyFortran = lazy.Pattern(`['"]fortran_order['"]\s*:\s*(True|False)`)
+	npyShape   = lazy.Pattern(`['"]shape['"]\s*:\s*\(([^)]*)\)`)
 )
 
 // readNPY reads a NumPy array as the parameter's type. It converts floats to

@@ -2,7 +2,6 @@ package host
 
 import (
 	"context"
-	"regexp"
 	"sort"
 	"strconv"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/tetratelabs/wazero/experimental"
 
 	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/lazy"
 	"github.com/simtbox/simtbox/internal/report"
 )
 
@@ -50,11 +50,11 @@ func (g *guest) beforeImport(frames experimental.StackIterator) {
 	g.stopIfEnded()
 }
 
-var frameInTrap = regexp.MustCompile(`(?m)^\t\t0x([0-9a-f]+): `)
+var frameInTrap = lazy.Pattern(`(?m)^\t\t0x([0-9a-f]+): `)
 
 // stackOfTrap reads the stack from wazero's error, which has it only as text.
 func (g *guest) stackOfTrap(err error) (s stack) {
-	for _, match := range frameInTrap.FindAllStringSubmatch(err.Error(), -1) {
+	for _, match := range frameInTrap().FindAllStringSubmatch(err.Error(), -1) {
 		offset, _ := strconv.ParseUint(match[1], 16, 32)
 		if original := g.program.original(uint32(offset)); original != 0 {
 			s = append(s, original)

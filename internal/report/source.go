@@ -1,10 +1,11 @@
 package report
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/simtbox/simtbox/internal/lazy"
 )
 
 // maxSourceText bounds the text of a line in a report.
@@ -60,7 +61,7 @@ func (s *sources) suppress(f *Finding) bool {
 
 const ignoreDirective = "simtbox:ignore"
 
-var literalOrComment = regexp.MustCompile(`"(\\.|[^"\\])*"|'(\\.|[^'\\])'|//.*|/\*.*?(\*/|$)`)
+var literalOrComment = lazy.Pattern(`"(\\.|[^"\\])*"|'(\\.|[^'\\])'|//.*|/\*.*?(\*/|$)`)
 
 // ignoredKinds gives the kinds that follow the directive in a line's comments, up to the first other word.
 func ignoredKinds(line string) []string {
@@ -68,7 +69,7 @@ func ignoredKinds(line string) []string {
 		return nil
 	}
 	var kinds []string
-	for _, token := range literalOrComment.FindAllString(line, -1) {
+	for _, token := range literalOrComment().FindAllString(line, -1) {
 		if token[0] != '/' {
 			continue
 		}

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/simtbox/simtbox/internal/toolchain/lazy"
+	"github.com/simtbox/simtbox/internal/lazy"
 )
 
 // maxOutput bounds what is kept of a program's messages.

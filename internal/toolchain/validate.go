@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/simtbox/simtbox/internal/toolchain/lazy"
+	"github.com/simtbox/simtbox/internal/lazy"
 )
 
 var (

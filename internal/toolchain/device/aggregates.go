@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/simtbox/simtbox/internal/toolchain/lazy"
+	"github.com/simtbox/simtbox/internal/lazy"
 	"github.com/simtbox/simtbox/internal/toolchain/llvmir"
 )
 

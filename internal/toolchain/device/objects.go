@@ -7,7 +7,7 @@ import (
 	"github.com/ianlancetaylor/demangle"
 
 	"github.com/simtbox/simtbox/hostabi"
-	"github.com/simtbox/simtbox/internal/toolchain/lazy"
+	"github.com/simtbox/simtbox/internal/lazy"
 	"github.com/simtbox/simtbox/internal/toolchain/llvmir"
 )
 

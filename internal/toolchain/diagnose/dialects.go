@@ -6,8 +6,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/simtbox/simtbox/internal/lazy"
 	"github.com/simtbox/simtbox/internal/report"
-	"github.com/simtbox/simtbox/internal/toolchain/lazy"
 )
 
 const hybridAdvice = " belongs to hybrid SIMD and SIMT programs, which simtbox does not support. " +

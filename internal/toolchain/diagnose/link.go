@@ -6,8 +6,8 @@ import (
 
 	"github.com/ianlancetaylor/demangle"
 
+	"github.com/simtbox/simtbox/internal/lazy"
 	"github.com/simtbox/simtbox/internal/report"
-	"github.com/simtbox/simtbox/internal/toolchain/lazy"
 )
 
 var (

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/simtbox/simtbox/internal/debuginfo"
+	"github.com/simtbox/simtbox/internal/lazy"
 	"github.com/simtbox/simtbox/internal/report"
-	"github.com/simtbox/simtbox/internal/toolchain/lazy"
 )
 
 var diagnosticLine = lazy.Pattern(`^(?:(.+?):(\d+):(\d+): )?(fatal error|error|warning|note): (.*)$`)

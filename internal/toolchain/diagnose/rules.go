@@ -5,8 +5,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/simtbox/simtbox/internal/lazy"
 	"github.com/simtbox/simtbox/internal/report"
-	"github.com/simtbox/simtbox/internal/toolchain/lazy"
 	"github.com/simtbox/simtbox/internal/toolchain/source"
 )
 

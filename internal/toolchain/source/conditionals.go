@@ -3,8 +3,8 @@ package source
 import (
 	"slices"
 
+	"github.com/simtbox/simtbox/internal/lazy"
 	"github.com/simtbox/simtbox/internal/report"
-	"github.com/simtbox/simtbox/internal/toolchain/lazy"
 )
 
 // The chip's half is a built-in type, so x > 0 ? x : 0 has the type of x + 0.

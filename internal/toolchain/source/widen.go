@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/simtbox/simtbox/internal/lazy"
 	"github.com/simtbox/simtbox/internal/report"
-	"github.com/simtbox/simtbox/internal/toolchain/lazy"
 )
 
 // Ascend is LP64 and the sandbox's libraries are ILP32. In the user's files each
