@@ -20,8 +20,11 @@ const (
 // each access, which needs every one of them to be known.
 func interleaveStack(c *compiler) {
 	size := int64(c.kernel.StackSize)
+	if size > maxInterleaved || canPromote(c.f, size) {
+		return
+	}
 	onStack := stackPointers(c.f)
-	if size > maxInterleaved || canPromote(c.f, size) || !onlyAccessed(c.f, onStack) {
+	if !onlyAccessed(c.f, onStack) {
 		return
 	}
 	zeros, aligned, pieces := lowZerosOfAll(c.f), map[*ir.Value]int{}, 0

@@ -15,6 +15,9 @@ var incomingBlock = lazy.Pattern(`, %[^ ,\[\]]+ \]`)
 
 // cutLongBlocks chains long basic blocks from pieces, which leaves no branch in the WebAssembly.
 func cutLongBlocks(f *llvmir.Function) {
+	if len(f.Body) <= longestBlock {
+		return
+	}
 	// lastPiece is by the block's label. The entry may have none.
 	lastPiece, label, length := map[string]string{"": ""}, "", 0
 	lastSlot := 0
