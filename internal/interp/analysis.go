@@ -43,12 +43,7 @@ func matters(v *ir.Value) bool {
 	case wasm.GlobalSet, wasm.MemoryCopy, wasm.MemoryFill:
 		return true
 	}
-	return isCall(v) || isAccess(v) || canTrap(v)
-}
-
-// canTrap is false for a division by a constant other than 0 and -1.
-func canTrap(v *ir.Value) bool {
-	return ir.MayTrap(v.Op) && (len(v.Args) < 2 || v.Args[1].Op != ir.Const || v.Args[1].Aux == 0 || v.Args[1].Aux == allBits(v.Type))
+	return isCall(v) || isAccess(v) || v.CanTrap()
 }
 
 // roots lists the blocks' control values and the values that pick accepts.

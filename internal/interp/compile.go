@@ -225,7 +225,7 @@ func (c *compiler) classify(in *instruction) {
 		in.access.pointer = c.pointers[v.ID] && in.access.size >= 4 && (v.Type == wasm.I32 || v.Type == wasm.I64)
 	case isCall(v):
 		in.op = opCall
-	case canTrap(v):
+	case v.CanTrap():
 		in.op = opTrapping
 	case v.Op == ir.Narrow || v.Op.Info().Class == wasm.Numeric:
 		in.op, in.kernel, in.derives = opNumeric, kernelOf(v), derivationOf(v)

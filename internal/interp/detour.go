@@ -81,7 +81,7 @@ func (w *Warp) onlyComputes(blocks []*ir.Block) bool {
 				}
 			case class == wasm.Load || class == wasm.AtomicLoad || v.Calls(hostabi.MarkAccess):
 				reads = true
-			case matters(v) && !canTrap(v):
+			case matters(v) && !v.CanTrap():
 				return false
 			}
 		}

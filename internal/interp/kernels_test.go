@@ -20,7 +20,7 @@ func edgeValues(t ir.Type) []uint64 {
 		}
 	}
 	for i := range values {
-		values[i] &= allBits(t)
+		values[i] &= t.AllOnes()
 	}
 	return values
 }
@@ -68,7 +68,7 @@ func TestDefinedBitsDoNotDependOnUndefinedOnes(t *testing.T) {
 	sparse := func() uint64 { return random.Uint64() & random.Uint64() & random.Uint64() >> random.UintN(80) }
 	for op := range kernels {
 		info := op.Info()
-		width, other := allBits(info.Params[0]), allBits(info.Params[0])
+		width, other := info.Params[0].AllOnes(), info.Params[0].AllOnes()
 		if len(info.Params) == 1 {
 			other = 0
 		}

@@ -5,9 +5,10 @@ import "math/bits"
 // random is SplitMix64. A schedule must not change with Go's own generators.
 type random uint64
 
-func newRandom(seed, salt uint64) random { return random(mix(mix(seed) + salt)) }
+func newRandom(seed, salt uint64) random { return random(Mix(Mix(seed) + salt)) }
 
-func mix(x uint64) uint64 {
+// Mix is the finaliser of SplitMix64.
+func Mix(x uint64) uint64 {
 	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
 	x = (x ^ x>>27) * 0x94d049bb133111eb
 	return x ^ x>>31
@@ -15,7 +16,7 @@ func mix(x uint64) uint64 {
 
 func (r *random) next() uint64 {
 	*r += 0x9e3779b97f4a7c15
-	return mix(uint64(*r))
+	return Mix(uint64(*r))
 }
 
 func (r *random) below(n int) int { return int(r.next() % uint64(n)) }
@@ -47,7 +48,7 @@ func (s shuffle) at(place uint64) uint64 {
 	for mask := uint64(1)<<half - 1; ; {
 		left, right := place>>half, place&mask
 		for round := range uint64(rounds) {
-			left, right = right, left^mix(s.key+round<<32+right)&mask
+			left, right = right, left^Mix(s.key+round<<32+right)&mask
 		}
 		if place = left<<half | right; place < s.count {
 			return s.first + place

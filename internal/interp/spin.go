@@ -62,7 +62,7 @@ func (w *Warp) goRound(f *frame, loop *loop) bool {
 	now := round{polls: b.polls, barriers: b.barriers, version: w.execution.version, state: uint64(w.Active)}
 	for _, register := range loop.steering {
 		for lane := range w.Active.Lanes() {
-			now.state = mix(now.state + f.registers[register].Bits[lane] + 1)
+			now.state = Mix(now.state + f.registers[register].Bits[lane] + 1)
 		}
 	}
 	idle := now.state == last.state && now.version == last.version
@@ -81,7 +81,7 @@ func (w *Warp) hashStacks() (hash uint64) {
 	e, used := w.execution, w.Block.StackUsed
 	for lane := range w.Active.Lanes() {
 		stack, _ := e.Memory.Slice(w.StackBase(lane)+e.Kernel.StackSize-used, uint64(used))
-		hash = mix(hash + maphash.Bytes(stackSeed, stack))
+		hash = Mix(hash + maphash.Bytes(stackSeed, stack))
 	}
 	return hash | 1
 }

@@ -111,7 +111,7 @@ func (w *Warp) computed(operand Taint, bits uint64) Taint {
 
 // taintChoice makes a lane's value undefined, because the condition that chose it was.
 func (r *Register) taintChoice(lane int, condition Taint, t ir.Type) {
-	condition.Bits, condition.chosen = allBits(t), r.Taint(lane).isSound()
+	condition.Bits, condition.chosen = t.AllOnes(), r.Taint(lane).isSound()
 	r.SetTaint(lane, condition)
 }
 
@@ -129,8 +129,6 @@ func (r *Register) safeToRead(mask Mask) (safe Mask) {
 	return safe
 }
 
-func allBits(t ir.Type) uint64 { return math.MaxUint64 >> (64 - 8*t.Size()) }
-
 // spreadTaint follows a numeric instruction that has an undefined operand.
 func (w *Warp) spreadTaint(v *ir.Value, result, a, b *Register) {
 	for lane := range ((a.Undefined | b.Undefined) & w.Active).Lanes() {
@@ -140,7 +138,7 @@ func (w *Warp) spreadTaint(v *ir.Value, result, a, b *Register) {
 		if x.Bits == 0 || x.Computed == nil && y.Computed != nil {
 			x = y
 		}
-		if x.Bits = bits & allBits(v.Type); !onlyMoves {
+		if x.Bits = bits & v.Type.AllOnes(); !onlyMoves {
 			x = w.computed(x, x.Bits)
 		}
 		x.chosen = chosen

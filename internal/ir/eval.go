@@ -200,3 +200,8 @@ func MayTrap(op Op) bool {
 	return op >= wasm.I32DivS && op <= wasm.I32RemU || op >= wasm.I64DivS && op <= wasm.I64RemU ||
 		op >= wasm.I32TruncF32S && op <= wasm.I32TruncF64U || op >= wasm.I64TruncF32S && op <= wasm.I64TruncF64U
 }
+
+// CanTrap is MayTrap, but false for a division by a constant other than 0 and -1.
+func (v *Value) CanTrap() bool {
+	return MayTrap(v.Op) && (len(v.Args) < 2 || v.Args[1].Op != Const || v.Args[1].Aux == 0 || v.Args[1].Aux == v.Type.AllOnes())
+}

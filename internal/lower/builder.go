@@ -55,7 +55,7 @@ func (f *function) constant(t ir.Type, bits uint64) *ir.Value {
 	if t == v128 {
 		return f.vectorOf(i64, int64(bits), int64(bits))
 	}
-	return f.intern(ir.Const, t, bits&allOnes(t))
+	return f.intern(ir.Const, t, bits&t.AllOnes())
 }
 
 func (f *function) i32(n int) *ir.Value { return f.constant(i32, uint64(n)) }

@@ -50,12 +50,17 @@ func gather(f *function, target *ir.Block, preds []*ir.Block) *ir.Block {
 	}
 	via.Link(target)
 	for _, pred := range preds {
-		succs := slices.Clone(pred.Succs)
-		succs[slices.Index(succs, target)] = via
-		pred.Unlink(target)
-		pred.Succs, via.Preds = succs, append(via.Preds, pred)
+		retarget(pred, target, via)
 	}
 	return via
+}
+
+// retarget moves the end of one of pred's edges. The phis of to are the caller's to extend.
+func retarget(pred, from, to *ir.Block) {
+	succs := slices.Clone(pred.Succs)
+	succs[slices.Index(succs, from)] = to
+	pred.Unlink(from)
+	pred.Succs, to.Preds = succs, append(to.Preds, pred)
 }
 
 // insertion collects new blocks by the old block that they go before or after.

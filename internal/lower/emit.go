@@ -18,9 +18,8 @@ type emitter struct {
 	// locals has one more than each value's local, by ID.
 	locals []uint32
 	types  []wasm.LocalRun
-	// fields has what each global stands for, and globals is its inverse.
-	fields  []field
-	globals map[field]uint32
+	// fields has what each global stands for.
+	fields []field
 	// labels are the open constructs, innermost last, and depths finds them.
 	labels []label
 	depths map[label]int
@@ -39,7 +38,7 @@ type trapRow struct{ offset, site int }
 const runParams = 1
 
 func emitBody(c *compiler) (body wasm.Writer, traps []trapRow, fields []field) {
-	e := &emitter{compiler: c, locals: make([]uint32, c.f.NumValues), depths: map[label]int{}, globals: map[field]uint32{}}
+	e := &emitter{compiler: c, locals: make([]uint32, c.f.NumValues), depths: map[label]int{}}
 	scheduler := newScheduler(c.f)
 	for _, b := range c.f.Blocks {
 		e.orders = append(e.orders, scheduler.order(b))

@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"slices"
+
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/wasm"
 )
@@ -26,15 +28,16 @@ func fieldOf(v *ir.Value) (_ field, ok bool) {
 	return field{v.Aux, v.Type}, true
 }
 
+func (e *emitter) global(f field) uint32 { return uint32(slices.Index(e.fields, f)) }
+
 // loadFields gives each field that is used its global, and fills it.
 func (e *emitter) loadFields() {
 	for v := range e.f.All {
-		f, ok := fieldOf(v)
-		if _, known := e.globals[f]; ok && !known {
-			e.globals[f], e.fields = uint32(len(e.fields)), append(e.fields, f)
+		if f, ok := fieldOf(v); ok && !slices.Contains(e.fields, f) {
+			e.fields = append(e.fields, f)
 			e.code.Op(wasm.LocalGet, 0)
 			e.code.Op(plainLoad(f.t, uint8(f.t.Size()), false), 0, uint32(f.offset))
-			e.code.Op(wasm.GlobalSet, e.globals[f])
+			e.code.Op(wasm.GlobalSet, e.global(f))
 		}
 	}
 }
@@ -42,7 +45,7 @@ func (e *emitter) loadFields() {
 // storeField is for the fields that the code changes, which all have 32 bits.
 func (e *emitter) storeField(f field) {
 	e.code.Op(wasm.LocalGet, 0)
-	e.code.Op(wasm.GlobalGet, e.globals[f])
+	e.code.Op(wasm.GlobalGet, e.global(f))
 	e.code.Op(wasm.I32Store, 0, uint32(f.offset))
 }
 
@@ -57,13 +60,13 @@ func (e *emitter) storeFields() {
 
 func (e *emitter) accessField(v *ir.Value, f field) {
 	if v.Op == opStateLoad {
-		e.code.Op(wasm.GlobalGet, e.globals[f])
+		e.code.Op(wasm.GlobalGet, e.global(f))
 		e.code.Op(wasm.LocalSet, e.local(v))
 		return
 	}
 	e.get(v.Args[1])
 	// The host looks at the block's index in calls and after a trap.
-	if e.code.Op(wasm.GlobalSet, e.globals[f]); f.offset < StateBlocksLeft {
+	if e.code.Op(wasm.GlobalSet, e.global(f)); f.offset < StateBlocksLeft {
 		e.storeField(f)
 	}
 }

@@ -16,10 +16,10 @@ func (f *function) bound(v *ir.Value) uint64 { return f.boundWithin(v, factDepth
 
 func (f *function) isBool(v *ir.Value) bool { return f.bound(v) <= 1 }
 
-func (f *function) isNonNegative(v *ir.Value) bool { return f.bound(v) <= allOnes(v.Type)/2 }
+func (f *function) isNonNegative(v *ir.Value) bool { return f.bound(v) <= v.Type.AllOnes()/2 }
 
 func (f *function) boundWithin(v *ir.Value, depth int) uint64 {
-	unknown := allOnes(v.Type)
+	unknown := v.Type.AllOnes()
 	switch {
 	case v.Op == ir.Const:
 		return v.Aux
@@ -73,10 +73,10 @@ func boundByConstant(op ir.Op, x, c uint64, t ir.Type) uint64 {
 		return x / max(c, 1)
 	case op == wasm.I32ShrU:
 		return x >> shift
-	case x <= allOnes(t)>>shift:
+	case x <= t.AllOnes()>>shift:
 		return x << shift
 	}
-	return allOnes(t)
+	return t.AllOnes()
 }
 
 // lowZeros gives a number of low bits that are always zero in the integer v.

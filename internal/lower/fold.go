@@ -155,7 +155,7 @@ func (b *builder) foldWithConstant(op ir.Op, x, y *ir.Value) *ir.Value {
 		return x
 	case op >= wasm.I32Shl && c >= bitsOf(t):
 		return b.with(op, x, int64(c%bitsOf(t)))
-	case op == wasm.I32And && c == allOnes(t):
+	case op == wasm.I32And && c == t.AllOnes():
 		return x
 	case op == wasm.I32Sub:
 		return b.with(wasm.I32Add, x, -signed(y))
@@ -168,7 +168,7 @@ func (b *builder) foldWithConstant(op ir.Op, x, y *ir.Value) *ir.Value {
 	case op >= wasm.I32Shl && op <= wasm.I32ShrU && generic(x.Op) == op && x.Args[1].Op == ir.Const && x.Args[1].Aux+c < bitsOf(t):
 		return b.with(op, x.Args[0], int64(x.Args[1].Aux+c))
 	case op == wasm.I32And && c&(c+1) == 0 && b.bound(x) <= c,
-		op == wasm.I32And && bits.Len64(^c&allOnes(t)) <= lowZeros(x, factDepth):
+		op == wasm.I32And && bits.Len64(^c&t.AllOnes()) <= lowZeros(x, factDepth):
 		return x
 	case op == wasm.I32Or && b.fitsBelow(y, x):
 		return b.add(x, y)
@@ -226,7 +226,7 @@ func (b *builder) foldCompare(op ir.Op, x, y *ir.Value) *ir.Value {
 		return nil
 	}
 	// An order that holds at both ends of x's range holds throughout.
-	if bound := b.bound(x); bound <= allOnes(x.Type)/2 {
+	if bound := b.bound(x); bound <= x.Type.AllOnes()/2 {
 		if low := b.op(op, b.constant(x.Type, 0), y); low == b.op(op, b.constant(x.Type, bound), y) {
 			return low
 		}

@@ -72,7 +72,7 @@ func isPure(v *ir.Value) bool {
 		return v.Op > wasm.V128Store && v.Op != wasm.V128Load32Zero
 	}
 	if ir.MayTrap(v.Op) {
-		return len(v.Args) == 2 && v.Args[1].Op == ir.Const && v.Args[1].Aux != 0 && signed(v.Args[1]) != -1
+		return !v.CanTrap()
 	}
 	return v.Op.Info().Class == wasm.Numeric
 }
@@ -161,9 +161,6 @@ var (
 )
 
 func bitsOf(t ir.Type) uint64 { return 8 * uint64(t.Size()) }
-
-// allOnes is the largest unsigned value of an integer type.
-func allOnes(t ir.Type) uint64 { return ^uint64(0) >> (64 - bitsOf(t)) }
 
 // signed is the value of an integer constant.
 func signed(v *ir.Value) int64 { return wrapTo(v.Type, int64(v.Aux)) }

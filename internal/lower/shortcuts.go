@@ -36,8 +36,5 @@ func redirect(pred, via, next *ir.Block) {
 	for _, phi := range next.Phis {
 		phi.Args = append(phi.Args, phi.Args[next.PredIndex(via)])
 	}
-	succs := slices.Clone(pred.Succs)
-	succs[slices.Index(succs, via)] = next
-	pred.Unlink(via)
-	pred.Succs, next.Preds = succs, append(next.Preds, pred)
+	retarget(pred, via, next)
 }

@@ -82,6 +82,15 @@ func (b *builder) zipWith(op ir.Op, vectors []*ir.Value, operand *ir.Value) []*i
 	return b.zip(op, vectors, repeatValue(operand, len(vectors)))
 }
 
+// across combines several vectors into one.
+func (b *builder) across(op ir.Op, vectors []*ir.Value) *ir.Value {
+	all := vectors[0]
+	for _, vector := range vectors[1:] {
+		all = b.op(op, all, vector)
+	}
+	return all
+}
+
 // halve makes one vector of each two, from the given words.
 func (b *builder) halve(vectors []*ir.Value, words ...int) (results []*ir.Value) {
 	for pair := range slices.Chunk(vectors, 2) {

@@ -62,10 +62,7 @@ func (w *weaver) total(update ir.Op, o operand) *ir.Value {
 	if w.mask != w.fullMask() {
 		vectors = w.selectLanes(o.t, w.expandMask(w.mask), vectors, repeatValue(neutral, len(vectors)))
 	}
-	all := vectors[0]
-	for _, vector := range vectors[1:] {
-		all = w.op(sameLanes[sized(update, o.t)], all, vector)
-	}
+	all := w.across(sameLanes[sized(update, o.t)], vectors)
 	total := w.extract(o.t, []*ir.Value{all}, 0)
 	for lane := 1; lane < lanesPerVector(o.t); lane++ {
 		total = w.op(update, total, w.extract(o.t, []*ir.Value{all}, lane))

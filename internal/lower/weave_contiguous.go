@@ -44,30 +44,20 @@ func (w *weaver) ifContiguous(a access, fast func(access) []*ir.Value, slow func
 	}
 	run := a
 	run.address = w.runFrom(w.lane(a.address, 0), a.size())
-	same := w.zip(wasm.I32x4Eq, a.address.parts, w.vectorsOfOperand(run.address))
-	for _, vector := range same[1:] {
-		same[0] = w.op(wasm.V128And, same[0], vector)
-	}
-	irregular := w.op(wasm.I32Or, w.with(wasm.I32Xor, w.op(wasm.I32x4Bitmask, same[0]), 1<<quad-1), w.op(wasm.I32Xor, w.mask, w.fullMask()))
+	same := w.across(wasm.V128And, w.zip(wasm.I32x4Eq, a.address.parts, w.vectorsOfOperand(run.address)))
+	irregular := w.op(wasm.I32Or, w.with(wasm.I32Xor, w.op(wasm.I32x4Bitmask, same), 1<<quad-1), w.op(wasm.I32Xor, w.mask, w.fullMask()))
 	return w.either(w.with(wasm.I32Eq, irregular, 0), func() []*ir.Value { return fast(run) }, slow)
 }
 
 // ifActiveContiguous leaves the inactive lanes out of that test.
 func (w *weaver) ifActiveContiguous(a access, fast func(access) []*ir.Value, slow func() []*ir.Value) []*ir.Value {
-	merge := func(vectors []*ir.Value) *ir.Value {
-		all := vectors[0]
-		for _, vector := range vectors[1:] {
-			all = w.op(wasm.V128Or, all, vector)
-		}
-		return all
-	}
 	active := w.expandMask(w.mask)
 	starts := w.zip(wasm.I32x4Sub, a.address.parts, w.vectorsOfOperand(w.runFrom(w.i32(0), a.size())))
 	// If they are all the same, so is their union.
-	start := merge(w.zip(wasm.V128And, starts, active))
+	start := w.across(wasm.V128Or, w.zip(wasm.V128And, starts, active))
 	start = w.op(wasm.V128Or, start, w.permute(start, 4, 2, 3, 0, 1))
 	start = w.op(wasm.V128Or, start, w.permute(start, 4, 1, 0, 3, 2))
-	others := merge(w.zip(wasm.V128Andnot, active, w.zipWith(wasm.I32x4Eq, starts, start)))
+	others := w.across(wasm.V128Or, w.zip(wasm.V128Andnot, active, w.zipWith(wasm.I32x4Eq, starts, start)))
 	run := a
 	run.address = w.runFrom(w.opAux(wasm.I32x4ExtractLane, 0, start), a.size())
 	return w.either(w.with(wasm.I32Eq, w.op(wasm.I32x4Bitmask, others), 0), func() []*ir.Value { return fast(run) }, slow)

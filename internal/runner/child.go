@@ -18,6 +18,7 @@ import (
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/sandbox"
 	"github.com/simtbox/simtbox/internal/toolchain"
+	cachefiles "github.com/simtbox/simtbox/internal/toolchain/cache"
 )
 
 // ServeIfChild does a job and exits, if a Runner started this process. Every
@@ -114,7 +115,7 @@ func (c *child) compile(ctx context.Context) (jobs.Result, error) {
 	}
 	c.parent.send(kernelsFrame, program.Kernels)
 	c.parent.send(hostFrame, program.Host)
-	ownParts, _ := os.ReadDir(filepath.Join(config.CacheDir, "parts"))
+	ownParts, _ := os.ReadDir(filepath.Join(config.CacheDir, cachefiles.Parts))
 	return jobs.Answer("", compiled{toolchain.Program{Findings: program.Findings, Sources: program.Sources}, len(ownParts) > 0}), nil
 }
 

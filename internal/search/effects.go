@@ -9,13 +9,6 @@ import (
 
 const pageSize = 4096
 
-// mix is the finaliser of SplitMix64.
-func mix(x uint64) uint64 {
-	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
-	x = (x ^ x>>27) * 0x94d049bb133111eb
-	return x ^ x>>31
-}
-
 // write is one lane's write to global or shared memory. For an atomic, value is its operand.
 type write struct {
 	site    *interp.Site
@@ -30,7 +23,9 @@ type write struct {
 }
 
 // key is equal in two runs for the same write of the same thread.
-func (w *write) key() uint64 { return mix(mix(uint64(w.address)<<32|uint64(w.site.Pos)) + w.value) }
+func (w *write) key() uint64 {
+	return interp.Mix(interp.Mix(uint64(w.address)<<32|uint64(w.site.Pos)) + w.value)
+}
 
 // eachWrite visits the writes of an access, but not those to a thread's own stack.
 func eachWrite(w *interp.Warp, a *interp.Access, visit func(*write)) {
@@ -79,7 +74,7 @@ func (s *effects) Watch(e *interp.Execution) interp.Hooks {
 		hooks.BlockStarted = func(b *interp.Block) { s.order = append(s.order, b.Linear) }
 		hooks.Accessed = func(w *interp.Warp, a *interp.Access) {
 			var sum uint64
-			eachWrite(w, a, func(one *write) { sum += mix(one.key() + uint64(one.thread)) })
+			eachWrite(w, a, func(one *write) { sum += interp.Mix(one.key() + uint64(one.thread)) })
 			s.blocks[w.Block.Linear] += sum
 			s.weigh(w, a, 1)
 		}
@@ -112,7 +107,7 @@ func (s *effects) weigh(w *interp.Warp, a *interp.Access, sign uint64) {
 func weight(address uint32, data []byte) (sum uint64) {
 	for len(data) > 0 {
 		size := min(len(data), int(4-address%4))
-		sum += values.Bits(data[:size]) << (8 * (address % 4)) * (mix(uint64(address/4)) | 1)
+		sum += values.Bits(data[:size]) << (8 * (address % 4)) * (interp.Mix(uint64(address/4)) | 1)
 		address, data = address+uint32(size), data[size:]
 	}
 	return sum

@@ -11,9 +11,6 @@ import (
 	"github.com/simtbox/simtbox/internal/report"
 )
 
-// printArgumentSize is that of each argument of the print import.
-const printArgumentSize = 16
-
 // prints is a tool that hashes what each of the kernels' calls of printf prints, in any order.
 type prints map[report.Location]uint64
 
@@ -25,8 +22,8 @@ func (p prints) Watch(e *interp.Execution) interp.Hooks {
 		}
 		var sum uint64
 		for lane := range w.Active.Lanes() {
-			arguments, _ := e.Memory.Slice(uint32(call.Args[1].Bits[lane]), call.Args[2].Bits[lane]*printArgumentSize)
-			sum += mix(maphash.Bytes(hashSeed, arguments[:min(len(arguments), pageSize)]) + call.Args[0].Bits[lane])
+			arguments, _ := e.Memory.Slice(uint32(call.Args[1].Bits[lane]), call.Args[2].Bits[lane]*hostabi.PrintArgumentSize)
+			sum += interp.Mix(maphash.Bytes(hashSeed, arguments[:min(len(arguments), pageSize)]) + call.Args[0].Bits[lane])
 		}
 		p[w.Site().Location()] += sum
 	}}

@@ -47,6 +47,9 @@ func (t Type) Size() uint32 {
 	return 0
 }
 
+// AllOnes has every bit of a number of the type set.
+func (t Type) AllOnes() uint64 { return ^uint64(0) >> (64 - 8*t.Size()) }
+
 // PageSize is the unit of a memory's size.
 const PageSize = 64 << 10
 

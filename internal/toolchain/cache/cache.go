@@ -20,7 +20,8 @@ import (
 // The cache touches nothing in its folder but these.
 const (
 	results = "results"
-	parts   = "parts"
+	// Parts has a folder for each part.
+	Parts = "parts"
 	// MachineCode is for files that others write. They count towards the limit too.
 	MachineCode = "machine-code"
 )
@@ -80,7 +81,7 @@ func (c *Cache) Part(ctx context.Context, key string, build func(dir string) err
 	if found := c.findPart(key); found != "" {
 		return found, nil
 	}
-	part := filepath.Join(c.Dir, parts, key)
+	part := filepath.Join(c.Dir, Parts, key)
 	if err := os.MkdirAll(filepath.Dir(part), 0o755); err != nil {
 		return "", c.unusable(err)
 	}
@@ -113,7 +114,7 @@ func (c *Cache) unusable(err error) error {
 
 func (c *Cache) findPart(key string) string {
 	for _, dir := range c.dirs() {
-		part := filepath.Join(dir, parts, key)
+		part := filepath.Join(dir, Parts, key)
 		if _, err := os.Stat(part); err == nil {
 			c.touch(dir, part)
 			return part

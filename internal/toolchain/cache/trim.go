@@ -48,10 +48,10 @@ func (c *Cache) entries() (entries []entry) {
 			entries = append(entries, entry{path: path, size: info.Size(), used: info.ModTime()})
 		})
 	}
-	found, _ := os.ReadDir(filepath.Join(c.Dir, parts))
+	found, _ := os.ReadDir(filepath.Join(c.Dir, Parts))
 	for _, part := range found {
 		if info, err := part.Info(); err == nil {
-			e := entry{path: filepath.Join(c.Dir, parts, part.Name()), used: info.ModTime(), isPart: true}
+			e := entry{path: filepath.Join(c.Dir, Parts, part.Name()), used: info.ModTime(), isPart: true}
 			eachFile(e.path, func(_ string, info fs.FileInfo) { e.size += info.Size() })
 			entries = append(entries, e)
 		}
