@@ -7,7 +7,7 @@ import (
 	"reflect"
 	"strconv"
 
-	"github.com/simtbox/simtbox/internal/buffers"
+	"github.com/simtbox/simtbox/internal/data/buffers"
 	"github.com/simtbox/simtbox/internal/session"
 )
 

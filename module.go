@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"context"
 
-	"github.com/simtbox/simtbox/internal/buffers"
+	"github.com/simtbox/simtbox/internal/data/buffers"
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/session"
 	"github.com/simtbox/simtbox/internal/toolchain"

@@ -3,8 +3,8 @@ package simtbox
 import (
 	"context"
 
-	"github.com/simtbox/simtbox/internal/replay"
 	"github.com/simtbox/simtbox/internal/session"
+	"github.com/simtbox/simtbox/internal/tools/replay"
 )
 
 // A replay has the same shapes as the JSON of the HTTP API; docs/replay.md

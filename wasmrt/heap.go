@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/simtbox/simtbox/internal/machine"
-	"github.com/simtbox/simtbox/internal/pages"
+	"github.com/simtbox/simtbox/internal/machine/pages"
 	"github.com/simtbox/simtbox/internal/report"
 )
 

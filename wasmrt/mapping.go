@@ -2,7 +2,7 @@ package wasmrt
 
 import (
 	"github.com/simtbox/simtbox/internal/machine"
-	"github.com/simtbox/simtbox/internal/pages"
+	"github.com/simtbox/simtbox/internal/machine/pages"
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 

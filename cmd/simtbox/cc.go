@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/simtbox/simtbox/internal/cc"
+	"github.com/simtbox/simtbox/internal/toolchain/cc"
 )
 
 func ccCommand() *cobra.Command {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/simtbox/simtbox/internal/host"
-	"github.com/simtbox/simtbox/internal/native"
+	"github.com/simtbox/simtbox/internal/host/process"
+	"github.com/simtbox/simtbox/internal/host/wasi"
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/session"
 	"github.com/simtbox/simtbox/wasmrt"
@@ -32,7 +32,7 @@ func deviceCommand() *cobra.Command {
 		Hidden: true,
 		Args:   cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			parent, err := native.FindParent()
+			parent, err := process.FindParent()
 			if err != nil {
 				return err
 			}
@@ -69,12 +69,12 @@ func (r *runner) readEnvironment(command *cobra.Command) (err error) {
 	return r.check(nil)
 }
 
-func (r *runner) serve(ctx context.Context, parent *native.Parent) error {
+func (r *runner) serve(ctx context.Context, parent *process.Parent) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	return r.execute(func(options session.Options) (*report.Report, error) {
 		return session.Drive(ctx, func(ctx context.Context, device *wasmrt.Device, _, _ io.Writer) (*int, error) {
-			return parent.Serve(ctx, cancel, host.Config{Device: device, Check: options.Mode == session.ModeCheck})
+			return parent.Serve(ctx, cancel, wasi.Config{Device: device, Check: options.Mode == session.ModeCheck})
 		}, options)
 	})
 }

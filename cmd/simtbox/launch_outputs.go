@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/simtbox/simtbox/internal/buffers"
+	"github.com/simtbox/simtbox/internal/data/buffers"
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/terminal"
 )

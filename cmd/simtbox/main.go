@@ -11,14 +11,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/simtbox/simtbox/internal/service"
+	"github.com/simtbox/simtbox/internal/serve"
 	"github.com/simtbox/simtbox/internal/session"
 	"github.com/simtbox/simtbox/internal/terminal"
 	"github.com/simtbox/simtbox/internal/version"
 )
 
 func main() {
-	service.RunIfSandbox()
+	serve.RunIfSandbox()
 	ctx, restoreSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second interrupt ends the process at once.
 	context.AfterFunc(ctx, restoreSignals)

@@ -10,11 +10,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/simtbox/simtbox/internal/machine"
-	"github.com/simtbox/simtbox/internal/replay"
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/session"
 	"github.com/simtbox/simtbox/internal/terminal"
 	"github.com/simtbox/simtbox/internal/toolchain"
+	"github.com/simtbox/simtbox/internal/tools/replay"
 )
 
 const defaultHistory = 200

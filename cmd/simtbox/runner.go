@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/simtbox/simtbox/internal/profile"
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/session"
 	"github.com/simtbox/simtbox/internal/terminal"
-	"github.com/simtbox/simtbox/internal/trace"
+	"github.com/simtbox/simtbox/internal/tools/profile"
+	"github.com/simtbox/simtbox/internal/tools/trace"
 	"github.com/simtbox/simtbox/internal/version"
 	"github.com/simtbox/simtbox/wasmrt"
 )

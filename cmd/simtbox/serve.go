@@ -3,11 +3,11 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/simtbox/simtbox/internal/service"
+	"github.com/simtbox/simtbox/internal/serve"
 )
 
 func serviceCommands() []*cobra.Command {
-	commands := []*cobra.Command{service.ServeCommand(), service.WorkerCommand()}
+	commands := []*cobra.Command{serve.ServeCommand(), serve.WorkerCommand()}
 	for _, command := range commands {
 		command.GroupID = serviceGroup
 	}

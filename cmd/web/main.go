@@ -8,17 +8,17 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/simtbox/simtbox/internal/service"
+	"github.com/simtbox/simtbox/internal/serve"
 )
 
 // exitFailure is simtbox's status for wrong usage and for its own failures.
 const exitFailure = 125
 
 func main() {
-	service.RunIfSandbox()
+	serve.RunIfSandbox()
 	ctx, restoreSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, restoreSignals)
-	command := service.ServeCommand()
+	command := serve.ServeCommand()
 	command.Use = "web"
 	if err := command.ExecuteContext(ctx); err != nil {
 		fmt.Fprintln(os.Stderr, "web:", err)

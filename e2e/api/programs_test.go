@@ -12,9 +12,9 @@ import (
 	"testing"
 
 	"github.com/simtbox/simtbox/e2e/e2etest"
-	"github.com/simtbox/simtbox/internal/listing"
-	"github.com/simtbox/simtbox/internal/replay"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/tools/listing"
+	"github.com/simtbox/simtbox/internal/tools/replay"
 )
 
 func caseFile(t *testing.T, name string) string {

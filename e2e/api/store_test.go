@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/simtbox/simtbox/internal/replay"
+	"github.com/simtbox/simtbox/internal/tools/replay"
 
 	"github.com/simtbox/simtbox/e2e/e2etest"
 )

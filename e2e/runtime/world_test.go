@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/simtbox/simtbox/e2e/e2etest"
+	"github.com/simtbox/simtbox/internal/host/tape"
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/session"
-	"github.com/simtbox/simtbox/internal/tape"
 )
 
 func TestArgumentsStreamsAndExitCode(t *testing.T) {

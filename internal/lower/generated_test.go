@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/simtbox/simtbox/internal/ir"
-	"github.com/simtbox/simtbox/internal/kernelgen"
 	"github.com/simtbox/simtbox/internal/lower"
+	"github.com/simtbox/simtbox/internal/lower/kernelgen"
 	"github.com/simtbox/simtbox/internal/toolchain/toolchaintest"
 )
 

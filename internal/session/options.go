@@ -8,12 +8,12 @@ import (
 	"io/fs"
 	"time"
 
+	"github.com/simtbox/simtbox/internal/host/tape"
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/machine"
-	"github.com/simtbox/simtbox/internal/profile"
 	"github.com/simtbox/simtbox/internal/report"
-	"github.com/simtbox/simtbox/internal/tape"
 	"github.com/simtbox/simtbox/internal/toolchain"
+	"github.com/simtbox/simtbox/internal/tools/profile"
 )
 
 // Mode chooses the tool that watches a run.

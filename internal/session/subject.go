@@ -9,11 +9,11 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/simtbox/simtbox/internal/host/tape"
 	"github.com/simtbox/simtbox/internal/interp"
-	"github.com/simtbox/simtbox/internal/replay"
 	"github.com/simtbox/simtbox/internal/report"
-	"github.com/simtbox/simtbox/internal/search"
-	"github.com/simtbox/simtbox/internal/tape"
+	"github.com/simtbox/simtbox/internal/tools/replay"
+	"github.com/simtbox/simtbox/internal/tools/search"
 )
 
 // Subject is a run or a launch that can be repeated.

@@ -3,10 +3,10 @@ package session
 import (
 	"slices"
 
-	"github.com/simtbox/simtbox/internal/check"
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/machine"
-	"github.com/simtbox/simtbox/internal/profile"
+	"github.com/simtbox/simtbox/internal/tools/check"
+	"github.com/simtbox/simtbox/internal/tools/profile"
 )
 
 // tools gives the caller's and then the mode's, and all who observe the device.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/simtbox/simtbox/internal/replay"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/tools/replay"
 )
 
 // History shows a thread's steps, each with its source line and what it did there.

@@ -1,4 +1,4 @@
-// The JSON of a replay. internal/replay/recording.go explains each field.
+// The JSON of a replay. internal/tools/replay/recording.go explains each field.
 import type { Dim3 } from "../lib/dim3";
 import type { Finding, Place } from "./types";
 

@@ -1,4 +1,4 @@
-// The native host's link to the simtbox process. internal/native/protocol.go describes the messages.
+// The native host's link to the simtbox process. internal/host/process/protocol.go describes the messages.
 #pragma once
 
 #include <stddef.h>

@@ -1,0 +1,93 @@
+// Package acl is the behaviour of the ACL calls, for the sandboxed and the
+// native host alike. The C++ runtime only passes each call's arguments on.
+package acl
+
+import (
+	"sync"
+
+	"github.com/simtbox/simtbox/internal/host/tape"
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/wasmrt"
+)
+
+// Config describes a program's runtime.
+type Config struct {
+	Device *wasmrt.Device
+	// Kernels serves the launches of code that carries no module of its own.
+	Kernels *ir.Module
+	// PointerSize is the host's, in bytes.
+	PointerSize int
+	// Check turns on the findings that a plain run does not look for.
+	Check bool
+	// Quarantine is how many bytes of freed pinned memory are kept from being
+	// used again, so that a copy with a stale pointer is recognised.
+	Quarantine uint64
+	Tape       *tape.Tape
+}
+
+// Host is one thread of the program. It is used only while that thread is
+// inside a call, except for what Pin and Callback give.
+type Host interface {
+	// Contains reports whether Read and Write may be given the range.
+	Contains(address, size uint64) bool
+	Read(address uint64, into []byte)
+	Write(address uint64, from []byte)
+	// Pin allocates memory that the device can use while the program runs on.
+	Pin(size uint64) (address uint64, bytes []byte, err error)
+	Unpin(address uint64, bytes []byte)
+	// Print adds to the program's standard output, after what it has buffered.
+	Print(text []byte)
+	// Callback prepares a call of the program's function for wasmrt.Stream.CallHost.
+	Callback(function, argument uint64) func() (done bool)
+	// InCallback reports whether the thread is running such a function.
+	InCallback() bool
+	// Stack gives the user's lines that led to the call, innermost first.
+	Stack() []report.Location
+}
+
+// Runtime is the state that a program's threads share.
+type Runtime struct {
+	config Config
+	device *wasmrt.Device
+
+	// mu guards the rest. A call holds it, except while it waits or copies.
+	mu                     sync.Mutex
+	initialized, finalized bool
+	// limits are the device's limits as last set; chipStack is the one in effect.
+	limits    limits
+	chipStack uint64
+	part      *part
+	// deviceUses counts aclrtSetDevice less aclrtResetDevice.
+	deviceUses     int
+	defaultContext *deviceContext
+
+	handles  handles
+	contexts table[*deviceContext]
+	streams  table[*stream]
+	events   table[*event]
+	pinned   pinnedMemory
+	inFlight []*hostUse
+	// modules are by their address in the host; kernels by their number less one.
+	modules map[uint64]*machine.Module
+	kernels []kernel
+}
+
+// New makes the runtime of a program that has made no call yet.
+func New(config Config) *Runtime {
+	r := &Runtime{config: config, device: config.Device, limits: defaultLimits, modules: map[uint64]*machine.Module{}}
+	r.contexts = newTable[*deviceContext](&r.handles, "context")
+	r.streams = newTable[*stream](&r.handles, "stream")
+	r.events = newTable[*event](&r.handles, "event")
+	return r
+}
+
+// Finish reports what a program that ran to its end has left behind.
+func (r *Runtime) Finish() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.config.Check {
+		r.reportPinnedLeaks()
+	}
+}

@@ -1,0 +1,147 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"mime"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/simtbox/simtbox/internal/data/buffers"
+	"github.com/simtbox/simtbox/internal/serve/queue"
+	"github.com/simtbox/simtbox/internal/session"
+)
+
+const (
+	maxArgumentsSize = 256 * queue.KiB
+	maxKernelName    = 4 << 10
+	maxInstantiated  = 256
+	// earlyCheckSize is the size of request up to which a launch's arguments are
+	// parsed before it is queued. Larger ones are left to the sandbox.
+	earlyCheckSize = 64 << 10
+)
+
+// jobReader makes a job of a request.
+type jobReader func(echo.Context, *upload) (*queue.Job, error)
+
+func (s *Server) newJob(kind queue.Kind) *queue.Job {
+	return &queue.Job{Kind: kind, Limits: s.Limits.Job}
+}
+
+func (u *upload) readAll() ([]byte, error) { return u.read(u.limits.Request, "--max-request") }
+
+func (s *Server) readRun(_ echo.Context, u *upload) (*queue.Job, error) {
+	body, err := u.readAll()
+	if err != nil {
+		return nil, err
+	}
+	f, job := parseFields(body), s.newJob(queue.KindRun)
+	request := &job.Request
+	request.Source, request.Inputs = s.readSource(f), readInputs(f)
+	f.read("stdin", &request.Stdin, "a string")
+	f.read("args", &request.Args, "a list of strings")
+	if all := strings.Join(request.Args, " "); strings.Contains(all, "\x00") {
+		f.fail("args", "an argument cannot hold a zero byte")
+	} else if queue.Size(len(all)) > maxArgumentsSize {
+		f.fail("args", "the limit is %v in all", maxArgumentsSize)
+	}
+	readSettings(f, job)
+	return job, f.finish()
+}
+
+// readSettings reads what runs and launches have in common.
+func readSettings(f *fields, job *queue.Job) {
+	request := &job.Request
+	f.read("mode", &request.Mode, "run, check or profile")
+	if _, err := session.ParseMode(clip(request.Mode)); err != nil {
+		f.fail("mode", "%v", err)
+	}
+	request.Seed, request.Seeded = f.number("seed")
+	if milliseconds, _ := f.number("timeout_ms"); milliseconds > 0 && milliseconds < uint64(job.Limits.RunTime.Milliseconds()) {
+		job.Limits.RunTime = time.Duration(milliseconds) * time.Millisecond
+	}
+}
+
+func (s *Server) readLaunch(c echo.Context, u *upload) (*queue.Job, error) {
+	body, err := u.readAll()
+	if err != nil {
+		return nil, err
+	}
+	f, job := parseFields(body), s.newJob(queue.KindLaunch)
+	request := &job.Request
+	hasModule, hasFiles, hasDefines := f.read("module", &request.Module, "a module's id"), f.raw("files") != nil, f.raw("defines") != nil
+	switch {
+	case hasModule == hasFiles:
+		f.fail("module", `give either "module" or "files"`)
+	case hasFiles:
+		request.Source = s.readSource(f)
+	case hasDefines && len(readDefines(f)) > 0:
+		f.fail("defines", "a module is compiled already; give them with its files")
+	}
+	f.read("kernel", &request.Kernel, "a kernel's name")
+	checkKernelName(f, "kernel", request.Kernel)
+	if request.KernelsOnly = true; hasFiles && strings.Contains(request.Kernel, "<") {
+		request.Instantiate = []string{request.Kernel}
+	}
+	request.Grid, request.Block = f.shape("grid"), f.shape("block")
+	request.DynUbufSize, _ = f.number("dyn_ubuf_size")
+	if f.read("args", &request.KernelArgs, "a list of numbers, buffers and structs") && len(body) <= earlyCheckSize {
+		_, err := buffers.ParseJSON(request.KernelArgs)
+		if wrong, ok := errors.AsType[*buffers.Error](err); ok {
+			f.fail(wrong.Field, "%s", wrong.Message)
+		}
+	}
+	readSettings(f, job)
+	if err := f.finish(); err != nil || !hasModule {
+		return job, err
+	}
+	return job, s.checkModule(c.Request().Context(), request.Module)
+}
+
+func checkKernelName(f *fields, field, name string) {
+	if name == "" || len(name) > maxKernelName || strings.ContainsFunc(name, unicode.IsControl) {
+		f.fail(field, "must be a kernel's name, on one line of up to %d bytes", maxKernelName)
+	}
+}
+
+func (s *Server) checkModule(ctx context.Context, id string) error {
+	if !queue.IsID(id) {
+		return queue.MissingModule()
+	}
+	_, err := s.Store.Module(ctx, id)
+	if errors.Is(err, queue.ErrNotFound) {
+		return queue.MissingModule()
+	}
+	return err
+}
+
+func (s *Server) readModule(c echo.Context, u *upload) (*queue.Job, error) {
+	job := s.newJob(queue.KindModule)
+	if mediaType, _, _ := mime.ParseMediaType(c.Request().Header.Get(echo.HeaderContentType)); mediaType == "application/wasm" {
+		var err error
+		job.Upload, err = u.read(s.Limits.Job.Module, "--max-module")
+		return job, err
+	}
+	body, err := u.readAll()
+	if err != nil {
+		return nil, err
+	} else if bytes.HasPrefix(body, []byte("\x00asm")) {
+		return nil, queue.Invalid("Content-Type", "send a module as application/wasm")
+	}
+	f, request := parseFields(body), &job.Request
+	request.Source = s.readSource(f)
+	request.KernelsOnly = true
+	if f.read("instantiate", &request.Instantiate, `a list of template kernels, such as ["scale<float>"]`) {
+		if len(request.Instantiate) > maxInstantiated {
+			f.fail("instantiate", "the limit is %d kernels", maxInstantiated)
+		}
+		for _, name := range request.Instantiate {
+			checkKernelName(f, "instantiate", name)
+		}
+	}
+	return job, f.finish()
+}

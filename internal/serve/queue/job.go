@@ -1,0 +1,82 @@
+// Package queue carries jobs from servers to workers and their results back,
+// through NATS JetStream, which also keeps modules and shares.
+package queue
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"strings"
+)
+
+// Kind says what a job does.
+type Kind string
+
+// The kinds of job. The last three are queries about an earlier job.
+const (
+	KindRun        Kind = "run"
+	KindLaunch     Kind = "launch"
+	KindModule     Kind = "module"
+	KindReplay     Kind = "replay"
+	KindLastWriter Kind = "last-writer"
+	KindListing    Kind = "listing"
+)
+
+// Job is a piece of work for a sandbox.
+type Job struct {
+	ID      string
+	Kind    Kind
+	Request Request
+	// Limits are those of the server that accepted the job.
+	Limits Limits
+	// Upload is a module to validate.
+	Upload []byte
+	// Query is the JSON of a question about the run with the id About. The
+	// worker fills in that run's Request and its readings of the host's Clocks.
+	Query  []byte
+	About  string
+	Clocks []byte
+}
+
+// Request is what a client asked for. A launch has a Kernel.
+type Request struct {
+	Source
+	// Module is the id of a stored module, in place of Source.
+	Module string
+
+	Mode string
+	// Seeded tells a Seed of 0 from none, which a pointer would not do in gob.
+	Seeded bool
+	Seed   uint64
+
+	Args   []string
+	Stdin  string
+	Inputs map[string][]byte
+
+	Kernel      string
+	Grid, Block [3]uint32
+	DynUbufSize uint64
+	KernelArgs  []json.RawMessage
+}
+
+// Source is what to compile.
+type Source struct {
+	Files   map[string]string
+	Defines []string
+	// KernelsOnly leaves out host code, and Instantiate lists the template kernels to compile.
+	KernelsOnly bool
+	Instantiate []string
+}
+
+// Module is a stored kernel module, with the source that it was compiled from.
+type Module struct {
+	Wasm    []byte
+	Sources map[string]string
+}
+
+// NewID makes an id of 130 random bits.
+func NewID() string { return strings.ToLower(rand.Text()) }
+
+// IsID reports whether text has the form of an id, and so is safe in a subject.
+func IsID(text string) bool {
+	return len(text) == 26 && strings.Trim(text, "abcdefghijklmnopqrstuvwxyz234567") == ""
+}

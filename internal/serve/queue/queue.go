@@ -1,0 +1,202 @@
+package queue
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"strconv"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// What the runs stream has of a job, each under "<id>.<name>".
+const (
+	eventsKey = "events" // lines of JSON; the first batch tells that a worker has it
+	cancelKey = "cancel"
+	resultKey = "result"
+)
+
+// A job in the queue has its Kind, each batch of events its Stage, and a result its HTTP status.
+const (
+	kindHeader  = "Simtbox-Kind"
+	stageHeader = "Simtbox-Stage"
+	codeHeader  = "Simtbox-Code"
+)
+
+// recheckInterval makes up for notices lost while NATS reconnects.
+const recheckInterval = 2 * time.Second
+
+// Stage is how far an unfinished job is.
+type Stage string
+
+// The stages, which are also types of event.
+const (
+	StageQueued    Stage = "queued"
+	StageCompiling Stage = "compiling"
+	StageRunning   Stage = "running"
+)
+
+func key(id, name string) string { return id + "." + name }
+
+// Submit queues a job under a new id, or gives ErrFull.
+func (s *Store) Submit(ctx context.Context, job *Job) error {
+	// A client that leaves must not leave half a job behind.
+	ctx = context.WithoutCancel(ctx)
+	job.ID = NewID()
+	data, err := encode(job)
+	if err != nil {
+		return err
+	}
+	message, err := s.bodies.pack(ctx, s.queue.subject(job.ID), data)
+	if err != nil {
+		return err
+	}
+	message.Header.Set(kindHeader, string(job.Kind))
+	if _, err = s.queue.publish(ctx, message); errors.Is(err, ErrFull) {
+		s.bodies.dropParts(ctx, message.Header)
+	}
+	return err
+}
+
+// StoredResult is a Result as it is read back.
+type StoredResult struct {
+	Code int
+	*Blob
+}
+
+// Result gives a finished job's result, and otherwise ErrNotFound.
+func (s *Store) Result(ctx context.Context, id string) (StoredResult, error) {
+	body, err := s.runs.open(ctx, key(id, resultKey))
+	if err != nil {
+		return StoredResult{}, err
+	}
+	code, err := strconv.Atoi(body.header.Get(codeHeader))
+	return StoredResult{code, body}, err
+}
+
+// Stage tells how far a job is, or was when it finished.
+func (s *Store) Stage(ctx context.Context, id string) (Stage, error) {
+	batch, err := s.runs.last(ctx, key(id, eventsKey))
+	if err == nil {
+		return Stage(batch.Header.Get(stageHeader)), nil
+	} else if errors.Is(err, ErrNotFound) {
+		_, err = s.queuedOrFinished(ctx, id)
+	}
+	return StageQueued, err
+}
+
+// queuedOrFinished gives a job's message in the queue, or nil if it has left.
+// Its result is stored before it leaves, so looking in this order misses no job.
+func (s *Store) queuedOrFinished(ctx context.Context, id string) (*jetstream.RawStreamMsg, error) {
+	queued, err := s.queue.last(ctx, id)
+	if errors.Is(err, ErrNotFound) {
+		_, err = s.runs.last(ctx, key(id, resultKey))
+	}
+	return queued, err
+}
+
+// Wait gives a job's result as soon as there is one.
+func (s *Store) Wait(ctx context.Context, id string) (StoredResult, error) {
+	return s.watch(ctx, id, resultKey, func() error { return nil })
+}
+
+// Follow passes each of a job's events to send, from the first, and then gives
+// the result.
+func (s *Store) Follow(ctx context.Context, id string, send func(event []byte) error) (StoredResult, error) {
+	var sequence uint64
+	return s.watch(ctx, id, "*", func() error {
+		for {
+			batch, err := s.runs.next(ctx, s.runs.subject(key(id, eventsKey)), sequence)
+			if errors.Is(err, ErrNotFound) {
+				return nil
+			} else if err != nil {
+				return err
+			}
+			sequence = batch.Sequence
+			for event := range bytes.Lines(batch.Data) {
+				if err := send(bytes.TrimSpace(event)); err != nil {
+					return err
+				}
+			}
+		}
+	})
+}
+
+// watch calls catchUp whenever the job's named messages may have changed, for
+// the last time after its result is stored. It outlasts an outage of NATS.
+func (s *Store) watch(ctx context.Context, id, name string, catchUp func() error) (StoredResult, error) {
+	changed := make(chan struct{}, 1)
+	subscription, err := s.conn.Subscribe(storedPrefix+"."+key(id, name), func(*nats.Msg) {
+		select {
+		case changed <- struct{}{}:
+		default:
+		}
+	})
+	if err != nil {
+		return StoredResult{}, err
+	}
+	defer func() { _ = subscription.Unsubscribe() }()
+	for {
+		result, err := s.Result(ctx, id)
+		if finished := err == nil; finished || errors.Is(err, ErrNotFound) {
+			if err = catchUp(); finished && err == nil {
+				return result, nil
+			}
+		}
+		if err != nil && !isOutage(err) {
+			return StoredResult{}, err
+		}
+		select {
+		case <-ctx.Done():
+			return StoredResult{}, ctx.Err()
+		case <-changed:
+		case <-time.After(recheckInterval):
+			if _, err := s.Stage(ctx, id); errors.Is(err, ErrNotFound) {
+				return StoredResult{}, err
+			}
+		}
+	}
+}
+
+func isOutage(err error) bool {
+	return errors.Is(err, context.DeadlineExceeded) || errors.Is(err, nats.ErrNoResponders) ||
+		errors.Is(err, nats.ErrTimeout) || errors.Is(err, jetstream.ErrNoStreamResponse)
+}
+
+// Cancel ends a job, unless it has finished. It asks first and then looks for a
+// worker, while a worker announces itself first and then looks for the request,
+// so at least one sees the other.
+func (s *Store) Cancel(ctx context.Context, id string) error {
+	place, err := s.queuedOrFinished(ctx, id)
+	if place == nil {
+		return err
+	}
+	if _, err := s.runs.publish(ctx, nats.NewMsg(s.runs.subject(key(id, cancelKey)))); err != nil {
+		return err
+	}
+	if _, err := s.runs.last(ctx, key(id, eventsKey)); !errors.Is(err, ErrNotFound) {
+		return err
+	}
+	if err := s.finish(ctx, id, (&Job{ID: id, Kind: Kind(place.Header.Get(kindHeader))}).Ended(Cancelled())); err != nil {
+		return err
+	}
+	// This only makes room: a worker that gets the job all the same drops it.
+	_ = s.queue.stream.DeleteMsg(ctx, place.Sequence)
+	s.bodies.dropParts(ctx, place.Header)
+	return nil
+}
+
+// finish stores a job's result. Of two, the first stays.
+func (s *Store) finish(ctx context.Context, id string, result Result, attachments ...attachment) error {
+	header := nats.Header{codeHeader: {strconv.Itoa(result.Code)}}
+	if err := s.attach(ctx, header, attachments); err != nil {
+		return err
+	}
+	_, err := s.runs.put(ctx, key(id, resultKey), header, result.Body, jetstream.WithExpectLastSequencePerSubject(0))
+	if hasCode(err, jetstream.JSErrCodeStreamWrongLastSequence, jetstream.JSErrCodeStreamWrongLastSequenceConstant) {
+		return nil
+	}
+	return err
+}

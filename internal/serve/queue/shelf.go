@@ -1,0 +1,208 @@
+package queue
+
+import (
+	"bytes"
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// partSize leaves room for headers in a NATS message, which is at most 1 MiB.
+const partSize = 512 << 10
+
+// The headers of a stored value. Only one in parts has the last three.
+const (
+	formatHeader    = "Simtbox-Format"
+	partsHeader     = "Simtbox-Parts"
+	firstPartHeader = "Simtbox-First-Part"
+	sizeHeader      = "Simtbox-Size"
+)
+
+// formatVersion marks everything that is queued or stored.
+const formatVersion = "1"
+
+// ErrNotFound is the error for what was never stored, or has expired.
+var ErrNotFound = errors.New("not found")
+
+// ErrFull is the error of a queue or store that has no room.
+var ErrFull = errors.New("full")
+
+// shelf stores values of any size under the subjects of one stream. A small
+// value is one message. A large one is written in parts, and then named by a
+// message, so that it appears whole or not at all.
+//
+// JetStream's object store would cost a consumer for each read, and cannot drop
+// its oldest values when it is full.
+type shelf struct {
+	js     jetstream.JetStream
+	stream jetstream.Stream
+	prefix string
+}
+
+func (s shelf) subject(key string) string { return s.prefix + "." + key }
+
+func (s shelf) put(ctx context.Context, key string, header nats.Header, data []byte, options ...jetstream.PublishOpt) (sequence uint64, err error) {
+	message, err := s.pack(ctx, s.subject(key), data)
+	if err == nil {
+		maps.Copy(message.Header, header)
+		if sequence, err = s.publish(ctx, message, options...); err != nil && !isOutage(err) {
+			s.dropParts(ctx, message.Header)
+		}
+	}
+	return sequence, err
+}
+
+// pack makes the message for a value, and stores its parts if it needs any.
+func (s shelf) pack(ctx context.Context, subject string, data []byte) (*nats.Msg, error) {
+	// In a stream that drops its oldest, a larger value would push out all the others.
+	if config := s.stream.CachedInfo().Config; config.Discard == jetstream.DiscardOld && int64(len(data)) > config.MaxBytes/2 {
+		return nil, ErrFull
+	}
+	message := nats.NewMsg(subject)
+	message.Header.Set(formatHeader, formatVersion)
+	if len(data) <= partSize {
+		message.Data = data
+		return message, nil
+	}
+	parts := s.subject("parts." + NewID())
+	message.Header.Set(partsHeader, parts)
+	message.Header.Set(sizeHeader, strconv.Itoa(len(data)))
+	for part := range slices.Chunk(data, partSize) {
+		sequence, err := s.publish(ctx, &nats.Msg{Subject: parts, Data: part})
+		if err != nil {
+			s.dropParts(ctx, message.Header)
+			return nil, err
+		}
+		if message.Header.Get(firstPartHeader) == "" {
+			message.Header.Set(firstPartHeader, strconv.FormatUint(sequence, 10))
+		}
+	}
+	return message, nil
+}
+
+func (s shelf) publish(ctx context.Context, message *nats.Msg, options ...jetstream.PublishOpt) (sequence uint64, err error) {
+	ack, err := s.js.PublishMsg(ctx, message, options...)
+	if hasCode(err, storeFailedCode) {
+		return 0, fmt.Errorf("%w: %w", ErrFull, err)
+	} else if err != nil {
+		return 0, err
+	}
+	return ack.Sequence, nil
+}
+
+func (s shelf) dropParts(ctx context.Context, header nats.Header) {
+	if parts := header.Get(partsHeader); parts != "" {
+		// Parts that stay behind only take up room.
+		_ = s.stream.Purge(context.WithoutCancel(ctx), jetstream.WithPurgeSubject(parts))
+	}
+}
+
+// last gives the newest message of a key.
+func (s shelf) last(ctx context.Context, key string) (*jetstream.RawStreamMsg, error) {
+	return notFound(s.stream.GetLastMsgForSubject(ctx, s.subject(key)))
+}
+
+// next gives the first message on a subject after the given sequence number.
+func (s shelf) next(ctx context.Context, subject string, after uint64) (*jetstream.RawStreamMsg, error) {
+	return notFound(s.stream.GetMsg(ctx, after+1, jetstream.WithGetMsgSubject(subject)))
+}
+
+func notFound(message *jetstream.RawStreamMsg, err error) (*jetstream.RawStreamMsg, error) {
+	if errors.Is(err, jetstream.ErrMsgNotFound) {
+		return nil, ErrNotFound
+	}
+	return message, err
+}
+
+// Blob is a stored value. It is read a part at a time, so that a slow client
+// of a large one holds little memory.
+type Blob struct {
+	Size int
+
+	shelf     shelf
+	header    nats.Header
+	first     []byte
+	firstPart uint64
+}
+
+func (s shelf) open(ctx context.Context, key string) (*Blob, error) {
+	message, err := s.last(ctx, key)
+	if err != nil {
+		return nil, err
+	}
+	return s.unpack(ctx, message.Header, message.Data)
+}
+
+// unpack is the inverse of pack.
+func (s shelf) unpack(ctx context.Context, header nats.Header, data []byte) (*Blob, error) {
+	if format := header.Get(formatHeader); format != formatVersion {
+		return nil, fmt.Errorf("the store holds data in format %q, from another release of simtbox", format)
+	}
+	blob := &Blob{Size: len(data), shelf: s, header: header, first: data}
+	if header.Get(partsHeader) == "" {
+		return blob, nil
+	}
+	part, err := s.next(ctx, header.Get(partsHeader), 0)
+	if err != nil {
+		return nil, err
+	} else if strconv.FormatUint(part.Sequence, 10) != header.Get(firstPartHeader) {
+		return nil, ErrNotFound // Its start has expired.
+	}
+	blob.first, blob.firstPart = part.Data, part.Sequence
+	blob.Size, err = strconv.Atoi(header.Get(sizeHeader))
+	return blob, err
+}
+
+// Copy writes the value to w.
+func (b *Blob) Copy(ctx context.Context, w io.Writer) error {
+	data, sequence := b.first, b.firstPart
+	for left := b.Size; ; {
+		if _, err := w.Write(data); err != nil {
+			return err
+		}
+		if left -= len(data); left <= 0 {
+			return nil
+		}
+		part, err := b.shelf.next(ctx, b.header.Get(partsHeader), sequence)
+		if err != nil {
+			return err
+		}
+		data, sequence = part.Data, part.Sequence
+	}
+}
+
+// encode and decode are for Go values, which no client sees.
+func encode(value any) ([]byte, error) {
+	var data bytes.Buffer
+	err := gob.NewEncoder(&data).Encode(value)
+	return data.Bytes(), err
+}
+
+func decode[T any](ctx context.Context, blob *Blob) (*T, error) {
+	data := bytes.NewBuffer(make([]byte, 0, blob.Size))
+	if err := blob.Copy(ctx, data); err != nil {
+		return nil, err
+	}
+	value := new(T)
+	return value, gob.NewDecoder(data).Decode(value)
+}
+
+// JetStream's error codes that its client has no names for.
+const (
+	noResourcesCode jetstream.ErrorCode = 10023
+	noStorageCode   jetstream.ErrorCode = 10047
+	storeFailedCode jetstream.ErrorCode = 10077
+)
+
+func hasCode(err error, codes ...jetstream.ErrorCode) bool {
+	failure, ok := errors.AsType[*jetstream.APIError](err)
+	return ok && slices.Contains(codes, failure.ErrorCode)
+}

@@ -1,0 +1,123 @@
+package worker
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/simtbox/simtbox/internal/data/buffers"
+	"github.com/simtbox/simtbox/internal/host/tape"
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/serve/queue"
+	"github.com/simtbox/simtbox/internal/session"
+	"github.com/simtbox/simtbox/internal/tools/listing"
+	"github.com/simtbox/simtbox/internal/tools/trace"
+)
+
+// execute does all that follows compiling.
+func (c *child) execute(ctx context.Context) (queue.Result, error) {
+	if err := c.restrict(); err != nil {
+		return queue.Result{}, err
+	}
+	switch c.Job.Kind {
+	case queue.KindModule:
+		return c.describe()
+	case queue.KindListing:
+		code, err := listing.Build(c.Program.Kernels)
+		return c.answerQuery(code, err)
+	case queue.KindRun, queue.KindLaunch:
+		return c.runAndReport(ctx)
+	case queue.KindReplay, queue.KindLastWriter:
+		return c.query(ctx)
+	}
+	return queue.Result{}, fmt.Errorf("this worker is too old for a job of kind %q", c.Job.Kind)
+}
+
+func (c *child) load() (*ir.Module, error) {
+	module, err := ir.Load(c.Program.Kernels)
+	if err != nil {
+		return nil, queue.Invalid("module", "%v", err)
+	}
+	return module, nil
+}
+
+func (c *child) describe() (queue.Result, error) {
+	module, err := c.load()
+	if err != nil {
+		return queue.Result{}, err
+	}
+	answer := queue.ModuleReport{ID: c.Job.ID, Status: report.StatusOK, Kernels: []queue.Kernel{}, Findings: session.Compiled(&c.Program).Findings}
+	for _, k := range module.Kernels {
+		answer.Kernels = append(answer.Kernels, queue.Kernel{
+			Name: k.Name, Params: buffers.Signature(module.Description, &k.Kernel), MaxThreads: k.MaxThreads, File: k.File, Line: k.Line,
+		})
+	}
+	return c.answerQuery(answer, nil)
+}
+
+func (c *child) options() session.Options {
+	request, limits := &c.Job.Request, c.Job.Limits
+	options := session.Options{
+		Mode: session.Mode(request.Mode), Cores: c.Cores, Timeout: limits.RunTime, Args: request.Args,
+		HostMemory: uint64(limits.HostMemory), DeviceMemory: uint64(limits.DeviceMemory), Output: uint64(limits.Output),
+	}
+	if request.Seeded {
+		options.Seed = &request.Seed
+	}
+	return options.WithSourcesOf(&c.Program)
+}
+
+// subject is the job's program or launch. Each call of it starts afresh.
+type subject func(context.Context, session.Options) (queue.Report, error)
+
+func (c *child) subject() (subject, error) {
+	request := &c.Job.Request
+	if request.Kernel == "" {
+		cacheDir := c.MachineCode.install()
+		return func(ctx context.Context, options session.Options) (answer queue.Report, err error) {
+			if err = writeInputs(request.Inputs); err == nil {
+				options.Dir, options.CacheDir, options.Stdin = workFolder, cacheDir, strings.NewReader(request.Stdin)
+				answer.Report, err = session.Run(ctx, &c.Program, options)
+			}
+			return answer, err
+		}, nil
+	}
+	module, err := c.load()
+	return func(ctx context.Context, options session.Options) (answer queue.Report, err error) {
+		call := session.Call{Kernel: request.Kernel, Grid: request.Grid, Block: request.Block, DynShared: request.DynUbufSize}
+		if call.Args, err = buffers.ParseJSON(request.KernelArgs); err == nil {
+			answer.Report, answer.Buffers, err = session.Launch(ctx, module, call, options)
+		}
+		return answer, err
+	}, err
+}
+
+func (c *child) runAndReport(ctx context.Context) (queue.Result, error) {
+	run, err := c.subject()
+	if err != nil {
+		return queue.Result{}, err
+	}
+	options, timeline := c.options(), trace.NewRecorder()
+	options.Tape = tape.New()
+	options.Stdout, options.Stderr = frameWriter{c.parent, stdoutFrame}, frameWriter{c.parent, stderrFrame}
+	options.OnFinding = func(finding report.Finding) { c.parent.sendEvent(findingFrame, finding) }
+	options.Observers = append(options.Observers, timeline, trace.NewStream(func(event trace.Event) { c.parent.sendEvent(eventFrame, event) }))
+
+	c.parent.send(phaseFrame, nil)
+	answer, err := run(ctx, options)
+	if err != nil {
+		return queue.Result{}, err
+	}
+	c.parent.send(phaseFrame, nil)
+
+	if clocks := options.Tape.Bytes(); queue.Size(len(clocks)) <= partLimit(c.Job.Limits) {
+		c.parent.send(clocksFrame, clocks)
+	}
+	var file bytes.Buffer
+	if timeline.WriteChrome(&file) == nil && queue.Size(file.Len()) <= c.Job.Limits.Answer {
+		c.parent.send(traceFrame, file.Bytes())
+	}
+	return c.answerRun(answer)
+}

@@ -1,0 +1,165 @@
+package worker
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"os"
+	"sync"
+
+	"github.com/simtbox/simtbox/internal/confine"
+	"github.com/simtbox/simtbox/internal/serve/queue"
+	"github.com/simtbox/simtbox/internal/toolchain"
+)
+
+// readyCompilers is how many children wait to compile. They start much faster than they work.
+const readyCompilers = 2
+
+// libraryFolders hold the shared libraries that clang needs.
+var libraryFolders = []string{"/lib", "/lib64", "/usr/lib", "/usr/lib64"}
+
+// compiler compiles jobs' files in children, and remembers the latest programs.
+type compiler struct {
+	config   Config
+	folder   string
+	programs *cache[*toolchain.Program]
+
+	ctx       context.Context
+	stop      func()
+	rewarming sync.Mutex
+
+	mu sync.Mutex
+	// preparing is closed when the latest try to set up the toolchain has ended.
+	preparing chan struct{}
+	failure   error
+	// setup is what a child, with no environment, could not find by itself.
+	setup    toolchain.Config
+	children *pool
+}
+
+func newCompiler(config Config, folder string) *compiler {
+	c := &compiler{config: config, folder: folder, programs: newCache[*toolchain.Program]()}
+	c.ctx, c.stop = context.WithCancel(context.Background())
+	c.prepare()
+	return c
+}
+
+// prepare starts to set up the toolchain, unless that is under way or done. It
+// tries again after a failure, since clang may have been installed by now.
+func (c *compiler) prepare() <-chan struct{} {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.preparing != nil && c.failure == nil {
+		return c.preparing
+	}
+	c.preparing, c.failure = make(chan struct{}), nil
+	go func() {
+		setup, access, err := c.warm()
+		if err != nil && c.ctx.Err() == nil {
+			c.config.Log.Warn("source cannot be compiled; uploaded modules still run", "error", err)
+		}
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if c.setup, c.failure = setup, err; err == nil {
+			c.children = newPool(readyCompilers, func() (*confine.Process, error) { return confine.Spawn(c.folder, access, true) })
+		}
+		close(c.preparing)
+	}()
+	return c.preparing
+}
+
+func (c *compiler) warm() (toolchain.Config, confine.Access, error) {
+	tools, err := toolchain.New(toolchain.Config{CacheDir: c.config.CacheDir, TempDir: c.folder})
+	if err == nil {
+		err = os.MkdirAll(c.config.CacheDir, 0o700)
+	}
+	if err == nil {
+		err = tools.Warm(c.ctx)
+	}
+	if err != nil {
+		return toolchain.Config{}, confine.Access{}, err
+	}
+	readable := append(append(tools.SystemPaths(), libraryFolders...), c.config.CacheDir)
+	return toolchain.Config{LLVMDir: tools.LLVMDir(), SharedCacheDir: c.config.CacheDir}, confine.Access{Read: readable}, nil
+}
+
+// warmAgain mends the cache after it was removed, or LLVM was upgraded.
+func (c *compiler) warmAgain() {
+	if !c.rewarming.TryLock() {
+		return
+	}
+	go func() {
+		defer c.rewarming.Unlock()
+		_, _, err := c.warm()
+		c.config.Log.Warn("a job found no precompiled headers, so they were made again", "error", err)
+	}()
+}
+
+func (c *compiler) close() {
+	c.stop()
+	c.rewarming.Lock()
+	<-c.prepare()
+	if c.children != nil {
+		c.children.close()
+	}
+}
+
+// compile gives a program that the caller must not change.
+func (c *compiler) compile(ctx context.Context, job *queue.Job) (*toolchain.Program, error) {
+	identity, err := json.Marshal([]any{job.Request.Source, job.Limits.Module})
+	if err != nil {
+		return nil, err
+	}
+	key := sha256.Sum256(identity)
+	if program, ok := c.programs.get(key); ok {
+		return program, nil
+	}
+	select {
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case <-c.prepare():
+	}
+	c.mu.Lock()
+	children, setup, failure := c.children, c.setup, c.failure
+	c.mu.Unlock()
+	if children == nil {
+		return nil, &queue.Problem{Status: http.StatusServiceUnavailable, Detail: fmt.Sprint("the server cannot compile: ", failure)}
+	}
+
+	t := &task{Job: queue.Job{Request: queue.Request{Source: job.Request.Source}, Limits: job.Limits}, Toolchain: &setup}
+	said, err := supervise(ctx, children, t, compileBounds(job.Limits), unheard{})
+	if err != nil {
+		return nil, err
+	}
+	var answer compiled
+	if err := said.decode(&answer); err != nil {
+		return nil, err
+	} else if answer.Cold {
+		c.warmAgain()
+	}
+	program := &answer.Program
+	program.Kernels, program.Host = said.parts[kernelsFrame], said.parts[hostFrame]
+	if !program.Failed() { // A failure may be the moment's, such as a lack of memory.
+		c.programs.add(key, program, len(said.result.Body)+len(program.Kernels)+len(program.Host))
+	}
+	return program, nil
+}
+
+func compileRequest(r queue.Source) toolchain.Request {
+	request := toolchain.Request{Target: toolchain.SandboxHost, Files: map[string][]byte{}, Defines: r.Defines, Instantiate: r.Instantiate}
+	if r.KernelsOnly {
+		request.Target = toolchain.KernelsOnly
+	}
+	for name, text := range r.Files {
+		request.Files[name] = []byte(text)
+	}
+	return request
+}
+
+// unheard is the listener of a child that has no events.
+type unheard struct{}
+
+func (unheard) Output(string, []byte) {}
+func (unheard) Add([]byte)            {}

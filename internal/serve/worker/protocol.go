@@ -1,0 +1,112 @@
+package worker
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net"
+	"sync"
+
+	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/serve/queue"
+	"github.com/simtbox/simtbox/internal/toolchain"
+)
+
+// task is what a child reads first, in gob. Any byte after it asks the child to stop.
+type task struct {
+	Job queue.Job
+	// Toolchain makes the task one of compiling the job's files, and Translate
+	// one of making the program's MachineCode.
+	Toolchain *toolchain.Config
+	Translate bool
+
+	Program     toolchain.Program
+	MachineCode machineCode
+	Cores       int
+}
+
+// frameKind is a frame's first byte. Its size follows in four, and then its content.
+type frameKind byte
+
+const (
+	stdoutFrame frameKind = iota
+	stderrFrame
+	eventFrame
+	findingFrame
+	// phaseFrame tells that the child has gone on to its next phase.
+	phaseFrame
+
+	// These are the parts of the answer.
+	bodyFrame
+	traceFrame
+	clocksFrame
+	kernelsFrame
+	hostFrame
+
+	// verdictFrame comes last.
+	verdictFrame
+)
+
+// verdict is a queue.Result without its body.
+type verdict struct {
+	Code   int
+	Status report.Status
+}
+
+const frameHeaderSize = 5
+
+// sender is the child's end. A write fails only when the parent has gone, and
+// then the child is about to be killed.
+type sender struct {
+	mu  sync.Mutex
+	out io.Writer
+}
+
+func (s *sender) send(kind frameKind, content []byte) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	frame := net.Buffers{binary.LittleEndian.AppendUint32([]byte{byte(kind)}, uint32(len(content))), content}
+	if len(content) <= 4<<10 { // One write, so that the parent wakes once.
+		frame = net.Buffers{append(frame[0], content...)}
+	}
+	_, _ = frame.WriteTo(s.out)
+}
+
+// sendEvent leaves out what is too large to be an event.
+func (s *sender) sendEvent(kind frameKind, value any) {
+	if content, err := json.Marshal(value); err == nil && len(content) <= queue.MaxEventSize {
+		s.send(kind, content)
+	}
+}
+
+func (s *sender) sendResult(result queue.Result) {
+	s.send(bodyFrame, result.Body)
+	s.sendEvent(verdictFrame, verdict{result.Code, result.Status})
+}
+
+// frameWriter sends each write as a frame.
+type frameWriter struct {
+	*sender
+	kind frameKind
+}
+
+func (w frameWriter) Write(data []byte) (int, error) {
+	w.send(w.kind, data)
+	return len(data), nil
+}
+
+// readFrame refuses a frame that is larger than its kind's limit.
+func readFrame(in io.Reader, limit func(frameKind) queue.Size) (frameKind, []byte, error) {
+	var header [frameHeaderSize]byte
+	if _, err := io.ReadFull(in, header[:]); err != nil {
+		return 0, nil, err
+	}
+	kind, size := frameKind(header[0]), queue.Size(binary.LittleEndian.Uint32(header[1:]))
+	if kind > verdictFrame || size > limit(kind) {
+		return 0, nil, fmt.Errorf("the sandbox sent a frame of kind %d and size %v", kind, size)
+	}
+	content := make([]byte, size)
+	_, err := io.ReadFull(in, content)
+	return kind, content, err
+}

@@ -1,0 +1,110 @@
+// Package worker does jobs in sandboxes: one child process compiles the source,
+// one turns the host code into machine code, and one loads and runs it all.
+//
+// A child is trusted no more than the job that it is given. It gets a task on
+// its standard input and answers in frames, whose sizes the parent bounds.
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+
+	"github.com/simtbox/simtbox/internal/confine"
+	"github.com/simtbox/simtbox/internal/serve/queue"
+	"github.com/simtbox/simtbox/internal/session"
+	"github.com/simtbox/simtbox/internal/toolchain"
+)
+
+// Config describes a Runner.
+type Config struct {
+	// Slots is how many jobs run at once, and Cores how many each may use.
+	Slots, Cores int
+	// CacheDir holds the precompiled headers, which children can only read.
+	CacheDir string
+	Log      *slog.Logger
+}
+
+// Runner keeps children ready, and gives each one job.
+type Runner struct {
+	config       Config
+	unconfined   error
+	removeFolder func()
+	executors    *pool
+	compiler     *compiler
+	machineCode  *cache[machineCode]
+}
+
+// New starts the first children, and prepares the compiler in the background.
+func New(config Config) (*Runner, error) {
+	folder, removeFolder, err := confine.NewFolder()
+	if err != nil {
+		return nil, fmt.Errorf("making a folder for jobs: %w", err)
+	}
+	return &Runner{
+		config: config, unconfined: confine.Available(), removeFolder: removeFolder,
+		executors: newPool(config.Slots, func() (*confine.Process, error) { return confine.Spawn(folder, confine.Access{}, false) }),
+		compiler:  newCompiler(config, folder), machineCode: newCache[machineCode](),
+	}, nil
+}
+
+// Close ends the children that are waiting. No job may be running.
+func (r *Runner) Close() {
+	r.executors.close()
+	r.compiler.close()
+	r.removeFolder()
+}
+
+// Execute is a queue.Worker's.
+func (r *Runner) Execute(ctx context.Context, job *queue.Job, module *queue.Module, events *queue.Events) queue.Outcome {
+	outcome, err := r.execute(ctx, job, module, events)
+	if stopped, ok := errors.AsType[*cutShort](err); ok {
+		return queue.Outcome{Result: job.Ended(stopped.report)}
+	} else if ctx.Err() != nil && (err != nil || outcome.Result.Code != http.StatusOK) {
+		return queue.Outcome{Result: job.Ended(queue.Cancelled())}
+	} else if err != nil {
+		outcome.Result = queue.Failure(err).Result()
+	}
+	if outcome.Result.Code >= http.StatusInternalServerError {
+		r.config.Log.Error("a job failed", "job", queue.ShortID(job.ID), "answer", string(outcome.Result.Body), "error", err)
+	}
+	return outcome
+}
+
+func (r *Runner) execute(ctx context.Context, job *queue.Job, module *queue.Module, events *queue.Events) (queue.Outcome, error) {
+	if job.Limits.Confined && r.unconfined != nil {
+		return queue.Outcome{}, fmt.Errorf("the server is public, but this worker cannot confine jobs: %w", r.unconfined)
+	}
+	program := &toolchain.Program{Kernels: job.Upload}
+	if module != nil {
+		program = &toolchain.Program{Kernels: module.Wasm, Sources: module.Sources}
+	} else if job.Request.Files != nil {
+		var err error
+		if program, err = r.compiler.compile(ctx, job); err != nil {
+			return queue.Outcome{}, err
+		} else if program.Failed() {
+			return queue.Outcome{}, &cutShort{session.Compiled(program)}
+		}
+	}
+	t := &task{Job: *job, Program: *program, Cores: r.config.Cores}
+	t.Job.Request.Files, t.Job.Upload = nil, nil
+	if len(program.Host) > 0 {
+		var err error
+		if t.MachineCode, err = r.translate(ctx, job, program.Host); err != nil {
+			return queue.Outcome{}, err
+		}
+	}
+
+	events.Stage(queue.StageRunning)
+	said, err := supervise(ctx, r.executors, t, runBounds(t), events)
+	if err != nil {
+		return queue.Outcome{}, err
+	}
+	outcome := queue.Outcome{Result: said.result, Clocks: said.parts[clocksFrame], Trace: said.parts[traceFrame]}
+	if job.Kind == queue.KindModule && outcome.Result.Code == http.StatusOK {
+		outcome.Module = &queue.Module{Wasm: program.Kernels, Sources: program.Sources}
+	}
+	return outcome, nil
+}

@@ -1,0 +1,221 @@
+package replay
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/data/values"
+	"github.com/simtbox/simtbox/internal/interp"
+	"github.com/simtbox/simtbox/internal/wasm"
+)
+
+// The elements that a recording lists as Initial, of one object and of all.
+const (
+	maxInitial    = 16384
+	maxAllInitial = 8 * maxInitial
+)
+
+// objects are those that the block has touched. No two of them overlap, except on the stack.
+type objects struct {
+	block *interp.Block
+	all   []*object
+	byKey map[objectKey]*object
+	// windowOpen means that each new object gets its Initial at once.
+	windowOpen bool
+	initials   int
+}
+
+type objectKey struct {
+	space       interp.Space
+	start, size uint32
+	local       *interp.Object
+}
+
+type object struct {
+	Object
+	index int
+	size  uint32
+	// members are those of one element. The object is plain if that is a single number.
+	members []values.Member
+	// guessed means that the type is that of the first access.
+	guessed bool
+	// variable is the index into Description.Variables of a Local object.
+	variable int
+}
+
+func (o *object) plain() bool { return len(o.members) == 1 && o.members[0].Type.Size == o.ElementSize }
+
+// base is the device address of a lane's copy.
+func (o *object) base(w *interp.Warp, lane int) uint32 {
+	return deviceAddress(w, lane, o.Space, o.Address)
+}
+
+func deviceAddress(w *interp.Warp, lane int, space Space, address uint32) uint32 {
+	switch space {
+	case Shared:
+		return w.Block.Shared + address
+	case Local:
+		return w.StackBase(lane) + address
+	default:
+		return address
+	}
+}
+
+func (o *object) offset(w *interp.Warp, lane int, address uint32) int64 {
+	return int64(int32(address - o.base(w, lane)))
+}
+
+// find gives the object that a lane's access goes to, or nil.
+func (all *objects) find(a *interp.Access, source *interp.Object, lane int) *object {
+	if source == nil || source.Space == interp.Host || source.Stranger {
+		return nil
+	}
+	if source.Space == interp.Global {
+		source = all.segment(source, a.Address(lane))
+	}
+	key := objectKey{space: source.Space, start: source.Start, size: source.Size}
+	if source.Space == interp.Local {
+		key.local = source
+	}
+	if all.byKey[key] == nil {
+		o := all.describe(source, a)
+		all.byKey[key], all.all = o, append(all.all, o)
+		if all.windowOpen {
+			all.readInitial(o)
+		}
+	}
+	return all.byKey[key]
+}
+
+// segment cuts a buffer at each pointer argument into it, and gives the piece with an address.
+func (all *objects) segment(buffer *interp.Object, address uint32) *interp.Object {
+	e := all.block.Execution
+	types, args := e.Module.Description, e.Args
+	address = buffer.Start + uint32(min(max(int64(int32(address-buffer.Start)), 0), int64(buffer.Size)))
+	start, end, piece := buffer.Start, buffer.Start+buffer.Size, *buffer
+	for _, param := range e.Kernel.Params {
+		if param.Pass == hostabi.PassNothing {
+			continue
+		}
+		t, cut := types.Type(param.Type), uint32(args[0])
+		if args = args[1:]; t == nil || t.Kind != hostabi.KindPointer || cut <= start || cut >= end {
+			continue
+		}
+		if cut > address {
+			end = cut
+		} else {
+			start, piece.Name, piece.Type, piece.Unsized = cut, param.Name, types.Type(t.Element), true
+		}
+	}
+	switch {
+	case start == buffer.Start && buffer.Shift != 0:
+		piece.Name = "the buffer around " + buffer.Name
+	case start == buffer.Start && end == start+buffer.Size:
+		return buffer
+	}
+	piece.Start, piece.Size = start, end-start
+	return &piece
+}
+
+func (all *objects) describe(source *interp.Object, first *interp.Access) *object {
+	types := all.block.Execution.Module.Description
+	o := &object{index: len(all.all), size: source.Size, variable: -1}
+	o.Name, o.Address = source.Label(), source.Start
+	if source.Name == "" && source.Space == interp.Global {
+		o.Name = fmt.Sprintf("buffer@%#x", source.Start)
+	}
+	o.Space = map[interp.Space]Space{interp.Global: Global, interp.Shared: Shared, interp.Local: Local}[source.Space]
+	if source.Constant {
+		o.Space = Constant
+	}
+	if source.Space == interp.Local {
+		o.variable = slices.IndexFunc(types.Variables, func(v hostabi.Variable) bool {
+			return v.Name == source.Name && v.Line == source.Where.Line && types.Type(v.Type) == source.Type
+		})
+	}
+	element, shape := source.ElementType(), values.Shape(types, source.Type)
+	o.members = values.Members(types, element)
+	// Buffers of bytes are cast to what they really hold.
+	if len(o.members) == 0 || element.Size == 0 || element.Size == 1 && first.Size > 1 && source.Unsized {
+		element, shape, o.guessed = typeOfAccess(first), nil, true
+		o.members = []values.Member{{Type: element}}
+	}
+	if (source.Unsized || o.guessed) && element.Size > 0 {
+		stride := element.Size
+		for _, n := range shape {
+			stride *= max(n, 1)
+		}
+		shape = slices.Insert(shape, 0, source.Size/max(stride, 1))
+	}
+	o.single = len(shape) == 0
+	for _, m := range o.members {
+		if len(o.members) > 1 || m.Type.Size != element.Size {
+			o.Members = append(o.Members, Member{m.Path, m.Offset, values.ScalarOf(m.Type).DType()})
+		}
+	}
+	if uniform(o.members, element.Size) {
+		if o.Members != nil {
+			shape = append(shape, uint32(len(o.members)))
+		}
+		element, o.members = o.members[0].Type, o.members[:1]
+		o.DType = values.ScalarOf(element).DType()
+	}
+	o.DType, o.ElementSize, o.Length = cmp.Or(o.DType, element.Name), element.Size, source.Size/element.Size
+	if len(shape) > 1 {
+		o.Shape = shape
+	}
+	return o
+}
+
+// uniform reports whether members of one type fill a size.
+func uniform(members []values.Member, size uint32) bool {
+	first := values.ScalarOf(members[0].Type)
+	for i, m := range members {
+		if values.ScalarOf(m.Type) != first || m.Offset != uint32(i)*first.Size {
+			return false
+		}
+	}
+	return uint32(len(members))*first.Size == size
+}
+
+// typeOfAccess is all that an instruction tells of its data.
+func typeOfAccess(a *interp.Access) *hostabi.Type {
+	t := &hostabi.Type{Kind: hostabi.KindSigned, Size: a.Size}
+	switch v := a.Instruction; {
+	case v.Op == wasm.F32Load, v.Op == wasm.F32Store, v.Op == wasm.F64Load, v.Op == wasm.F64Store:
+		t.Kind = hostabi.KindFloat
+	case v.Calls(hostabi.Atomic) && hostabi.CombineOp(v.Args[2].Aux)-hostabi.AddF32 <= hostabi.MaxF32-hostabi.AddF32:
+		t.Kind = hostabi.KindFloat
+	case a.Size < 4 && !v.Op.Info().Signed:
+		t.Kind = hostabi.KindUnsigned
+	}
+	return t
+}
+
+func (all *objects) snapshot() {
+	all.windowOpen = true
+	for _, o := range all.all {
+		all.readInitial(o)
+	}
+}
+
+func (all *objects) readInitial(o *object) {
+	if o.Space == Local || !o.plain() || o.Length > maxInitial || all.initials+int(o.Length) > maxAllInitial {
+		return
+	}
+	data, ok := all.block.Execution.Memory.Slice(o.base(all.block.Warps[0], 0), uint64(o.size))
+	for i := uint32(0); ok && i < o.Length; i++ {
+		o.Initial = append(o.Initial, values.ScalarOf(o.members[0].Type).Format(values.Bits(data[i*o.ElementSize:])))
+	}
+	all.initials += len(o.Initial)
+}
+
+func (all *objects) list() []Object {
+	list := make([]Object, len(all.all))
+	for i, o := range all.all {
+		list[i] = o.Object
+	}
+	return list
+}
