@@ -53,7 +53,7 @@ type Program struct{ compiled *toolchain.Program }
 
 // Compile compiles host code and kernels. If the source is at fault, the error is a [*CompileError].
 func Compile(ctx context.Context, source Source) (*Program, error) {
-	compiled, err := source.compile(ctx, toolchain.SandboxHost)
+	compiled, err := source.compile(ctx, toolchain.WholeProgram)
 	if err != nil {
 		return nil, err
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/simtbox/simtbox/internal/host/process"
-	"github.com/simtbox/simtbox/internal/host/wasi"
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/session"
 	"github.com/simtbox/simtbox/wasmrt"
@@ -74,7 +73,7 @@ func (r *runner) serve(ctx context.Context, parent *process.Parent) error {
 	defer cancel()
 	return r.execute(func(options session.Options) (*report.Report, error) {
 		return session.Drive(ctx, func(ctx context.Context, device *wasmrt.Device, _, _ io.Writer) (*int, error) {
-			return parent.Serve(ctx, cancel, wasi.Config{Device: device, Check: options.Mode == session.ModeCheck})
+			return parent.Serve(ctx, cancel, process.Config{Device: device, Check: options.Mode == session.ModeCheck})
 		}, options)
 	})
 }

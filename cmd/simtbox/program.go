@@ -106,16 +106,12 @@ func (p *programFlags) prepare(command *cobra.Command, args []string) (*toolchai
 	if err := p.check(sources); err != nil {
 		return nil, err
 	}
-	p.Target = toolchain.SandboxHost
-	if p.host == "native" {
-		p.Target = toolchain.NativeHost
-	}
+	p.Target = toolchain.WholeProgram
 	program, err := p.compile(command.Context(), sources...)
 	if err != nil {
 		return nil, err
 	}
 	p.options = p.options.WithSourcesOf(program)
-	p.options.CacheDir = p.tools.MachineCodeDir()
 	return program, nil
 }
 

@@ -53,7 +53,6 @@ type subject struct {
 	name     string
 	files    map[string][]byte
 	original *toolchain.Program
-	cache    string
 }
 
 func (s *subject) compile(t *testing.T, target toolchain.Target, source string) *toolchain.Program {
@@ -65,7 +64,7 @@ func (s *subject) compile(t *testing.T, target toolchain.Target, source string) 
 // check tells whether the checker names a fault, and whether the program itself sees one.
 func (s *subject) check(t *testing.T, program *toolchain.Program, seed uint64) (found, failed bool) {
 	r, err := session.Run(t.Context(), program, session.Options{
-		Mode: session.ModeCheck, Seed: &seed, Dir: t.TempDir(), CacheDir: s.cache, Timeout: 20 * time.Second,
+		Mode: session.ModeCheck, Seed: &seed, Dir: t.TempDir(), Timeout: 20 * time.Second,
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -77,7 +76,7 @@ func (s *subject) check(t *testing.T, program *toolchain.Program, seed uint64) (
 func (s *subject) judge(t *testing.T, m mutant) verdict {
 	program := *s.original
 	if m.host {
-		program = *s.compile(t, toolchain.SandboxHost, m.source)
+		program = *s.compile(t, toolchain.WholeProgram, m.source)
 	} else {
 		program.Kernels = s.compile(t, toolchain.KernelsOnly, m.source).Kernels
 	}
@@ -123,7 +122,7 @@ func TestMutantsAreCaught(t *testing.T) {
 		}
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
-			s.original, s.cache = s.compile(t, toolchain.SandboxHost, source), t.TempDir()
+			s.original = s.compile(t, toolchain.WholeProgram, source)
 			if found, failed := s.check(t, s.original, 0); found || failed {
 				t.Fatal("the correct program does not pass")
 			}

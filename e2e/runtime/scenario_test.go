@@ -25,7 +25,7 @@ import (
 	"github.com/simtbox/simtbox/internal/toolchain/toolchaintest"
 )
 
-var hosts = map[string]toolchain.Target{"sandbox": toolchain.SandboxHost, "native": toolchain.NativeHost}
+var hosts = map[string]toolchain.Target{"sandbox": toolchain.WholeProgram, "native": toolchain.WholeProgram}
 
 var (
 	scenarioLine = regexp.MustCompile(`^SCENARIO\((\w+)\) \{(.*)`)
@@ -70,18 +70,6 @@ func readScenarios(t *testing.T, file string) (scenarios []*scenario) {
 	return scenarios
 }
 
-// cacheDir spares each run the compiling of its host module.
-var cacheDir string
-
-func TestMain(m *testing.M) {
-	var err error
-	if cacheDir, err = os.MkdirTemp("", "simtbox-runtime-"); err != nil {
-		panic(err)
-	}
-	defer os.RemoveAll(cacheDir)
-	m.Run()
-}
-
 var programs sync.Map
 
 // compile also runs the program once in each mode, so that no time limit is spent on compiling.
@@ -100,7 +88,7 @@ func compile(t testing.TB, file, host string) *toolchain.Program {
 
 func run(t testing.TB, program *toolchain.Program, options session.Options, args ...string) *report.Report {
 	t.Helper()
-	options.Args, options.CacheDir = args, cacheDir
+	options.Args = args
 	if options.Timeout == 0 {
 		options.Timeout = time.Minute
 	}

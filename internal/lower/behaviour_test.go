@@ -265,7 +265,7 @@ func TestWidePointersTakeNegativeOffsets(t *testing.T) {
 		int main() {}`), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	program := toolchaintest.Compile(t, toolchain.Request{Target: toolchain.NativeHost, Sources: []string{path}})
+	program := toolchaintest.Compile(t, toolchain.Request{Target: toolchain.WholeProgram, Sources: []string{path}})
 	module, err := ir.Load(program.Kernels)
 	if err != nil {
 		t.Fatal(err)

@@ -1,15 +1,12 @@
 package session
 
 import (
-	"bytes"
 	"context"
 	"io"
 
 	"github.com/simtbox/simtbox/internal/host/process"
-	"github.com/simtbox/simtbox/internal/host/wasi"
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/toolchain"
-	"github.com/simtbox/simtbox/internal/wasm"
 	"github.com/simtbox/simtbox/wasmrt"
 )
 
@@ -17,15 +14,11 @@ import (
 const programName = "a.out"
 
 func hostOf(program *toolchain.Program, kernels *ir.Module, options Options) Host {
-	run := process.Run
-	if bytes.HasPrefix(program.Host, []byte(wasm.Header)) {
-		run = wasi.Run
-	}
 	return func(ctx context.Context, device *wasmrt.Device, stdout, stderr io.Writer) (*int, error) {
-		return run(ctx, wasi.Config{
+		return process.Run(ctx, process.Config{
 			Program: program.Host, Kernels: kernels, Device: device, Check: options.Mode == ModeCheck,
 			Name: programName, Args: options.Args, Dir: options.Dir, Stdin: options.Stdin, Stdout: stdout, Stderr: stderr,
-			MemoryLimit: options.HostMemory, CacheDir: options.CacheDir, Tape: options.Tape, OnWrite: options.OnWrite,
+			MemoryLimit: options.HostMemory, Tape: options.Tape, OnWrite: options.OnWrite,
 		})
 	}
 }

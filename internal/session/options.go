@@ -57,8 +57,6 @@ type Options struct {
 	Stdout, Stderr io.Writer
 	// OmitOutput keeps it out of the report instead.
 	OmitOutput bool
-	// CacheDir keeps host modules as machine code, if it is set.
-	CacheDir string
 	// Tape records the clocks and random numbers that the program reads, or plays them back.
 	Tape *tape.Tape
 

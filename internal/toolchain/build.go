@@ -54,18 +54,16 @@ func (t *Toolchain) newBuild(ctx context.Context, request Request, options Optio
 	if err := request.validate(); err != nil {
 		return nil, err
 	}
-	b = &build{Toolchain: t, request: request, dialect: t.sandboxDialect(), options: options}
-	if request.Target == NativeHost {
-		if b.dialect, err = t.nativeDialect(ctx, options.codeFlags()); err != nil {
-			return nil, err
-		}
+	b = &build{Toolchain: t, request: request, options: options}
+	if b.dialect, err = t.nativeDialect(ctx, options.codeFlags()); err != nil {
+		return nil, err
 	}
 	return b, b.readFiles()
 }
 
 func (b *build) untrusted() bool { return b.request.Files != nil }
 
-func (b *build) sandboxed() bool { return b.request.Target != NativeHost }
+func (b *build) sandboxed() bool { return false }
 
 func (b *build) readFile(name string) ([]byte, error) {
 	if b.untrusted() {
@@ -256,10 +254,7 @@ func (b *build) program(ctx context.Context) (*Program, error) {
 		var kernelsErr, hostErr error
 		var sides sync.WaitGroup
 		sides.Go(func() { program.Kernels, kernelsErr = b.kernels(ctx) })
-		switch b.request.Target {
-		case SandboxHost:
-			program.Host, hostErr = b.sandboxHost(ctx)
-		case NativeHost:
+		if b.request.Target == WholeProgram {
 			program.Host, hostErr = b.nativeHost(ctx)
 		}
 		sides.Wait()

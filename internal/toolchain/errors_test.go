@@ -109,7 +109,7 @@ func TestEachFaultIsNamedAtItsPlace(t *testing.T) {
 			before, _, _ := strings.Cut(marked, "^")
 			line, column := strings.Count(before, "\n")+1, len(before)-strings.LastIndex(before, "\n")
 			source := strings.ReplaceAll(marked, "^", "") + "\nint main() {}\n"
-			findings := findingsOf(t, toolchain.Request{Target: toolchain.SandboxHost, Files: inMemory("main.asc", source)})
+			findings := findingsOf(t, toolchain.Request{Target: toolchain.WholeProgram, Files: inMemory("main.asc", source)})
 			if len(findings) != 1 {
 				t.Fatalf("%s\ngot %+v", source, findings)
 			}
@@ -127,7 +127,7 @@ func TestEachFaultIsNamedAtItsPlace(t *testing.T) {
 }
 
 func TestProgramWithoutMain(t *testing.T) {
-	findings := findingsOf(t, toolchain.Request{Target: toolchain.SandboxHost, Files: inMemory("k.asc", "__global__ void k() {}")})
+	findings := findingsOf(t, toolchain.Request{Target: toolchain.WholeProgram, Files: inMemory("k.asc", "__global__ void k() {}")})
 	if len(findings) != 1 || !strings.Contains(findings[0].Message, "no main function") {
 		t.Errorf("got %+v", findings)
 	}
@@ -148,7 +148,7 @@ func TestBadRequests(t *testing.T) {
 		{toolchain.Request{Files: inMemory("/k.asc", "")}, "files", "within the program's folder"},
 		{toolchain.Request{Files: inMemory("k.asc", "", "k.asc/h", "")}, "files", "both a file and the folder"},
 		{toolchain.Request{Files: good, IncludeDirs: []string{"/etc"}}, "files", "outside the program's folder"},
-		{toolchain.Request{Files: good, Target: toolchain.NativeHost}, "files", "native host"},
+		{toolchain.Request{Files: good, Target: toolchain.WholeProgram}, "files", "native host"},
 		{toolchain.Request{Files: good, Defines: []string{"-o"}}, "defines", "not a define"},
 		{toolchain.Request{Files: good, Defines: []string{"A=1\n#include <x>"}}, "defines", "not a define"},
 		{toolchain.Request{Files: good, Instantiate: []string{"scale<int>; int x"}}, "kernel", "not the name of a kernel"},

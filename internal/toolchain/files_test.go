@@ -33,7 +33,7 @@ func TestSubmittedSourceSeesNoOtherFile(t *testing.T) {
 	} {
 		for _, name := range []string{canary, climb} {
 			source := fmt.Sprintf(line, name) + "\n__global__ void k() {}\nint main() {}\n"
-			program, err := compile(t, toolchain.Request{Target: toolchain.SandboxHost, Files: inMemory("main.asc", source)})
+			program, err := compile(t, toolchain.Request{Target: toolchain.WholeProgram, Files: inMemory("main.asc", source)})
 			if err != nil || !program.Failed() || strings.Contains(fmt.Sprint(program), "canary_0451") {
 				t.Errorf("%s\ngot %+v, %v", source, program, err)
 			}
@@ -42,7 +42,7 @@ func TestSubmittedSourceSeesNoOtherFile(t *testing.T) {
 }
 
 func TestSubmittedFilesMayHaveAnyName(t *testing.T) {
-	program := toolchaintest.Compile(t, toolchain.Request{Target: toolchain.SandboxHost, Defines: []string{`HEADER="sub/头 文件.h"`}, Files: inMemory(
+	program := toolchaintest.Compile(t, toolchain.Request{Target: toolchain.WholeProgram, Defines: []string{`HEADER="sub/头 文件.h"`}, Files: inMemory(
 		"-o.asc", "#include HEADER\nint main() { return other(); }",
 		"@args.cpp", "int other() { return 0; }\nconst char text[] = {\n#embed \"data.txt\"\n};",
 		"data.txt", "long",

@@ -77,8 +77,8 @@ func (b *build) showOnlyOwnFiles() error {
 			return err
 		}
 	}
-	for _, folder := range append(b.sandboxIncludeDirs(), b.workDir) {
-		if !strings.HasPrefix(folder, ownHeaders) {
+	for i, folder := range append(b.dialect.host, b.workDir) {
+		if (folder == b.workDir || i > 0 && strings.HasSuffix(b.dialect.host[i-1], "-isystem")) && !strings.HasPrefix(folder, ownHeaders) {
 			b.view.addFolder(folder, folder)
 		}
 	}

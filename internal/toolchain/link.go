@@ -135,7 +135,7 @@ func findUnits(linked []byte) (units []deviceUnit, err error) {
 // findings refuse the program, the error is ErrRefused and there is no output.
 func (t *Toolchain) Link(ctx context.Context, kit Kit, args []string, output string) (printed string, findings []report.Finding, err error) {
 	args = slices.Concat([]string{"--driver-mode=g++", "-Qunused-arguments", "-o", output}, args, []string{kit.Runtime()}, runtimeLinkFlags())
-	b := &build{Toolchain: t, request: Request{Target: NativeHost}, files: source.NewSet(nil, nil, nil)}
+	b := &build{Toolchain: t, request: Request{Target: WholeProgram}, files: source.NewSet(nil, nil, nil)}
 	defer b.close()
 	var joined string
 	// Device code that is missing may be in a member of an archive that no host code needs.

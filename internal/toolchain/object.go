@@ -62,7 +62,7 @@ type Object struct {
 // carries its kernel module and can be linked by any linker. If its device code
 // refers to that of other files, it must be linked by Link.
 func (t *Toolchain) CompileObject(ctx context.Context, request Request, options Options) (*Object, error) {
-	request.Target = NativeHost
+	request.Target = WholeProgram
 	options.salt = fmt.Sprintf("%q %q %q %q", realPath("."), request.IncludeDirs, request.Defines, options.Flags)
 	b, err := t.newBuild(ctx, request, options)
 	if err != nil {

@@ -15,10 +15,8 @@ type Target int
 const (
 	// KernelsOnly compiles no host code.
 	KernelsOnly Target = iota
-	// SandboxHost compiles host code to a WASI command.
-	SandboxHost
-	// NativeHost compiles host code for this machine, and kernels for wasm64.
-	NativeHost
+	// WholeProgram compiles host code too, for this machine.
+	WholeProgram
 )
 
 // Request is a program to compile.

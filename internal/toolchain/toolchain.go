@@ -93,16 +93,13 @@ func defaultCacheDir() (string, error) {
 // LLVMDir is the installation in use, for another Toolchain's Config.
 func (t *Toolchain) LLVMDir() string { return t.llvm.root }
 
-// MachineCodeDir is a folder for wazero's compiled code, within the cache's size limit.
-func (t *Toolchain) MachineCodeDir() string { return filepath.Join(t.cache.Dir, cache.MachineCode) }
-
 // SystemPaths lists the folders that the compiler reads and runs programs from,
 // beside the caches and the system's shared libraries.
 func (t *Toolchain) SystemPaths() (paths []string) {
 	l := t.llvm
 	for _, folder := range []string{
 		l.root + "/bin", l.root + "/lib", l.resources, l.resources + "/include", filepath.Dir(realPath(l.wasmLinker)),
-		filepath.Dir(l.builtins), l.cHeaders, l.cLibraries, l.cxxHeaders, l.cxxLibraries, systemCxxHeaders,
+		filepath.Dir(l.builtins), l.cHeaders, l.cLibraries, l.cxxHeaders, l.cxxLibraries, "/usr/include",
 	} {
 		paths = append(paths, realPath(folder))
 	}
@@ -111,11 +108,14 @@ func (t *Toolchain) SystemPaths() (paths []string) {
 
 // Warm fills the cache with all that compiling for the sandbox needs.
 func (t *Toolchain) Warm(ctx context.Context) error {
-	dialect := t.sandboxDialect()
+	dialect, err := t.nativeDialect(ctx, nil)
+	if err != nil {
+		return err
+	}
 	return parallel(ctx,
 		func(ctx context.Context) error { _, err := t.precompiled(ctx, dialect.device); return err },
 		func(ctx context.Context) error { _, err := t.precompiled(ctx, dialect.host); return err },
-		func(ctx context.Context) error { _, err := t.sandboxObjects(ctx); return err },
+		func(ctx context.Context) error { _, err := t.nativeObjects(ctx, ""); return err },
 	)
 }
 

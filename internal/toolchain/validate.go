@@ -53,9 +53,6 @@ func (r *Request) validate() error {
 }
 
 func (r *Request) validateFiles() error {
-	if r.Target == NativeHost {
-		return badRequest("files", "the native host runs only files on the disk")
-	}
 	names := slices.Sorted(maps.Keys(r.Files))
 	for _, name := range names {
 		odd := func(c rune) bool { return unicode.IsControl(c) || strings.ContainsRune(`\"<>`, c) }

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"net"
 	"os"
-
-	"github.com/simtbox/simtbox/internal/host/wasi"
 )
 
 // controlDescriptor is where whichever side is the child finds the control socket.
@@ -27,7 +25,7 @@ func FindParent() (*Parent, error) {
 // Serve serves the program until it ends, with the results of Run. Of the
 // configuration it uses Device and Check. If the program goes away without a
 // word, as when it is killed, Serve cancels the run.
-func (p *Parent) Serve(ctx context.Context, cancel func(), config wasi.Config) (exitCode *int, err error) {
+func (p *Parent) Serve(ctx context.Context, cancel func(), config Config) (exitCode *int, err error) {
 	s := serve(ctx, p.control, config)
 	var end ending
 	select {

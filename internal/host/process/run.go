@@ -14,14 +14,13 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/simtbox/simtbox/internal/host/acl"
-	"github.com/simtbox/simtbox/internal/host/wasi"
 )
 
 // patience is how long a program gets to say where it is, and its children to close its output.
 const patience = time.Second
 
-// Run runs a program as a child process, in the manner of wasi.Run.
-func Run(ctx context.Context, config wasi.Config) (exitCode *int, err error) {
+// Run runs a program as a child process.
+func Run(ctx context.Context, config Config) (exitCode *int, err error) {
 	folder, err := os.MkdirTemp("", "simtbox-host-")
 	if err != nil {
 		return nil, err
@@ -60,7 +59,7 @@ func Run(ctx context.Context, config wasi.Config) (exitCode *int, err error) {
 	return end.exitCode, end.failure
 }
 
-func start(path string, config wasi.Config) (*exec.Cmd, *net.UnixConn, error) {
+func start(path string, config Config) (*exec.Cmd, *net.UnixConn, error) {
 	// A fork elsewhere in this process would inherit the file while it is open
 	// for writing, and the sockets before they are marked.
 	syscall.ForkLock.RLock()

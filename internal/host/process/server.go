@@ -12,7 +12,6 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/simtbox/simtbox/internal/host/acl"
-	"github.com/simtbox/simtbox/internal/host/wasi"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/wasmrt"
 )
@@ -45,7 +44,7 @@ type ending struct {
 	failure  error
 }
 
-func serve(ctx context.Context, control *net.UnixConn, config wasi.Config) *server {
+func serve(ctx context.Context, control *net.UnixConn, config Config) *server {
 	s := &server{
 		ctx: ctx, device: config.Device, control: control, endings: make(chan ending, 1),
 		runtime:   acl.New(acl.Config{Device: config.Device, Kernels: config.Kernels, PointerSize: 8, Check: config.Check}),

@@ -62,11 +62,11 @@ func runBounds(t *task) bounds {
 	}
 }
 
-// scratchBound leaves room for the machine code and the inputs, which other limits have bounded.
+// scratchBound leaves room for the inputs, which other limits have bounded.
 func scratchBound(t *task) bound[queue.Size] {
 	const entrySize, ownEntries = 4 * queue.KiB, 4
 	job := &t.Job
-	limit := job.Limits.Scratch + ownEntries*entrySize + queue.Size(len(t.MachineCode.Data))
+	limit := job.Limits.Scratch + ownEntries*entrySize
 	for _, data := range job.Request.Inputs {
 		limit += max(queue.Size(len(data)), entrySize)
 	}

@@ -44,8 +44,6 @@ func ServeIfChild() {
 	do := c.execute
 	if t.Toolchain != nil {
 		do = c.compile
-	} else if t.Translate {
-		do = c.translate
 	}
 	result, err := do(ctx)
 	if err != nil {

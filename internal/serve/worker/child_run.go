@@ -75,10 +75,9 @@ type subject func(context.Context, session.Options) (queue.Report, error)
 func (c *child) subject() (subject, error) {
 	request := &c.Job.Request
 	if request.Kernel == "" {
-		cacheDir := c.MachineCode.install()
 		return func(ctx context.Context, options session.Options) (answer queue.Report, err error) {
 			if err = writeInputs(request.Inputs); err == nil {
-				options.Dir, options.CacheDir, options.Stdin = workFolder, cacheDir, strings.NewReader(request.Stdin)
+				options.Dir, options.Stdin = workFolder, strings.NewReader(request.Stdin)
 				answer.Report, err = session.Run(ctx, &c.Program, options)
 			}
 			return answer, err

@@ -148,7 +148,7 @@ func (c *compiler) compile(ctx context.Context, job *queue.Job) (*toolchain.Prog
 }
 
 func compileRequest(r queue.Source) toolchain.Request {
-	request := toolchain.Request{Target: toolchain.SandboxHost, Files: map[string][]byte{}, Defines: r.Defines, Instantiate: r.Instantiate}
+	request := toolchain.Request{Target: toolchain.WholeProgram, Files: map[string][]byte{}, Defines: r.Defines, Instantiate: r.Instantiate}
 	if r.KernelsOnly {
 		request.Target = toolchain.KernelsOnly
 	}

@@ -16,14 +16,11 @@ import (
 // task is what a child reads first, in gob. Any byte after it asks the child to stop.
 type task struct {
 	Job queue.Job
-	// Toolchain makes the task one of compiling the job's files, and Translate
-	// one of making the program's MachineCode.
+	// Toolchain makes the task one of compiling the job's files.
 	Toolchain *toolchain.Config
-	Translate bool
 
-	Program     toolchain.Program
-	MachineCode machineCode
-	Cores       int
+	Program toolchain.Program
+	Cores   int
 }
 
 // frameKind is a frame's first byte. Its size follows in four, and then its content.

@@ -1,5 +1,5 @@
 // Package worker does jobs in sandboxes: one child process compiles the source,
-// one turns the host code into machine code, and one loads and runs it all.
+// and one loads and runs it.
 //
 // A child is trusted no more than the job that it is given. It gets a task on
 // its standard input and answers in frames, whose sizes the parent bounds.
@@ -34,7 +34,6 @@ type Runner struct {
 	removeFolder func()
 	executors    *pool
 	compiler     *compiler
-	machineCode  *cache[machineCode]
 }
 
 // New starts the first children, and prepares the compiler in the background.
@@ -46,7 +45,7 @@ func New(config Config) (*Runner, error) {
 	return &Runner{
 		config: config, unconfined: confine.Available(), removeFolder: removeFolder,
 		executors: newPool(config.Slots, func() (*confine.Process, error) { return confine.Spawn(folder, confine.Access{}, false) }),
-		compiler:  newCompiler(config, folder), machineCode: newCache[machineCode](),
+		compiler:  newCompiler(config, folder),
 	}, nil
 }
 
@@ -90,12 +89,6 @@ func (r *Runner) execute(ctx context.Context, job *queue.Job, module *queue.Modu
 	}
 	t := &task{Job: *job, Program: *program, Cores: r.config.Cores}
 	t.Job.Request.Files, t.Job.Upload = nil, nil
-	if len(program.Host) > 0 {
-		var err error
-		if t.MachineCode, err = r.translate(ctx, job, program.Host); err != nil {
-			return queue.Outcome{}, err
-		}
-	}
 
 	events.Stage(queue.StageRunning)
 	said, err := supervise(ctx, r.executors, t, runBounds(t), events)

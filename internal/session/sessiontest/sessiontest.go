@@ -26,7 +26,7 @@ template <class T> T fetch(T* p) { T v; aclrtSynchronizeStream(stream); aclrtMem
 // Source that starts with a line feed keeps the numbers of its lines.
 func Subject(t testing.TB, source string, options session.Options) session.Subject {
 	t.Helper()
-	return Of(toolchaintest.Compile(t, toolchain.Request{Target: toolchain.SandboxHost, Files: map[string][]byte{
+	return Of(toolchaintest.Compile(t, toolchain.Request{Target: toolchain.WholeProgram, Files: map[string][]byte{
 		"support.h": []byte(support),
 		"main.asc":  []byte(`#include "support.h"` + "\n" + strings.TrimPrefix(source, "\n")),
 	}}), options)

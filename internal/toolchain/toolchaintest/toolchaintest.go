@@ -20,7 +20,7 @@ func Kernels(t testing.TB, source string, instantiate ...string) []byte {
 // Program compiles a whole program for the sandbox.
 func Program(t testing.TB, source string) *toolchain.Program {
 	t.Helper()
-	return Compile(t, toolchain.Request{Target: toolchain.SandboxHost, Files: files(source)})
+	return Compile(t, toolchain.Request{Target: toolchain.WholeProgram, Files: files(source)})
 }
 
 // Compile ends the test unless the request compiles.

@@ -10,8 +10,8 @@ import (
 
 // BenchmarkSuite is for profiling the checker. bench/versus gives the figures beside Oclgrind.
 func BenchmarkSuite(b *testing.B) {
-	program := toolchaintest.Compile(b, toolchain.Request{Target: toolchain.SandboxHost, Sources: []string{"../../../bench/bench.asc"}})
-	options := session.Options{Mode: session.ModeCheck, Args: []string{"8", "10"}, CacheDir: b.TempDir()}
+	program := toolchaintest.Compile(b, toolchain.Request{Target: toolchain.WholeProgram, Sources: []string{"../../../bench/bench.asc"}})
+	options := session.Options{Mode: session.ModeCheck, Args: []string{"8", "10"}}
 	var times string
 	for b.Loop() {
 		r, err := session.Run(b.Context(), program, options)

@@ -79,22 +79,18 @@ func TestScenarios(t *testing.T) {
 	for _, path := range paths {
 		t.Run(strings.TrimSuffix(filepath.Base(path), ".asc"), func(t *testing.T) {
 			t.Parallel()
-			program := toolchaintest.Compile(t, toolchain.Request{Target: toolchain.SandboxHost, Sources: []string{path}})
-			// Its kernels have 64-bit pointers, and so quite other code.
-			native := toolchaintest.Compile(t, toolchain.Request{Target: toolchain.NativeHost, Sources: []string{path}})
-			cache := t.TempDir()
+			program := toolchaintest.Compile(t, toolchain.Request{Target: toolchain.WholeProgram, Sources: []string{path}})
 			for _, s := range readScenarios(t, path) {
 				t.Run(s.name, func(t *testing.T) {
-					for i, program := range []*toolchain.Program{program, program, program, native, native} {
-						seed := uint64(i % 4)
+					for seed := range uint64(4) {
 						r, err := session.Run(t.Context(), program, session.Options{
-							Mode: session.ModeCheck, Seed: &seed, Args: []string{s.name}, CacheDir: cache, Timeout: time.Minute,
+							Mode: session.ModeCheck, Seed: &seed, Args: []string{s.name}, Timeout: time.Minute,
 						})
 						if err != nil {
 							t.Fatal(err)
 						}
 						if s.verify(t, r, path); t.Failed() {
-							t.Fatalf("seed %d, native %v:%s", seed, program == native, describe(r.Findings...))
+							t.Fatalf("seed %d:%s", seed, describe(r.Findings...))
 						}
 					}
 				})

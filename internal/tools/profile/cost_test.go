@@ -36,7 +36,7 @@ func (s *stopwatch) LaunchEnded(_ *machine.Task, launch *machine.Launch, _ *repo
 
 // BenchmarkAgainstCheck gives, for each kernel of bench/, its time under profile as a share of that under check.
 func BenchmarkAgainstCheck(b *testing.B) {
-	program := toolchaintest.Compile(b, toolchain.Request{Target: toolchain.SandboxHost, Sources: []string{"../../../bench/bench.asc"}})
+	program := toolchaintest.Compile(b, toolchain.Request{Target: toolchain.WholeProgram, Sources: []string{"../../../bench/bench.asc"}})
 	fastest := map[session.Mode]map[string]float64{session.ModeCheck: {}, session.ModeProfile: {}}
 	for b.Loop() {
 		for mode, times := range fastest {

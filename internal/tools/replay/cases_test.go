@@ -32,7 +32,7 @@ func caseOf(t testing.TB, name string) session.Subject {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return sessiontest.Of(toolchaintest.Program(t, string(source)), session.Options{Dir: t.TempDir(), CacheDir: t.TempDir()})
+	return sessiontest.Of(toolchaintest.Program(t, string(source)), session.Options{Dir: t.TempDir()})
 }
 
 // written gives what a recording's steps leave in each object, by offset.
@@ -233,17 +233,12 @@ func TestModuleWithoutSourceHasSteps(t *testing.T) {
 func BenchmarkFocus(b *testing.B) {
 	for _, name := range []string{"vec_add.asc", "matmul_ragged_tiles.asc"} {
 		subject := caseOf(b, name)
-		for _, cache := range []string{"cached", "uncached"} {
-			if cache == "uncached" {
-				subject.Options.CacheDir = ""
-			}
-			b.Run(name+"/"+cache, func(b *testing.B) {
-				for b.Loop() {
-					if _, err := subject.Replay(b.Context(), replay.Request{Block: [3]uint32{1}}); err != nil {
-						b.Fatal(err)
-					}
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				if _, err := subject.Replay(b.Context(), replay.Request{Block: [3]uint32{1}}); err != nil {
+					b.Fatal(err)
 				}
-			})
-		}
+			}
+		})
 	}
 }

@@ -69,7 +69,7 @@ int main() { int* flag = zeros<int>(2); k<<<2, 1, 0, stream>>>(flag); aclrtSynch
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			var live strings.Builder
-			r, err := sessiontest.Subject(t, c.source, session.Options{Dir: t.TempDir(), CacheDir: t.TempDir(), Stdout: &live}).Search(t.Context(), 8)
+			r, err := sessiontest.Subject(t, c.source, session.Options{Dir: t.TempDir(), Stdout: &live}).Search(t.Context(), 8)
 			if err != nil {
 				t.Fatal(err)
 			}
