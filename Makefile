@@ -5,7 +5,7 @@ export CGO_ENABLED = 0
 VERSION ?= $(or $(patsubst v%,%,$(shell git describe --tags --match 'v[0-9]*' --dirty 2>/dev/null)),0.1.0~dev)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-TOOLCHAIN = clang-19 lld-19 llvm-19 wasi-libc libc++-19-dev-wasm32 libc++abi-19-dev-wasm32 libclang-rt-19-dev-wasm32
+TOOLCHAIN = clang-19 lld-19 llvm-19 g++
 LINTER_VERSION = v2.15.0
 LINTER = bin/golangci-lint-$(LINTER_VERSION)
 NODE_MODULES = frontend/node_modules/.package-lock.json
@@ -22,7 +22,7 @@ toolchain: build ## Build bin/simtbox, and install clang if it finds none
 	@bin/simtbox doctor >/dev/null 2>&1 || { scripts/need $(TOOLCHAIN); bin/simtbox doctor; }
 
 test: toolchain $(NODE_MODULES) ## Run every test
-	@scripts/need g++=g++ cmake=cmake curl=curl python3=python3 wat2wasm=wabt chromium=chromium fonts-noto-cjk
+	@scripts/need cmake=cmake curl=curl python3=python3 wat2wasm=wabt chromium=chromium fonts-noto-cjk
 	cd frontend && npm test
 	go test -timeout 45m ./...
 
@@ -38,7 +38,7 @@ check-static: static ## Fail if the committed static/ is not what frontend/ buil
 		{ git status --short static; echo 'static/ is stale: run `make static` and commit it.'; exit 1; }
 
 bench: toolchain ## Compare speed with PoCL and Oclgrind, and time launches, reruns and compiling
-	@scripts/need g++=g++ python3=python3 oclgrind=oclgrind ocl-icd-opencl-dev pocl-opencl-icd
+	@scripts/need python3=python3 oclgrind=oclgrind ocl-icd-opencl-dev pocl-opencl-icd
 	bench/versus bin/simtbox run
 	bench/versus bin/simtbox run --suite bench/second
 	bench/versus bin/simtbox run --suite bench/third

@@ -63,8 +63,6 @@ func (t *Toolchain) newBuild(ctx context.Context, request Request, options Optio
 
 func (b *build) untrusted() bool { return b.request.Files != nil }
 
-func (b *build) sandboxed() bool { return false }
-
 func (b *build) readFile(name string) ([]byte, error) {
 	if b.untrusted() {
 		if content, ok := b.request.Files[path.Clean(name)]; ok {
@@ -104,7 +102,7 @@ func (b *build) readFiles() error {
 			return badRequest("files", "cannot read %s: %v", name, err)
 		}
 	}
-	b.defines = b.files.Respell(b.sandboxed())
+	b.defines = b.files.Respell()
 	return nil
 }
 
@@ -112,7 +110,7 @@ func (b *build) readFiles() error {
 func (b *build) key() string {
 	r := b.request
 	parts := []string{
-		b.identity, ownStamp(), headersDigest(), runtimeDigest(), supportDigest(),
+		b.identity, ownStamp(), headersDigest(), runtimeDigest(),
 		fmt.Sprintf("%d %t %q %q %q %q %q", r.Target, b.untrusted(), r.Sources, r.IncludeDirs, r.Defines, r.Instantiate, b.dialect),
 	}
 	for _, file := range b.files.Files {
@@ -195,7 +193,7 @@ func (b *build) report(findings ...report.Finding) {
 }
 
 func (b *build) explainer() diagnose.Program {
-	return diagnose.Program{Files: b.files, Sandboxed: b.sandboxed()}
+	return diagnose.Program{Files: b.files}
 }
 
 // errRejected ends a step whose findings say what is wrong.

@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -10,14 +11,13 @@ import (
 // dialect is the arguments of clang's front end for the two passes over each file.
 type dialect struct {
 	host, device []string
-	// plain is for ordinary C++, and only of the native host.
+	// plain is for ordinary C++.
 	plain []string
 }
 
 const (
-	sandboxTriple = "wasm32-unknown-wasi"
-	nativeTriple  = "wasm64-unknown-unknown"
-	// features is what both kinds of module may use beyond WebAssembly 1.0.
+	deviceTriple = "wasm64-unknown-unknown"
+	// features is what a kernel module may use beyond WebAssembly 1.0.
 	features = "+bulk-memory,+mutable-globals,+nontrapping-fptoint,+sign-ext"
 	// ownHeaders is where the embedded headers appear, whichever cache holds them.
 	ownHeaders = debuginfo.HeaderDirectory
@@ -36,31 +36,37 @@ var devicePass = strings.Fields(`-fcuda-is-device -O2 -disable-llvm-passes -disa
 	-target-feature +atomics -ffp-contract=off -fno-strict-float-cast-overflow -fno-threadsafe-statics -fvisibility=default
 	-debug-info-kind=standalone -dwarf-version=4 -fdebug-compilation-dir=.`)
 
-func (t *Toolchain) sandboxIncludeDirs() []string {
-	return []string{ownHeaders + "/simtbox/sandbox", ownHeaders, t.llvm.cxxHeaders, t.llvm.resources + "/include", t.llvm.cHeaders}
-}
+// The host's arguments that the device pass needs too, to read the same headers in the same way.
+var (
+	sharedPairs = strings.Fields("-resource-dir -isysroot -internal-isystem -internal-externc-isystem -internal-iframework -D")
+	sharedFlags = strings.Fields("-std= -fgnuc-version= -fcxx-exceptions -fexceptions -fno-rtti -pthread -fno-signed-char -fblocks -stdlib= -fsized-deallocation -fno-sized-deallocation")
+	auxiliary   = map[string]string{"-triple": "-aux-triple", "-target-cpu": "-aux-target-cpu", "-target-feature": "-aux-target-feature"}
+)
 
-// sandboxBasics is for all C++ that ends up in a WASI module. Exceptions
-// compile, and support/exceptions.cpp explains why they cannot be thrown.
-func (t *Toolchain) sandboxBasics() []string {
-	args := strings.Fields(`-triple ` + sandboxTriple + ` -std=gnu++17 -fgnuc-version=4.2.1 -fcxx-exceptions -fexceptions -fno-gnu-inline-asm
-		-nostdsysteminc -nobuiltininc -nostdinc++ -D_GNU_SOURCE
-		-D_WASI_EMULATED_PROCESS_CLOCKS -D_WASI_EMULATED_SIGNAL -D_WASI_EMULATED_MMAN -D_WASI_EMULATED_GETPID -target-cpu mvp`)
-	return slices.Concat(args, each("-target-feature", strings.Split(features, ",")), each("-internal-isystem", t.sandboxIncludeDirs()))
-}
-
-func (t *Toolchain) sandboxDialect() dialect {
-	both := slices.Concat(t.sandboxBasics(), language, []string{"-aux-triple", sandboxTriple, "-D__SIMTBOX_SANDBOX__"})
-	return dialect{
-		host: slices.Concat(both, strings.Fields(`-O1 -mconstructor-aliases -fno-threadsafe-statics -ffp-contract=off
-			-fsanitize=`+truncations+` -fsanitize-recover=`+truncations+` -fsanitize-ignorelist=`+ownHeaders+`/simtbox/sandbox/unchecked.txt
-			-debug-info-kind=line-tables-only -dwarf-version=4 -fdebug-compilation-dir=.`), separateCalls),
-		device: slices.Concat(both, devicePass),
+func (t *Toolchain) nativeDialect(ctx context.Context, flags []string) (dialect, error) {
+	driver, err := t.askDriver(ctx, flags)
+	if err != nil {
+		return dialect{}, err
 	}
+	own := []string{"-internal-isystem", ownHeaders}
+	device := slices.Concat([]string{"-triple", deviceTriple, "-target-cpu", "mvp"}, each("-target-feature", strings.Split(features, ",")), own)
+	for i, word := range driver {
+		switch {
+		case auxiliary[word] != "":
+			device = append(device, auxiliary[word], driver[i+1])
+		case slices.Contains(sharedPairs, word):
+			device = append(device, word, driver[i+1])
+		case slices.ContainsFunc(sharedFlags, func(flag string) bool { return strings.HasPrefix(word, flag) }):
+			device = append(device, word)
+		}
+	}
+	plain := slices.Concat(own, driver, []string{"-fno-caret-diagnostics"})
+	return dialect{
+		plain:  append(slices.Clip(plain), "-x", "c++"),
+		host:   slices.Concat(plain, language, separateCalls, []string{"-aux-triple", deviceTriple}),
+		device: slices.Concat(device, language, devicePass, []string{"-D_GNU_SOURCE"}),
+	}, nil
 }
-
-// truncations are the checks by which support/sizes.cpp sees a size wrap around.
-const truncations = "implicit-unsigned-integer-truncation,implicit-signed-integer-truncation"
 
 // separateCalls keeps each ACL call of the host on its own line.
 var separateCalls = []string{"-mllvm", "-enable-tail-merge=false"}

@@ -91,14 +91,11 @@ var faults = map[string]string{
 	"const char* s = ^“text”;":                              `type the ASCII "`,
 	"int a^\u200b = 1, b = a;":                              "invisible character (U+200B)",
 	"struct S {};\n^S f(S a) { return std::min(a, a); }":    "invalid operands",
-	"void f(int64_t) {}\n^void f(long long) {}":             "long and long long are one type in the sandbox",
 	"__global__ void k(float* p) { *p = ^exp(-0.5 * *p); }": "no 'exp' of doubles; call expf",
 	"^#include \"absent.h\"":                                "'absent.h' file not found",
-	"^void f() { fork(); }":                                 "--host native",
 	"int g(int);\nint used = ^g(1);":                        "'g(int)' is not defined in any file",
-	"void f(size_t n) { char* ^p = &n; }":                   "'size_t *' (aka 'unsigned long long *')",
+	"void f(size_t n) { char* ^p = &n; }":                   "'size_t *' (aka 'unsigned long *')",
 
-	"int n = ^sizeof(void*), table = 3 * sizeof(int*);":              "a pointer has 4 bytes in the sandbox",
 	"__global__ void k(float* p) { double ^d = *p, e = d; *p = e; }": "'d' uses double",
 }
 
@@ -148,7 +145,6 @@ func TestBadRequests(t *testing.T) {
 		{toolchain.Request{Files: inMemory("/k.asc", "")}, "files", "within the program's folder"},
 		{toolchain.Request{Files: inMemory("k.asc", "", "k.asc/h", "")}, "files", "both a file and the folder"},
 		{toolchain.Request{Files: good, IncludeDirs: []string{"/etc"}}, "files", "outside the program's folder"},
-		{toolchain.Request{Files: good, Target: toolchain.WholeProgram}, "files", "native host"},
 		{toolchain.Request{Files: good, Defines: []string{"-o"}}, "defines", "not a define"},
 		{toolchain.Request{Files: good, Defines: []string{"A=1\n#include <x>"}}, "defines", "not a define"},
 		{toolchain.Request{Files: good, Instantiate: []string{"scale<int>; int x"}}, "kernel", "not the name of a kernel"},

@@ -214,11 +214,7 @@ func (b *build) defineHandles(ctx context.Context) error {
 	if err := os.WriteFile(b.path("handles.ll"), ir, 0o600); err != nil {
 		return err
 	}
-	target := []string{"-relocation-model=pic"}
-	if b.sandboxed() {
-		target = []string{"-mtriple=" + sandboxTriple, "-mcpu=mvp"}
-	}
-	_, err := b.run(ctx, b.scratch, b.llvm.llc, append(target, "-filetype=obj", "handles.ll", "-o", "handles.o")...)
+	_, err := b.run(ctx, b.scratch, b.llvm.llc, "-relocation-model=pic", "-filetype=obj", "handles.ll", "-o", "handles.o")
 	return err
 }
 

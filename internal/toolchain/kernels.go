@@ -74,15 +74,11 @@ func (b *build) newDeviceBuild() *device.Build {
 
 // linkKernels makes one module of the units' IR.
 func (b *build) linkKernels(ctx context.Context, steps *device.Build, units [][]byte) ([]byte, error) {
-	triple, libraries := sandboxTriple, []string{b.llvm.builtins}
-	if !b.sandboxed() {
-		triple, libraries = nativeTriple, []string{"-mwasm64"}
-	}
 	joined, err := b.joinUnits(ctx, units)
 	if err != nil {
 		return nil, err
 	}
-	inlined, err := b.transform(ctx, steps.Prepare(joined), b.llvm.opt, append([]string{"-S", "-disable-verify", "-mtriple=" + triple}, optPasses...))
+	inlined, err := b.transform(ctx, steps.Prepare(joined), b.llvm.opt, append([]string{"-S", "-disable-verify", "-mtriple=" + deviceTriple}, optPasses...))
 	if err != nil {
 		return nil, err
 	}
@@ -90,13 +86,13 @@ func (b *build) linkKernels(ctx context.Context, steps *device.Build, units [][]
 	if hasError(steps.Findings) || len(steps.Undefined) > 0 {
 		return nil, errRejected
 	}
-	object, err := b.transform(ctx, finished, b.llvm.llc, append([]string{"-mtriple=" + triple}, llcOptions...))
+	object, err := b.transform(ctx, finished, b.llvm.llc, append([]string{"-mtriple=" + deviceTriple}, llcOptions...))
 	if err != nil {
 		return nil, err
 	}
 	// At -O0 the linker leaves each string an object of its own.
 	linked, err := b.transform(ctx, object, b.llvm.wasmLinker,
-		append(strings.Fields("--no-entry --export-dynamic --emit-relocs -O0 --threads=1 -z stack-size=16"), libraries...))
+		strings.Fields("-mwasm64 --no-entry --export-dynamic --emit-relocs -O0 --threads=1 -z stack-size=16"))
 	if err != nil {
 		return nil, b.linkErrors(err)
 	}
@@ -152,7 +148,7 @@ func (b *build) kernelRequests(file *source.File) (code string) {
 		template = template[strings.LastIndex(template, ":")+1:]
 		home := slices.IndexFunc(b.sources, func(f *source.File) bool { return mentions(f.Reach(), template) })
 		if isTemplate && b.sources[max(home, 0)] == file {
-			code += fmt.Sprintf("\n\n#line %d %q\n%s\n", i+1, requestFile, device.Request(i, name, source.Respell(name, b.sandboxed())))
+			code += fmt.Sprintf("\n\n#line %d %q\n%s\n", i+1, requestFile, device.Request(i, name))
 		}
 	}
 	return code
@@ -167,7 +163,7 @@ func (b *build) badKernelRequest(diagnostics []report.Finding) error {
 	reason := "the template takes other arguments"
 	if message := diagnostics[i].Message; !strings.Contains(message, "__simtbox_request") {
 		// clang's guess at a misspelt name is seldom a kernel.
-		reason, _, _ = strings.Cut(source.Restore(message), "; did you mean")
+		reason, _, _ = strings.Cut(message, "; did you mean")
 	}
 	return badRequest("kernel", "there is no kernel %s: %v", b.request.Instantiate[diagnostics[i].Line-1], reason)
 }

@@ -20,11 +20,10 @@ type llvm struct {
 	root    string
 	version int
 
-	clang, opt, llc, link, wasmLinker string
-	// resources has clang's own headers and libraries.
-	resources, builtins      string
-	cHeaders, cLibraries     string
-	cxxHeaders, cxxLibraries string
+	clang, opt, llc, link, wasmLinker, linker string
+	// resources has clang's own headers.
+	resources string
+	system    system
 }
 
 // Part is one thing that must be installed.
@@ -47,8 +46,7 @@ func Survey() (parts []Part, install string) {
 func (l *llvm) parts() []Part {
 	return []Part{
 		{fmt.Sprintf("clang %d or newer", oldestLLVM), l.clang}, {"opt", l.opt}, {"llc", l.llc}, {"llvm-link", l.link}, {"wasm-ld", l.wasmLinker},
-		{"WASI C headers", l.cHeaders}, {"WASI C library", l.cLibraries},
-		{"WASI C++ headers", l.cxxHeaders}, {"WASI C++ library", l.cxxLibraries}, {"WASI compiler runtime", l.builtins},
+		{"linker", l.linker}, {"C library headers", l.system.cHeader}, {"C++ library headers", l.system.cxxHeader},
 	}
 }
 
@@ -63,9 +61,9 @@ func (l *llvm) missing() (names []string) {
 
 func (l *llvm) installCommand() string {
 	if runtime.GOOS == "darwin" {
-		return "brew install llvm lld wasi-libc wasi-runtimes"
+		return "xcode-select --install; brew install llvm lld"
 	}
-	packages := "clang-N lld-N llvm-N wasi-libc libc++-N-dev-wasm32 libc++abi-N-dev-wasm32 libclang-rt-N-dev-wasm32"
+	packages := "clang-N lld-N llvm-N g++"
 	return "sudo apt-get install " + strings.ReplaceAll(packages, "N", strconv.Itoa(max(l.version, oldestLLVM)))
 }
 
@@ -78,18 +76,19 @@ func findLLVM(chosen string) *llvm {
 			roots = append(roots, filepath.Dir(filepath.Dir(realPath(clang))))
 		}
 	}
-	found := []*llvm{{}}
+	system := findSystem()
+	found := []*llvm{{system: system}}
 	for _, root := range roots {
-		if l := inspectLLVM(realPath(root)); l.version >= oldestLLVM {
+		if l := inspectLLVM(realPath(root), system); l.version >= oldestLLVM {
 			found = append(found, l)
 		}
 	}
 	return slices.MinFunc(found, func(a, b *llvm) int { return cmp.Or(len(a.missing())-len(b.missing()), b.version-a.version) })
 }
 
-func inspectLLVM(root string) *llvm {
-	l := &llvm{root: root}
-	for _, resources := range glob(root + "/lib*/clang/*/include") {
+func inspectLLVM(root string, system system) *llvm {
+	l := &llvm{root: root, system: system}
+	for _, resources := range glob(root+"/lib/clang/*/include", root+"/lib64/clang/*/include") {
 		if version, _ := strconv.Atoi(filepath.Base(filepath.Dir(resources))); version > l.version {
 			l.version, l.resources = version, filepath.Dir(resources)
 		}
@@ -99,37 +98,23 @@ func inspectLLVM(root string) *llvm {
 	}
 	program := func(name string) string { return first(root + "/bin/" + name) }
 	l.clang, l.opt, l.llc, l.link = program("clang"), program("opt"), program("llc"), program("llvm-link")
-	// Homebrew keeps the linker and the WASI libraries in formulae of their own.
+	// Homebrew keeps the linkers in a formula of their own.
 	const brew, oldBrew = "/opt/homebrew", "/usr/local"
 	l.wasmLinker = first(root+"/bin/wasm-ld", brew+"/bin/wasm-ld", oldBrew+"/bin/wasm-ld")
-	sysroots := []string{root, root + "/share/wasi-sysroot", "/usr", "/usr/share/wasi-sysroot", brew + "/share/wasi-sysroot", oldBrew + "/share/wasi-sysroot"}
-	folderOf := func(folder, file string) string {
-		for _, sysroot := range sysroots {
-			if found := first(sysroot+"/"+folder+"/wasm32-wasi/"+file, sysroot+"/"+folder+"/wasm32-wasip1/"+file); found != "" {
-				return filepath.Dir(found)
-			}
-		}
-		return ""
+	if l.linker = program("ld.lld"); runtime.GOOS == "darwin" {
+		l.linker = first("/usr/bin/ld")
 	}
-	l.cHeaders, l.cLibraries = folderOf("include", "stdio.h"), folderOf("lib", "libc.a")
-	l.cxxHeaders, l.cxxLibraries = folderOf("include", "c++/v1/vector"), folderOf("lib", "libc++abi.a")
-	l.builtins = first(l.resources+"/lib/wasi*/libclang_rt.builtins-wasm32.a", l.resources+"/lib/wasm32-*-wasi*/libclang_rt.builtins.a",
-		brew+"/share/wasi-runtimes/lib/wasm32-*-wasi*/libclang_rt.builtins.a", oldBrew+"/share/wasi-runtimes/lib/wasm32-*-wasi*/libclang_rt.builtins.a")
 	return l
 }
 
 // identity changes when the installation, or the system's library, is upgraded.
 func (l *llvm) identity() string {
 	var stamps []string
-	systemHeaders := glob("/usr/include/stdio.h", systemCxxHeaders+"/*/vector", "/Library/Developer/CommandLineTools/SDKs/*")
-	for _, file := range append(systemHeaders, l.clang, l.llc, l.wasmLinker, l.cLibraries+"/libc.a", l.cxxLibraries+"/libc++.a") {
+	for _, file := range slices.Concat([]string{l.clang, l.llc, l.wasmLinker, l.linker}, l.system.versions) {
 		stamps = append(stamps, stamp(file))
 	}
 	return strings.Join(stamps, "\n")
 }
-
-// systemCxxHeaders is listed for the identity, which must be the same in a confined process.
-const systemCxxHeaders = "/usr/include/c++"
 
 // stamp stands for the content of a file that is too large or too stable to read.
 func stamp(file string) string {

@@ -44,8 +44,8 @@ static __global__ void hidden(bool flag) {}`, "ops::scale<unsigned long,2>", "pl
 	}
 	want := []string{
 		"plain line 7 bound 512", "hidden line 8 bound 0", "flag: bool, bool 1 value",
-		"ops::scale<unsigned long,2> line 6 bound 64", "0: unsigned long long*, pointer 4 value",
-		"node: Node, struct 20 address", ".tag: char at 0", ".next: Node* at 4", ".weights: half[2][3] at 8",
+		"ops::scale<unsigned long,2> line 6 bound 64", "0: unsigned long*, pointer 8 value",
+		"node: Node, struct 32 address", ".tag: char at 0", ".next: Node* at 8", ".weights: half[2][3] at 16",
 		"e: Empty, struct 1 nothing", "mode: Mode, int 1 signed", "h: half, float 2 value", "n: size_t, uint 8 value",
 	}
 	slices.Sort(got)
@@ -74,7 +74,7 @@ __global__ void k(int n) {
 		}
 	}
 	want := map[string]string{
-		"table": "constant 16", "counters": "global 8", "second": "global 4", "dyn": "dynamic-shared 0",
+		"table": "constant 16", "counters": "global 8", "second": "global 8", "dyn": "dynamic-shared 0",
 		"tile": "shared 30", "calls": "global 4", "a string literal": "constant 5",
 	}
 	if !reflect.DeepEqual(got, want) {

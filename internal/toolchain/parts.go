@@ -15,7 +15,7 @@ import (
 	"github.com/simtbox/simtbox/internal/toolchain/cache"
 )
 
-//go:embed all:include runtime support
+//go:embed all:include runtime
 var embedded embed.FS
 
 // digest stands for the embedded files below the given folders.
@@ -38,12 +38,11 @@ func digestOf(folders ...string) func() string {
 var (
 	headersDigest = digestOf("include")
 	runtimeDigest = digestOf("runtime", "include/acl", "include/tiling", "include/simtbox/dim3.h")
-	supportDigest = digestOf("support", "include/simtbox/sandbox")
 )
 
 // ownFiles gives a folder that has the embedded files.
 func (t *Toolchain) ownFiles(ctx context.Context) (string, error) {
-	return t.cache.Part(ctx, "files-"+cache.Key(headersDigest(), runtimeDigest(), supportDigest()), func(dir string) error {
+	return t.cache.Part(ctx, "files-"+cache.Key(headersDigest(), runtimeDigest()), func(dir string) error {
 		return os.CopyFS(dir, embedded)
 	})
 }

@@ -42,7 +42,7 @@ type Program struct {
 	Target Target
 	// Kernels is the kernel module. It and Host are nil if Failed.
 	Kernels []byte
-	// Host is a WASI module or a native executable, as the Target says.
+	// Host is the executable of a WholeProgram.
 	Host []byte
 	// Findings are compile errors and portability warnings. A column counts
 	// the bytes of its line in Sources.

@@ -99,14 +99,14 @@ func (t *Toolchain) SystemPaths() (paths []string) {
 	l := t.llvm
 	for _, folder := range []string{
 		l.root + "/bin", l.root + "/lib", l.resources, l.resources + "/include", filepath.Dir(realPath(l.wasmLinker)),
-		filepath.Dir(l.builtins), l.cHeaders, l.cLibraries, l.cxxHeaders, l.cxxLibraries, "/usr/include",
+		gccFolder, "/usr/include",
 	} {
 		paths = append(paths, realPath(folder))
 	}
 	return paths
 }
 
-// Warm fills the cache with all that compiling for the sandbox needs.
+// Warm fills the cache with all that compiling needs.
 func (t *Toolchain) Warm(ctx context.Context) error {
 	dialect, err := t.nativeDialect(ctx, nil)
 	if err != nil {

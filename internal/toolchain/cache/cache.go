@@ -22,8 +22,6 @@ const (
 	results = "results"
 	// Parts has a folder for each part.
 	Parts = "parts"
-	// MachineCode is for files that others write. They count towards the limit too.
-	MachineCode = "machine-code"
 )
 
 // Cache is a folder of entries.

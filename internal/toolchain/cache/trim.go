@@ -43,11 +43,9 @@ func (c *Cache) trim() {
 }
 
 func (c *Cache) entries() (entries []entry) {
-	for _, folder := range []string{results, MachineCode} {
-		eachFile(filepath.Join(c.Dir, folder), func(path string, info fs.FileInfo) {
-			entries = append(entries, entry{path: path, size: info.Size(), used: info.ModTime()})
-		})
-	}
+	eachFile(filepath.Join(c.Dir, results), func(path string, info fs.FileInfo) {
+		entries = append(entries, entry{path: path, size: info.Size(), used: info.ModTime()})
+	})
 	found, _ := os.ReadDir(filepath.Join(c.Dir, Parts))
 	for _, part := range found {
 		if info, err := part.Info(); err == nil {

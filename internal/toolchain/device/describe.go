@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/simtbox/simtbox/hostabi"
-	"github.com/simtbox/simtbox/internal/toolchain/source"
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
@@ -69,9 +68,6 @@ func (b *Build) Describe(binary []byte) ([]byte, error) {
 		return nil, err
 	}
 	l.addressDataReferences()
-	for _, segment := range module.Data {
-		source.RestoreStrings(segment.Bytes)
-	}
 
 	const headerSize = 8
 	described := wasm.Writer(binary[:headerSize:headerSize])

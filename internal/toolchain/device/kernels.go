@@ -24,9 +24,9 @@ const (
 	requestLabel     = "simtbox.request:"
 )
 
-// Request is C++ that instantiates the template kernel of an expression, and gives it a name in the description.
-func Request(index int, name, expression string) string {
-	return fmt.Sprintf(`__attribute__((device, annotate("%s%s"))) auto __simtbox_request_%d = &%s;`, requestLabel, name, index, expression)
+// Request is C++ that instantiates a template kernel, and gives it that name in the description.
+func Request(index int, name string) string {
+	return fmt.Sprintf(`__attribute__((device, annotate("%s%s"))) auto __simtbox_request_%d = &%s;`, requestLabel, name, index, name)
 }
 
 // annotation is one use of the attribute that simtbox/core.h defines the qualifiers by.

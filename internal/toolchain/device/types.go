@@ -7,7 +7,6 @@ import (
 
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/toolchain/llvmir"
-	"github.com/simtbox/simtbox/internal/toolchain/source"
 )
 
 func tag(t *llvmir.Node) string { return strings.TrimPrefix(t.Field("tag"), "DW_TAG_") }
@@ -179,7 +178,7 @@ func typeName(t *llvmir.Node) string {
 	case t == nil:
 		return "void"
 	case t.Field("name") != "":
-		return source.Restore(t.Field("name"))
+		return t.Field("name")
 	case t.Kind() == "DISubroutineType":
 		return "function"
 	case tag(t) == "pointer_type":

@@ -20,8 +20,8 @@ func FuzzExplain(f *testing.F) {
 		if _, err := files.Add("f"); err != nil {
 			t.Fatal(err)
 		}
-		files.Respell(true)
-		program := Program{Files: files, Sandboxed: true}
+		files.Respell()
+		program := Program{Files: files}
 		for _, finding := range append(program.Explain(Parse(output)), program.Link(output, []string{"f"})...) {
 			if finding.File != "" && !debuginfo.IsUserFile(finding.File) {
 				t.Errorf("a finding stands in %s", finding.File)

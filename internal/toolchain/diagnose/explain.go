@@ -19,8 +19,6 @@ const (
 // Program is what the findings are about.
 type Program struct {
 	Files *source.Set
-	// Sandboxed is set if the native host could do what this one cannot.
-	Sandboxed bool
 }
 
 // Explain rewords what Parse found in each pass. Where an error has a known
@@ -68,12 +66,6 @@ func (p Program) reword(f report.Finding) report.Finding {
 			}
 		}
 	}
-	if p.Sandboxed && needsNativeHost().MatchString(f.Message) {
-		f.Message += nativeAdvice
-	}
-	if p.Sandboxed && p.mayBeOfTwoLongs(f) {
-		f.Message += "; long and long long are one type in the sandbox, and two with --host native"
-	}
 	f.Message = inAscendTerms(f.Message)
 
 	var notes []report.Note
@@ -94,18 +86,6 @@ func (p Program) reword(f report.Finding) report.Finding {
 	}
 	f.Location, f.Notes = p.restore(f.Location), notes[:min(len(notes), maxNotes)]
 	return f
-}
-
-// mayBeOfTwoLongs recognises two definitions, of which one says long long.
-func (p Program) mayBeOfTwoLongs(f report.Finding) bool {
-	if len(f.Notes) == 0 || !strings.HasPrefix(f.Message, "redefinition") && !strings.Contains(f.Message, "cannot be redeclared") {
-		return false
-	}
-	longs := func(at report.Location) int {
-		return len(slices.DeleteFunc(p.words(report.Finding{Location: at}), func(w source.Word) bool { return w.Text != "long" }))
-	}
-	here, there := longs(f.Location), longs(f.Notes[0].Location)
-	return here != there && max(here, there) > 1
 }
 
 func (p Program) restore(where report.Location) report.Location {

@@ -31,7 +31,7 @@ func (p Program) Link(output string, sources []string) (findings []report.Findin
 			}
 			findings = append(findings, p.undefined(inAscendTerms(match[2]+match[3]), file))
 		} else if match := duplicateSymbol().FindStringSubmatch(line); match != nil {
-			symbol := inAscendTerms(demangle.Filter(strings.Replace(match[1]+match[2]+match[3], "__main_argc_argv", "main", 1)))
+			symbol := inAscendTerms(demangle.Filter(match[1] + match[2] + match[3]))
 			findings = append(findings, failure(p.firstMention(bareName(symbol), file),
 				fmt.Sprintf("'%s' is defined in more than one file; make it inline or static, or keep one definition", symbol)))
 		}
@@ -40,7 +40,7 @@ func (p Program) Link(output string, sources []string) (findings []report.Findin
 }
 
 func (p Program) undefined(symbol, file string) report.Finding {
-	if symbol == "main" || symbol == "__main_argc_argv" {
+	if symbol == "main" {
 		return failure(report.Location{File: file, Line: 1},
 			"the program has no main function; to run a kernel without host code, use simtbox launch")
 	}
@@ -48,8 +48,8 @@ func (p Program) undefined(symbol, file string) report.Finding {
 		return failure(p.firstMention("__int128", file), "device code cannot do this arithmetic on 128-bit numbers")
 	}
 	message := fmt.Sprintf("'%s' is not defined in any file of the program", symbol)
-	if isLibrarys := strings.HasPrefix(symbol, "std::") || !strings.Contains(symbol, "("); p.Sandboxed && isLibrarys {
-		message += "; if it belongs to a library, use --host native or simtbox cc"
+	if isLibrarys := !strings.Contains(symbol, "("); isLibrarys {
+		message += "; if it belongs to a library, link that with simtbox cc"
 	}
 	return failure(p.firstMention(bareName(symbol), file), message)
 }

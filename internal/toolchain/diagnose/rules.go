@@ -7,13 +7,9 @@ import (
 
 	"github.com/simtbox/simtbox/internal/lazy"
 	"github.com/simtbox/simtbox/internal/report"
-	"github.com/simtbox/simtbox/internal/toolchain/source"
 )
 
-const (
-	deviceCallRule = "kernels and __aicore__ functions can call only __aicore__ functions"
-	nativeAdvice   = "; the sandbox's C and C++ libraries lack this, and --host native has the system's"
-)
+const deviceCallRule = "kernels and __aicore__ functions can call only __aicore__ functions"
 
 // rules pairs clang's messages with the rule of the language that each stands for.
 var rules = []struct {
@@ -24,7 +20,7 @@ var rules = []struct {
 		"threadIdx, blockIdx, blockDim and gridDim can only be read, and only in kernels and __aicore__ functions"},
 	{lazy.Pattern(`__device__ function '(.+)' in __host__`),
 		"host code cannot call '$1', which is an __aicore__ function; only kernels and other __aicore__ functions can"},
-	{lazy.Pattern(`__host__ function '(operator new.*|operator delete.*|mallo.|callo.|free)' in `),
+	{lazy.Pattern(`__host__ function '(operator new.*|operator delete.*|malloc|calloc|free)' in `),
 		"device code cannot allocate memory; use a local array, __ubuf__, or a buffer from aclrtMalloc"},
 	{lazy.Pattern(`__host__ function '(.+)' in __`), "'$1' is a host function, and " + deviceCallRule},
 	{lazy.Pattern(`__global__ function '(.+)' in __(global|device|host__ __device)__`),
@@ -56,13 +52,8 @@ var (
 	doubleMath = lazy.Pattern(`^(exp2?|expm1|log(2|10|1p)?|a?(sin|cos|tan)h?|atan2|pow|erfc?|cbrt|hypot|fmod|round)$`)
 	wrongSide  = lazy.Pattern(`call to (__\w+__) function from (.+) function`)
 
-	needsNativeHost = lazy.Pattern(`(named|identifier) '(jthread|async|future|promise|condition_variable\w*|shared_mutex|` +
-		`pthread_\w+|fork|realpath|tmpfile|f?chmod|umask|getuid|gethostname|exec[lv]\w*|popen|socket|dlopen|mkstemp|mkdtemp|pipe|dup2?|setjmp|sigaction)'|` +
-		`^'(omp|pthread|dlfcn|execinfo|[a-z]*intrin|arm_neon|setjmp|sys/\w+|netdb)\.h' file not found|` +
-		`is not supported since libc\+\+ has been configured|^"?The <\w+> header is not supported`)
-
 	ascendTerms = strings.NewReplacer(
-		"__device__", "__aicore__", "__shared__", "__ubuf__", "CUDA", "Ascend C", "HIP", "Ascend C",
+		"__device__", "__aicore__", "__shared__", "__ubuf__", "__gm_$", "__gm__", "CUDA", "Ascend C", "HIP", "Ascend C",
 		"__simt_thread_idx_t", "dim3", "__simt_block_idx_t", "dim3", "__simt_block_dim_t", "dim3", "__simt_grid_dim_t", "dim3",
 		"'__hipPushCallConfiguration'", "the <<<>>> of a launch", "__device_stub__", "")
 )
@@ -99,5 +90,5 @@ func inAscendTerms(message string) string {
 	if len(message) > maxMessage {
 		message = strings.ToValidUTF8(message[:maxMessage], "") + "..."
 	}
-	return source.Restore(ascendTerms.Replace(message))
+	return ascendTerms.Replace(message)
 }

@@ -22,37 +22,37 @@ aclError aclrtGetRunMode(aclrtRunMode* mode) FORWARD(mode)
 aclError aclrtGetDeviceInfo(uint32_t id, aclrtDevAttr attribute, int64_t* value) FORWARD(id, attribute, value)
 aclError aclrtSynchronizeDevice() FORWARD()
 aclError aclrtSynchronizeDeviceWithTimeout(int32_t milliseconds) FORWARD(milliseconds)
-aclError aclrtDeviceSetLimit(aclrtDeviceLimit limit, __acl_size value) FORWARD(limit, value)
-aclError aclrtDeviceGetLimit(aclrtDeviceLimit limit, __acl_size* value) FORWARD(limit, value)
+aclError aclrtDeviceSetLimit(aclrtDeviceLimit limit, size_t value) FORWARD(limit, value)
+aclError aclrtDeviceGetLimit(aclrtDeviceLimit limit, size_t* value) FORWARD(limit, value)
 
 aclError aclrtCreateContext(aclrtContext* context, int32_t id) FORWARD(context, id)
 aclError aclrtDestroyContext(aclrtContext context) FORWARD(context)
 aclError aclrtSetCurrentContext(aclrtContext context) FORWARD(context)
 aclError aclrtGetCurrentContext(aclrtContext* context) FORWARD(context)
 
-aclError aclrtMalloc(void** pointer, __acl_size size, aclrtMemMallocPolicy policy) FORWARD(pointer, size, policy)
-aclError aclrtMallocAlign32(void** pointer, __acl_size size, aclrtMemMallocPolicy policy)
+aclError aclrtMalloc(void** pointer, size_t size, aclrtMemMallocPolicy policy) FORWARD(pointer, size, policy)
+aclError aclrtMallocAlign32(void** pointer, size_t size, aclrtMemMallocPolicy policy)
     FORWARD(pointer, size, policy)
-aclError aclrtMallocCached(void** pointer, __acl_size size, aclrtMemMallocPolicy policy) FORWARD(pointer, size, policy)
-aclError aclrtMallocHost(void** pointer, __acl_size size) FORWARD(pointer, size)
+aclError aclrtMallocCached(void** pointer, size_t size, aclrtMemMallocPolicy policy) FORWARD(pointer, size, policy)
+aclError aclrtMallocHost(void** pointer, size_t size) FORWARD(pointer, size)
 aclError aclrtFree(void* pointer) FORWARD(pointer)
 aclError aclrtFreeWithDevSync(void* pointer) FORWARD(pointer)
 aclError aclrtFreeHost(void* pointer) FORWARD(pointer)
 aclError aclrtFreeHostWithDevSync(void* pointer) FORWARD(pointer)
-aclError aclrtGetMemInfo(aclrtMemAttr attribute, __acl_size* free, __acl_size* total) FORWARD(attribute, free, total)
+aclError aclrtGetMemInfo(aclrtMemAttr attribute, size_t* free, size_t* total) FORWARD(attribute, free, total)
 
-aclError aclrtMemcpy(void* dst, __acl_size destMax, const void* src, __acl_size count, aclrtMemcpyKind kind)
+aclError aclrtMemcpy(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind kind)
     FORWARD(dst, destMax, src, count, kind)
-aclError aclrtMemcpyAsync(void* dst, __acl_size destMax, const void* src, __acl_size count, aclrtMemcpyKind kind,
+aclError aclrtMemcpyAsync(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind kind,
                           aclrtStream stream) FORWARD(dst, destMax, src, count, kind, stream)
-aclError aclrtMemcpy2d(void* dst, __acl_size dpitch, const void* src, __acl_size spitch, __acl_size width,
-                       __acl_size height, aclrtMemcpyKind kind) FORWARD(dst, dpitch, src, spitch, width, height, kind)
-aclError aclrtMemcpy2dAsync(void* dst, __acl_size dpitch, const void* src, __acl_size spitch, __acl_size width,
-                            __acl_size height, aclrtMemcpyKind kind, aclrtStream stream)
+aclError aclrtMemcpy2d(void* dst, size_t dpitch, const void* src, size_t spitch, size_t width,
+                       size_t height, aclrtMemcpyKind kind) FORWARD(dst, dpitch, src, spitch, width, height, kind)
+aclError aclrtMemcpy2dAsync(void* dst, size_t dpitch, const void* src, size_t spitch, size_t width,
+                            size_t height, aclrtMemcpyKind kind, aclrtStream stream)
     FORWARD(dst, dpitch, src, spitch, width, height, kind, stream)
-aclError aclrtMemset(void* dst, __acl_size maxCount, int32_t value, __acl_size count)
+aclError aclrtMemset(void* dst, size_t maxCount, int32_t value, size_t count)
     FORWARD(dst, maxCount, value, count)
-aclError aclrtMemsetAsync(void* dst, __acl_size maxCount, int32_t value, __acl_size count, aclrtStream stream)
+aclError aclrtMemsetAsync(void* dst, size_t maxCount, int32_t value, size_t count, aclrtStream stream)
     FORWARD(dst, maxCount, value, count, stream)
 
 aclError aclrtCreateStream(aclrtStream* stream) FORWARD(stream)

@@ -119,7 +119,7 @@ int hipLaunchKernel(const void* stub, dim3, dim3, void** arguments, size_t, void
     return launch(stub, configuration, arguments);
 }
 
-aclError aclrtLaunchSIMTKernelWithArgsArray(void* kernel, dim3 grid, dim3 block, __acl_size dynUbufSize,
+aclError aclrtLaunchSIMTKernelWithArgsArray(void* kernel, dim3 grid, dim3 block, size_t dynUbufSize,
                                             aclrtStream stream, aclrtLaunchKernelCfg*, void** arguments) {
     return launch(kernel, {grid, block, dynUbufSize, stream}, arguments);
 }

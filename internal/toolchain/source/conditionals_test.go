@@ -11,7 +11,7 @@ import (
 func reconcile(line string) string {
 	set := NewSet(func(string) ([]byte, error) { return []byte(line), nil }, nil, nil)
 	file, _ := set.Add("a.asc") // reading cannot fail
-	set.Respell(true)
+	set.Respell()
 	for {
 		var diagnostics []report.Finding
 		for i, c := range file.Respelled {
@@ -30,12 +30,12 @@ func reconcile(line string) string {
 
 func TestReconcileArms(t *testing.T) {
 	for line, want := range map[string]string{
-		"f(1L, c ? g(x, y) : 0L, 2);": "f(1LL, c ?(( g(x, y) ), ( 0LL)), 2);",
-		"#define R(x) x > 0?x:n::z":   "#define R(x) x > 0?((x), (n::z))",
-		"a ? b ? 1 : 2 : c ? 3 : 4;":  "a ?(( b ?(( 1 ), ( 2)) ), ( c ?(( 3 ), ( 4))));",
-		"a ?: b;":                     "a ?: b;",
-		"a ? b;":                      "a ? b;",
-		"a ? b :":                     "a ? b :",
+		"f(1, c ? g(x, y) : 0, 2);":  "f(1, c ?(( g(x, y) ), ( 0)), 2);",
+		"#define R(x) x > 0?x:n::z":  "#define R(x) x > 0?((x), (n::z))",
+		"a ? b ? 1 : 2 : c ? 3 : 4;": "a ?(( b ?(( 1 ), ( 2)) ), ( c ?(( 3 ), ( 4))));",
+		"a ?: b;":                    "a ?: b;",
+		"a ? b;":                     "a ? b;",
+		"a ? b :":                    "a ? b :",
 	} {
 		if got := reconcile(line); got != want {
 			t.Errorf("%s became\n%s, want\n%s", line, got, want)
@@ -47,7 +47,7 @@ func FuzzReconcileArms(f *testing.F) {
 	f.Add("a ? b ? (1) : 2 : c[0] ? 3L : 4;")
 	f.Fuzz(func(t *testing.T, line string) {
 		surplus := func(text string) int { return strings.Count(text, "(") - strings.Count(text, ")") }
-		if got := reconcile(line); surplus(got) != surplus(Respell(line, true)) {
+		if got := reconcile(line); surplus(got) != surplus(respelled(line).Respelled) {
 			t.Errorf("%q became %q", line, got)
 		}
 	})

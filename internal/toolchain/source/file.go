@@ -1,6 +1,6 @@
 // Package source reads the user's files and respells them for clang: it decodes
-// them, finds the headers that they include, decides what each __ubuf__ and
-// __gm__ means, and for the sandbox widens long and size_t. Every line keeps its number.
+// them, finds the headers that they include, and decides what each __ubuf__ and
+// __gm__ means. Every line keeps its number.
 package source
 
 import (

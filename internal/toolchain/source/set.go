@@ -91,32 +91,20 @@ func (s *Set) include(from *File, header token) {
 }
 
 // Respell fills in each file's Respelled and Remarks, once all are added, and
-// gives the defines respelled too. With widen, long and size_t become 64 bits wide.
-func (s *Set) Respell(widen bool) (defines []string) {
+// gives the defines respelled too.
+func (s *Set) Respell() (defines []string) {
 	all := append(s.defines[:len(s.defines):len(s.defines)], s.Files...)
 	aliases := map[string]alias{}
-	narrowParameters := false
 	for _, file := range all {
 		file.collectAliases(aliases)
-		narrowParameters = narrowParameters || file.deducesSizes()
 	}
 	for _, file := range all {
 		file.placeVariables(aliases)
 		file.joinChevrons()
-		if widen {
-			file.widen(narrowParameters)
-		}
 		file.applyEdits()
 	}
 	for _, file := range s.defines {
 		defines = append(defines, strings.Replace(strings.TrimPrefix(file.Respelled, "#define "), " ", "=", 1))
 	}
 	return defines
-}
-
-// Respell respells a piece of code that stands alone.
-func Respell(code string, widen bool) string {
-	file := newFile("", []byte(code))
-	(&Set{Files: []*File{file}}).Respell(widen)
-	return file.Respelled
 }

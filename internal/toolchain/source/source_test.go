@@ -51,18 +51,10 @@ var spaceCases = map[string]string{
 	"friend S& operator<< <T>(S&, V<V<V<T> > >(x));": "",
 }
 
-var widthCases = map[string]string{
-	"long a; unsigned long int b; long* c = (long*)d;":       "lon$ a; unsigned lon$ int b; Lon$* c = (Lon$*)d;",
-	"long long a; long double b; long unsigned long c;":      "",
-	"x = long(y) + 1L + 0xfUL + 1'0lu + 1LL + 1.0L + 1_kL;":  "x = Lon$(y) + 1LL + 0xfULL + 1'0llu + 1LL + 1.0L + 1_kL;",
-	"std::size_t n = sizeof(int) * v.size() + sizeof...(T);": "std::size_$ n = sizeo$(int) * v.siz$() + sizeof...(T);",
-	"int size(); x = v.size(2) + v.size().rows;":             "",
-	"int labs = pool.malloc(3) + my::malloc(4);":             "",
-	"void* malloc(int n) { return std::malloc(n); }":         "void* malloc(int n) { return std::mallo$(n); }",
-	"void* operator new(size_t n); size_t m;":                "void* operator new(size_t n); size_$ m;",
-	"template <size_t N> size_t f();":                        "template <size_$ N> size_$ f();",
-	"template <size_t N, class T = size_t> f(array<T, N>);":  "template <size_t N, class T = size_$> f(array<T, N>);",
-	"#include <long/size_t.h>\n#pragma long":                 "",
+func respelled(code string) *File {
+	file := newFile("", []byte(code))
+	(&Set{Files: []*File{file}}).Respell()
+	return file
 }
 
 func TestSpacesAndChevrons(t *testing.T) {
@@ -71,42 +63,16 @@ func TestSpacesAndChevrons(t *testing.T) {
 		if want = blanks.Replace(" " + want)[1:]; want == "" {
 			want = code
 		}
-		if got := Respell(code, false); got != want {
+		if got := respelled(code).Respelled; got != want {
 			t.Errorf("%s\n got %s\nwant %s", code, got, want)
 		}
-	}
-}
-
-func TestWidening(t *testing.T) {
-	for code, want := range widthCases {
-		if want == "" {
-			want = code
-		}
-		if got := Respell(code, true); got != want {
-			t.Errorf("%s\n got %s\nwant %s", code, got, want)
-		}
-	}
-}
-
-func TestEachTwinStandsForOneName(t *testing.T) {
-	for _, set := range []map[string]bool{widened, widenedCalls, widenedMembers, widenedInStd} {
-		for name := range set {
-			if got := Restore("(" + twin(name) + ")"); got != "("+name+")" {
-				t.Errorf("%s comes back as %s", name, got)
-			}
-		}
-	}
-	table := []byte("\x01lon$\x02\x00")
-	if RestoreStrings(table); string(table) != "\x01lon$\x02\x00" {
-		t.Errorf("binary data became %q", table)
 	}
 }
 
 func TestColumnsAreTheUsers(t *testing.T) {
-	file := newFile("", []byte("int a;\nx = 1L + 2UL + here;\n"))
-	(&Set{Files: []*File{file}}).Respell(true)
+	file := respelled("int a;\n__ubuf__ int t[2], *p, u; here;\n")
 	line := strings.Split(file.Respelled, "\n")[1]
-	for word, want := range map[string]int{"x": 1, "1LL": 5, "2ULL": 10, "here": 16} {
+	for word, want := range map[string]int{"int": 10, "*p": 20, "u ": 24, "here": 27} {
 		if got := file.Column(2, strings.Index(line, word)+1); got != want {
 			t.Errorf("%s is at column %d, want %d", word, got, want)
 		}
@@ -168,10 +134,8 @@ func TestHeadersAreFoundAsClangFindsThem(t *testing.T) {
 }
 
 func FuzzTokenPass(f *testing.F) {
-	for _, cases := range []map[string]string{spaceCases, widthCases} {
-		for code := range cases {
-			f.Add([]byte(code))
-		}
+	for code := range spaceCases {
+		f.Add([]byte(code))
 	}
 	f.Add([]byte("\xff\xfe#\x00i\x00"))
 	f.Add([]byte("#include \"a\\b\"\nint a；\xd6\xd0 \\\n/* \xce\xc4"))
@@ -183,7 +147,7 @@ func FuzzTokenPass(f *testing.F) {
 			return saved, nil
 		}, nil, nil)
 		file, _ := set.Add("f")
-		set.Respell(true)
+		set.Respell()
 		if !utf8.ValidString(file.Text) || !utf8.ValidString(file.Respelled) {
 			t.Fatalf("not UTF-8: %q", file.Respelled)
 		}
@@ -196,9 +160,6 @@ func FuzzTokenPass(f *testing.F) {
 			if column := file.Column(i+1, len(line)+1); column < 1 || column > len(before[i])+1 {
 				t.Fatalf("line %d ends at column %d, and had %d bytes", i+1, column, len(before[i]))
 			}
-		}
-		if restored := Restore(file.Respelled); len(restored) != len(file.Respelled) {
-			t.Fatalf("restoring changed the length of %q", file.Respelled)
 		}
 	})
 }

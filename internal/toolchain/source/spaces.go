@@ -8,10 +8,11 @@ import (
 )
 
 // In simtbox/core.h, __ubuf__ places a variable and __gm__ does nothing, while
-// its respelled twin places one. Each is right for its commonest use.
+// placingGM places one. Each is right for its commonest use.
 const (
-	ubuf = "__ubuf__"
-	gm   = "__gm__"
+	ubuf      = "__ubuf__"
+	gm        = "__gm__"
+	placingGM = "__gm_$"
 )
 
 // maxLookahead keeps the pass linear on text that is not C++.
@@ -151,7 +152,7 @@ func (f *File) placeVariables(aliases map[string]alias) {
 				"a kernel's pointer parameters point to global memory, so they cannot be __ubuf__")
 		}
 		placed := ts.placed(i, a, d)
-		marker := map[string]string{ubuf: ubuf, gm: twin(gm)}[a.space]
+		marker := map[string]string{ubuf: ubuf, gm: placingGM}[a.space]
 		switch all := len(placed) > 0 && len(placed) == len(d.declarators); {
 		case all && a.places:
 		case all && t.text == gm:

@@ -17,7 +17,7 @@ func Kernels(t testing.TB, source string, instantiate ...string) []byte {
 	return Compile(t, toolchain.Request{Files: files(source), Instantiate: instantiate}).Kernels
 }
 
-// Program compiles a whole program for the sandbox.
+// Program compiles a whole program.
 func Program(t testing.TB, source string) *toolchain.Program {
 	t.Helper()
 	return Compile(t, toolchain.Request{Target: toolchain.WholeProgram, Files: files(source)})

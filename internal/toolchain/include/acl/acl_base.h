@@ -10,13 +10,6 @@ typedef void* aclrtEvent;
 typedef void* aclrtContext;
 typedef uint16_t aclFloat16;
 
-// The size_t of the user's code, which has 64 bits in the sandbox too.
-#ifdef __wasm32__
-typedef unsigned long long __acl_size;
-#else
-typedef size_t __acl_size;
-#endif
-
 #ifdef __cplusplus
 #define __ACL_CODE static constexpr aclError
 #else

@@ -119,33 +119,33 @@ aclError aclrtGetRunMode(aclrtRunMode* mode);
 aclError aclrtGetDeviceInfo(uint32_t id, aclrtDevAttr attribute, int64_t* value);
 aclError aclrtSynchronizeDevice(void);
 aclError aclrtSynchronizeDeviceWithTimeout(int32_t milliseconds);
-aclError aclrtDeviceSetLimit(aclrtDeviceLimit limit, __acl_size value);
-aclError aclrtDeviceGetLimit(aclrtDeviceLimit limit, __acl_size* value);
+aclError aclrtDeviceSetLimit(aclrtDeviceLimit limit, size_t value);
+aclError aclrtDeviceGetLimit(aclrtDeviceLimit limit, size_t* value);
 
 aclError aclrtCreateContext(aclrtContext* context, int32_t id);
 aclError aclrtDestroyContext(aclrtContext context);
 aclError aclrtSetCurrentContext(aclrtContext context);
 aclError aclrtGetCurrentContext(aclrtContext* context);
 
-aclError aclrtMalloc(void** pointer, __acl_size size, aclrtMemMallocPolicy policy);
-aclError aclrtMallocAlign32(void** pointer, __acl_size size, aclrtMemMallocPolicy policy);
-aclError aclrtMallocCached(void** pointer, __acl_size size, aclrtMemMallocPolicy policy);
-aclError aclrtMallocHost(void** pointer, __acl_size size);
+aclError aclrtMalloc(void** pointer, size_t size, aclrtMemMallocPolicy policy);
+aclError aclrtMallocAlign32(void** pointer, size_t size, aclrtMemMallocPolicy policy);
+aclError aclrtMallocCached(void** pointer, size_t size, aclrtMemMallocPolicy policy);
+aclError aclrtMallocHost(void** pointer, size_t size);
 aclError aclrtFree(void* pointer);
 aclError aclrtFreeWithDevSync(void* pointer);
 aclError aclrtFreeHost(void* pointer);
 aclError aclrtFreeHostWithDevSync(void* pointer);
-aclError aclrtGetMemInfo(aclrtMemAttr attribute, __acl_size* free, __acl_size* total);
+aclError aclrtGetMemInfo(aclrtMemAttr attribute, size_t* free, size_t* total);
 
-aclError aclrtMemcpy(void* dst, __acl_size destMax, const void* src, __acl_size count, aclrtMemcpyKind kind);
-aclError aclrtMemcpyAsync(void* dst, __acl_size destMax, const void* src, __acl_size count, aclrtMemcpyKind kind,
+aclError aclrtMemcpy(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind kind);
+aclError aclrtMemcpyAsync(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind kind,
                           aclrtStream stream);
-aclError aclrtMemcpy2d(void* dst, __acl_size dpitch, const void* src, __acl_size spitch, __acl_size width,
-                       __acl_size height, aclrtMemcpyKind kind);
-aclError aclrtMemcpy2dAsync(void* dst, __acl_size dpitch, const void* src, __acl_size spitch, __acl_size width,
-                            __acl_size height, aclrtMemcpyKind kind, aclrtStream stream);
-aclError aclrtMemset(void* dst, __acl_size maxCount, int32_t value, __acl_size count);
-aclError aclrtMemsetAsync(void* dst, __acl_size maxCount, int32_t value, __acl_size count, aclrtStream stream);
+aclError aclrtMemcpy2d(void* dst, size_t dpitch, const void* src, size_t spitch, size_t width,
+                       size_t height, aclrtMemcpyKind kind);
+aclError aclrtMemcpy2dAsync(void* dst, size_t dpitch, const void* src, size_t spitch, size_t width,
+                            size_t height, aclrtMemcpyKind kind, aclrtStream stream);
+aclError aclrtMemset(void* dst, size_t maxCount, int32_t value, size_t count);
+aclError aclrtMemsetAsync(void* dst, size_t maxCount, int32_t value, size_t count, aclrtStream stream);
 
 aclError aclrtCreateStream(aclrtStream* stream);
 aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t priority, uint32_t flags);
@@ -156,7 +156,7 @@ aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t milliseco
 aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status);
 aclError aclrtSetStreamFailureMode(aclrtStream stream, uint64_t mode);
 aclError aclrtLaunchHostFunc(aclrtStream stream, aclrtHostFunc function, void* argument);
-aclError aclrtLaunchSIMTKernelWithArgsArray(void* kernel, struct dim3 grid, struct dim3 block, __acl_size dynUbufSize,
+aclError aclrtLaunchSIMTKernelWithArgsArray(void* kernel, struct dim3 grid, struct dim3 block, size_t dynUbufSize,
                                             aclrtStream stream, aclrtLaunchKernelCfg* config, void** arguments);
 
 aclError aclrtCreateEvent(aclrtEvent* event);

@@ -7,8 +7,4 @@
 // This comes before the C++ library, which brings its overloads into namespace std.
 #include "../simt_api/detail/library.h"
 
-#ifdef __SIMTBOX_SANDBOX__
-#include "sandbox/lp64.h"
-#endif
-
 #endif

@@ -3,7 +3,4 @@
 #include "builtins.h"
 
 #include "../simt_api/asc_simt.h"
-#elif defined(__SIMTBOX_SANDBOX__)
-// Ordinary C++ gets only the data model.
-#include "sandbox/lp64.h"
 #endif

@@ -31,9 +31,6 @@ template <class T, class... Options> constexpr bool is_one_of = (__is_same(T, Op
 template <class T> constexpr bool is_integer = __is_integral(T) || __is_enum(T);
 template <class T> constexpr bool is_number = is_integer<T> || __is_floating_point(T);
 
-// The device's long has 64 bits, also where this compiler's has not.
-template <class T> constexpr bool is_long = sizeof(T) == 8 || is_one_of<T, long, unsigned long>;
-
 template <size_t Size> struct unsigned_of_size;
 template <> struct unsigned_of_size<1> { using type = uint8_t; };
 template <> struct unsigned_of_size<2> { using type = uint16_t; };

@@ -55,12 +55,8 @@ __SIMT_INLINE unsigned long long ullmin(unsigned long long x, unsigned long long
 
 // libstdc++'s overloads for float are constexpr, so device code would call them and through them
 // the C library, unless a device function with the same signature comes first.
-#ifdef __SIMTBOX_SANDBOX__
-#define __SIMT_BEFORE_STANDARD(name, parameters, arguments)
-#else
 #define __SIMT_BEFORE_STANDARD(name, parameters, arguments) \
     namespace std { __SIMT_INLINE float name parameters { return ::name##f arguments; } }
-#endif
 
 // C++'s overloads without the f, for floats, narrow floats, and integers beside them, as in pow(x, 2).
 // A double has only those that need no approximation.

@@ -1,11 +1,10 @@
-// half and bfloat16_t are classes here, which an ellipsis does not promote, so the native host's printf
-// and its kin convert them first. The sandbox's own overloads do the same.
+// half and bfloat16_t are classes here, which an ellipsis does not promote, so the host's printf
+// and its kin convert them first.
 #pragma once
 
-#include "narrow_types.h"
-
-#ifndef __SIMTBOX_SANDBOX__
 #include <stdio.h>
+
+#include "narrow_types.h"
 
 namespace __simtbox {
 template <class T> using through_ellipsis = either<is_narrow<T>, float, T>;
@@ -21,4 +20,3 @@ __SIMT_PRINTF(fprintf, (FILE* file, const char* format, T... values), file, form
 __SIMT_PRINTF(sprintf, (char* text, const char* format, T... values), text, format)
 __SIMT_PRINTF(snprintf, (char* text, size_t size, const char* format, T... values), text, size, format)
 #undef __SIMT_PRINTF
-#endif

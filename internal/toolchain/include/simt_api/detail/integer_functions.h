@@ -6,7 +6,7 @@
 namespace __simtbox {
 
 // The unsigned type at whose width a bit function works on a T.
-template <class T> using operand_of = when<is_integer<T>, either<is_long<T>, uint64_t, uint32_t>>;
+template <class T> using operand_of = when<is_integer<T>, either<sizeof(T) == 8, uint64_t, uint32_t>>;
 
 __SIMT_INLINE int32_t low_24_bits(int32_t x) { return int32_t(uint32_t(x) << 8) >> 8; }
 

@@ -5,8 +5,8 @@
 
 namespace __simtbox {
 
-// hostabi.PrintArgument. The type travels with the value, so a format means the
-// same whatever the size of long is.
+// hostabi.PrintArgument. The type travels with the value, so a format that
+// names another type cannot misread it.
 struct print_argument {
     enum : uint32_t { signed_integer, unsigned_integer, floating, pointer } kind;
     uint32_t size;
