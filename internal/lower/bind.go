@@ -155,20 +155,3 @@ func (b binder) plainAccess(v *ir.Value) *ir.Value {
 	}
 	return b.place(v)
 }
-
-// plainLoad finds the instruction that reads size bytes as a value of type t.
-func plainLoad(t ir.Type, size uint8, signed bool) ir.Op {
-	for op := wasm.I32Load; ; op++ {
-		if info := op.Info(); info.Result == t && info.Size == size && (info.Signed == signed || uint64(size)*8 == bitsOf(t)) {
-			return op
-		}
-	}
-}
-
-func plainStore(t ir.Type, size uint8) ir.Op {
-	for op := wasm.I32Store; ; op++ {
-		if info := op.Info(); info.Params[1] == t && info.Size == size {
-			return op
-		}
-	}
-}

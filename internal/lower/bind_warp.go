@@ -11,12 +11,6 @@ import (
 // A warp function becomes three steps: each lane publishes its operand, a cut
 // waits for the warp, and each lane reads what it needs of its peers'.
 
-const (
-	lastLane = hostabi.WarpSize - 1
-	// arrayMargin is the spare bytes on both sides of a per-thread array.
-	arrayMargin = 4 * hostabi.WarpSize
-)
-
 func (b binder) lane() *ir.Value { return b.with(wasm.I32And, b.thread(), lastLane) }
 
 // publish gives the function that reads v, or absent for an inactive lane, at a
@@ -25,20 +19,6 @@ func (b binder) publish(v *ir.Value, absent uint32) (peer func(thread *ir.Value)
 	b.value(opPublish, void, 0, v, b.i32(int(absent)))
 	b.value(opCut, void, 0)
 	return func(thread *ir.Value) *ir.Value { return b.value(opPeer, i32, 0, thread) }
-}
-
-// assignArrays takes two arrays in turn, since one segment may read the last
-// warp function's operands while it publishes the next one's.
-func assignArrays(f *function) {
-	size, published := 4*(f.lastThread+1)+2*arrayMargin, uint64(0)
-	for v := range f.All {
-		if v.Op == opPublish {
-			published++
-		}
-		if v.Op == opPublish || v.Op == opPeer {
-			v.Aux = stateArrays + published%2*size + arrayMargin
-		}
-	}
 }
 
 func (b binder) shuffle(kind hostabi.Import, v, operand, width *ir.Value) *ir.Value {

@@ -268,3 +268,19 @@ func (b *builder) count(first, end *ir.Value, step int, body func(*ir.Value)) {
 		return next, b.op(wasm.I32Ne, next, end)
 	})
 }
+
+// reinterpret gives the value of type t that has v's bits.
+func (b *builder) reinterpret(v *ir.Value, t ir.Type) *ir.Value {
+	if v.Type == t {
+		return v
+	}
+	return b.op(wasm.I32ReinterpretF32+ir.Op(slices.Index([]ir.Type{i32, i64, f32, f64}, t)), v)
+}
+
+func (b *builder) loadState(t ir.Type, base *ir.Value, offset int) *ir.Value {
+	return b.value(opStateLoad, t, uint64(offset), base)
+}
+
+func (b *builder) storeState(base *ir.Value, offset int, v *ir.Value) {
+	b.value(opStateStore, void, uint64(offset), base, v)
+}

@@ -194,3 +194,30 @@ func (c *cloner) cloneEdges(b, first *ir.Block) {
 		}
 	}
 }
+
+func usedValues(f *function) []bool {
+	used := make([]bool, f.NumValues)
+	for _, b := range f.Blocks {
+		b.EachUse(func(_ *ir.Value, use **ir.Value) { used[(*use).ID] = true })
+	}
+	return used
+}
+
+// finish resolves the variables, and shares the zeros that they may have added.
+func finish(f *function, variables *ir.Variables) {
+	variables.Finish(1<<31 - 1)
+	entry := f.Blocks[0]
+	for _, v := range slices.Clone(entry.Values) {
+		if v.Op == ir.Const && f.constant(v.Type, v.Aux) != v {
+			v.Become(f.constant(v.Type, v.Aux))
+		}
+	}
+	f.RemoveCopies()
+}
+
+func sizeOf(blocks []*ir.Block) (size int) {
+	for _, b := range blocks {
+		size += len(b.Values) + len(b.Succs)/2
+	}
+	return max(size, 1)
+}

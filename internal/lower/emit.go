@@ -153,7 +153,7 @@ func (e *emitter) markTrap(v *ir.Value) {
 	if isStateAccess(v) {
 		return
 	}
-	site := e.site(Site{Kind: Trap, Op: v.Op, pos: v.Pos})
+	site := e.program.SiteIndex(Site{Kind: Trap, Op: v.Op, pos: v.Pos})
 	if len(e.traps) == 0 || e.traps[len(e.traps)-1].site != site {
 		e.traps = append(e.traps, trapRow{len(e.code), site})
 	}

@@ -7,9 +7,6 @@ import (
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
-// SiteFile is the file name in the module's line table, whose lines are sites.
-const SiteFile = "site"
-
 func emitModule(c *compiler) {
 	body, traps, fields := emitBody(c)
 	module := wasm.Writer(wasm.Header)
@@ -52,7 +49,7 @@ func emitModule(c *compiler) {
 	for _, debug := range lineTable(traps, len(code)-len(body), len(code)) {
 		module.Section(debug)
 	}
-	c.program.Binary = module
+	c.program.Finish(module)
 }
 
 // lineTable is the least DWARF from which wazero names the place of a trap.

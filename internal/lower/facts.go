@@ -156,3 +156,6 @@ func dependsOn(v *ir.Value, pick func(*ir.Value) bool, depth int) bool {
 	}
 	return false
 }
+
+// nearPart is how far n lies from the nearest multiple of twice the limit, a power of two.
+func nearPart(n, limit int64) int64 { return (n+limit)&(2*limit-1) - limit }

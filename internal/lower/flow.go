@@ -63,9 +63,9 @@ const maxWaiting = 400
 
 // analyzeFlow gives nil if the lanes can be in too many places.
 func analyzeFlow(p *plan, width int) *flow {
-	blocks := p.f.Blocks
+	blocks := p.code.Blocks
 	fl := &flow{
-		shapes: shapes{width, make([]shape, p.f.NumValues)}, plan: p,
+		shapes: shapes{width, make([]shape, p.code.NumValues)}, plan: p,
 		waiting: make([]blockSet, len(blocks)), divergent: map[*ir.Loop]bool{},
 	}
 	for i, b := range blocks {
@@ -172,7 +172,7 @@ func (fl *flow) canBranchAsTeam(b *ir.Block) bool {
 // target is the block whose turn is next for the lanes in the set, or nil if
 // the group has to leave the segment first.
 func (fl *flow) target(s *segment, set blockSet) *ir.Block {
-	if next := fl.f.Blocks[set[0]]; next.Index > s.first.Index && next.Index <= s.last.Index {
+	if next := fl.code.Blocks[set[0]]; next.Index > s.first.Index && next.Index <= s.last.Index {
 		return next
 	}
 	return nil
@@ -198,7 +198,7 @@ func (fl *flow) arrive(b *ir.Block, set blockSet) {
 func (fl *flow) leave(s *segment) {
 	rest := s.waiting
 	if s.again, s.next = nil, nil; len(rest) > 0 && rest[0] <= s.first.Index {
-		s.again, rest = fl.f.Blocks[rest[0]], rest[1:]
+		s.again, rest = fl.code.Blocks[rest[0]], rest[1:]
 		fl.arrive(s.again, s.waiting)
 	}
 	if len(rest) > 0 {

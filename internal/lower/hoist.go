@@ -44,21 +44,8 @@ func hoistFrom(f *function, chosen func(*ir.Loop) bool) {
 	}
 }
 
-func isInvariant(v *ir.Value, loop *ir.Loop) bool {
-	return !slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return loop.Contains(arg.Block) })
-}
-
 // stateSet is a set of places in the core's state.
 type stateSet map[uint64]bool
-
-// placeOf names what an access to the state may touch. A field or a slot of a
-// frame is always accessed whole, at the same static offset; the arrays count as one.
-func placeOf(access *ir.Value) uint64 {
-	if access.Aux >= stateWarps && access.Aux < StateArgs || access.Aux >= stateArrays && access.Aux < frameStart {
-		return stateArrays
-	}
-	return access.Aux
-}
 
 func stateWrites(f *function) map[*ir.Loop]stateSet {
 	written := map[*ir.Loop]stateSet{}

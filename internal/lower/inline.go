@@ -8,9 +8,6 @@ import (
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
-// maxValues bounds a kernel's size once inlined, since compiling cannot be cancelled.
-const maxValues = 200_000
-
 // inliner copies a kernel and all that it calls into one function.
 type inliner struct {
 	*compiler
@@ -90,7 +87,7 @@ func (in *inliner) call(callee *ir.Func, args []*ir.Value, caller ir.Pos) *ir.Va
 			c.values[v] = args[v.Aux]
 		}
 	}
-	blocks := c.clone(callee.Blocks, func(pos ir.Pos) ir.Pos { return in.places.intern(pos, caller) })
+	blocks := c.clone(callee.Blocks, func(pos ir.Pos) ir.Pos { return in.program.Place(pos, caller) })
 	b.jump(blocks[0])
 	after := b.newBlock()
 	var results []*ir.Value

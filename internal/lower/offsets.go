@@ -22,6 +22,3 @@ func foldOffsets(c *compiler) {
 		return b.place(v)
 	})
 }
-
-// nearPart is how far n lies from the nearest multiple of twice the limit, a power of two.
-func nearPart(n, limit int64) int64 { return (n+limit)&(2*limit-1) - limit }

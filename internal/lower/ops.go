@@ -192,3 +192,25 @@ func resultType(op ir.Op, args []*ir.Value) ir.Type {
 	}
 	return op.Info().Result
 }
+
+// lastLane masks a thread's index to its lane in the warp.
+const lastLane = hostabi.WarpSize - 1
+
+func isCut(v *ir.Value) bool { return v.Op == opCut || v.Calls(hostabi.Barrier) }
+
+// plainLoad finds the instruction that reads size bytes as a value of type t.
+func plainLoad(t ir.Type, size uint8, signed bool) ir.Op {
+	for op := wasm.I32Load; ; op++ {
+		if info := op.Info(); info.Result == t && info.Size == size && (info.Signed == signed || uint64(size)*8 == bitsOf(t)) {
+			return op
+		}
+	}
+}
+
+func plainStore(t ir.Type, size uint8) ir.Op {
+	for op := wasm.I32Store; ; op++ {
+		if info := op.Info(); info.Params[1] == t && info.Size == size {
+			return op
+		}
+	}
+}

@@ -11,7 +11,8 @@ import (
 // plan divides a thread's code into segments. The team, which is the whole block
 // or else one warp, finishes a segment before any of its threads goes on.
 type plan struct {
-	f *function
+	// code is the thread's.
+	code *function
 	// starts marks the first block of each segment.
 	starts map[*ir.Block]bool
 	// teamLoops go round once for the whole team at a time.
@@ -27,11 +28,9 @@ type plan struct {
 	doomed []bool
 }
 
-func isCut(v *ir.Value) bool { return v.Op == opCut || v.Calls(hostabi.Barrier) }
-
-func planSegments(c *compiler) {
+func planSegments(c *compiler) *flow {
 	f := c.f
-	p := &plan{f: f, starts: map[*ir.Block]bool{}, teamLoops: map[*ir.Loop]bool{}, waits: map[*ir.Loop]bool{}, private: privatePointers(f)}
+	p := &plan{code: f, starts: map[*ir.Block]bool{}, teamLoops: map[*ir.Loop]bool{}, waits: map[*ir.Loop]bool{}, private: privatePointers(f)}
 	p.splitAtCuts()
 	advanceFatalBlocks(f)
 	assignArrays(f)
@@ -41,7 +40,7 @@ func planSegments(c *compiler) {
 	p.doomed = findDoomed(f)
 	if p.team = analyzeFlow(p, 0); p.team == nil {
 		c.decline("its branches are too tangled")
-		return
+		return nil
 	}
 	p.findWaits()
 	p.byWarp = p.byWarp || !p.barriersInStep()
@@ -50,15 +49,17 @@ func planSegments(c *compiler) {
 	p.team, p.private = analyzeFlow(p, 0), privatePointers(f)
 	p.startAtTeamBranches()
 	c.program.Waits = len(p.waits) > 0
-	if c.flow = chooseWidth(c, p); c.flow == nil {
+	fl := chooseWidth(c, p)
+	if fl == nil {
 		c.decline("its branches are too tangled")
 	}
+	return fl
 }
 
 // splitAtCuts starts a segment after each barrier and cut, and before each
 // atomic access if its order among a warp's others could matter.
 func (p *plan) splitAtCuts() {
-	b, lockstep := p.f.builder(false), p.needsLockstep()
+	b, lockstep := p.code.builder(false), p.needsLockstep()
 	cut := func() {
 		next := b.newBlock()
 		b.jump(next)
@@ -81,9 +82,9 @@ func (p *plan) needsLockstep() bool {
 		op      ir.Op
 		combine *ir.Value
 	}
-	used, kinds := usedValues(p.f), map[bool]kind{}
+	used, kinds := usedValues(p.code), map[bool]kind{}
 	sites, fenced, commute, repeats := 0, false, true, false
-	for v := range p.f.All {
+	for v := range p.code.All {
 		if fenced = fenced || v.Calls(hostabi.Fence); !isAtomic(v) {
 			continue
 		}
@@ -101,14 +102,6 @@ func (p *plan) needsLockstep() bool {
 		kinds[space] = k
 	}
 	return fenced || !commute && (sites > 1 || repeats)
-}
-
-func usedValues(f *function) []bool {
-	used := make([]bool, f.NumValues)
-	for _, b := range f.Blocks {
-		b.EachUse(func(_ *ir.Value, use **ir.Value) { used[(*use).ID] = true })
-	}
-	return used
 }
 
 // advanceFatalBlocks moves each block that ends the launch up to its branch.
@@ -196,8 +189,8 @@ func markLeft(f *function) {
 // barriersInStep reports whether threads that are elsewhere while some pass a
 // barrier can never come to one. Then a barrier only needs to end a segment.
 func (p *plan) barriersInStep() bool {
-	reaches := reaching(p.f, hasBarrier)
-	return !slices.ContainsFunc(p.f.Blocks, func(b *ir.Block) bool {
+	reaches := reaching(p.code, hasBarrier)
+	return !slices.ContainsFunc(p.code.Blocks, func(b *ir.Block) bool {
 		return hasBarrier(b) && slices.ContainsFunc(p.team.others(b), func(index int32) bool { return reaches[index] })
 	})
 }
@@ -209,7 +202,7 @@ func hasBarrier(b *ir.Block) bool {
 // startAtTeamBranches lets the team as a whole take the edges that all its
 // threads take together and that pass over the start of a segment.
 func (p *plan) startAtTeamBranches() {
-	blocks := p.f.Blocks
+	blocks := p.code.Blocks
 	startsBefore := make([]int, len(blocks)+1)
 	for changed := true; changed; {
 		changed = false
@@ -228,6 +221,20 @@ func (p *plan) startAtTeamBranches() {
 				changed = changed || !p.starts[start]
 				p.starts[start] = true
 			}
+		}
+	}
+}
+
+// assignArrays takes two arrays in turn, since one segment may read the last
+// warp function's operands while it publishes the next one's.
+func assignArrays(f *function) {
+	size, published := 4*(f.lastThread+1)+2*arrayMargin, uint64(0)
+	for v := range f.All {
+		if v.Op == opPublish {
+			published++
+		}
+		if v.Op == opPublish || v.Op == opPeer {
+			v.Aux = stateArrays + published%2*size + arrayMargin
 		}
 	}
 }

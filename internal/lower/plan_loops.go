@@ -11,12 +11,12 @@ import (
 // findWaits marks the loops that look for fresh data and have no count of their
 // own. Unless each round has a barrier, the other warps must get turns meanwhile.
 func (p *plan) findWaits() {
-	used := usedValues(p.f)
+	used := usedValues(p.code)
 	looksAround := func(v *ir.Value) bool {
 		return isAtomic(v) && used[v.ID] || v.Calls(hostabi.Fence) || v.Calls(hostabi.CacheInvalidateAll)
 	}
-	for _, loop := range p.f.Loops {
-		blocks := blocksOf(p.f, loop)
+	for _, loop := range p.code.Loops {
+		blocks := blocksOf(p.code, loop)
 		if !slices.ContainsFunc(blocks, func(b *ir.Block) bool { return slices.ContainsFunc(b.Values, looksAround) }) || isCounted(loop, blocks) {
 			continue
 		}
@@ -25,41 +25,18 @@ func (p *plan) findWaits() {
 	}
 }
 
-// isCounted reports whether what the loop reads has no say in when it ends.
-func isCounted(loop *ir.Loop, blocks []*ir.Block) bool {
-	seen := map[*ir.Value]bool{}
-	var depends func(v *ir.Value) bool
-	depends = func(v *ir.Value) bool {
-		if seen[v] || !loop.Contains(v.Block) {
-			return false
-		}
-		seen[v] = true
-		computed := isPure(v) || ir.MayTrap(v.Op) || v.Op == ir.Phi && v.Block == loop.Header
-		return !computed || slices.ContainsFunc(v.Args, depends)
-	}
-	exits := 0
-	for _, b := range blocks {
-		if slices.ContainsFunc(b.Succs, func(next *ir.Block) bool { return !loop.Contains(next) }) {
-			if exits++; b.Kind != ir.If || !b.Dominates(loop.Last) || depends(b.Control) {
-				return false
-			}
-		}
-	}
-	return exits > 0
-}
-
 func (p *plan) chooseTeamLoops(blockWidth uint32) {
 	var groups *flow
 	if blockWidth > maxWidth {
-		groups = analyzeFlow(&plan{f: p.f}, maxWidth)
+		groups = analyzeFlow(&plan{code: p.code}, maxWidth)
 	}
-	for _, loop := range slices.Backward(p.f.Loops) {
-		blocks := blocksOf(p.f, loop)
+	for _, loop := range slices.Backward(p.code.Loops) {
+		blocks := blocksOf(p.code, loop)
 		if p.waits[loop] || slices.ContainsFunc(blocks, func(b *ir.Block) bool { return p.starts[b] }) ||
 			groups != nil && p.stridesFar(loop, blocks, groups) {
 			p.teamLoops[loop], p.starts[loop.Header] = true, true
-			if after := int(loop.Last.Index) + 1; after < len(p.f.Blocks) {
-				p.starts[p.f.Blocks[after]] = true
+			if after := int(loop.Last.Index) + 1; after < len(p.code.Blocks) {
+				p.starts[p.code.Blocks[after]] = true
 			}
 		}
 	}
@@ -86,49 +63,18 @@ func (p *plan) stridesFar(loop *ir.Loop, blocks []*ir.Block, groups *flow) bool 
 	return false
 }
 
-// step is how much a value grows from one round of a loop to the next.
-type step struct {
-	size    int64
-	unknown bool
-}
-
-func stepOf(v *ir.Value, loop *ir.Loop, known map[*ir.Value]step) step {
-	s, seen := known[v]
-	if seen || !loop.Contains(v.Block) {
-		return s
-	}
-	arg := func(i int) step { return stepOf(v.Args[i], loop, known) }
-	switch op := generic(v.Op); {
-	case op == ir.Phi && v.Block == loop.Header:
-		base, addend := splitConstant(v.Args[1])
-		s = step{addend, base != v}
-	case op == wasm.I32Add || op == wasm.I32Sub:
-		s = step{arg(0).size + arg(1).size, arg(0).unknown || arg(1).unknown}
-	case op == wasm.I32Shl && v.Args[1].Op == ir.Const:
-		s = step{arg(0).size << (v.Args[1].Aux % 64), arg(0).unknown}
-	case op == wasm.I32Mul && v.Args[1].Op == ir.Const:
-		s = step{arg(0).size * signed(v.Args[1]), arg(0).unknown}
-	case op == wasm.I32WrapI64 || isExtension(v):
-		s = arg(0)
-	default:
-		s.unknown = true
-	}
-	known[v] = s
-	return s
-}
-
 // splitInductions rewrites each counter of a team's loop as the thread's start
 // plus a count that all threads share, so that no thread has to save it.
 func (p *plan) splitInductions() {
-	b := p.f.builder(false)
-	for _, loop := range p.f.Loops {
+	b := p.code.builder(false)
+	for _, loop := range p.code.Loops {
 		for _, phi := range loop.Header.Phis {
 			if p.teamLoops[loop] && isInt(phi.Type) && !p.team.of(phi).isUniform() {
 				p.splitInduction(b, loop, phi)
 			}
 		}
 	}
-	p.f.RemoveCopies()
+	p.code.RemoveCopies()
 }
 
 func (p *plan) splitInduction(b *builder, loop *ir.Loop, phi *ir.Value) {

@@ -1,8 +1,6 @@
 package lower
 
 import (
-	"slices"
-
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/wasm"
 )
@@ -99,14 +97,6 @@ func integerLike(t ir.Type) ir.Type {
 		return i64
 	}
 	return i32
-}
-
-// reinterpret gives the value of type t that has v's bits.
-func (b *builder) reinterpret(v *ir.Value, t ir.Type) *ir.Value {
-	if v.Type == t {
-		return v
-	}
-	return b.op(wasm.I32ReinterpretF32+ir.Op(slices.Index([]ir.Type{i32, i64, f32, f64}, t)), v)
 }
 
 func (p promoter) wordType(offset int64) ir.Type {

@@ -1,6 +1,10 @@
 package lower
 
-import "github.com/simtbox/simtbox/internal/machine"
+import (
+	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/machine"
+)
 
 // Each core has StateSize bytes of the engine's area, which no kernel can reach.
 // These are offsets into them. The core's driver sets the exported fields.
@@ -43,3 +47,22 @@ const ScratchMargin = maxSpan + 4096
 // MaxCores is the number of states that the engine's area has room for. Its top
 // stays unused, because a kernel's access may have a slightly lower static offset.
 const MaxCores = (machine.EngineSize - machine.GuardSize) / StateSize
+
+// arrayMargin is the spare bytes on both sides of a per-thread array.
+const arrayMargin = 4 * hostabi.WarpSize
+
+// maxSpan is how far apart the lanes of one access may be if they share a base.
+// With maxDisplacement, maxFolded and maxLookahead it stays within machine.GuardSize.
+const (
+	maxSpan         = 32 << 10
+	maxDisplacement = 4 << 10
+)
+
+// placeOf names what an access to the state may touch. A field or a slot of a
+// frame is always accessed whole, at the same static offset; the arrays count as one.
+func placeOf(access *ir.Value) uint64 {
+	if access.Aux >= stateWarps && access.Aux < StateArgs || access.Aux >= stateArrays && access.Aux < frameStart {
+		return stateArrays
+	}
+	return access.Aux
+}

@@ -66,80 +66,11 @@ func startsInnerCount(loop *ir.Loop, blocks []*ir.Block) bool {
 	})
 }
 
-// finish resolves the variables, and shares the zeros that they may have added.
-func finish(f *function, variables *ir.Variables) {
-	variables.Finish(1<<31 - 1)
-	entry := f.Blocks[0]
-	for _, v := range slices.Clone(entry.Values) {
-		if v.Op == ir.Const && f.constant(v.Type, v.Aux) != v {
-			v.Become(f.constant(v.Type, v.Aux))
-		}
-	}
-	f.RemoveCopies()
-}
-
-func sizeOf(blocks []*ir.Block) (size int) {
-	for _, b := range blocks {
-		size += len(b.Values) + len(b.Succs)/2
-	}
-	return max(size, 1)
-}
-
 func usesStack(blocks []*ir.Block) bool {
 	isStackTop := func(v *ir.Value) bool { return v.Op == opStackTop }
 	return slices.ContainsFunc(blocks, func(b *ir.Block) bool {
 		return slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return isAccess(v) && dependsOn(v.Args[0], isStackTop, factDepth) })
 	})
-}
-
-// countTrips gives the most times that the loop's header can run, by following
-// its constants, or 0 if that may be more than limit.
-func countTrips(loop *ir.Loop, blocks []*ir.Block, limit int) int {
-	known := map[*ir.Value]uint64{}
-	valueOf := func(v *ir.Value) (uint64, bool) {
-		if v.Op == ir.Const {
-			return v.Aux, true
-		}
-		bits, ok := known[v]
-		return bits, ok
-	}
-	for trip := 1; trip <= limit; trip++ {
-		next := map[*ir.Value]uint64{}
-		for _, phi := range loop.Header.Phis {
-			if bits, ok := valueOf(phi.Args[min(trip-1, 1)]); ok {
-				next[phi] = bits
-			}
-		}
-		if known = next; len(known) == 0 {
-			break
-		}
-		for _, b := range blocks {
-			for _, v := range b.Values {
-				if bits, ok := evaluate(v, valueOf); ok {
-					known[v] = bits
-				}
-			}
-			if b.Kind != ir.If || b.Loop != loop || !b.Dominates(loop.Last) {
-				continue
-			}
-			if bits, ok := valueOf(b.Control); ok && !loop.Contains(b.Succs[1-min(bits, 1)]) {
-				return trip
-			}
-		}
-	}
-	return 0
-}
-
-func evaluate(v *ir.Value, valueOf func(*ir.Value) (uint64, bool)) (uint64, bool) {
-	if !isPure(v) || len(v.Args) == 0 || len(v.Args) > 2 {
-		return 0, false
-	}
-	x, knownX := valueOf(v.Args[0])
-	y, knownY := valueOf(v.Args[len(v.Args)-1])
-	if !knownX || !knownY {
-		return 0, false
-	}
-	return ir.Eval(v.Op, x, y)
 }
 
 // readEscaping makes a variable of each value that is used outside its unrolled loop.

@@ -8,6 +8,15 @@ import (
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
+const (
+	// maxWidth is the most lanes in a group.
+	maxWidth = 16
+	// quad is the number of 32-bit lanes in a vector.
+	quad = 4
+	// registers is how many vectors can be live at once.
+	registers = 14
+)
+
 // laneOps are the instructions that move scalars of one type into and out of vectors.
 type laneOps struct{ splat, extract, replace ir.Op }
 

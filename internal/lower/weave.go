@@ -42,10 +42,10 @@ const (
 	arrivalsVariable
 )
 
-func weave(c *compiler) {
+func weaveKernel(c *compiler, fl *flow) {
 	out := newFunction(c.f.Name)
 	w := &weaver{
-		builder: out.builder(false), compiler: c, flow: c.flow,
+		builder: out.builder(false), compiler: c, flow: fl,
 		entries: map[*ir.Block]*ir.Block{}, reentries: map[*ir.Block]*ir.Block{},
 	}
 	w.planStorage()
@@ -67,7 +67,7 @@ func weave(c *compiler) {
 	c.f = out
 }
 
-func (w *weaver) thread() *function { return w.plan.f }
+func (w *weaver) thread() *function { return w.plan.code }
 
 func (w *weaver) field(offset int) *ir.Value { return w.loadState(i32, w.state, offset) }
 
@@ -148,7 +148,7 @@ func (w *weaver) burnRound(loop *ir.Loop, groups int) {
 
 func (w *weaver) callHost(site Site, thread *ir.Value, operands ...*ir.Value) *ir.Value {
 	site.pos = w.pos
-	args := append([]*ir.Value{w.state, w.i32(w.site(site)), thread}, operands...)
+	args := append([]*ir.Value{w.state, w.i32(w.program.SiteIndex(site)), thread}, operands...)
 	for len(args) < CallParams {
 		args = append(args, w.i32(0))
 	}
@@ -268,7 +268,9 @@ func (w *weaver) passBarrier(s *segment) {
 	case w.byWarp:
 		w.warps.waitAtBarrier(s, arrivals)
 	case !w.team.together(s.last):
-		w.when(arrivals, func() { w.checkArrivals(arrivals, w.i32(w.site(Site{Kind: DivergentBarrier, pos: w.pos}))) })
+		w.when(arrivals, func() {
+			w.checkArrivals(arrivals, w.i32(w.program.SiteIndex(Site{Kind: DivergentBarrier, pos: w.pos})))
+		})
 	}
 }
 

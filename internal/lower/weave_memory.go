@@ -8,13 +8,6 @@ import (
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
-// maxSpan is how far apart the lanes of one access may be if they share a base.
-// With maxDisplacement, maxFolded and maxLookahead it stays within machine.GuardSize.
-const (
-	maxSpan         = 32 << 10
-	maxDisplacement = 4 << 10
-)
-
 // access is a load or store of a group.
 type access struct {
 	// op is the plain scalar instruction.

@@ -302,11 +302,3 @@ func (w *weaver) finishFrames() {
 		w.decline("its threads keep too many values across barriers")
 	}
 }
-
-func (b *builder) loadState(t ir.Type, base *ir.Value, offset int) *ir.Value {
-	return b.value(opStateLoad, t, uint64(offset), base)
-}
-
-func (b *builder) storeState(base *ir.Value, offset int, v *ir.Value) {
-	b.value(opStateStore, void, uint64(offset), base, v)
-}

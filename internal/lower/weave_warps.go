@@ -118,7 +118,7 @@ func (s *warpScheduler) waitAtBarrier(segment *segment, arrivals *ir.Value) {
 	wait, pass := s.newBlock(), s.newBlock()
 	s.branch(arrivals, wait, pass)
 	s.start(wait)
-	site := s.i32(s.site(Site{Kind: DivergentBarrier, pos: s.pos}))
+	site := s.i32(s.program.SiteIndex(Site{Kind: DivergentBarrier, pos: s.pos}))
 	earlier := s.choose(s.op(wasm.I32Eq, s.get(barrierVariable, i32), site), s.get(waitingVariable, i32), s.i32(0))
 	s.set(waitingVariable, s.add(earlier, arrivals))
 	s.set(barrierVariable, site)

@@ -7,25 +7,13 @@ import (
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
-const (
-	maxWidth = 16
-	// quad is the number of 32-bit lanes in a vector.
-	quad = 4
-	// registers is how many vectors can be live at once.
-	registers = 14
-	// maxVectorValues bounds the code that a width may multiply a kernel to.
-	maxVectorValues = 40_000
-	// maxLaneAccesses does so for the accesses that are written lane by lane.
-	maxLaneAccesses = 8_000
-)
-
 // chooseWidth gives the flow for the number of lanes per group that promises
 // the least time per thread.
 func chooseWidth(c *compiler, p *plan) (best *flow) {
 	least := math.Inf(1)
 	for _, width := range []int{1, quad, 2 * quad, maxWidth} {
 		forced := c.config.Width != 0
-		if forced && width != c.config.Width || c.paddedThreads%width != 0 || !forced && width > quad && sizeOf(p.f.Blocks)*width/quad > maxVectorValues {
+		if forced && width != c.config.Width || c.paddedThreads%width != 0 || !forced && width > quad && sizeOf(p.code.Blocks)*width/quad > maxVectorValues {
 			continue
 		}
 		if fl := analyzeFlow(p, width); fl != nil && (forced || fl.laneAccesses() <= maxLaneAccesses) {
@@ -38,7 +26,7 @@ func chooseWidth(c *compiler, p *plan) (best *flow) {
 }
 
 func (fl *flow) laneAccesses() (count int) {
-	for v := range fl.f.All {
+	for v := range fl.code.All {
 		if isAccess(v) && fl.of(v.Args[0]).varying {
 			count += fl.width
 		}
@@ -50,7 +38,7 @@ func (fl *flow) laneAccesses() (count int) {
 func (fl *flow) cost() (total float64) {
 	// A group goes round a divergent loop as often as its slowest lane.
 	const segmentCost, assumedTrips, raggedness = 4, 16, 2
-	for _, b := range fl.f.Blocks[1:] {
+	for _, b := range fl.code.Blocks[1:] {
 		if fl.doomed[b.Index] {
 			continue
 		}
@@ -162,3 +150,10 @@ func (fl *flow) isChased(load *ir.Value) bool {
 			}, factDepth)
 	}, 2*factDepth)
 }
+
+const (
+	// maxVectorValues bounds the code that a width may multiply a kernel to.
+	maxVectorValues = 40_000
+	// maxLaneAccesses does so for the accesses that are written lane by lane.
+	maxLaneAccesses = 8_000
+)
