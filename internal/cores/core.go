@@ -9,7 +9,7 @@ import (
 
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/interp"
-	"github.com/simtbox/simtbox/internal/lower"
+	"github.com/simtbox/simtbox/internal/lower/abi"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/wasm"
@@ -40,7 +40,7 @@ func (c *core) set(offset int, values ...uint32) {
 
 func (c *core) block() (index machine.Dim3) {
 	for axis := range index {
-		index[axis] = binary.LittleEndian.Uint32(c.state[lower.StateBlock+4*axis:])
+		index[axis] = binary.LittleEndian.Uint32(c.state[abi.StateBlock+4*axis:])
 	}
 	return index
 }
@@ -48,23 +48,23 @@ func (c *core) block() (index machine.Dim3) {
 // prepare borrows the core's shared window and stacks, and fills in its state.
 func (c *core) prepare() (release func(), err error) {
 	r := c.run
-	const stacksAt = 2*lower.ScratchMargin + machine.SharedWindowSize
-	scratch, release, err := r.Device.Scratch(uint32(min(stacksAt+r.code.StackBytes+lower.ScratchMargin, math.MaxInt32)))
+	const stacksAt = 2*abi.ScratchMargin + machine.SharedWindowSize
+	scratch, release, err := r.Device.Scratch(uint32(min(stacksAt+r.code.StackBytes+abi.ScratchMargin, math.MaxInt32)))
 	if err != nil {
 		return nil, err
 	}
 	scratch -= r.Memory.Base
-	c.set(lower.StateGrid, r.Grid[:]...)
-	c.set(lower.StateDynShared, r.DynShared)
-	c.set(lower.StateShared, scratch+lower.ScratchMargin)
-	c.set(lower.StateStacks, scratch+stacksAt)
-	c.set(lower.StateFuel, fuel)
-	c.set(lower.StateWarned, 0)
+	c.set(abi.StateGrid, r.Grid[:]...)
+	c.set(abi.StateDynShared, r.DynShared)
+	c.set(abi.StateShared, scratch+abi.ScratchMargin)
+	c.set(abi.StateStacks, scratch+stacksAt)
+	c.set(abi.StateFuel, fuel)
+	c.set(abi.StateWarned, 0)
 	for i, bits := range r.Args {
 		if r.Kernel.Func.Params[i] == wasm.I32 {
 			bits = bits&math.MaxUint32 | (bits-uint64(r.Memory.Base))<<32
 		}
-		binary.LittleEndian.PutUint64(c.state[lower.StateArgs+8*i:], bits)
+		binary.LittleEndian.PutUint64(c.state[abi.StateArgs+8*i:], bits)
 	}
 	return release, nil
 }
@@ -76,9 +76,9 @@ func (c *core) runBlocks(from, count uint64) *stop {
 		return &stop{err: err}
 	}
 	first := c.run.Grid.At(from)
-	c.set(lower.StateBlock, first[:]...)
-	c.set(lower.StateBlocksLeft, uint32(count))
-	c.waits, c.outcome, c.stack = 0, nil, [1]uint64{uint64(c.number * lower.StateSize)}
+	c.set(abi.StateBlock, first[:]...)
+	c.set(abi.StateBlocksLeft, uint32(count))
+	c.waits, c.outcome, c.stack = 0, nil, [1]uint64{uint64(c.number * abi.StateSize)}
 	if err = function.CallWithStack(context.Background(), c.stack[:]); err == nil || c.outcome != nil {
 		return c.outcome
 	}
@@ -91,11 +91,11 @@ func (c *core) unwind(outcome *stop) {
 	panic(errUnwound)
 }
 
-func (c *core) finding(kind report.Kind, site lower.Site, thread int, message string) report.Finding {
+func (c *core) finding(kind report.Kind, site abi.Site, thread int, message string) report.Finding {
 	return c.run.Finding(kind, message, c.run.code.Stack(site), c.block(), thread)
 }
 
-func (c *core) fail(kind report.Kind, site lower.Site, thread int, message string) {
+func (c *core) fail(kind report.Kind, site abi.Site, thread int, message string) {
 	finding := c.finding(kind, site, thread, message)
 	c.unwind(&stop{finding: &finding})
 }
@@ -108,16 +108,16 @@ func (c *core) who(thread int) string {
 func (c *core) serve(index, thread int, operands []uint64) uint64 {
 	r, a := c.run, uint32(operands[0])
 	switch site := r.code.Sites[index]; {
-	case site.Kind == lower.Refuel || site.Kind == lower.Wait:
+	case site.Kind == abi.Refuel || site.Kind == abi.Wait:
 		c.pause(site)
 		return fuel
-	case site.Kind == lower.DivergentBarrier:
+	case site.Kind == abi.DivergentBarrier:
 		r.warn(index, func() report.Finding {
 			return c.finding(report.BarrierDivergence, site, -1, fmt.Sprintf(
 				"only %d of the %d threads of block %s reach this barrier; simtbox check says where the others went",
 				a, r.Block.Count(), interp.Coordinates(c.block())))
 		})
-	case site.Op == wasm.Unreachable && site.Kind == lower.Trap:
+	case site.Op == wasm.Unreachable && site.Kind == abi.Trap:
 		c.fail(report.Trap, site, thread, c.who(thread)+" traps: it calls __trap, or comes to code that must not be reached")
 	case site.Import == hostabi.AssertFail:
 		c.fail(report.Assert, site, thread, fmt.Sprintf("%s fails the assertion `%s`", c.who(thread), c.text(a)))
@@ -134,7 +134,7 @@ func (c *core) serve(index, thread int, operands []uint64) uint64 {
 	return 0
 }
 
-func (c *core) stopIfAsked(site lower.Site) {
+func (c *core) stopIfAsked(site abi.Site) {
 	if c.run.stopped.Load() {
 		c.unwind(overtaken)
 	}
@@ -145,9 +145,9 @@ func (c *core) stopIfAsked(site lower.Site) {
 
 // pause lets the cores that want a processor have a turn, and starts one more
 // block if this one seems to be waiting for it.
-func (c *core) pause(site lower.Site) {
+func (c *core) pause(site abi.Site) {
 	c.stopIfAsked(site)
-	if site.Kind == lower.Wait {
+	if site.Kind == abi.Wait {
 		if c.waits++; c.waits > 1 {
 			c.run.addCore()
 		}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/lazy"
-	"github.com/simtbox/simtbox/internal/lower"
+	"github.com/simtbox/simtbox/internal/lower/abi"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
 )
@@ -41,7 +41,7 @@ func (s *stop) precedes(other *stop) bool {
 }
 
 // wazero tells of a trap only in words, with a line from the module's line table.
-var trapSite = lazy.Pattern(lower.SiteFile + `:(\d+)`)
+var trapSite = lazy.Pattern(abi.SiteFile + `:(\d+)`)
 
 var traps = []struct {
 	words string
@@ -56,7 +56,7 @@ var traps = []struct {
 }
 
 func (c *core) trapped(err error) *stop {
-	var site lower.Site
+	var site abi.Site
 	if match := trapSite().FindStringSubmatch(err.Error()); match != nil {
 		if line, _ := strconv.Atoi(match[1]); line >= 1 && line <= len(c.run.code.Sites) {
 			site = c.run.code.Sites[line-1]

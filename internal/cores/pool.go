@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/simtbox/simtbox/internal/lower"
+	"github.com/simtbox/simtbox/internal/lower/abi"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
 )
@@ -31,13 +32,13 @@ type Pool struct {
 
 	mu    sync.Mutex
 	idle  []*core
-	cores [lower.MaxCores]*core
+	cores [abi.MaxCores]*core
 	made  int
 }
 
 // New makes a pool in which the given number of blocks run at once.
 func New(memory *machine.Memory, cores int) *Pool {
-	p := &Pool{memory: memory, tokens: make(chan int, min(cores, lower.MaxCores)), room: make(chan struct{}, lower.MaxCores)}
+	p := &Pool{memory: memory, tokens: make(chan int, min(cores, abi.MaxCores)), room: make(chan struct{}, abi.MaxCores)}
 	for token := range cap(p.tokens) {
 		p.tokens <- token
 	}
@@ -67,7 +68,7 @@ func (p *Pool) takeCore() *core {
 		p.idle = p.idle[:last]
 		return c
 	}
-	c := &core{number: p.made, state: p.memory.Mapping[p.made*lower.StateSize:][:lower.StateSize]}
+	c := &core{number: p.made, state: p.memory.Mapping[p.made*abi.StateSize:][:abi.StateSize]}
 	p.cores[p.made] = c
 	p.made++
 	return c

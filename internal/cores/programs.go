@@ -16,6 +16,7 @@ import (
 
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/lower"
+	"github.com/simtbox/simtbox/internal/lower/abi"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/wasm"
 )
@@ -44,13 +45,13 @@ type programKey struct {
 
 // program is a kernel that is compiled for one shape of block.
 type program struct {
-	*lower.Program
+	*abi.Program
 	// ready is closed when compiling has ended.
 	ready    chan struct{}
 	err      error
 	compiled wazero.CompiledModule
 	// instances is by the number of the core, which alone touches its element.
-	instances [lower.MaxCores]instance
+	instances [abi.MaxCores]instance
 	users     int
 }
 
@@ -145,11 +146,11 @@ func (p *Pool) startRuntime() error {
 	ctx := context.Background()
 	r := wazero.NewRuntimeWithConfig(ctx, wazero.NewRuntimeConfig().WithCoreFeatures(api.CoreFeaturesV2|experimental.CoreFeaturesThreads))
 	call := api.GoFunc(func(_ context.Context, stack []uint64) {
-		stack[0] = p.cores[uint32(stack[0])/lower.StateSize].serve(int(int32(stack[1])), int(int32(stack[2])), stack[3:])
+		stack[0] = p.cores[uint32(stack[0])/abi.StateSize].serve(int(int32(stack[1])), int(int32(stack[2])), stack[3:])
 	})
-	_, err := r.NewHostModuleBuilder(lower.ImportModule).NewFunctionBuilder().
-		WithGoFunction(call, slices.Repeat([]api.ValueType{api.ValueTypeI32}, lower.CallParams), []api.ValueType{api.ValueTypeI64}).
-		Export(lower.ImportCall).Instantiate(ctx)
+	_, err := r.NewHostModuleBuilder(abi.ImportModule).NewFunctionBuilder().
+		WithGoFunction(call, slices.Repeat([]api.ValueType{api.ValueTypeI32}, abi.CallParams), []api.ValueType{api.ValueTypeI64}).
+		Export(abi.ImportCall).Instantiate(ctx)
 	if err == nil {
 		p.runtime, p.byKey = r, map[programKey]*program{}
 	}
@@ -197,7 +198,7 @@ func (p *Pool) function(code *program, c *core) (api.Function, error) {
 		if err != nil {
 			return nil, err
 		}
-		*in = instance{module, module.ExportedFunction(lower.ExportRun)}
+		*in = instance{module, module.ExportedFunction(abi.ExportRun)}
 	}
 	return in.run, nil
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/lower"
+	"github.com/simtbox/simtbox/internal/lower/abi"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/toolchain"
@@ -235,8 +236,8 @@ func TestTheEngineIsOutOfReach(t *testing.T) {
 			}
 		}
 	}
-	for core := range lower.MaxCores {
-		if state := r.memory.Mapping[core*lower.StateSize:][:1<<16]; strings.Contains(string(state), "ZZZZZZZZ") {
+	for core := range abi.MaxCores {
+		if state := r.memory.Mapping[core*abi.StateSize:][:1<<16]; strings.Contains(string(state), "ZZZZZZZZ") {
 			t.Errorf("the state of core %d was written", core)
 		}
 	}

@@ -12,15 +12,27 @@ import (
 	"slices"
 
 	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/lower/abi"
+	"github.com/simtbox/simtbox/internal/lower/emit"
+	"github.com/simtbox/simtbox/internal/lower/opt"
+	"github.com/simtbox/simtbox/internal/lower/plan"
+	"github.com/simtbox/simtbox/internal/lower/ssa"
+	"github.com/simtbox/simtbox/internal/lower/weave"
 )
 
-const maxLoweredValues = 4 * maxValues
+// ErrDeclined is wrapped by the error for a valid kernel that only the interpreter can run.
+var ErrDeclined = ssa.ErrDeclined
+
+// Config is what the code is specialised for.
+type Config = ssa.Config
+
+const maxLoweredValues = 4 * ssa.MaxValues
 
 // lowering is a kernel on its way through the passes.
 type lowering struct {
-	*compiler
+	*ssa.Unit
 	// flow is what the plan hands to weaving.
-	flow *flow
+	flow *plan.Flow
 }
 
 type pass struct {
@@ -29,36 +41,36 @@ type pass struct {
 	run      func(*lowering)
 }
 
-func onCode(run func(*function)) func(*lowering) { return func(c *lowering) { run(c.f) } }
+func onCode(run func(*ssa.Function)) func(*lowering) { return func(c *lowering) { run(c.Code) } }
 
-func onUnit(run func(*compiler)) func(*lowering) { return func(c *lowering) { run(c.compiler) } }
+func onUnit(run func(*ssa.Unit)) func(*lowering) { return func(c *lowering) { run(c.Unit) } }
 
 var passes = []pass{
-	{"inline", false, onUnit(inlineKernel)},
-	{"bind", false, onUnit(bindImports)},
-	{"simplify", true, onCode(simplify)},
-	{"hoist", true, onCode(hoist)},
-	{"shortcuts", true, onCode(takeShortcuts)},
-	{"unroll", true, onCode(unrollLoops)},
-	{"interleave", true, onUnit(interleaveStack)},
-	{"stack", false, onUnit(placeStack)},
-	{"simplify", true, onCode(simplify)},
-	{"loads", true, onCode(shareLoads)},
-	{"simplify", true, onCode(simplify)},
-	{"flatten", true, onCode(flattenBranches)},
-	{"hoist", true, onCode(hoist)},
-	{"simplify", true, onCode(simplify)},
-	{"walks", true, onCode(unrollWalks)},
-	{"simplify", true, onCode(simplify)},
-	{"plan", false, func(c *lowering) { c.flow = planSegments(c.compiler) }},
-	{"weave", false, func(c *lowering) { weaveKernel(c.compiler, c.flow) }},
-	{"simplify", true, onCode(simplify)},
-	{"remainders", false, onCode(expandRemainders)},
-	{"offsets", true, onUnit(foldOffsets)},
-	{"hoist", true, onCode(hoistInnermost)},
-	{"simplify", true, onCode(simplify)},
-	{"splats", true, onCode(separateSplats)},
-	{"emit", false, onUnit(emitModule)},
+	{"inline", false, onUnit(opt.Inline)},
+	{"bind", false, onUnit(opt.Bind)},
+	{"simplify", true, onCode(opt.Simplify)},
+	{"hoist", true, onCode(opt.Hoist)},
+	{"shortcuts", true, onCode(opt.TakeShortcuts)},
+	{"unroll", true, onCode(opt.UnrollLoops)},
+	{"interleave", true, onUnit(opt.InterleaveStack)},
+	{"stack", false, onUnit(opt.PlaceStack)},
+	{"simplify", true, onCode(opt.Simplify)},
+	{"loads", true, onCode(opt.ShareLoads)},
+	{"simplify", true, onCode(opt.Simplify)},
+	{"flatten", true, onCode(opt.FlattenBranches)},
+	{"hoist", true, onCode(opt.Hoist)},
+	{"simplify", true, onCode(opt.Simplify)},
+	{"walks", true, onCode(opt.UnrollWalks)},
+	{"simplify", true, onCode(opt.Simplify)},
+	{"plan", false, func(c *lowering) { c.flow = plan.Segments(c.Unit) }},
+	{"weave", false, func(c *lowering) { weave.Kernel(c.Unit, c.flow) }},
+	{"simplify", true, onCode(opt.Simplify)},
+	{"remainders", false, onCode(opt.ExpandRemainders)},
+	{"offsets", true, onUnit(opt.FoldOffsets)},
+	{"hoist", true, onCode(opt.HoistInnermost)},
+	{"simplify", true, onCode(opt.Simplify)},
+	{"splats", true, onCode(opt.SeparateSplats)},
+	{"emit", false, onUnit(emit.Module)},
 }
 
 // OptionalPasses lists what Config.Skip may name.
@@ -72,26 +84,26 @@ func OptionalPasses() (names []string) {
 }
 
 // Lower compiles one kernel of a module.
-func Lower(module *ir.Module, kernel *ir.Kernel, config Config) (*Program, error) {
-	c := &lowering{compiler: newUnit(module, kernel, &config)}
+func Lower(module *ir.Module, kernel *ir.Kernel, config ssa.Config) (*abi.Program, error) {
+	c := &lowering{Unit: ssa.NewUnit(module, kernel, &config)}
 	for _, p := range passes {
 		if p.optional && slices.Contains(config.Skip, p.name) {
 			continue
 		}
-		if p.run(c); c.f.NumValues > maxLoweredValues {
-			c.decline("it has more than %d operations after the pass %s", maxLoweredValues, p.name)
+		if p.run(c); c.Code.NumValues > maxLoweredValues {
+			c.Decline("it has more than %d operations after the pass %s", maxLoweredValues, p.name)
 		}
-		if c.err != nil {
-			return nil, c.err
+		if c.Err != nil {
+			return nil, c.Err
 		}
 		if config.Dump != nil {
-			fmt.Fprintf(config.Dump, "=== after %s\n%s\n", p.name, c.f.Format(opName))
+			fmt.Fprintf(config.Dump, "=== after %s\n%s\n", p.name, c.Code.Format(ssa.OpName))
 		}
 		if config.Verify {
-			if err := c.f.Verify(); err != nil {
+			if err := c.Code.Verify(); err != nil {
 				return nil, fmt.Errorf("BUG: after the pass %s of %s: %w", p.name, kernel.Name, err)
 			}
 		}
 	}
-	return c.program, nil
+	return c.Program, nil
 }

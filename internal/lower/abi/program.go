@@ -1,0 +1,106 @@
+// Package abi is the contract between a block module and the core that drives it: its
+// import and export, the sites at which it stops, and the layout of the core's state.
+package abi
+
+import (
+	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/ir"
+)
+
+// The module's only export is run(state i32), which runs the blocks that the state
+// names. Its only import is
+//
+//	call(state, site, thread, a, b, c i32) -> i64
+//
+// whose meaning is that of Program.Sites[site]. The thread is -1 if it is not known.
+const (
+	ExportRun    = "run"
+	ImportModule = "core"
+	ImportCall   = "call"
+	CallParams   = 6
+)
+
+// Program is a lowered kernel.
+type Program struct {
+	Binary []byte
+	// Sites are the places where the code calls the host or can trap. The
+	// module's line table gives, for a trap, one more than the site's index.
+	Sites []Site
+	// StackBytes is the memory that a block needs for its threads' stacks.
+	StackBytes uint64
+	// Waits is set if a block may wait for another.
+	Waits bool
+
+	places     []place
+	placeIndex map[place]ir.Pos
+	siteIndex  map[Site]int
+}
+
+// Site is a place in the kernel, and what happens there.
+type Site struct {
+	Kind SiteKind
+	// Op is the instruction of a Trap, and Import the function of an Import.
+	Op     ir.Op
+	Import hostabi.Import
+	// Pos is a Place.
+	Pos ir.Pos
+}
+
+// SiteKind says why the code stops at a Site.
+type SiteKind uint8
+
+// The kinds of site.
+const (
+	// Trap is an instruction that traps by itself, or an unreachable one that calls.
+	Trap SiteKind = iota
+	// Import asks the host to do an import with the operands a, b and c.
+	Import
+	// Refuel asks for more fuel, and Wait does so in a loop that may be waiting.
+	Refuel
+	Wait
+	// DivergentBarrier tells that only a threads came to a barrier.
+	DivergentBarrier
+)
+
+// Stack gives the site's place and those of the calls around it, innermost first.
+func (p *Program) Stack(site Site) (stack []ir.Pos) {
+	for pos := site.Pos; pos != 0; pos = p.places[pos-1].caller {
+		stack = append(stack, p.places[pos-1].pos)
+	}
+	return stack
+}
+
+// place is one inlined copy of an instruction.
+type place struct{ pos, caller ir.Pos }
+
+// SiteFile is the file name in the module's line table, whose lines are sites.
+const SiteFile = "site"
+
+// NewProgram gives a program that has no code yet.
+func NewProgram() *Program {
+	return &Program{placeIndex: map[place]ir.Pos{}, siteIndex: map[Site]int{}}
+}
+
+// Place gives a Pos of its own to each inlined copy of an instruction. The
+// caller is the Place of the call around it, or 0 in the kernel itself.
+func (p *Program) Place(pos, caller ir.Pos) ir.Pos {
+	at := place{pos, caller}
+	if p.placeIndex[at] == 0 {
+		p.places = append(p.places, at)
+		p.placeIndex[at] = ir.Pos(len(p.places))
+	}
+	return p.placeIndex[at]
+}
+
+// SiteIndex finds a site in Sites, or adds it.
+func (p *Program) SiteIndex(s Site) int {
+	index, known := p.siteIndex[s]
+	if !known {
+		index = len(p.Sites)
+		p.Sites, p.siteIndex[s] = append(p.Sites, s), index
+	}
+	return index
+}
+
+// Finish sets the code, and frees what only its making needed.
+func (p *Program) Finish(binary []byte) { p.Binary, p.placeIndex, p.siteIndex = binary, nil, nil }

@@ -1,0 +1,125 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/lower/ssa"
+	"github.com/simtbox/simtbox/internal/wasm"
+)
+
+// maxSpeculated is the most operations that run for lanes that may not need them.
+const maxSpeculated = 12
+
+// FlattenBranches turns short branches without effects into selects, and chains
+// of && and || into one condition. That is cheaper than masks.
+func FlattenBranches(f *ssa.Function) {
+	const deepestNest = 4
+	for range deepestNest {
+		b, changed := f.NewBuilder(false), false
+		for _, block := range slices.Backward(f.Blocks) {
+			changed = block.Kind == ir.If && mergeArms(b, block) || changed
+			for block.Kind == ir.If && (flattenArm(b, block, 0) || flattenArm(b, block, 1)) {
+				changed = true
+			}
+		}
+		if !changed {
+			return
+		}
+		f.RemoveCopies()
+		Simplify(f)
+	}
+}
+
+// mergeArms takes out of an if and its else the loads that both start with and
+// a store that both end with.
+func mergeArms(b *ssa.Builder, block *ir.Block) (changed bool) {
+	left, right := block.Succs[0], block.Succs[1]
+	for _, arm := range block.Succs {
+		if !isArmOf(arm, block) || arm.Kind != ir.Jump || arm.Succs[0] != left.Succs[0] || len(arm.Values) > 2*maxSpeculated {
+			return false
+		}
+	}
+	for _, v := range slices.Clone(left.Values) {
+		if ssa.HasEffect(v) {
+			break
+		}
+		first := slices.IndexFunc(right.Values, func(other *ir.Value) bool { return ssa.HasEffect(other) || isSame(v, other) })
+		if first < 0 || ssa.HasEffect(right.Values[first]) || slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return arg.Resolve().Block == left }) {
+			continue
+		}
+		right.Values[first].Become(v)
+		right.Values = slices.Delete(right.Values, first, first+1)
+		left.Values = slices.DeleteFunc(left.Values, func(other *ir.Value) bool { return other == v })
+		v.Block, block.Values, changed = block, append(block.Values, v), true
+	}
+	for _, arm := range block.Succs {
+		arm.EachUse(func(_ *ir.Value, use **ir.Value) { *use = (*use).Resolve() })
+	}
+	return sinkStore(b, left, right) || changed
+}
+
+func isSame(x, y *ir.Value) bool {
+	return x.Op == y.Op && x.Aux == y.Aux && x.Type == y.Type && (ssa.IsPure(x) || ssa.IsLoad(x)) &&
+		slices.EqualFunc(x.Args, y.Args, func(a, b *ir.Value) bool { return a.Resolve() == b.Resolve() })
+}
+
+func sinkStore(b *ssa.Builder, left, right *ir.Block) bool {
+	join := left.Succs[0]
+	if len(join.Preds) != 2 || len(left.Values) == 0 || len(right.Values) == 0 {
+		return false
+	}
+	left, right = join.Preds[0], join.Preds[1]
+	store, twin := left.Values[len(left.Values)-1], right.Values[len(right.Values)-1]
+	if !ssa.IsStore(store) || store.Op != twin.Op || store.Args[0] != twin.Args[0] || join.Loop != left.Loop {
+		return false
+	}
+	left.Values, right.Values = left.Values[:len(left.Values)-1], right.Values[:len(right.Values)-1]
+	store.Args[1] = b.Append(join, ir.Phi, twin.Args[1].Type, store.Pos, store.Args[1], twin.Args[1])
+	store.Block, join.Values = join, slices.Insert(join.Values, 0, store)
+	return true
+}
+
+func isArmOf(arm, branch *ir.Block) bool {
+	return len(arm.Preds) == 1 && len(arm.Phis) == 0 && arm.Loop == branch.Loop
+}
+
+func canSpeculate(arm, branch *ir.Block) bool {
+	return isArmOf(arm, branch) && len(arm.Values) <= maxSpeculated &&
+		!slices.ContainsFunc(arm.Values, func(v *ir.Value) bool { return !ssa.IsPure(v) }) &&
+		!slices.ContainsFunc(arm.Succs, (*ir.Block).IsHeader)
+}
+
+// flattenArm makes one successor part of the block, if that saves a branch.
+func flattenArm(b *ssa.Builder, block *ir.Block, side int) bool {
+	arm, other := block.Succs[side], block.Succs[1-side]
+	if !canSpeculate(arm, block) {
+		return false
+	}
+	if !slices.Contains(arm.Succs, other) {
+		isDiamond := arm.Kind == ir.Jump && other.Kind == ir.Jump && arm.Succs[0] == other.Succs[0] && canSpeculate(other, block)
+		if isDiamond {
+			ssa.MoveValues(arm, block)
+			skipIfEmpty(arm)
+		}
+		return isDiamond
+	}
+	ssa.MoveValues(arm, block)
+	b.Block, b.Pos = block, block.Pos
+	takesArm := b.With([]ir.Op{wasm.I32Ne, wasm.I32Eq}[side], block.Control, 0)
+	direct, throughArm := other.PredIndex(block), other.PredIndex(arm)
+	for _, phi := range other.Phis {
+		phi.Args[throughArm] = b.Choose(takesArm, phi.Args[throughArm], phi.Args[direct])
+	}
+	if arm.Kind == ir.If {
+		if arm.Succs[0] == other {
+			arm.Control = b.With(wasm.I32Eq, arm.Control, 0)
+			slices.Reverse(arm.Succs)
+		}
+		arm.Control = b.Op(wasm.I32And, takesArm, b.With(wasm.I32Ne, arm.Control, 0))
+	}
+	block.Unlink(other)
+	block.Unlink(arm)
+	ssa.MoveEnd(arm, block)
+	return true
+}

@@ -1,0 +1,171 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/lower/abi"
+	"github.com/simtbox/simtbox/internal/lower/ssa"
+	"github.com/simtbox/simtbox/internal/wasm"
+)
+
+// inliner copies a kernel and all that it calls into one function.
+type inliner struct {
+	*ssa.Unit
+	b      *ssa.Builder
+	active []*ir.Func
+}
+
+func Inline(c *ssa.Unit) {
+	in := &inliner{Unit: c, b: c.Code.NewBuilder(false)}
+	b, body := in.b, in.b.EmptyBlock()
+	b.Block = b.Blocks[0]
+	b.Jump(body)
+	b.Start(body)
+	threads, unit := c.Config.Threads(), paddingUnit(c)
+	c.PaddedThreads = (threads + unit - 1) / unit * unit
+	c.Code.LastThread, c.Code.LastBlock = uint64(c.PaddedThreads-1), uint64(c.Config.LastBlock)
+	// The padding leaves at once, like threads that return.
+	b.When(b.With(wasm.I32LtU, b.Value(ssa.OpThread, wasm.I32, 0), int64(threads)), in.callKernel)
+	if b.Block.Kind = ir.Return; c.Err == nil {
+		c.Code.Analyze()
+		c.Code.RemoveCopies()
+		ssa.ShapeLoops(c.Code)
+	}
+}
+
+// paddingUnit is a warp if the kernel can tell one from another, and otherwise
+// a group. A block of a few threads is not worth padding for that.
+func paddingUnit(c *ssa.Unit) int {
+	seen := map[*ir.Func]bool{c.Kernel.Func: true}
+	for work := []*ir.Func{c.Kernel.Func}; len(work) > 0; work = work[1:] {
+		for v := range work[0].All {
+			if v.Op == ir.CallIndirect || v.Op == ir.Intrinsic && v.Aux >= uint64(hostabi.ActiveMask) && v.Aux <= uint64(hostabi.Reduce) {
+				return hostabi.WarpSize
+			}
+			if v.Op == ir.Call && !seen[c.Module.Funcs[v.Aux]] {
+				seen[c.Module.Funcs[v.Aux]], work = true, append(work, c.Module.Funcs[v.Aux])
+			}
+		}
+	}
+	if threads := c.Config.Threads(); c.Config.Width == 0 && (threads < ssa.MaxWidth || threads%ssa.Quad == 0 && threads < 4*ssa.MaxWidth) {
+		return 1
+	}
+	return ssa.MaxWidth
+}
+
+func (in *inliner) callKernel() {
+	params := in.Kernel.Func.Params
+	var isPointer []bool
+	for _, param := range in.Kernel.Params {
+		if t := in.Module.Description.Type(param.Type); param.Pass != hostabi.PassNothing {
+			isPointer = append(isPointer, param.Pass == hostabi.PassAddress || t != nil && t.Kind == hostabi.KindPointer)
+		}
+	}
+	var args []*ir.Value
+	for i, t := range params[:len(params)-1] {
+		if isPointer[i] && t == wasm.I32 {
+			args = append(args, binder{in.Unit, in.b}.pointerSetting(abi.StateArgs+8*i+4))
+		} else {
+			args = append(args, in.b.Value(ssa.OpSetting, t, uint64(abi.StateArgs+8*i)))
+		}
+	}
+	in.call(in.Kernel.Func, append(args, in.b.Value(ssa.OpStackTop, wasm.I32, 0)), 0)
+}
+
+// call appends the callee's code, and gives its result.
+func (in *inliner) call(callee *ir.Func, args []*ir.Value, caller ir.Pos) *ir.Value {
+	b := in.b
+	if in.checkCallee(callee); in.Err != nil {
+		return b.Constant(wasm.I32, 0)
+	}
+	in.active = append(in.active, callee)
+	defer func() { in.active = in.active[:len(in.active)-1] }()
+
+	c := ssa.NewCloner(in.Code)
+	for _, v := range callee.Blocks[0].Values {
+		if v.Op == ir.Param {
+			c.Values[v] = args[v.Aux]
+		}
+	}
+	blocks := c.Clone(callee.Blocks, func(pos ir.Pos) ir.Pos { return in.Program.Place(pos, caller) })
+	b.Jump(blocks[0])
+	after := b.EmptyBlock()
+	var results []*ir.Value
+	for _, block := range blocks {
+		end := b.EmptyBlock()
+		ssa.MoveEnd(block, end)
+		b.Start(block)
+		in.inlineCalls(block)
+		if ssa.MoveEnd(end, b.Block); b.Block.Kind == ir.Return {
+			results, b.Block.Control = append(results, b.Block.Control), nil
+			b.Jump(after)
+		}
+	}
+	b.Start(after)
+	return in.join(callee.Result, results)
+}
+
+func (in *inliner) join(t ir.Type, results []*ir.Value) *ir.Value {
+	if t == wasm.Void {
+		return nil
+	}
+	return in.b.Append(in.b.Block, ir.Phi, t, in.b.Pos, results...)
+}
+
+func (in *inliner) checkCallee(callee *ir.Func) {
+	switch {
+	case slices.Contains(in.active, callee):
+		in.Decline("%s is recursive", callee.Name)
+	case callee.DynamicFrame:
+		in.Decline("%s has a stack frame of varying size", callee.Name)
+	case len(in.active) >= ir.MaxCallDepth/2 || in.Code.NumValues+in.Code.NumBlocks+callee.NumValues > ssa.MaxValues:
+		in.Decline("it has more than %d operations", ssa.MaxValues)
+	}
+}
+
+func (in *inliner) inlineCalls(block *ir.Block) {
+	values := block.Values
+	block.Values = nil
+	for _, v := range values {
+		var result *ir.Value
+		switch in.b.Pos = v.Pos; {
+		case v.Op == ir.Call:
+			result = in.call(in.Module.Funcs[v.Aux], v.Args, v.Pos)
+		case v.Op == ir.CallIndirect:
+			result = in.callIndirect(v)
+		case v.Op == wasm.GlobalGet || v.Op == wasm.GlobalSet:
+			in.Decline("it has a mutable WebAssembly global")
+		case v.Calls(hostabi.MarkLocal):
+			result = v.Args[0]
+		default:
+			in.b.Put(v)
+		}
+		if result != nil {
+			v.Become(result)
+		}
+	}
+}
+
+// callIndirect tries each function that the call can reach.
+func (in *inliner) callIndirect(call *ir.Value) *ir.Value {
+	b, after := in.b, in.b.EmptyBlock()
+	args, index := call.Args[:len(call.Args)-1], call.Args[len(call.Args)-1]
+	var results []*ir.Value
+	for _, target := range in.Module.Targets(call) {
+		if in.Err != nil {
+			break
+		}
+		hit, miss := b.EmptyBlock(), b.EmptyBlock()
+		b.Pos = call.Pos
+		b.Branch(b.Append(b.Block, wasm.I32Eq, wasm.I32, b.Pos, index, b.I32(target)), hit, miss)
+		b.Start(hit)
+		results = append(results, in.call(in.Module.Table[target], args, call.Pos))
+		b.Jump(after)
+		b.Start(miss)
+	}
+	b.Block.Pos = call.Pos
+	b.Start(after)
+	return in.join(call.Type, results)
+}

@@ -1,0 +1,139 @@
+package opt
+
+import (
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/lower/abi"
+	"github.com/simtbox/simtbox/internal/lower/ssa"
+	"github.com/simtbox/simtbox/internal/wasm"
+)
+
+const stackWord = 4
+
+// PlaceStack keeps the thread's stack in variables if every access to it is at
+// a constant offset, and otherwise gives it its address.
+func PlaceStack(c *ssa.Unit) {
+	if canPromote(c.Code, int64(c.Kernel.StackSize)) {
+		promoteStack(c.Code)
+		return
+	}
+	c.Program.StackBytes = uint64(c.Kernel.StackSize) * uint64(c.PaddedThreads)
+	b := binder{c, c.Code.NewBuilder(true)}
+	b.Rebuild(func(v *ir.Value) *ir.Value {
+		if v.Op != ssa.OpStackTop {
+			return b.Place(v)
+		}
+		return b.Add(b.pointerSetting(abi.StateStacks), b.With(wasm.I32Mul, b.With(wasm.I32Add, b.thread(), 1), int64(c.Kernel.StackSize)))
+	})
+}
+
+func stackOffset(address *ir.Value) (offset int64, onStack bool) {
+	base, offset := ssa.SplitConstant(address)
+	return offset, base.Op == ssa.OpStackTop
+}
+
+func canPromote(f *ssa.Function, stackSize int64) bool {
+	ok := true
+	for _, b := range f.Blocks {
+		b.EachUse(func(user *ir.Value, use **ir.Value) {
+			offset, onStack := stackOffset(*use)
+			if !onStack {
+				return
+			}
+			if user == nil || use != &user.Args[0] {
+				ok = false
+			} else if _, derived := stackOffset(user); !derived {
+				size := int64(ssa.AccessSize(user))
+				ok = ok && (ssa.IsLoad(user) || ssa.IsStore(user)) && offset%min(size, stackWord) == 0 && -stackSize <= offset && offset+size <= 0
+			}
+		})
+	}
+	return ok
+}
+
+// promoteStack makes a variable of each word of the stack.
+func promoteStack(f *ssa.Function) {
+	p := promoter{Builder: f.NewBuilder(false), variables: ir.NewVariables(f.Func), floats: map[int64]bool{}}
+	for v := range f.All {
+		if ssa.IsLoad(v) && v.Type == wasm.F32 {
+			if offset, onStack := stackOffset(v.Args[0]); onStack {
+				p.floats[offset] = true
+			}
+		}
+	}
+	for _, block := range f.Blocks[1:] {
+		values := block.Values
+		p.Block, block.Values = block, nil
+		for _, v := range values {
+			p.promote(v)
+		}
+	}
+	ssa.ResolveVariables(f, p.variables)
+}
+
+type promoter struct {
+	*ssa.Builder
+	variables *ir.Variables
+	// floats marks the words that are read as floats, and so are best kept as such.
+	floats map[int64]bool
+}
+
+func (p promoter) promote(v *ir.Value) {
+	if !ssa.IsLoad(v) && !ssa.IsStore(v) {
+		p.Put(v)
+		return
+	}
+	switch offset, onStack := stackOffset(v.Args[0]); {
+	case !onStack:
+		p.Put(v)
+	case ssa.IsStore(v):
+		p.Pos = v.Pos
+		p.store(offset, int64(ssa.AccessSize(v)), p.Reinterpret(v.Args[1], integerLike(v.Args[1].Type)))
+	default:
+		p.Pos = v.Pos
+		v.Become(p.Reinterpret(p.load(offset, int64(ssa.AccessSize(v)), v.Op.Info().Signed), v.Type))
+	}
+}
+
+func integerLike(t ir.Type) ir.Type {
+	if t.Size() == 8 {
+		return wasm.I64
+	}
+	return wasm.I32
+}
+
+func (p promoter) wordType(offset int64) ir.Type {
+	if p.floats[offset] {
+		return wasm.F32
+	}
+	return wasm.I32
+}
+
+func (p promoter) load(offset, size int64, signed bool) *ir.Value {
+	word := offset &^ (stackWord - 1)
+	if size > stackWord {
+		half := func(at int64) *ir.Value { return p.Op(wasm.I64ExtendI32U, p.load(at, stackWord, false)) }
+		return p.Op(wasm.I64Or, half(offset), p.With(wasm.I32Shl, half(offset+stackWord), 32))
+	}
+	bits := p.Reinterpret(p.variables.Read(p.Block, int(word), p.wordType(word), p.Pos), wasm.I32)
+	bits = p.With(wasm.I32Shl, bits, 8*(stackWord-size-(offset-word)))
+	if signed {
+		return p.With(wasm.I32ShrS, bits, 8*(stackWord-size))
+	}
+	return p.With(wasm.I32ShrU, bits, 8*(stackWord-size))
+}
+
+func (p promoter) store(offset, size int64, bits *ir.Value) {
+	word := offset &^ (stackWord - 1)
+	if size > stackWord {
+		p.store(offset, stackWord, p.Op(wasm.I32WrapI64, bits))
+		p.store(offset+stackWord, stackWord, p.Op(wasm.I32WrapI64, p.With(wasm.I32ShrU, bits, 32)))
+		return
+	}
+	if size < stackWord {
+		shift := 8 * (offset - word)
+		field := int64(1<<(8*size)-1) << shift
+		kept := p.With(wasm.I32And, p.load(word, stackWord, false), ^field)
+		bits = p.Op(wasm.I32Or, kept, p.With(wasm.I32And, p.With(wasm.I32Shl, bits, shift), field))
+	}
+	p.variables.Write(p.Block, int(word), p.Reinterpret(bits, p.wordType(word)))
+}

@@ -1,0 +1,83 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/lower/ssa"
+)
+
+const (
+	// walkRounds is how many rounds of a walk become one.
+	walkRounds = 4
+	// maxWalk is the most operations in a round, and nearStep the most bytes between two.
+	maxWalk  = 64
+	nearStep = 64
+)
+
+// UnrollWalks repeats the body of each small loop that walks along memory. The
+// copies keep their exits, and their accesses share one bounds check.
+func UnrollWalks(f *ssa.Function) {
+	ssa.ShapeLoops(f)
+	outer, chosen, room := map[*ir.Loop]bool{}, map[*ir.Loop]int{}, unrolledKernel-ssa.SizeOf(f.Blocks[1:])
+	for _, loop := range slices.Backward(f.Loops) {
+		if outer[loop.Parent] = true; outer[loop] {
+			continue
+		}
+		blocks := ssa.BlocksOf(f, loop)
+		if size := ssa.SizeOf(blocks); size <= min(maxWalk, room/walkRounds) && isWalk(loop, blocks) {
+			chosen[loop], room = walkRounds, room-(walkRounds-1)*size
+		}
+	}
+	variables, escaping := readEscaping(f, chosen)
+	in := ssa.NewInsertion()
+	for _, loop := range f.Loops {
+		if chosen[loop] > 0 {
+			in.After[loop.Last] = repeatBody(f, loop, variables, escaping[loop])
+		}
+	}
+	in.Apply(f)
+	ssa.ResolveVariables(f, variables)
+}
+
+// isWalk reports whether some access moves on by a few bytes in each round, and
+// nothing in the loop makes threads wait for each other.
+func isWalk(loop *ir.Loop, blocks []*ir.Block) (walks bool) {
+	steps := map[*ir.Value]ssa.Step{}
+	for _, b := range blocks {
+		for _, v := range b.Values {
+			if ssa.IsAtomic(v) || ssa.IsCut(v) || v.Op == ir.Intrinsic {
+				return false
+			} else if ssa.IsAccess(v) {
+				s := ssa.StepOf(v.Args[0], loop, steps)
+				walks = walks || !s.Unknown && s.Size != 0 && max(s.Size, -s.Size) <= nearStep
+			}
+		}
+	}
+	return walks
+}
+
+// repeatBody gives the copies that follow the loop's own blocks.
+func repeatBody(f *ssa.Function, loop *ir.Loop, variables *ir.Variables, escaping []*ir.Value) (copies []*ir.Block) {
+	header, previous := loop.Header, ssa.NewCloner(f)
+	for _, v := range escaping {
+		variables.Write(v.Block, int(v.ID), v)
+	}
+	var rounds [][]*ir.Block
+	for range walkRounds - 1 {
+		var blocks []*ir.Block
+		previous, blocks = cloneRound(loop, previous, 1, variables, escaping)
+		rounds = append(rounds, blocks)
+	}
+	last := loop.Last
+	last.Succs = nil
+	for _, blocks := range rounds {
+		last.Link(blocks[0])
+		last, copies = blocks[len(blocks)-1], append(copies, blocks...)
+	}
+	last.Succs, header.Preds[1] = []*ir.Block{header}, last
+	for _, phi := range header.Phis {
+		phi.Args[1] = previous.Of(phi.Args[1])
+	}
+	return copies
+}

@@ -1,0 +1,223 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/lower/ssa"
+)
+
+// BlockSet is a sorted set of blocks by index. It is never changed in place.
+type BlockSet []int32
+
+func (s BlockSet) Has(b *ir.Block) bool {
+	_, found := slices.BinarySearch(s, b.Index)
+	return found
+}
+
+func (s BlockSet) With(blocks ...*ir.Block) BlockSet {
+	for _, b := range blocks {
+		s = s.Union(BlockSet{b.Index})
+	}
+	return s
+}
+
+func (s BlockSet) without(b *ir.Block) BlockSet {
+	return slices.DeleteFunc(slices.Clone(s), func(index int32) bool { return index == b.Index })
+}
+
+func (s BlockSet) Union(other BlockSet) BlockSet {
+	all := slices.Concat(s, other)
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+// Segment is a run of blocks that one group of lanes goes through before the
+// next group starts on it.
+type Segment struct {
+	First, Last *ir.Block
+	// waiting is where a group's lanes may be when it leaves.
+	waiting BlockSet
+	// Again is the header of the loop that the segment ends, and next is where
+	// the team goes when no lane goes there.
+	Again, Next *ir.Block
+	// Branches is set if all threads take the last block's branch together.
+	Branches bool
+}
+
+// Flow says where the lanes of a group may wait while others run. It depends
+// on which conditions are uniform, and that depends on it in turn.
+type Flow struct {
+	shapes
+	*Plan
+	// Waiting has, by index, the blocks that may have lanes when a block's turn comes.
+	Waiting []BlockSet
+	// divergent marks the loops that lanes may leave at different times.
+	divergent map[*ir.Loop]bool
+	Segments  []*Segment
+	SegmentOf []*Segment
+	changed   bool
+}
+
+// maxWaiting bounds the sets, whose total size could otherwise be quadratic.
+const maxWaiting = 400
+
+// analyzeFlow gives nil if the lanes can be in too many places.
+func analyzeFlow(p *Plan, width int) *Flow {
+	blocks := p.Thread.Blocks
+	fl := &Flow{
+		shapes: shapes{width, make([]Shape, p.Thread.NumValues)}, Plan: p,
+		Waiting: make([]BlockSet, len(blocks)), divergent: map[*ir.Loop]bool{},
+	}
+	for i, b := range blocks {
+		if i == 0 || width > 0 && p.starts[b] {
+			fl.Segments = append(fl.Segments, &Segment{First: b})
+		}
+		current := fl.Segments[len(fl.Segments)-1]
+		current.Last, fl.SegmentOf = b, append(fl.SegmentOf, current)
+	}
+	fl.Waiting[0] = BlockSet{0}
+	for fl.changed = true; fl.changed; {
+		fl.changed = false
+		for _, b := range blocks {
+			if len(fl.Waiting[b.Index]) > maxWaiting {
+				return nil
+			}
+			fl.updateShapes(b)
+			fl.passLanes(b)
+		}
+	}
+	return fl
+}
+
+// Together reports whether all of a group's lanes are at b when it runs.
+func (fl *Flow) Together(b *ir.Block) bool { return len(fl.Waiting[b.Index]) == 1 }
+
+// Others is where lanes may wait while b runs.
+func (fl *Flow) Others(b *ir.Block) BlockSet { return fl.Waiting[b.Index].without(b) }
+
+func (fl *Flow) updateShapes(b *ir.Block) {
+	mixed := false
+	for _, pred := range b.Preds {
+		if fl.Waiting[pred.Index].Has(b) {
+			mixed = true
+			for loop := pred.Loop; !loop.Contains(b); loop = loop.Parent {
+				fl.changed = fl.changed || !fl.divergent[loop]
+				fl.divergent[loop] = true
+			}
+		}
+	}
+	for v := range b.All {
+		var result Shape
+		switch {
+		case v.Op == ir.Phi && mixed, v.Op == ssa.OpAtExit && fl.NeedsExitCopy(v):
+			result = fl.Anything()
+		case v.Op == ir.Phi || v.Op == ssa.OpAtExit:
+			result = fl.Of(v)
+			for _, arg := range v.Args {
+				result = fl.meet(result, fl.Of(arg))
+			}
+		default:
+			result = fl.compute(v)
+		}
+		if !result.equal(fl.Of(v)) {
+			fl.byID[v.ID], fl.changed = result, true
+		}
+	}
+}
+
+// NeedsExitCopy reports whether an opLeft needs a copy that is taken as each lane leaves.
+func (fl *Flow) NeedsExitCopy(left *ir.Value) bool {
+	for loop := left.Args[0].Block.Loop; !loop.Contains(left.Block); loop = loop.Parent {
+		if fl.divergent[loop] {
+			return true
+		}
+	}
+	return false
+}
+
+// passLanes hands on the lanes of a block.
+func (fl *Flow) passLanes(b *ir.Block) {
+	s, others := fl.SegmentOf[b.Index], fl.Others(b)
+	if b == s.First {
+		s.waiting = nil
+	}
+	if !IsFatal(b) {
+		fl.send(s, others)
+	}
+	if b == s.Last {
+		s.Branches = len(s.waiting) == 0 && fl.canBranchAsTeam(b)
+	}
+	switch succs := LiveSuccs(b); {
+	case b == s.Last && s.Branches:
+		for _, next := range succs {
+			fl.arrive(next, BlockSet{next.Index})
+		}
+	case len(succs) == 2 && !fl.Of(b.Control).IsUniform():
+		fl.send(s, others.With(succs...))
+	default:
+		for _, next := range succs {
+			fl.send(s, others.With(next))
+		}
+	}
+	if b == s.Last {
+		fl.leave(s)
+	}
+}
+
+func (fl *Flow) canBranchAsTeam(b *ir.Block) bool {
+	return len(LiveSuccs(b)) == 2 && fl.Width > 0 && fl.Together(b) && fl.TeamFlow.Of(b.Control).IsUniform() &&
+		fl.starts[b.Succs[0]] && fl.starts[b.Succs[1]]
+}
+
+// Target is the block whose turn is next for the lanes in the set, or nil if
+// the group has to leave the segment first.
+func (fl *Flow) Target(s *Segment, set BlockSet) *ir.Block {
+	if next := fl.Thread.Blocks[set[0]]; next.Index > s.First.Index && next.Index <= s.Last.Index {
+		return next
+	}
+	return nil
+}
+
+func (fl *Flow) send(s *Segment, set BlockSet) {
+	if len(set) == 0 {
+		return
+	}
+	if next := fl.Target(s, set); next != nil {
+		fl.arrive(next, set)
+	} else {
+		s.waiting = s.waiting.Union(set)
+	}
+}
+
+func (fl *Flow) arrive(b *ir.Block, set BlockSet) {
+	if all := fl.Waiting[b.Index].Union(set); len(all) > len(fl.Waiting[b.Index]) {
+		fl.Waiting[b.Index], fl.changed = all, true
+	}
+}
+
+func (fl *Flow) leave(s *Segment) {
+	rest := s.waiting
+	if s.Again, s.Next = nil, nil; len(rest) > 0 && rest[0] <= s.First.Index {
+		s.Again, rest = fl.Thread.Blocks[rest[0]], rest[1:]
+		fl.arrive(s.Again, s.waiting)
+	}
+	if len(rest) > 0 {
+		s.Next = fl.SegmentOf[rest[0]].First
+		fl.arrive(s.Next, rest)
+	}
+}
+
+// IsFatal reports whether the block ends the launch straight after its only
+// predecessor, so that lanes never wait for it nor for each other because of it.
+func IsFatal(b *ir.Block) bool {
+	return b.Kind == ir.Trap && len(b.Preds) == 1 && b.Preds[0].Kind == ir.If && b.Preds[0].Index == b.Index-1 &&
+		!slices.ContainsFunc(b.Values, ssa.IsCut)
+}
+
+func LiveSuccs(b *ir.Block) []*ir.Block {
+	if !slices.ContainsFunc(b.Succs, IsFatal) {
+		return b.Succs
+	}
+	return slices.DeleteFunc(slices.Clone(b.Succs), IsFatal)
+}

@@ -1,0 +1,244 @@
+// Package plan decides how a block will run a thread's code: where its segments start, how
+// many lanes make a group, which values they share, and where they can wait.
+package plan
+
+import (
+	"slices"
+
+	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/lower/abi"
+	"github.com/simtbox/simtbox/internal/lower/ssa"
+	"github.com/simtbox/simtbox/internal/wasm"
+)
+
+// Plan divides a thread's code into segments. The team, which is the whole block
+// or else one warp, finishes a segment before any of its threads goes on.
+type Plan struct {
+	// Thread is the thread's.
+	Thread *ssa.Function
+	// starts marks the first block of each segment.
+	starts map[*ir.Block]bool
+	// TeamLoops go round once for the whole team at a time.
+	TeamLoops map[*ir.Loop]bool
+	// Waits marks the loops that may be waiting for another warp or block.
+	Waits map[*ir.Loop]bool
+	// ByWarp makes each warp a team, which can stop and be resumed.
+	ByWarp bool
+	// TeamFlow is the flow of the block taken as one group.
+	TeamFlow *Flow
+	Private  map[*ir.Value]bool
+	// Doomed marks, by index, the blocks after which the launch is sure to fail.
+	Doomed []bool
+}
+
+func Segments(c *ssa.Unit) *Flow {
+	f := c.Code
+	p := &Plan{Thread: f, starts: map[*ir.Block]bool{}, TeamLoops: map[*ir.Loop]bool{}, Waits: map[*ir.Loop]bool{}, Private: ssa.PrivatePointers(f)}
+	p.splitAtCuts()
+	advanceFatalBlocks(f)
+	assignArrays(f)
+	ssa.ShapeLoops(f)
+	separateExits(f)
+	markExitValues(f)
+	p.Doomed = findDoomed(f)
+	if p.TeamFlow = analyzeFlow(p, 0); p.TeamFlow == nil {
+		c.Decline("its branches are too tangled")
+		return nil
+	}
+	p.findWaits()
+	p.ByWarp = p.ByWarp || !p.barriersInStep()
+	p.chooseTeamLoops(c.Config.Block[0])
+	p.splitInductions()
+	p.TeamFlow, p.Private = analyzeFlow(p, 0), ssa.PrivatePointers(f)
+	p.startAtTeamBranches()
+	c.Program.Waits = len(p.Waits) > 0
+	fl := chooseWidth(c, p)
+	if fl == nil {
+		c.Decline("its branches are too tangled")
+	}
+	return fl
+}
+
+// splitAtCuts starts a segment after each barrier and cut, and before each
+// atomic access if its order among a warp's others could matter.
+func (p *Plan) splitAtCuts() {
+	b, lockstep := p.Thread.NewBuilder(false), p.needsLockstep()
+	cut := func() {
+		next := b.EmptyBlock()
+		b.Jump(next)
+		b.Start(next)
+		p.starts[next] = true
+	}
+	b.Expand(func(v *ir.Value) *ir.Value {
+		if lockstep && ssa.IsAtomic(v) {
+			cut()
+		}
+		if b.Put(v); ssa.IsCut(v) {
+			cut()
+		}
+		return v
+	})
+}
+
+func (p *Plan) needsLockstep() bool {
+	type kind struct {
+		op      ir.Op
+		combine *ir.Value
+	}
+	used, kinds := ssa.UsedValues(p.Thread), map[bool]kind{}
+	sites, fenced, commute, repeats := 0, false, true, false
+	for v := range p.Thread.All {
+		if fenced = fenced || v.Calls(hostabi.Fence); !ssa.IsAtomic(v) {
+			continue
+		}
+		sites, repeats = sites+1, repeats || v.Block.Loop != nil
+		k := kind{op: v.Op}
+		if v.Op == ir.Intrinsic {
+			k.combine = v.Args[2]
+		} else if v.Op.Info().Class != wasm.AtomicUpdate || v.Op.UpdateBase() == wasm.I32AtomicRMWXchg {
+			commute = false
+		}
+		space := p.Private[v.Args[0]]
+		if other, seen := kinds[space]; used[v.ID] || seen && other != k {
+			commute = false
+		}
+		kinds[space] = k
+	}
+	return fenced || !commute && (sites > 1 || repeats)
+}
+
+// advanceFatalBlocks moves each block that ends the launch up to its branch.
+func advanceFatalBlocks(f *ssa.Function) {
+	in := ssa.NewInsertion()
+	f.Blocks = slices.DeleteFunc(f.Blocks, func(b *ir.Block) bool {
+		if b.Kind != ir.Trap || len(b.Preds) != 1 || b.Preds[0].Kind != ir.If || in.After[b.Preds[0]] != nil {
+			return false
+		}
+		in.After[b.Preds[0]] = []*ir.Block{b}
+		return true
+	})
+	in.Apply(f)
+}
+
+func findDoomed(f *ssa.Function) []bool {
+	returns := reaching(f, func(b *ir.Block) bool { return b.Kind == ir.Return })
+	traps := reaching(f, func(b *ir.Block) bool { return b.Kind == ir.Trap })
+	for i := range traps {
+		traps[i] = traps[i] && !returns[i]
+	}
+	return traps
+}
+
+// reaching marks, by index, the blocks from which one that pick accepts can be reached.
+func reaching(f *ssa.Function, pick func(*ir.Block) bool) []bool {
+	reaches := make([]bool, len(f.Blocks))
+	work := slices.DeleteFunc(slices.Clone(f.Blocks), func(b *ir.Block) bool { return !pick(b) })
+	for ; len(work) > 0; work = work[1:] {
+		if b := work[0]; !reaches[b.Index] {
+			reaches[b.Index], work = true, append(work, b.Preds...)
+		}
+	}
+	return reaches
+}
+
+// separateExits makes the lanes that leave a loop wait in blocks of its own,
+// straight after it, so that they can be told from lanes that never entered.
+func separateExits(f *ssa.Function) {
+	in := ssa.NewInsertion()
+	for _, b := range f.Blocks {
+		var loops []*ir.Loop
+		leaving := map[*ir.Loop][]*ir.Block{}
+		for _, pred := range b.Preds {
+			if loop := ssa.OutermostExited(pred, b); loop != nil {
+				if leaving[loop] == nil {
+					loops = append(loops, loop)
+				}
+				leaving[loop] = append(leaving[loop], pred)
+			}
+		}
+		for _, loop := range loops {
+			in.After[loop.Last] = append(in.After[loop.Last], ssa.MergeEdges(f, b, leaving[loop]))
+		}
+	}
+	in.Apply(f)
+	f.RemoveCopies()
+}
+
+// markExitValues routes each use of a value outside its loop through an opLeft.
+func markExitValues(f *ssa.Function) {
+	type site struct {
+		v  *ir.Value
+		at *ir.Block
+	}
+	lefts, added := map[site]*ir.Value{}, map[*ir.Block][]*ir.Value{}
+	for _, b := range f.Blocks {
+		ssa.EachUseAt(b, func(use **ir.Value, at *ir.Block) {
+			s := site{*use, at}
+			if s.v.Block.Loop.Contains(at) {
+				return
+			}
+			if lefts[s] == nil {
+				lefts[s] = f.NewValue(at, ssa.OpAtExit, s.v.Type, s.v.Pos, s.v)
+				added[at] = append(added[at], lefts[s])
+			}
+			*use = lefts[s]
+		})
+	}
+	for b, values := range added {
+		b.Values = append(values, b.Values...)
+	}
+}
+
+// barriersInStep reports whether threads that are elsewhere while some pass a
+// barrier can never come to one. Then a barrier only needs to end a segment.
+func (p *Plan) barriersInStep() bool {
+	reaches := reaching(p.Thread, HasBarrier)
+	return !slices.ContainsFunc(p.Thread.Blocks, func(b *ir.Block) bool {
+		return HasBarrier(b) && slices.ContainsFunc(p.TeamFlow.Others(b), func(index int32) bool { return reaches[index] })
+	})
+}
+
+func HasBarrier(b *ir.Block) bool {
+	return len(b.Values) > 0 && b.Values[len(b.Values)-1].Calls(hostabi.Barrier)
+}
+
+// startAtTeamBranches lets the team as a whole take the edges that all its
+// threads take together and that pass over the start of a segment.
+func (p *Plan) startAtTeamBranches() {
+	blocks := p.Thread.Blocks
+	startsBefore := make([]int, len(blocks)+1)
+	for changed := true; changed; {
+		changed = false
+		for i, b := range blocks {
+			if startsBefore[i+1] = startsBefore[i]; p.starts[b] {
+				startsBefore[i+1]++
+			}
+		}
+		for i, b := range blocks {
+			passesStart := func(next *ir.Block) bool { return startsBefore[next.Index] > startsBefore[i+1] }
+			if !slices.ContainsFunc(b.Succs, passesStart) || !p.TeamFlow.Together(b) || b.Loop != nil && !p.TeamLoops[b.Loop] ||
+				b.Kind == ir.If && (len(LiveSuccs(b)) < 2 || !p.TeamFlow.Of(b.Control).IsUniform()) {
+				continue
+			}
+			for _, start := range append([]*ir.Block{blocks[i+1]}, b.Succs...) {
+				changed = changed || !p.starts[start]
+				p.starts[start] = true
+			}
+		}
+	}
+}
+
+// assignArrays takes two arrays in turn, since one segment may read the last
+// warp function's operands while it publishes the next one's.
+func assignArrays(f *ssa.Function) {
+	size, published := 4*(f.LastThread+1)+2*abi.ArrayMargin, uint64(0)
+	for v := range f.All {
+		if v.Op == ssa.OpPublish {
+			published++
+		}
+		if v.Op == ssa.OpPublish || v.Op == ssa.OpPeer {
+			v.Aux = abi.StateArrays + published%2*size + abi.ArrayMargin
+		}
+	}
+}

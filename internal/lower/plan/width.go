@@ -1,0 +1,175 @@
+package plan
+
+import (
+	"math"
+
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/lower/ssa"
+	"github.com/simtbox/simtbox/internal/wasm"
+)
+
+// chooseWidth gives the flow for the number of lanes per group that promises
+// the least time per thread.
+func chooseWidth(c *ssa.Unit, p *Plan) (best *Flow) {
+	least := math.Inf(1)
+	for _, width := range []int{1, ssa.Quad, 2 * ssa.Quad, ssa.MaxWidth} {
+		forced := c.Config.Width != 0
+		if forced && width != c.Config.Width || c.PaddedThreads%width != 0 || !forced && width > ssa.Quad && ssa.SizeOf(p.Thread.Blocks)*width/ssa.Quad > maxVectorValues {
+			continue
+		}
+		if fl := analyzeFlow(p, width); fl != nil && (forced || fl.laneAccesses() <= maxLaneAccesses) {
+			if cost := fl.cost() / float64(width); cost < least {
+				best, least = fl, cost
+			}
+		}
+	}
+	return best
+}
+
+func (fl *Flow) laneAccesses() (count int) {
+	for v := range fl.Thread.All {
+		if ssa.IsAccess(v) && fl.Of(v.Args[0]).Varying {
+			count += fl.Width
+		}
+	}
+	return count
+}
+
+// cost estimates the instructions that one group runs.
+func (fl *Flow) cost() (total float64) {
+	// A group goes round a divergent loop as often as its slowest lane.
+	const segmentCost, assumedTrips, raggedness = 4, 16, 2
+	for _, b := range fl.Thread.Blocks[1:] {
+		if fl.Doomed[b.Index] {
+			continue
+		}
+		cost := fl.controlCost(b)
+		for _, v := range b.Values {
+			cost += fl.valueCost(v)
+		}
+		if fl.starts[b] {
+			cost += segmentCost
+		}
+		ragged := false
+		for loop := b.Loop; loop != nil; loop = loop.Parent {
+			cost, ragged = cost*assumedTrips, ragged || fl.divergent[loop] && !fl.TeamLoops[loop]
+		}
+		if ragged {
+			cost *= raggedness
+		}
+		total += cost
+	}
+	return total
+}
+
+func (fl *Flow) vectorsOf(t ir.Type) float64 { return float64(fl.Width) * float64(t.Size()) / 16 }
+
+func (fl *Flow) controlCost(b *ir.Block) (cost float64) {
+	var carried float64
+	for _, phi := range b.Phis {
+		if fl.Of(phi).Varying {
+			carried += fl.vectorsOf(phi.Type)
+		}
+	}
+	if b.IsHeader() {
+		// Each carried vector needs about one more beside it.
+		return 3 + max(2*carried-ssa.Registers, 0)
+	}
+	if b.Kind == ir.If {
+		if cost = 2; !fl.Of(b.Control).IsUniform() {
+			cost += 3 + 3*fl.vectorsOf(wasm.I32)
+		} else if fl.Width == 1 && !fl.TeamFlow.Of(b.Control).IsUniform() {
+			cost += 3 // it may be mispredicted
+			if ssa.DependsOn(b.Control, func(v *ir.Value) bool {
+				return ssa.IsLoad(v) && v.Block.Loop == b.Loop && !fl.TeamFlow.Of(v).IsUniform()
+			}, 2) {
+				cost += 3
+			}
+		}
+	}
+	return cost + 6*carried
+}
+
+func (fl *Flow) valueCost(v *ir.Value) float64 {
+	const accessCost, divisionCost = 4, 10
+	lanes, scalar := float64(fl.Width), 1.0
+	switch op := ssa.Generic(v.Op); {
+	case ssa.IsAtomic(v):
+		return lanes * (2*accessCost + min(lanes-1, 2))
+	case ssa.IsAccess(v) || op == ssa.OpPeer:
+		address := fl.Of(v.Args[0])
+		switch stride, regular := address.Stride(); {
+		case address.Varying && fl.Private[v.Args[0]] && MayBeContiguous(fl, v.Args[0], int64(ssa.AccessSize(v)), new(GuessBudget)):
+			return lanes * accessCost
+		case address.Varying:
+			return lanes * (accessCost + 3 + fl.crowding(v))
+		case fl.Width == 1 && fl.isChased(v):
+			return 5 * accessCost
+		case address.IsUniform():
+			return accessCost
+		case regular && (op == ssa.OpPeer || stride == int64(ssa.AccessSize(v))):
+			return accessCost + lanes/ssa.Quad
+		}
+		return accessCost + lanes*(2+fl.crowding(v))
+	case ir.MayTrap(op) && fl.Of(v).Varying && fl.HasVectorForm(v):
+		scalar = 2 * divisionCost
+	case ir.MayTrap(op) || op == wasm.F32Div || op == wasm.F32Sqrt || op == wasm.F64Div || op == wasm.F64Sqrt:
+		scalar = divisionCost
+	}
+	switch {
+	case !fl.Of(v).Varying:
+		return scalar
+	case v.Op == wasm.I64Mul:
+		return 10 * fl.vectorsOf(wasm.I64)
+	case v.Op == ssa.OpAtExit || v.Op == wasm.Select || fl.HasVectorForm(v):
+		return scalar * max(fl.vectorsOf(v.Type), fl.vectorsOf(v.Args[0].Type))
+	}
+	return lanes * (scalar + 2)
+}
+
+// crowding is the further cost per lane of an access with which each lane walks
+// along a row of its own. The rows are often a power of two apart, and the
+// widest group's then do not fit in one set of the cache.
+func (fl *Flow) crowding(v *ir.Value) float64 {
+	const farApart = 256
+	address, loop := fl.Of(v.Args[0]), v.Block.Loop
+	if loop == nil || fl.Width < ssa.MaxWidth || fl.Private[v.Args[0]] || !address.Varying && address.Offset(1) < farApart {
+		return 0
+	}
+	if s := ssa.StepOf(v.Args[0], loop, map[*ir.Value]ssa.Step{}); s.Unknown || s.Size == 0 {
+		return 0
+	}
+	return 4
+}
+
+// isChased reports whether a load's address depends on what the last round of
+// its loop found. One lane then waits for each load, where many lanes overlap.
+func (fl *Flow) isChased(load *ir.Value) bool {
+	loop := load.Block.Loop
+	return ssa.IsLoad(load) && loop != nil && ssa.DependsOn(load.Args[0], func(v *ir.Value) bool {
+		return v.Op == ir.Phi && v.Block == loop.Header && !fl.TeamFlow.Of(v).IsUniform() &&
+			ssa.DependsOn(v.Args[1], func(v *ir.Value) bool {
+				return loop.Contains(v.Block) && (ssa.IsLoad(v) || v.Op == ir.Phi && v.Block != loop.Header)
+			}, ssa.FactDepth)
+	}, 2*ssa.FactDepth)
+}
+
+const (
+	// maxVectorValues bounds the code that a width may multiply a kernel to.
+	maxVectorValues = 40_000
+	// maxLaneAccesses does so for the accesses that are written lane by lane.
+	maxLaneAccesses = 8_000
+)
+
+// HasVectorForm reports whether a varying operation need not be done lane by lane.
+func (fl *Flow) HasVectorForm(v *ir.Value) bool {
+	switch op := ssa.Generic(v.Op); op {
+	case wasm.I32Shl, wasm.I32ShrS, wasm.I32ShrU, wasm.I32Rotl, wasm.I32Rotr:
+		return fl.Of(v.Args[1]).IsUniform() || v.Op == wasm.I32Shl
+	case wasm.I32DivS, wasm.I32DivU, wasm.I32RemS, wasm.I32RemU, wasm.I32Popcnt:
+		return v.Type == wasm.I32
+	case wasm.Select, wasm.I32WrapI64, wasm.F32Copysign, wasm.F64Copysign, wasm.I32Extend8S, wasm.I32Extend16S:
+		return true
+	}
+	return ssa.IsCompare(v.Op) || ssa.Lanewise[v.Op]+ssa.Widening[v.Op]+ssa.Narrowing[v.Op]+ssa.InverseCast[v.Op] != 0
+}

@@ -1,0 +1,162 @@
+package ssa
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/lower/abi"
+	"github.com/simtbox/simtbox/internal/wasm"
+)
+
+// FactDepth is how many operations deep a fact is looked for.
+const FactDepth = 6
+
+// bound gives an unsigned value that the integer v never exceeds.
+func (f *Function) bound(v *ir.Value) uint64 { return f.boundWithin(v, FactDepth) }
+
+func (f *Function) IsBool(v *ir.Value) bool { return f.bound(v) <= 1 }
+
+func (f *Function) IsNonNegative(v *ir.Value) bool { return f.bound(v) <= v.Type.AllOnes()/2 }
+
+func (f *Function) boundWithin(v *ir.Value, depth int) uint64 {
+	unknown := v.Type.AllOnes()
+	switch {
+	case v.Op == ir.Const:
+		return v.Aux
+	case IsCompare(v.Op):
+		return 1
+	case v.Op == OpThread:
+		return f.LastThread
+	case v.Op == OpBlockIndex:
+		return f.LastBlock
+	case v.Op == OpSetting && v.Aux >= abi.StateGrid && v.Aux < abi.StateGrid+12:
+		return min(f.LastBlock+1, unknown)
+	case v.Op == wasm.I32Load8U:
+		return 0xff
+	case v.Op == wasm.I32Load16U:
+		return 0xffff
+	case depth == 0:
+		return unknown
+	}
+	arg := func(i int) uint64 { return f.boundWithin(v.Args[i], depth-1) }
+	switch op := Generic(v.Op); op {
+	case wasm.I64ExtendI32U, wasm.I32RemU:
+		if op == wasm.I32RemU && v.Args[1].Op == ir.Const {
+			return min(arg(0), v.Args[1].Aux-1)
+		}
+		return arg(0)
+	case wasm.I32And:
+		return min(arg(0), arg(1))
+	case wasm.I32Or, wasm.I32Xor:
+		return 1<<bits.Len64(arg(0)|arg(1)) - 1
+	case wasm.Select:
+		return max(arg(0), arg(1))
+	case wasm.I32Add:
+		if sum, carry := bits.Add64(arg(0), arg(1), 0); carry == 0 {
+			return min(sum, unknown)
+		}
+	case wasm.I32Mul:
+		if high, product := bits.Mul64(arg(0), arg(1)); high == 0 {
+			return min(product, unknown)
+		}
+	case wasm.I32Shl, wasm.I32ShrU, wasm.I32DivU:
+		if v.Args[1].Op == ir.Const {
+			return boundByConstant(op, arg(0), v.Args[1].Aux, v.Type)
+		}
+	}
+	return unknown
+}
+
+func boundByConstant(op ir.Op, x, c uint64, t ir.Type) uint64 {
+	switch shift := c % BitsOf(t); {
+	case op == wasm.I32DivU:
+		return x / max(c, 1)
+	case op == wasm.I32ShrU:
+		return x >> shift
+	case x <= t.AllOnes()>>shift:
+		return x << shift
+	}
+	return t.AllOnes()
+}
+
+// LowZeros gives a number of low bits that are always zero in the integer v.
+func LowZeros(v *ir.Value, depth int) int {
+	switch op := Generic(v.Op); {
+	case op == ir.Const:
+		return bits.TrailingZeros64(v.Aux)
+	case op == OpStackTop:
+		return 4
+	case depth == 0:
+	case op == wasm.I64ExtendI32U:
+		return LowZeros(v.Args[0], depth-1)
+	case op == wasm.I32Add:
+		return min(LowZeros(v.Args[0], depth-1), LowZeros(v.Args[1], depth-1))
+	case op == wasm.I32Shl && v.Args[1].Op == ir.Const:
+		return int(v.Args[1].Aux % BitsOf(v.Type))
+	}
+	return 0
+}
+
+// LowZerosOfAll is lowZeros by ID, through loops too.
+func LowZerosOfAll(f *Function) []int {
+	const most = 4
+	zeros := make([]int, f.NumValues)
+	for i := range zeros {
+		zeros[i] = most
+	}
+	for changed := true; changed; {
+		changed = false
+		for v := range f.All {
+			n := min(LowZeros(v, 0), most)
+			switch op := Generic(v.Op); {
+			case op == ir.Phi || op == wasm.Select || op == wasm.I32Add || op == wasm.I32Sub:
+				n = most
+				for i, arg := range v.Args {
+					if op == ir.Phi || i < 2 {
+						n = min(n, zeros[arg.ID])
+					}
+				}
+			case op == wasm.I32Mul:
+				n = zeros[v.Args[0].ID] + zeros[v.Args[1].ID]
+			case op == wasm.I32Shl && v.Args[1].Op == ir.Const:
+				n = zeros[v.Args[0].ID] + int(v.Args[1].Aux%BitsOf(v.Type))
+			case op == wasm.I32And:
+				n = max(zeros[v.Args[0].ID], zeros[v.Args[1].ID])
+			}
+			if n < zeros[v.ID] {
+				zeros[v.ID], changed = n, true
+			}
+		}
+	}
+	return zeros
+}
+
+// SplitConstant writes the integer v as base plus a constant.
+func SplitConstant(v *ir.Value) (base *ir.Value, addend int64) {
+	if Generic(v.Op) == wasm.I32Add && v.Args[1].Op == ir.Const {
+		return v.Args[0], Signed(v.Args[1])
+	}
+	return v, 0
+}
+
+// DependsOn reports whether v is computed, in a few steps, from a value that pick accepts.
+func DependsOn(v *ir.Value, pick func(*ir.Value) bool, depth int) bool {
+	const widest = 16
+	for level := []*ir.Value{v}; depth >= 0; depth-- {
+		if slices.ContainsFunc(level, pick) {
+			return true
+		}
+		var below []*ir.Value
+		for _, v := range level {
+			if IsPure(v) && len(below) < widest {
+				below = append(below, v.Args...)
+			}
+		}
+		level = below
+	}
+	return false
+}
+
+// NearPart is how far n lies from the nearest multiple of twice the limit, a power of two.
+func NearPart(n, limit int64) int64 { return (n+limit)&(2*limit-1) - limit }

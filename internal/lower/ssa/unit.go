@@ -1,0 +1,65 @@
+// Package ssa is what the stages of lowering share: the operations that they add to
+// package ir, a builder that folds as it goes, edits of the control flow, and the analyses
+// of ranges, loops and address spaces.
+package ssa
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/lower/abi"
+	"github.com/simtbox/simtbox/internal/machine"
+)
+
+// ErrDeclined is wrapped by the error for a valid kernel that only the interpreter can run.
+var ErrDeclined = errors.New("the kernel cannot be compiled")
+
+// Config is what the code is specialised for.
+type Config struct {
+	Block machine.Dim3
+	// LastBlock is at least as large as any block's index on any axis.
+	LastBlock uint32
+	// Base and Pages describe the machine.Memory.
+	Base, Pages uint32
+	// Addresses are the machine.Module's.
+	Addresses []uint32
+
+	// Width, if set, is the number of lanes in a group: 1, 4, 8 or 16.
+	Width int
+	// Skip names optional passes that are not to run.
+	Skip []string
+	// Verify checks the code after each pass.
+	Verify bool
+	// Dump, if set, gets a listing after each pass.
+	Dump io.Writer
+}
+
+// Threads is the size of a block.
+func (c *Config) Threads() int { return int(c.Block.Count()) }
+
+// Unit is the state that the passes share.
+type Unit struct {
+	Module  *ir.Module
+	Kernel  *ir.Kernel
+	Config  *Config
+	Program *abi.Program
+	Code    *Function
+	// PaddedThreads rounds the block up to whole groups or warps.
+	PaddedThreads int
+	Err           error
+}
+
+func (c *Unit) Decline(format string, args ...any) {
+	c.Err = cmp.Or(c.Err, fmt.Errorf("%w: %s", ErrDeclined, fmt.Sprintf(format, args...)))
+}
+
+// NewUnit starts the lowering of a kernel.
+func NewUnit(module *ir.Module, kernel *ir.Kernel, config *Config) *Unit {
+	return &Unit{Module: module, Kernel: kernel, Config: config, Program: abi.NewProgram(), Code: NewFunction(kernel.Name)}
+}
+
+// MaxValues bounds a kernel's size once inlined, since compiling cannot be cancelled.
+const MaxValues = 200_000

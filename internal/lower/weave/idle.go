@@ -1,0 +1,74 @@
+package weave
+
+import (
+	"slices"
+
+	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/lower/plan"
+	"github.com/simtbox/simtbox/internal/lower/ssa"
+	"github.com/simtbox/simtbox/internal/wasm"
+)
+
+// busyThreads gives the range of threads that has work in a segment. It leaves out the groups
+// that a guard such as t < 64 sends through it with nothing to do.
+func (w *weaver) busyThreads(s *plan.Segment) (start, end *ir.Value) {
+	guard := s.First
+	if w.ByWarp || guard.Kind != ir.If || guard == s.Last || guard.IsHeader() || !w.Together(guard) || !w.isIdle(guard) {
+		return w.teamStart, w.teamEnd
+	}
+	idleSide := slices.IndexFunc(guard.Succs, func(b *ir.Block) bool { return w.idlesFrom(b, s) })
+	if idleSide < 0 {
+		return w.teamStart, w.teamEnd
+	}
+	skips := func(thread int) bool {
+		bits, known := valueInThread(guard.Control, thread, new(maxGroupRepeat))
+		return known && (bits != 0) == (idleSide == 0)
+	}
+	first, last := 0, w.PaddedThreads-1
+	for last > 0 && skips(last) {
+		last--
+	}
+	for first < last && skips(first) {
+		first++
+	}
+	return w.I32(first &^ (w.Width - 1)), w.I32(last&^(w.Width-1) + w.Width)
+}
+
+// isIdle reports whether a group leaves no trace in a block.
+func (w *weaver) isIdle(b *ir.Block) bool {
+	for v := range b.All {
+		if w.cellOf(v).saved || ssa.HasEffect(v) && (!v.Calls(hostabi.Barrier) || !w.TeamFlow.Together(b)) {
+			return false
+		}
+	}
+	return !w.savedMasks[b.Index] || w.Together(b)
+}
+
+// idlesFrom reports whether lanes at b end, or come to the next segment, without a trace.
+func (w *weaver) idlesFrom(b *ir.Block, s *plan.Segment) bool {
+	for ; w.SegmentOf[b.Index] == s; b = b.Succs[0] {
+		if b.IsHeader() || !w.isIdle(b) || b.Kind != ir.Jump {
+			return b.Kind == ir.Return && w.isIdle(b) && s.Next == nil && s.Again == nil
+		}
+	}
+	return b == s.Next && s.Again == nil && !b.IsHeader() && len(b.Phis) == 0 && w.Together(b)
+}
+
+// valueInThread works out what depends on the thread's index alone, within a budget of operations.
+func valueInThread(v *ir.Value, thread int, budget *int) (bits uint64, known bool) {
+	switch *budget--; {
+	case v.Op == ir.Const:
+		return v.Aux, true
+	case v.Op == ssa.OpThread:
+		return uint64(thread), true
+	case *budget < 0:
+		return 0, false
+	}
+	if v.Op == wasm.I32And {
+		x, knownX := valueInThread(v.Args[0], thread, budget)
+		y, knownY := valueInThread(v.Args[1], thread, budget)
+		return x & y, knownX && (knownY || x == 0) || knownY && y == 0
+	}
+	return ssa.Evaluate(v, func(arg *ir.Value) (uint64, bool) { return valueInThread(arg, thread, budget) })
+}
