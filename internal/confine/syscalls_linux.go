@@ -49,7 +49,9 @@ func subprocessRules(pid uint32) []rule {
 		unix.SYS_CHDIR, unix.SYS_SET_TID_ADDRESS, unix.SYS_UNAME, unix.SYS_SYSINFO, unix.SYS_UMASK, unix.SYS_FLOCK,
 		unix.SYS_GETUID, unix.SYS_GETEUID, unix.SYS_GETGID, unix.SYS_GETEGID, unix.SYS_GETPPID,
 		unix.SYS_FACCESSAT, unix.SYS_FACCESSAT2, unix.SYS_STATX, unix.SYS_STATFS, unix.SYS_FSTATFS,
+		unix.SYS_LANDLOCK_CREATE_RULESET, unix.SYS_LANDLOCK_ADD_RULE, unix.SYS_LANDLOCK_RESTRICT_SELF,
 	), []rule{
+		allow(unix.SYS_PRCTL, argumentIs(0, unix.PR_SET_NO_NEW_PRIVS)),
 		allow(unix.SYS_CLONE, argumentBits(0, namespaceFlags|unix.CLONE_PARENT, 0)),
 		// So it has descriptors, and can signal, only itself and its children.
 		allow(unix.SYS_PIDFD_OPEN, argumentIs(0, pid)),

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/simtbox/simtbox/internal/lazy"
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/toolchain/cache"
 	"github.com/simtbox/simtbox/internal/toolchain/diagnose"
@@ -111,7 +112,7 @@ func (b *build) key() string {
 	r := b.request
 	parts := []string{
 		b.identity, ownStamp(), headersDigest(), runtimeDigest(),
-		fmt.Sprintf("%d %t %q %q %q %q %q", r.Target, b.untrusted(), r.Sources, r.IncludeDirs, r.Defines, r.Instantiate, b.dialect),
+		fmt.Sprintf("%d %t %t %q %q %q %q %q", r.Target, b.untrusted(), b.confined(), r.Sources, r.IncludeDirs, r.Defines, r.Instantiate, b.dialect),
 	}
 	for _, file := range b.files.Files {
 		parts = append(parts, file.Name, file.Text)
@@ -142,9 +143,12 @@ func (b *build) stamps() map[string]string {
 	return stamps
 }
 
+var assemblerInclude = lazy.Pattern(`\.(incbin|INCBIN|include|INCLUDE)\b`)
+
 // isRepeatable reports whether compiling the same files again must give the same program.
 func (b *build) isRepeatable() bool {
-	return !mentions(b.files.Files, "__DATE__", "__TIME__", "__TIMESTAMP__", "embed", "incbin")
+	readsFiles := func(file *source.File) bool { return assemblerInclude().MatchString(file.Text) }
+	return !mentions(b.files.Files, "__DATE__", "__TIME__", "__TIMESTAMP__", "embed") && !slices.ContainsFunc(b.files.Files, readsFiles)
 }
 
 func mentions(files []*source.File, words ...string) bool {
@@ -175,17 +179,6 @@ func (b *build) unit(source int, extension string) string {
 	return b.path(strconv.Itoa(source) + extension)
 }
 
-// run runs a program on the user's source, or on something made from it.
-func (b *build) run(ctx context.Context, dir, program string, args ...string) (string, error) {
-	cmd := command(ctx, dir, program, args...)
-	if b.config.Confine != nil {
-		if err := b.config.Confine(cmd, b.scratch); err != nil {
-			return "", err
-		}
-	}
-	return execute(ctx, cmd, program)
-}
-
 func (b *build) report(findings ...report.Finding) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
@@ -200,7 +193,15 @@ func (b *build) explainer() diagnose.Program {
 var errRejected = errors.New("the source has errors")
 
 // attempt runs the steps, and again if the passes show that they were given too little or too much.
-func (b *build) attempt(ctx context.Context, steps func(context.Context) error) ([]report.Finding, error) {
+func (b *build) attempt(ctx context.Context, steps func(context.Context) error) (findings []report.Finding, err error) {
+	err = b.cache.Steadily(func() error {
+		findings, err = b.converge(ctx, steps)
+		return err
+	})
+	return findings, err
+}
+
+func (b *build) converge(ctx context.Context, steps func(context.Context) error) ([]report.Finding, error) {
 	b.exact = b.configuresLibrary() || b.options.choosesOtherStandard()
 	for {
 		if err := b.prepare(ctx); err != nil {

@@ -48,21 +48,25 @@ func (o *cappedOutput) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
+// toolEnvironment has a crash reported, not investigated: naming its frames takes seconds.
+var toolEnvironment = []string{"LLVM_DISABLE_SYMBOLIZATION=1", "LC_ALL=C"}
+
 func command(ctx context.Context, dir, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir, cmd.WaitDelay = dir, time.Second
-	// A crash is reported, not investigated: naming its frames takes seconds.
-	cmd.Env = append(os.Environ(), "LLVM_DISABLE_SYMBOLIZATION=1", "LC_ALL=C")
+	cmd.Env = append(os.Environ(), toolEnvironment...)
 	return cmd
 }
 
-// execute gives what a command printed. If it fails, the error is a *failedError, a *CrashError or the context's.
-func execute(ctx context.Context, cmd *exec.Cmd, name string) (string, error) {
+// execute gives what a command printed when run ran it.
+// If it fails, the error is a *failedError, a *CrashError or the context's.
+func execute(ctx context.Context, cmd *exec.Cmd, run func() error) (string, error) {
 	var output cappedOutput
 	cmd.Stdout, cmd.Stderr = &output, &output
-	err := cmd.Run()
+	err := run()
 	var exit *exec.ExitError
-	switch name = filepath.Base(name); {
+	name := filepath.Base(cmd.Path)
+	switch {
 	case ctx.Err() != nil:
 		return "", ctx.Err()
 	case !errors.As(err, &exit):
@@ -75,7 +79,8 @@ func execute(ctx context.Context, cmd *exec.Cmd, name string) (string, error) {
 
 // runOwn runs a program on the toolchain's own files.
 func runOwn(ctx context.Context, dir, program string, args ...string) (string, error) {
-	return execute(ctx, command(ctx, dir, program, args...), program)
+	cmd := command(ctx, dir, program, args...)
+	return execute(ctx, cmd, cmd.Run)
 }
 
 // parallel runs a task on each core, and stops all at the first error.

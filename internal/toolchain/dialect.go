@@ -44,7 +44,7 @@ var (
 )
 
 func (t *Toolchain) nativeDialect(ctx context.Context, flags []string) (dialect, error) {
-	driver, err := t.askDriver(ctx, flags)
+	driver, err := t.frontEndArgs(ctx, flags)
 	if err != nil {
 		return dialect{}, err
 	}
@@ -66,6 +66,19 @@ func (t *Toolchain) nativeDialect(ctx context.Context, flags []string) (dialect,
 		host:   slices.Concat(plain, language, separateCalls, []string{"-aux-triple", deviceTriple}),
 		device: slices.Concat(device, language, devicePass, []string{"-D_GNU_SOURCE"}),
 	}, nil
+}
+
+// headerFolders lists the folders of clang's and the system's headers. Those in
+// /usr/local/include are the machine's owner's, and no part of either.
+func (d dialect) headerFolders() (folders []string) {
+	for i, word := range d.plain {
+		if word == "-internal-isystem" || word == "-internal-externc-isystem" {
+			if folder := d.plain[i+1]; folder != ownHeaders && !strings.HasSuffix(folder, "/usr/local/include") {
+				folders = append(folders, folder)
+			}
+		}
+	}
+	return folders
 }
 
 // separateCalls keeps each ACL call of the host on its own line.

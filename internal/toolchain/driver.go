@@ -9,37 +9,47 @@ import (
 	"strings"
 
 	"github.com/mattn/go-shellwords"
-
-	"github.com/simtbox/simtbox/internal/toolchain/cache"
 )
 
 // nativeDefaults come before the user's flags. Findings in host code need line and unwind tables.
 var nativeDefaults = strings.Fields("-std=gnu++17 -O1 -gline-tables-only -fasynchronous-unwind-tables -fno-optimize-sibling-calls -ffp-contract=off")
 
-// askDriver gives the front end's arguments for C++ on this machine, which only clang's driver knows.
-func (t *Toolchain) askDriver(ctx context.Context, flags []string) ([]string, error) {
-	args := slices.Concat([]string{"--driver-mode=g++", "-###", "-c", "-Qunused-arguments"}, nativeDefaults, flags, []string{"-fPIC", "-x", "c++", os.DevNull})
-	key := cache.Key(slices.Concat([]string{t.identity, os.Getenv("SDKROOT")}, args)...)
-	answer, known := t.cache.Read(key)
-	if !known {
-		output, err := runOwn(ctx, "", t.llvm.clang, args...)
+// askDriver gives the last command that clang would run for a C++ compiler's
+// arguments. Only its driver knows where this machine keeps its headers and libraries.
+func (t *Toolchain) askDriver(ctx context.Context, args []string) ([]string, error) {
+	args = append([]string{"--driver-mode=g++", "-###", "-Qunused-arguments"}, args...)
+	// The answer is kept, so it must depend on no other variable.
+	environment := []string{"PATH=/usr/bin:/bin"}
+	if sdk := os.Getenv("SDKROOT"); sdk != "" {
+		environment = append(environment, "SDKROOT="+sdk)
+	}
+	return t.remembered(ctx, "driver", slices.Concat(environment, args), func(string) ([]string, error) {
+		cmd := command(ctx, "", t.llvm.clang, args...)
+		cmd.Env = slices.Concat(toolEnvironment, environment, []string{"LD_LIBRARY_PATH=" + os.Getenv("LD_LIBRARY_PATH")})
+		output, err := execute(ctx, cmd, cmd.Run)
 		if _, problem, found := strings.Cut(output, "error: "); found {
 			problem, _, _ = strings.Cut(problem, "\n")
 			return nil, badRequest("flags", "%s", problem)
 		} else if err != nil {
 			return nil, err
 		}
-		_, line, _ := strings.Cut(output, `"-cc1"`)
-		line, _, _ = strings.Cut(line, "\n")
-		answer = []byte(line)
-		t.cache.Write(key, answer)
-	}
-	words, err := shellwords.Parse(string(answer))
-	if err != nil || len(words) == 0 {
-		return nil, fmt.Errorf("clang's driver gave no command for this machine: %q", answer)
+		output = strings.TrimSpace(output)
+		words, err := shellwords.Parse(output[strings.LastIndex(output, "\n")+1:])
+		if err != nil || !slices.Contains(words, os.DevNull) {
+			return nil, fmt.Errorf("clang's driver gave no command for this machine: %q", output)
+		}
+		return words, nil
+	})
+}
+
+// frontEndArgs gives the arguments of clang -cc1 for C++ on this machine, without an action or files.
+func (t *Toolchain) frontEndArgs(ctx context.Context, flags []string) ([]string, error) {
+	words, err := t.askDriver(ctx, slices.Concat([]string{"-c"}, nativeDefaults, flags, []string{"-fPIC", "-x", "c++", os.DevNull}))
+	if err != nil {
+		return nil, err
 	}
 	var kept []string
-	for i := 0; i < len(words); i++ {
+	for i := slices.Index(words, "-cc1") + 1; i < len(words); i++ {
 		switch word := words[i]; {
 		case word == "-o", word == "-x", word == "-main-file-name", word == "-ferror-limit", word == "-dumpdir":
 			i++

@@ -10,13 +10,18 @@ import (
 	"github.com/simtbox/simtbox/internal/toolchain"
 )
 
-func compile(t *testing.T, request toolchain.Request) (*toolchain.Program, error) {
+func newToolchain(t *testing.T, config toolchain.Config) *toolchain.Toolchain {
 	t.Helper()
-	tools, err := toolchain.New(toolchain.Config{})
+	tools, err := toolchain.New(config)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return tools.Compile(t.Context(), request)
+	return tools
+}
+
+func compile(t *testing.T, request toolchain.Request) (*toolchain.Program, error) {
+	t.Helper()
+	return newToolchain(t, toolchain.Config{}).Compile(t.Context(), request)
 }
 
 func findingsOf(t *testing.T, request toolchain.Request) []report.Finding {

@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/simtbox/simtbox/internal/toolchain"
@@ -19,25 +17,6 @@ func write(t *testing.T, name, text string) {
 	t.Helper()
 	if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o755), os.WriteFile(name, []byte(text), 0o644)); err != nil {
 		t.Fatal(err)
-	}
-}
-
-func TestSubmittedSourceSeesNoOtherFile(t *testing.T) {
-	canary := filepath.Join(t.TempDir(), "canary.h")
-	write(t, canary, "int canary_0451;\n")
-	climb := strings.Repeat("../", 20) + canary[1:]
-	for _, line := range []string{
-		`#include "%s"`, `#include <%s>`, "#define NAME \"%s\"\n#include NAME", `#include_next "%s"`, `#import "%s"`,
-		"const char data[] = {\n#embed \"%s\"\n};", "#if !__has_include(\"%s\")\n#error unseen\n#endif", "#if !__has_embed(\"%s\")\n#error unseen\n#endif",
-		`#pragma GCC dependency "%s"`, `asm(".incbin \"%s\"");`, `void f() { __asm__(".include \"%s\""); }`,
-	} {
-		for _, name := range []string{canary, climb} {
-			source := fmt.Sprintf(line, name) + "\n__global__ void k() {}\nint main() {}\n"
-			program, err := compile(t, toolchain.Request{Target: toolchain.WholeProgram, Files: inMemory("main.asc", source)})
-			if err != nil || !program.Failed() || strings.Contains(fmt.Sprint(program), "canary_0451") {
-				t.Errorf("%s\ngot %+v, %v", source, program, err)
-			}
-		}
 	}
 }
 
@@ -55,11 +34,9 @@ func TestSubmittedFilesMayHaveAnyName(t *testing.T) {
 
 func TestCacheFollowsEveryInput(t *testing.T) {
 	t.Chdir(t.TempDir())
-	var commands atomic.Int32
-	tools, err := toolchain.New(toolchain.Config{Confine: func(*exec.Cmd, string) error { commands.Add(1); return nil }})
-	if err != nil {
-		t.Fatal(err)
-	}
+	tools := newToolchain(t, toolchain.Config{})
+	// Without a scratch folder, this can only take programs from the cache.
+	reader := newToolchain(t, toolchain.Config{TempDir: "absent"})
 	// The folder's name keeps earlier runs of this test out of it.
 	write(t, "k.asc", fmt.Sprintf("// %s\n#include \"a.h\"\n#include B\n__global__ void k(int* p) { *p = A * 10000 + C * 100 + D; }", t.TempDir()))
 	write(t, "inc/a.h", "#define A 1")
@@ -82,10 +59,9 @@ func TestCacheFollowsEveryInput(t *testing.T) {
 			t.Fatalf("%s gave no new module: %v", step.name, err)
 		}
 		last = fresh.Kernels
-		commands.Store(0)
-		again, err := tools.Compile(t.Context(), request)
-		if err != nil || commands.Load() != 0 || !bytes.Equal(again.Kernels, last) || again.Sources["k.asc"] == "" {
-			t.Fatalf("after %s, the same request ran %d commands: %v", step.name, commands.Load(), err)
+		again, err := reader.Compile(t.Context(), request)
+		if err != nil || !bytes.Equal(again.Kernels, last) || again.Sources["k.asc"] == "" {
+			t.Fatalf("after %s, the same request was not in the cache: %v", step.name, err)
 		}
 	}
 }

@@ -77,10 +77,8 @@ func (b *build) showOnlyOwnFiles() error {
 			return err
 		}
 	}
-	for i, folder := range append(b.dialect.host, b.workDir) {
-		if (folder == b.workDir || i > 0 && strings.HasSuffix(b.dialect.host[i-1], "-isystem")) && !strings.HasPrefix(folder, ownHeaders) {
-			b.view.addFolder(folder, folder)
-		}
+	for _, folder := range append(b.dialect.headerFolders(), b.workDir) {
+		b.view.addFolder(filepath.Clean(folder), realPath(folder))
 	}
 	return nil
 }
@@ -117,14 +115,14 @@ type pass struct {
 }
 
 // prelude gives the arguments that set the stage for the user's files.
-func (b *build) prelude(ctx context.Context, p pass) ([]string, error) {
-	view, args := *b.view, []string{"-include", ownHeaders + "/simtbox/prelude.h"}
+func (b *build) prelude(ctx context.Context, p pass) (view overlay, args []string, err error) {
+	view, args = *b.view, []string{"-include", ownHeaders + "/simtbox/prelude.h"}
 	if p.plain {
 		args = nil
 	} else if !b.exact {
 		header, err := b.precompiled(ctx, p.dialect)
 		if err != nil {
-			return nil, err
+			return view, nil, err
 		}
 		view.Roots = slices.Clip(view.Roots)
 		view.addFile(ownHeaders+".pch", header)
@@ -132,12 +130,12 @@ func (b *build) prelude(ctx context.Context, p pass) ([]string, error) {
 		args = append(args, "-fno-validate-pch", "-include-pch", ownHeaders+".pch")
 	}
 	shown, err := view.save(b.path(p.name + ".json"))
-	return append(shown, args...), err
+	return view, append(shown, args...), err
 }
 
 // compileAll runs a pass over some of the sources, by index.
 func (b *build) compileAll(ctx context.Context, p pass, sources []int) error {
-	prelude, err := b.prelude(ctx, p)
+	view, prelude, err := b.prelude(ctx, p)
 	if err != nil {
 		return err
 	}
@@ -145,7 +143,7 @@ func (b *build) compileAll(ctx context.Context, p pass, sources []int) error {
 	var tasks []func(context.Context) error
 	for _, i := range sources {
 		tasks = append(tasks, func(ctx context.Context) (err error) {
-			rejected[i], err = b.compile(ctx, p, prelude, i)
+			rejected[i], err = b.compile(ctx, p, view, prelude, i)
 			return err
 		})
 	}
@@ -155,7 +153,7 @@ func (b *build) compileAll(ctx context.Context, p pass, sources []int) error {
 	return errRejected
 }
 
-func (b *build) compile(ctx context.Context, p pass, prelude []string, source int) (rejected bool, err error) {
+func (b *build) compile(ctx context.Context, p pass, view overlay, prelude []string, source int) (rejected bool, err error) {
 	name := b.sources[source].Name
 	if strings.HasPrefix(name, "-") || strings.HasPrefix(name, "@") {
 		name = "./" + name
@@ -168,13 +166,16 @@ func (b *build) compile(ctx context.Context, p pass, prelude []string, source in
 	if b.exact && b.isPlain(b.sources[source]) && !b.files.Computed {
 		args = append(args, "-U__SIMTBOX__")
 	}
+	if b.untrusted() && !b.confined() {
+		args = append(args, "-fno-gnu-inline-asm")
+	}
 	for _, folder := range b.request.IncludeDirs {
 		args = append(args, "-I"+folder)
 	}
 	for _, define := range b.defines {
 		args = append(args, "-D"+define)
 	}
-	output, err := b.run(ctx, b.workDir, b.llvm.clang, args...)
+	output, err := b.runReading(ctx, view.contents(), b.workDir, b.llvm.clang, args...)
 	diagnostics := diagnose.Parse(output)
 	var failed *failedError
 	if rejected = errors.As(err, &failed) && hasError(diagnostics); err != nil && !rejected {
@@ -214,7 +215,7 @@ func (b *build) defineHandles(ctx context.Context) error {
 	if err := os.WriteFile(b.path("handles.ll"), ir, 0o600); err != nil {
 		return err
 	}
-	_, err := b.run(ctx, b.scratch, b.llvm.llc, "-relocation-model=pic", "-filetype=obj", "handles.ll", "-o", "handles.o")
+	_, err := b.run(ctx, b.llvm.llc, "-relocation-model=pic", "-filetype=obj", "handles.ll", "-o", "handles.o")
 	return err
 }
 
@@ -243,23 +244,4 @@ func (b *build) allSources() []int {
 		indices[i] = i
 	}
 	return indices
-}
-
-func (b *build) sourceNames() (names []string) {
-	for _, file := range b.sources {
-		names = append(names, file.Name)
-	}
-	return names
-}
-
-// linkErrors turns a linker's failure into findings, if it is the program's fault.
-func (b *build) linkErrors(err error) error {
-	var failed *failedError
-	if errors.As(err, &failed) {
-		if findings := b.explainer().Link(failed.output, b.sourceNames()); len(findings) > 0 {
-			b.report(findings...)
-			return errRejected
-		}
-	}
-	return err
 }

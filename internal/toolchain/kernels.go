@@ -113,7 +113,7 @@ func (b *build) joinUnits(ctx context.Context, units [][]byte) ([]byte, error) {
 			return nil, err
 		}
 	}
-	if _, err := b.run(ctx, b.scratch, b.llvm.link, args...); err != nil {
+	if _, err := b.run(ctx, b.llvm.link, args...); err != nil {
 		return nil, b.linkErrors(err)
 	}
 	return readBounded(b.path("joined.ll"))
@@ -125,7 +125,7 @@ func (b *build) transform(ctx context.Context, input []byte, program string, arg
 	if err := os.WriteFile(b.path(in), input, 0o600); err != nil {
 		return nil, err
 	}
-	if _, err := b.run(ctx, b.scratch, program, append([]string{in, "-o", out}, args...)...); err != nil {
+	if _, err := b.run(ctx, program, append([]string{in, "-o", out}, args...)...); err != nil {
 		return nil, err
 	}
 	return readBounded(b.path(out))

@@ -50,6 +50,10 @@ func (l *llvm) parts() []Part {
 	}
 }
 
+func (l *llvm) programs() []string {
+	return []string{l.clang, l.opt, l.llc, l.link, l.wasmLinker, l.linker}
+}
+
 func (l *llvm) missing() (names []string) {
 	for _, part := range l.parts() {
 		if part.Path == "" {
@@ -110,7 +114,7 @@ func inspectLLVM(root string, system system) *llvm {
 // identity changes when the installation, or the system's library, is upgraded.
 func (l *llvm) identity() string {
 	var stamps []string
-	for _, file := range slices.Concat([]string{l.clang, l.llc, l.wasmLinker, l.linker}, l.system.versions) {
+	for _, file := range slices.Concat(l.programs(), l.system.versions) {
 		stamps = append(stamps, stamp(file))
 	}
 	return strings.Join(stamps, "\n")

@@ -2,17 +2,14 @@ package toolchain
 
 import (
 	"context"
-	"os"
-	"path/filepath"
 	"runtime"
-	"slices"
 	"strconv"
 )
 
 // nativeObjects gives the ACL runtime for this machine. Programs with it start
 // the given simtbox, unless that is empty or their environment names another.
 func (t *Toolchain) nativeObjects(ctx context.Context, simtbox string) ([]string, error) {
-	driver, err := t.askDriver(ctx, []string{"-g0", "-fno-exceptions"})
+	driver, err := t.frontEndArgs(ctx, []string{"-g0", "-fno-exceptions"})
 	if err != nil {
 		return nil, err
 	}
@@ -41,12 +38,5 @@ func (b *build) nativeHost(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	args := slices.Concat([]string{"--driver-mode=g++", "-o", "host"}, objects, own, runtimeLinkFlags())
-	if lld := first(filepath.Join(b.llvm.root, "bin", "ld.lld")); lld != "" && runtime.GOOS == "linux" {
-		args = append(args, "--ld-path="+lld)
-	}
-	if _, err := b.run(ctx, b.scratch, b.llvm.clang, args...); err != nil {
-		return nil, b.linkErrors(err)
-	}
-	return os.ReadFile(b.path("host"))
+	return b.linkProgram(ctx, append(objects, own...), runtimeLinkFlags())
 }

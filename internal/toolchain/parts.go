@@ -4,6 +4,7 @@ import (
 	"context"
 	"embed"
 	"encoding/json"
+	"errors"
 	"io/fs"
 	"os"
 	"path"
@@ -47,42 +48,33 @@ func (t *Toolchain) ownFiles(ctx context.Context) (string, error) {
 	})
 }
 
-// overlay is a file system of clang's own, laid over the disk or in place of it.
-type overlay struct {
-	Version int `json:"version"`
-	// Mode is fallthrough or redirect-only.
-	Mode          string         `json:"redirecting-with"`
-	ExternalNames bool           `json:"use-external-names"`
-	Roots         []overlayEntry `json:"roots"`
+// remembered gives the words that find gives for this installation and question,
+// and keeps them as a part. It may use the folder that it is called with.
+func (t *Toolchain) remembered(ctx context.Context, kind string, question []string, find func(dir string) ([]string, error)) (words []string, err error) {
+	const name = "answer.json"
+	err = t.cache.Steadily(func() error {
+		dir, err := t.cache.Part(ctx, kind+"-"+cache.Key(append([]string{t.identity}, question...)...), func(dir string) error {
+			found, err := find(dir)
+			if err != nil {
+				return err
+			}
+			return writeJSON(filepath.Join(dir, name), found)
+		})
+		if err != nil {
+			return err
+		}
+		text, err := os.ReadFile(filepath.Join(dir, name))
+		return errors.Join(err, json.Unmarshal(text, &words))
+	})
+	return words, err
 }
 
-type overlayEntry struct {
-	Type     string `json:"type"`
-	Name     string `json:"name"`
-	Contents string `json:"external-contents"`
-}
-
-func newOverlay(ownFiles string) *overlay {
-	o := &overlay{Mode: "fallthrough"}
-	o.addFolder(ownHeaders, filepath.Join(ownFiles, "include"))
-	return o
-}
-
-func (o *overlay) addFolder(name, contents string) {
-	o.Roots = append(o.Roots, overlayEntry{"directory-remap", name, contents})
-}
-
-func (o *overlay) addFile(name, contents string) {
-	o.Roots = append(o.Roots, overlayEntry{"file", name, contents})
-}
-
-// save gives the arguments that make clang use the overlay.
-func (o *overlay) save(name string) ([]string, error) {
-	text, err := json.Marshal(o)
+func writeJSON(name string, value any) error {
+	text, err := json.Marshal(value)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return []string{"-ivfsoverlay", name}, os.WriteFile(name, text, 0o600)
+	return os.WriteFile(name, text, 0o644)
 }
 
 // ownPart makes a part by running clang's front end on embedded files.

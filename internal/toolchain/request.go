@@ -27,8 +27,8 @@ type Request struct {
 	// end in .asc, .cpp, .cc or .cu.
 	Sources []string
 	// Files, unless nil, stands in for the disk and marks the source as
-	// untrusted: it can include nothing else but the toolchain's headers, and
-	// cannot use asm. Names are relative, with slashes.
+	// untrusted: it can read nothing else but the toolchain's and the system's
+	// headers. Names are relative, with slashes.
 	Files map[string][]byte
 	// IncludeDirs and Defines are -I and -D. A define is NAME or NAME=VALUE.
 	IncludeDirs, Defines []string

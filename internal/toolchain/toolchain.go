@@ -7,19 +7,19 @@ import (
 	"encoding/gob"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/simtbox/simtbox/internal/confine"
 	"github.com/simtbox/simtbox/internal/toolchain/cache"
 )
 
 const defaultCacheSize = "1GiB"
 
-// Config says where a Toolchain keeps its files and how it starts programs.
+// Config says where a Toolchain keeps its files.
 // The zero value suits the command line.
 type Config struct {
 	// LLVMDir is the installation to use, the folder above its bin. It
@@ -31,9 +31,6 @@ type Config struct {
 	SharedCacheDir string
 	// TempDir holds each compilation's scratch folder. It defaults to the system's.
 	TempDir string
-	// Confine, if set, may change or wrap each command that reads the user's
-	// source or something made from it. The command writes only below scratch.
-	Confine func(cmd *exec.Cmd, scratch string) error
 }
 
 // Toolchain compiles programs. It is safe for concurrent use, also beside
@@ -44,6 +41,8 @@ type Toolchain struct {
 	// identity is part of every key.
 	identity string
 	cache    *cache.Cache
+	// canConfine is set if the system can hide files from LLVM's programs.
+	canConfine bool
 }
 
 // New finds LLVM, without running it. The error says what to install.
@@ -66,6 +65,7 @@ func New(config Config) (*Toolchain, error) {
 		}
 	}
 	t := &Toolchain{config: config, llvm: found, identity: found.identity(), cache: &cache.Cache{Dir: realPath(dir), Limit: int64(limit)}}
+	t.canConfine = confine.CanHideFiles()
 	if config.SharedCacheDir != "" {
 		t.cache.Shared = realPath(config.SharedCacheDir)
 	}
@@ -93,20 +93,7 @@ func defaultCacheDir() (string, error) {
 // LLVMDir is the installation in use, for another Toolchain's Config.
 func (t *Toolchain) LLVMDir() string { return t.llvm.root }
 
-// SystemPaths lists the folders that the compiler reads and runs programs from,
-// beside the caches and the system's shared libraries.
-func (t *Toolchain) SystemPaths() (paths []string) {
-	l := t.llvm
-	for _, folder := range []string{
-		l.root + "/bin", l.root + "/lib", l.resources, l.resources + "/include", filepath.Dir(realPath(l.wasmLinker)),
-		gccFolder, "/usr/include",
-	} {
-		paths = append(paths, realPath(folder))
-	}
-	return paths
-}
-
-// Warm fills the cache with all that compiling needs.
+// Warm fills the cache with all that compiling needs, and mends what is damaged.
 func (t *Toolchain) Warm(ctx context.Context) error {
 	dialect, err := t.nativeDialect(ctx, nil)
 	if err != nil {
@@ -116,6 +103,8 @@ func (t *Toolchain) Warm(ctx context.Context) error {
 		func(ctx context.Context) error { _, err := t.precompiled(ctx, dialect.device); return err },
 		func(ctx context.Context) error { _, err := t.precompiled(ctx, dialect.host); return err },
 		func(ctx context.Context) error { _, err := t.nativeObjects(ctx, ""); return err },
+		func(ctx context.Context) error { _, err := t.linkCommand(ctx, runtimeLinkFlags()); return err },
+		func(ctx context.Context) error { _, err := t.SystemPaths(ctx); return err },
 	)
 }
 

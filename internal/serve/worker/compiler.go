@@ -17,7 +17,7 @@ import (
 // readyCompilers is how many children wait to compile. They start much faster than they work.
 const readyCompilers = 2
 
-// libraryFolders hold the shared libraries that clang needs.
+// libraryFolders hold the shared libraries that clang may need after an upgrade, which outdates SystemPaths.
 var libraryFolders = []string{"/lib", "/lib64", "/usr/lib", "/usr/lib64"}
 
 // compiler compiles jobs' files in children, and remembers the latest programs.
@@ -81,8 +81,9 @@ func (c *compiler) warm() (toolchain.Config, confine.Access, error) {
 	if err != nil {
 		return toolchain.Config{}, confine.Access{}, err
 	}
-	readable := append(append(tools.SystemPaths(), libraryFolders...), c.config.CacheDir)
-	return toolchain.Config{LLVMDir: tools.LLVMDir(), SharedCacheDir: c.config.CacheDir}, confine.Access{Read: readable}, nil
+	readable, err := tools.SystemPaths(c.ctx)
+	readable = append(readable, libraryFolders...)
+	return toolchain.Config{LLVMDir: tools.LLVMDir(), SharedCacheDir: c.config.CacheDir}, confine.Access{Read: append(readable, c.config.CacheDir)}, err
 }
 
 // warmAgain mends the cache after it was removed, or LLVM was upgraded.

@@ -29,14 +29,7 @@ func (c *Cache) trim() {
 		if total <= c.Limit {
 			return
 		}
-		if e.isPart {
-			// Renaming first means that nobody finds half a part.
-			if time.Since(e.used) < inUse || os.Rename(e.path, e.path+".old") != nil {
-				continue
-			}
-			e.path += ".old"
-		}
-		if os.RemoveAll(e.path) == nil {
+		if e.isPart && time.Since(e.used) >= inUse && discard(e.path) || !e.isPart && os.Remove(e.path) == nil {
 			total -= e.size
 		}
 	}

@@ -127,6 +127,10 @@ func (d *driver) build(ctx context.Context) error {
 	if d.options.Relocatable && d.action == link && len(d.sources()) == len(d.files()) && (d.output == "" || filepath.Ext(d.output) == ".o") {
 		d.action = compileOnly
 	}
+	// Other compilers of the same build read the kit directly, and this mends it for them.
+	if _, err := d.kit(ctx); err != nil {
+		return err
+	}
 	if err := d.compileSources(ctx); err != nil {
 		return err
 	}

@@ -44,7 +44,8 @@ var rules = []struct {
 	{lazy.Pattern(`^cannot use '(throw|try)' in __`), "device code cannot use exceptions"},
 	{lazy.Pattern(`^variable length array declaration cannot have 'static'`),
 		"a __ubuf__ or static array needs a constant size; for shared memory sized at the launch, use extern __ubuf__ T name[]"},
-	{lazy.Pattern(`^GNU-style inline assembly is disabled`), "inline assembly cannot be simulated"},
+	{lazy.Pattern(`^GNU-style inline assembly is disabled`),
+		"this system cannot confine the assembler, which needs Landlock, so submitted source can have no inline assembly"},
 }
 
 var (
