@@ -7,7 +7,8 @@ import (
 	"reflect"
 	"strconv"
 
-	"github.com/simtbox/simtbox/internal/data/buffers"
+	"github.com/simtbox/simtbox/internal/data/arguments"
+	"github.com/simtbox/simtbox/internal/data/dtypes"
 	"github.com/simtbox/simtbox/internal/session"
 )
 
@@ -38,32 +39,32 @@ func (s *staging) call(launch Launch) (session.Call, error) {
 	return call, nil
 }
 
-func (s *staging) argument(value reflect.Value, depth int) (arg buffers.Argument, err error) {
+func (s *staging) argument(value reflect.Value, depth int) (arg arguments.Argument, err error) {
 	switch kind := value.Kind(); {
 	case depth > maxNesting:
 		return nil, fmt.Errorf("values nest more than %d deep", maxNesting)
 	case kind == reflect.Invalid:
-		return buffers.Number("0"), nil
+		return arguments.Number("0"), nil
 	case kind == reflect.Interface:
 		return s.argument(value.Elem(), depth)
 	case kind == reflect.Bool:
-		return buffers.Number(strconv.FormatBool(value.Bool())), nil
+		return arguments.Number(strconv.FormatBool(value.Bool())), nil
 	case value.CanInt():
-		return buffers.Number(strconv.FormatInt(value.Int(), 10)), nil
+		return arguments.Number(strconv.FormatInt(value.Int(), 10)), nil
 	case value.CanUint():
-		return buffers.Number(strconv.FormatUint(value.Uint(), 10)), nil
+		return arguments.Number(strconv.FormatUint(value.Uint(), 10)), nil
 	case value.CanFloat():
-		return buffers.Number(strconv.FormatFloat(value.Float(), 'g', -1, 64)), nil
+		return arguments.Number(strconv.FormatFloat(value.Float(), 'g', -1, 64)), nil
 	case kind == reflect.Slice:
 		return s.buffer(value)
 	case kind == reflect.Array:
-		list := make(buffers.List, value.Len())
+		list := make(arguments.List, value.Len())
 		for i := 0; i < len(list) && err == nil; i++ {
 			list[i], err = s.argument(value.Index(i), depth+1)
 		}
 		return list, err
 	case kind == reflect.Map && value.Type().Key().Kind() == reflect.String:
-		fields := buffers.Struct{}
+		fields := arguments.Struct{}
 		for name, field := range value.Seq2() {
 			if fields[name.String()], err = s.argument(field, depth+1); err != nil {
 				return nil, err
@@ -74,18 +75,18 @@ func (s *staging) argument(value reflect.Value, depth int) (arg buffers.Argument
 	return nil, fmt.Errorf("a %s cannot be passed; use a number, a slice, or a map[string]any for a struct", value.Type())
 }
 
-func (s *staging) buffer(slice reflect.Value) (buffers.Argument, error) {
+func (s *staging) buffer(slice reflect.Value) (arguments.Argument, error) {
 	// Go's sized numbers have NumPy's names.
-	dtype := buffers.DType(slice.Type().Elem().Kind().String())
+	dtype := dtypes.DType(slice.Type().Elem().Kind().String())
 	if dtype.Size() == 0 {
 		return nil, fmt.Errorf("a %s cannot be a buffer; use a slice of sized numbers, such as []int32", slice.Type())
 	}
 	data, err := binary.Append(nil, binary.LittleEndian, slice.Interface())
 	*s = append(*s, stagedSlice{slice.Interface(), data, maphash.Bytes(hashSeed, data)})
-	if dtype == buffers.Uint8 {
+	if dtype == dtypes.Uint8 {
 		dtype = ""
 	}
-	return buffers.Bytes(dtype, data), err
+	return arguments.Bytes(dtype, data), err
 }
 
 // copyBack leaves unchanged slices alone, so that concurrent launches can share their inputs.

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"context"
 
-	"github.com/simtbox/simtbox/internal/data/buffers"
+	"github.com/simtbox/simtbox/internal/data/arguments"
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/session"
 	"github.com/simtbox/simtbox/internal/toolchain"
@@ -58,7 +58,7 @@ func (m *Module) Kernels() []Kernel {
 	kernels := make([]Kernel, len(m.loaded.Kernels))
 	for i, kernel := range m.loaded.Kernels {
 		kernels[i].Name = kernel.Name
-		for _, param := range buffers.Signature(m.loaded.Description, &kernel.Kernel) {
+		for _, param := range arguments.Signature(m.loaded.Description, &kernel.Kernel) {
 			kernels[i].Params = append(kernels[i].Params, Param{param.Name, param.Type})
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"github.com/x448/float16"
+
+	"github.com/simtbox/simtbox/internal/data/bfloat16"
 )
 
 // CombineOp is the op operand of the reduce, atomic and atomic64 imports.
@@ -104,7 +106,7 @@ func combineFloats(which CombineOp, old, value uint32, widen func(uint32) float3
 const narrowNaN = 0x7fff
 
 func fromHalf(bits uint32) float32   { return float16.Frombits(uint16(bits)).Float32() }
-func fromBfloat(bits uint32) float32 { return math.Float32frombits(bits << 16) }
+func fromBfloat(bits uint32) float32 { return bfloat16.ToFloat32(uint16(bits)) }
 
 func toHalf(f float32) uint32 {
 	if math.IsNaN(float64(f)) {
@@ -117,6 +119,5 @@ func toBfloat(f float32) uint32 {
 	if math.IsNaN(float64(f)) {
 		return narrowNaN
 	}
-	bits := math.Float32bits(f)
-	return (bits + 0x7fff + bits>>16&1) >> 16
+	return uint32(bfloat16.FromFloat32(f))
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/simtbox/simtbox/internal/data/buffers"
+	"github.com/simtbox/simtbox/internal/data/arguments"
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/session"
 	"github.com/simtbox/simtbox/internal/terminal"
@@ -63,7 +63,7 @@ func saveModule(binary []byte, wanted []string, output destination) error {
 	}
 	fmt.Fprintf(os.Stderr, "simtbox: wrote %s with %s\n", terminal.Safe(output.path), terminal.Count(len(module.Kernels), "kernel"))
 	for _, kernel := range module.Kernels {
-		fmt.Fprintln(os.Stderr, " ", terminal.Safe(buffers.Prototype(module.Description, &kernel.Kernel)))
+		fmt.Fprintln(os.Stderr, " ", terminal.Safe(arguments.Prototype(module.Description, &kernel.Kernel)))
 	}
 	if len(module.Kernels) == 0 {
 		fmt.Fprintln(os.Stderr, "  A template kernel is built only if host code launches it, or --kernel names it.")

@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/simtbox/simtbox/internal/data/buffers"
+	"github.com/simtbox/simtbox/internal/data/arguments"
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/session"
@@ -82,13 +82,13 @@ func (l *launchFlags) launch(ctx context.Context, file string, assignments []str
 	if err != nil {
 		return err
 	}
-	if l.call.Args, err = buffers.ParseAssignments(module.Description, &kernel.Kernel, assignments); err != nil {
+	if l.call.Args, err = arguments.ParseAssignments(module.Description, &kernel.Kernel, assignments); err != nil {
 		return usageError{err}
 	}
 	if err := l.outputs.resolve(kernel, l.call.Args); err != nil {
 		return err
 	}
-	var results []*buffers.Buffer
+	var results []*arguments.Buffer
 	err = l.repeat(ctx, func(ctx context.Context, options session.Options) (*report.Report, error) {
 		r, after, err := session.Launch(ctx, module, l.call, options)
 		if err == nil && results == nil && len(r.Launches) > 0 && (r.Status == report.StatusOK || r.Status == report.StatusFault) {
@@ -144,7 +144,7 @@ func readNearbySource(file string) ([]byte, error) {
 
 // withoutField drops the name of a field of the HTTP API, which means nothing here.
 func withoutField(err error) error {
-	if mistake, ok := errors.AsType[*buffers.Error](err); ok {
+	if mistake, ok := errors.AsType[*arguments.Error](err); ok {
 		return errors.New(mistake.Message)
 	}
 	return err

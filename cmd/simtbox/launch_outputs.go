@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/simtbox/simtbox/internal/data/buffers"
+	"github.com/simtbox/simtbox/internal/data/arguments"
+	"github.com/simtbox/simtbox/internal/data/formats"
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/terminal"
 )
@@ -18,7 +19,7 @@ type bufferFiles []bufferFile
 type bufferFile struct {
 	destination
 	buffer string
-	encode func(*buffers.Buffer) []byte
+	format formats.Format
 }
 
 func (all *bufferFiles) add(text string) error {
@@ -26,12 +27,12 @@ func (all *bufferFiles) add(text string) error {
 	if !ok || name == "" {
 		return errors.New("want a buffer's name and a file, such as z=z.npy")
 	}
-	format := path
+	ending := path
 	if path == standardOutput {
-		format = ".csv"
+		ending = ".csv"
 	}
-	encode, err := buffers.Encoder(format)
-	*all = append(*all, bufferFile{destination{"--out", path}, name, encode})
+	format, err := formats.OfFile(ending)
+	*all = append(*all, bufferFile{destination{"--out", path}, name, format})
 	return err
 }
 
@@ -43,10 +44,10 @@ func (all bufferFiles) destinations() (destinations []destination) {
 }
 
 // resolve checks that each names a buffer, and spells it as the results will.
-func (all bufferFiles) resolve(kernel *ir.Kernel, args []buffers.Argument) error {
-	names := buffers.Names(&kernel.Kernel, args)
+func (all bufferFiles) resolve(kernel *ir.Kernel, args []arguments.Argument) error {
+	names := arguments.Names(&kernel.Kernel, args)
 	for i, file := range all {
-		if index, ok := buffers.FindParam(&kernel.Kernel, file.buffer); ok {
+		if index, ok := arguments.FindParam(&kernel.Kernel, file.buffer); ok {
 			all[i].buffer = kernel.Params[index].Name
 		}
 		if !slices.Contains(names, all[i].buffer) {
@@ -64,13 +65,13 @@ func listOrNone(names []string) string {
 }
 
 // save shows each buffer in a line, and writes those that were asked for.
-func (all bufferFiles) save(results []*buffers.Buffer) error {
+func (all bufferFiles) save(results []*arguments.Buffer) error {
 	var failures []error
 	for _, buffer := range results {
 		fmt.Fprintln(os.Stderr, terminal.Safe(buffer.Preview()))
 		for _, file := range all {
 			if file.buffer == buffer.Name {
-				failures = append(failures, file.writeBytes(file.encode(buffer)))
+				failures = append(failures, file.writeBytes(file.format.Write(&buffer.Array)))
 			}
 		}
 	}

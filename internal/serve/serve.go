@@ -14,6 +14,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/simtbox/simtbox/internal/confine"
+	"github.com/simtbox/simtbox/internal/data/textfile"
 	"github.com/simtbox/simtbox/internal/serve/api"
 	"github.com/simtbox/simtbox/internal/serve/queue"
 	"github.com/simtbox/simtbox/static"
@@ -147,11 +148,11 @@ func (o *serveOptions) access(address *net.TCPAddr, unconfined error) (api.Acces
 }
 
 func readTokens(path string) (tokens []string, err error) {
-	text, err := os.ReadFile(path)
+	text, err := textfile.Read(path)
 	if err != nil {
 		return nil, err
 	}
-	for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
+	for line := range strings.Lines(text) {
 		if token := strings.TrimSpace(line); token != "" && !strings.HasPrefix(token, "#") {
 			tokens = append(tokens, token)
 		}

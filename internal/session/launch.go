@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/simtbox/simtbox/internal/data/buffers"
+	"github.com/simtbox/simtbox/internal/data/arguments"
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
@@ -20,20 +20,20 @@ type Call struct {
 	Kernel      string
 	Grid, Block machine.Dim3
 	DynShared   uint64
-	Args        []buffers.Argument
+	Args        []arguments.Argument
 }
 
 // Launch runs one kernel on a fresh device, and gives its buffers as they are
-// afterwards. A mistake in the call is a *buffers.Error.
-func Launch(ctx context.Context, module *ir.Module, call Call, options Options) (*report.Report, []*buffers.Buffer, error) {
+// afterwards. A mistake in the call is a *arguments.Error.
+func Launch(ctx context.Context, module *ir.Module, call Call, options Options) (*report.Report, []*arguments.Buffer, error) {
 	kernel, err := FindKernel(module, call.Kernel)
 	if err != nil {
 		return nil, nil, err
 	}
 	room := min(cmp.Or(options.DeviceMemory, wasmrt.MaxMemory), wasmrt.MaxMemory)
-	target := buffers.Target{Description: module.Description, Kernel: &kernel.Kernel, Foreign: module.Foreign, Room: room}
-	bound, err := buffers.Bind(target, call.Args)
-	if _, tooLarge := errors.AsType[*buffers.TooLargeError](err); tooLarge {
+	target := arguments.Target{Description: module.Description, Kernel: &kernel.Kernel, Foreign: module.Foreign, Room: room}
+	bound, err := arguments.Bind(target, call.Args)
+	if _, tooLarge := errors.AsType[*arguments.TooLargeError](err); tooLarge {
 		message := fmt.Sprintf("%v, whose limit is %d bytes", err, room)
 		return report.New(report.Finding{Kind: report.Limit, Severity: report.Error, Message: message}), nil, nil
 	} else if err != nil {
@@ -68,7 +68,7 @@ func Launch(ctx context.Context, module *ir.Module, call Call, options Options) 
 }
 
 // upload puts the module and the buffers on the device.
-func (s *session) upload(module *ir.Module, launch *wasmrt.Launch, bound *buffers.Bound) ([]*machine.Allocation, error) {
+func (s *session) upload(module *ir.Module, launch *wasmrt.Launch, bound *arguments.Bound) ([]*machine.Allocation, error) {
 	var err error
 	if launch.Module, err = s.device.Load(module); err != nil {
 		return nil, err
@@ -85,7 +85,7 @@ func (s *session) upload(module *ir.Module, launch *wasmrt.Launch, bound *buffer
 }
 
 // nameInFindings spares a message from speaking of "byte 8 of 0".
-func nameInFindings(buffer *buffers.Buffer) string {
+func nameInFindings(buffer *arguments.Buffer) string {
 	if _, err := strconv.Atoi(buffer.Name); err == nil {
 		return "arg" + buffer.Name
 	}
@@ -93,7 +93,7 @@ func nameInFindings(buffer *buffers.Buffer) string {
 }
 
 // FindKernel takes a name as C++ writes it, with or without its namespaces, or
-// an export's name. The error is a *buffers.Error.
+// an export's name. The error is a *arguments.Error.
 func FindKernel(module *ir.Module, name string) (*ir.Kernel, error) {
 	compact := func(text string) string { return strings.ReplaceAll(text, " ", "") }
 	for _, matches := range []func(*ir.Kernel) bool{
@@ -111,13 +111,13 @@ func FindKernel(module *ir.Module, name string) (*ir.Kernel, error) {
 			return found[0], nil
 		} else if len(found) > 1 {
 			symbols := listKernels(found, func(k *ir.Kernel) string {
-				return k.Export + " for " + buffers.Prototype(module.Description, &k.Kernel)
+				return k.Export + " for " + arguments.Prototype(module.Description, &k.Kernel)
 			})
-			return nil, &buffers.Error{Field: "kernel", Message: fmt.Sprintf("%q names several kernels; use %s", name, symbols)}
+			return nil, &arguments.Error{Field: "kernel", Message: fmt.Sprintf("%q names several kernels; use %s", name, symbols)}
 		}
 	}
 	known := listKernels(module.Kernels, func(k *ir.Kernel) string { return k.Name })
-	return nil, &buffers.Error{Field: "kernel", Message: fmt.Sprintf("there is no kernel %q; the module has %s", name, cmp.Or(known, "none"))}
+	return nil, &arguments.Error{Field: "kernel", Message: fmt.Sprintf("there is no kernel %q; the module has %s", name, cmp.Or(known, "none"))}
 }
 
 func listKernels(kernels []*ir.Kernel, describe func(*ir.Kernel) string) string {

@@ -6,9 +6,8 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/x448/float16"
-
 	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/data/dtypes"
 )
 
 // maxMembers bounds the members that are listed of one type.
@@ -71,45 +70,31 @@ func (s Scalar) DType() string {
 
 // ParseDType is the reverse of DType.
 func ParseDType(name string) (Scalar, bool) {
-	for _, s := range []Scalar{
-		{hostabi.KindBool, 1}, {hostabi.KindPointer, 4}, {hostabi.KindBfloat, 2},
-		{hostabi.KindFloat, 2}, {hostabi.KindFloat, 4}, {hostabi.KindFloat, 8},
-		{hostabi.KindSigned, 1}, {hostabi.KindSigned, 2}, {hostabi.KindSigned, 4}, {hostabi.KindSigned, 8},
-		{hostabi.KindUnsigned, 1}, {hostabi.KindUnsigned, 2}, {hostabi.KindUnsigned, 4}, {hostabi.KindUnsigned, 8},
-	} {
-		if s.DType() == name {
-			return s, true
-		}
+	if name == string(hostabi.KindPointer) {
+		return Scalar{hostabi.KindPointer, 4}, true
 	}
-	return Scalar{}, false
+	dtype := dtypes.DType(name)
+	return Scalar{dtype.Kind(), uint32(dtype.Size())}, dtype.Size() > 0
 }
 
 // Format prints the low bytes of bits, with the fewest digits that tell them apart.
 func (s Scalar) Format(bits uint64) string {
 	unused := 64 - 8*s.Size
 	bits = bits << unused >> unused
-	switch {
+	switch dtype := dtypes.Of(s.Kind, s.Size); {
 	case s.Kind == hostabi.KindBool:
 		return strconv.FormatBool(bits != 0)
-	case s.Kind == hostabi.KindSigned:
-		return strconv.FormatInt(int64(bits<<unused)>>unused, 10)
-	case s.Kind == hostabi.KindUnsigned:
-		return strconv.FormatUint(bits, 10)
-	case s == Scalar{hostabi.KindFloat, 8}:
-		return formatFloat(math.Float64frombits(bits), 64)
-	case s == Scalar{hostabi.KindFloat, 4}:
-		return formatFloat(float64(math.Float32frombits(uint32(bits))), 32)
-	case s == Scalar{hostabi.KindFloat, 2}:
-		return formatNarrow(float16.Frombits(uint16(bits)).Float32(), func(f float32) bool {
-			return uint64(float16.Fromfloat32(f).Bits()) == bits
-		})
-	case s.Kind == hostabi.KindBfloat:
-		return formatNarrow(math.Float32frombits(uint32(bits<<16)), func(f float32) bool {
-			wide := math.Float32bits(f)
-			return uint64((wide+0x7fff+wide>>16&1)>>16) == bits
-		})
+	case dtype == "":
+		return fmt.Sprintf("%#x", bits)
+	case !dtype.IsFloat():
+		return dtype.Format(bits)
+	case dtype == dtypes.Float64:
+		return formatFloat(dtype.FloatValue(bits), 64)
+	case dtype == dtypes.Float32:
+		return formatFloat(dtype.FloatValue(bits), 32)
+	default:
+		return formatNarrow(dtype, bits)
 	}
-	return fmt.Sprintf("%#x", bits)
 }
 
 func formatFloat(value float64, bitSize int) string {
@@ -119,22 +104,15 @@ func formatFloat(value float64, bitSize int) string {
 	return strconv.FormatFloat(value, 'g', -1, bitSize)
 }
 
-func formatNarrow(value float32, roundsBack func(float32) bool) string {
-	for digits := 1; digits <= 5 && value != float32(int32(value)); digits++ {
-		short, _ := strconv.ParseFloat(strconv.FormatFloat(float64(value), 'g', digits, 32), 32)
-		if roundsBack(float32(short)) {
+func formatNarrow(dtype dtypes.DType, bits uint64) string {
+	value := dtype.FloatValue(bits)
+	for digits := 1; digits <= 5 && value != float64(int32(value)); digits++ {
+		short, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', digits, 32), 32)
+		if dtype.FloatBits(short) == bits {
 			return formatFloat(short, 32)
 		}
 	}
-	return formatFloat(float64(value), 32)
-}
-
-// Bits reads up to 8 little-endian bytes.
-func Bits(data []byte) (bits uint64) {
-	for i, b := range data[:min(len(data), 8)] {
-		bits |= uint64(b) << (8 * i)
-	}
-	return bits
+	return formatFloat(value, 32)
 }
 
 // Shape gives the dimensions of an array type, outermost first.

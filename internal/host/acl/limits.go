@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/data/textfile"
 	"github.com/simtbox/simtbox/wasmrt"
 )
 
@@ -44,7 +45,7 @@ func (l *limits) set(limit, value uint64) error {
 // parseLimits reads the file of aclInit.
 func parseLimits(text []byte) (limits, error) {
 	l := defaultLimits
-	if text = bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\ufeff"))); len(text) == 0 {
+	if text = bytes.TrimSpace(textfile.ToUTF8(text)); len(text) == 0 {
 		return l, nil
 	}
 	var file struct {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/simtbox/simtbox/internal/data/buffers"
+	"github.com/simtbox/simtbox/internal/data/arguments"
 	"github.com/simtbox/simtbox/internal/serve/queue"
 	"github.com/simtbox/simtbox/internal/session"
 )
@@ -90,8 +90,8 @@ func (s *Server) readLaunch(c echo.Context, u *upload) (*queue.Job, error) {
 	request.Grid, request.Block = f.shape("grid"), f.shape("block")
 	request.DynUbufSize, _ = f.number("dyn_ubuf_size")
 	if f.read("args", &request.KernelArgs, "a list of numbers, buffers and structs") && len(body) <= earlyCheckSize {
-		_, err := buffers.ParseJSON(request.KernelArgs)
-		if wrong, ok := errors.AsType[*buffers.Error](err); ok {
+		_, err := arguments.ParseJSON(request.KernelArgs)
+		if wrong, ok := errors.AsType[*arguments.Error](err); ok {
 			f.fail(wrong.Field, "%s", wrong.Message)
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"net/http"
 
-	"github.com/simtbox/simtbox/internal/data/buffers"
+	"github.com/simtbox/simtbox/internal/data/arguments"
 	"github.com/simtbox/simtbox/internal/report"
 )
 
@@ -35,8 +35,8 @@ func Answer(status report.Status, value any) Result {
 type Report struct {
 	ID string `json:"id"`
 	*report.Report
-	Outputs map[string][]byte `json:"outputs,omitzero"`
-	Buffers []*buffers.Buffer `json:"buffers,omitzero"`
+	Outputs map[string][]byte   `json:"outputs,omitzero"`
+	Buffers []*arguments.Buffer `json:"buffers,omitzero"`
 }
 
 // ModuleReport is the answer to a module. It has an id if the module was stored.
@@ -49,11 +49,11 @@ type ModuleReport struct {
 
 // Kernel is a kernel as clients see it.
 type Kernel struct {
-	Name       string          `json:"name"`
-	Params     []buffers.Param `json:"params"`
-	MaxThreads uint32          `json:"max_threads,omitempty"`
-	File       string          `json:"file,omitempty"`
-	Line       int             `json:"line,omitempty"`
+	Name       string            `json:"name"`
+	Params     []arguments.Param `json:"params"`
+	MaxThreads uint32            `json:"max_threads,omitempty"`
+	File       string            `json:"file,omitempty"`
+	Line       int               `json:"line,omitempty"`
 }
 
 // Ended is the result of a job that was cut short, from what is known of it.
@@ -63,7 +63,7 @@ func (j *Job) Ended(known *report.Report) Result {
 	case KindRun:
 		return Answer(known.Status, Report{ID: j.ID, Report: known, Outputs: map[string][]byte{}})
 	case KindLaunch:
-		return Answer(known.Status, Report{ID: j.ID, Report: known, Buffers: []*buffers.Buffer{}})
+		return Answer(known.Status, Report{ID: j.ID, Report: known, Buffers: []*arguments.Buffer{}})
 	case KindModule:
 		return Answer(known.Status, ModuleReport{Status: known.Status, Kernels: []Kernel{}, Findings: known.Findings})
 	}

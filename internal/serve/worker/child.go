@@ -13,7 +13,7 @@ import (
 	"syscall"
 
 	"github.com/simtbox/simtbox/internal/confine"
-	"github.com/simtbox/simtbox/internal/data/buffers"
+	"github.com/simtbox/simtbox/internal/data/arguments"
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/serve/queue"
 	"github.com/simtbox/simtbox/internal/toolchain"
@@ -60,7 +60,7 @@ type child struct {
 }
 
 func problemOf(err error) *queue.Problem {
-	if wrong, ok := errors.AsType[*buffers.Error](err); ok {
+	if wrong, ok := errors.AsType[*arguments.Error](err); ok {
 		return queue.Invalid(wrong.Field, "%s", wrong.Message)
 	} else if wrong, ok := errors.AsType[*toolchain.RequestError](err); ok {
 		return queue.Invalid(wrong.Field, "%s", wrong.Problem)

@@ -4,7 +4,7 @@ import (
 	"net/http"
 
 	"github.com/simtbox/simtbox/internal/confine"
-	"github.com/simtbox/simtbox/internal/data/buffers"
+	"github.com/simtbox/simtbox/internal/data/arguments"
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/serve/queue"
 )
@@ -20,7 +20,7 @@ func (c *child) answerRun(answer queue.Report) (result queue.Result, err error) 
 			return queue.Result{}, err
 		}
 	} else if answer.Buffers == nil {
-		answer.Buffers = []*buffers.Buffer{}
+		answer.Buffers = []*arguments.Buffer{}
 	}
 	limit := c.Job.Limits.Answer
 	if leastSize(answer) <= limit {

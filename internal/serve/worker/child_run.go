@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/simtbox/simtbox/internal/data/buffers"
+	"github.com/simtbox/simtbox/internal/data/arguments"
 	"github.com/simtbox/simtbox/internal/host/tape"
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/report"
@@ -51,7 +51,7 @@ func (c *child) describe() (queue.Result, error) {
 	answer := queue.ModuleReport{ID: c.Job.ID, Status: report.StatusOK, Kernels: []queue.Kernel{}, Findings: session.Compiled(&c.Program).Findings}
 	for _, k := range module.Kernels {
 		answer.Kernels = append(answer.Kernels, queue.Kernel{
-			Name: k.Name, Params: buffers.Signature(module.Description, &k.Kernel), MaxThreads: k.MaxThreads, File: k.File, Line: k.Line,
+			Name: k.Name, Params: arguments.Signature(module.Description, &k.Kernel), MaxThreads: k.MaxThreads, File: k.File, Line: k.Line,
 		})
 	}
 	return c.answerQuery(answer, nil)
@@ -86,7 +86,7 @@ func (c *child) subject() (subject, error) {
 	module, err := c.load()
 	return func(ctx context.Context, options session.Options) (answer queue.Report, err error) {
 		call := session.Call{Kernel: request.Kernel, Grid: request.Grid, Block: request.Block, DynShared: request.DynUbufSize}
-		if call.Args, err = buffers.ParseJSON(request.KernelArgs); err == nil {
+		if call.Args, err = arguments.ParseJSON(request.KernelArgs); err == nil {
 			answer.Report, answer.Buffers, err = session.Launch(ctx, module, call, options)
 		}
 		return answer, err

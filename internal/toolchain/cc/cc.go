@@ -18,10 +18,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/simtbox/simtbox/internal/data/textfile"
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/terminal"
 	"github.com/simtbox/simtbox/internal/toolchain"
-	"github.com/simtbox/simtbox/internal/toolchain/source"
 	"github.com/simtbox/simtbox/internal/version"
 )
 
@@ -270,7 +270,7 @@ func (d *driver) link(ctx context.Context) error {
 func (d *driver) show(findings []report.Finding) (text string) {
 	collector := report.NewCollector(func(name string) ([]byte, error) {
 		saved, err := os.ReadFile(name)
-		return []byte(source.Decode(saved)), err
+		return []byte(textfile.Decode(saved)), err
 	}, nil)
 	for _, finding := range findings {
 		collector.Add(finding)

@@ -9,6 +9,7 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/simtbox/simtbox/internal/data/textfile"
 	"github.com/simtbox/simtbox/internal/report"
 )
 
@@ -37,7 +38,7 @@ type edit struct {
 }
 
 func newFile(name string, saved []byte) *File {
-	f := &File{Name: name, Text: Decode(saved), lineStarts: []int{0}}
+	f := &File{Name: name, Text: textfile.Decode(saved), lineStarts: []int{0}}
 	f.Changed, f.tokens = f.Text != string(saved), lex(f.Text)
 	for i := range len(f.Text) {
 		if f.Text[i] == '\n' {

@@ -6,12 +6,6 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
-
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/simplifiedchinese"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
 )
 
 // In the wanted text, _ at the place of a __ubuf__ stands for its blanks.
@@ -75,36 +69,6 @@ func TestColumnsAreTheUsers(t *testing.T) {
 	for word, want := range map[string]int{"int": 10, "*p": 20, "u ": 24, "here": 27} {
 		if got := file.Column(2, strings.Index(line, word)+1); got != want {
 			t.Errorf("%s is at column %d, want %d", word, got, want)
-		}
-	}
-}
-
-func TestDecode(t *testing.T) {
-	// In GBK the first of these ends in a backslash, and the last is valid UTF-8.
-	const chinese, western = "// 计算向量的和，昞\nputs(\"结果正确\");\n// 为\n", "// größer\nputs(\"café\\n\");\n"
-	encode := func(e encoding.Encoding, text string) string {
-		saved, err := e.NewEncoder().String(text)
-		if err != nil {
-			t.Fatal(err)
-		}
-		return saved
-	}
-	windows := strings.ReplaceAll(chinese, "\n", "\r\n")
-	for name, c := range map[string][2]string{
-		"UTF-8":           {chinese, chinese},
-		"mark and CRLF":   {"\ufeff" + windows + "\x1a", chinese},
-		"CR":              {strings.ReplaceAll(chinese, "\n", "\r"), chinese},
-		"joined files":    {"\ufeff" + chinese + "\ufeff" + chinese, chinese + chinese},
-		"UTF-16":          {encode(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), windows), chinese},
-		"UTF-16BE":        {encode(unicode.UTF16(unicode.BigEndian, unicode.UseBOM), windows), chinese},
-		"UTF-16 unmarked": {encode(unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), chinese), chinese},
-		"UTF-32":          {encode(utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), chinese), chinese},
-		"GBK":             {encode(simplifiedchinese.GBK, windows), chinese},
-		"GBK and UTF-8":   {encode(simplifiedchinese.GBK, chinese) + "// 第二段\n", chinese + "// 第二段\n"},
-		"Windows-1252":    {encode(charmap.Windows1252, western), western},
-	} {
-		if got := Decode([]byte(c[0])); got != c[1] {
-			t.Errorf("%s: got %q", name, got)
 		}
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/simtbox/simtbox/internal/data/buffers"
+	"github.com/simtbox/simtbox/internal/data/arguments"
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
@@ -48,8 +48,8 @@ func profiled(t *testing.T, options session.Options, patterns []pattern) []*repo
 		t.Fatal(err)
 	}
 	options.Mode = session.ModeProfile
-	buffer, zero := buffers.Zeros("", 1<<18), buffers.Number("0")
-	args := []buffers.Argument{buffer, buffer, buffer, buffer, buffers.Number("1000"), buffers.Struct{"fields": slices.Repeat(buffers.List{zero}, 6)}}
+	buffer, zero := arguments.Zeros("", 1<<18), arguments.Number("0")
+	args := []arguments.Argument{buffer, buffer, buffer, buffer, arguments.Number("1000"), arguments.Struct{"fields": slices.Repeat(arguments.List{zero}, 6)}}
 	var reports []*report.Report
 	for i, p := range patterns {
 		call := session.Call{Kernel: fmt.Sprint("k", i), Grid: p.grid, Block: p.block, Args: args}

@@ -12,7 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/simtbox/simtbox/internal/data/buffers"
+	"github.com/simtbox/simtbox/internal/data/arguments"
+	"github.com/simtbox/simtbox/internal/data/dtypes"
 	"github.com/simtbox/simtbox/internal/data/values"
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/ir"
@@ -162,7 +163,7 @@ func compareEnd(t *testing.T, rerun replay.Rerun, end *ending) {
 			continue
 		}
 		for offset, got := range state[i] {
-			if want := scalar.Format(values.Bits(end.at(o, offset))); got != want {
+			if want := scalar.Format(dtypes.Bits(end.at(o, offset))); got != want {
 				t.Fatalf("launch %d, block %v: %s has %s at byte %d, and the plain run %s", end.launch, end.block, o.Name, got, offset, want)
 			}
 			compared++
@@ -218,7 +219,7 @@ func TestModuleWithoutSourceHasSteps(t *testing.T) {
 	if err := errors.Join(err, assembling, loading); err != nil {
 		t.Fatal(err)
 	}
-	call := session.Call{Kernel: "fill", Grid: machine.Dim3{1, 1, 1}, Block: machine.Dim3{2, 1, 1}, Args: []buffers.Argument{buffers.Zeros(buffers.Float32, 2)}}
+	call := session.Call{Kernel: "fill", Grid: machine.Dim3{1, 1, 1}, Block: machine.Dim3{2, 1, 1}, Args: []arguments.Argument{arguments.Zeros(dtypes.Float32, 2)}}
 	subject := session.Subject{Run: func(ctx context.Context, options session.Options) (*report.Report, error) {
 		result, _, err := session.Launch(ctx, module, call, options)
 		return result, err

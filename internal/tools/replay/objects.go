@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/data/dtypes"
 	"github.com/simtbox/simtbox/internal/data/values"
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/wasm"
@@ -207,7 +208,7 @@ func (all *objects) readInitial(o *object) {
 	}
 	data, ok := all.block.Execution.Memory.Slice(o.base(all.block.Warps[0], 0), uint64(o.size))
 	for i := uint32(0); ok && i < o.Length; i++ {
-		o.Initial = append(o.Initial, values.ScalarOf(o.members[0].Type).Format(values.Bits(data[i*o.ElementSize:])))
+		o.Initial = append(o.Initial, values.ScalarOf(o.members[0].Type).Format(dtypes.Bits(data[i*o.ElementSize:])))
 	}
 	all.initials += len(o.Initial)
 }

@@ -1,7 +1,7 @@
 package search
 
 import (
-	"github.com/simtbox/simtbox/internal/data/values"
+	"github.com/simtbox/simtbox/internal/data/dtypes"
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
@@ -107,7 +107,7 @@ func (s *effects) weigh(w *interp.Warp, a *interp.Access, sign uint64) {
 func weight(address uint32, data []byte) (sum uint64) {
 	for len(data) > 0 {
 		size := min(len(data), int(4-address%4))
-		sum += values.Bits(data[:size]) << (8 * (address % 4)) * (interp.Mix(uint64(address/4)) | 1)
+		sum += dtypes.Bits(data[:size]) << (8 * (address % 4)) * (interp.Mix(uint64(address/4)) | 1)
 		address, data = address+uint32(size), data[size:]
 	}
 	return sum

@@ -1,4 +1,4 @@
-package buffers
+package formats
 
 import (
 	"bytes"
@@ -10,10 +10,13 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/simtbox/simtbox/internal/data/dtypes"
+	"github.com/simtbox/simtbox/internal/data/textfile"
 	"github.com/simtbox/simtbox/internal/lazy"
 )
 
-const npyMagic = "\x93NUMPY"
+// The header is read here and not by a library, since npyio refuses version 3 and panics on a damaged one.
+const npyMagic, zipMagic = "\x93NUMPY", "PK\x03\x04"
 
 var (
 	npyDescr   = lazy.Pattern(`['"]descr['"]\s*:\s*['"]([<>|=]?)([^'"]*)['"]`)
@@ -21,27 +24,29 @@ var (
 	npyShape   = lazy.Pattern(`['"]shape['"]\s*:\s*\(([^)]*)\)`)
 )
 
+// ErrOtherKind refuses to make integers of floats, or floats of integers, unless that was Stated.
+var ErrOtherKind = errors.New("but the kernel takes")
+
 // readNPY reads a NumPy array as the parameter's type. It converts floats to
 // floats and integers to integers, and one to the other only on request.
-func readNPY(file []byte, e element) (*Buffer, error) {
-	buffer, err := decodeNPY(file)
-	if err != nil || buffer.Type == e.dtype || e.untyped && !e.stated {
-		return buffer, err
+func readNPY(file []byte, want Want) (*Array, error) {
+	array, err := decodeNPY(file)
+	if err != nil || array.Type == want.Type || want.Untyped && !want.Stated {
+		return array, err
 	}
-	if !e.stated && buffer.Type.isFloat() != e.dtype.isFloat() {
-		return nil, fmt.Errorf("it holds %s, but the kernel takes %s; write %s: before the file's name to convert the values",
-			buffer.Type, e.dtype, e.dtype)
+	if !want.Stated && array.Type.IsFloat() != want.Type.IsFloat() {
+		return nil, fmt.Errorf("it holds %s, %w %s", array.Type, ErrOtherKind, want.Type)
 	}
-	if uint64(buffer.Len())*uint64(e.dtype.Size()) > e.room {
-		return nil, &TooLargeError{}
+	if uint64(array.Len())*uint64(want.Type.Size()) > want.Room {
+		return nil, ErrTooLarge
 	}
-	buffer.Remark = fmt.Sprintf("converted from %s", buffer.Type)
-	buffer.Data, err = convert(buffer.Data, buffer.Type, e.dtype)
-	buffer.Type = e.dtype
-	return buffer, err
+	array.Remark = fmt.Sprintf("converted from %s", array.Type)
+	array.Data, err = dtypes.Convert(array.Data, array.Type, want.Type)
+	array.Type = want.Type
+	return array, err
 }
 
-func decodeNPY(file []byte) (*Buffer, error) {
+func decodeNPY(file []byte) (*Array, error) {
 	header, data, err := splitNPY(file)
 	if err != nil {
 		return nil, err
@@ -53,32 +58,36 @@ func decodeNPY(file []byte) (*Buffer, error) {
 	if descr == nil {
 		return nil, errors.New("it holds records; save array.view(numpy.uint8) to pass their bytes")
 	}
-	info := findDType(func(info dtypeInfo) bool { return info.npy == string(descr[2]) })
-	if info.name == "" {
-		return nil, fmt.Errorf("its elements, of NumPy type %s, are not integers or real floats", quote(string(descr[2])))
+	dtype := dtypes.OfNPYCode(string(descr[2]))
+	if dtype == "" {
+		return nil, fmt.Errorf("its elements, of NumPy type %s, are not integers or real floats", textfile.Quote(string(descr[2])))
 	}
 	shape, count, err := parseShape(string(shapeText[1]))
 	if err != nil {
 		return nil, err
 	}
-	if count*info.size != len(data) {
-		return nil, fmt.Errorf("its header promises %d bytes of data, but it has %d", count*info.size, len(data))
+	if size := count * dtype.Size(); size < len(data) && bytes.HasPrefix(data[size:], []byte(npyMagic)) {
+		return nil, errors.New("it holds several arrays, one after another; save each to a file of its own")
+	} else if size != len(data) {
+		return nil, fmt.Errorf("its header promises %d bytes of data, but it has %d", count*dtype.Size(), len(data))
 	}
 	if string(descr[1]) == ">" {
 		data = bytes.Clone(data)
-		for element := range slices.Chunk(data, info.size) {
+		for element := range slices.Chunk(data, dtype.Size()) {
 			slices.Reverse(element)
 		}
 	}
 	if string(fortran[1]) == "True" {
-		data = toRowMajor(data, shape, info.size)
+		data = toRowMajor(data, shape, dtype.Size())
 	}
-	return &Buffer{Type: info.name, Data: data, Shape: shape}, nil
+	return &Array{Type: dtype, Data: data, Shape: shape}, nil
 }
 
 func splitNPY(file []byte) (header, data []byte, err error) {
 	rest, ok := bytes.CutPrefix(file, []byte(npyMagic))
-	if !ok {
+	if bytes.HasPrefix(file, []byte(zipMagic)) {
+		return nil, nil, errors.New("it is an archive, as numpy.savez writes; save one array with numpy.save")
+	} else if !ok {
 		return nil, nil, errors.New("it is not a NumPy .npy file; name a file of raw elements .bin")
 	}
 	truncated := errors.New("it ends within its .npy header")
@@ -106,7 +115,7 @@ func parseShape(text string) (shape []int, count int, err error) {
 	for _, field := range strings.Fields(strings.NewReplacer(",", " ", "L", "").Replace(text)) {
 		extent, err := strconv.Atoi(field)
 		if err != nil || extent < 0 || extent > 0 && count > maxCount/extent || len(shape) == maxDimensions {
-			return nil, 0, fmt.Errorf("its shape, %s, is not that of an array", quote(text))
+			return nil, 0, fmt.Errorf("its shape, %s, is not that of an array", textfile.Quote(text))
 		}
 		shape, count = append(shape, extent), count*extent
 	}
@@ -132,24 +141,24 @@ func toRowMajor(data []byte, shape []int, size int) []byte {
 	return ordered
 }
 
-func encodeNPY(b *Buffer) []byte {
-	dtype, data := b.Type, b.Data
-	if dtype == Bfloat16 {
+func writeNPY(a *Array) []byte {
+	dtype, data := a.Type, a.Data
+	if dtype == dtypes.Bfloat16 {
 		// NumPy has no bfloat16, and float32 holds each one exactly.
-		dtype, data = Float32, make([]byte, 2*len(data))
-		for i := range b.Len() {
-			copy(data[4*i+2:], b.Data[2*i:2*i+2])
+		dtype, data = dtypes.Float32, make([]byte, 2*len(data))
+		for i := range a.Len() {
+			copy(data[4*i+2:], a.Data[2*i:2*i+2])
 		}
 	}
-	shape := fmt.Sprintf("%d,", b.Len())
-	if b.Shape != nil {
-		shape = strings.ReplaceAll(strings.Trim(fmt.Sprint(b.Shape), "[]"), " ", ", ")
+	shape := fmt.Sprintf("%d,", a.Len())
+	if a.Shape != nil {
+		shape = strings.ReplaceAll(strings.Trim(fmt.Sprint(a.Shape), "[]"), " ", ", ")
 	}
 	order := "<"
 	if dtype.Size() == 1 {
 		order = "|"
 	}
-	header := fmt.Sprintf("{'descr': '%s%s', 'fortran_order': False, 'shape': (%s), }", order, dtype.info().npy, shape)
+	header := fmt.Sprintf("{'descr': '%s%s', 'fortran_order': False, 'shape': (%s), }", order, dtype.NPYCode(), shape)
 	const preamble, alignment = len(npyMagic) + 4, 64
 	header += strings.Repeat(" ", alignment-1-(preamble+len(header))%alignment) + "\n"
 	file := binary.LittleEndian.AppendUint16([]byte(npyMagic+"\x01\x00"), uint16(len(header)))

@@ -1,4 +1,4 @@
-package buffers
+package arguments
 
 import (
 	"bytes"
@@ -6,9 +6,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
-	"strconv"
+
+	"github.com/simtbox/simtbox/internal/data/dtypes"
+	"github.com/simtbox/simtbox/internal/data/formats"
+	"github.com/simtbox/simtbox/internal/data/textfile"
 )
 
 // ParseJSON reads the "args" of a launch request. A mistake is an *Error.
@@ -33,39 +35,32 @@ func parseJSON(field string, raw json.RawMessage, depth int) (Argument, error) {
 		return nil, &Error{field, fmt.Sprintf("values nest more than %d deep", maxTypeDepth)}
 	}
 	var items []json.RawMessage
-	var members map[string]json.RawMessage
 	switch {
 	case bytes.HasPrefix(raw, []byte("[")) && json.Unmarshal(raw, &items) == nil:
 		return parseJSONList(field, items, depth)
-	case bytes.HasPrefix(raw, []byte("{")) && json.Unmarshal(raw, &members) == nil:
+	case bytes.HasPrefix(raw, []byte("{")):
+		members, err := formats.JSONMembers(raw)
+		if err != nil {
+			return nil, &Error{field, err.Error()}
+		}
 		if fields, ok := members["fields"]; ok && len(members) == 1 {
 			return parseJSONStruct(field+".fields", fields, depth)
 		}
 		return parseJSONBuffer(field, members)
 	}
-	if text := jsonNumber(raw); isNumber(text) {
+	if text := formats.Unquoted(raw); dtypes.IsNumber(text) {
 		return Number(text), nil
 	}
-	return nil, &Error{field, quote(string(raw)) + " is not a number, a buffer or a struct"}
-}
-
-// jsonNumber gives the text of a number that may be in a string.
-func jsonNumber(raw []byte) string {
-	var text string
-	if bytes.HasPrefix(raw, []byte(`"`)) && json.Unmarshal(raw, &text) == nil {
-		return text
-	}
-	return string(raw)
+	return nil, &Error{field, textfile.Quote(string(raw)) + " is not a number, a buffer or a struct"}
 }
 
 func parseJSONStruct(field string, raw json.RawMessage, depth int) (Argument, error) {
-	var members map[string]json.RawMessage
-	if json.Unmarshal(raw, &members) != nil {
-		return nil, &Error{field, "must be an object with a value for each field"}
+	members, err := formats.JSONMembers(raw)
+	if err != nil {
+		return nil, &Error{field, err.Error()}
 	}
 	fields := Struct{}
 	for _, name := range slices.Sorted(maps.Keys(members)) {
-		var err error
 		if fields[name], err = parseJSON(field+"."+name, members[name], depth+1); err != nil {
 			return nil, err
 		}
@@ -74,10 +69,10 @@ func parseJSONStruct(field string, raw json.RawMessage, depth int) (Argument, er
 }
 
 func parseJSONBuffer(field string, members map[string]json.RawMessage) (Argument, error) {
-	var dtype DType
+	var dtype dtypes.DType
 	if name, ok := members["dtype"]; ok {
 		var err error
-		if dtype, err = ParseDType(jsonNumber(name)); err != nil {
+		if dtype, err = dtypes.Parse(formats.Unquoted(name)); err != nil {
 			return nil, &Error{field + ".dtype", err.Error()}
 		}
 	}
@@ -92,7 +87,7 @@ func parseJSONBuffer(field string, members map[string]json.RawMessage) (Argument
 			return jsonBase64(field+".base64", dtype, raw)
 		}
 		if raw, ok := members["length"]; ok {
-			count, err := Uint64.parseInteger(jsonNumber(raw))
+			count, err := dtypes.Uint64.ParseInteger(formats.Unquoted(raw))
 			if err != nil {
 				return nil, &Error{field + ".length", err.Error()}
 			}
@@ -102,7 +97,7 @@ func parseJSONBuffer(field string, members map[string]json.RawMessage) (Argument
 	return nil, &Error{field, `a buffer has "dtype" and exactly one of "values", "base64" and "length"; a struct has only "fields"`}
 }
 
-func jsonBase64(field string, dtype DType, raw json.RawMessage) (Argument, error) {
+func jsonBase64(field string, dtype dtypes.DType, raw json.RawMessage) (Argument, error) {
 	var text *string
 	if json.Unmarshal(raw, &text) != nil || text == nil {
 		return nil, &Error{field, "must be a string"}
@@ -114,36 +109,16 @@ func jsonBase64(field string, dtype DType, raw json.RawMessage) (Argument, error
 	return Bytes(dtype, data), nil
 }
 
-func jsonValues(field string, dtype DType, raw json.RawMessage) (Argument, error) {
+func jsonValues(field string, dtype dtypes.DType, raw json.RawMessage) (Argument, error) {
 	if !bytes.HasPrefix(raw, []byte("[")) {
 		return nil, &Error{field, "must be a list of numbers"}
 	}
-	return Source{Type: dtype, read: func(e element) (*Buffer, error) {
-		if e.dtype == "" {
-			return nil, errNeedsType
-		}
-		return readJSONValues(raw, e.dtype)
+	return Source{Type: dtype, read: func(e element) (*formats.Array, error) {
+		return formats.ReadJSONValues(raw, e.Type)
 	}}, nil
 }
 
-func readJSONValues(raw json.RawMessage, dtype DType) (*Buffer, error) {
-	decoder := json.NewDecoder(bytes.NewReader(raw))
-	buffer := &Buffer{Type: dtype}
-	_, err := decoder.Token()
-	var value json.RawMessage
-	for i := 0; err == nil && decoder.More(); i++ {
-		if err = decoder.Decode(&value); err == nil {
-			buffer.Data, err = dtype.appendNumber(buffer.Data, jsonNumber(value))
-		}
-		if err != nil {
-			return nil, &Error{fmt.Sprintf("values[%d]", i), err.Error()}
-		}
-	}
-	return buffer, err
-}
-
-// MarshalJSON writes the buffer in base64 if it came so, and otherwise as
-// values. Those that a JSON reader's float64 would change are strings.
+// MarshalJSON writes the buffer in base64 if it came so, and otherwise as values.
 func (b *Buffer) MarshalJSON() ([]byte, error) {
 	name, err := json.Marshal(b.Name)
 	if err != nil {
@@ -154,32 +129,5 @@ func (b *Buffer) MarshalJSON() ([]byte, error) {
 		out = base64.StdEncoding.AppendEncode(append(out, `"base64":"`...), b.Data)
 		return append(out, `"}`...), nil
 	}
-	out = append(out, `"values":[`...)
-	for i := range b.Len() {
-		if i > 0 {
-			out = append(out, ',')
-		}
-		out = b.Type.appendJSON(out, b.Type.bitsAt(b.Data, i))
-	}
-	return append(out, "]}"...), nil
-}
-
-func (t DType) appendJSON(out []byte, bits uint64) []byte {
-	const exact = 1 << 53
-	var needsString bool
-	switch {
-	case t == Bool:
-		return strconv.AppendBool(out, bits != 0)
-	case t == Int64:
-		needsString = int64(bits) >= exact || int64(bits) <= -exact
-	case t == Uint64:
-		needsString = bits >= exact
-	case t.isFloat():
-		value := t.floatValue(bits)
-		needsString = math.IsNaN(value) || math.IsInf(value, 0)
-	}
-	if needsString {
-		return strconv.AppendQuote(out, t.format(bits))
-	}
-	return append(out, t.format(bits)...)
+	return append(formats.AppendJSONValues(append(out, `"values":`...), &b.Array), '}'), nil
 }

@@ -1,9 +1,11 @@
-package buffers
+package arguments
 
 import (
 	"encoding/hex"
 	"reflect"
 	"testing"
+
+	"github.com/simtbox/simtbox/internal/data/dtypes"
 )
 
 func bindAssignments(target Target, assignments ...string) (*Bound, error) {
@@ -32,8 +34,8 @@ func TestFieldsAreAssignedByName(t *testing.T) {
 
 func TestSignatureListsFields(t *testing.T) {
 	want := []Param{{Name: "p", Type: "Table", Fields: []Param{
-		{Name: "shape", Type: "int[2]", DType: Int32, Length: 2},
-		{Name: "rows", Type: "float*", Buffer: true, DType: Float32},
+		{Name: "shape", Type: "int[2]", DType: dtypes.Int32, Length: 2},
+		{Name: "rows", Type: "float*", Buffer: true, DType: dtypes.Float32},
 	}}}
 	if got := Signature(description, target(typeTable).Kernel); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v", got)

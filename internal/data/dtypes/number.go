@@ -1,4 +1,4 @@
-package buffers
+package dtypes
 
 import (
 	"errors"
@@ -11,13 +11,15 @@ import (
 	"github.com/x448/float16"
 
 	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/data/bfloat16"
+	"github.com/simtbox/simtbox/internal/data/textfile"
 )
 
-// appendNumber adds one element to data. Floats are rounded to nearest; a
+// AppendNumber adds one element to data. Floats are rounded to nearest; a
 // number that the type cannot hold is an error.
-func (t DType) appendNumber(data []byte, text string) ([]byte, error) {
-	parse := t.parseInteger
-	if t.isFloat() {
+func (t DType) AppendNumber(data []byte, text string) ([]byte, error) {
+	parse := t.ParseInteger
+	if t.IsFloat() {
 		parse = t.parseFloat
 	}
 	bits, err := parse(text)
@@ -30,7 +32,8 @@ func (t DType) appendNumber(data []byte, text string) ([]byte, error) {
 	return data, nil
 }
 
-func (t DType) parseInteger(text string) (uint64, error) {
+// ParseInteger gives the bits of a whole number, unless the type cannot hold it.
+func (t DType) ParseInteger(text string) (uint64, error) {
 	value, err := exactInteger(text)
 	if err != nil {
 		return 0, err
@@ -42,7 +45,7 @@ func (t DType) parseInteger(text string) (uint64, error) {
 	case value.IsInt64() && value.Sign() < 0 && value.Int64() >= lowest:
 		return uint64(value.Int64()), nil
 	}
-	return 0, fmt.Errorf("%s does not fit %s, which holds %d to %d", quote(text), t, lowest, highest)
+	return 0, fmt.Errorf("%s does not fit %s, which holds %d to %d", textfile.Quote(text), t, lowest, highest)
 }
 
 func (t DType) integerRange() (lowest int64, highest uint64) {
@@ -69,12 +72,12 @@ func exactInteger(text string) (*big.Int, error) {
 	case "false":
 		return big.NewInt(0), nil
 	}
-	if !isNumber(text) {
-		return nil, fmt.Errorf("%s is not a number", quote(text))
+	if !IsNumber(text) {
+		return nil, fmt.Errorf("%s is not a number", textfile.Quote(text))
 	}
 	value, ok := exactValue(text)
 	if !ok || !value.IsInt() {
-		return nil, fmt.Errorf("%s is not a whole number of at most 64 bits", quote(text))
+		return nil, fmt.Errorf("%s is not a whole number of at most 64 bits", textfile.Quote(text))
 	}
 	return value.Num(), nil
 }
@@ -111,7 +114,8 @@ func readFloat(text string, bitSize int) (float64, error) {
 	return strconv.ParseFloat(text+"p0", bitSize)
 }
 
-func isNumber(text string) bool {
+// IsNumber reports whether text is a number of some type.
+func IsNumber(text string) bool {
 	_, err := readFloat(text, 64)
 	return !errors.Is(err, strconv.ErrSyntax) || strings.EqualFold(text, "true") || strings.EqualFold(text, "false")
 }
@@ -123,25 +127,22 @@ func (t DType) parseFloat(text string) (uint64, error) {
 	}
 	value, err := readFloat(text, bitSize)
 	if errors.Is(err, strconv.ErrSyntax) {
-		return 0, fmt.Errorf("%s is not a number", quote(text))
+		return 0, fmt.Errorf("%s is not a number", textfile.Quote(text))
 	}
-	bits := t.floatBits(value)
-	if err != nil || math.IsInf(t.floatValue(bits), 0) && !math.IsInf(value, 0) {
-		return 0, fmt.Errorf("%s is too large for %s", quote(text), t)
+	bits := t.FloatBits(value)
+	if err != nil || math.IsInf(t.FloatValue(bits), 0) && !math.IsInf(value, 0) {
+		return 0, fmt.Errorf("%s is too large for %s", textfile.Quote(text), t)
 	}
 	return bits, nil
 }
 
-func (t DType) floatBits(value float64) uint64 {
+// FloatBits rounds to the nearest value of a float type.
+func (t DType) FloatBits(value float64) uint64 {
 	switch t {
 	case Float16:
 		return uint64(float16.Fromfloat32(roundToOdd(value)).Bits())
 	case Bfloat16:
-		bits := math.Float32bits(roundToOdd(value))
-		if !math.IsNaN(value) {
-			bits += 0x7fff + bits>>16&1
-		}
-		return uint64(bits >> 16)
+		return uint64(bfloat16.FromFloat32(roundToOdd(value)))
 	case Float32:
 		return uint64(math.Float32bits(float32(value)))
 	default:
@@ -162,12 +163,13 @@ func roundToOdd(value float64) float32 {
 	return math.Float32frombits(bits | 1)
 }
 
-func (t DType) floatValue(bits uint64) float64 {
+// FloatValue is the reverse of FloatBits.
+func (t DType) FloatValue(bits uint64) float64 {
 	switch t {
 	case Float16:
 		return float64(float16.Frombits(uint16(bits)).Float32())
 	case Bfloat16:
-		return float64(math.Float32frombits(uint32(bits) << 16))
+		return float64(bfloat16.ToFloat32(uint16(bits)))
 	case Float32:
 		return float64(math.Float32frombits(uint32(bits)))
 	default:
@@ -175,22 +177,27 @@ func (t DType) floatValue(bits uint64) float64 {
 	}
 }
 
-// bitsAt reads element i of data.
-func (t DType) bitsAt(data []byte, i int) uint64 {
-	size, bits := t.Size(), uint64(0)
-	for place, b := range data[i*size : (i+1)*size] {
-		bits |= uint64(b) << (8 * place)
+// BitsAt reads element i of data.
+func (t DType) BitsAt(data []byte, i int) uint64 {
+	size := t.Size()
+	return Bits(data[i*size : (i+1)*size])
+}
+
+// Bits reads up to 8 little-endian bytes.
+func Bits(data []byte) (bits uint64) {
+	for i, b := range data[:min(len(data), 8)] {
+		bits |= uint64(b) << (8 * i)
 	}
 	return bits
 }
 
-// format writes an element so that it reads back the same.
-func (t DType) format(bits uint64) string {
+// Format writes an element so that it reads back the same.
+func (t DType) Format(bits uint64) string {
 	switch info := t.info(); {
 	case t == Float64:
-		return formatFloat(t.floatValue(bits), 64)
-	case t.isFloat():
-		return formatFloat(t.floatValue(bits), 32)
+		return formatFloat(t.FloatValue(bits), 64)
+	case t.IsFloat():
+		return formatFloat(t.FloatValue(bits), 32)
 	case info.kind == hostabi.KindSigned:
 		spare := 64 - 8*info.size
 		return strconv.FormatInt(int64(bits<<spare)>>spare, 10)
@@ -213,20 +220,20 @@ func formatFloat(value float64, bitSize int) string {
 	return strconv.FormatFloat(value, 'g', -1, bitSize)
 }
 
-// convert gives the same numbers in another type.
-func convert(data []byte, from, to DType) ([]byte, error) {
+// Convert gives the same numbers in another type.
+func Convert(data []byte, from, to DType) ([]byte, error) {
 	count := len(data) / from.Size()
 	converted := make([]byte, 0, count*to.Size())
 	for i := range count {
-		bits := from.bitsAt(data, i)
-		text := from.format(bits)
-		if from.isFloat() {
+		bits := from.BitsAt(data, i)
+		text := from.Format(bits)
+		if from.IsFloat() {
 			// The shortest decimal form would round twice.
-			text = strconv.FormatFloat(from.floatValue(bits), 'x', -1, 64)
+			text = strconv.FormatFloat(from.FloatValue(bits), 'x', -1, 64)
 		}
 		var err error
-		if converted, err = to.appendNumber(converted, text); err != nil {
-			return nil, fmt.Errorf("element %d is %s, which %s cannot hold", i, from.format(bits), to)
+		if converted, err = to.AppendNumber(converted, text); err != nil {
+			return nil, fmt.Errorf("element %d is %s, which %s cannot hold", i, from.Format(bits), to)
 		}
 	}
 	return converted, nil

@@ -1,4 +1,4 @@
-package buffers
+package formats
 
 import (
 	"bytes"
@@ -10,10 +10,10 @@ import (
 	"strings"
 	"unicode"
 
-	xunicode "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"golang.org/x/text/width"
 
+	"github.com/simtbox/simtbox/internal/data/dtypes"
+	"github.com/simtbox/simtbox/internal/data/textfile"
 	"github.com/simtbox/simtbox/internal/lazy"
 )
 
@@ -29,9 +29,9 @@ func (r row) hasData() bool {
 }
 
 // readCSV reads a rectangle of numbers row by row. Rows of words above it are skipped.
-func readCSV(file []byte, e element) (*Buffer, error) {
-	if e.dtype == "" {
-		return nil, errNeedsType
+func readCSV(file []byte, want Want) (*Array, error) {
+	if want.Type == "" {
+		return nil, ErrNeedsType
 	}
 	text, err := decodeText(file)
 	if err != nil {
@@ -46,9 +46,9 @@ func readCSV(file []byte, e element) (*Buffer, error) {
 	if first < 0 {
 		return nil, errors.New("it has no numbers")
 	}
-	buffer := &Buffer{Type: e.dtype}
+	array := &Array{Type: want.Type}
 	if first > 0 {
-		buffer.Remark = fmt.Sprintf("after the heading on line %d", rows[first-1].line)
+		array.Remark = fmt.Sprintf("after the heading on line %d", rows[first-1].line)
 	}
 	headings := rows[:first]
 	if rows, err = cropToData(headings, rows[first:]); err != nil {
@@ -60,10 +60,10 @@ func readCSV(file []byte, e element) (*Buffer, error) {
 		}
 	}
 	if columns := len(rows[0].cells); len(rows) > 1 && columns > 1 {
-		buffer.Shape = []int{len(rows), columns}
+		array.Shape = []int{len(rows), columns}
 	}
-	buffer.Data, err = parseCells(rows, separator, e.dtype)
-	return buffer, err
+	array.Data, err = parseCells(rows, separator, want.Type)
+	return array, err
 }
 
 // decodeText gives UTF-8 with plain line ends and ASCII digits, signs and spaces.
@@ -71,13 +71,12 @@ func decodeText(file []byte) (string, error) {
 	if bytes.HasPrefix(file, []byte("PK\x03\x04")) {
 		return "", errors.New("it is a workbook or an archive; save the sheet as CSV")
 	}
-	decoded, _, err := transform.Bytes(xunicode.BOMOverride(transform.Nop), file)
-	if err != nil || bytes.IndexByte(decoded, 0) >= 0 {
+	decoded := textfile.Decode(file)
+	if strings.Contains(decoded, "\x00") {
 		return "", errors.New("it is not text; save it as CSV in UTF-8")
 	}
-	plain := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u2212", "-", "\u00a0", " ", "\u202f", " ", "\u2009", " ",
-		"\u200b", "", "\ufeff", "", "\x1a", "")
-	return plain.Replace(width.Fold.String(string(decoded))), nil
+	plain := strings.NewReplacer("\u2212", "-", "\u00a0", " ", "\u202f", " ", "\u2009", " ", "\u200b", "", "\ufeff", "")
+	return plain.Replace(width.Fold.String(decoded)), nil
 }
 
 var (
@@ -146,7 +145,9 @@ func withSign(cell string) string {
 var missingOrNumeric = lazy.Pattern(`^(#[A-Z].*|(?i:n/?a|null|none)|[^\pL]*\d[^\pL]*|[-+]?[.\d][^ ]*)$`)
 
 // looksLikeData is generous, so that a bad first value is refused and not skipped as a heading.
-func looksLikeData(cell string) bool { return isNumber(cell) || missingOrNumeric().MatchString(cell) }
+func looksLikeData(cell string) bool {
+	return dtypes.IsNumber(cell) || missingOrNumeric().MatchString(cell)
+}
 
 // cropToData drops an empty margin, and checks that the rest is a rectangle that fits its heading.
 func cropToData(headings, rows []row) ([]row, error) {
@@ -191,7 +192,7 @@ func checkColumn(text string, headings, rows []row) error {
 		heading := headings[len(headings)-1]
 		name := heading.cells[len(heading.cells)-1]
 		if wordIsFraction().MatchString(name) || len(headings) > 1 && wordIsNumber().MatchString(name) {
-			return fmt.Errorf("line %d: %s may be a heading or a value; make it a number, or start it with \"# \"", heading.line, quote(name))
+			return fmt.Errorf("line %d: %s may be a heading or a value; make it a number, or start it with \"# \"", heading.line, textfile.Quote(name))
 		}
 		rows = append([]row{heading}, rows...)
 	}
@@ -213,7 +214,7 @@ func hasNonDigitInLastCell(r row) bool {
 	return strings.Trim(r.cells[len(r.cells)-1], "0123456789") != ""
 }
 
-func parseCells(rows []row, separator rune, dtype DType) ([]byte, error) {
+func parseCells(rows []row, separator rune, dtype dtypes.DType) ([]byte, error) {
 	style, err := findNumberStyle(rows, separator)
 	if err != nil {
 		return nil, err
@@ -224,7 +225,7 @@ func parseCells(rows []row, separator rune, dtype DType) ([]byte, error) {
 			if cell == "" {
 				return nil, fmt.Errorf("line %d: value %d is empty", r.line, i+1)
 			}
-			if data, err = dtype.appendNumber(data, style.plain(cell)); err != nil {
+			if data, err = dtype.AppendNumber(data, style.plain(cell)); err != nil {
 				return nil, fmt.Errorf("line %d, value %d: %w", r.line, i+1, err)
 			}
 		}
@@ -232,19 +233,19 @@ func parseCells(rows []row, separator rune, dtype DType) ([]byte, error) {
 	return data, nil
 }
 
-// encodeCSV writes a row for each run of the last dimension, or one column.
-func encodeCSV(b *Buffer) []byte {
+// writeCSV writes a row for each run of the last dimension, or one column.
+func writeCSV(a *Array) []byte {
 	columns := 1
-	if b.Shape != nil {
-		columns = b.Shape[len(b.Shape)-1]
+	if a.Shape != nil {
+		columns = a.Shape[len(a.Shape)-1]
 	}
 	var out []byte
-	for i := range b.Len() {
+	for i := range a.Len() {
 		end := byte(',')
 		if (i+1)%columns == 0 {
 			end = '\n'
 		}
-		out = append(append(out, b.Element(i)...), end)
+		out = append(append(out, a.Element(i)...), end)
 	}
 	return out
 }

@@ -1,10 +1,11 @@
-package buffers
+package formats
 
 import (
 	"fmt"
 	"regexp"
 	"strings"
 
+	"github.com/simtbox/simtbox/internal/data/textfile"
 	"github.com/simtbox/simtbox/internal/lazy"
 )
 
@@ -48,11 +49,11 @@ func findNumberStyle(rows []row, separator rune) (*numberStyle, error) {
 			switch {
 			case isAmbiguous && unclear == nil && (separator == ';' || strings.Contains(cell, ",")):
 				unclear = fmt.Errorf("line %d: %s may have a decimal mark or a thousands mark; "+
-					"save the file with commas between values, decimal points and no thousands marks", r.line, quote(cell))
+					"save the file with commas between values, decimal points and no thousands marks", r.line, textfile.Quote(cell))
 			case proved != nil && style == nil:
 				style, proof = proved, cell
 			case proved != nil && proved != style:
-				return nil, fmt.Errorf("line %d: %s and %s have different decimal marks", r.line, quote(proof), quote(cell))
+				return nil, fmt.Errorf("line %d: %s and %s have different decimal marks", r.line, textfile.Quote(proof), textfile.Quote(cell))
 			}
 		}
 	}

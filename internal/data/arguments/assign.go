@@ -1,4 +1,4 @@
-package buffers
+package arguments
 
 import (
 	"fmt"
@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/data/textfile"
 )
 
 // ParseAssignments orders a command line's NAME=VALUE and NAME.FIELD=VALUE as the kernel's parameters.
@@ -17,12 +18,12 @@ func ParseAssignments(description *hostabi.Description, kernel *hostabi.Kernel, 
 	for _, assignment := range assignments {
 		path, text, ok := strings.Cut(assignment, "=")
 		if !ok {
-			return nil, fmt.Errorf("%s is not NAME=VALUE; the kernel is %s", quote(assignment), prototype)
+			return nil, fmt.Errorf("%s is not NAME=VALUE; the kernel is %s", textfile.Quote(assignment), prototype)
 		}
 		names := strings.Split(path, ".")
 		index, ok := FindParam(kernel, names[0])
 		if !ok {
-			return nil, fmt.Errorf("there is no parameter %s in %s", quote(names[0]), prototype)
+			return nil, fmt.Errorf("there is no parameter %s in %s", textfile.Quote(names[0]), prototype)
 		}
 		value, err := ParseValue(text)
 		if err != nil {

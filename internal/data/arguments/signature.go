@@ -1,10 +1,11 @@
-package buffers
+package arguments
 
 import (
 	"fmt"
 	"strings"
 
 	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/data/dtypes"
 )
 
 // Param is a kernel parameter as callers see it.
@@ -15,7 +16,7 @@ type Param struct {
 	// Buffer tells that the parameter is a pointer.
 	Buffer bool `json:"buffer,omitempty"`
 	// DType is the type of the number or of the buffer's elements, where there is one.
-	DType DType `json:"dtype,omitempty"`
+	DType dtypes.DType `json:"dtype,omitempty"`
 	// Fields are those of a struct by value, or of the structs in an array.
 	Fields []Param `json:"fields,omitempty"`
 	// Length is the number of elements of an array within a struct.
@@ -42,7 +43,7 @@ func (b *binder) describe(name string, t *hostabi.Type, room *int) Param {
 	param := Param{Name: name, Type: t.Name, DType: scalarDType(t)}
 	switch t.Kind {
 	case hostabi.KindPointer:
-		param.Buffer, param.DType = true, b.elementOf(t).dtype
+		param.Buffer, param.DType = true, b.elementOf(t).Type
 	case hostabi.KindArray:
 		param = b.describe(name, b.Description.Type(t.Element), room)
 		param.Type, param.Length = t.Name, int(t.Count)

@@ -1,4 +1,4 @@
-package buffers
+package arguments
 
 import (
 	"encoding/binary"
@@ -9,6 +9,9 @@ import (
 	"strings"
 
 	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/data/dtypes"
+	"github.com/simtbox/simtbox/internal/data/formats"
+	"github.com/simtbox/simtbox/internal/data/textfile"
 )
 
 // Target is the kernel that arguments are checked against.
@@ -88,7 +91,7 @@ func (b *binder) bind(at place, t *hostabi.Type, bytes []byte, arg Argument) err
 	if t == nil || int(t.Size) > len(bytes) {
 		return at.errorf("the module does not describe its type")
 	}
-	isAddress := t.Size >= 4 && (t.Kind == hostabi.KindPointer || b.Foreign && !scalarDType(t).isFloat())
+	isAddress := t.Size >= 4 && (t.Kind == hostabi.KindPointer || b.Foreign && !scalarDType(t).IsFloat())
 	source, isSource := arg.(Source)
 	switch {
 	case isSource && isAddress:
@@ -112,14 +115,14 @@ func (b *binder) bindNumber(at place, t *hostabi.Type, bytes []byte, arg Argumen
 	if !isNumber || dtype == "" {
 		return at.errorf("it has type %s and needs a number", t.Name)
 	}
-	if b.Foreign && !dtype.isFloat() {
+	if b.Foreign && !dtype.IsFloat() {
 		either := hostabi.Type{Kind: hostabi.KindUnsigned, Size: t.Size}
 		if strings.HasPrefix(string(number), "-") {
 			either.Kind = hostabi.KindSigned
 		}
 		dtype = scalarDType(&either)
 	}
-	encoded, err := dtype.appendNumber(nil, string(number))
+	encoded, err := dtype.AppendNumber(nil, string(number))
 	if err != nil {
 		return at.errorf("%v", err)
 	}
@@ -164,7 +167,7 @@ func fieldsByName(at place, t *hostabi.Type, arg Argument) (Struct, error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		if !slices.Contains(names, name) {
-			return nil, at.errorf("%s has no field %s, only %s", t.Name, quote(name), strings.Join(names, ", "))
+			return nil, at.errorf("%s has no field %s, only %s", t.Name, textfile.Quote(name), strings.Join(names, ", "))
 		}
 	}
 	return fields, nil
@@ -188,52 +191,55 @@ func (b *binder) bindArray(at place, t *hostabi.Type, bytes []byte, arg Argument
 func (b *binder) bindBuffer(at place, pointer *hostabi.Type, bytes []byte, source Source) error {
 	e := b.elementOf(pointer)
 	if source.Type != "" {
-		if !e.untyped && !sameBits(source.Type, e.dtype) {
-			return at.errorf("a %s needs %s elements, not %s", pointer.Name, e.dtype, source.Type)
+		if !e.Untyped && !sameBits(source.Type, e.Type) {
+			return at.errorf("a %s needs %s elements, not %s", pointer.Name, e.Type, source.Type)
 		}
-		e.dtype, e.stated, e.size = source.Type, true, uint64(source.Type.Size())
+		e.Type, e.Stated, e.size = source.Type, true, uint64(source.Type.Size())
 	}
-	buffer, err := source.read(e)
-	var tooLarge *TooLargeError
-	var inner *Error
+	array, err := source.read(e)
+	wrong, isElement := errors.AsType[*formats.ElementError](err)
 	switch {
-	case errors.As(err, &tooLarge), err == nil && uint64(len(buffer.Data)) > b.Room:
+	case errors.Is(err, formats.ErrTooLarge), err == nil && uint64(len(array.Data)) > b.Room:
 		return &TooLargeError{at.name}
-	case errors.As(err, &inner):
-		return place{at.field + "." + inner.Field, at.name}.errorf("%s", inner.Message)
+	case isElement:
+		return place{fmt.Sprintf("%s.values[%d]", at.field, wrong.Index), at.name}.errorf("%v", wrong.Err)
 	case err != nil && source.Origin != "":
 		return at.errorf("%s: %v", source.Origin, err)
 	case err != nil:
 		return at.errorf("%v", err)
 	}
-	buffer.Name, buffer.raw = at.name, source.Raw
+	buffer := &Buffer{Name: at.name, Array: *array, raw: source.Raw}
 	b.Room -= uint64(len(buffer.Data))
 	b.bound.Buffers = append(b.bound.Buffers, buffer)
 	b.bound.pointers = append(b.bound.pointers, bytes)
 	return nil
 }
 
+// scalarDType gives "" for a type that is not a number.
+func scalarDType(t *hostabi.Type) dtypes.DType { return dtypes.Of(t.Kind, t.Size) }
+
 // sameBits lets an integer buffer differ from its parameter in sign only.
-func sameBits(a, b DType) bool {
-	return a == b || !a.isFloat() && !b.isFloat() && a.Size() == b.Size()
+func sameBits(a, b dtypes.DType) bool {
+	return a == b || !a.IsFloat() && !b.IsFloat() && a.Size() == b.Size()
 }
 
 func (b *binder) elementOf(pointer *hostabi.Type) element {
 	pointee := b.Description.Type(pointer.Element)
 	if pointee == nil || pointee.Size == 0 {
-		return element{untyped: true, room: b.Room}
+		return element{Want: formats.Want{Untyped: true, Room: b.Room}}
 	}
-	e := element{dtype: b.commonScalar(pointee, map[*hostabi.Type]DType{}, 0), size: uint64(pointee.Size), room: b.Room}
-	if e.dtype == "" || e.size%uint64(e.dtype.Size()) != 0 {
-		e.dtype = Uint8
+	common := b.commonScalar(pointee, map[*hostabi.Type]dtypes.DType{}, 0)
+	e := element{formats.Want{Type: common, Room: b.Room}, uint64(pointee.Size)}
+	if e.Type == "" || e.size%uint64(e.Type.Size()) != 0 {
+		e.Type = dtypes.Uint8
 	}
 	// Ascend's operators pass every tensor as a pointer to bytes.
-	e.untyped = e.dtype == Uint8 || e.dtype == Int8
+	e.Untyped = e.Type == dtypes.Uint8 || e.Type == dtypes.Int8
 	return e
 }
 
 // commonScalar gives the one number type that t is made of, as float4 is of float32, or "".
-func (b *binder) commonScalar(t *hostabi.Type, known map[*hostabi.Type]DType, depth int) DType {
+func (b *binder) commonScalar(t *hostabi.Type, known map[*hostabi.Type]dtypes.DType, depth int) dtypes.DType {
 	if dtype, seen := known[t]; seen || t == nil || depth > maxTypeDepth {
 		return dtype
 	}

@@ -1,10 +1,9 @@
-package buffers
+package arguments
 
 import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
-	"math"
 	"strings"
 	"testing"
 
@@ -146,37 +145,6 @@ func TestForeignIntegersTakeBuffersAndEitherSign(t *testing.T) {
 	for _, text := range []string{`-1`, `4294967295`, `{"dtype": "float16", "length": 3}`} {
 		if _, err := bindJSON(foreign, text); err != nil {
 			t.Errorf("%s: %v", text, err)
-		}
-	}
-}
-
-func TestNarrowFloatsRoundOnce(t *testing.T) {
-	for _, c := range []struct {
-		dtype DType
-		text  string
-		bits  uint64
-	}{
-		{Float16, "1.00048828125", 0x3c00},      // a tie goes to even
-		{Float16, "1.000488281250001", 0x3c01},  // float32 would make it a tie
-		{Bfloat16, "1.00390625", 0x3f80},        // a tie
-		{Bfloat16, "1.003906250000001", 0x3f81}, // just above it
-		{Float16, "65504", 0x7bff},
-		{Float16, "6e-8", 0x0001},
-	} {
-		if bits, err := c.dtype.parseFloat(c.text); err != nil || bits != c.bits {
-			t.Errorf("%s as %s: got %#x (%v), want %#x", c.text, c.dtype, bits, err, c.bits)
-		}
-	}
-}
-
-func TestEveryNarrowFloatSurvivesText(t *testing.T) {
-	for _, dtype := range []DType{Float16, Bfloat16} {
-		for bits := range uint64(1 << 16) {
-			back, err := dtype.parseFloat(dtype.format(bits))
-			bothNaN := math.IsNaN(dtype.floatValue(bits)) && math.IsNaN(dtype.floatValue(back))
-			if err != nil || back != bits && !bothNaN {
-				t.Fatalf("%s %#x came back as %#x (%v)", dtype, bits, back, err)
-			}
 		}
 	}
 }

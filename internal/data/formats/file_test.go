@@ -1,4 +1,4 @@
-package buffers
+package formats
 
 import (
 	"bytes"
@@ -7,17 +7,19 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/simtbox/simtbox/internal/data/dtypes"
 )
 
-func elements(b *Buffer) string {
+func elements(a *Array) string {
 	var texts []string
-	for i := range b.Len() {
-		texts = append(texts, b.Element(i))
+	for i := range a.Len() {
+		texts = append(texts, a.Element(i))
 	}
 	return strings.Join(texts, " ")
 }
 
-func asType(dtype DType) element { return element{dtype: dtype, room: 1 << 20} }
+func asType(dtype dtypes.DType) Want { return Want{Type: dtype, Room: 1 << 20} }
 
 func TestCSVAsPeopleSaveIt(t *testing.T) {
 	const want = "1.5 -2 3000.25 4"
@@ -43,10 +45,10 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 		"comments":        "1.5\n# more\n-2\n3000.25\n4\n\n",
 		"numbered titles": "x1,x2\n1.5,-2\n3000.25,4\n",
 	} {
-		buffer, err := readCSV([]byte(file), asType(Float32))
+		array, err := readCSV([]byte(file), asType(dtypes.Float32))
 		if err != nil {
 			t.Errorf("%s: %v", name, err)
-		} else if got := elements(buffer); got != want {
+		} else if got := elements(array); got != want {
 			t.Errorf("%s: got %s, want %s", name, got, want)
 		}
 	}
@@ -77,7 +79,7 @@ func TestUnclearCSVIsRefused(t *testing.T) {
 		"PK\x03\x04workbook":   "save the sheet as CSV",
 		"\x00\x00\x80\x3f\x00": "not text",
 	} {
-		if _, err := readCSV([]byte(file), asType(Float32)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := readCSV([]byte(file), asType(dtypes.Float32)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want ...%s...", file, err, want)
 		}
 	}
@@ -92,24 +94,24 @@ func npyFile(descr string, fortran bool, shape, data string) []byte {
 func TestNPY(t *testing.T) {
 	for _, c := range []struct {
 		file  []byte
-		dtype DType
+		dtype dtypes.DType
 		want  string
 	}{
-		{npyFile("'<i2'", false, "2,", "\x01\x00\xff\xff"), Int16, "1 -1"},
-		{npyFile("'>i2'", false, "2,", "\x01\x00\xff\xfe"), Int16, "256 -2"},
-		{npyFile("'|u1'", true, "2, 3", "\x01\x04\x02\x05\x03\x06"), Int32, "1 2 3 4 5 6"},
-		{npyFile("'<f8'", false, "", "\x9a\x99\x99\x99\x99\x99\xb9\x3f"), Float32, "0.1"},
-		{npyFile("'<f4'", false, "0, 3", ""), Float32, ""},
-		{npyFile("'<i2'", false, "2,", "\x01\x00\xff\xff"), Uint32, "element 1 is -1, which uint32 cannot hold"},
-		{npyFile("'<u2'", false, "1,", "\x80\x3f"), Bfloat16, "it holds uint16, but the kernel takes bfloat16; write bfloat16: before the file's name to convert the values"},
-		{npyFile("'<i2'", false, "2,", "\x01\x00"), Int16, "its header promises 4 bytes of data, but it has 2"},
-		{npyFile("'|O'", false, "1,", ""), Int16, `its elements, of NumPy type "O", are not integers or real floats`},
-		{npyFile("'<i2'", false, "4294967296, 4294967296", ""), Int16, `its shape, "4294967296, 4294967296", is not that of an array`},
+		{npyFile("'<i2'", false, "2,", "\x01\x00\xff\xff"), dtypes.Int16, "1 -1"},
+		{npyFile("'>i2'", false, "2,", "\x01\x00\xff\xfe"), dtypes.Int16, "256 -2"},
+		{npyFile("'|u1'", true, "2, 3", "\x01\x04\x02\x05\x03\x06"), dtypes.Int32, "1 2 3 4 5 6"},
+		{npyFile("'<f8'", false, "", "\x9a\x99\x99\x99\x99\x99\xb9\x3f"), dtypes.Float32, "0.1"},
+		{npyFile("'<f4'", false, "0, 3", ""), dtypes.Float32, ""},
+		{npyFile("'<i2'", false, "2,", "\x01\x00\xff\xff"), dtypes.Uint32, "element 1 is -1, which uint32 cannot hold"},
+		{npyFile("'<u2'", false, "1,", "\x80\x3f"), dtypes.Bfloat16, "it holds uint16, but the kernel takes bfloat16"},
+		{npyFile("'<i2'", false, "2,", "\x01\x00"), dtypes.Int16, "its header promises 4 bytes of data, but it has 2"},
+		{npyFile("'|O'", false, "1,", ""), dtypes.Int16, `its elements, of NumPy type "O", are not integers or real floats`},
+		{npyFile("'<i2'", false, "4294967296, 4294967296", ""), dtypes.Int16, `its shape, "4294967296, 4294967296", is not that of an array`},
 	} {
-		buffer, err := readNPY(c.file, asType(c.dtype))
+		array, err := readNPY(c.file, asType(c.dtype))
 		got := fmt.Sprint(err)
 		if err == nil {
-			got = elements(buffer)
+			got = elements(array)
 		}
 		if got != c.want {
 			t.Errorf("%q: got %s, want %s", c.file, got, c.want)
@@ -120,7 +122,7 @@ func TestNPY(t *testing.T) {
 func TestNPYIsWrittenAsNumPyDoes(t *testing.T) {
 	const header = "\x93NUMPY\x01\x00v\x00{'descr': '<f4', 'fortran_order': False, 'shape': (2, 1), }"
 	want := header + strings.Repeat(" ", 127-len(header)) + "\n\x00\x00\x80\x3f\x00\x00\x00\xc0"
-	got := encodeNPY(&Buffer{Type: Bfloat16, Data: []byte{0x80, 0x3f, 0x00, 0xc0}, Shape: []int{2, 1}})
+	got := writeNPY(&Array{Type: dtypes.Bfloat16, Data: []byte{0x80, 0x3f, 0x00, 0xc0}, Shape: []int{2, 1}})
 	if string(got) != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
@@ -129,19 +131,19 @@ func TestNPYIsWrittenAsNumPyDoes(t *testing.T) {
 // fuzzFormat checks that whatever is read is also read back from its own encoding.
 func fuzzFormat(f *testing.F, extension string) {
 	f.Helper()
-	format := formats[extension]
+	format := ByEnding[extension]
 	f.Fuzz(func(t *testing.T, which uint8, file []byte) {
-		e := asType(dtypes[int(which)%len(dtypes)].name)
-		buffer, err := format.read(file, e)
+		e := asType(dtypes.All()[int(which)%len(dtypes.All())])
+		array, err := format.Read(file, e)
 		if err != nil {
 			return
 		}
-		again, err := format.read(format.encode(buffer), e)
+		again, err := format.Read(format.Write(array), e)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if !bytes.Equal(again.Data, buffer.Data) && elements(again) != elements(buffer) || !slices.Equal(again.Shape, buffer.Shape) {
-			t.Errorf("%s in %v came back as %s in %v", elements(buffer), buffer.Shape, elements(again), again.Shape)
+		if !bytes.Equal(again.Data, array.Data) && elements(again) != elements(array) || !slices.Equal(again.Shape, array.Shape) {
+			t.Errorf("%s in %v came back as %s in %v", elements(array), array.Shape, elements(again), again.Shape)
 		}
 	})
 }
@@ -149,11 +151,11 @@ func fuzzFormat(f *testing.F, extension string) {
 func FuzzCSV(f *testing.F) {
 	f.Add(uint8(11), []byte("\ufeffa;b\r\n1,5;-2e3\r\n\"3.000,25\";nan\r\n"))
 	f.Add(uint8(3), []byte("sep=,\n1,0x10\n3.0,true\n"))
-	fuzzFormat(f, ".csv")
+	fuzzFormat(f, "csv")
 }
 
 func FuzzNPY(f *testing.F) {
 	f.Add(uint8(3), npyFile("'>i2'", true, "2, 1", "\x01\x00\xff\xfe"))
 	f.Add(uint8(10), npyFile("'<f4'", false, "1,", "\x00\x00\x80\x3f"))
-	fuzzFormat(f, ".npy")
+	fuzzFormat(f, "npy")
 }

@@ -1,8 +1,13 @@
-package buffers
+// Package arguments turns what users give a launch (numbers, structs, JSON and
+// files) into the bytes of a kernel's parameters and buffers.
+package arguments
 
 import (
 	"fmt"
 	"strings"
+
+	"github.com/simtbox/simtbox/internal/data/dtypes"
+	"github.com/simtbox/simtbox/internal/data/formats"
 )
 
 // Argument is a value for a kernel parameter: a Number, a Struct, a List or a Source.
@@ -20,12 +25,12 @@ type List []Argument
 // Source is the content of a buffer, which is read once its type is known.
 type Source struct {
 	// Type is the element type that the caller stated, if any.
-	Type DType
+	Type dtypes.DType
 	// Origin is the file's name, for messages.
 	Origin string
 	// Raw asks for the result in base64 when it is written as JSON.
 	Raw  bool
-	read func(element) (*Buffer, error)
+	read func(element) (*formats.Array, error)
 }
 
 func (Number) isArgument() {}
@@ -35,37 +40,18 @@ func (Source) isArgument() {}
 
 // element is what a Source learns of its parameter.
 type element struct {
-	// dtype is the stated type, or else the parameter's. It is empty if neither is known.
-	dtype DType
-	// stated tells that dtype is the caller's choice.
-	stated bool
-	// untyped tells that the parameter takes any type, as void* and uint8_t* do.
-	untyped bool
+	formats.Want
 	// size is the bytes in one element of "zeros:N", which may be a struct.
 	size uint64
-	// room is the number of bytes that the buffer may have.
-	room uint64
 }
 
 // Buffer is an array in device memory, before or after a launch.
 type Buffer struct {
 	// Name is the parameter's, or a path such as "table.rows".
 	Name string
-	Type DType
-	// Data holds the elements, little-endian and in row-major order.
-	Data []byte
-	// Shape is nil for one dimension.
-	Shape []int
-	// Remark tells of anything that reading the buffer skipped or converted.
-	Remark string
-	raw    bool
+	formats.Array
+	raw bool
 }
-
-// Len is the number of elements.
-func (b *Buffer) Len() int { return len(b.Data) / b.Type.Size() }
-
-// Element gives one element as text.
-func (b *Buffer) Element(i int) string { return b.Type.format(b.Type.bitsAt(b.Data, i)) }
 
 // Preview sums the buffer up in a line, such as "z: 1000 float32 [0, 3, 6, 9, ..., 2994, 2997]".
 func (b *Buffer) Preview() string {
@@ -105,30 +91,21 @@ func (e *TooLargeError) Error() string {
 }
 
 // Zeros is a buffer of count elements that are zero.
-func Zeros(dtype DType, count uint64) Source {
-	return Source{Type: dtype, read: func(e element) (*Buffer, error) {
-		if e.dtype == "" {
-			return nil, errNeedsType
+func Zeros(dtype dtypes.DType, count uint64) Source {
+	return Source{Type: dtype, read: func(e element) (*formats.Array, error) {
+		if e.Type == "" {
+			return nil, formats.ErrNeedsType
 		}
-		if count > e.room/e.size {
-			return nil, &TooLargeError{}
+		if count > e.Room/e.size {
+			return nil, formats.ErrTooLarge
 		}
-		return &Buffer{Type: e.dtype, Data: make([]byte, count*e.size)}, nil
+		return &formats.Array{Type: e.Type, Data: make([]byte, count*e.size)}, nil
 	}}
 }
 
 // Bytes is a buffer of little-endian elements. The launch's result replaces data.
-func Bytes(dtype DType, data []byte) Source {
-	return Source{Type: dtype, Raw: true, read: func(e element) (*Buffer, error) {
-		if e.dtype == "" {
-			e.dtype = Uint8
-		}
-		if len(data)%e.dtype.Size() != 0 {
-			return nil, fmt.Errorf("%d bytes are not a whole number of %s elements, of %d bytes each",
-				len(data), e.dtype, e.dtype.Size())
-		}
-		return &Buffer{Type: e.dtype, Data: data}, nil
+func Bytes(dtype dtypes.DType, data []byte) Source {
+	return Source{Type: dtype, Raw: true, read: func(e element) (*formats.Array, error) {
+		return formats.Raw(data, e.Type)
 	}}
 }
-
-var errNeedsType = fmt.Errorf("the kernel does not say what its elements are, so give a type such as %s", Float32)
