@@ -48,7 +48,7 @@ type Segment struct {
 // Flow says where the lanes of a group may wait while others run. It depends
 // on which conditions are uniform, and that depends on it in turn.
 type Flow struct {
-	shapes
+	Shapes
 	*Plan
 	// Waiting has, by index, the blocks that may have lanes when a block's turn comes.
 	Waiting []BlockSet
@@ -66,7 +66,7 @@ const maxWaiting = 400
 func analyzeFlow(p *Plan, width int) *Flow {
 	blocks := p.Thread.Blocks
 	fl := &Flow{
-		shapes: shapes{width, make([]Shape, p.Thread.NumValues)}, Plan: p,
+		Shapes: Shapes{width, make([]Shape, p.Thread.NumValues)}, Plan: p,
 		Waiting: make([]BlockSet, len(blocks)), divergent: map[*ir.Loop]bool{},
 	}
 	for i, b := range blocks {

@@ -53,19 +53,19 @@ func (s Shape) Stride() (step int64, ok bool) {
 	return step, !s.Varying
 }
 
-// shapes works out the shapes of a function's values for groups of some width.
+// Shapes works out the shapes of a function's values for groups of some width.
 // Width 0 stands for the whole block, in which only uniformity is of interest.
-type shapes struct {
+type Shapes struct {
 	Width int
 	byID  []Shape
 }
 
-func (s *shapes) Of(v *ir.Value) Shape { return s.byID[v.ID] }
+func (s *Shapes) Of(v *ir.Value) Shape { return s.byID[v.ID] }
 
 // Anything is the shape of a value of which nothing is known.
-func (s *shapes) Anything() Shape { return Shape{known: true, Varying: s.Width != 1} }
+func (s *Shapes) Anything() Shape { return Shape{known: true, Varying: s.Width != 1} }
 
-func (s *shapes) Linear(t ir.Type, zeros int, offset func(lane int) int64) Shape {
+func (s *Shapes) Linear(t ir.Type, zeros int, offset func(lane int) int64) Shape {
 	result := Shape{known: true, zeros: min(max(zeros, 0), int(ssa.BitsOf(t)))}
 	for lane := range s.Width {
 		if n := ssa.WrapTo(t, offset(lane)); n != 0 {
@@ -79,7 +79,7 @@ func (s *shapes) Linear(t ir.Type, zeros int, offset func(lane int) int64) Shape
 }
 
 // meet is the shape of a value that has one of two shapes in all lanes.
-func (s *shapes) meet(a, b Shape) Shape {
+func (s *Shapes) meet(a, b Shape) Shape {
 	switch {
 	case !a.known:
 		return b
@@ -93,7 +93,7 @@ func (s *shapes) meet(a, b Shape) Shape {
 }
 
 // compute gives the shape of a value other than a phi or an opLeft.
-func (s *shapes) compute(v *ir.Value) Shape {
+func (s *Shapes) compute(v *ir.Value) Shape {
 	switch {
 	case v.Op == ir.Const:
 		return Shape{known: true, zeros: bits.TrailingZeros64(v.Aux)}
@@ -119,7 +119,7 @@ func (s *shapes) compute(v *ir.Value) Shape {
 
 // arithmetic has the rules under which an operation on the bases gives the
 // result's base. Only a constant of Or and Xor needs care; see baseConstant.
-func (s *shapes) arithmetic(v *ir.Value) (Shape, bool) {
+func (s *Shapes) arithmetic(v *ir.Value) (Shape, bool) {
 	right := v.Args[len(v.Args)-1]
 	x, y, t := s.Of(v.Args[0]), s.Of(right), v.Type
 	own, carryFree := x.OwnBits()

@@ -12,7 +12,7 @@ import (
 
 // busyThreads gives the range of threads that has work in a segment. It leaves out the groups
 // that a guard such as t < 64 sends through it with nothing to do.
-func (w *weaver) busyThreads(s *plan.Segment) (start, end *ir.Value) {
+func (w *team) busyThreads(s *plan.Segment) (start, end *ir.Value) {
 	guard := s.First
 	if w.ByWarp || guard.Kind != ir.If || guard == s.Last || guard.IsHeader() || !w.Together(guard) || !w.isIdle(guard) {
 		return w.teamStart, w.teamEnd
@@ -25,7 +25,7 @@ func (w *weaver) busyThreads(s *plan.Segment) (start, end *ir.Value) {
 		bits, known := valueInThread(guard.Control, thread, new(maxGroupRepeat))
 		return known && (bits != 0) == (idleSide == 0)
 	}
-	first, last := 0, w.PaddedThreads-1
+	first, last := 0, w.unit.PaddedThreads-1
 	for last > 0 && skips(last) {
 		last--
 	}
@@ -36,23 +36,23 @@ func (w *weaver) busyThreads(s *plan.Segment) (start, end *ir.Value) {
 }
 
 // isIdle reports whether a group leaves no trace in a block.
-func (w *weaver) isIdle(b *ir.Block) bool {
+func (p *placement) isIdle(b *ir.Block) bool {
 	for v := range b.All {
-		if w.cellOf(v).saved || ssa.HasEffect(v) && (!v.Calls(hostabi.Barrier) || !w.TeamFlow.Together(b)) {
+		if p.cellOf(v).saved || ssa.HasEffect(v) && (!v.Calls(hostabi.Barrier) || !p.TeamFlow.Together(b)) {
 			return false
 		}
 	}
-	return !w.savedMasks[b.Index] || w.Together(b)
+	return !p.savedMasks[b.Index] || p.Together(b)
 }
 
 // idlesFrom reports whether lanes at b end, or come to the next segment, without a trace.
-func (w *weaver) idlesFrom(b *ir.Block, s *plan.Segment) bool {
-	for ; w.SegmentOf[b.Index] == s; b = b.Succs[0] {
-		if b.IsHeader() || !w.isIdle(b) || b.Kind != ir.Jump {
-			return b.Kind == ir.Return && w.isIdle(b) && s.Next == nil && s.Again == nil
+func (p *placement) idlesFrom(b *ir.Block, s *plan.Segment) bool {
+	for ; p.SegmentOf[b.Index] == s; b = b.Succs[0] {
+		if b.IsHeader() || !p.isIdle(b) || b.Kind != ir.Jump {
+			return b.Kind == ir.Return && p.isIdle(b) && s.Next == nil && s.Again == nil
 		}
 	}
-	return b == s.Next && s.Again == nil && !b.IsHeader() && len(b.Phis) == 0 && w.Together(b)
+	return b == s.Next && s.Again == nil && !b.IsHeader() && len(b.Phis) == 0 && p.Together(b)
 }
 
 // valueInThread works out what depends on the thread's index alone, within a budget of operations.

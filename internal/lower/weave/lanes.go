@@ -1,12 +1,27 @@
 package weave
 
 import (
+	"slices"
+
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/lower/abi"
 	"github.com/simtbox/simtbox/internal/lower/plan"
 	"github.com/simtbox/simtbox/internal/lower/ssa"
 	"github.com/simtbox/simtbox/internal/wasm"
 )
+
+// lanes builds operations on the lanes of one group. It knows nothing of the thread's code.
+type lanes struct {
+	*ssa.Builder
+	width  int
+	shapes *plan.Shapes
+	// state is the address of the core's state.
+	state *ir.Value
+	// firstThread is the index of the group's first lane.
+	firstThread *ir.Value
+	// mask has a bit for each lane that runs the present block, and is never zero.
+	mask *ir.Value
+}
 
 // operand is a value as the group has it.
 type operand struct {
@@ -15,21 +30,14 @@ type operand struct {
 	parts []*ir.Value
 }
 
-func (w *weaver) operands(values ...*ir.Value) (operands []operand) {
-	for _, v := range values {
-		operands = append(operands, operand{w.Of(v), v.Type, w.parts(v)})
-	}
-	return operands
-}
-
-func (w *weaver) lane(o operand, lane int) *ir.Value {
+func (l *lanes) lane(o operand, lane int) *ir.Value {
 	switch {
 	case o.Varying:
-		return w.Extract(o.t, o.parts, lane)
+		return l.Extract(o.t, o.parts, lane)
 	case o.Offset(lane) == 0:
 		return o.parts[0]
 	}
-	return w.With(wasm.I32Add, o.parts[0], o.Offset(lane))
+	return l.With(wasm.I32Add, o.parts[0], o.Offset(lane))
 }
 
 // laneFunc does an operation for one thread.
@@ -37,84 +45,110 @@ type laneFunc func(thread *ir.Value, args []*ir.Value) *ir.Value
 
 // eachLane does an operation for one active lane after another, and gives the
 // parts of its results, which have type t.
-func (w *weaver) eachLane(t ir.Type, operands []operand, do laneFunc) []*ir.Value {
-	return w.Either(w.isFull(),
-		func() []*ir.Value { return w.everyLane(t, operands, do) },
-		func() []*ir.Value { return w.eachLaneInLoop(t, operands, do) })
+func (l *lanes) eachLane(t ir.Type, operands []operand, do laneFunc) []*ir.Value {
+	return l.Either(l.isFull(),
+		func() []*ir.Value { return l.everyLane(t, operands, do) },
+		func() []*ir.Value { return l.eachLaneInLoop(t, operands, do) })
 }
 
-func (w *weaver) isFull() *ir.Value { return w.Op(wasm.I32Eq, w.mask, w.fullMask()) }
+func (l *lanes) isFull() *ir.Value { return l.Op(wasm.I32Eq, l.mask, l.fullMask()) }
 
 // everyLane is eachLane for the inactive lanes too, in straight code.
-func (w *weaver) everyLane(t ir.Type, operands []operand, do laneFunc) []*ir.Value {
-	results := make([]*ir.Value, w.Width)
+func (l *lanes) everyLane(t ir.Type, operands []operand, do laneFunc) []*ir.Value {
+	results := make([]*ir.Value, l.width)
 	for lane := range results {
 		args := make([]*ir.Value, len(operands))
 		for i, o := range operands {
-			args[i] = w.lane(o, lane)
+			args[i] = l.lane(o, lane)
 		}
-		results[lane] = do(w.With(wasm.I32Add, w.firstThread, int64(lane)), args)
+		results[lane] = do(l.With(wasm.I32Add, l.firstThread, int64(lane)), args)
 	}
 	switch {
 	case t == wasm.Void:
 		return nil
-	case w.Width == 1:
+	case l.width == 1:
 		return results
 	}
-	return w.Pack(results)
+	return l.Pack(results)
 }
 
 // eachLaneInLoop is eachLane in little code. Operands and results pass through the core's state.
-func (w *weaver) eachLaneInLoop(t ir.Type, operands []operand, do laneFunc) []*ir.Value {
-	if w.Width == 1 {
-		return w.everyLane(t, operands, do)
+func (l *lanes) eachLaneInLoop(t ir.Type, operands []operand, do laneFunc) []*ir.Value {
+	if l.width == 1 {
+		return l.everyLane(t, operands, do)
 	}
 	place := func(i int) int { return abi.StateLanes + i*8*ssa.MaxWidth }
 	for i, o := range operands {
 		if _, regular := o.Stride(); !regular {
-			for j, vector := range w.vectorsOfOperand(o) {
-				w.StoreState(w.state, place(i)+16*j, vector)
+			for j, vector := range l.vectorsOfOperand(o) {
+				l.StoreState(l.state, place(i)+16*j, vector)
 			}
 		}
 	}
-	w.DoWhile(w.mask, func(lanes *ir.Value) (rest, again *ir.Value) {
-		lane := w.Op(wasm.I32Ctz, lanes)
-		at := func(t ir.Type) *ir.Value { return w.Add(w.state, w.With(wasm.I32Mul, lane, int64(t.Size()))) }
+	l.DoWhile(l.mask, func(lanes *ir.Value) (rest, again *ir.Value) {
+		lane := l.Op(wasm.I32Ctz, lanes)
+		at := func(t ir.Type) *ir.Value { return l.Add(l.state, l.With(wasm.I32Mul, lane, int64(t.Size()))) }
 		args := make([]*ir.Value, len(operands))
 		for i, o := range operands {
 			switch stride, regular := o.Stride(); {
 			case !regular:
-				args[i] = w.LoadState(o.t, at(o.t), place(i))
+				args[i] = l.LoadState(o.t, at(o.t), place(i))
 			case stride == 0:
-				args[i] = w.lane(o, 0)
+				args[i] = l.lane(o, 0)
 			case o.t == wasm.I64:
-				args[i] = w.Add(w.lane(o, 0), w.With(wasm.I32Mul, w.Op(wasm.I64ExtendI32U, lane), stride))
+				args[i] = l.Add(l.lane(o, 0), l.With(wasm.I32Mul, l.Op(wasm.I64ExtendI32U, lane), stride))
 			default:
-				args[i] = w.Add(w.lane(o, 0), w.With(wasm.I32Mul, lane, stride))
+				args[i] = l.Add(l.lane(o, 0), l.With(wasm.I32Mul, lane, stride))
 			}
 		}
-		if result := do(w.Add(w.firstThread, lane), args); t != wasm.Void {
-			w.StoreState(at(t), place(len(operands)), result)
+		if result := do(l.Add(l.firstThread, lane), args); t != wasm.Void {
+			l.StoreState(at(t), place(len(operands)), result)
 		}
-		rest = w.Op(wasm.I32And, lanes, w.With(wasm.I32Sub, lanes, 1))
+		rest = l.Op(wasm.I32And, lanes, l.With(wasm.I32Sub, lanes, 1))
 		return rest, rest
 	})
-	results := make([]*ir.Value, w.vectorCount(t))
+	results := make([]*ir.Value, l.vectorCount(t))
 	for j := range results {
-		results[j] = w.LoadState(wasm.V128, w.state, place(len(operands))+16*j)
+		results[j] = l.LoadState(wasm.V128, l.state, place(len(operands))+16*j)
 	}
 	return results
 }
 
-func (w *weaver) vectorsOfOperand(o operand) []*ir.Value {
+func (l *lanes) vectorsOfOperand(o operand) []*ir.Value {
 	if o.Varying {
 		return o.parts
 	}
-	vectors, per := make([]*ir.Value, w.vectorCount(o.t)), ssa.LanesPerVector(o.t)
+	vectors, per := make([]*ir.Value, l.vectorCount(o.t)), ssa.LanesPerVector(o.t)
 	for i := range vectors {
-		if vectors[i] = w.Splat(o.parts[0]); o.Offsets != nil {
-			vectors[i] = w.Op(ssa.Lanewise[ssa.Sized(wasm.I32Add, o.t)], vectors[i], w.VectorOf(o.t, o.Offsets[i*per:][:per]...))
+		if vectors[i] = l.Splat(o.parts[0]); o.Offsets != nil {
+			vectors[i] = l.Op(ssa.Lanewise[ssa.Sized(wasm.I32Add, o.t)], vectors[i], l.VectorOf(o.t, o.Offsets[i*per:][:per]...))
 		}
 	}
 	return vectors
+}
+
+func (l *lanes) fullMask() *ir.Value { return l.I32(1<<l.width - 1) }
+
+func (l *lanes) vectorCount(t ir.Type) int { return l.width * int(t.Size()) / 16 }
+
+func (l *lanes) field(offset int) *ir.Value { return l.LoadState(wasm.I32, l.state, offset) }
+
+func (l *lanes) packMask(masks []*ir.Value) *ir.Value {
+	if !slices.ContainsFunc(masks, func(m *ir.Value) bool { return m.Op != wasm.V128Not }) {
+		return l.Op(wasm.I32Xor, l.packMask(l.Zip(wasm.V128Not, masks)), l.fullMask())
+	}
+	lanes := l.I32(0)
+	for i, mask := range masks {
+		lanes = l.Op(wasm.I32Or, lanes, l.With(wasm.I32Shl, l.Op(wasm.I32x4Bitmask, mask), int64(ssa.Quad*i)))
+	}
+	return lanes
+}
+
+func (l *lanes) expandMask(lanes *ir.Value) (masks []*ir.Value) {
+	all := l.Splat(lanes)
+	for first := 0; first < l.width; first += ssa.Quad {
+		own := l.VectorOf(wasm.I32, 1<<first, 2<<first, 4<<first, 8<<first)
+		masks = append(masks, l.Op(wasm.I32x4Eq, l.Op(wasm.V128And, all, own), own))
+	}
+	return masks
 }

@@ -11,6 +11,13 @@ import (
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
+// memory builds a group's accesses, each in the cheapest form that its addresses allow.
+type memory struct {
+	*lanes
+	// base is the address of the window's first byte. Unless it is 0, guards lie at both ends.
+	base uint32
+}
+
 // access is a load or store of a group.
 type access struct {
 	// op is the plain scalar instruction.
@@ -32,68 +39,68 @@ func (a access) size() int64 { return int64(a.op.Info().Size) }
 
 // rebase turns a device address into an offset. One below the device's wraps
 // around to one past the end of memory.
-func (w *weaver) rebase(address *ir.Value) *ir.Value {
-	return w.With(wasm.I32Sub, address, int64(w.Config.Base))
+func (m *memory) rebase(address *ir.Value) *ir.Value {
+	return m.With(wasm.I32Sub, address, int64(m.base))
 }
 
-func (w *weaver) accessOf(v *ir.Value) access {
-	a := access{op: v.Op, address: w.operands(v.Args[0])[0], static: machine.EngineSize, private: w.Private[v.Args[0]]}
+func (e *evaluator) accessOf(v *ir.Value) access {
+	a := access{op: v.Op, address: e.operands(v.Args[0])[0], static: machine.EngineSize, private: e.Private[v.Args[0]]}
 	o := &a.address
 	if v.Op == ssa.OpPeer {
-		return w.peerAccess(*o, v.Aux)
+		return e.memory.peerAccess(*o, v.Aux)
 	}
 	if o.Offsets != nil && slices.Max(o.Offsets)-slices.Min(o.Offsets) > abi.MaxSpan {
-		*o = operand{w.Anything(), wasm.I32, w.vectorsOfOperand(*o)}
+		*o = operand{e.Anything(), wasm.I32, e.vectorsOfOperand(*o)}
 	} else {
-		a.oftenContiguous = plan.MayBeContiguous(w.Flow, v.Args[0], a.size(), new(plan.GuessBudget))
+		a.oftenContiguous = plan.MayBeContiguous(e.Flow, v.Args[0], a.size(), new(plan.GuessBudget))
 	}
 	if o.Varying {
 		addend := int64(0)
-		if base, n := ssa.SplitConstant(v.Args[0]); w.Config.Base != 0 && w.SegmentOf[v.Args[0].Block.Index] == w.segment {
-			o.parts, addend = w.allLanes(base), n
+		if base, n := ssa.SplitConstant(v.Args[0]); e.memory.base != 0 && e.SegmentOf[v.Args[0].Block.Index] == e.segment {
+			o.parts, addend = e.allLanes(base), n
 			a.displacement = ssa.NearPart(addend, abi.MaxDisplacement)
 		}
-		o.parts = w.ZipWith(wasm.I32x4Add, o.parts, w.Splat(w.rebase(w.I32(int(addend-a.displacement)))))
+		o.parts = e.ZipWith(wasm.I32x4Add, o.parts, e.Splat(e.memory.rebase(e.I32(int(addend-a.displacement)))))
 	} else {
-		o.parts = []*ir.Value{w.rebase(o.parts[0])}
+		o.parts = []*ir.Value{e.memory.rebase(o.parts[0])}
 	}
 	return a
 }
 
-func (w *weaver) peerAccess(index operand, array uint64) access {
+func (m *memory) peerAccess(index operand, array uint64) access {
 	// An address must not be negative before its static offset is added.
-	start := w.With(wasm.I32Add, w.state, abi.ArrayMargin)
+	start := m.With(wasm.I32Add, m.state, abi.ArrayMargin)
 	if index.Varying {
-		index.parts = w.ZipWith(wasm.I32x4Add, w.ZipWith(wasm.I32x4Shl, index.parts, w.I32(2)), w.Splat(start))
+		index.parts = m.ZipWith(wasm.I32x4Add, m.ZipWith(wasm.I32x4Shl, index.parts, m.I32(2)), m.Splat(start))
 	} else {
-		index.parts = []*ir.Value{w.Add(start, w.With(wasm.I32Shl, index.parts[0], 2))}
-		index.Shape = w.Linear(wasm.I32, 0, func(lane int) int64 { return 4 * index.Offset(lane) })
+		index.parts = []*ir.Value{m.Add(start, m.With(wasm.I32Shl, index.parts[0], 2))}
+		index.Shape = m.shapes.Linear(wasm.I32, 0, func(lane int) int64 { return 4 * index.Offset(lane) })
 	}
 	return access{op: wasm.I32Load, address: index, static: array - abi.ArrayMargin, private: true}
 }
 
 // instruction does one instruction of an access, offset bytes after base.
-func (w *weaver) instruction(a access, op ir.Op, base *ir.Value, offset int64, value ...*ir.Value) *ir.Value {
+func (m *memory) instruction(a access, op ir.Op, base *ir.Value, offset int64, value ...*ir.Value) *ir.Value {
 	static := a.static + uint64(a.displacement+offset)
 	switch {
 	case a.static == machine.EngineSize:
-		return w.OpAux(op, static, append([]*ir.Value{base}, value...)...)
+		return m.OpAux(op, static, append([]*ir.Value{base}, value...)...)
 	case len(value) > 0:
-		w.StoreState(base, int(static), value[0])
+		m.StoreState(base, int(static), value[0])
 		return nil
 	}
-	return w.LoadState(ssa.ResultType(op, nil), base, int(static))
+	return m.LoadState(ssa.ResultType(op, nil), base, int(static))
 }
 
 // fromLowest gives the address of the lowest lane, and each lane's offset from that.
-func (w *weaver) fromLowest(address operand) (base *ir.Value, offsets []int64) {
-	offsets = make([]int64, w.Width)
+func (m *memory) fromLowest(address operand) (base *ir.Value, offsets []int64) {
+	offsets = make([]int64, m.width)
 	copy(offsets, address.Offsets)
 	lowest := slices.Min(offsets)
 	for lane := range offsets {
 		offsets[lane] -= lowest
 	}
-	return w.With(wasm.I32Add, address.parts[0], lowest), offsets
+	return m.With(wasm.I32Add, address.parts[0], lowest), offsets
 }
 
 func isRun(offsets []int64, step int64) bool {
@@ -112,4 +119,17 @@ func wordsOf(offsets []int64) (words []int, span int) {
 		words = append(words, distance/4)
 	}
 	return words, slices.Max(words) + 1
+}
+
+// zero clears device memory from an offset on, and up to 127 bytes past its end.
+func (m *memory) zero(first, size *ir.Value) {
+	const piece = 128
+	m.When(size, func() {
+		end := m.Add(first, m.With(wasm.I32And, m.With(wasm.I32Add, size, piece-1), -piece))
+		m.CountedLoop(first, end, piece, func(at *ir.Value) {
+			for offset := piece - 16; offset >= 0; offset -= 16 {
+				m.OpAux(wasm.V128Store, machine.EngineSize+uint64(offset), at, m.Constant(wasm.V128, 0))
+			}
+		})
+	})
 }

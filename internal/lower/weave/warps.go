@@ -15,7 +15,7 @@ import (
 // turns. A turn lasts until a barrier, or the end of a round of a team's loop.
 // A warp's place is the index of the block where it goes on.
 type warpScheduler struct {
-	*weaver
+	*team
 	// place is the address of the present warp's place.
 	place *ir.Value
 	// turnEnds is where a warp goes once it has stored its place.
@@ -37,8 +37,8 @@ const (
 	barrierVariable
 )
 
-func (w *weaver) scheduleWarps() {
-	s := &warpScheduler{weaver: w}
+func (w *team) scheduleWarps() {
+	s := &warpScheduler{team: w}
 	w.warps = s
 	s.eachWarp(func(*ir.Value) { s.setPlace(s.I32(0)) })
 	s.clearBarrier()
@@ -51,7 +51,7 @@ func (w *weaver) scheduleWarps() {
 }
 
 func (s *warpScheduler) eachWarp(body func(warp *ir.Value)) {
-	warps := (s.PaddedThreads + ssa.LastLane) / hostabi.WarpSize
+	warps := (s.unit.PaddedThreads + ssa.LastLane) / hostabi.WarpSize
 	s.CountedLoop(s.I32(0), s.I32(warps), 1, func(warp *ir.Value) {
 		s.place = s.Add(s.state, s.With(wasm.I32Shl, warp, 2))
 		body(warp)
@@ -68,7 +68,7 @@ func (s *warpScheduler) clearBarrier() {
 
 func (s *warpScheduler) takeTurn(warp *ir.Value) {
 	s.teamStart = s.With(wasm.I32Mul, warp, hostabi.WarpSize)
-	s.teamEnd = s.Combine(hostabi.MinUnsigned, s.With(wasm.I32Add, s.teamStart, hostabi.WarpSize), s.I32(s.PaddedThreads))
+	s.teamEnd = s.Combine(hostabi.MinUnsigned, s.With(wasm.I32Add, s.teamStart, hostabi.WarpSize), s.I32(s.unit.PaddedThreads))
 	s.turnEnds = s.EmptyBlock()
 	s.When(s.With(wasm.I32LtU, s.getPlace(), ended), func() {
 		s.weaveSegments()
@@ -121,7 +121,7 @@ func (s *warpScheduler) waitAtBarrier(segment *plan.Segment, arrivals *ir.Value)
 	wait, pass := s.EmptyBlock(), s.EmptyBlock()
 	s.Branch(arrivals, wait, pass)
 	s.Start(wait)
-	site := s.I32(s.Program.SiteIndex(abi.Site{Kind: abi.DivergentBarrier, Pos: s.Pos}))
+	site := s.I32(s.unit.Program.SiteIndex(abi.Site{Kind: abi.DivergentBarrier, Pos: s.Pos}))
 	earlier := s.Choose(s.Op(wasm.I32Eq, s.get(barrierVariable, wasm.I32), site), s.get(waitingVariable, wasm.I32), s.I32(0))
 	s.set(waitingVariable, s.Add(earlier, arrivals))
 	s.set(barrierVariable, site)

@@ -1,0 +1,56 @@
+package weave
+
+import (
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/lower/abi"
+	"github.com/simtbox/simtbox/internal/lower/plan"
+	"github.com/simtbox/simtbox/internal/lower/ssa"
+	"github.com/simtbox/simtbox/internal/wasm"
+)
+
+// host builds the calls into Go, and the counting of fuel that leads to most of them.
+type host struct {
+	*cells
+	program *abi.Program
+	plan    *plan.Plan
+}
+
+// chargeFuel takes fuel, and asks the host for more when it has run out.
+func (h *host) chargeFuel(kind abi.SiteKind, amount int) {
+	fuel := h.With(wasm.I32Sub, h.get(fuelVariable, wasm.I32), int64(min(amount, 1<<30)))
+	h.set(fuelVariable, fuel)
+	h.Rarely(h.With(wasm.I32LtS, fuel, 0), func() {
+		h.set(fuelVariable, h.Op(wasm.I32WrapI64, h.callHost(abi.Site{Kind: kind}, h.I32(-1))))
+	})
+}
+
+// withFuel keeps the fuel in a variable for a while. Elsewhere it takes no register.
+func (h *host) withFuel(do func()) {
+	h.set(fuelVariable, h.field(abi.StateFuel))
+	do()
+	h.StoreState(h.state, abi.StateFuel, h.get(fuelVariable, wasm.I32))
+}
+
+func (h *host) callHost(site abi.Site, thread *ir.Value, operands ...*ir.Value) *ir.Value {
+	site.Pos = h.Pos
+	args := append([]*ir.Value{h.state, h.I32(h.program.SiteIndex(site)), thread}, operands...)
+	for len(args) < abi.CallParams {
+		args = append(args, h.I32(0))
+	}
+	return h.Value(ssa.OpHost, wasm.I64, 0, args...)
+}
+
+func (h *host) trap() {
+	h.callHost(abi.Site{Kind: abi.Trap, Op: wasm.Unreachable}, h.Add(h.firstThread, h.Op(wasm.I32Ctz, h.mask)))
+}
+
+// chargeRound charges one round of a loop, in which the given number of groups take part.
+func (h *host) chargeRound(loop *ir.Loop, groups int) {
+	const waitingCharge = 20_000
+	h.Pos = loop.Last.Pos
+	if amount := ssa.SizeOf(ssa.BlocksOf(h.plan.Thread, loop)) * groups; h.plan.Waits[loop] {
+		h.chargeFuel(abi.Wait, amount+waitingCharge)
+	} else {
+		h.chargeFuel(abi.Refuel, amount)
+	}
+}
