@@ -12,7 +12,8 @@ const WarpSize = 32
 // Import identifies one function that a kernel module may import.
 type Import uint8
 
-// The kernel imports. Addresses are i32 in 64-bit modules too.
+// The kernel imports. Shared memory and stacks lie below 4 GiB, so those that
+// give such an address give an i32 in 64-bit modules too.
 const (
 	ThreadIdx Import = iota
 	BlockIdx
@@ -52,7 +53,8 @@ const (
 // ImportInfo is one row of the import table.
 type ImportInfo struct {
 	Name string
-	// Params and Result have one letter per value: i for i32, l for i64.
+	// Params and Result have one letter per value: i for i32, l for i64, and p
+	// for an address or a size, which is as wide as the module's pointers.
 	Params, Result string
 	// Operands names the parameters, and Meaning says what the call does.
 	Operands, Meaning string
@@ -79,17 +81,17 @@ var imports = [...]ImportInfo{
 	ShuffleDown:        {"shuffle_down", "iii", "i", "value, distance, width", "The value of a higher lane of this segment, or the lane's own"},
 	ShuffleXor:         {"shuffle_xor", "iii", "i", "value, mask, width", "The value of lane ^ mask, or the lane's own past the segment's end"},
 	Reduce:             {"reduce", "ii", "i", "value, op", "Combines the active lanes' values, neighbours first; op is a constant"},
-	Atomic:             {"atomic", "iii", "i", "address, value, op", "Combines a 16- or 32-bit value into memory and gives the old one; op is a constant"},
-	Atomic64:           {"atomic64", "ili", "l", "address, value, op", "The same for the integer operations on 64 bits"},
+	Atomic:             {"atomic", "pii", "i", "address, value, op", "Combines a 16- or 32-bit value into memory and gives the old one; op is a constant"},
+	Atomic64:           {"atomic64", "pli", "l", "address, value, op", "The same for the integer operations on 64 bits"},
 	CacheHint:          {"cache_hint", "i", "", "hint", "The thread's accesses skip the data cache (1) or use it again (0)"},
-	CacheInvalidate:    {"cache_invalidate", "i", "", "address", "Drops one line from the core's data cache"},
+	CacheInvalidate:    {"cache_invalidate", "p", "", "address", "Drops one line from the core's data cache"},
 	CacheInvalidateAll: {"cache_invalidate_all", "", "", "", "Drops every line"},
 	Clock:              {"clock", "", "l", "", "A cycle count that never goes back"},
-	Print:              {"print", "iii", "", "format, arguments, count", "printf; each argument is 16 bytes: u32 kind, u32 size, u64 bits"},
-	AssertFail:         {"assert_fail", "i", "", "text", "Ends the launch with an assert finding that quotes the C string"},
-	Warn:               {"warn", "i", "", "text", "Adds a portability warning with the C string as its message"},
-	MarkLocal:          {"mark_local", "iii", "i", "address, size, variable", "Gives the address back, known from now on as a stack object; variable is -1 if it has no name"},
-	MarkAccess:         {"mark_access", "iii", "", "address, size, alignment", "The accesses to this range that follow are one access in the source"},
+	Print:              {"print", "ppi", "", "format, arguments, count", "printf; each argument is 16 bytes: u32 kind, u32 size, u64 bits"},
+	AssertFail:         {"assert_fail", "p", "", "text", "Ends the launch with an assert finding that quotes the C string"},
+	Warn:               {"warn", "p", "", "text", "Adds a portability warning with the C string as its message"},
+	MarkLocal:          {"mark_local", "ppi", "p", "address, size, variable", "Gives the address back, known from now on as a stack object; variable is -1 if it has no name"},
+	MarkAccess:         {"mark_access", "pii", "", "address, size, alignment", "The accesses to this range that follow are one access in the source"},
 	MarkVariable:       {"mark_variable", "ili", "", "variable, bits, offset", "A source variable, or its part at this byte offset, now has this value"},
 	Undefined:          {"undefined", "", "l", "", "Zero, which the checker treats as uninitialised"},
 }

@@ -11,7 +11,6 @@ package wasmrt
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"math/rand/v2"
 	"runtime"
@@ -24,9 +23,6 @@ import (
 	"github.com/simtbox/simtbox/internal/report"
 )
 
-// MaxMemory is the most that a device can allocate, and the default limit.
-const MaxMemory = 1984 << 20
-
 // Config describes a device. The zero value gives a plain run on all cores.
 type Config struct {
 	// Cores is how many blocks run at once in a plain run.
@@ -35,7 +31,8 @@ type Config struct {
 	Seed *uint64
 	// MaxBlocks is the largest grid; the default is DefaultMaxBlocks.
 	MaxBlocks uint64
-	// MemoryLimit bounds the bytes that are allocated at one time.
+	// MemoryLimit bounds the bytes that are allocated at one time. The
+	// default is the machine's memory.
 	MemoryLimit uint64
 	// Foreign makes addresses start at 0, as a module from another compiler needs.
 	Foreign bool
@@ -52,7 +49,7 @@ func (c Config) withDefaults() Config {
 		c.Cores = runtime.GOMAXPROCS(0)
 	}
 	c.MaxBlocks = cmp.Or(c.MaxBlocks, DefaultMaxBlocks)
-	c.MemoryLimit = min(cmp.Or(c.MemoryLimit, MaxMemory), MaxMemory)
+	c.MemoryLimit = MemoryLimit(c.MemoryLimit)
 	if c.Output == nil {
 		c.Output = io.Discard
 	}
@@ -103,7 +100,7 @@ func New(ctx context.Context, config Config) (*Device, error) {
 	config = config.withDefaults()
 	memory, err := mapMemory(config)
 	if err != nil {
-		return nil, fmt.Errorf("reserving addresses for device memory: %w", err)
+		return nil, err
 	}
 	d := &Device{
 		config: config, ctx: ctx, memory: memory, host: machine.Clock{},

@@ -20,6 +20,8 @@ const (
 	// or buffers have been freed after them. Until then a stale pointer is known.
 	quarantineBytes   = 512 << 20
 	quarantineBuffers = 4096
+	// keptFree is the top of a whole window, which the program's buffers leave to shared memory and stacks.
+	keptFree = 48 << 20
 )
 
 // Buffer is an allocation that is live, or was freed not long ago.
@@ -35,13 +37,16 @@ type extent struct {
 	Buffer
 }
 
-// heap hands out device addresses: buffers from the bottom, scratch from the top.
+// heap hands out device addresses. In the window, buffers come from the bottom
+// and scratch from the top. A buffer that does not fit there goes to the far region.
 type heap struct {
 	memory *machine.Memory
 	limit  uint64
 
-	mu    sync.Mutex
-	holes holes
+	mu          sync.Mutex
+	window, far holes
+	// farBytes is the size of the live buffers outside the window.
+	farBytes uint64
 	// extents is in the order of addresses, quarantine in that of freeing.
 	extents, quarantine []*extent
 	used, quarantined   uint64
@@ -49,13 +54,15 @@ type heap struct {
 }
 
 func newHeap(memory *machine.Memory, limit uint64) *heap {
-	whole := span{machine.GuardSize, uint64(len(memory.Bytes())) - machine.GuardSize}
-	return &heap{memory: memory, limit: limit, holes: holes{whole}}
+	window := memory.Window()
+	whole := span{window.Base + machine.GuardSize, window.Base.Add(uint64(len(window.Bytes))) - machine.GuardSize}
+	return &heap{memory: memory, limit: limit, window: holes{whole}}
 }
 
-func (h *heap) bytes(s span) []byte { return h.memory.Bytes()[s.start:s.end] }
-
-func (h *heap) address(offset uint64) uint32 { return h.memory.Base + uint32(offset) }
+func (h *heap) bytes(s span) []byte {
+	bytes, _ := h.memory.Slice(s.start, s.size())
+	return bytes
+}
 
 // allocate gives the allocation its address and size. Its bytes are zero.
 func (h *heap) allocate(allocation *machine.Allocation, size, alignment uint64) error {
@@ -70,60 +77,106 @@ func (h *heap) allocate(allocation *machine.Allocation, size, alignment uint64) 
 	if alignment = max(alignment, bufferAlignment); alignment > bufferAlignment {
 		stagger = alignment
 	}
-	room, ok := h.take(h.holes.takeLow, alignUp(stagger+size, grain)+grain)
-	if !ok {
-		return fmt.Errorf("%d bytes of device memory do not fit: the %d bytes in use leave no free range that long", size, h.used)
+	room, err := h.findRoom(alignUp(stagger+size, grain)+grain, allocation.Internal)
+	if err != nil {
+		return fmt.Errorf("%d bytes of device memory do not fit: %w", size, err)
 	}
 	// A plain run lets kernels write between buffers.
 	pages.Zero(h.bytes(room))
 	pages.SetDense(h.bytes(room), true)
-	allocation.Address, allocation.Size = h.address((room.start+stagger)/alignment*alignment), uint32(size)
+	allocation.Address, allocation.Size = room.start.Add(stagger)&^machine.Address(alignment-1), size
 	h.add(room, allocation)
 	return nil
+}
+
+// findRoom prefers the window, which is the only place for what is internal.
+func (h *heap) findRoom(size uint64, internal bool) (span, error) {
+	ceiling := h.memory.Base + machine.WindowSize
+	if !internal {
+		ceiling -= keptFree
+	}
+	if size < machine.WindowSize {
+		if room, ok := h.take(func() (span, bool) { return h.window.takeLow(size, ceiling) }); ok {
+			return room, nil
+		}
+	}
+	if !internal && h.limit > WindowMemory {
+		if err := h.mapFar(); err != nil {
+			return span{}, err
+		}
+		if room, ok := h.take(func() (span, bool) { return h.far.takeLow(size, machine.DeviceEnd) }); ok {
+			return room, nil
+		}
+	}
+	return span{}, fmt.Errorf("the %d bytes in use leave no free range that long", h.used)
+}
+
+// mapFar reserves the far region at its first use, so that most runs need few
+// addresses. It is twice the limit, since holes between buffers cost nothing.
+func (h *heap) mapFar() error {
+	if h.memory.Far().Bytes != nil {
+		return nil
+	}
+	size := alignUp(min(2*h.limit, farSize), grain)
+	mapping, err := reserve(size)
+	if err == nil {
+		h.memory.SetFar(mapping)
+		h.far = holes{{machine.FarBase, machine.Address(machine.FarBase).Add(size)}}
+	}
+	return err
+}
+
+// outsideWindow is the size of the live buffers that compiled code cannot reach.
+func (h *heap) outsideWindow() uint64 {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.farBytes
 }
 
 // allocateBottom makes an allocation of the addresses from 0 on, if none is in use.
 func (h *heap) allocateBottom(allocation *machine.Allocation, size uint64) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if size > h.limit || len(h.extents) > 0 {
-		return fmt.Errorf("the module's own memory of %d bytes does not fit: %d of the limit of %d bytes are in use", size, h.used, h.limit)
+	if limit := min(h.limit, WindowMemory); size > limit || len(h.extents) > 0 {
+		return fmt.Errorf("the module's own memory of %d bytes does not fit: %d of the limit of %d bytes are in use", size, h.used, limit)
 	}
-	room, _ := h.holes.takeLow(max(alignUp(size, grain), machine.GuardSize))
-	allocation.Size = uint32(size)
+	room, _ := h.window.takeLow(max(alignUp(size, grain), machine.GuardSize), machine.WindowSize)
+	allocation.Size = size
 	h.add(span{0, room.end}, allocation)
 	return nil
 }
 
 func (h *heap) add(room span, allocation *machine.Allocation) {
 	h.extents = slices.Insert(h.extents, h.index(room.start), &extent{room, Buffer{Allocation: allocation}})
-	h.used += uint64(allocation.Size)
+	h.used += allocation.Size
+	if room.isFar() {
+		h.farBytes += allocation.Size
+	}
 }
 
 // take finds room, if need be at the cost of forgetting freed buffers.
-func (h *heap) take(from func(size uint64) (span, bool), size uint64) (span, bool) {
+func (h *heap) take(from func() (span, bool)) (span, bool) {
 	for {
-		if room, ok := from(size); ok || len(h.quarantine) == 0 {
+		if room, ok := from(); ok || len(h.quarantine) == 0 {
 			return room, ok
 		}
 		h.evict()
 	}
 }
 
-// index is the place of the first extent that ends after the offset.
-func (h *heap) index(offset uint64) int {
-	return sort.Search(len(h.extents), func(i int) bool { return h.extents[i].end > offset })
+// index is the place of the first extent that ends after the address.
+func (h *heap) index(address machine.Address) int {
+	return sort.Search(len(h.extents), func(i int) bool { return h.extents[i].end > address })
 }
 
-func (h *heap) extentAt(address uint32) *extent {
-	offset := uint64(address - h.memory.Base)
-	if i := h.index(offset); i < len(h.extents) && h.extents[i].start <= offset {
+func (h *heap) extentAt(address machine.Address) *extent {
+	if i := h.index(address); i < len(h.extents) && h.extents[i].start <= address {
 		return h.extents[i]
 	}
 	return nil
 }
 
-func (h *heap) find(address uint32) (Buffer, bool) {
+func (h *heap) find(address machine.Address) (Buffer, bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if e := h.extentAt(address); e != nil {
@@ -141,7 +194,10 @@ func (h *heap) free(allocation *machine.Allocation, where report.Location) bool 
 		return false
 	}
 	e.Freed, e.FreedAt = true, where
-	h.used -= uint64(e.Size)
+	h.used -= e.Size
+	if e.isFar() {
+		h.farBytes -= e.Size
+	}
 	if e.Internal {
 		h.forget(e)
 		return true
@@ -166,20 +222,24 @@ func (h *heap) evict() {
 func (h *heap) forget(e *extent) {
 	i := h.index(e.start)
 	h.extents = slices.Delete(h.extents, i, i+1)
-	h.holes.give(e.span)
+	if e.isFar() {
+		h.far.give(e.span)
+	} else {
+		h.window.give(e.span)
+	}
 }
 
 // scratch is machine.Services.Scratch.
-func (h *heap) scratch(size uint32) (address uint32, release func(), err error) {
+func (h *heap) scratch(size uint32) (address machine.Address, release func(), err error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	room, ok := h.take(h.holes.takeHigh, alignUp(uint64(size), grain)+grain)
+	room, ok := h.take(func() (span, bool) { return h.window.takeHigh(alignUp(uint64(size), grain) + grain) })
 	if !ok {
 		return 0, nil, fmt.Errorf("no room in device memory for %d bytes of stacks and shared memory", size)
 	}
-	return h.address(room.start), func() {
+	return room.start, func() {
 		h.mu.Lock()
 		defer h.mu.Unlock()
-		h.holes.give(room)
+		h.window.give(room)
 	}, nil
 }

@@ -48,12 +48,12 @@ func TestBuffersAreZeroAlignedAndApart(t *testing.T) {
 		if err != nil || random.IntN(5) < 2 {
 			i := random.IntN(len(live))
 			freed := live[i]
-			live, used = slices.Delete(live, i, i+1), used-uint64(freed.Size)
+			live, used = slices.Delete(live, i, i+1), used-freed.Size
 			if slices.Contains(d.bytes(freed.Address, freed.Size), 0) {
 				t.Fatalf("%+v was overwritten", freed)
 			}
 			d.Free(freed, Call{})
-			if buffer, _ := d.Find(freed.Address + freed.Size); buffer.Allocation != freed || !buffer.Freed {
+			if buffer, _ := d.Find(freed.Address.Add(freed.Size)); buffer.Allocation != freed || !buffer.Freed {
 				t.Fatalf("%+v is forgotten at once", freed)
 			}
 		}
@@ -62,14 +62,14 @@ func TestBuffersAreZeroAlignedAndApart(t *testing.T) {
 
 func TestFreedAddressesMakeRoomForTheLargestBuffer(t *testing.T) {
 	d := newTestDevice(t, Config{})
-	for _, size := range []uint64{1 << 20, MaxMemory, 1 << 30, MaxMemory} {
+	for _, size := range []uint64{1 << 20, WindowMemory, 1 << 30, WindowMemory} {
 		allocation, err := d.Allocate(size, "", report.Location{})
 		if err != nil {
 			t.Fatal(err)
 		}
 		d.Free(allocation, Call{})
 	}
-	for _, size := range []uint64{MaxMemory + 1, 1 << 32, 1<<64 - 1} {
+	for _, size := range []uint64{WindowMemory + 1, 1 << 32, 1<<64 - 1} {
 		if _, err := d.Allocate(size, "", report.Location{}); err == nil {
 			t.Errorf("%d bytes fit", size)
 		}

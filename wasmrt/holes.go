@@ -3,23 +3,26 @@ package wasmrt
 import (
 	"slices"
 	"sort"
+
+	"github.com/simtbox/simtbox/internal/machine"
 )
 
-// span is a range of offsets into device memory.
-type span struct{ start, end uint64 }
+// span is a range of device addresses.
+type span struct{ start, end machine.Address }
 
-func (s span) size() uint64 { return s.end - s.start }
+func (s span) size() uint64 { return s.end.Sub(s.start) }
+func (s span) isFar() bool  { return s.start >= machine.FarBase }
 
 // holes are the unused spans, in order, with no two adjacent.
 type holes []span
 
-// takeLow takes the lowest span of that size.
-func (h *holes) takeLow(size uint64) (span, bool) {
+// takeLow takes the lowest span of that size, if it ends at or below the ceiling.
+func (h *holes) takeLow(size uint64, ceiling machine.Address) (span, bool) {
 	for i, hole := range *h {
-		if hole.size() >= size {
-			(*h)[i].start += size
+		if hole.size() >= size && hole.start.Add(size) <= ceiling {
+			(*h)[i].start += machine.Address(size)
 			h.dropIfEmpty(i)
-			return span{hole.start, hole.start + size}, true
+			return span{hole.start, hole.start.Add(size)}, true
 		}
 	}
 	return span{}, false
@@ -29,9 +32,9 @@ func (h *holes) takeLow(size uint64) (span, bool) {
 func (h *holes) takeHigh(size uint64) (span, bool) {
 	for i, hole := range slices.Backward(*h) {
 		if hole.size() >= size {
-			(*h)[i].end -= size
+			(*h)[i].end -= machine.Address(size)
 			h.dropIfEmpty(i)
-			return span{hole.end - size, hole.end}, true
+			return span{hole.end - machine.Address(size), hole.end}, true
 		}
 	}
 	return span{}, false

@@ -49,7 +49,7 @@ func (d *Device) HostCalled(name string, start int64, where func() report.Locati
 }
 
 // Find gives the buffer that an address is in or beside.
-func (d *Device) Find(address uint32) (Buffer, bool) { return d.heap.find(address) }
+func (d *Device) Find(address machine.Address) (Buffer, bool) { return d.heap.find(address) }
 
 // Usage gives the bytes that are allocated, and their limit.
 func (d *Device) Usage() (used, limit uint64) {
@@ -62,9 +62,9 @@ func (d *Device) Usage() (used, limit uint64) {
 type Copy struct {
 	// Transfer is the first row. Each further one is a pitch later.
 	machine.Transfer
-	Rows, ToPitch, FromPitch uint32
+	Rows, ToPitch, FromPitch uint64
 	// Move does one row. A side that is not the device's is nil.
-	Move func(row uint32, to, from []byte)
+	Move func(row uint64, to, from []byte)
 }
 
 // Copy does a copy at once, outside any stream.
@@ -75,23 +75,23 @@ func (d *Device) Copy(c Copy, call Call) {
 }
 
 // Write copies data to the device at once.
-func (d *Device) Write(address uint32, data []byte, call Call) {
+func (d *Device) Write(address machine.Address, data []byte, call Call) {
 	d.Copy(Copy{
-		Transfer: machine.Transfer{To: address, ToDevice: true, Size: uint32(len(data))},
-		Rows:     1, Move: func(_ uint32, to, _ []byte) { copy(to, data) },
+		Transfer: machine.Transfer{To: address, ToDevice: true, Size: uint64(len(data))},
+		Rows:     1, Move: func(_ uint64, to, _ []byte) { copy(to, data) },
 	}, call)
 }
 
 // Read copies from the device at once.
-func (d *Device) Read(address uint32, into []byte, call Call) {
+func (d *Device) Read(address machine.Address, into []byte, call Call) {
 	d.Copy(Copy{
-		Transfer: machine.Transfer{From: address, FromDevice: true, Size: uint32(len(into))},
-		Rows:     1, Move: func(_ uint32, _, from []byte) { copy(into, from) },
+		Transfer: machine.Transfer{From: address, FromDevice: true, Size: uint64(len(into))},
+		Rows:     1, Move: func(_ uint64, _, from []byte) { copy(into, from) },
 	}, call)
 }
 
 func (d *Device) move(c Copy, task *machine.Task) {
-	for row, transfer := uint32(0), c.Transfer; row < c.Rows; row++ {
+	for row, transfer := uint64(0), c.Transfer; row < c.Rows; row++ {
 		var to, from []byte
 		if transfer.ToDevice {
 			to = d.bytes(transfer.To, transfer.Size)
@@ -101,13 +101,13 @@ func (d *Device) move(c Copy, task *machine.Task) {
 		}
 		d.config.Observer.Transferring(task, transfer)
 		c.Move(row, to, from)
-		transfer.To += c.ToPitch
-		transfer.From += c.FromPitch
+		transfer.To = transfer.To.Add(c.ToPitch)
+		transfer.From = transfer.From.Add(c.FromPitch)
 	}
 }
 
-func (d *Device) bytes(address, size uint32) []byte {
-	bytes, ok := d.memory.Slice(address, uint64(size))
+func (d *Device) bytes(address machine.Address, size uint64) []byte {
+	bytes, ok := d.memory.Slice(address, size)
 	if !ok {
 		panic("BUG: a copy leaves device memory")
 	}

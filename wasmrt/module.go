@@ -22,7 +22,7 @@ func (d *Device) Load(module *ir.Module) (*machine.Module, error) {
 	defer d.mu.Unlock()
 	loaded := &machine.Module{
 		Module: module, Lines: debuginfo.New(module.Binary),
-		Addresses: make([]uint32, len(module.Description.Objects)),
+		Addresses: make([]machine.Address, len(module.Description.Objects)),
 	}
 	load := d.loadObjects
 	if module.Foreign {
@@ -48,7 +48,7 @@ func (d *Device) loadObjects(module *machine.Module) error {
 			return fmt.Errorf("loading %s: %w", object.Name, err)
 		}
 		module.Addresses[i] = allocation.Address
-		copySegments(d.bytes(allocation.Address, object.Size), uint64(object.Address), segments)
+		copySegments(d.bytes(allocation.Address, allocation.Size), uint64(object.Address), segments)
 		placed = append(placed, i)
 	}
 	d.relocate(module, placed)
@@ -57,7 +57,7 @@ func (d *Device) loadObjects(module *machine.Module) error {
 
 // relocate makes the pointers in the data of the placed objects follow their targets.
 func (d *Device) relocate(module *machine.Module, placed []int) {
-	const pointerSize = 4 // of a 64-bit pointer, the high half stays zero
+	pointerSize := module.Pointer.Size()
 	objects := module.Description.Objects
 	placed = slices.DeleteFunc(placed, func(i int) bool { return objects[i].Size < pointerSize })
 	sort.Slice(placed, func(a, b int) bool { return objects[placed[a]].Address < objects[placed[b]].Address })
@@ -68,9 +68,9 @@ func (d *Device) relocate(module *machine.Module, placed []int) {
 		}
 		holder := placed[after-1]
 		if offset := reference.At - objects[holder].Address; offset <= objects[holder].Size-pointerSize {
-			pointer := d.bytes(module.Addresses[holder]+offset, pointerSize)
-			moved := module.Addresses[reference.Object] - objects[reference.Object].Address
-			binary.LittleEndian.PutUint32(pointer, binary.LittleEndian.Uint32(pointer)+moved)
+			pointer := d.bytes(module.Addresses[holder].Add(uint64(offset)), uint64(pointerSize))
+			moved := module.Addresses[reference.Object].Sub(machine.Address(objects[reference.Object].Address))
+			copy(pointer, binary.LittleEndian.AppendUint64(nil, extend(pointer, false)+moved))
 		}
 	}
 }
@@ -96,10 +96,10 @@ func copySegments(bytes []byte, address uint64, segments []wasm.Segment) {
 func foreignSize(module *ir.Module) uint64 {
 	var size uint64
 	for _, memory := range module.Binary.Memories {
-		size = min(memory.Min, addressSpace) * wasm.PageSize
+		size = min(memory.Min, machine.WindowSize) * wasm.PageSize
 	}
 	for _, segment := range activeSegments(module) {
-		size = max(size, min(segment.Offset.Bits, addressSpace)+uint64(len(segment.Bytes)))
+		size = max(size, min(segment.Offset.Bits, machine.WindowSize)+uint64(len(segment.Bytes)))
 	}
 	return size
 }
@@ -118,7 +118,7 @@ func (d *Device) reserveForeign(module *machine.Module) error {
 
 // reloadForeign gives a foreign module its data afresh, as each launch expects.
 func (d *Device) reloadForeign(module *ir.Module) {
-	own := d.memory.Bytes()[:foreignSize(module)]
+	own := d.memory.Window().Bytes[:foreignSize(module)]
 	pages.Zero(own)
 	copySegments(own, 0, activeSegments(module))
 }

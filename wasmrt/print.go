@@ -58,16 +58,16 @@ func (d *Device) TakeOutput(limit int) []byte {
 // services is the device as executors see it.
 type services struct{ *Device }
 
-func (s services) Scratch(size uint32) (address uint32, release func(), err error) {
+func (s services) Scratch(size uint32) (address machine.Address, release func(), err error) {
 	return s.heap.scratch(size)
 }
 
-func (s services) Allocation(address uint32) *machine.Allocation {
+func (s services) Allocation(address machine.Address) *machine.Allocation {
 	buffer, _ := s.Find(address)
 	return buffer.Allocation
 }
 
-func (s services) Print(format, arguments, count uint32) (warning string) {
+func (s services) Print(format, arguments machine.Address, count uint32) (warning string) {
 	printer := hostabi.Printer{String: s.cString}
 	printer.Arguments, _ = s.memory.Slice(arguments, uint64(count)*hostabi.PrintArgumentSize)
 	s.output.add(printer.Append(nil, s.cString(uint64(format))))
@@ -75,13 +75,11 @@ func (s services) Print(format, arguments, count uint32) (warning string) {
 }
 
 func (s services) cString(address uint64) string {
-	memory, offset := s.memory.Bytes(), address-uint64(s.memory.Base)
-	switch {
-	case address == 0 && !s.config.Foreign:
+	if address == 0 && !s.config.Foreign {
 		return "(null)"
-	case offset >= uint64(len(memory)):
-		return "(not a device address)"
 	}
-	text, _, _ := bytes.Cut(memory[offset:min(offset+maxPrintString, uint64(len(memory)))], []byte{0})
-	return string(text)
+	if text, ok := s.memory.CString(machine.Address(address), maxPrintString); ok {
+		return text
+	}
+	return "(not a device address)"
 }

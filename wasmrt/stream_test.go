@@ -29,7 +29,7 @@ func runRandomWork(t *testing.T, config Config) (order []int) {
 			before[s] = append(before[s], other)
 		}
 		required := before[s]
-		marks = append(marks, streams[s].Copy(Copy{Rows: 1, Move: func(uint32, []byte, []byte) {
+		marks = append(marks, streams[s].Copy(Copy{Rows: 1, Move: func(uint64, []byte, []byte) {
 			mu.Lock()
 			defer mu.Unlock()
 			for _, other := range required {

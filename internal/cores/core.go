@@ -1,7 +1,6 @@
 package cores
 
 import (
-	"bytes"
 	"context"
 	"encoding/binary"
 	"fmt"
@@ -49,11 +48,11 @@ func (c *core) block() (index machine.Dim3) {
 func (c *core) prepare() (release func(), err error) {
 	r := c.run
 	const stacksAt = 2*abi.ScratchMargin + machine.SharedWindowSize
-	scratch, release, err := r.Device.Scratch(uint32(min(stacksAt+r.code.StackBytes+abi.ScratchMargin, math.MaxInt32)))
+	address, release, err := r.Device.Scratch(uint32(min(stacksAt+r.code.StackBytes+abi.ScratchMargin, math.MaxInt32)))
 	if err != nil {
 		return nil, err
 	}
-	scratch -= r.Memory.Base
+	scratch := uint32(address.Sub(r.Memory.Base))
 	c.set(abi.StateGrid, r.Grid[:]...)
 	c.set(abi.StateDynShared, r.DynShared)
 	c.set(abi.StateShared, scratch+abi.ScratchMargin)
@@ -106,7 +105,7 @@ func (c *core) who(thread int) string {
 
 // serve is the module's one import.
 func (c *core) serve(index, thread int, operands []uint64) uint64 {
-	r, a := c.run, uint32(operands[0])
+	r, a := c.run, machine.Address(uint32(operands[0]))
 	switch site := r.code.Sites[index]; {
 	case site.Kind == abi.Refuel || site.Kind == abi.Wait:
 		c.pause(site)
@@ -124,7 +123,7 @@ func (c *core) serve(index, thread int, operands []uint64) uint64 {
 	case site.Import == hostabi.Warn:
 		r.warn(index, func() report.Finding { return c.finding(report.Portability, site, thread, c.text(a)) })
 	case site.Import == hostabi.Print:
-		if warning := r.Device.Print(a, uint32(operands[1]), uint32(operands[2])); warning != "" {
+		if warning := r.Device.Print(a, machine.Address(uint32(operands[1])), uint32(operands[2])); warning != "" {
 			r.warn(index, func() report.Finding { return c.finding(report.Portability, site, thread, warning) })
 		}
 		c.stopIfAsked(site)
@@ -157,10 +156,8 @@ func (c *core) pause(site abi.Site) {
 }
 
 // text reads a C string of the kernel's.
-func (c *core) text(address uint32) string {
+func (c *core) text(address machine.Address) string {
 	const longest = 4096
-	memory := c.run.Memory.Bytes()
-	memory = memory[min(uint64(address-c.run.Memory.Base), uint64(len(memory))):]
-	text, _, _ := bytes.Cut(memory[:min(len(memory), longest)], []byte{0})
-	return string(text)
+	text, _ := c.run.Memory.CString(address, longest)
+	return text
 }

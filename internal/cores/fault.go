@@ -116,5 +116,5 @@ func (r *run) interpret(block machine.Dim3) (fault *report.Finding) {
 // silent drops what has been printed and reported once already.
 type silent struct{ machine.Services }
 
-func (silent) Print(_, _, _ uint32) string { return "" }
-func (silent) Report(report.Finding)       {}
+func (silent) Print(_, _ machine.Address, _ uint32) string { return "" }
+func (silent) Report(report.Finding)                       {}

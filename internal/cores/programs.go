@@ -164,8 +164,11 @@ func (p *Pool) compile(code *program, key programKey) (err error) {
 		}
 	}()
 	config := lower.Config{
-		Block: key.block, LastBlock: key.lastBlock, Addresses: key.module.Addresses,
-		Base: p.memory.Base, Pages: uint32(len(p.memory.Mapping) / wasm.PageSize),
+		Block: key.block, LastBlock: key.lastBlock,
+		Base: uint32(p.memory.Base), Pages: uint32(len(p.memory.Mapping) / wasm.PageSize),
+	}
+	for _, address := range key.module.Addresses {
+		config.Addresses = append(config.Addresses, uint32(address))
 	}
 	if path := os.Getenv(dumpVariable); path != "" {
 		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)

@@ -116,53 +116,30 @@ func (w *Warp) access(form *accessForm, v *ir.Value, result, addresses, first, s
 }
 
 // survey spares most later steps a pass over the lanes.
-func survey(addresses *Register, mask Mask) (lowest, highest, anyBits uint32) {
-	lowest = math.MaxUint32
+func survey(addresses *Register, mask Mask) (lowest, highest, anyBits machine.Address) {
+	lowest = math.MaxUint64
 	if low, past := mask.span(); past-low == mask.Count() {
-		for _, address := range addresses.Bits[low:past] {
-			lowest, highest, anyBits = min(lowest, uint32(address)), max(highest, uint32(address)), anyBits|uint32(address)
+		for _, bits := range addresses.Bits[low:past] {
+			address := machine.Address(bits)
+			lowest, highest, anyBits = min(lowest, address), max(highest, address), anyBits|address
 		}
 		return lowest, highest, anyBits
 	}
 	for lane := range mask.Lanes() {
-		address := uint32(addresses.Bits[lane])
+		address := addresses.Address(lane)
 		lowest, highest, anyBits = min(lowest, address), max(highest, address), anyBits|address
 	}
 	return lowest, highest, anyBits
 }
 
-// reachable ends the launch unless the chip could make the access.
-func (w *Warp) reachable(a *Access) bool {
-	e := w.execution
-	last := uint32(len(e.memory)) - a.Size
-	inMemory := a.Lowest >= e.Memory.Base && a.Highest-e.Memory.Base <= last
-	if inMemory && (!a.Atomic || a.AnyBits&(a.Size-1) == 0) {
-		return true
-	}
-	w.findParts(a)
-	for lane := range a.Mask.Lanes() {
-		if address := a.Address(lane); address-e.Memory.Base > last {
-			e.fail(w, w.Stray(a, lane))
-			break
-		} else if inMemory && address%a.Size != 0 {
-			e.fail(w, w.Misaligned(lane, a.Object(lane), address, a.Size, a.Size))
-			break
-		}
-	}
-	return false
-}
-
 func (w *Warp) perform(a *Access, form *accessForm) {
 	e := w.execution
-	switch {
-	case a.Atomic && e.machine.config.Concurrent || a.Kind >= Exchange:
-		e.update(a, form)
-	case a.Kind == Load:
-		e.load(a)
-	default:
-		if e.store(a) && !w.Block.onStacks(a) {
-			e.version++
-		}
+	far := a.farLanes()
+	if near := a.Mask &^ far; near != 0 {
+		w.move(a, form, e.window, near)
+	}
+	if far != 0 {
+		w.move(a, form, e.Memory.Far(), far)
 	}
 	if a.Result != nil {
 		if a.Result.reset(); form.pointer {
@@ -177,37 +154,51 @@ func (w *Warp) perform(a *Access, form *accessForm) {
 	}
 }
 
-func (e *Execution) load(a *Access) {
-	memory, base, addresses, result := e.memory, e.Memory.Base, &a.Addresses.Bits, &a.Result.Bits
+// move does an access for those of its lanes that go to one region.
+func (w *Warp) move(a *Access, form *accessForm, region machine.Region, lanes Mask) {
+	switch e := w.execution; {
+	case a.Atomic && e.machine.config.Concurrent || a.Kind >= Exchange:
+		e.update(a, form, region, lanes)
+	case a.Kind == Load:
+		a.load(region, lanes)
+	default:
+		if a.store(region, lanes) && !w.Block.onStacks(a) {
+			e.version++
+		}
+	}
+}
+
+func (a *Access) load(region machine.Region, lanes Mask) {
+	memory, base, addresses, result := region.Bytes, uint64(region.Base), &a.Addresses.Bits, &a.Result.Bits
 	switch {
 	case a.Lowest == a.Highest:
-		a.Result.fill(read(memory[a.Lowest-base:], a.Size))
+		a.Result.fill(read(memory[uint64(a.Lowest)-base:], a.Size))
 	case a.Size == 4:
-		for lane := range a.Mask.Lanes() {
-			at := uint64(uint32(addresses[lane]) - base)
+		for lane := range lanes.Lanes() {
+			at := addresses[lane] - base
 			result[lane] = uint64(binary.LittleEndian.Uint32(memory[at : at+4]))
 		}
 	default:
-		for lane := range a.Mask.Lanes() {
-			result[lane] = read(memory[uint32(addresses[lane])-base:], a.Size)
+		for lane := range lanes.Lanes() {
+			result[lane] = read(memory[addresses[lane]-base:], a.Size)
 		}
 	}
 }
 
 // store reports whether it has changed memory.
-func (e *Execution) store(a *Access) bool {
-	memory, base, addresses, data := e.memory, e.Memory.Base, &a.Addresses.Bits, &a.Data.Bits
+func (a *Access) store(region machine.Region, lanes Mask) bool {
+	memory, base, addresses, data := region.Bytes, uint64(region.Base), &a.Addresses.Bits, &a.Data.Bits
 	var changed uint64
 	if a.Size == 4 {
-		for lane := range a.Mask.Lanes() {
-			at := uint64(uint32(addresses[lane]) - base)
+		for lane := range lanes.Lanes() {
+			at := addresses[lane] - base
 			bytes := memory[at : at+4]
 			changed |= uint64(binary.LittleEndian.Uint32(bytes)) ^ data[lane]
 			binary.LittleEndian.PutUint32(bytes, uint32(data[lane]))
 		}
 	} else {
-		for lane := range a.Mask.Lanes() {
-			bytes := memory[uint32(addresses[lane])-base:]
+		for lane := range lanes.Lanes() {
+			bytes := memory[addresses[lane]-base:]
 			changed |= read(bytes, a.Size) ^ data[lane]
 			write(bytes, a.Size, data[lane])
 		}
@@ -216,10 +207,10 @@ func (e *Execution) store(a *Access) bool {
 }
 
 // update does an atomic access of any kind, a lane at a time.
-func (e *Execution) update(a *Access, form *accessForm) {
-	for lane := range a.Mask.Lanes() {
-		for offset := a.Address(lane) - e.Memory.Base; ; {
-			old := e.fetch(offset, a.Size)
+func (e *Execution) update(a *Access, form *accessForm, region machine.Region, lanes Mask) {
+	for lane := range lanes.Lanes() {
+		for offset := a.Address(lane).Sub(region.Base); ; {
+			old := fetch(region.Bytes, offset, a.Size)
 			next := old
 			if a.Kind == Update {
 				next = form.combine(old, a.Data.Bits[lane]) & a.Bits()
@@ -229,7 +220,7 @@ func (e *Execution) update(a *Access, form *accessForm) {
 			if a.Result != nil {
 				a.Result.Bits[lane] = old
 			}
-			if next == old || e.replace(offset, a.Size, old, next) {
+			if next == old || e.replace(region.Bytes, offset, a.Size, old, next) {
 				break
 			}
 		}
@@ -237,28 +228,28 @@ func (e *Execution) update(a *Access, form *accessForm) {
 }
 
 // around gives the aligned 8 bytes that hold an offset, and the place of its bits in them.
-func (e *Execution) around(offset uint32) (word *uint64, shift uint32) {
-	return (*uint64)(unsafe.Pointer(&e.memory[offset&^7])), offset % 8 * 8
+func around(memory []byte, offset uint64) (word *uint64, shift uint64) {
+	return (*uint64)(unsafe.Pointer(&memory[offset&^7])), offset % 8 * 8
 }
 
-func (e *Execution) fetch(offset, size uint32) uint64 {
-	word, shift := e.around(offset)
+func fetch(memory []byte, offset uint64, size uint32) uint64 {
+	word, shift := around(memory, offset)
 	return atomic.LoadUint64(word) >> shift & (math.MaxUint64 >> (64 - 8*size))
 }
 
 // replace is a compare-and-swap, which may fail for a change to the bytes nearby.
-func (e *Execution) replace(offset, size uint32, old, next uint64) bool {
+func (e *Execution) replace(memory []byte, offset uint64, size uint32, old, next uint64) bool {
 	if e.version++; !e.machine.config.Concurrent {
-		write(e.memory[offset:], size, next)
+		write(memory[offset:], size, next)
 		return true
 	}
-	word, shift := e.around(offset)
+	word, shift := around(memory, offset)
 	before := atomic.LoadUint64(word)&^(math.MaxUint64>>(64-8*size)<<shift) | old<<shift
 	return atomic.CompareAndSwapUint64(word, before, before^(old^next)<<shift)
 }
 
 // Peek reads up to 8 bytes of device memory, or gives false for an address outside it.
-func Peek(memory *machine.Memory, address, size uint32) (bits uint64, ok bool) {
+func Peek(memory *machine.Memory, address machine.Address, size uint32) (bits uint64, ok bool) {
 	var padded [8]byte
 	bytes, ok := memory.Slice(address, uint64(size))
 	copy(padded[:], bytes)

@@ -23,9 +23,10 @@ type Block struct {
 	Core  int
 	Warps []*Warp
 	// Shared is the address of the shared window.
-	Shared uint32
+	Shared machine.Address
 	// Stacks is the address of thread 0's stack, and each next one is StackStride later.
-	Stacks, StackStride uint32
+	Stacks      machine.Address
+	StackStride uint32
 	// StackUsed is how many bytes at the top of each stack may have been used.
 	StackUsed uint32
 	// Stepping is for a BlockStarted hook to set.
@@ -66,18 +67,24 @@ func (e *Execution) newBlock(core int) (*Block, error) {
 	return b, nil
 }
 
+func (b *Block) stackBytes() uint64 { return uint64(b.StackStride) * uint64(b.Execution.Threads) }
+
+func (b *Block) stackOf(thread int) machine.Address {
+	return b.Stacks.Add(uint64(thread) * uint64(b.StackStride))
+}
+
 // StackOwner gives the linear index of the thread in or beside whose stack an address lies.
-func (b *Block) StackOwner(address uint32) (thread int, ok bool) {
-	offset := address - b.Stacks + stackGap/2
-	if offset >= b.StackStride*uint32(b.Execution.Threads) {
+func (b *Block) StackOwner(address machine.Address) (thread int, ok bool) {
+	offset := address.Sub(b.Stacks) + stackGap/2
+	if offset >= b.stackBytes() {
 		return 0, false
 	}
-	return int(offset / b.StackStride), true
+	return int(offset / uint64(b.StackStride)), true
 }
 
 // onStacks reports whether an access stays within the threads' own memory.
 func (b *Block) onStacks(a *Access) bool {
-	return a.Lowest >= b.Stacks && a.Highest-b.Stacks < b.StackStride*uint32(b.Execution.Threads)
+	return a.Lowest >= b.Stacks && a.Highest.Sub(b.Stacks) < b.stackBytes()
 }
 
 func (b *Block) start(linear, order uint64) {
@@ -87,7 +94,7 @@ func (b *Block) start(linear, order uint64) {
 	b.Stepping, b.startedAt, b.random = false, machine.Now(), newRandom(e.order.key, linear)
 	b.zero(b.Shared, e.Kernel.StaticShared+e.DynShared)
 	for thread := 0; thread < e.Threads && b.StackUsed > 0; thread++ {
-		b.zero(b.Stacks+uint32(thread)*b.StackStride+e.Kernel.StackSize-b.StackUsed, b.StackUsed)
+		b.zero(b.stackOf(thread).Add(uint64(e.Kernel.StackSize-b.StackUsed)), b.StackUsed)
 	}
 	b.StackUsed = 0
 	for _, w := range b.Warps {
@@ -99,7 +106,7 @@ func (b *Block) start(linear, order uint64) {
 	}
 }
 
-func (b *Block) zero(address, size uint32) {
+func (b *Block) zero(address machine.Address, size uint32) {
 	bytes, _ := b.Execution.Memory.Slice(address, uint64(size))
 	clear(bytes)
 }

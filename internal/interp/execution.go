@@ -37,11 +37,12 @@ type Execution struct {
 	// Threads is the size of a block.
 	Threads int
 
-	machine  *Machine
-	observer machine.Observer
-	hooks    Hooks
-	memory   []byte
-	ctx      context.Context
+	machine    *Machine
+	observer   machine.Observer
+	hooks      Hooks
+	window     machine.Region
+	farBuffers [maxFarBuffers]*machine.Allocation
+	ctx        context.Context
 	objects
 	membersLeft int
 	arguments   []*Register

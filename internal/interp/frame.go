@@ -111,7 +111,7 @@ func (w *Warp) enterKernel() {
 	f.registers[copy(f.registers, e.arguments)] = top
 	if e.Kernel.StackSize > 0 {
 		for lane := range top.Bits {
-			top.Bits[lane] = uint64(w.StackBase(lane) + e.Kernel.StackSize)
+			top.Bits[lane] = uint64(w.StackBase(lane)) + uint64(e.Kernel.StackSize)
 		}
 		w.fitsStack(e.Kernel.Func, top)
 	}
@@ -134,12 +134,12 @@ func (w *Warp) fitsStack(callee *ir.Func, stackPointer *Register) bool {
 		return true
 	}
 	for lane := range w.Active.Lanes() {
-		room := uint32(stackPointer.Bits[lane]) - w.StackBase(lane)
-		if room < callee.FrameSize || room > size {
+		room := stackPointer.Address(lane).Sub(w.StackBase(lane))
+		if room < uint64(callee.FrameSize) || room > uint64(size) {
 			w.overflow(lane)
 			return false
 		}
-		b.StackUsed = max(b.StackUsed, size-room+callee.FrameSize)
+		b.StackUsed = max(b.StackUsed, size-uint32(room)+callee.FrameSize)
 	}
 	return true
 }
@@ -235,6 +235,6 @@ func (w *Warp) Expired(object *Object, lane int) bool {
 	if object.Space != Local || object == w.execution.stack || source.DynamicFrame {
 		return false
 	}
-	top := uint32(w.frame.registers[len(source.Params)-1].Bits[lane])
-	return object.Address(w, lane)+object.Size <= top-source.FrameSize
+	top := w.frame.registers[len(source.Params)-1].Address(lane)
+	return object.Address(w, lane).Add(object.Size+uint64(source.FrameSize)) <= top
 }

@@ -3,6 +3,7 @@ package interp
 import (
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
 )
 
@@ -88,7 +89,7 @@ type Access struct {
 	// Addresses are device addresses.
 	Addresses *Register
 	// Lowest and Highest are the extremes of the lanes' addresses, and AnyBits is all of them or-ed.
-	Lowest, Highest, AnyBits uint32
+	Lowest, Highest, AnyBits machine.Address
 	// Data is what is stored or combined, and nil for a Load. Expected is what
 	// a CompareExchange looks for.
 	Data, Expected *Register
@@ -106,7 +107,7 @@ type Part struct {
 }
 
 // Address is the first byte that a lane touches.
-func (a *Access) Address(lane int) uint32 { return uint32(a.Addresses.Bits[lane&laneBits]) }
+func (a *Access) Address(lane int) machine.Address { return a.Addresses.Address(lane) }
 
 // Object is what a lane aims at, or nil.
 func (a *Access) Object(lane int) *Object {

@@ -1,11 +1,11 @@
 package interp
 
 import (
-	"bytes"
 	"fmt"
 	"math"
 
 	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
 )
 
@@ -41,9 +41,9 @@ func (w *Warp) callImport(in *instruction, result *Register, args [3]*Register) 
 	case hostabi.Print:
 		w.print(args)
 	case hostabi.Warn:
-		w.warn(w.Active, e.text(args[0].Bits[first]))
+		w.warn(w.Active, e.text(args[0].Address(first)))
 	case hostabi.AssertFail:
-		finding := w.Finding(report.Assert, first, fmt.Sprintf("%s fails the assertion `%s`", w.Who(first), e.text(args[0].Bits[first])))
+		finding := w.Finding(report.Assert, first, fmt.Sprintf("%s fails the assertion `%s`", w.Who(first), e.text(args[0].Address(first))))
 		finding.Count = w.Active.Count()
 		e.fail(w, finding)
 	case hostabi.MarkLocal:
@@ -156,8 +156,8 @@ func (w *Warp) markLocal(result, addresses, sizes, variables *Register) {
 	var last localKey
 	var object *Object
 	for lane := range w.Active.Lanes() {
-		key := localKey{uint32(variables.Bits[lane]), uint32(addresses.Bits[lane]) - w.StackBase(lane), uint32(sizes.Bits[lane])}
-		if uint64(key.start)+uint64(key.size) > uint64(e.Kernel.StackSize) {
+		key := localKey{uint32(variables.Bits[lane]), addresses.Address(lane).Sub(w.StackBase(lane)), sizes.Bits[lane]}
+		if stack := uint64(e.Kernel.StackSize); key.start > stack || key.size > stack-key.start {
 			w.overflow(lane)
 			return
 		}
@@ -175,7 +175,7 @@ func (w *Warp) print(args [3]*Register) {
 	e := w.execution
 	e.version++
 	for lane := range w.Active.Lanes() {
-		if warning := e.Device.Print(uint32(args[0].Bits[lane]), uint32(args[1].Bits[lane]), uint32(args[2].Bits[lane])); warning != "" {
+		if warning := e.Device.Print(args[0].Address(lane), args[1].Address(lane), uint32(args[2].Bits[lane])); warning != "" {
 			w.warn(Lane(lane), warning)
 		}
 	}
@@ -188,8 +188,7 @@ func (w *Warp) warn(lanes Mask, message string) {
 }
 
 // text reads a C string, or nothing at an address outside device memory.
-func (e *Execution) text(address uint64) string {
-	rest := e.memory[min(uint64(uint32(address)-e.Memory.Base), uint64(len(e.memory))):]
-	text, _, _ := bytes.Cut(rest[:min(len(rest), maxText)], []byte{0})
-	return string(text)
+func (e *Execution) text(address machine.Address) string {
+	text, _ := e.Memory.CString(address, maxText)
+	return text
 }

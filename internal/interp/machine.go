@@ -28,7 +28,7 @@ type Machine struct {
 	sites     []*Site
 	siteOf    map[siteKey]*Site
 	// pointers is by the address at which each is stored.
-	pointers map[uint32]storedPointer
+	pointers map[machine.Address]storedPointer
 	// clock counts instructions, and blocks those that have started.
 	clock, blocks uint64
 	// registers counts those of all frames.
@@ -44,7 +44,7 @@ type functionKey struct {
 func New(config Config) *Machine {
 	return &Machine{
 		config: config, functions: map[functionKey]*function{},
-		siteOf: map[siteKey]*Site{}, pointers: map[uint32]storedPointer{},
+		siteOf: map[siteKey]*Site{}, pointers: map[machine.Address]storedPointer{},
 	}
 }
 
@@ -54,7 +54,7 @@ func (m *Machine) Start(launch *machine.Launch, observer machine.Observer) *Exec
 		observer = machine.NoObserver{}
 	}
 	e := &Execution{
-		Launch: launch, machine: m, observer: observer, memory: launch.Memory.Bytes(),
+		Launch: launch, machine: m, observer: observer, window: launch.Memory.Window(),
 		Threads: int(launch.Block.Count()), firstBlock: m.blocks + 1, membersLeft: maxNamedMembers,
 		order: newShuffle(m.config.Seed, uint64(launch.Index), launch.Grid.Count()),
 		room:  machine.ResidentBlocks,

@@ -30,12 +30,13 @@ type Object struct {
 	Space Space
 	// Start is the device address of a Global object, or an offset into the
 	// block's shared window or the thread's stack.
-	Start, Size uint32
+	Start machine.Address
+	Size  uint64
 	// Type may be nil. If the object is Unsized it is the type of one element,
 	// and element 0 lies Shift bytes into the object.
 	Type    *hostabi.Type
 	Unsized bool
-	Shift   uint32
+	Shift   uint64
 	// Allocation is set for a Global object.
 	Allocation *machine.Allocation
 	Constant   bool
@@ -49,12 +50,12 @@ type Object struct {
 }
 
 // Offset tells how far into the lane's copy of the object an address lies.
-func (o *Object) Offset(w *Warp, lane int, address uint32) int64 {
-	return int64(int32(address - o.Address(w, lane)))
+func (o *Object) Offset(w *Warp, lane int, address machine.Address) int64 {
+	return int64(address.Sub(o.Address(w, lane)))
 }
 
 // Address is that of the lane's copy of the object.
-func (o *Object) Address(w *Warp, lane int) uint32 {
+func (o *Object) Address(w *Warp, lane int) machine.Address {
 	switch o.Space {
 	case Shared:
 		return w.Block.Shared + o.Start
@@ -146,12 +147,12 @@ func (o *Object) Types() *hostabi.Description { return o.types }
 // allocated at line 31". The file is named unless it is the given one.
 func (o *Object) Extent(file string) string {
 	extent, t := Plural(int(o.Size), "byte"), o.ElementType()
-	if t != nil && t.Size > 0 && o.Size%t.Size == 0 && (o.Unsized || t != o.Type) {
+	if t != nil && t.Size > 0 && o.Size%uint64(t.Size) == 0 && (o.Unsized || t != o.Type) {
 		unit := t.Name + " element"
 		if t.Name == "float" || t.Name == "int" || t.Name == "double" {
 			unit = t.Name
 		}
-		extent = Plural(int(o.Size/t.Size), unit)
+		extent = Plural(int(o.Size/uint64(t.Size)), unit)
 	}
 	switch {
 	case o.Space == Shared && o.Unsized:

@@ -2,7 +2,6 @@ package interp
 
 import (
 	"cmp"
-	"encoding/binary"
 	"maps"
 	"slices"
 
@@ -25,17 +24,20 @@ type objects struct {
 	lastBuffer *Object
 }
 
-type localKey struct{ variable, start, size uint32 }
+type localKey struct {
+	variable    uint32
+	start, size uint64
+}
 
 func (e *Execution) listObjects() {
 	e.objects = objects{
 		statics: map[int]*Object{}, locals: map[localKey]*Object{}, buffers: map[*machine.Allocation]*Object{},
-		stack: &Object{Space: Local, Size: e.Kernel.StackSize},
+		stack: &Object{Space: Local, Size: uint64(e.Kernel.StackSize)},
 	}
 	for _, index := range slices.Sorted(maps.Keys(e.Kernel.SharedOffsets)) {
 		e.shared = append(e.shared, e.static(index))
 	}
-	e.shared = append(e.shared, &Object{Space: Shared, Start: e.Kernel.StaticShared, Size: e.DynShared, Unsized: true})
+	e.shared = append(e.shared, &Object{Space: Shared, Start: machine.Address(e.Kernel.StaticShared), Size: uint64(e.DynShared), Unsized: true})
 }
 
 // SharedObjects lists the kernel's static shared objects, and last its dynamic shared memory.
@@ -48,14 +50,14 @@ func (e *Execution) static(index int) *Object {
 	types := e.Module.Description
 	source := types.Objects[index]
 	object := &Object{
-		Name: source.Name, Size: source.Size, Type: types.Type(source.Type), types: types,
+		Name: source.Name, Size: uint64(source.Size), Type: types.Type(source.Type), types: types,
 		Where: report.Location{File: source.File, Line: source.Line},
 	}
 	switch source.Space {
 	case hostabi.SpaceShared:
-		object.Space, object.Start = Shared, e.Kernel.SharedOffsets[index]
+		object.Space, object.Start = Shared, machine.Address(e.Kernel.SharedOffsets[index])
 	case hostabi.SpaceDynamicShared:
-		object.Space, object.Start, object.Size, object.Unsized = Shared, e.Kernel.StaticShared, e.DynShared, true
+		object.Space, object.Start, object.Size, object.Unsized = Shared, machine.Address(e.Kernel.StaticShared), uint64(e.DynShared), true
 		if object.Type != nil && object.Type.Kind == hostabi.KindArray {
 			object.Type = types.Type(object.Type.Element)
 		}
@@ -72,7 +74,7 @@ func (e *Execution) local(key localKey) *Object {
 	object := e.locals[key]
 	if object == nil {
 		types := e.Module.Description
-		object = &Object{Space: Local, Start: key.start, Size: key.size, types: types}
+		object = &Object{Space: Local, Start: machine.Address(key.start), Size: key.size, types: types}
 		if uint64(key.variable) < uint64(len(types.Variables)) {
 			source := types.Variables[key.variable]
 			object.Name, object.Type = source.Name, types.Type(source.Type)
@@ -84,8 +86,8 @@ func (e *Execution) local(key localKey) *Object {
 }
 
 // bufferNear gives the buffer that an address is in or beside, or nil.
-func (e *Execution) bufferNear(address uint32) *Object {
-	if last := e.lastBuffer; last != nil && address-last.Start < last.Size {
+func (e *Execution) bufferNear(address machine.Address) *Object {
+	if last := e.lastBuffer; last != nil && address.Sub(last.Start) < last.Size {
 		return last
 	}
 	allocation := e.Device.Allocation(address)
@@ -104,8 +106,8 @@ func (e *Execution) bufferNear(address uint32) *Object {
 
 // bufferHolding gives the buffer that a value of unknown meaning points into or
 // just past. Any small number would point into a foreign module's own memory.
-func (e *Execution) bufferHolding(value uint32) *Object {
-	if object := e.bufferNear(value); object != nil && object.Start != 0 && value-object.Start <= object.Size {
+func (e *Execution) bufferHolding(value machine.Address) *Object {
+	if object := e.bufferNear(value); object != nil && object.Start != 0 && value.Sub(object.Start) <= object.Size {
 		return object
 	}
 	return nil
@@ -113,10 +115,10 @@ func (e *Execution) bufferHolding(value uint32) *Object {
 
 // ObjectNear gives the object that an address is in or beside, or nil. The
 // stacks of all the block's threads count as one nameless object.
-func (w *Warp) ObjectNear(address uint32) *Object {
+func (w *Warp) ObjectNear(address machine.Address) *Object {
 	e, b := w.execution, w.Block
 	if offset := address - b.Shared; offset < machine.SharedWindowSize {
-		after, _ := slices.BinarySearchFunc(e.shared, offset+1, func(o *Object, past uint32) int { return cmp.Compare(o.Start, past) })
+		after, _ := slices.BinarySearchFunc(e.shared, offset+1, func(o *Object, past machine.Address) int { return cmp.Compare(o.Start, past) })
 		return e.shared[max(after, 1)-1]
 	}
 	if _, ok := b.StackOwner(address); ok {
@@ -132,24 +134,24 @@ func (e *Execution) bindArguments() {
 		if param.Pass == hostabi.PassNothing {
 			continue
 		}
-		bits, t := e.Args[len(e.arguments)], types.Type(param.Type)
+		bits, t := machine.Address(e.Args[len(e.arguments)]), types.Type(param.Type)
 		register := &Register{}
-		register.fill(bits)
+		register.fill(uint64(bits))
 		e.arguments = append(e.arguments, register)
 		switch {
 		case param.Pass == hostabi.PassAddress:
-			if register.object = e.bufferHolding(uint32(bits)); register.object != nil {
+			if register.object = e.bufferHolding(bits); register.object != nil {
 				register.object.Type, register.object.Unsized = t, false
-				e.nameMembers(param.Name, t, uint32(bits))
+				e.nameMembers(param.Name, t, bits)
 			}
 		case e.Module.Foreign:
-			register.object = e.bufferHolding(uint32(bits))
+			register.object = e.bufferHolding(bits)
 		default:
 			name, t := soleMember(types, param.Name, t)
 			if t != nil && t.Kind == hostabi.KindPointer {
 				register.object = e.pointee(name, t, bits)
-			} else if param.Size == 8 && bits>>32 == 0 && bits >= machine.DeviceBase {
-				register.object = e.bufferHolding(uint32(bits))
+			} else if param.Size == 8 && machine.IsDeviceAddress(bits) {
+				register.object = e.bufferHolding(bits)
 			}
 		}
 	}
@@ -164,23 +166,23 @@ func soleMember(types *hostabi.Description, name string, t *hostabi.Type) (strin
 }
 
 // nameMembers names buffers after the pointers in a struct argument.
-func (e *Execution) nameMembers(path string, t *hostabi.Type, address uint32) {
+func (e *Execution) nameMembers(path string, t *hostabi.Type, address machine.Address) {
 	if t == nil {
 		return
 	}
-	if bytes, ok := e.Memory.Slice(address, 4); ok && t.Kind == hostabi.KindPointer {
-		e.pointee(path, t, uint64(binary.LittleEndian.Uint32(bytes)))
+	if bits, ok := Peek(e.Memory, address, e.Module.Pointer.Size()); ok && t.Kind == hostabi.KindPointer {
+		e.pointee(path, t, machine.Address(bits))
 	}
 	for _, field := range t.Fields[:min(len(t.Fields), e.membersLeft)] {
 		e.membersLeft = max(e.membersLeft-1, 0)
-		e.nameMembers(path+"."+field.Name, e.Module.Description.Type(field.Type), address+field.Offset)
+		e.nameMembers(path+"."+field.Name, e.Module.Description.Type(field.Type), address.Add(uint64(field.Offset)))
 	}
 }
 
 // pointee gives the object that a named pointer aims at, or nil.
-func (e *Execution) pointee(name string, pointer *hostabi.Type, bits uint64) *Object {
-	types, address := e.Module.Description, uint32(bits)
-	if bits < machine.DeviceBase || bits>>32 != 0 {
+func (e *Execution) pointee(name string, pointer *hostabi.Type, address machine.Address) *Object {
+	types := e.Module.Description
+	if !machine.IsDeviceAddress(address) {
 		return &Object{Name: name, Space: Host, Start: address, Type: types.Type(pointer.Element), Unsized: true, types: types}
 	}
 	buffer := e.bufferNear(address)
@@ -188,7 +190,7 @@ func (e *Execution) pointee(name string, pointer *hostabi.Type, bits uint64) *Ob
 		return e.machine.lentMemory(address)
 	}
 	object := *buffer
-	object.Name, object.Type, object.Unsized, object.Shift = name, types.Type(pointer.Element), true, address-buffer.Start
+	object.Name, object.Type, object.Unsized, object.Shift = name, types.Type(pointer.Element), true, address.Sub(buffer.Start)
 	if object.Shift > object.Size {
 		// A pointer just before a buffer, as for indices from 1, is meant for it.
 		// One further off may be meant for any.

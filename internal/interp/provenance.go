@@ -2,6 +2,7 @@ package interp
 
 import (
 	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
@@ -22,7 +23,7 @@ const maxStoredPointers = 1 << 19
 
 // storedPointer is a pointer in memory, which counts while its value is still there.
 type storedPointer struct {
-	value  uint32
+	value  machine.Address
 	object *Object
 	// writer is the serial number of the block that stored it.
 	writer uint64
@@ -125,7 +126,7 @@ func (w *Warp) rememberPointers(a *Access) {
 		clear(m.pointers)
 	}
 	for lane := range a.Mask.Lanes() {
-		m.pointers[a.Address(lane)] = storedPointer{uint32(a.Data.Bits[lane]), a.Data.objectAt(lane), w.Block.serial}
+		m.pointers[a.Address(lane)] = storedPointer{a.Data.Address(lane), a.Data.objectAt(lane), w.Block.serial}
 	}
 }
 
@@ -133,7 +134,7 @@ func (w *Warp) rememberPointers(a *Access) {
 func (w *Warp) recallPointers(a *Access) {
 	e := w.execution
 	for lane := range a.Mask.Lanes() {
-		value := uint32(a.Result.Bits[lane])
+		value := a.Result.Address(lane)
 		if value < e.Memory.Base {
 			continue
 		}
@@ -174,7 +175,7 @@ lanes:
 
 // lentMemory gives the shared or local object of an earlier block whose address
 // has reached a launch as an argument, or nil.
-func (m *Machine) lentMemory(address uint32) *Object {
+func (m *Machine) lentMemory(address machine.Address) *Object {
 	var latest storedPointer
 	for _, stored := range m.pointers {
 		if stored.value == address && stored.object.belongsToBlock() && stored.writer > latest.writer {

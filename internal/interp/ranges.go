@@ -33,9 +33,9 @@ func (w *Warp) moveRange(in *instruction, to, source, sizes *Register) {
 		addresses.copyFrom(start, w.Active)
 		for lane := range w.Active.Lanes() {
 			if backward.Has(lane) {
-				addresses.Bits[lane] = low(start.Bits[lane] + sizes.Bits[lane] - done - uint64(piece))
+				addresses.Bits[lane] = start.Bits[lane] + sizes.Bits[lane] - done - uint64(piece)
 			} else {
-				addresses.Bits[lane] = low(start.Bits[lane] + done)
+				addresses.Bits[lane] = start.Bits[lane] + done
 			}
 		}
 		return addresses

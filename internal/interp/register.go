@@ -1,5 +1,7 @@
 package interp
 
+import "github.com/simtbox/simtbox/internal/machine"
+
 // Register is one value in every lane. Only the lanes that computed it count.
 type Register struct {
 	// object is what the value points into, as far as that is known. If the
@@ -12,6 +14,9 @@ type Register struct {
 	// Bits are zero-extended.
 	Bits [WarpSize]uint64
 }
+
+// Address is a lane's value as a pointer.
+func (r *Register) Address(lane int) machine.Address { return machine.Address(r.Bits[lane&laneBits]) }
 
 func (r *Register) fill(bits uint64) {
 	for lane := 0; lane < WarpSize; lane += 4 {

@@ -5,6 +5,7 @@ import (
 	"hash/maphash"
 	"slices"
 
+	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
 )
 
@@ -46,10 +47,11 @@ func (w *Warp) poll(a *Access) {
 
 // polled is the warp's latest poll.
 type polled struct {
-	site          *Site
-	object        *Object
-	address, size uint32
-	lane          int
+	site    *Site
+	object  *Object
+	address machine.Address
+	size    uint32
+	lane    int
 }
 
 // goRound starts a loop's next iteration, and reports whether the warp is idle.
@@ -80,7 +82,7 @@ func (w *Warp) goRound(f *frame, loop *loop) bool {
 func (w *Warp) hashStacks() (hash uint64) {
 	e, used := w.execution, w.Block.StackUsed
 	for lane := range w.Active.Lanes() {
-		stack, _ := e.Memory.Slice(w.StackBase(lane)+e.Kernel.StackSize-used, uint64(used))
+		stack, _ := e.Memory.Slice(w.StackBase(lane).Add(uint64(e.Kernel.StackSize-used)), uint64(used))
 		hash = Mix(hash + maphash.Bytes(stackSeed, stack))
 	}
 	return hash | 1

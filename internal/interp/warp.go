@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
 )
 
@@ -51,9 +52,7 @@ type parting struct {
 func (w *Warp) Thread(lane int) int { return w.Index*WarpSize + lane }
 
 // StackBase is the lowest address of a lane's stack.
-func (w *Warp) StackBase(lane int) uint32 {
-	return w.Block.Stacks + uint32(w.Thread(lane))*w.Block.StackStride
-}
+func (w *Warp) StackBase(lane int) machine.Address { return w.Block.stackOf(w.Thread(lane)) }
 
 // Depth counts the calls under way, and is 0 in the kernel itself.
 func (w *Warp) Depth() int { return w.frame.depth }

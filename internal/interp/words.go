@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/dustin/go-humanize"
+
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
 )
@@ -77,28 +78,18 @@ func (e *Execution) threadList(threads []int) string {
 // firstHostAddress is above any address that a null pointer with a small offset gives.
 const firstHostAddress = 4096
 
-// farOff is a distance before an object at which the address may have wrapped around instead.
-const farOff = 1 << 30
-
 // Stray explains a lane's access that misses its object, or has none.
 func (w *Warp) Stray(a *Access, lane int) report.Finding {
 	object, address := a.Object(lane), a.Address(lane)
 	kind, deed := report.OutOfBounds, w.Who(lane)+" "+a.Kind.Verb()
 	var message string
-	switch onHost := address < w.execution.Memory.Base; {
+	switch onHost := !w.execution.Module.Foreign && !machine.IsDeviceAddress(address); {
 	case object == nil && address < firstHostAddress:
 		message = fmt.Sprintf("%s address %#x, through a null pointer", deed, address)
 	case object == nil && onHost:
 		kind, message = report.HostPointer, fmt.Sprintf("%s through a host pointer; the device can reach only memory from aclrtMalloc", deed)
 	case object == nil:
 		message = fmt.Sprintf("%s address %#x, which is in no buffer", deed, address)
-	case object.Space == Host && object.Start != 0 && address == ir.ForeignAddress:
-		// The index was lost with the high half of a native host's address.
-		kind = report.HostPointer
-		message = fmt.Sprintf("%s through %s, which is a host pointer; the device can reach only memory from aclrtMalloc", deed, object.Name)
-	case object.Space != Host && (address == ir.ForeignAddress || object.Offset(w, lane, address) < -farOff):
-		message = fmt.Sprintf("%s %s at an index that is over 1 GiB outside %s",
-			deed, object.Label(), object.Extent(w.Site().Location().File))
 	default:
 		offset := object.Offset(w, lane, address)
 		deed += " " + object.Element(offset, a.Size)
@@ -111,7 +102,7 @@ func (w *Warp) Stray(a *Access, lane int) report.Finding {
 		case object.Stranger:
 			message = fmt.Sprintf("%s %s %s of another block, whose memory is its own", w.Who(lane), a.Kind.Verb(), object.Label())
 		case onStack && object.Space == Local && thread != w.Thread(lane) &&
-			address-w.Block.Stacks-uint32(thread)*w.Block.StackStride-object.Start < object.Size:
+			address.Sub(w.Block.stackOf(thread)+object.Start) < object.Size:
 			message = fmt.Sprintf("%s %s %s of thread %s, whose local variables are its own",
 				w.Who(lane), a.Kind.Verb(), object.Label(), Coordinates(w.execution.Block.At(uint64(thread))))
 		default:
@@ -131,25 +122,33 @@ func distance(object *Object, offset int64, size uint32) string {
 	case offset == -int64(size):
 		return "just before"
 	case offset < 0:
-		return Plural(int(-offset), "byte") + " before"
+		return byteCount(uint64(-offset)) + " before"
 	case beyond < 0:
 		return fmt.Sprintf("and its %d bytes end %s past", size, Plural(int(beyond)+int(size), "byte"))
 	case beyond == 0:
 		return "just past"
 	default:
-		return Plural(int(beyond), "byte") + " past"
+		return byteCount(uint64(beyond)) + " past"
 	}
 }
 
+// byteCount words a distance, which a wrong index can make too large to read as a number.
+func byteCount(n uint64) string {
+	if n >= 1<<30 {
+		return "about " + humanize.IBytes(n)
+	}
+	return Plural(int(n), "byte")
+}
+
 // Misaligned explains a lane's access of size bytes that is not aligned as it must be.
-func (w *Warp) Misaligned(lane int, object *Object, address, size, align uint32) report.Finding {
+func (w *Warp) Misaligned(lane int, object *Object, address machine.Address, size, align uint32) report.Finding {
 	what := fmt.Sprintf("address %#x", address)
 	if object != nil {
 		what = object.Element(object.Offset(w, lane, address), size)
 	}
 	finding := w.Finding(report.Misaligned, lane, fmt.Sprintf(
 		"%s accesses %d bytes at %s, which must be aligned to %d bytes but is %d past such an address",
-		w.Who(lane), size, what, align, address%align))
+		w.Who(lane), size, what, align, uint64(address)%uint64(align)))
 	if object != nil {
 		finding.Notes = object.Notes()
 	}
@@ -161,5 +160,5 @@ func (w *Warp) ObjectOf(pointer *Register, lane int) *Object {
 	if object := pointer.objectAt(lane); object != nil && object != wild {
 		return object
 	}
-	return w.ObjectNear(uint32(pointer.Bits[lane]))
+	return w.ObjectNear(pointer.Address(lane))
 }

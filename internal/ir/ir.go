@@ -15,8 +15,9 @@ import "github.com/simtbox/simtbox/internal/wasm"
 type Type = wasm.Type
 
 // Op is a WebAssembly instruction with its usual operands and meaning, or one
-// of the operations below. Loads, stores and atomics take an i32 address, with
-// any static offset already added. Select is (ifTrue, ifFalse, condition).
+// of the operations below. Loads, stores and atomics take an address of the
+// type Module.Pointer, with any static offset already added. So do copies, fills
+// and imports; see AddressOperands. Select is (ifTrue, ifFalse, condition).
 type Op = wasm.Opcode
 
 // The operations that WebAssembly lacks.
@@ -31,8 +32,8 @@ const (
 	Copy
 	// Address is the i32 address of Description.Objects[Aux].
 	Address
-	// Narrow turns a 64-bit pointer into an address: its low half if the high
-	// half is zero, and otherwise ForeignAddress.
+	// Narrow turns a 64-bit stack pointer or table index into an i32: its low
+	// half if the high half is zero, and otherwise ForeignAddress.
 	Narrow
 	// Intrinsic is a call of the hostabi.Import in Aux.
 	Intrinsic
@@ -44,8 +45,8 @@ const (
 	FirstFreeOp
 )
 
-// ForeignAddress stands for a 64-bit pointer that cannot be the device's. It is
-// in the host's range.
+// ForeignAddress is what Narrow gives for too large a number. No stack and no
+// table reaches it.
 const ForeignAddress = 0x7fff0000
 
 // Pos is the offset of an instruction in the module's code section.

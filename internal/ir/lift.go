@@ -158,7 +158,7 @@ func (l *lifter) checkAccess(in wasm.Instruction) {
 		l.code.Fail("%s needs a memory, but the module has none", in.Op)
 	case 1<<in.Align > info.Size || info.Class >= wasm.AtomicLoad && 1<<in.Align != info.Size:
 		l.code.Fail("%s cannot have the alignment %d", in.Op, 1<<in.Align)
-	case l.pointer == wasm.I32 && in.Bits > math.MaxUint32:
+	case l.Pointer == wasm.I32 && in.Bits > math.MaxUint32:
 		l.code.Fail("the offset of %s has more than 32 bits", in.Op)
 	}
 }
@@ -180,15 +180,15 @@ func (l *lifter) other(in wasm.Instruction) {
 	case wasm.I32Const, wasm.I64Const, wasm.F32Const, wasm.F64Const:
 		l.push(l.immediate(wasm.I32-Type(in.Op-wasm.I32Const), in))
 	case wasm.MemorySize:
-		l.push(l.constant(l.pointer, l.memoryPages))
+		l.push(l.constant(l.Pointer, l.memoryPages))
 	case wasm.MemoryGrow:
-		l.pop(l.pointer)
-		l.push(l.constant(l.pointer, ^uint64(0)))
+		l.pop(l.Pointer)
+		l.push(l.constant(l.Pointer, ^uint64(0)))
 	case wasm.MemoryCopy:
-		size, from, to := l.popNarrowed(), l.popNarrowed(), l.popNarrowed()
+		size, from, to := l.pop(l.Pointer), l.pop(l.Pointer), l.pop(l.Pointer)
 		l.emit(in.Op, wasm.Void, to, from, size)
 	case wasm.MemoryFill:
-		size, value, to := l.popNarrowed(), l.pop(wasm.I32), l.popNarrowed()
+		size, value, to := l.pop(l.Pointer), l.pop(wasm.I32), l.pop(l.Pointer)
 		l.emit(in.Op, wasm.Void, to, value, size)
 	case wasm.AtomicFence:
 		l.emit(Intrinsic, wasm.Void, l.constant(wasm.I32, 1)).Aux = uint64(hostabi.Fence)
@@ -221,17 +221,15 @@ func (l *lifter) add(a, b *Value) *Value {
 }
 
 func (l *lifter) popAddress(in wasm.Instruction) *Value {
-	address := l.pop(l.pointer)
+	address := l.pop(l.Pointer)
 	if _, relocated := l.references[in.BitsOffset]; relocated || in.Bits != 0 {
-		address = l.add(address, l.immediate(l.pointer, in))
+		address = l.add(address, l.immediate(l.Pointer, in))
 	}
-	return l.narrow(address)
+	return address
 }
 
-func (l *lifter) popNarrowed() *Value { return l.narrow(l.pop(l.pointer)) }
-
 func (l *lifter) narrow(pointer *Value) *Value {
-	if l.pointer == wasm.I64 {
+	if l.Pointer == wasm.I64 {
 		return l.emit(Narrow, wasm.I32, pointer)
 	}
 	return pointer
@@ -286,14 +284,14 @@ func (l *lifter) global(in wasm.Instruction) {
 
 func (l *lifter) accessStackPointer(op Op) {
 	if op == wasm.GlobalSet {
-		v := l.popNarrowed()
+		v := l.narrow(l.pop(l.Pointer))
 		if l.write(stackPointerVariable, v); l.reached() {
 			l.stackPointers = append(l.stackPointers, v)
 		}
 		return
 	}
 	v := l.read(stackPointerVariable, wasm.I32)
-	if l.pointer == wasm.I64 {
+	if l.Pointer == wasm.I64 {
 		v = l.emit(wasm.I64ExtendI32U, wasm.I64, v)
 	}
 	l.push(v)
@@ -308,12 +306,13 @@ func (l *lifter) call(in wasm.Instruction) {
 		return
 	}
 	callee := l.Funcs[in.Index]
-	v := l.emit(Call, callee.Result, l.popAll(callee.Params[:len(callee.Params)-1])...)
+	args := l.popAll(callee.Params[:len(callee.Params)-1])
 	if imported, ok := l.imports[in.Index]; ok {
-		v.Op, v.Aux = Intrinsic, uint64(imported)
-	} else {
-		v.Aux, v.Args = uint64(in.Index), append(v.Args, l.read(stackPointerVariable, wasm.I32))
+		l.push(l.callImport(l.emit, imported, callee.Result, args))
+		return
 	}
+	v := l.emit(Call, callee.Result, args...)
+	v.Aux, v.Args = uint64(in.Index), append(v.Args, l.read(stackPointerVariable, wasm.I32))
 	l.push(v)
 }
 

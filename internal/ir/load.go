@@ -28,7 +28,6 @@ type loader struct {
 	references map[uint32]int
 	// stackPointer is the index of that global, or -1.
 	stackPointer int
-	pointer      Type
 	memoryPages  uint64
 	budget       int32
 }
@@ -41,7 +40,7 @@ func Load(binary []byte) (*Module, error) {
 	}
 	ld := &loader{Module: &Module{Binary: decoded}, budget: maxValues}
 	for _, step := range []func() error{
-		ld.bindImports, ld.checkMemory, ld.readGlobals, ld.declareFuncs, ld.fillTable,
+		ld.checkMemory, ld.bindImports, ld.readGlobals, ld.declareFuncs, ld.fillTable,
 		ld.describe, ld.liftFuncs, ld.findKernels,
 	} {
 		if err := step(); err != nil {
@@ -62,23 +61,15 @@ func (ld *loader) bindImports() error {
 			return fmt.Errorf("the module imports %q, which the device does not offer", entry.Module+"."+entry.Name)
 		}
 		got := ld.Binary.Types[ld.Binary.Funcs[entry.Index].TypeIndex]
-		if want := ImportType(imported); !got.Equal(want) {
-			return fmt.Errorf("the import %s.%s has type %s, but must have %s", entry.Module, entry.Name, got, want)
+		if want := ImportType(imported, ld.Pointer); !got.Equal(want) {
+			if !got.Equal(ImportType(imported, wasm.I32)) {
+				return fmt.Errorf("the import %s.%s has type %s, but must have %s", entry.Module, entry.Name, got, want)
+			}
+			ld.ShortAddresses = true
 		}
 		ld.imports[entry.Index] = imported
 	}
 	return nil
-}
-
-// ImportType is the signature of a kernel import.
-func ImportType(i hostabi.Import) wasm.FuncType {
-	types := func(letters string) (list []Type) {
-		for _, letter := range letters {
-			list = append(list, map[rune]Type{'i': wasm.I32, 'l': wasm.I64}[letter])
-		}
-		return list
-	}
-	return wasm.FuncType{Params: types(i.Info().Params), Results: types(i.Info().Result)}
 }
 
 func (ld *loader) checkMemory() error {
@@ -88,12 +79,13 @@ func (ld *loader) checkMemory() error {
 	if len(ld.Binary.Memories) > 1 {
 		return fmt.Errorf("the module has %d memories, but may have only one", len(ld.Binary.Memories))
 	}
-	ld.pointer = wasm.I32
+	ld.Pointer = wasm.I32
 	for _, memory := range ld.Binary.Memories {
 		if ld.memoryPages = memory.Min; memory.Is64 {
-			ld.pointer = wasm.I64
+			ld.Pointer = wasm.I64
 		}
 	}
+	ld.ShortAddresses = ld.Pointer == wasm.I32
 	for i, segment := range ld.Binary.Data {
 		if segment.Active && segment.Offset.Op != wasm.I32Const && segment.Offset.Op != wasm.I64Const {
 			return fmt.Errorf("data segment %d has no constant address", i)
@@ -109,7 +101,7 @@ func (ld *loader) readGlobals() error {
 		}
 		ld.Globals = append(ld.Globals, global.Init.Bits)
 	}
-	ld.stackPointer = findStackPointer(ld.Binary, ld.pointer)
+	ld.stackPointer = findStackPointer(ld.Binary, ld.Pointer)
 	return nil
 }
 
@@ -191,7 +183,7 @@ func (ld *loader) fillTable() error {
 func (ld *loader) liftFuncs() error {
 	for i, f := range ld.Funcs {
 		if imported, ok := ld.imports[uint32(i)]; ok {
-			f.wrapImport(imported)
+			ld.wrapImport(f, imported)
 		} else if err := ld.lift(f, &ld.Binary.Funcs[i]); err != nil {
 			return err
 		}
@@ -199,14 +191,15 @@ func (ld *loader) liftFuncs() error {
 	return nil
 }
 
-func (f *Func) wrapImport(imported hostabi.Import) {
+func (ld *loader) wrapImport(f *Func, imported hostabi.Import) {
 	body := f.NewBlock(Return, 0)
 	for i, t := range f.Params {
 		f.Append(body, Param, t, 0).Aux = uint64(i)
 	}
-	call := f.Append(body, Intrinsic, f.Result, 0, slices.Clone(body.Values[:len(f.Params)-1])...)
-	if call.Aux = uint64(imported); f.Result != wasm.Void {
-		body.Control = call
+	emit := func(op Op, t Type, args ...*Value) *Value { return f.Append(body, op, t, 0, args...) }
+	result := ld.callImport(emit, imported, f.Result, slices.Clone(body.Values[:len(f.Params)-1]))
+	if f.Result != wasm.Void {
+		body.Control = result
 	}
 	f.Blocks = []*Block{body}
 	f.Analyze()

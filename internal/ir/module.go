@@ -15,6 +15,11 @@ type Module struct {
 	// Foreign modules come from other compilers. Their data cannot be moved,
 	// so they need a device whose addresses start at 0.
 	Foreign bool
+	// Pointer is the type of addresses: wasm.I32 or wasm.I64.
+	Pointer Type
+	// ShortAddresses tells that the module, or some of its imports, has only 32
+	// bits for an address. All its buffers must then lie in the device's window.
+	ShortAddresses bool
 	// Funcs has the module's index space. An import is a function whose body
 	// is one Intrinsic, although direct calls use the Intrinsic itself.
 	Funcs []*Func

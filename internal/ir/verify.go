@@ -77,7 +77,9 @@ func (v *Value) verify(b *Block, defined, seen []bool) error {
 			return fmt.Errorf("its operand %s is not available", arg)
 		}
 		want := arg.Type
-		if info := v.Op.Info(); info.Class != wasm.Other {
+		if info := v.Op.Info(); info.Class >= wasm.Load && i == 0 && arg.Type == wasm.I64 {
+			continue // a 64-bit module's address
+		} else if info.Class != wasm.Other {
 			want = info.Params[i]
 		} else if v.Op == Phi || v.Op == wasm.Select && i < 2 {
 			want = v.Type

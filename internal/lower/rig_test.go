@@ -47,11 +47,11 @@ func newRig(t testing.TB, module *ir.Module) *rig {
 	if module.Foreign {
 		r.memory.Base = 0
 	}
-	r.free = r.memory.Base + machine.GuardSize
+	r.free = uint32(r.memory.Base) + machine.GuardSize
 	r.module = &machine.Module{Module: module, Lines: debuginfo.New(module.Binary)}
 	for _, object := range module.Description.Objects {
 		address := r.allocate(object.Size)
-		r.module.Addresses = append(r.module.Addresses, address)
+		r.module.Addresses = append(r.module.Addresses, machine.Address(address))
 		for _, segment := range module.Binary.Data {
 			if offset := uint64(object.Address) - segment.Offset.Bits; offset < uint64(len(segment.Bytes)) {
 				copy(r.bytes(address, object.Size), segment.Bytes[offset:])
@@ -71,23 +71,23 @@ func (r *rig) allocate(size uint32) uint32 {
 }
 
 func (r *rig) bytes(address, size uint32) []byte {
-	data, ok := r.memory.Slice(address, uint64(size))
+	data, ok := r.memory.Slice(machine.Address(address), uint64(size))
 	if !ok {
 		r.t.Fatalf("%d bytes at %#x are not on the device", size, address)
 	}
 	return data
 }
 
-func (r *rig) Scratch(size uint32) (uint32, func(), error) {
+func (r *rig) Scratch(size uint32) (machine.Address, func(), error) {
 	if size > scratchSize || len(r.scratch) == 0 {
 		return 0, nil, errNoRoom
 	}
 	address := <-r.scratch
-	return address, func() { r.scratch <- address }, nil
+	return machine.Address(address), func() { r.scratch <- address }, nil
 }
 
-func (r *rig) Print(_, _, _ uint32) string           { return "" }
-func (r *rig) Allocation(uint32) *machine.Allocation { return nil }
+func (r *rig) Print(_, _ machine.Address, _ uint32) string    { return "" }
+func (r *rig) Allocation(machine.Address) *machine.Allocation { return nil }
 
 func (r *rig) Report(finding report.Finding) {
 	select {

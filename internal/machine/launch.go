@@ -34,7 +34,7 @@ type Module struct {
 	Lines *debuginfo.Table
 	// Addresses has the device address of each constant and global object, by
 	// index into Description.Objects.
-	Addresses []uint32
+	Addresses []Address
 }
 
 // Launch is a launch that has passed validation.
@@ -53,14 +53,14 @@ type Launch struct {
 
 // Services are what an executor may ask of the device, from any goroutine.
 type Services interface {
-	// Scratch lends device addresses for shared windows and stacks. They are
+	// Scratch lends addresses in the window for shared memory and stacks. They are
 	// aligned to 4096, away from the program's buffers, and of any content.
-	Scratch(size uint32) (address uint32, release func(), err error)
+	Scratch(size uint32) (address Address, release func(), err error)
 	// Print does the print import for one thread. A warning is the message of
 	// a portability finding, which the executor reports at the call.
-	Print(format, arguments, count uint32) (warning string)
+	Print(format, arguments Address, count uint32) (warning string)
 	// Allocation gives the buffer, live or lately freed, that an address is in or beside, or nil.
-	Allocation(address uint32) *Allocation
+	Allocation(address Address) *Allocation
 	// Report adds a finding that does not end the launch.
 	Report(report.Finding)
 }

@@ -29,7 +29,8 @@ type Task struct {
 
 // Allocation is a buffer in device memory, with the size that was asked for.
 type Allocation struct {
-	Address, Size uint32
+	Address Address
+	Size    uint64
 	// Name is set for the buffers of a launch without host code.
 	Name string
 	// Internal allocations hold a module's data or a struct argument.
@@ -40,8 +41,8 @@ type Allocation struct {
 // Transfer is a copy or a fill of contiguous bytes. An address counts only if
 // its side is the device; a fill has neither kind of source.
 type Transfer struct {
-	To, From             uint32
-	Size                 uint32
+	To, From             Address
+	Size                 uint64
 	ToDevice, FromDevice bool
 }
 

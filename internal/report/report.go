@@ -80,5 +80,5 @@ type Sample struct {
 	Size  uint32 `json:"size"`
 	// Addresses has one for each lane of Mask, lowest first. Those in shared
 	// memory count from its start.
-	Addresses []uint32 `json:"addresses"`
+	Addresses []uint64 `json:"addresses"`
 }

@@ -30,7 +30,7 @@ func Launch(ctx context.Context, module *ir.Module, call Call, options Options) 
 	if err != nil {
 		return nil, nil, err
 	}
-	room := min(cmp.Or(options.DeviceMemory, wasmrt.MaxMemory), wasmrt.MaxMemory)
+	room := wasmrt.MemoryLimit(options.DeviceMemory)
 	target := arguments.Target{Description: module.Description, Kernel: &kernel.Kernel, Foreign: module.Foreign, Room: room}
 	bound, err := arguments.Bind(target, call.Args)
 	if _, tooLarge := errors.AsType[*arguments.TooLargeError](err); tooLarge {
@@ -79,7 +79,9 @@ func (s *session) upload(module *ir.Module, launch *wasmrt.Launch, bound *argume
 			return nil, fmt.Errorf("buffer %s: %w", buffer.Name, err)
 		}
 		s.device.Write(allocations[i].Address, buffer.Data, wasmrt.Call{Name: "write " + buffer.Name})
-		bound.Place(i, allocations[i].Address)
+		if err := bound.Place(i, uint64(allocations[i].Address)); err != nil {
+			return nil, err
+		}
 	}
 	return allocations, nil
 }

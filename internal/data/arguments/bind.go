@@ -34,9 +34,14 @@ type Bound struct {
 	pointers [][]byte
 }
 
-// Place puts the device address of Buffers[i] into its parameter.
-func (b *Bound) Place(i int, address uint32) {
-	binary.LittleEndian.PutUint32(b.pointers[i], address)
+// Place puts the device address of Buffers[i] into its parameter, unless that is too narrow for it.
+func (b *Bound) Place(i int, address uint64) error {
+	pointer := b.pointers[i]
+	if len(pointer) < 8 && address>>(8*len(pointer)) != 0 {
+		return fmt.Errorf("buffer %s lies at %#x, which does not fit its parameter of %d bytes", b.Buffers[i].Name, address, len(pointer))
+	}
+	copy(pointer, binary.LittleEndian.AppendUint64(nil, address))
+	return nil
 }
 
 // Bind checks arguments against a kernel's signature and reads their buffers.
@@ -211,7 +216,7 @@ func (b *binder) bindBuffer(at place, pointer *hostabi.Type, bytes []byte, sourc
 	buffer := &Buffer{Name: at.name, Array: *array, raw: source.Raw}
 	b.Room -= uint64(len(buffer.Data))
 	b.bound.Buffers = append(b.bound.Buffers, buffer)
-	b.bound.pointers = append(b.bound.pointers, bytes)
+	b.bound.pointers = append(b.bound.pointers, bytes[:pointer.Size])
 	return nil
 }
 

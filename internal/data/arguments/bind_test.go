@@ -90,7 +90,9 @@ func TestBind(t *testing.T) {
 			continue
 		}
 		for i := range bound.Buffers {
-			bound.Place(i, 0x80000100)
+			if err := bound.Place(i, 0x80000100); err != nil {
+				t.Fatal(err)
+			}
 		}
 		buffers, err := json.Marshal(bound.Buffers)
 		if got := hex.EncodeToString(bound.Params[0]); err != nil || got != c.bytes || string(buffers) != c.buffers {

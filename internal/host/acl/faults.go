@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
 )
 
@@ -62,9 +63,9 @@ func (r *Runtime) BadAddress(address uint64, stack []report.Location) report.Fin
 		return Finding(report.Trap, "the host code uses a null or wild pointer", stack)
 	}
 	if IsDeviceAddress(address) {
-		if buffer, found := r.device.Find(uint32(address)); found {
+		if buffer, found := r.device.Find(machine.Address(address)); found {
 			message := fmt.Sprintf("the host code dereferences a device pointer into %s; copy them with aclrtMemcpy",
-				describe(uint64(buffer.Size), buffer.Where))
+				describe(buffer.Size, buffer.Where))
 			return Finding(report.DevicePointer, message, stack, noteAt("allocated here", buffer.Where)...)
 		}
 	}

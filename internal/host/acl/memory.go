@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/wasmrt"
 )
@@ -41,14 +42,14 @@ func (t *Thread) free(a arguments) *failure {
 		}
 		return misuse(runtimeParamInvalid, "is given the host pointer %#x", address)
 	}
-	buffer, found := t.device.Find(uint32(address))
+	buffer, found := t.device.Find(machine.Address(address))
 	switch {
 	case !found || buffer.Internal:
 		return misuse(runtimeParamInvalid, "is given %#x, which aclrtMalloc did not give", address)
 	case uint64(buffer.Address) != address:
 		return notTheStart(int64(address)-int64(buffer.Address), buffer.Where)
 	case buffer.Freed:
-		return doubleFree(uint64(buffer.Size), buffer.Where, buffer.FreedAt)
+		return doubleFree(buffer.Size, buffer.Where, buffer.FreedAt)
 	}
 	t.device.Free(buffer.Allocation, t.call())
 	return nil
@@ -82,11 +83,11 @@ func (t *Thread) getMemInfo(a arguments) *failure {
 
 // deviceRange checks that an access lies in a live buffer. The verb is "reads" or "writes".
 func (t *Thread) deviceRange(verb string, address, size uint64) *failure {
-	buffer, found := t.device.Find(uint32(address))
+	buffer, found := t.device.Find(machine.Address(address))
 	if !found {
 		return fail(runtimeParamInvalid, "%s %d bytes at %#x, where there is no buffer", verb, size, address).as(report.OutOfBounds)
 	}
-	capacity := uint64(buffer.Size)
+	capacity := buffer.Size
 	if buffer.Freed {
 		return useAfterFree(verb, capacity, buffer.Where, buffer.FreedAt)
 	}
@@ -99,9 +100,9 @@ func (t *Thread) deviceRange(verb string, address, size uint64) *failure {
 // usable lets a plain run use a buffer's padding, as the chip does.
 func (t *Thread) usable(buffer wasmrt.Buffer) uint64 {
 	if t.config.Check {
-		return uint64(buffer.Size)
+		return buffer.Size
 	}
-	return (uint64(buffer.Size) + chipGrain - 1) / chipGrain * chipGrain
+	return (buffer.Size + chipGrain - 1) / chipGrain * chipGrain
 }
 
 func overrun(verb string, offset int64, size, capacity uint64, allocatedAt report.Location) *failure {

@@ -139,7 +139,7 @@ func (t *Thread) passOutput() {
 }
 
 // IsDeviceAddress tells the device's pointers from the host's.
-func IsDeviceAddress(address uint64) bool { return address/machine.DeviceBase == 1 }
+func IsDeviceAddress(address uint64) bool { return machine.IsDeviceAddress(machine.Address(address)) }
 
 // hostRange checks memory that the call reads or writes; what names it.
 func (t *Thread) hostRange(what string, address, size uint64) *failure {

@@ -32,7 +32,7 @@ type side struct {
 
 func (s *side) ordinary() bool { return s.address != 0 && !s.device && s.pinned == nil }
 
-func (s *side) row(row uint32) uint64 { return s.address + uint64(row)*s.pitch }
+func (s *side) row(row uint64) uint64 { return s.address + row*s.pitch }
 
 // extent is the distance from a side's first byte to the end of its last row.
 func (x *transfer) extent(s *side) uint64 {
@@ -130,25 +130,25 @@ func (t *Thread) transferIn(streamHandle uint64, x *transfer) *failure {
 func (x *transfer) copy(host Host) wasmrt.Copy {
 	return wasmrt.Copy{
 		Transfer: machine.Transfer{
-			To: uint32(x.to.address), From: uint32(x.from.address), Size: uint32(x.width),
+			To: machine.Address(x.to.address), From: machine.Address(x.from.address), Size: x.width,
 			ToDevice: x.to.device, FromDevice: x.from.device,
 		},
-		Rows: uint32(x.height), ToPitch: uint32(x.to.pitch), FromPitch: uint32(x.from.pitch),
-		Move: func(row uint32, to, from []byte) {
+		Rows: x.height, ToPitch: x.to.pitch, FromPitch: x.from.pitch,
+		Move: func(row uint64, to, from []byte) {
 			x.move(host, row, x.direct(&x.to, row, to), x.direct(&x.from, row, from))
 		},
 	}
 }
 
 // direct gives the bytes of a row, unless they are ordinary host memory.
-func (x *transfer) direct(s *side, row uint32, device []byte) []byte {
+func (x *transfer) direct(s *side, row uint64, device []byte) []byte {
 	if s.pinned == nil {
 		return device
 	}
 	return s.pinned.bytes[s.row(row)-s.pinned.address:][:x.width]
 }
 
-func (x *transfer) move(host Host, row uint32, to, from []byte) {
+func (x *transfer) move(host Host, row uint64, to, from []byte) {
 	switch {
 	case x.fills:
 		fill(to, x.value)

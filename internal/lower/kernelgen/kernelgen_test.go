@@ -12,6 +12,7 @@ import (
 
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/lower/kernelgen"
+	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/session"
 	"github.com/simtbox/simtbox/internal/toolchain/toolchaintest"
@@ -60,7 +61,7 @@ func run(t *testing.T, module *ir.Module, k *kernelgen.Kernel, options session.O
 	t.Helper()
 	output = make([]byte, k.OutputSize)
 	result, err := session.Drive(t.Context(), func(_ context.Context, device *wasmrt.Device, _, _ io.Writer) (*int, error) {
-		var addresses []uint32
+		var addresses []machine.Address
 		for _, data := range [][]byte{kernelgen.Input(), output} {
 			buffer, err := device.Allocate(uint64(len(data)), "", report.Location{})
 			if err != nil {
@@ -71,7 +72,7 @@ func run(t *testing.T, module *ir.Module, k *kernelgen.Kernel, options session.O
 			addresses = append(addresses, buffer.Address)
 		}
 		launch := wasmrt.Launch{Grid: k.Grid, Block: k.Block, DynShared: uint64(k.DynShared)}
-		for _, bits := range k.Arguments(addresses[0], addresses[1]) {
+		for _, bits := range k.Arguments(uint32(addresses[0]), uint32(addresses[1])) {
 			launch.Params = append(launch.Params, binary.LittleEndian.AppendUint32(nil, uint32(bits)))
 		}
 		var notFound, notLoaded error

@@ -17,6 +17,7 @@ type binder struct {
 func Bind(c *ssa.Unit) {
 	b := binder{c, c.Code.NewBuilder(false)}
 	b.Expand(func(v *ir.Value) *ir.Value {
+		b.wrapAddresses(v)
 		switch v.Op {
 		case ir.Intrinsic:
 			return b.bind(v)
@@ -121,6 +122,15 @@ func (b binder) threadIndex(axis int) *ir.Value {
 		return b.With(wasm.I32RemU, index, extent)
 	}
 	return index
+}
+
+// wrapAddresses cuts a 64-bit module's addresses down to the window's 32 bits.
+func (b binder) wrapAddresses(v *ir.Value) {
+	for _, i := range v.AddressOperands() {
+		if v.Args[i].Type == wasm.I64 {
+			v.Args[i] = b.narrow(v.Args[i])
+		}
+	}
 }
 
 // narrow checks the high bits of the pointer alone, and adds its index in 32

@@ -137,6 +137,10 @@ func (in *inliner) inlineCalls(block *ir.Block) {
 			result = in.callIndirect(v)
 		case v.Op == wasm.GlobalGet || v.Op == wasm.GlobalSet:
 			in.Decline("it has a mutable WebAssembly global")
+		case v.Calls(hostabi.MarkLocal) && v.Type == wasm.I64:
+			// A frame of fixed size lies in the window.
+			low := in.b.Func.Append(in.b.Block, wasm.I32WrapI64, wasm.I32, v.Pos, v.Args[0])
+			result = in.b.Func.Append(in.b.Block, wasm.I64ExtendI32U, wasm.I64, v.Pos, low)
 		case v.Calls(hostabi.MarkLocal):
 			result = v.Args[0]
 		default:

@@ -130,10 +130,23 @@ func (c cursor) value(format string, args ...any) string {
 	return name
 }
 
+// intptr is the integer type that holds a pointer.
+func (b *Build) intptr() string {
+	if b.wide {
+		return "i64"
+	}
+	return "i32"
+}
+
+// address gives a pointer as an import takes it.
+func (c cursor) address(pointer string) string {
+	return c.value("ptrtoint ptr %s to %s", pointer, c.intptr())
+}
+
 // call calls a kernel import with untyped arguments, and gives its result.
 func (c cursor) call(imported hostabi.Import, args ...any) string {
 	info := imported.Info()
-	types := map[string]string{"i": "i32", "l": "i64", "": "void"}
+	types := map[string]string{"i": "i32", "l": "i64", "p": c.intptr(), "": "void"}
 	params, typed := make([]string, len(args)), make([]string, len(args))
 	for i, arg := range args {
 		params[i] = types[info.Params[i:i+1]]

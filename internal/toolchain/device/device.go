@@ -8,6 +8,7 @@
 package device
 
 import (
+	"bytes"
 	"fmt"
 	"path"
 	"slices"
@@ -32,6 +33,8 @@ type Build struct {
 	Column func(file string, line, column int) int
 
 	module *llvmir.Module
+	// wide tells that pointers have 64 bits.
+	wide bool
 	// kernels is by the name in IR, and objects by that of the symbol.
 	kernels     map[string]*hostabi.Kernel
 	objects     map[string]hostabi.Object
@@ -47,7 +50,7 @@ type Build struct {
 const variableList = "!simtbox.variables"
 
 func (b *Build) load(ir []byte) {
-	b.module = llvmir.Parse(string(ir))
+	b.module, b.wide = llvmir.Parse(string(ir)), bytes.Contains(ir, []byte(`target triple = "wasm64`))
 	b.types, b.variables, b.variableOrder = map[*llvmir.Node]hostabi.TypeID{}, map[*llvmir.Node]int{}, nil
 	for _, variable := range b.module.Node(variableList).List() {
 		b.variableIndex(variable)

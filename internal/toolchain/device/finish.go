@@ -74,7 +74,7 @@ func (e *body) replaceMarkers() {
 			if len(bundles) == 3 && strings.HasPrefix(bundles[0], `"noundef"`) {
 				operand := func(k int) string { _, value := typed(llvmir.Inside(bundles[k], '(')); return value }
 				if !e.isLocal(operand(0)) && !strings.HasPrefix(operand(0), "@__const.") {
-					c.call(hostabi.MarkAccess, c.value("ptrtoint ptr %s to i32", operand(0)), operand(1), operand(2))
+					c.call(hostabi.MarkAccess, c.address(operand(0)), operand(1), operand(2))
 				}
 			}
 		default:

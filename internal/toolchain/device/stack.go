@@ -1,7 +1,6 @@
 package device
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -49,14 +48,13 @@ func (e *body) markStackObjects() {
 			}
 		}
 		c := e.before(birth, location)
-		size := fmt.Sprintf("ptrtoint (ptr getelementptr (%s, ptr null, i32 1) to i32)", slot.Operand(0))
-		if integer, count := typed(slot.Operand(1)); integer == "i32" {
-			size = c.value("mul i32 %s, %s", size, count)
-		} else if integer == "i64" {
-			size = c.value("mul i32 %s, %s", size, c.value("trunc i64 %s to i32", count))
+		count := "i32 1"
+		if integer, _ := typed(slot.Operand(1)); integer == "i32" || integer == "i64" {
+			count = slot.Operand(1)
 		}
-		marked := c.call(hostabi.MarkLocal, c.value("ptrtoint ptr %s to i32", slot.Result), size, variable)
-		e.renamed[slot.Result] = c.value("inttoptr i32 %s to ptr", marked)
+		size := c.address(c.value("getelementptr %s, ptr null, %s", slot.Operand(0), count))
+		marked := c.call(hostabi.MarkLocal, c.address(slot.Result), size, variable)
+		e.renamed[slot.Result] = c.value("inttoptr %s %s to ptr", c.intptr(), marked)
 	}
 }
 

@@ -29,7 +29,7 @@ func (l *launch) checkAddresses(w *interp.Warp, a *interp.Access, part interp.Pa
 		return 0
 	}
 	// The launch ends at a misaligned atomic, with a finding of its own.
-	if a.AnyBits&(a.Align-1) != 0 && !a.Atomic {
+	if uint32(a.AnyBits)&(a.Align-1) != 0 && !a.Atomic {
 		l.checkAlignment(w, a.Addresses, inside, a.Size, a.Align)
 	}
 	if a.Kind != interp.Load && (object.Constant || a.Kind != interp.Store && object.Space != interp.Global) {
@@ -41,18 +41,18 @@ func (l *launch) checkAddresses(w *interp.Warp, a *interp.Access, part interp.Pa
 // within gives the lanes whose bytes are all in the object.
 func within(w *interp.Warp, a *interp.Access, part interp.Part) interp.Mask {
 	object := part.Object
-	if object == nil || object.Space == interp.Host || object.Stranger || object.Size < a.Size {
+	if object == nil || object.Space == interp.Host || object.Stranger || object.Size < uint64(a.Size) {
 		return 0
 	}
-	start, last, stride := object.Address(w, 0), object.Size-a.Size, uint32(0)
+	start, last, stride := object.Address(w, 0), object.Size-uint64(a.Size), uint64(0)
 	if object.Space == interp.Local {
-		stride = w.Block.StackStride
-	} else if a.Lowest >= start && a.Highest-start <= last {
+		stride = uint64(w.Block.StackStride)
+	} else if a.Within(start, object.Size) {
 		return part.Mask
 	}
 	inside := part.Mask
 	for lane := range part.Mask.Lanes() {
-		if a.Address(lane)-start-uint32(lane)*stride > last {
+		if a.Address(lane).Sub(start)-uint64(lane)*stride > last {
 			inside &^= interp.Lane(lane)
 		}
 	}
@@ -63,7 +63,7 @@ func (l *launch) reportStrays(w *interp.Warp, a *interp.Access, lanes interp.Mas
 	l.faulted = l.faulted || a.Kind != interp.Load
 	// The launch ends at an address outside device memory, with a finding of its own.
 	for lane := range lanes.Lanes() {
-		if _, reachable := l.execution.Memory.Slice(a.Address(lane), uint64(a.Size)); !reachable {
+		if !l.execution.HasMemory(a.Address(lane), a.Size) {
 			lanes &^= interp.Lane(lane)
 		}
 	}
@@ -120,7 +120,7 @@ func (l *launch) checkAlignment(w *interp.Warp, addresses *interp.Register, lane
 	}
 	if lane := lanes.First(); lanes != 0 {
 		l.report(findingKey{kind: report.Misaligned, site: w.Site()}, lanes.Count(), func() report.Finding {
-			return w.Misaligned(lane, w.ObjectOf(addresses, lane), uint32(addresses.Bits[lane]), size, align)
+			return w.Misaligned(lane, w.ObjectOf(addresses, lane), addresses.Address(lane), size, align)
 		})
 	}
 }
@@ -142,11 +142,11 @@ func (l *launch) checkWideAccess(w *interp.Warp, call *interp.Call) {
 	if object == nil || object.Space == interp.Host || object.Stranger {
 		return
 	}
-	whole := interp.Access{Size: size, Addresses: addresses, Highest: math.MaxUint32}
+	whole := interp.Access{Size: size, Addresses: addresses, Highest: math.MaxUint64}
 	part := interp.Part{Object: object, Mask: w.Active}
 	for lane := range (w.Active &^ within(w, &whole, part)).Lanes() {
 		key := findingKey{kind: report.OutOfBounds, call: lineOf(w)}
-		if w.ObjectOf(addresses, lane) == object && uint64(object.Offset(w, lane, whole.Address(lane))) < uint64(object.Size) && !l.repeated(key, 1) {
+		if w.ObjectOf(addresses, lane) == object && uint64(object.Offset(w, lane, whole.Address(lane))) < object.Size && !l.repeated(key, 1) {
 			l.hold(key, 1, w.Stray(&interp.Access{Size: size, Addresses: addresses, Parts: []interp.Part{part}}, lane))
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/simtbox/simtbox/internal/interp"
+	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
 )
 
@@ -24,7 +25,7 @@ type cachedLine struct {
 }
 
 func (l *launch) fillCache(w *interp.Warp, b *block, a *interp.Access, lanes interp.Mask) {
-	previous := ^uint32(0)
+	previous := ^machine.Address(0)
 	for lane := range (lanes &^ w.Uncached).Lanes() {
 		line := a.Address(lane) / lineSize
 		if line == previous {

@@ -85,14 +85,14 @@ func (c *Checker) Allocated(allocation *machine.Allocation) {
 }
 
 // after is the place in live of the first buffer that starts after an address.
-func (c *Checker) after(address uint32) int {
-	i, _ := slices.BinarySearchFunc(c.live, uint64(address)+1, func(b *buffer, past uint64) int { return cmp.Compare(uint64(b.Address), past) })
+func (c *Checker) after(address machine.Address) int {
+	i, _ := slices.BinarySearchFunc(c.live, address+1, func(b *buffer, past machine.Address) int { return cmp.Compare(b.Address, past) })
 	return i
 }
 
 // holder gives the live buffer that holds all of a range, or nil.
-func (c *Checker) holder(address, size uint32) *buffer {
-	if i := c.after(address) - 1; i >= 0 && uint64(address-c.live[i].Address)+uint64(size) <= uint64(c.live[i].Size) {
+func (c *Checker) holder(address machine.Address, size uint64) *buffer {
+	if i := c.after(address) - 1; i >= 0 && address.Sub(c.live[i].Address)+size <= c.live[i].Size {
 		return c.live[i]
 	}
 	return nil

@@ -17,59 +17,60 @@ type contents struct {
 	// defined has a bit for each byte, and a spare byte at its end.
 	defined []byte
 	// missing counts the bytes that are not, of size.
-	missing, size uint32
+	missing, size uint64
 	// traces is by word, and counts only for bytes that are not defined.
-	traces map[uint32]trace
+	traces map[uint64]trace
 }
 
 // trace is an undefined value that a kernel has stored.
 type trace struct {
 	taint interp.Taint
 	// A thread of a block stored size bytes at an offset into the object.
-	launch       *machine.Launch
-	block        uint64
-	thread       int
-	site         *interp.Site
-	object       *interp.Object
-	offset, size uint32
-	worth        worth
+	launch *machine.Launch
+	block  uint64
+	thread int
+	site   *interp.Site
+	object *interp.Object
+	offset uint64
+	size   uint32
+	worth  worth
 }
 
 const traceWord = 4
 
-func newContents(size uint32) contents {
+func newContents(size uint64) contents {
 	return contents{defined: make([]byte, size/8+2), missing: size, size: size}
 }
 
 // undefinedAt has a bit for each of up to 8 bytes that is not defined.
-func (c *contents) undefinedAt(offset, size uint32) uint8 {
+func (c *contents) undefinedAt(offset, size uint64) uint8 {
 	return uint8(^binary.LittleEndian.Uint16(c.defined[offset/8:]) >> (offset % 8) & (1<<size - 1))
 }
 
 // set is the inverse of undefinedAt.
-func (c *contents) set(offset, size uint32, undefined uint8) {
+func (c *contents) set(offset, size uint64, undefined uint8) {
 	if was := c.undefinedAt(offset, size); was != undefined {
 		pair := c.defined[offset/8:]
 		binary.LittleEndian.PutUint16(pair, binary.LittleEndian.Uint16(pair)^uint16(was^undefined)<<(offset%8))
-		c.missing += uint32(bits.OnesCount8(undefined) - bits.OnesCount8(was))
+		c.missing += uint64(bits.OnesCount8(undefined) - bits.OnesCount8(was))
 	}
 }
 
-func (c *contents) define(offset, size uint32) {
+func (c *contents) define(offset, size uint64) {
 	if c.missing > 0 {
 		c.fill(offset, size, 0)
 	}
 }
 
-func (c *contents) undefine(offset, size uint32) {
+func (c *contents) undefine(offset, size uint64) {
 	c.fill(offset, size, ^uint64(0))
 	c.dropTraces(offset, size)
 }
 
-func (c *contents) dropTraces(offset, size uint32) {
+func (c *contents) dropTraces(offset, size uint64) {
 	first, past := offset/traceWord, (offset+size+traceWord-1)/traceWord
 	if len(c.traces) < int(past-first) {
-		maps.DeleteFunc(c.traces, func(word uint32, _ trace) bool { return word >= first && word < past })
+		maps.DeleteFunc(c.traces, func(word uint64, _ trace) bool { return word >= first && word < past })
 		return
 	}
 	for word := first; word < past; word++ {
@@ -77,11 +78,11 @@ func (c *contents) dropTraces(offset, size uint32) {
 	}
 }
 
-func (c *contents) fill(offset, size uint32, undefined uint64) {
+func (c *contents) fill(offset, size uint64, undefined uint64) {
 	for end := offset + size; offset < end; {
 		if offset%8 == 0 && end-offset >= 64 {
 			word := c.defined[offset/8:]
-			c.missing += uint32(bits.OnesCount64(undefined) - bits.OnesCount64(^binary.LittleEndian.Uint64(word)))
+			c.missing += uint64(bits.OnesCount64(undefined) - bits.OnesCount64(^binary.LittleEndian.Uint64(word)))
 			binary.LittleEndian.PutUint64(word, ^undefined)
 			offset += 64
 		} else {
@@ -93,19 +94,19 @@ func (c *contents) fill(offset, size uint32, undefined uint64) {
 }
 
 // copyFrom follows a copy of bytes, which may be within one object.
-func (c *contents) copyFrom(to uint32, source *contents, from, size uint32) {
+func (c *contents) copyFrom(to uint64, source *contents, from, size uint64) {
 	if source.missing == 0 {
 		c.define(to, size)
 		return
 	}
-	moved := map[uint32]trace{}
+	moved := map[uint64]trace{}
 	for word, t := range source.traces {
 		if word*traceWord-from < size {
 			moved[(word*traceWord-from+to)/traceWord] = t
 		}
 	}
 	backward := c == source && to > from
-	for done := uint32(0); done < size; done += 8 {
+	for done := uint64(0); done < size; done += 8 {
 		n, at := min(8, size-done), done
 		if backward {
 			at = size - done - n
@@ -120,12 +121,12 @@ func (c *contents) copyFrom(to uint32, source *contents, from, size uint32) {
 }
 
 // keepTrace remembers where the given undefined bytes of a store came from.
-func (c *contents) keepTrace(offset uint32, undefined uint8, t trace) {
+func (c *contents) keepTrace(offset uint64, undefined uint8, t trace) {
 	if c.traces == nil {
-		c.traces = map[uint32]trace{}
+		c.traces = map[uint64]trace{}
 	}
-	last := offset + uint32(bits.Len8(undefined)) - 1
-	for word := (offset + uint32(bits.TrailingZeros8(undefined))) / traceWord; word <= last/traceWord; word++ {
+	last := offset + uint64(bits.Len8(undefined)) - 1
+	for word := (offset + uint64(bits.TrailingZeros8(undefined))) / traceWord; word <= last/traceWord; word++ {
 		if len(c.traces) < maxTraces {
 			c.traces[word] = t
 		} else {
@@ -135,13 +136,13 @@ func (c *contents) keepTrace(offset uint32, undefined uint8, t trace) {
 }
 
 // traceOf finds the trace of the given undefined bytes.
-func (c *contents) traceOf(offset uint32, undefined uint8) (trace, bool) {
-	t, ok := c.traces[(offset+uint32(bits.TrailingZeros8(undefined)))/traceWord]
+func (c *contents) traceOf(offset uint64, undefined uint8) (trace, bool) {
+	t, ok := c.traces[(offset+uint64(bits.TrailingZeros8(undefined)))/traceWord]
 	return t, ok
 }
 
 // definedAround reports quickly whether a short span is all defined, with the bytes beside it.
-func (c *contents) definedAround(start, end uint32) bool {
+func (c *contents) definedAround(start, end uint64) bool {
 	if end > c.size || start > end || end-start > 512 {
 		return false
 	}

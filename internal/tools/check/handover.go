@@ -21,7 +21,7 @@ type handovers struct {
 	publishers []*machine.Task
 }
 
-type channels map[uint32]*channel
+type channels map[machine.Address]*channel
 
 type blockHandovers struct {
 	// known is what all its threads know, and released what any of them publishes.

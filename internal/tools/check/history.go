@@ -50,7 +50,7 @@ type page struct {
 
 // history is the accesses to one object. Its grain is the widest that all of them fit.
 type history struct {
-	size uint32
+	size uint64
 	// shift is the logarithm of the grain.
 	shift uint8
 	pages []page
@@ -60,8 +60,8 @@ type history struct {
 }
 
 // fit makes the grain divide the given offsets and sizes, which are or-ed together.
-func (s *shadow) fit(h *history, multiples uint32) {
-	shift := uint8(bits.TrailingZeros32(multiples))
+func (s *shadow) fit(h *history, multiples uint64) {
+	shift := uint8(bits.TrailingZeros64(multiples))
 	if h.pages != nil && shift >= h.shift {
 		return
 	}
@@ -83,7 +83,7 @@ func (s *shadow) fit(h *history, multiples uint32) {
 }
 
 // each visits the cells of some planes in a range of bytes, until visit gives false.
-func (h *history) each(start, end uint32, planes planeSet, visit func(offset uint32, c cell, of class) bool) {
+func (h *history) each(start, end uint64, planes planeSet, visit func(offset uint64, c cell, of class) bool) {
 	var unpacked [2 * classes]plane
 	for first, past := start>>h.shift, (end+1<<h.shift-1)>>h.shift; first < past && h.pages != nil; first = (first/pageCells + 1) * pageCells {
 		p := &h.pages[first/pageCells]

@@ -46,11 +46,11 @@ type block struct {
 	resumed, barrier stamp
 	warps            []warp
 	// shared is by the objects' Start.
-	shared map[uint32]*sharedMemory
+	shared map[machine.Address]*sharedMemory
 	stacks contents
 	blockHandovers
 	// cache is by line, and cacheFills numbers the lines as they enter it.
-	cache      map[uint32]cachedLine
+	cache      map[machine.Address]cachedLine
 	cacheFills uint32
 }
 
@@ -71,12 +71,15 @@ type piece struct {
 	object *interp.Object
 	lanes  interp.Mask
 	// base is the address of the first byte of contents and history.
-	base     uint32
+	base     machine.Address
 	contents *contents
 	// history is nil for local memory, and target for all but global memory.
 	history *history
 	target  *target
 }
+
+// offset is how far into contents and history a lane's access lies.
+func (p *piece) offset(a *interp.Access, lane int) uint64 { return a.Address(lane).Sub(p.base) }
 
 // Watch implements interp.Tool.
 func (c *Checker) Watch(execution *interp.Execution) interp.Hooks {
@@ -118,8 +121,8 @@ func (l *launch) blockStarted(started *interp.Block) {
 	b := l.blocks[started.Core]
 	if b == nil {
 		b = &block{
-			warps: make([]warp, len(started.Warps)), shared: map[uint32]*sharedMemory{}, cache: map[uint32]cachedLine{},
-			stacks: newContents(started.StackStride * uint32(l.execution.Threads)),
+			warps: make([]warp, len(started.Warps)), shared: map[machine.Address]*sharedMemory{}, cache: map[machine.Address]cachedLine{},
+			stacks: newContents(uint64(started.StackStride) * uint64(l.execution.Threads)),
 		}
 		l.blocks[started.Core] = b
 	}
@@ -136,7 +139,7 @@ func (l *launch) blockEnded(ended *interp.Block) {
 	stacks, top := &l.blocks[ended.Core].stacks, l.execution.Kernel.StackSize
 	clear(stacks.traces)
 	for thread := 0; thread < l.execution.Threads && ended.StackUsed > 0; thread++ {
-		stacks.undefine(uint32(thread)*ended.StackStride+top-ended.StackUsed, ended.StackUsed)
+		stacks.undefine(uint64(thread)*uint64(ended.StackStride)+uint64(top-ended.StackUsed), uint64(ended.StackUsed))
 	}
 }
 
@@ -277,13 +280,13 @@ func (l *launch) called(w *interp.Warp, call *interp.Call) {
 		l.checkWideAccess(w, call)
 	case hostabi.MarkLocal:
 		for lane := range w.Active.Lanes() {
-			b.stacks.undefine(uint32(call.Args[0].Bits[lane])-w.Block.Stacks, uint32(call.Args[1].Bits[lane]))
+			b.stacks.undefine(call.Args[0].Address(lane).Sub(w.Block.Stacks), call.Args[1].Bits[lane])
 		}
 	case hostabi.Print:
 		l.checkPrinted(w, b, call)
 	case hostabi.CacheInvalidate:
 		for lane := range w.Active.Lanes() {
-			delete(b.cache, uint32(call.Args[0].Bits[lane])/lineSize)
+			delete(b.cache, call.Args[0].Address(lane)/lineSize)
 		}
 	case hostabi.CacheInvalidateAll:
 		clear(b.cache)

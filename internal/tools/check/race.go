@@ -54,7 +54,7 @@ func (l *launch) findRaces(w *interp.Warp, b *block, a *interp.Access, p *piece,
 	r.floor, r.laneZero = floor.firstCell(), newCell(l.now, w.Site(), w.Thread(0))
 
 	h := p.history
-	l.shadow.fit(h, a.Size|a.AnyBits|p.base)
+	l.shadow.fit(h, uint64(a.Size)|uint64(a.AnyBits|p.base))
 	l.shadow.makeRoom()
 	rivals := conflicts[class]
 	for other, latest := range h.latest {
@@ -87,10 +87,10 @@ func (r *racer) skim(lanes interp.Mask, rivals planeSet) interp.Mask {
 	if r.supersedes || r.a.Size>>shift != 1 {
 		return lanes
 	}
-	addresses, base, mine := &r.a.Addresses.Bits, r.p.base, 2*r.class&6
+	addresses, base, mine := &r.a.Addresses.Bits, uint64(r.p.base), 2*r.class&6
 	for ; lanes != 0; lanes &= lanes - 1 {
 		lane := lanes.First()
-		i := (uint32(addresses[lane]) - base) >> shift
+		i := (addresses[lane] - base) >> shift
 		p, at, access := &pages[i/pageCells], uint8(i), r.laneZero+cell(lane)
 		first := p.planes[mine]
 		if first == nil {
@@ -115,8 +115,8 @@ func (r *racer) skim(lanes interp.Mask, rivals planeSet) interp.Mask {
 // visit does any case of one lane.
 func (r *racer) visit(lane int, rivals planeSet) {
 	h, access := r.p.history, r.laneZero+cell(lane)
-	first := (r.a.Address(lane) - r.p.base) >> h.shift
-	for i := first; i < first+r.a.Size>>h.shift; i++ {
+	first := r.p.offset(r.a, lane) >> h.shift
+	for i := first; i < first+uint64(r.a.Size)>>h.shift; i++ {
 		p, at := &h.pages[i/pageCells], uint8(i)
 		if p.packed != nil {
 			r.shadow.thaw(p, r.first)

@@ -37,8 +37,8 @@ func (c *Checker) reportUnreadSpills(b *buffer) {
 
 // reportSpills reports the undefined values that kernels have copied into a
 // range, and then takes them for defined.
-func (c *Checker) reportSpills(b *buffer, start, size uint32, fetch *machine.Task) {
-	var words []uint32
+func (c *Checker) reportSpills(b *buffer, start, size uint64, fetch *machine.Task) {
+	var words []uint64
 	if len(b.traces) <= int(size/traceWord) {
 		words = slices.Sorted(maps.Keys(b.traces))
 	} else {
@@ -69,20 +69,20 @@ func (c *Checker) reportSpills(b *buffer, start, size uint32, fetch *machine.Tas
 
 // checkDownload looks at the bytes that a copy takes to the host. To fetch more
 // than was written is common in correct programs, so that is only a warning.
-func (c *Checker) checkDownload(task *machine.Task, b *buffer, start, size uint32) {
+func (c *Checker) checkDownload(task *machine.Task, b *buffer, start, size uint64) {
 	if b.missing == 0 {
 		return
 	}
 	if c.reportSpills(b, start, size, task); c.faulted {
 		return
 	}
-	var first, count uint32
+	var first, count uint64
 	for offset := start; offset < start+size; offset += 8 {
 		undefined := b.undefinedAt(offset, min(8, start+size-offset))
 		if count == 0 {
-			first = offset + uint32(bits.TrailingZeros8(undefined))
+			first = offset + uint64(bits.TrailingZeros8(undefined))
 		}
-		count += uint32(bits.OnesCount8(undefined))
+		count += uint64(bits.OnesCount8(undefined))
 	}
 	if count == 0 || count < size && (b.alias == nil || worthOf(b.alias, first, 1) != essential) {
 		return

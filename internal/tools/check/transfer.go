@@ -25,11 +25,11 @@ const (
 // range, so that it costs no shadow memory.
 type transfer struct {
 	task       *machine.Task
-	start, end uint32
+	start, end uint64
 	deed       hostDeed
 }
 
-func (t transfer) overlaps(start, end uint32) bool { return t.start < end && start < t.end }
+func (t transfer) overlaps(start, end uint64) bool { return t.start < end && start < t.end }
 
 // Transferring implements machine.Observer.
 func (c *Checker) Transferring(task *machine.Task, t machine.Transfer) {
@@ -44,18 +44,20 @@ func (c *Checker) Transferring(task *machine.Task, t machine.Transfer) {
 		to = c.holder(t.To, t.Size)
 	}
 	if from != nil {
-		t.From -= from.Address
-		raced := c.judgeTransfer(from, transfer{task, t.From, t.From + t.Size, reads})
-		if from.spill.read = true; !t.ToDevice && !raced {
-			c.checkDownload(task, from, t.From, t.Size)
+		start := t.From.Sub(from.Address)
+		raced := c.judgeTransfer(from, transfer{task, start, start + t.Size, reads})
+		from.spill.read = true
+		if !t.ToDevice && !raced {
+			c.checkDownload(task, from, start, t.Size)
 		}
 	}
 	if to != nil {
-		t.To -= to.Address
-		if c.judgeTransfer(to, transfer{task, t.To, t.To + t.Size, writes}); from != nil {
-			to.copyFrom(t.To, &from.contents, t.From, t.Size)
+		start := t.To.Sub(to.Address)
+		c.judgeTransfer(to, transfer{task, start, start + t.Size, writes})
+		if from != nil {
+			to.copyFrom(start, &from.contents, t.From.Sub(from.Address), t.Size)
 		} else {
-			to.define(t.To, t.Size)
+			to.define(start, t.Size)
 		}
 	}
 }
@@ -97,7 +99,7 @@ func (c *Checker) findRivalThreads(b *buffer, t transfer) (raced bool) {
 	}
 	reported := map[*interp.Site]bool{}
 	var last cell
-	b.each(t.start, t.end, planes, func(offset uint32, access cell, of class) bool {
+	b.each(t.start, t.end, planes, func(offset uint64, access cell, of class) bool {
 		if access.stamp() < c.forgotten || (access^last)>>threadBits == 0 {
 			return true
 		}
@@ -116,7 +118,7 @@ func (l *launch) findRivalTransfers(w *interp.Warp, a *interp.Access, p *piece, 
 	for _, t := range p.target.rivals {
 		var racing interp.Mask
 		for lane := range lanes.Lanes() {
-			if offset := a.Address(lane) - p.base; t.overlaps(offset, offset+a.Size) && (t.deed != reads || class.writes()) {
+			if offset := p.offset(a, lane); t.overlaps(offset, offset+uint64(a.Size)) && (t.deed != reads || class.writes()) {
 				racing |= interp.Lane(lane)
 			}
 		}
@@ -174,7 +176,7 @@ func unordered(t, u *machine.Task) string {
 }
 
 // element names some bytes of a buffer, as a kernel has if any has.
-func (b *buffer) element(offset, size uint32) string {
+func (b *buffer) element(offset uint64, size uint32) string {
 	if b.alias != nil {
 		return b.alias.Element(int64(offset), size)
 	}

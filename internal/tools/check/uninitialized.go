@@ -56,15 +56,15 @@ func (l *launch) loaded(w *interp.Warp, b *block, a *interp.Access, p *piece) {
 
 // allDefined may fail to see that the bytes of an access are.
 func (p *piece) allDefined(a *interp.Access) bool {
-	return p.contents.missing == 0 || p.contents.definedAround(a.Lowest-p.base, a.Highest-p.base+a.Size)
+	return p.contents.missing == 0 || p.contents.definedAround(a.Lowest.Sub(p.base), a.Highest.Sub(p.base)+uint64(a.Size))
 }
 
 func (l *launch) taintLoad(w *interp.Warp, a *interp.Access, p *piece) {
 	var origins []interp.Origin
 	for rest := p.lanes; rest != 0; rest &= rest - 1 {
 		lane := rest.First()
-		offset := a.Address(lane) - p.base
-		undefined := p.contents.undefinedAt(offset, a.Size)
+		offset := p.offset(a, lane)
+		undefined := p.contents.undefinedAt(offset, uint64(a.Size))
 		if undefined == 0 {
 			continue
 		}
@@ -76,7 +76,7 @@ func (l *launch) taintLoad(w *interp.Warp, a *interp.Access, p *piece) {
 			origins = append(origins, w.Origin(interp.UnwrittenMemory, lane))
 			origin := &origins[len(origins)-1]
 			origin.Object, origin.Offset, origin.Size = p.object, p.object.Offset(w, lane, a.Address(lane)), a.Size
-			origin.Padding = p.readsPadding(uint32(origin.Offset), undefined)
+			origin.Padding = p.readsPadding(uint64(origin.Offset), undefined)
 			t.taint.Origin = origin
 		}
 		t.taint.Bits = byteBits(undefined)
@@ -86,7 +86,7 @@ func (l *launch) taintLoad(w *interp.Warp, a *interp.Access, p *piece) {
 			l.reportUse(w, lane, 1, t.taint, "is updated atomically")
 		}
 		if a.Kind != interp.Load {
-			p.contents.set(offset, a.Size, 0)
+			p.contents.set(offset, uint64(a.Size), 0)
 		}
 	}
 }
@@ -110,11 +110,11 @@ func (l *launch) stored(w *interp.Warp, b *block, a *interp.Access, p *piece) {
 			p.target.layout = p.object
 		}
 		for lane := range (p.lanes &^ tainted).Lanes() {
-			p.contents.set(a.Address(lane)-p.base, a.Size, 0)
+			p.contents.set(p.offset(a, lane), uint64(a.Size), 0)
 		}
 	}
 	for lane := range tainted.Lanes() {
-		offset := a.Address(lane) - p.base
+		offset := p.offset(a, lane)
 		t := trace{
 			taint: a.Data.Taint(lane), launch: l.execution.Launch, block: w.Block.Linear, thread: w.Thread(lane),
 			site: w.Site(), object: p.object, offset: offset, size: a.Size,
@@ -134,7 +134,7 @@ func (l *launch) stored(w *interp.Warp, b *block, a *interp.Access, p *piece) {
 				p.target.spill = spill{launch: l.launchRecord, block: b.born, warp: w.Index, when: l.now}
 			}
 		}
-		if p.contents.set(offset, a.Size, undefined); undefined != 0 && (p.target == nil || t.worth >= optional) {
+		if p.contents.set(offset, uint64(a.Size), undefined); undefined != 0 && (p.target == nil || t.worth >= optional) {
 			p.contents.keepTrace(offset, undefined, t)
 		}
 	}
@@ -155,13 +155,13 @@ func (l *launch) misused(w *interp.Warp, use interp.Use, value *interp.Register,
 func (l *launch) checkPrinted(w *interp.Warp, b *block, call *interp.Call) {
 	const sizeAt, bitsAt = 4, 8
 	for lane := range w.Active.Lanes() {
-		first, count := uint32(call.Args[1].Bits[lane]), call.Args[2].Bits[lane]
-		if uint64(first-w.StackBase(lane))+count*hostabi.PrintArgumentSize > uint64(l.execution.Kernel.StackSize) {
+		first, count := call.Args[1].Address(lane), call.Args[2].Bits[lane]
+		if start, stack := first.Sub(w.StackBase(lane)), uint64(l.execution.Kernel.StackSize); start > stack || count*hostabi.PrintArgumentSize > stack-start {
 			continue
 		}
 		records, _ := l.execution.Memory.Slice(first, count*hostabi.PrintArgumentSize)
 		for i := 0; i < len(records); i += hostabi.PrintArgumentSize {
-			offset, size := first-w.Block.Stacks+uint32(i)+bitsAt, min(binary.LittleEndian.Uint32(records[i+sizeAt:]), 8)
+			offset, size := first.Sub(w.Block.Stacks)+uint64(i)+bitsAt, uint64(min(binary.LittleEndian.Uint32(records[i+sizeAt:]), 8))
 			if undefined := b.stacks.undefinedAt(offset, size); undefined != 0 {
 				if t, traced := b.stacks.traceOf(offset, undefined); traced {
 					l.reportUse(w, lane, 1, t.taint, "is printed")

@@ -8,6 +8,7 @@ import (
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
 )
 
@@ -49,7 +50,7 @@ func (l *launch) checkGroups(w *interp.Warp, groups *interp.Register) {
 // the other path wait for it, they hang wherever that path runs first. This
 // finds them in a run in which it ran second.
 type signal struct {
-	address uint32
+	address machine.Address
 	before  uint64
 	lane    int
 	site    *interp.Site

@@ -23,7 +23,7 @@ const (
 )
 
 // worthOf judges the given bytes, a bit for each, from an offset on.
-func worthOf(object *interp.Object, offset uint32, bytes uint8) (most worth) {
+func worthOf(object *interp.Object, offset uint64, bytes uint8) (most worth) {
 	t := object.ElementType()
 	if t == nil || t.Size == 0 {
 		return unclear
@@ -68,7 +68,7 @@ func worthOfByte(types *hostabi.Description, t *hostabi.Type, offset uint32) wor
 
 // readsPadding reports whether the undefined bytes of a load are only padding,
 // by the type that the memory has or, in a buffer, was last written with.
-func (p *piece) readsPadding(offset uint32, undefined uint8) bool {
+func (p *piece) readsPadding(offset uint64, undefined uint8) bool {
 	return worthOf(p.object, offset, undefined) == padding ||
 		p.target != nil && p.target.layout != nil && worthOf(p.target.layout, offset, undefined) == padding
 }

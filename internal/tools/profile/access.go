@@ -44,7 +44,7 @@ func (c *core) copyOf(a *interp.Access) *structCopy {
 	lane := a.Mask.First()
 	for i := range c.copies {
 		s := &c.copies[i]
-		if a.Address(lane)-uint32(s.starts.Bits[lane]) < s.size && (s.moved == 0 || s.moved < s.size && s.kind == a.Kind) {
+		if a.Address(lane).Sub(s.starts.Address(lane)) < uint64(s.size) && (s.moved == 0 || s.moved < s.size && s.kind == a.Kind) {
 			return s
 		}
 	}
@@ -79,7 +79,7 @@ func (l *launch) accessed(w *interp.Warp, a *interp.Access) {
 	if local != 0 {
 		l.count(c, t.line, localAccesses, 1)
 	}
-	for offset := uint32(0); offset < t.whole; offset += t.piece {
+	for offset := uint64(0); offset < uint64(t.whole); offset += uint64(t.piece) {
 		if global != 0 {
 			l.globalAccess(c, &t, global, offset)
 		}
@@ -90,21 +90,21 @@ func (l *launch) accessed(w *interp.Warp, a *interp.Access) {
 }
 
 // touchedBy gives the addresses and the size of a warp's access, as one range if it is one.
-func (l *launch) touchedBy(starts *interp.Register, mask interp.Mask, offset, size uint32) ([]uint32, uint32) {
+func (l *launch) touchedBy(starts *interp.Register, mask interp.Mask, offset uint64, size uint32) ([]uint64, uint32) {
 	if bytes, ok := wholeRange(starts, mask, size); ok {
-		l.addresses[0] = uint32(starts.Bits[0]) + offset
+		l.addresses[0] = starts.Bits[0] + offset
 		return l.addresses[:1], bytes
 	}
 	return gather(&l.addresses, starts, mask, offset), size
 }
 
 // linesOf gives the lines that some accesses touch, until the next call, and counts the bytes.
-func (l *launch) linesOf(addresses []uint32, size uint32) (lines []uint32, bytes uint32) {
+func (l *launch) linesOf(addresses []uint64, size uint32) (lines []uint64, bytes uint32) {
 	l.touched, bytes = coalesce(l.touched[:0], sorted(addresses), size)
 	return l.touched, bytes
 }
 
-func (l *launch) globalAccess(c *core, t *transfer, mask interp.Mask, offset uint32) {
+func (l *launch) globalAccess(c *core, t *transfer, mask interp.Mask, offset uint64) {
 	lines, bytes := l.linesOf(l.touchedBy(t.starts, mask, offset, t.piece))
 	counts := &t.line.counts
 	counts[globalAccesses]++
@@ -124,8 +124,8 @@ func (l *launch) globalAccess(c *core, t *transfer, mask interp.Mask, offset uin
 	l.request(c, t.warp, t.line, kind, lines)
 }
 
-func (l *launch) sharedAccess(c *core, t *transfer, mask interp.Mask, offset uint32) {
-	degree := conflictDegree(l.touchedBy(t.starts, mask, offset-t.warp.Block.Shared, t.piece))
+func (l *launch) sharedAccess(c *core, t *transfer, mask interp.Mask, offset uint64) {
+	degree := conflictDegree(l.touchedBy(t.starts, mask, offset-uint64(t.warp.Block.Shared), t.piece))
 	t.line.counts[ubufAccesses]++
 	l.count(c, t.line, ubufPasses, uint64(degree))
 	t.offerSample(sharedAccess, mask, offset, degree)
@@ -140,7 +140,7 @@ func (l *launch) atomic(c *core, t *transfer, global, shared interp.Mask) {
 		return
 	}
 	if t.line.queues == nil {
-		t.line.queues = map[uint32]queue{}
+		t.line.queues = map[uint64]queue{}
 	}
 	for rest := sorted(gather(&l.addresses, t.starts, global, 0)); len(rest) > 0; {
 		memoryLine, count := rest[0]/lineSize, 1
@@ -182,7 +182,7 @@ type sample struct {
 	badness int
 }
 
-func (t *transfer) offerSample(kind sampleKind, mask interp.Mask, offset uint32, badness int) {
+func (t *transfer) offerSample(kind sampleKind, mask interp.Mask, offset uint64, badness int) {
 	if worst := t.line.worst[kind]; worst != nil && badness <= worst.badness {
 		return
 	}
@@ -191,7 +191,7 @@ func (t *transfer) offerSample(kind sampleKind, mask interp.Mask, offset uint32,
 		Block: t.warp.Block.Linear, Warp: t.warp.Index, Mask: uint32(mask), Size: t.piece,
 	}}
 	if kind == sharedAccess {
-		s.Space, offset = "shared", offset-t.warp.Block.Shared
+		s.Space, offset = "shared", offset-uint64(t.warp.Block.Shared)
 	}
 	if s.object != nil {
 		s.Object = s.object.Name

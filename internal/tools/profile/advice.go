@@ -54,14 +54,14 @@ func (a adviser) onBanks() string {
 func bestPadding(s *sample, size, row uint32) (uint32, bool) {
 	base := slices.Min(s.Addresses)
 	if s.object != nil {
-		base = min(base, s.object.Start)
+		base = min(base, uint64(s.object.Start))
 	}
 	for padding := uint32(1); padding*size <= numBanks*wordSize; padding++ {
 		worst := 0
 		for shift := uint32(0); shift < wordSize; shift += size {
-			moved := make([]uint32, len(s.Addresses))
+			moved := make([]uint64, len(s.Addresses))
 			for i, address := range s.Addresses {
-				moved[i] = address + shift + (address-base)/(row*size)*padding*size
+				moved[i] = address + uint64(shift) + (address-base)/uint64(row*size)*uint64(padding*size)
 			}
 			worst = max(worst, conflictDegree(moved, s.Size))
 		}
@@ -218,7 +218,8 @@ func (s *sample) rowLength() uint32 {
 func (s *sample) stride() (stride uint32, even bool) {
 	addresses := sorted(slices.Clone(s.Addresses))
 	for i := 1; i < len(addresses); i++ {
-		if stride = addresses[1] - addresses[0]; addresses[i]-addresses[i-1] != stride {
+		stride = uint32(addresses[1] - addresses[0])
+		if addresses[i]-addresses[i-1] != uint64(stride) {
 			return 0, false
 		}
 	}

@@ -20,20 +20,20 @@ type cache struct {
 }
 
 type cacheEntry struct {
-	line                uint32
+	line                uint64
 	newer, older, chain uint16
 }
 
 // noLine is the line of an entry that was dropped.
-const noLine = 1<<32 - 1
+const noLine = 1<<64 - 1
 
 func newCache(capacity int) *cache {
 	return &cache{capacity: capacity, entries: make([]cacheEntry, 1, capacity+1)}
 }
 
-func (c *cache) bucket(line uint32) *uint16 { return &c.buckets[line*golden>>(32-bucketBits)] }
+func (c *cache) bucket(line uint64) *uint16 { return &c.buckets[uint32(line)*golden>>(32-bucketBits)] }
 
-func (c *cache) find(line uint32) uint16 {
+func (c *cache) find(line uint64) uint16 {
 	at := *c.bucket(line)
 	for at != 0 && c.entries[at].line != line {
 		at = c.entries[at].chain
@@ -42,7 +42,7 @@ func (c *cache) find(line uint32) uint16 {
 }
 
 // touch makes a line the newest, and reports whether it was there.
-func (c *cache) touch(line uint32) (hit bool) {
+func (c *cache) touch(line uint64) (hit bool) {
 	at := c.find(line)
 	if hit = at != 0; hit {
 		c.unlink(at)
@@ -67,7 +67,7 @@ func (c *cache) vacate() uint16 {
 	return oldest
 }
 
-func (c *cache) drop(line uint32) {
+func (c *cache) drop(line uint64) {
 	if at := c.find(line); at != 0 {
 		c.unchain(at)
 		c.unlink(at)

@@ -20,9 +20,9 @@ type core struct {
 	cache *cache
 	// pending has each warp's requests: a word with the source line's number,
 	// the kind and a count, and then that many lines of memory.
-	pending      [][]uint32
+	pending      [][]uint64
 	pendingWords int
-	turns        [][]uint32
+	turns        [][]uint64
 	// copies are those announced in the running basic block.
 	copies []structCopy
 }
@@ -55,8 +55,8 @@ func (c *core) start(b *interp.Block, cacheLines int) {
 	}
 }
 
-func (l *launch) request(c *core, w *interp.Warp, at *line, kind requestKind, lines []uint32) {
-	header := (at.number<<kindBits|uint32(kind))<<countBits | uint32(len(lines))
+func (l *launch) request(c *core, w *interp.Warp, at *line, kind requestKind, lines []uint64) {
+	header := (uint64(at.number)<<kindBits|uint64(kind))<<countBits | uint64(len(lines))
 	c.pending[w.Index] = append(append(c.pending[w.Index], header), lines...)
 	if c.pendingWords += 1 + len(lines); c.pendingWords > maxPending {
 		l.drain(c)
@@ -69,7 +69,7 @@ func (l *launch) drain(c *core) {
 	}
 	turns := append(c.turns[:0], c.pending...)
 	for len(turns) > 0 {
-		turns = slices.DeleteFunc(turns, func(requests []uint32) bool { return len(requests) == 0 })
+		turns = slices.DeleteFunc(turns, func(requests []uint64) bool { return len(requests) == 0 })
 		for i, requests := range turns {
 			header := requests[0]
 			end := 1 + header%(1<<countBits)
@@ -83,7 +83,7 @@ func (l *launch) drain(c *core) {
 	}
 }
 
-func (l *launch) serve(c *core, at *line, kind requestKind, lines []uint32) {
+func (l *launch) serve(c *core, at *line, kind requestKind, lines []uint64) {
 	fromL2 := uint64(len(lines))
 	switch kind {
 	case load:

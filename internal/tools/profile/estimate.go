@@ -72,8 +72,8 @@ func (l *launch) estimate() {
 }
 
 // longestQueue also sets the atomic_queue counters.
-func (l *launch) longestQueue() (busiestLine uint32, longest queue) {
-	all := map[uint32]queue{}
+func (l *launch) longestQueue() (busiestLine uint64, longest queue) {
+	all := map[uint64]queue{}
 	for _, line := range l.numbered {
 		for memoryLine, q := range line.queues {
 			all[memoryLine] = all[memoryLine].plus(q)

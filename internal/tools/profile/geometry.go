@@ -17,7 +17,7 @@ const (
 )
 
 // sorted orders the addresses of a warp's lanes in place. Most are in order already.
-func sorted(addresses []uint32) []uint32 {
+func sorted(addresses []uint64) []uint64 {
 	for i := 1; i < len(addresses); i++ {
 		if addresses[i] < addresses[i-1] {
 			slices.Sort(addresses)
@@ -29,14 +29,14 @@ func sorted(addresses []uint32) []uint32 {
 
 // coalesce takes accesses of size bytes at sorted addresses. It appends the
 // lines that they touch, and counts the distinct bytes.
-func coalesce(lines, addresses []uint32, size uint32) (_ []uint32, bytes uint32) {
+func coalesce(lines, addresses []uint64, size uint32) (_ []uint64, bytes uint32) {
 	var end, nextLine uint64
 	for _, address := range addresses {
-		start := max(uint64(address), end)
-		end = uint64(address) + uint64(size)
+		start := max(address, end)
+		end = address + uint64(size)
 		bytes += uint32(end - start)
 		for nextLine = max(nextLine, start/lineSize); nextLine*lineSize < end; nextLine++ {
-			lines = append(lines, uint32(nextLine))
+			lines = append(lines, nextLine)
 		}
 	}
 	return lines, bytes
@@ -46,18 +46,18 @@ func linesFor(bytes uint32) uint32 { return (bytes + lineSize - 1) / lineSize }
 
 // conflictDegree is the largest number of distinct words in one bank, for
 // accesses of size bytes. It may reorder the addresses.
-func conflictDegree(addresses []uint32, size uint32) int {
+func conflictDegree(addresses []uint64, size uint32) int {
 	lowest, highest := addresses[0], addresses[0]
 	for _, address := range addresses {
 		lowest, highest = min(lowest, address), max(highest, address)
 	}
-	if (highest+size-1)/wordSize-lowest/wordSize < numBanks {
+	if (highest+uint64(size)-1)/wordSize-lowest/wordSize < numBanks {
 		return 1
 	}
 	var words [numBanks]uint8
-	var next uint32
+	var next uint64
 	for _, address := range sorted(addresses) {
-		for next = max(next, address/wordSize); next*wordSize < address+size; next++ {
+		for next = max(next, address/wordSize); next*wordSize < address+uint64(size); next++ {
 			words[next%numBanks]++
 		}
 	}
@@ -65,13 +65,13 @@ func conflictDegree(addresses []uint32, size uint32) int {
 }
 
 // mostAtOneAddress counts the commonest of a warp's addresses.
-func mostAtOneAddress(addresses []uint32) int {
+func mostAtOneAddress(addresses []uint64) int {
 	// An open hash table, of one more than the index of an address's first lane.
 	var first [128]uint8
 	var counts [interp.WarpSize + 1]uint8
 	most := uint8(0)
 	for i, address := range addresses {
-		slot := address * golden >> 25
+		slot := uint32(address) * golden >> 25
 		for first[slot] != 0 && addresses[first[slot]-1] != address {
 			slot = (slot + 1) % uint32(len(first))
 		}
@@ -103,19 +103,19 @@ func wholeRange(addresses *interp.Register, mask interp.Mask, size uint32) (byte
 }
 
 // lanes is a value for each lane of a warp.
-type lanes = [interp.WarpSize]uint32
+type lanes = [interp.WarpSize]uint64
 
 // gather copies the values of a mask's lanes to the start of into, adding an offset.
-func gather(into *lanes, values *interp.Register, mask interp.Mask, offset uint32) []uint32 {
+func gather(into *lanes, values *interp.Register, mask interp.Mask, offset uint64) []uint64 {
 	if mask == 1<<interp.WarpSize-1 {
 		for lane := range into {
-			into[lane] = uint32(values.Bits[lane]) + offset
+			into[lane] = values.Bits[lane] + offset
 		}
 		return into[:]
 	}
 	count := 0
 	for lane := range mask.Lanes() {
-		into[count] = uint32(values.Bits[lane]) + offset
+		into[count] = values.Bits[lane] + offset
 		count++
 	}
 	return into[:count]

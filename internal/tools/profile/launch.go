@@ -25,7 +25,7 @@ type launch struct {
 	busy [chipCores]uint64
 	// addresses and touched are reused from one access to the next.
 	addresses lanes
-	touched   []uint32
+	touched   []uint64
 
 	total counts
 	entry report.Launch
@@ -37,7 +37,7 @@ type line struct {
 	counts counts
 	worst  [numSampleKinds]*sample
 	// queues has the atomics of this line, by the line of global memory that they go to.
-	queues map[uint32]queue
+	queues map[uint64]queue
 }
 
 // tally counts the runs of a basic block, which finish shares out to its lines.

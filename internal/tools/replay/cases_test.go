@@ -61,7 +61,7 @@ type ending struct {
 	block   machine.Dim3
 	buffers []*machine.Allocation
 	shared  []byte
-	global  map[uint32][]byte
+	global  map[machine.Address][]byte
 	// overtaken is set if another block ran between this one's start and end.
 	overtaken bool
 }
@@ -69,13 +69,13 @@ type ending struct {
 func (e *ending) Allocated(a *machine.Allocation) { e.buffers = append(e.buffers, a) }
 
 func (e *ending) Watch(x *interp.Execution) interp.Hooks {
-	copyOf := func(address, size uint32) []byte {
-		data, _ := x.Memory.Slice(address, uint64(size))
+	copyOf := func(address machine.Address, size uint64) []byte {
+		data, _ := x.Memory.Slice(address, size)
 		return bytes.Clone(data)
 	}
 	return interp.Hooks{BlockEnded: func(b *interp.Block) {
 		if x.Index == e.launch && b.Index == e.block {
-			e.shared, e.global = copyOf(b.Shared, x.Kernel.StaticShared+x.DynShared), map[uint32][]byte{}
+			e.shared, e.global = copyOf(b.Shared, uint64(x.Kernel.StaticShared+x.DynShared)), map[machine.Address][]byte{}
 			for _, buffer := range e.buffers {
 				e.global[buffer.Address] = copyOf(buffer.Address, buffer.Size)
 			}
@@ -86,12 +86,12 @@ func (e *ending) Watch(x *interp.Execution) interp.Hooks {
 }
 
 func (e *ending) at(o replay.Object, offset int64) []byte {
-	address := o.Address + uint32(offset)
+	address := o.Address.Add(uint64(offset))
 	if o.Space == replay.Shared {
 		return e.shared[address:]
 	}
 	for start, data := range e.global {
-		if address-start < uint32(len(data)) {
+		if address.Sub(start) < uint64(len(data)) {
 			return data[address-start:]
 		}
 	}

@@ -11,16 +11,16 @@ import (
 )
 
 // declared gives the object's dimensions and the size of an element, as the source has them.
-func (o *Object) declared() (shape []uint32, size uint32) {
-	shape, size = o.Shape, o.ElementSize
+func (o *Object) declared() (shape []uint64, size uint64) {
+	shape, size = o.Shape, uint64(o.ElementSize)
 	if shape == nil {
-		shape = []uint32{o.Length}
+		shape = []uint64{o.Length}
 	}
 	if _, plain := values.ParseDType(o.DType); plain && o.Members != nil {
-		shape, size = shape[:len(shape)-1], size*uint32(len(o.Members))
+		shape, size = shape[:len(shape)-1], size*uint64(len(o.Members))
 	}
 	if len(shape) == 0 {
-		shape = []uint32{1}
+		shape = []uint64{1}
 	}
 	return shape, size
 }
@@ -49,25 +49,25 @@ func (o *Object) element(offset int64) string {
 
 // locate is the reverse of element, for what follows the name. It also takes
 // one flat subscript for several, and none for the first element.
-func (o *Object) locate(path string) (offset uint32, dtype string, ok bool) {
+func (o *Object) locate(path string) (offset uint64, dtype string, ok bool) {
 	shape, size := o.declared()
 	subscripts, member, _ := strings.Cut(path, ".")
 	fields := strings.FieldsFunc(subscripts, func(r rune) bool { return r == '[' || r == ']' })
 	if len(fields) <= 1 {
-		shape = []uint32{o.Length * o.ElementSize / size}
+		shape = []uint64{o.Length * uint64(o.ElementSize) / size}
 	} else if len(fields) != len(shape) {
 		return 0, "", false
 	}
 	for axis, field := range fields {
-		n, err := strconv.ParseUint(strings.TrimSpace(field), 10, 32)
-		if err != nil || uint32(n) >= shape[axis] {
+		n, err := strconv.ParseUint(strings.TrimSpace(field), 10, 64)
+		if err != nil || n >= shape[axis] {
 			return 0, "", false
 		}
-		offset = offset*shape[axis] + uint32(n)
+		offset = offset*shape[axis] + n
 	}
 	for _, m := range o.Members {
 		if member == "" && len(o.Members) == 1 || m.Name == "."+member {
-			return offset*size + m.Offset, m.DType, true
+			return offset*size + uint64(m.Offset), m.DType, true
 		}
 	}
 	return offset * size, o.DType, member == "" && len(o.Members) == 0
@@ -88,7 +88,7 @@ func (r *Recording) WriterOf(element string, step, thread int) (WriterRequest, e
 			continue
 		}
 		if offset, dtype, ok := o.locate(path); ok {
-			return WriterRequest{Launch: r.Launch, Block: r.Block, Step: step, Thread: thread, Space: o.Space, Address: o.Address + offset, DType: dtype}, nil
+			return WriterRequest{Launch: r.Launch, Block: r.Block, Step: step, Thread: thread, Space: o.Space, Address: o.Address.Add(offset), DType: dtype}, nil
 		}
 		problem = fmt.Sprintf("%q is not an element: they run from %s to %s", element, o.element(0), o.element(int64(max(o.Length, 1)-1)*int64(o.ElementSize)))
 		if len(o.Members) > 1 {

@@ -58,7 +58,7 @@ func (r *recorder) markAccess(m *Mark, accesses []touched, finding report.Findin
 			return
 		}
 		w := watch{
-			space: t.object.Space, address: t.object.Address + uint32(m.Offset), owner: m.Thread, step: m.Step,
+			space: t.object.Space, address: t.object.Address.Add(uint64(m.Offset)), owner: m.Thread, step: m.Step,
 			scalar: values.ScalarOf(t.object.members[0].Type), size: t.size, reads: t.writes, rival: &finding.Notes[0],
 		}
 		r.races = append(r.races, race{len(r.recording.Marks), w})

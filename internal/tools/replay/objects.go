@@ -9,6 +9,7 @@ import (
 	"github.com/simtbox/simtbox/internal/data/dtypes"
 	"github.com/simtbox/simtbox/internal/data/values"
 	"github.com/simtbox/simtbox/internal/interp"
+	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
@@ -29,15 +30,16 @@ type objects struct {
 }
 
 type objectKey struct {
-	space       interp.Space
-	start, size uint32
-	local       *interp.Object
+	space interp.Space
+	start machine.Address
+	size  uint64
+	local *interp.Object
 }
 
 type object struct {
 	Object
 	index int
-	size  uint32
+	size  uint64
 	// members are those of one element. The object is plain if that is a single number.
 	members []values.Member
 	// guessed means that the type is that of the first access.
@@ -49,11 +51,11 @@ type object struct {
 func (o *object) plain() bool { return len(o.members) == 1 && o.members[0].Type.Size == o.ElementSize }
 
 // base is the device address of a lane's copy.
-func (o *object) base(w *interp.Warp, lane int) uint32 {
+func (o *object) base(w *interp.Warp, lane int) machine.Address {
 	return deviceAddress(w, lane, o.Space, o.Address)
 }
 
-func deviceAddress(w *interp.Warp, lane int, space Space, address uint32) uint32 {
+func deviceAddress(w *interp.Warp, lane int, space Space, address machine.Address) machine.Address {
 	switch space {
 	case Shared:
 		return w.Block.Shared + address
@@ -64,8 +66,8 @@ func deviceAddress(w *interp.Warp, lane int, space Space, address uint32) uint32
 	}
 }
 
-func (o *object) offset(w *interp.Warp, lane int, address uint32) int64 {
-	return int64(int32(address - o.base(w, lane)))
+func (o *object) offset(w *interp.Warp, lane int, address machine.Address) int64 {
+	return int64(address.Sub(o.base(w, lane)))
 }
 
 // find gives the object that a lane's access goes to, or nil.
@@ -91,16 +93,16 @@ func (all *objects) find(a *interp.Access, source *interp.Object, lane int) *obj
 }
 
 // segment cuts a buffer at each pointer argument into it, and gives the piece with an address.
-func (all *objects) segment(buffer *interp.Object, address uint32) *interp.Object {
+func (all *objects) segment(buffer *interp.Object, address machine.Address) *interp.Object {
 	e := all.block.Execution
 	types, args := e.Module.Description, e.Args
-	address = buffer.Start + uint32(min(max(int64(int32(address-buffer.Start)), 0), int64(buffer.Size)))
-	start, end, piece := buffer.Start, buffer.Start+buffer.Size, *buffer
+	address = min(max(address, buffer.Start), buffer.Start.Add(buffer.Size))
+	start, end, piece := buffer.Start, buffer.Start.Add(buffer.Size), *buffer
 	for _, param := range e.Kernel.Params {
 		if param.Pass == hostabi.PassNothing {
 			continue
 		}
-		t, cut := types.Type(param.Type), uint32(args[0])
+		t, cut := types.Type(param.Type), machine.Address(args[0])
 		if args = args[1:]; t == nil || t.Kind != hostabi.KindPointer || cut <= start || cut >= end {
 			continue
 		}
@@ -113,10 +115,10 @@ func (all *objects) segment(buffer *interp.Object, address uint32) *interp.Objec
 	switch {
 	case start == buffer.Start && buffer.Shift != 0:
 		piece.Name = "the buffer around " + buffer.Name
-	case start == buffer.Start && end == start+buffer.Size:
+	case start == buffer.Start && end == start.Add(buffer.Size):
 		return buffer
 	}
-	piece.Start, piece.Size = start, end-start
+	piece.Start, piece.Size = start, end.Sub(start)
 	return &piece
 }
 
@@ -136,7 +138,11 @@ func (all *objects) describe(source *interp.Object, first *interp.Access) *objec
 			return v.Name == source.Name && v.Line == source.Where.Line && types.Type(v.Type) == source.Type
 		})
 	}
-	element, shape := source.ElementType(), values.Shape(types, source.Type)
+	element := source.ElementType()
+	var shape []uint64
+	for _, extent := range values.Shape(types, source.Type) {
+		shape = append(shape, uint64(extent))
+	}
 	o.members = values.Members(types, element)
 	// Buffers of bytes are cast to what they really hold.
 	if len(o.members) == 0 || element.Size == 0 || element.Size == 1 && first.Size > 1 && source.Unsized {
@@ -144,7 +150,7 @@ func (all *objects) describe(source *interp.Object, first *interp.Access) *objec
 		o.members = []values.Member{{Type: element}}
 	}
 	if (source.Unsized || o.guessed) && element.Size > 0 {
-		stride := element.Size
+		stride := uint64(element.Size)
 		for _, n := range shape {
 			stride *= max(n, 1)
 		}
@@ -158,12 +164,12 @@ func (all *objects) describe(source *interp.Object, first *interp.Access) *objec
 	}
 	if uniform(o.members, element.Size) {
 		if o.Members != nil {
-			shape = append(shape, uint32(len(o.members)))
+			shape = append(shape, uint64(len(o.members)))
 		}
 		element, o.members = o.members[0].Type, o.members[:1]
 		o.DType = values.ScalarOf(element).DType()
 	}
-	o.DType, o.ElementSize, o.Length = cmp.Or(o.DType, element.Name), element.Size, source.Size/element.Size
+	o.DType, o.ElementSize, o.Length = cmp.Or(o.DType, element.Name), element.Size, source.Size/uint64(element.Size)
 	if len(shape) > 1 {
 		o.Shape = shape
 	}
@@ -206,9 +212,9 @@ func (all *objects) readInitial(o *object) {
 	if o.Space == Local || !o.plain() || o.Length > maxInitial || all.initials+int(o.Length) > maxAllInitial {
 		return
 	}
-	data, ok := all.block.Execution.Memory.Slice(o.base(all.block.Warps[0], 0), uint64(o.size))
-	for i := uint32(0); ok && i < o.Length; i++ {
-		o.Initial = append(o.Initial, values.ScalarOf(o.members[0].Type).Format(dtypes.Bits(data[i*o.ElementSize:])))
+	data, ok := all.block.Execution.Memory.Slice(o.base(all.block.Warps[0], 0), o.size)
+	for i := uint64(0); ok && i < o.Length; i++ {
+		o.Initial = append(o.Initial, values.ScalarOf(o.members[0].Type).Format(dtypes.Bits(data[i*uint64(o.ElementSize):])))
 	}
 	all.initials += len(o.Initial)
 }

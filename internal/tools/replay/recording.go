@@ -2,7 +2,10 @@
 // records every step of its warps.
 package replay
 
-import "github.com/simtbox/simtbox/internal/report"
+import (
+	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/report"
+)
 
 // Version is the format of Recording.
 const Version = 1
@@ -91,13 +94,13 @@ type Object struct {
 	// DType is NumPy's name for the element, or a struct's own name.
 	DType       string   `json:"dtype"`
 	ElementSize uint32   `json:"element_size"`
-	Length      uint32   `json:"length"`
-	Shape       []uint32 `json:"shape,omitempty"`
+	Length      uint64   `json:"length"`
+	Shape       []uint64 `json:"shape,omitempty"`
 	// Members are those of a struct, or of the last dimension that stands for one.
 	Members []Member `json:"members,omitempty"`
 	// Address is a device address, or an offset into the block's shared memory
 	// or a thread's stack.
-	Address uint32 `json:"address"`
+	Address machine.Address `json:"address"`
 	// Initial has the elements before Steps[0], unless they are many or Local.
 	Initial []string `json:"initial,omitempty"`
 
@@ -231,8 +234,8 @@ type WriterRequest struct {
 	Block  [3]uint32 `json:"block"`
 	Step   int       `json:"step"`
 	// Space and Address are the Object's, with the element's offset added.
-	Space   Space  `json:"space"`
-	Address uint32 `json:"address"`
+	Space   Space           `json:"space"`
+	Address machine.Address `json:"address"`
 	// DType says how much to watch and how to print it; the default is one byte.
 	DType string `json:"dtype,omitempty"`
 	// Thread is the linear index of the owner of a Local element.

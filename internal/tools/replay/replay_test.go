@@ -295,13 +295,13 @@ int main() {
 
 func TestWriterOfAStructAsksForAMember(t *testing.T) {
 	recording := &replay.Recording{Objects: []replay.Object{{Name: "total", DType: "int32", ElementSize: 4, Length: 1, Address: 16}, {
-		Name: "p", DType: "float32", ElementSize: 4, Length: 12, Shape: []uint32{6, 2}, Address: 64, Members: []replay.Member{{Name: ".x"}, {Name: ".y", Offset: 4}},
+		Name: "p", DType: "float32", ElementSize: 4, Length: 12, Shape: []uint64{6, 2}, Address: 64, Members: []replay.Member{{Name: ".x"}, {Name: ".y", Offset: 4}},
 	}}}
 	if _, err := recording.WriterOf("p[5]", 0, 0); err == nil || !strings.Contains(err.Error(), "such as p[5].x") {
 		t.Errorf("a whole struct gives %v", err)
 	}
 	for element, address := range map[string]uint32{"p[5].y": 108, "*total": 16} {
-		if question, err := recording.WriterOf(element, 0, 0); err != nil || question.Address != address {
+		if question, err := recording.WriterOf(element, 0, 0); err != nil || question.Address != machine.Address(address) {
 			t.Errorf("%s is at %d, not %d: %v", element, question.Address, address, err)
 		}
 	}
@@ -322,8 +322,8 @@ int main() { k<<<1, 2, 0, stream>>>(zeros<float>(2), 1); }`)
 }
 
 func FuzzWriterOf(f *testing.F) {
-	recording := &replay.Recording{Objects: []replay.Object{{Name: "tile", ElementSize: 4, Length: 12, Shape: []uint32{3, 4}, Address: 64}, {
-		Name: "p", DType: "float32", ElementSize: 4, Length: 12, Shape: []uint32{6, 2}, Address: 64, Members: []replay.Member{{Name: ".x"}, {Name: ".y", Offset: 4}},
+	recording := &replay.Recording{Objects: []replay.Object{{Name: "tile", ElementSize: 4, Length: 12, Shape: []uint64{3, 4}, Address: 64}, {
+		Name: "p", DType: "float32", ElementSize: 4, Length: 12, Shape: []uint64{6, 2}, Address: 64, Members: []replay.Member{{Name: ".x"}, {Name: ".y", Offset: 4}},
 	}}}
 	for _, element := range []string{"tile[2][3]", "tile[11]", "tile", "tile[3][0]", "tile[-1]", "x[", "p[5].y", "p[6].x", "tile[1][1][1]"} {
 		f.Add(element)

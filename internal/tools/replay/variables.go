@@ -160,7 +160,7 @@ func (r *recorder) storeToVariable(w *interp.Warp, a *interp.Access, part interp
 		}
 		if mask != 0 {
 			r.assign(w, o.variable, m, mask, a.Data.Undefined, func(lane int) uint64 {
-				bits, _ := interp.Peek(r.execution.Memory, part.Object.Address(w, lane)+m.Offset, m.Type.Size)
+				bits, _ := interp.Peek(r.execution.Memory, part.Object.Address(w, lane).Add(uint64(m.Offset)), m.Type.Size)
 				return bits
 			})
 		}

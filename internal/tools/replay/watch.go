@@ -9,8 +9,9 @@ import (
 
 // watch asks for the last access to some bytes, up to and including a step of the block in focus.
 type watch struct {
-	space         Space
-	address, size uint32
+	space   Space
+	address machine.Address
+	size    uint32
 	// owner is the thread of a Local address.
 	owner  int
 	step   int
@@ -44,8 +45,8 @@ func (w *watcher) counts(b *interp.Block) bool {
 	return !r.ran || r.block != nil && (current < w.step || current == w.step && b == r.block)
 }
 
-func (w *watcher) overlaps(start, size, watched uint32) bool {
-	return watched-start < size || start-watched < w.size
+func (w *watcher) overlaps(start machine.Address, size uint64, watched machine.Address) bool {
+	return watched.Sub(start) < size || start.Sub(watched) < uint64(w.size)
 }
 
 func (w *watcher) onDevice() bool { return w.space == Global || w.space == Constant }
@@ -85,7 +86,7 @@ func (w *watcher) Watch(e *interp.Execution) interp.Hooks {
 	}
 }
 
-func (w *watcher) valueAt(memory *machine.Memory, address uint32) string {
+func (w *watcher) valueAt(memory *machine.Memory, address machine.Address) string {
 	bits, _ := interp.Peek(memory, address, w.scalar.Size)
 	return w.scalar.Format(bits)
 }
@@ -104,7 +105,7 @@ func (w *watcher) accessed(warp *interp.Warp, a *interp.Access) {
 		address = deviceAddress(b.Warps[w.owner/interp.WarpSize], w.owner%interp.WarpSize, w.space, address)
 	}
 	for lane := range lanes.Lanes() {
-		if !w.overlaps(a.Address(lane), a.Size, address) || w.rival != nil && !w.isRival(warp, lane) {
+		if !w.overlaps(a.Address(lane), uint64(a.Size), address) || w.rival != nil && !w.isRival(warp, lane) {
 			continue
 		}
 		e, where := b.Execution, warp.Site().Location()

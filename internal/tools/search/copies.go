@@ -37,11 +37,11 @@ func (c *copies) Watch(e *interp.Execution) interp.Hooks {
 }
 
 // hash gives 0 before the first launch, when memory holds only what the host put there.
-func (c *copies) hash(address, size uint32) uint64 {
+func (c *copies) hash(address machine.Address, size uint64) uint64 {
 	if c.memory == nil {
 		return 0
 	}
-	data, _ := c.memory.Slice(address, uint64(size))
+	data, _ := c.memory.Slice(address, size)
 	return maphash.Bytes(hashSeed, data)
 }
 

@@ -19,12 +19,12 @@ type write struct {
 	size    uint8
 	atomic  bool
 	shared  bool
-	address uint32
+	address machine.Address
 }
 
 // key is equal in two runs for the same write of the same thread.
 func (w *write) key() uint64 {
-	return interp.Mix(interp.Mix(uint64(w.address)<<32|uint64(w.site.Pos)) + w.value)
+	return interp.Mix(interp.Mix(interp.Mix(uint64(w.address))+uint64(w.site.Pos)) + w.value)
 }
 
 // eachWrite visits the writes of an access, but not those to a thread's own stack.
@@ -55,7 +55,7 @@ type effects struct {
 	// The rest is for the launch in focus, if there is one.
 	focus  int
 	stop   func()
-	pages  map[uint32]uint64
+	pages  map[machine.Address]uint64
 	blocks map[uint64]uint64
 	order  []uint64
 }
@@ -70,7 +70,7 @@ func (s *effects) Watch(e *interp.Execution) interp.Hooks {
 		Accessed:  func(w *interp.Warp, a *interp.Access) { s.weigh(w, a, 1) },
 	}
 	if s.stop != nil && e.Index == s.focus {
-		s.pages, s.blocks = map[uint32]uint64{}, map[uint64]uint64{}
+		s.pages, s.blocks = map[machine.Address]uint64{}, map[uint64]uint64{}
 		hooks.BlockStarted = func(b *interp.Block) { s.order = append(s.order, b.Linear) }
 		hooks.Accessed = func(w *interp.Warp, a *interp.Access) {
 			var sum uint64
@@ -88,7 +88,7 @@ func (s *effects) weigh(w *interp.Warp, a *interp.Access, sign uint64) {
 		return
 	}
 	b := w.Block
-	var highest uint32
+	var highest machine.Address
 	for lane := range a.Mask.Lanes() {
 		address := a.Address(lane)
 		if _, onStack := b.StackOwner(address); onStack || address-b.Shared < machine.SharedWindowSize || address <= highest && repeats(a, lane) {
@@ -104,11 +104,11 @@ func (s *effects) weigh(w *interp.Warp, a *interp.Access, sign uint64) {
 }
 
 // weight is linear in the bytes, so it does not matter by which accesses they change.
-func weight(address uint32, data []byte) (sum uint64) {
+func weight(address machine.Address, data []byte) (sum uint64) {
 	for len(data) > 0 {
 		size := min(len(data), int(4-address%4))
 		sum += dtypes.Bits(data[:size]) << (8 * (address % 4)) * (interp.Mix(uint64(address/4)) | 1)
-		address, data = address+uint32(size), data[size:]
+		address, data = address.Add(uint64(size)), data[size:]
 	}
 	return sum
 }

@@ -62,7 +62,7 @@ func underBoth[T interp.Tool](ctx context.Context, run Run, seeds [2]uint64, new
 	return tools, nil
 }
 
-func pagesOf(both [2]*effects) []uint32 {
+func pagesOf(both [2]*effects) []machine.Address {
 	return slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(both[0].pages)), maps.Keys(both[1].pages))))
 }
 
@@ -123,11 +123,11 @@ func blameWrite(finding *report.Finding, seeds [2]uint64, listed [2]*writes) {
 func (w *write) describe(launch *machine.Launch) string {
 	target, scalar := fmt.Sprintf("address %#x", w.address), values.Scalar{Kind: hostabi.KindUnsigned, Size: uint32(w.size)}
 	if o := w.object; o != nil {
-		offset := w.address - o.Start
-		target = o.Element(int64(int32(offset)), uint32(w.size))
+		offset := w.address.Sub(o.Start)
+		target = o.Element(int64(offset), uint32(w.size))
 		element := o.ElementType()
 		for _, m := range values.Members(o.Types(), element) {
-			if m.Offset == (offset-o.Shift)%max(element.Size, 1) && m.Type.Size == scalar.Size {
+			if uint64(m.Offset) == (offset-o.Shift)%uint64(max(element.Size, 1)) && m.Type.Size == scalar.Size {
 				scalar = values.ScalarOf(m.Type)
 			}
 		}

@@ -22,7 +22,7 @@ func (p prints) Watch(e *interp.Execution) interp.Hooks {
 		}
 		var sum uint64
 		for lane := range w.Active.Lanes() {
-			arguments, _ := e.Memory.Slice(uint32(call.Args[1].Bits[lane]), call.Args[2].Bits[lane]*hostabi.PrintArgumentSize)
+			arguments, _ := e.Memory.Slice(call.Args[1].Address(lane), call.Args[2].Bits[lane]*hostabi.PrintArgumentSize)
 			sum += interp.Mix(maphash.Bytes(hashSeed, arguments[:min(len(arguments), pageSize)]) + call.Args[0].Bits[lane])
 		}
 		p[w.Site().Location()] += sum

@@ -15,7 +15,7 @@ type writes struct {
 	machine.NoObserver
 	launch int
 	block  uint64
-	page   uint32
+	page   machine.Address
 	stop   func()
 
 	started *machine.Launch
@@ -34,7 +34,7 @@ func (l *writes) Watch(e *interp.Execution) interp.Hooks {
 		if one.block == l.block && len(l.ofBlock) < maxWrites {
 			l.ofBlock = append(l.ofBlock, *one)
 		}
-		for at := one.address; !one.shared && at/pageSize == l.page && at-one.address < uint32(one.size); at++ {
+		for at := one.address; !one.shared && at/pageSize == l.page && at.Sub(one.address) < uint64(one.size); at++ {
 			l.last[at%pageSize] = *one
 		}
 	}

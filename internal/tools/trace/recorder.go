@@ -56,9 +56,9 @@ func (r *Recorder) sampleMemory(allocation *machine.Allocation, added bool) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if added {
-		r.inUse += uint64(allocation.Size)
+		r.inUse += allocation.Size
 	} else {
-		r.inUse -= uint64(allocation.Size)
+		r.inUse -= allocation.Size
 	}
 	if len(r.memory) < maxTasks {
 		r.memory = append(r.memory, memorySample{r.open.now(), r.inUse})

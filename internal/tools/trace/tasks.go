@@ -31,9 +31,9 @@ func (o *openTasks) start(task *machine.Task) {
 	}
 }
 
-func (o *openTasks) addBytes(task *machine.Task, size uint32) {
+func (o *openTasks) addBytes(task *machine.Task, size uint64) {
 	if open := o.tasks[task]; open != nil {
-		open.Bytes += uint64(size)
+		open.Bytes += size
 	}
 }
 

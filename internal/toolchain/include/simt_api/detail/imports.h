@@ -17,25 +17,19 @@ __SIMT_IMPORT("shuffle_up") uint32_t __simt_shuffle_up(uint32_t value, uint32_t 
 __SIMT_IMPORT("shuffle_down") uint32_t __simt_shuffle_down(uint32_t value, uint32_t distance, uint32_t width);
 __SIMT_IMPORT("shuffle_xor") uint32_t __simt_shuffle_xor(uint32_t value, uint32_t mask, uint32_t width);
 __SIMT_IMPORT("reduce") uint32_t __simt_reduce(uint32_t value, uint32_t op);
-__SIMT_IMPORT("atomic") uint32_t __simt_atomic(uint32_t address, uint32_t value, uint32_t op);
-__SIMT_IMPORT("atomic64") uint64_t __simt_atomic64(uint32_t address, uint64_t value, uint32_t op);
+__SIMT_IMPORT("atomic") uint32_t __simt_atomic(uintptr_t address, uint32_t value, uint32_t op);
+__SIMT_IMPORT("atomic64") uint64_t __simt_atomic64(uintptr_t address, uint64_t value, uint32_t op);
 __SIMT_IMPORT("cache_hint") void __simt_cache_hint(uint32_t skip);
-__SIMT_IMPORT("cache_invalidate") void __simt_cache_invalidate(uint32_t address);
+__SIMT_IMPORT("cache_invalidate") void __simt_cache_invalidate(uintptr_t address);
 __SIMT_IMPORT("cache_invalidate_all") void __simt_cache_invalidate_all();
 __SIMT_IMPORT("clock") uint64_t __simt_clock();
-__SIMT_IMPORT("print") void __simt_print(uint32_t format, uint32_t arguments, uint32_t count);
-__SIMT_IMPORT("assert_fail") void __simt_assert_fail(uint32_t text);
-__SIMT_IMPORT("warn") void __simt_warn(uint32_t text);
+__SIMT_IMPORT("print") void __simt_print(uintptr_t format, uintptr_t arguments, uint32_t count);
+__SIMT_IMPORT("assert_fail") void __simt_assert_fail(uintptr_t text);
+__SIMT_IMPORT("warn") void __simt_warn(uintptr_t text);
 
 namespace __simtbox {
 
-// Imports take 32-bit addresses. A wider pointer is the host's, and stays
-// recognisable as one by losing the bit that all device addresses have.
-__SIMT_INLINE uint32_t address(const volatile void* pointer) {
-    const uint64_t whole = reinterpret_cast<uintptr_t>(pointer);
-    if constexpr (sizeof(pointer) == 8) return select(whole >> 32 != 0, uint32_t(whole) & 0x7fffffff, uint32_t(whole));
-    return uint32_t(reinterpret_cast<uintptr_t>(pointer));
-}
+__SIMT_INLINE uintptr_t address(const volatile void* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
 
 // The op operand of reduce, atomic and atomic64 for each type.
 template <class T> struct combine {

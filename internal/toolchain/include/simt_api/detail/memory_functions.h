@@ -10,12 +10,12 @@ constexpr uint32_t shared_window_size = 256 * 1024;
 // The chip has its windows at these addresses, which shows in the offset of null.
 constexpr uint32_t chip_shared_window = 0x80000, chip_stack_window = 0x100000;
 
-__SIMT_INLINE uint32_t offset_in(uint32_t window, uint32_t chip_window, const void* pointer) {
-    return select(pointer == nullptr, -chip_window, address(pointer) - window);
+__SIMT_INLINE uint64_t offset_in(uint32_t window, uint32_t chip_window, const void* pointer) {
+    return select(pointer == nullptr, uint64_t(-chip_window), uint64_t(address(pointer) - window));
 }
 
-__SIMT_INLINE void* pointer_into(uint32_t window, uint32_t chip_window, uint32_t offset) {
-    return reinterpret_cast<void*>(uintptr_t(select(offset == -chip_window, 0u, window + offset)));
+__SIMT_INLINE void* pointer_into(uint32_t window, uint32_t chip_window, uint64_t offset) {
+    return reinterpret_cast<void*>(uintptr_t(select(offset == -chip_window, uint64_t(0), window + offset)));
 }
 
 }  // namespace __simtbox
