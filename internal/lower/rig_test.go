@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/simtbox/simtbox/internal/cores"
 	"github.com/simtbox/simtbox/internal/debuginfo"
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/ir"
@@ -16,6 +15,7 @@ import (
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/machine/pages"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/wasmrt/cores"
 )
 
 // rig is the least of a device that both executors can run on.
