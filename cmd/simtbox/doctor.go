@@ -2,14 +2,19 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
+	"io"
 	"runtime"
 	"text/tabwriter"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
+	"github.com/simtbox/simtbox/internal/confine"
 	"github.com/simtbox/simtbox/internal/terminal"
 	"github.com/simtbox/simtbox/internal/toolchain"
+	"github.com/simtbox/simtbox/internal/toolchain/cc"
 	"github.com/simtbox/simtbox/internal/version"
 )
 
@@ -17,8 +22,9 @@ func doctorCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor",
 		Short: "Say what is missing, and the command that installs it",
-		Long: `Looks for the compiler and the libraries that simtbox needs.
-The exit status is 125 if one is missing.`,
+		Long: `Looks for the compiler and the libraries that simtbox needs. Then compiles and
+links a small program, and mends whatever is damaged in the cache.
+The exit status is 125 if something is missing or does not work.`,
 		Example: "  simtbox doctor",
 		Args:    noArguments,
 		RunE: func(command *cobra.Command, _ []string) error {
@@ -37,9 +43,30 @@ The exit status is 125 if one is missing.`,
 				return exitFailure
 			}
 			fmt.Fprintln(out, "\nEverything is installed.")
-			return nil
+			return tryToolchain(command.Context(), out)
 		},
 	}
+}
+
+func tryToolchain(ctx context.Context, out io.Writer) error {
+	tools, err := toolchain.New(toolchain.Config{})
+	if err != nil {
+		return err
+	}
+	if err := tools.Try(ctx); err != nil {
+		return fmt.Errorf("the compiler does not work: %w", err)
+	}
+	if _, err := cc.Kit(ctx, tools); err != nil {
+		return fmt.Errorf("simtbox cc does not work: %w", err)
+	}
+	if mended := tools.Mended(); mended > 0 {
+		fmt.Fprintf(out, "The cache in %s was damaged; made again: %s.\n", terminal.Safe(tools.CacheDir()), english.Plural(mended, "part", ""))
+	}
+	fmt.Fprintln(out, "A trial program compiles and links.")
+	if err := confine.Available(); err != nil {
+		fmt.Fprintf(out, "Programs cannot be confined here, so they need --host native: %v\n", err)
+	}
+	return nil
 }
 
 func versionCommand() *cobra.Command {

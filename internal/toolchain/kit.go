@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -27,8 +26,7 @@ func (k Kit) Runtime() string { return filepath.Join(string(k), "lib", "lib"+Ven
 // Kit gives the kit of a simtbox executable, with the given files added at its top.
 // Build folders remember its path, so the cache never removes it.
 func (t *Toolchain) Kit(ctx context.Context, simtbox string, extra fs.FS) (Kit, error) {
-	kits := &cache.Cache{Dir: filepath.Join(t.cache.Dir, "kits"), Limit: math.MaxInt64}
-	dir, err := kits.Part(ctx, cache.Key(t.identity, runtimeDigest(), simtbox, digest(extra, ".")), func(dir string) error {
+	dir, err := t.kits.Part(ctx, cache.Key(t.identity, runtimeDigest(), simtbox, digest(extra, ".")), func(dir string) error {
 		objects, err := t.nativeObjects(ctx, simtbox)
 		if err != nil {
 			return err

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/gob"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -39,8 +40,8 @@ type Toolchain struct {
 	config Config
 	llvm   *llvm
 	// identity is part of every key.
-	identity string
-	cache    *cache.Cache
+	identity    string
+	cache, kits *cache.Cache
 	// canConfine is set if the system can hide files from LLVM's programs.
 	canConfine bool
 }
@@ -65,6 +66,7 @@ func New(config Config) (*Toolchain, error) {
 		}
 	}
 	t := &Toolchain{config: config, llvm: found, identity: found.identity(), cache: &cache.Cache{Dir: realPath(dir), Limit: int64(limit)}}
+	t.kits = &cache.Cache{Dir: filepath.Join(t.cache.Dir, "kits"), Limit: math.MaxInt64}
 	t.canConfine = confine.CanHideFiles()
 	if config.SharedCacheDir != "" {
 		t.cache.Shared = realPath(config.SharedCacheDir)
@@ -92,21 +94,6 @@ func defaultCacheDir() (string, error) {
 
 // LLVMDir is the installation in use, for another Toolchain's Config.
 func (t *Toolchain) LLVMDir() string { return t.llvm.root }
-
-// Warm fills the cache with all that compiling needs, and mends what is damaged.
-func (t *Toolchain) Warm(ctx context.Context) error {
-	dialect, err := t.nativeDialect(ctx, nil)
-	if err != nil {
-		return err
-	}
-	return parallel(ctx,
-		func(ctx context.Context) error { _, err := t.precompiled(ctx, dialect.device); return err },
-		func(ctx context.Context) error { _, err := t.precompiled(ctx, dialect.host); return err },
-		func(ctx context.Context) error { _, err := t.nativeObjects(ctx, ""); return err },
-		func(ctx context.Context) error { _, err := t.linkCommand(ctx, runtimeLinkFlags()); return err },
-		func(ctx context.Context) error { _, err := t.SystemPaths(ctx); return err },
-	)
-}
 
 // cached is a Program, with the headers that its key does not cover.
 type cached struct {

@@ -12,6 +12,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"time"
 )
 
@@ -30,7 +31,8 @@ type Cache struct {
 	// Limit is the size in bytes beyond which the entries used longest ago are removed.
 	Limit int64
 
-	loans loans
+	loans  loans
+	mended atomic.Int32
 }
 
 // Key digests its parts, so that no two lists of them give the same key.

@@ -73,3 +73,14 @@ func TestPartIsBuiltOnceAndShared(t *testing.T) {
 		t.Errorf("built %d times", builds.Load())
 	}
 }
+
+func TestResultUnderAnotherKeyIsAbsent(t *testing.T) {
+	c := &Cache{Dir: t.TempDir(), Limit: 1 << 20}
+	c.Write("one", []byte("a whole result"))
+	if err := os.Rename(filepath.Join(c.Dir, results, "one"), filepath.Join(c.Dir, results, "other")); err != nil {
+		t.Fatal(err)
+	}
+	if data, found := c.Read("other"); found {
+		t.Errorf("read %q", data)
+	}
+}

@@ -25,6 +25,9 @@ func (c *Cache) Part(ctx context.Context, key string, build func(dir string) err
 	return part, err
 }
 
+// Mended counts the damaged parts that have been replaced.
+func (c *Cache) Mended() int { return int(c.mended.Load()) }
+
 func (c *Cache) findPart(key string) string {
 	for _, dir := range c.dirs() {
 		part := filepath.Join(dir, Parts, key)
@@ -67,8 +70,8 @@ func (c *Cache) makePart(ctx context.Context, key string, build func(dir string)
 	if err := seal(fresh, key); err != nil {
 		return "", c.unusable(err)
 	}
-	if !isSealed(part, key) {
-		discard(part)
+	if !isSealed(part, key) && discard(part) {
+		c.mended.Add(1)
 	}
 	stamps := stampFiles(fresh)
 	if err := os.Rename(fresh, part); err != nil {

@@ -41,7 +41,10 @@ type driver struct {
 	*commandLine
 	tools          *toolchain.Toolchain
 	stdout, stderr io.Writer
+	kit            toolchain.Kit
 	scratch        string
+	// inheritedDirs are the folders of C++ headers that the environment names.
+	inheritedDirs []string
 }
 
 // Run does what a bisheng command line asks.
@@ -67,8 +70,17 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	if d.tools, err = toolchain.New(toolchain.Config{}); err != nil {
 		return err
 	}
+	// Other compilers of the same build read the kit directly, so each command mends it for them.
+	if d.kit, err = Kit(ctx, d.tools); err != nil {
+		return err
+	}
 	if line.query != "" {
-		return d.printFolder(ctx)
+		below := map[string]string{"--print-include-dir": "include", "--print-lib-dir": "lib"}[d.query]
+		_, err = fmt.Fprintln(stdout, filepath.Join(string(d.kit), below))
+		return err
+	}
+	for _, variable := range []string{"CPATH", "CPLUS_INCLUDE_PATH"} {
+		d.inheritedDirs = append(d.inheritedDirs, filepath.SplitList(os.Getenv(variable))...)
 	}
 	if d.scratch, err = os.MkdirTemp("", "simtbox-cc-"); err != nil {
 		return err
@@ -98,7 +110,8 @@ func (c *commandLine) check() error {
 	return nil
 }
 
-func (d *driver) kit(ctx context.Context) (toolchain.Kit, error) {
+// Kit gives the kit of this executable, made or mended if need be.
+func Kit(ctx context.Context, tools *toolchain.Toolchain) (toolchain.Kit, error) {
 	self, err := os.Executable()
 	if err == nil {
 		self, err = filepath.EvalSymlinks(self)
@@ -110,26 +123,13 @@ func (d *driver) kit(ctx context.Context) (toolchain.Kit, error) {
 	if err != nil {
 		return "", err
 	}
-	return d.tools.Kit(ctx, self, files)
-}
-
-func (d *driver) printFolder(ctx context.Context) error {
-	kit, err := d.kit(ctx)
-	if err == nil {
-		below := map[string]string{"--print-include-dir": "include", "--print-lib-dir": "lib"}[d.query]
-		_, err = fmt.Fprintln(d.stdout, filepath.Join(string(kit), below))
-	}
-	return err
+	return tools.Kit(ctx, self, files)
 }
 
 func (d *driver) build(ctx context.Context) error {
 	// With -dc the vendor's compiler makes objects too, unless it is told what to link.
 	if d.options.Relocatable && d.action == link && len(d.sources()) == len(d.files()) && (d.output == "" || filepath.Ext(d.output) == ".o") {
 		d.action = compileOnly
-	}
-	// Other compilers of the same build read the kit directly, and this mends it for them.
-	if _, err := d.kit(ctx); err != nil {
-		return err
 	}
 	if err := d.compileSources(ctx); err != nil {
 		return err
@@ -222,6 +222,7 @@ func (d *driver) compile(ctx context.Context, in input, object string) (result c
 func (d *driver) compileCxx(ctx context.Context, in input, output string) (printed string, headers []string, err error) {
 	request, options := d.request, d.options
 	request.Sources, options.Ascend = []string{in.text}, in.language == "asc"
+	options.SystemDirs = slices.Concat(options.SystemDirs, d.inheritedDirs)
 	object, err := d.tools.CompileObject(ctx, request, options)
 	if err != nil {
 		return "", nil, err
@@ -234,12 +235,8 @@ func (d *driver) compileCxx(ctx context.Context, in input, output string) (print
 
 // compileC leaves a C file to clang, with the headers of the ACL.
 func (d *driver) compileC(ctx context.Context, name, output string) (printed string, headers []string, err error) {
-	kit, err := d.kit(ctx)
-	if err != nil {
-		return "", nil, err
-	}
 	list := filepath.Join(d.scratch, filepath.Base(output)+".headers")
-	args := []string{"-c", "-fPIC", "-o", output, "-Xclang", "-header-include-file", "-Xclang", list, "-isystem", filepath.Join(string(kit), "include")}
+	args := []string{"-c", "-fPIC", "-o", output, "-Xclang", "-header-include-file", "-Xclang", list, "-isystem", filepath.Join(string(d.kit), "include")}
 	for flag, values := range map[string][]string{
 		"-I": d.request.IncludeDirs, "-D": d.request.Defines, "-isystem": d.options.SystemDirs, "-include": d.options.Includes,
 	} {
@@ -254,15 +251,11 @@ func (d *driver) compileC(ctx context.Context, name, output string) (printed str
 }
 
 func (d *driver) link(ctx context.Context) error {
-	kit, err := d.kit(ctx)
-	if err != nil {
-		return err
-	}
 	var args []string
 	for _, in := range d.inputs {
 		args = append(args, in.text)
 	}
-	printed, findings, err := d.tools.Link(ctx, kit, args, cmp.Or(d.output, "a.out"))
+	printed, findings, err := d.tools.Link(ctx, d.kit, args, cmp.Or(d.output, "a.out"))
 	fmt.Fprint(d.stderr, terminal.SafeLines(printed)+d.show(findings))
 	return err
 }
