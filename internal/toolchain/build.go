@@ -35,9 +35,8 @@ type build struct {
 	sources []*source.File
 	defines []string
 	// late lists the headers that only clang found, because a macro names them.
-	late []string
-	// exact turns the precompiled header off.
-	exact bool
+	late    []string
+	unasked unaskedHeaders
 
 	// scratch is the build's own folder, and workDir the one that clang runs in.
 	scratch, workDir string
@@ -111,7 +110,7 @@ func (b *build) readFiles() error {
 func (b *build) key() string {
 	r := b.request
 	parts := []string{
-		b.identity, ownStamp(), headersDigest(), runtimeDigest(),
+		b.identity, ownStamp(), headersDigest(), helpersDigest(), runtimeDigest(),
 		fmt.Sprintf("%d %t %t %q %q %q %q %q", r.Target, b.untrusted(), b.confined(), r.Sources, r.IncludeDirs, r.Defines, r.Instantiate, b.dialect),
 	}
 	for _, file := range b.files.Files {
@@ -202,7 +201,9 @@ func (b *build) attempt(ctx context.Context, steps func(context.Context) error) 
 }
 
 func (b *build) converge(ctx context.Context, steps func(context.Context) error) ([]report.Finding, error) {
-	b.exact = b.configuresLibrary() || b.options.choosesOtherStandard()
+	if b.configuresLibrary() || b.options.choosesOtherStandard() {
+		b.unasked = noHeaders
+	}
 	for {
 		if err := b.prepare(ctx); err != nil {
 			return nil, err
@@ -221,8 +222,8 @@ func (b *build) converge(ctx context.Context, steps func(context.Context) error)
 			if err := b.readFiles(); err != nil {
 				return nil, err
 			}
-		case !b.exact && diagnose.ClashesWithLibrary(parsed, slices.ContainsFunc(b.sources, b.isPlain)):
-			b.exact = true
+		case b.unasked != noHeaders && diagnose.ClashesWithLibrary(parsed, slices.ContainsFunc(b.sources, b.isPlain)):
+			b.unasked++
 		case b.files.ReconcileArms(parsed):
 		default:
 			return b.conclude(parsed)

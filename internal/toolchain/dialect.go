@@ -36,6 +36,10 @@ var devicePass = strings.Fields(`-fcuda-is-device -O2 -disable-llvm-passes -disa
 	-target-feature +atomics -ffp-contract=off -fno-strict-float-cast-overflow -fno-threadsafe-statics -fvisibility=default
 	-debug-info-kind=standalone -dwarf-version=4 -fdebug-compilation-dir=.`)
 
+func deviceTarget() []string {
+	return append([]string{"-triple", deviceTriple, "-target-cpu", "mvp"}, each("-target-feature", strings.Split(features, ","))...)
+}
+
 // The host's arguments that the device pass needs too, to read the same headers in the same way.
 var (
 	sharedPairs = strings.Fields("-resource-dir -isysroot -internal-isystem -internal-externc-isystem -internal-iframework -D")
@@ -49,7 +53,7 @@ func (t *Toolchain) nativeDialect(ctx context.Context, flags []string) (dialect,
 		return dialect{}, err
 	}
 	own := []string{"-internal-isystem", ownHeaders}
-	device := slices.Concat([]string{"-triple", deviceTriple, "-target-cpu", "mvp"}, each("-target-feature", strings.Split(features, ",")), own)
+	device := append(deviceTarget(), own...)
 	for i, word := range driver {
 		switch {
 		case auxiliary[word] != "":

@@ -114,12 +114,25 @@ type pass struct {
 	plain bool
 }
 
+// unaskedHeaders says which standard headers a program gets without including them.
+// If its own names clash with them, it is compiled again with the next fewer.
+type unaskedHeaders int
+
+const (
+	usualHeaders unaskedHeaders = iota // simtbox/precompiled.h
+	basicHeaders                       // simtbox/basics.h
+	noHeaders
+)
+
 // prelude gives the arguments that set the stage for the user's files.
 func (b *build) prelude(ctx context.Context, p pass) (view overlay, args []string, err error) {
 	view, args = *b.view, []string{"-include", ownHeaders + "/simtbox/prelude.h"}
-	if p.plain {
+	switch {
+	case p.plain:
 		args = nil
-	} else if !b.exact {
+	case b.unasked == basicHeaders:
+		args = append(args, "-include", ownHeaders+"/simtbox/basics.h")
+	case b.unasked == usualHeaders:
 		header, err := b.precompiled(ctx, p.dialect)
 		if err != nil {
 			return view, nil, err
@@ -163,7 +176,7 @@ func (b *build) compile(ctx context.Context, p pass, view overlay, prelude []str
 		"-cuid=" + b.unitID(source), "-main-file-name", "./" + path.Base(name), "-sys-header-deps", "-header-include-file", headerList,
 		"-o", b.unit(source, p.extension), name,
 	})
-	if b.exact && b.isPlain(b.sources[source]) && !b.files.Computed {
+	if b.unasked != usualHeaders && b.isPlain(b.sources[source]) && !b.files.Computed {
 		args = append(args, "-U__SIMTBOX__")
 	}
 	if b.untrusted() && !b.confined() {

@@ -90,13 +90,22 @@ func (b *build) linkKernels(ctx context.Context, steps *device.Build, units [][]
 	if err != nil {
 		return nil, err
 	}
+	helpers, err := b.deviceHelpers(ctx)
+	if err != nil {
+		return nil, err
+	}
 	// At -O0 the linker leaves each string an object of its own.
 	linked, err := b.transform(ctx, object, b.llvm.wasmLinker,
-		strings.Fields("-mwasm64 --no-entry --export-dynamic --emit-relocs -O0 --threads=1 -z stack-size=16"))
+		strings.Fields("-mwasm64 --no-entry --export-dynamic --emit-relocs -O0 --threads=1 -z stack-size=16 --start-lib"), helpers...)
 	if err != nil {
 		return nil, b.linkErrors(err)
 	}
 	return steps.Describe(linked)
+}
+
+// deviceHelpers gives the objects of the functions that llc calls for arithmetic that WebAssembly lacks.
+func (t *Toolchain) deviceHelpers(ctx context.Context) ([]string, error) {
+	return t.ownObjects(ctx, helpersDigest(), append(deviceTarget(), "-std=c++17", "-fvisibility=hidden", "-ffp-contract=off"), "helpers/*.cpp")
 }
 
 func (b *build) joinUnits(ctx context.Context, units [][]byte) ([]byte, error) {
@@ -119,13 +128,13 @@ func (b *build) joinUnits(ctx context.Context, units [][]byte) ([]byte, error) {
 	return readBounded(b.path("joined.ll"))
 }
 
-// transform passes one file through one of LLVM's programs.
-func (b *build) transform(ctx context.Context, input []byte, program string, args []string) ([]byte, error) {
+// transform passes one file through one of LLVM's programs, which may read further files.
+func (b *build) transform(ctx context.Context, input []byte, program string, args []string, files ...string) ([]byte, error) {
 	const in, out = "kernels.in", "kernels.out"
 	if err := os.WriteFile(b.path(in), input, 0o600); err != nil {
 		return nil, err
 	}
-	if _, err := b.run(ctx, program, append([]string{in, "-o", out}, args...)...); err != nil {
+	if _, err := b.runReading(ctx, files, b.scratch, program, slices.Concat([]string{in, "-o", out}, args, files)...); err != nil {
 		return nil, err
 	}
 	return readBounded(b.path(out))

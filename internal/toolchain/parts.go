@@ -16,7 +16,7 @@ import (
 	"github.com/simtbox/simtbox/internal/toolchain/cache"
 )
 
-//go:embed all:include runtime
+//go:embed all:include helpers runtime
 var embedded embed.FS
 
 // digest stands for the embedded files below the given folders.
@@ -38,12 +38,13 @@ func digestOf(folders ...string) func() string {
 
 var (
 	headersDigest = digestOf("include")
+	helpersDigest = digestOf("helpers")
 	runtimeDigest = digestOf("runtime", "include/acl", "include/tiling", "include/simtbox/dim3.h")
 )
 
 // ownFiles gives a folder that has the embedded files.
 func (t *Toolchain) ownFiles(ctx context.Context) (string, error) {
-	return t.cache.Part(ctx, "files-"+cache.Key(headersDigest(), runtimeDigest()), func(dir string) error {
+	return t.cache.Part(ctx, "files-"+cache.Key(headersDigest(), helpersDigest(), runtimeDigest()), func(dir string) error {
 		return os.CopyFS(dir, embedded)
 	})
 }

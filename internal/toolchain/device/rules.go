@@ -91,6 +91,10 @@ func explainMissing(symbol, what string) string {
 
 var symbolName = lazy.Pattern(`@([-\w.$]+|"[^"]*")`)
 
+func (e *body) isDevicesOwn(pointer string) bool {
+	return e.isLocal(pointer) || !strings.HasPrefix(e.root(pointer), "%")
+}
+
 func (e *body) refuseUnsupported(missing map[string]string) {
 	for _, in := range e.code {
 		refuse := func(message string) {
@@ -109,6 +113,9 @@ func (e *body) refuseUnsupported(missing map[string]string) {
 		}
 		if isDivision(in) && llvmir.Type(in.Operand(0)) == "i128" {
 			refuse("the device has no division of 128-bit integers")
+		}
+		if (in.Op == "load" || in.Op == "store") && llvmir.Type(in.Operand(0)) == "fp128" && !e.isDevicesOwn(llvmir.Value(in.Operand(1))) {
+			refuse("device code can keep a long double only in its own variables, since the host's has another format")
 		}
 		if len(missing) == 0 {
 			continue

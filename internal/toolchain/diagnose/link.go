@@ -13,7 +13,6 @@ import (
 var (
 	undefinedSymbol = lazy.Pattern("(?:(\\d+)\\.o: )?undefined (?:hidden )?(?:symbol: (.+)|reference to `(.+)')")
 	duplicateSymbol = lazy.Pattern("duplicate symbol: (.+)|multiple definition of `([^']+)'|Linking globals named '(.+)': symbol multiply defined")
-	helperOf128Bits = lazy.Pattern(`^__stack_chk_|^__[a-z]+t[if][23]$`)
 	lastName        = lazy.Pattern(`(\w+)(<.*>)?(\[.*\])?$`)
 )
 
@@ -29,7 +28,7 @@ func (p Program) Link(output string, sources []string) (findings []report.Findin
 			if _, err := fmt.Sscan(match[1], &index); err == nil && index < len(sources) {
 				file = sources[index]
 			}
-			findings = append(findings, p.undefined(inAscendTerms(match[2]+match[3]), file))
+			findings = append(findings, p.undefined(inAscendTerms(match[2]+match[3]), file, strings.HasPrefix(line, "wasm-ld")))
 		} else if match := duplicateSymbol().FindStringSubmatch(line); match != nil {
 			symbol := inAscendTerms(demangle.Filter(match[1] + match[2] + match[3]))
 			findings = append(findings, failure(p.firstMention(bareName(symbol), file),
@@ -39,13 +38,14 @@ func (p Program) Link(output string, sources []string) (findings []report.Findin
 	return distinct(findings)
 }
 
-func (p Program) undefined(symbol, file string) report.Finding {
+func (p Program) undefined(symbol, file string, onDevice bool) report.Finding {
 	if symbol == "main" {
 		return failure(report.Location{File: file, Line: 1},
 			"the program has no main function; to run a kernel without host code, use simtbox launch")
 	}
-	if helperOf128Bits().MatchString(symbol) {
-		return failure(p.firstMention("__int128", file), "device code cannot do this arithmetic on 128-bit numbers")
+	if onDevice {
+		return failure(p.firstMention("__builtin_"+symbol, file),
+			fmt.Sprintf("device code needs the C library's '%s' here, which the device lacks; call a function of the device library", symbol))
 	}
 	message := fmt.Sprintf("'%s' is not defined in any file of the program", symbol)
 	if isLibrarys := !strings.Contains(symbol, "("); isLibrarys {

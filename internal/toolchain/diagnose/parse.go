@@ -44,8 +44,9 @@ func failure(where report.Location, message string) report.Finding {
 	return report.Finding{Kind: report.CompileError, Severity: report.Error, Message: message, Location: where}
 }
 
-var clash = lazy.Pattern(`is ambiguous|^redefinition|conflicting types|non-global function|cannot be overloaded|` +
-	`different language linkage|follows non-static|exception specification|^redeclaration|^typedef redefinition`)
+var clash = lazy.Pattern(`is ambiguous|^redefinition|conflicting types|non-global function|cannot (be )?overload|` +
+	`different language linkage|follows non-static|exception specification|^redeclaration|^typedef redefinition|` +
+	`^must use '\w+' tag|^expected (identifier|unqualified-id|member name|'\)')`)
 
 // ClashesWithLibrary reports whether an error may be due only to a precompiled
 // header that the program did not ask for: a standard one, or with ownToo the device library.

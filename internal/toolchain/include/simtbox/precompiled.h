@@ -1,34 +1,32 @@
 // Parsing the standard headers takes most of a small program's compile time, so the usual ones are
 // parsed once. A program whose own names clash with one of them is compiled again without this file.
-#include "builtins.h"
+#include "basics.h"
 
-#include <algorithm>
+#include <unistd.h>
+
 #include <array>
-#include <cfloat>
+#include <atomic>
+#include <bitset>
 #include <chrono>
-#include <climits>
-#include <cmath>
-#include <cstddef>
-#include <cstdint>
-#include <cstdio>
-#include <cstdlib>
-#include <cstring>
 #include <ctime>
+#include <deque>
+#include <filesystem>
+#include <forward_list>
 #include <fstream>
 #include <functional>
 #include <iomanip>
 #include <iostream>
 #include <iterator>
-#include <limits>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <numeric>
+#include <optional>
+#include <queue>
 #include <random>
 #include <set>
 #include <sstream>
-#include <string>
+#include <stack>
 #include <tuple>
-#include <type_traits>
 #include <unordered_map>
-#include <utility>
-#include <vector>
+#include <variant>
