@@ -75,7 +75,7 @@ func fileSource(dtype dtypes.DType, path string) (Argument, error) {
 			return nil, err
 		}
 		array, err := format.Read(file, e.Want)
-		if errors.Is(err, formats.ErrOtherKind) {
+		if _, otherKind := errors.AsType[*formats.KindError](err); otherKind {
 			err = fmt.Errorf("%w; write %s: before the file's name to convert the values", err, e.Type)
 		}
 		return array, err

@@ -1,31 +1,24 @@
 package formats
 
 import (
-	"bytes"
-	"encoding/csv"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
+	"strconv"
 	"strings"
-	"unicode"
-
-	"golang.org/x/text/width"
 
 	"github.com/simtbox/simtbox/internal/data/dtypes"
-	"github.com/simtbox/simtbox/internal/data/textfile"
-	"github.com/simtbox/simtbox/internal/lazy"
 )
 
-// row is a line of a CSV file that has something in it.
-type row struct {
-	line  int
-	cells []string
-}
-
-// hasData counts the missing value of a single column too.
-func (r row) hasData() bool {
-	return slices.ContainsFunc(r.cells, looksLikeData) || slices.Equal(r.cells, []string{""})
+// table is a CSV file taken apart.
+type table struct {
+	// above has the titles and headings, with any empty rows among and after them.
+	above []row
+	rows  []row
+	// margin counts the empty columns at the left, which the rows still have.
+	margin int
+	// remarks say what was left out.
+	remarks []string
 }
 
 // readCSV reads a rectangle of numbers row by row. Rows of words above it are skipped.
@@ -33,185 +26,102 @@ func readCSV(file []byte, want Want) (*Array, error) {
 	if want.Type == "" {
 		return nil, ErrNeedsType
 	}
-	text, err := decodeText(file)
+	text, err := plainText(file)
 	if err != nil {
 		return nil, err
 	}
 	text, separator := findSeparator(text)
-	rows, err := splitRows(text, separator)
+	rows, comments, err := splitRows(text, separator)
 	if err != nil {
 		return nil, err
 	}
-	first := slices.IndexFunc(rows, row.hasData)
-	if first < 0 {
-		return nil, errors.New("it has no numbers")
-	}
-	array := &Array{Type: want.Type}
-	if first > 0 {
-		array.Remark = fmt.Sprintf("after the heading on line %d", rows[first-1].line)
-	}
-	headings := rows[:first]
-	if rows, err = cropToData(headings, rows[first:]); err != nil {
+	t, err := findTable(rows)
+	if err != nil {
 		return nil, err
 	}
-	if len(rows[0].cells) == 1 {
-		if err := checkColumn(text, headings, rows); err != nil {
+	for _, check := range []func() error{
+		t.checkRowNumbers, t.checkRectangle, t.checkEmptyRows, t.checkHeadings, t.checkColumnNumbers,
+		func() error { return t.checkEmptyLines(comments) },
+	} {
+		if err := check(); err != nil {
 			return nil, err
 		}
 	}
-	if columns := len(rows[0].cells); len(rows) > 1 && columns > 1 {
-		array.Shape = []int{len(rows), columns}
+	if len(comments) > 0 {
+		t.remark("without the comments on %s", listLines(comments))
+	}
+	array := &Array{Type: want.Type, Remark: strings.Join(t.remarks, "; ")}
+	if rows = t.withoutMargin(); len(rows) > 1 && t.columns() > 1 {
+		array.Shape = []int{len(rows), t.columns()}
 	}
 	array.Data, err = parseCells(rows, separator, want.Type)
 	return array, err
 }
 
-// decodeText gives UTF-8 with plain line ends and ASCII digits, signs and spaces.
-func decodeText(file []byte) (string, error) {
-	if bytes.HasPrefix(file, []byte("PK\x03\x04")) {
-		return "", errors.New("it is a workbook or an archive; save the sheet as CSV")
+// findTable takes all from the first row with a value to the last that is not empty.
+func findTable(rows []row) (*table, error) {
+	first := slices.IndexFunc(rows, func(r row) bool { return slices.ContainsFunc(r.cells, looksLikeValue) })
+	if first < 0 {
+		return nil, errors.New("it has no numbers")
 	}
-	decoded := textfile.Decode(file)
-	if strings.Contains(decoded, "\x00") {
-		return "", errors.New("it is not text; save it as CSV in UTF-8")
+	end := len(rows)
+	for rows[end-1].isEmpty() && !rows[end-1].isMissingValue {
+		end--
 	}
-	plain := strings.NewReplacer("\u2212", "-", "\u00a0", " ", "\u202f", " ", "\u2009", " ", "\u200b", "", "\ufeff", "")
-	return plain.Replace(width.Fold.String(decoded)), nil
+	t := &table{above: rows[:first], rows: rows[first:end], margin: rows[first].margin()}
+	for _, r := range t.rows {
+		if !r.isEmpty() {
+			t.margin = min(t.margin, r.margin())
+		}
+	}
+	if heading, ok := t.heading(); ok {
+		t.remark("after the heading on line %d", heading.line)
+	} else if first > 0 {
+		t.remark("after the empty row on line %d", rows[first-1].line)
+	}
+	if end < len(rows) {
+		t.remark("without the empty rows from line %d on", rows[end].line)
+	}
+	return t, nil
 }
 
-var (
-	separatorLine = lazy.Pattern(`^"?sep=([,;|\t ])"?\n`)
-	quotedCell    = lazy.Pattern(`"[^"]*"`)
-)
-
-// findSeparator follows Excel's "sep=" line, or else the last line of numbers.
-func findSeparator(text string) (rest string, separator rune) {
-	if match := separatorLine().FindStringSubmatch(text); match != nil {
-		return text[len(match[0])-1:], rune(match[1][0])
-	}
-	lines := strings.Split(text, "\n")
-	for _, line := range slices.Backward(lines) {
-		if strings.HasPrefix(line, "#") || !strings.ContainsFunc(line, unicode.IsDigit) {
-			continue
-		}
-		line = strings.TrimSpace(quotedCell().ReplaceAllString(line, "0"))
-		for _, candidate := range ";\t|, " {
-			if strings.ContainsRune(line, candidate) {
-				return text, candidate
-			}
-		}
-		break
-	}
-	return text, ','
+func (t *table) remark(format string, args ...any) {
+	t.remarks = append(t.remarks, fmt.Sprintf(format, args...))
 }
 
-var commentLine = lazy.Pattern(`(?m)^#(\s.*|[a-z#].*)?$`) // but not an error value such as #N/A
+// width counts the margin too.
+func (t *table) width() int   { return len(t.rows[0].cells) }
+func (t *table) columns() int { return t.width() - t.margin }
 
-func splitRows(text string, separator rune) ([]row, error) {
-	reader := csv.NewReader(strings.NewReader(commentLine().ReplaceAllString(text, "")))
-	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes = separator, -1, true
-	reader.TrimLeadingSpace = separator != '\t'
-	var rows []row
-	for {
-		cells, err := reader.Read()
-		if errors.Is(err, io.EOF) {
-			return rows, nil
-		} else if err != nil {
-			return nil, err
-		}
-		line, column := reader.FieldPos(0)
-		// A lone "" is how a missing value in one column is saved.
-		isMissing := len(cells) == 1 && cells[0] == "" && column == 1
-		for i, cell := range cells {
-			cells[i] = withSign(strings.TrimSpace(cell))
-		}
-		for len(cells) > 0 && cells[len(cells)-1] == "" && !isMissing {
-			cells = cells[:len(cells)-1]
-		}
-		if len(cells) > 0 {
-			rows = append(rows, row{line, cells})
+// heading is the last row of words above the numbers.
+func (t *table) heading() (row, bool) {
+	for _, r := range slices.Backward(t.above) {
+		if !r.isEmpty() {
+			return r, true
 		}
 	}
+	return row{}, false
 }
 
-// withSign rewrites the accounting format's (2.5) as -2.5.
-func withSign(cell string) string {
-	if len(cell) > 2 && cell[0] == '(' && cell[len(cell)-1] == ')' && strings.Trim(cell[1:len(cell)-1], "0123456789.,' ’") == "" {
-		return "-" + cell[1:len(cell)-1]
-	}
-	return cell
+// hasNames tells a heading that names the columns from a title, or from none.
+func (t *table) hasNames() bool {
+	heading, ok := t.heading()
+	return ok && (heading.filled() > 1 || t.columns() == 1 && len(heading.cells) == t.width())
 }
 
-var missingOrNumeric = lazy.Pattern(`^(#[A-Z].*|(?i:n/?a|null|none)|[^\pL]*\d[^\pL]*|[-+]?[.\d][^ ]*)$`)
-
-// looksLikeData is generous, so that a bad first value is refused and not skipped as a heading.
-func looksLikeData(cell string) bool {
-	return dtypes.IsNumber(cell) || missingOrNumeric().MatchString(cell)
-}
-
-// cropToData drops an empty margin, and checks that the rest is a rectangle that fits its heading.
-func cropToData(headings, rows []row) ([]row, error) {
-	columns, margin := len(rows[0].cells), len(rows[0].cells)-1
-	for _, r := range rows {
-		if len(r.cells) != columns {
-			return nil, fmt.Errorf("line %d has %d values, but line %d has %d; fill the table, "+
-				"and quote any number that has a comma in it", r.line, len(r.cells), rows[0].line, columns)
-		}
-		margin = min(margin, max(0, slices.IndexFunc(r.cells, func(cell string) bool { return cell != "" })))
-	}
-	if len(headings) > 0 {
-		heading := headings[len(headings)-1]
-		if len(heading.cells) > margin+1 && heading.cells[margin] == "" {
-			return nil, fmt.Errorf("the first column has no name on line %d, so it may be row numbers; "+
-				"name it or remove it (index=False in pandas)", heading.line)
-		}
-		if len(heading.cells) > columns {
-			return nil, fmt.Errorf("line %d names %d columns, but line %d has values for only %d",
-				heading.line, len(heading.cells), rows[0].line, columns)
-		}
-		if len(heading.cells) == 1 && columns == 2 && !slices.ContainsFunc(rows, hasNonDigitInLastCell) {
-			return nil, fmt.Errorf("line %d names one column, but line %d has two, or a decimal comma; "+
-				"name both, or use decimal points", heading.line, rows[0].line)
-		}
-	}
+func (t *table) withoutMargin() []row {
+	rows := slices.Clone(t.rows)
 	for i := range rows {
-		rows[i].cells = rows[i].cells[margin:]
+		rows[i].cells = rows[i].cells[t.margin:]
 	}
-	return rows, nil
+	return rows
 }
 
-var (
-	wordIsNumber   = lazy.Pattern(`(^| )[-+~<>]?\d[.,\d]*( |$)`)
-	wordIsFraction = lazy.Pattern(`(^| )[-+~<>]?\d+[.,]\d+( |$)`)
-)
-
-// checkColumn looks for a lost value. In a single column, one that is missing
-// looks like an empty line, and a first one that is mistyped like a heading.
-func checkColumn(text string, headings, rows []row) error {
-	if len(headings) > 0 {
-		heading := headings[len(headings)-1]
-		name := heading.cells[len(heading.cells)-1]
-		if wordIsFraction().MatchString(name) || len(headings) > 1 && wordIsNumber().MatchString(name) {
-			return fmt.Errorf("line %d: %s may be a heading or a value; make it a number, or start it with \"# \"", heading.line, textfile.Quote(name))
-		}
-		rows = append([]row{heading}, rows...)
+func listLines(lines []int) string {
+	if len(lines) == 1 {
+		return "line " + strconv.Itoa(lines[0])
 	}
-	lines := strings.Split(text, "\n")
-	var gaps []int
-	for i := 1; i < len(rows); i++ {
-		between := lines[rows[i-1].line : rows[i].line-1]
-		if at := slices.IndexFunc(between, func(line string) bool { return !strings.HasPrefix(line, "#") }); at >= 0 {
-			gaps = append(gaps, rows[i-1].line+1+at)
-		}
-	}
-	if isDoubleSpaced := len(gaps) > 1 && len(gaps) == len(rows)-1; len(gaps) > 0 && !isDoubleSpaced {
-		return fmt.Errorf("line %d is empty, so a value may be missing; fill it in or remove the line", gaps[0])
-	}
-	return nil
-}
-
-func hasNonDigitInLastCell(r row) bool {
-	return strings.Trim(r.cells[len(r.cells)-1], "0123456789") != ""
+	return fmt.Sprintf("%d lines from line %d on", len(lines), lines[0])
 }
 
 func parseCells(rows []row, separator rune, dtype dtypes.DType) ([]byte, error) {
@@ -223,10 +133,10 @@ func parseCells(rows []row, separator rune, dtype dtypes.DType) ([]byte, error) 
 	for _, r := range rows {
 		for i, cell := range r.cells {
 			if cell == "" {
-				return nil, fmt.Errorf("line %d: value %d is empty", r.line, i+1)
+				return nil, fmt.Errorf("line %d: value %d is empty; %s", r.line, i+1, fillItIn)
 			}
 			if data, err = dtype.AppendNumber(data, style.plain(cell)); err != nil {
-				return nil, fmt.Errorf("line %d, value %d: %w", r.line, i+1, err)
+				return nil, fmt.Errorf("line %d, value %d: %w%s", r.line, i+1, err, adviceOn(cell))
 			}
 		}
 	}
@@ -245,7 +155,27 @@ func writeCSV(a *Array) []byte {
 		if (i+1)%columns == 0 {
 			end = '\n'
 		}
-		out = append(append(out, a.Element(i)...), end)
+		out = append(out, a.Element(i)...)
+		if i == 0 && a.Type.IsFloat() && startsLikePandas(a, columns) {
+			out = append(out, ".0"...)
+		}
+		out = append(out, end)
 	}
 	return out
+}
+
+// startsLikePandas tells that the reader could take the first row for column numbers.
+func startsLikePandas(a *Array, columns int) bool {
+	for i := range columns {
+		if a.Element(i) != strconv.Itoa(i) {
+			return false
+		}
+	}
+	decimals := 0
+	for i := columns; i < a.Len(); i++ {
+		if isDecimal(a.Element(i)) {
+			decimals++
+		}
+	}
+	return suggestsColumnNumbers(columns, decimals, a.Len()-columns)
 }

@@ -24,8 +24,12 @@ var (
 	npyShape   = lazy.Pattern(`['"]shape['"]\s*:\s*\(([^)]*)\)`)
 )
 
-// ErrOtherKind refuses to make integers of floats, or floats of integers, unless that was Stated.
-var ErrOtherKind = errors.New("but the kernel takes")
+// KindError refuses to make integers of floats, or floats of integers, unless the type was Stated.
+type KindError struct{ Held, Wanted dtypes.DType }
+
+func (e *KindError) Error() string {
+	return fmt.Sprintf("it holds %s, but the kernel takes %s", e.Held, e.Wanted)
+}
 
 // readNPY reads a NumPy array as the parameter's type. It converts floats to
 // floats and integers to integers, and one to the other only on request.
@@ -35,7 +39,7 @@ func readNPY(file []byte, want Want) (*Array, error) {
 		return array, err
 	}
 	if !want.Stated && array.Type.IsFloat() != want.Type.IsFloat() {
-		return nil, fmt.Errorf("it holds %s, %w %s", array.Type, ErrOtherKind, want.Type)
+		return nil, &KindError{array.Type, want.Type}
 	}
 	if uint64(array.Len())*uint64(want.Type.Size()) > want.Room {
 		return nil, ErrTooLarge

@@ -26,9 +26,14 @@ var (
 	}
 )
 
+// keeps spares most cells the regular expressions: those with no mark but the style's decimal point.
+func (s *numberStyle) keeps(cell string) bool {
+	return !strings.ContainsAny(cell, ",' ’") && (s == &decimalPoint || !strings.Contains(cell, "."))
+}
+
 // plain removes group marks and makes the decimal mark a point.
 func (s *numberStyle) plain(cell string) string {
-	if strings.ContainsAny(cell, ".,' ’") && s.pattern().MatchString(cell) {
+	if !s.keeps(cell) && s.pattern().MatchString(cell) {
 		return s.rewrite.Replace(cell)
 	}
 	return cell
@@ -42,7 +47,7 @@ func findNumberStyle(rows []row, separator rune) (*numberStyle, error) {
 	var unclear error
 	for _, r := range rows {
 		for _, cell := range r.cells {
-			if !strings.ContainsAny(cell, ".,") {
+			if !strings.ContainsAny(cell, ".,") || style.keeps(cell) {
 				continue
 			}
 			proved, isAmbiguous := styleOf(cell)
@@ -72,4 +77,12 @@ func styleOf(cell string) (proved *numberStyle, isAmbiguous bool) {
 		return &decimalComma, false
 	}
 	return nil, point
+}
+
+// withSign rewrites the accounting format's (2.5) as -2.5.
+func withSign(cell string) string {
+	if len(cell) > 2 && cell[0] == '(' && cell[len(cell)-1] == ')' && strings.Trim(cell[1:len(cell)-1], "0123456789.,' ’") == "" {
+		return "-" + cell[1:len(cell)-1]
+	}
+	return cell
 }
