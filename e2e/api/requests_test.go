@@ -1,6 +1,7 @@
 package api_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"net/http"
@@ -35,6 +36,10 @@ func TestWrongRequestsNameTheirField(t *testing.T) {
 		{"runs", `{"files":`, "body"},
 		{"runs", `[]`, "body"},
 		{"runs", `null`, "body"},
+		{"runs", `{"files": {"a.asc": ""}, "seed": 1, "seed": 2}`, "body"},
+		{"runs", `{"files": {"a.asc": "int main() {}", "a.asc": ""}}`, "files"},
+		{"runs", `{"files": {"a.asc": ""}, "defines": {"N": 1, "N": 2}}`, "defines"},
+		{"runs", `{"files": {"a.asc": ""}, "seed": 4.0000000000000001}`, "seed"},
 		{"runs", object{}, "files"},
 		{"runs", changed(run, "files", []string{"a"}), "files"},
 		{"runs", changed(run, "files", object{"a.h": ""}), "files"},
@@ -75,6 +80,7 @@ func TestWrongRequestsNameTheirField(t *testing.T) {
 		{"launches", changed(launch, "args", []any{1}), "args"},
 		{"launches", buffer(object{"dtype": "float128", "length": 1}), "args[0].dtype"},
 		{"launches", buffer(object{"dtype": "int8", "values": []int{1, 200}}), "args[0].values[1]"},
+		{"launches", changed(launch, "args", json.RawMessage(`[{"dtype": "int8", "values": [1], "values": [2]}, 0]`)), "args[0]"},
 		{"modules", []byte{}, "module"},
 		{"modules", []byte("not a module"), "module"},
 		{"modules", module[:len(module)-3], "module"},

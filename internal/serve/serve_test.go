@@ -3,6 +3,9 @@ package serve
 import (
 	"errors"
 	"net"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -14,5 +17,15 @@ func TestPublicNeedsConfinement(t *testing.T) {
 	}
 	if access, err := o.access(everywhere, nil); err != nil || access.Address.IsLoopback() {
 		t.Errorf("with confinement, --public gave %+v, %v", access, err)
+	}
+}
+
+func TestTokenFileAsWindowsSavesIt(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "tokens")
+	if err := os.WriteFile(path, []byte("\xff\xfea\x00\r\x00\n\x00#\x00\r\x00b\x00"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if tokens, err := readTokens(path); err != nil || !slices.Equal(tokens, []string{"a", "b"}) {
+		t.Errorf("got %q, %v", tokens, err)
 	}
 }

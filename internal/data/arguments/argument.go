@@ -50,7 +50,8 @@ type Buffer struct {
 	// Name is the parameter's, or a path such as "table.rows".
 	Name string
 	formats.Array
-	raw bool
+	// Raw asks for base64 in JSON.
+	Raw bool
 }
 
 // Preview sums the buffer up in a line, such as "z: 1000 float32 [0, 3, 6, 9, ..., 2994, 2997]".

@@ -213,7 +213,7 @@ func (b *binder) bindBuffer(at place, pointer *hostabi.Type, bytes []byte, sourc
 	case err != nil:
 		return at.errorf("%v", err)
 	}
-	buffer := &Buffer{Name: at.name, Array: *array, raw: source.Raw}
+	buffer := &Buffer{Name: at.name, Array: *array, Raw: source.Raw}
 	b.Room -= uint64(len(buffer.Data))
 	b.bound.Buffers = append(b.bound.Buffers, buffer)
 	b.bound.pointers = append(b.bound.pointers, bytes[:pointer.Size])

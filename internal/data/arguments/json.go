@@ -18,6 +18,19 @@ func ParseJSON(args []json.RawMessage) ([]Argument, error) {
 	return parseJSONList("args", args, 0)
 }
 
+// ReadJSONBuffer reads a buffer by itself, which must therefore state its type.
+func ReadJSONBuffer(field string, raw []byte, room uint64) (*formats.Array, error) {
+	arg, err := parseJSON(field, raw, 0)
+	if err != nil {
+		return nil, err
+	}
+	source, ok := arg.(Source)
+	if !ok || source.Type == "" {
+		return nil, &Error{field, `must be a buffer with its "dtype"`}
+	}
+	return source.read(element{formats.Want{Type: source.Type, Stated: true, Room: room}, uint64(source.Type.Size())})
+}
+
 func parseJSONList(field string, items []json.RawMessage, depth int) (List, error) {
 	list := make(List, len(items))
 	for i, item := range items {
@@ -120,12 +133,16 @@ func jsonValues(field string, dtype dtypes.DType, raw json.RawMessage) (Argument
 
 // MarshalJSON writes the buffer in base64 if it came so, and otherwise as values.
 func (b *Buffer) MarshalJSON() ([]byte, error) {
-	name, err := json.Marshal(b.Name)
-	if err != nil {
-		return nil, err
+	out := []byte("{")
+	if b.Name != "" {
+		name, err := json.Marshal(b.Name)
+		if err != nil {
+			return nil, err
+		}
+		out = fmt.Appendf(out, `"name":%s,`, name)
 	}
-	out := fmt.Appendf(nil, `{"name":%s,"dtype":"%s",`, name, b.Type)
-	if b.raw {
+	out = fmt.Appendf(out, `"dtype":"%s",`, b.Type)
+	if b.Raw {
 		out = base64.StdEncoding.AppendEncode(append(out, `"base64":"`...), b.Data)
 		return append(out, `"}`...), nil
 	}

@@ -3,13 +3,13 @@ package api
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"maps"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/simtbox/simtbox/internal/data/dtypes"
+	"github.com/simtbox/simtbox/internal/data/formats"
 	"github.com/simtbox/simtbox/internal/serve/queue"
 )
 
@@ -27,11 +27,9 @@ func parseFields(body []byte) *fields {
 		f.fail("body", "has more than %d fields", maxItems)
 		return f
 	}
-	err := json.Unmarshal(body, &f.members)
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		f.fail("body", "is not JSON: %v, at byte %d", syntax, syntax.Offset)
-	} else if err != nil || f.members == nil {
-		f.fail("body", "must be a JSON object")
+	var err error
+	if f.members, err = formats.JSONMembers(body); err != nil {
+		f.fail("body", "%v", err)
 	}
 	return f
 }
@@ -87,6 +85,10 @@ func (f *fields) read(name string, into any, description string) bool {
 		f.fail(name, "has more than %d items", maxItems)
 	} else if raw != nil && json.Unmarshal(raw, into) != nil {
 		f.fail(name, "must be %s", description)
+	} else if bytes.HasPrefix(raw, []byte("{")) {
+		if _, err := formats.JSONMembers(raw); err != nil {
+			f.fail(name, "%v", err)
+		}
 	}
 	return raw != nil && f.err == nil
 }
@@ -101,13 +103,9 @@ func (f *fields) number(name string) (value uint64, given bool) {
 }
 
 func (f *fields) wholeNumber(field string, raw json.RawMessage, largest uint64) uint64 {
-	text := strings.Trim(string(raw), `"`)
-	value, err := strconv.ParseUint(text, 10, 64)
-	// Some writers of JSON make 4.0 of 4.
-	if real, realErr := strconv.ParseFloat(text, 64); err != nil && realErr == nil && real == math.Trunc(real) && real >= 0 && real < 1<<53 {
-		value, err = uint64(real), nil
-	}
-	if err != nil || value > largest {
+	text := formats.Unquoted(raw)
+	value, err := dtypes.Uint64.ParseInteger(text) // Some writers of JSON make 4.0 of 4.
+	if err != nil || value > largest || text == "true" || text == "false" {
 		f.fail(field, "must be a whole number from 0 to %d, not %s", largest, quote(text))
 	}
 	return value

@@ -135,6 +135,45 @@ paths:
                 required: [writer]
                 properties: {writer: {nullable: true, allOf: [{$ref: "#/components/schemas/Touch"}]}}
         default: {$ref: "#/components/responses/Problem"}
+  /api/v1/files/text:
+    post:
+      operationId: decodeText
+      summary: Decode a source file, however it was saved
+      requestBody: {$ref: "#/components/requestBodies/File"}
+      responses:
+        "200":
+          description: Its text, with plain line feeds
+          content: {application/json: {schema: {$ref: "#/components/schemas/Text"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/v1/files/read:
+    post:
+      operationId: readFile
+      summary: Read a buffer from a file, as the command line does
+      parameters:
+        - $ref: "#/components/parameters/format"
+        - name: dtype
+          in: query
+          description: The parameter's type. CSV needs it; without it, .npy keeps its own and .bin gives bytes.
+          schema: {$ref: "#/components/schemas/DType"}
+      requestBody: {$ref: "#/components/requestBodies/File"}
+      responses:
+        "200":
+          description: "A buffer to give to a launch: as values, or in base64 beyond 2,097,152 elements"
+          content: {application/json: {schema: {$ref: "#/components/schemas/ReadFile"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/v1/files/write:
+    post:
+      operationId: writeFile
+      summary: Write a buffer as a file, as the command line does
+      parameters: [{$ref: "#/components/parameters/format"}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Buffer"}}}
+      responses:
+        "200":
+          description: The file
+          content: {application/json: {schema: {$ref: "#/components/schemas/WrittenFile"}}}
+        default: {$ref: "#/components/responses/Problem"}
   /api/v1/shares:
     post:
       operationId: createShare
@@ -222,6 +261,12 @@ components:
       in: query
       description: With false, the answer is a 202 at once. Otherwise a client that leaves cancels its job.
       schema: {type: boolean, default: true}
+    format: {name: format, in: query, required: true, schema: {$ref: "#/components/schemas/FileFormat"}}
+
+  requestBodies:
+    File:
+      required: true
+      content: {application/octet-stream: {schema: {type: string, format: binary}}}
 
   responses:
     Report:
@@ -338,6 +383,17 @@ components:
         - description: An array within a struct
           type: array
           items: {$ref: "#/components/schemas/Argument"}
+
+    FileFormat: {type: string, enum: [npy, csv, bin]}
+    Text: {type: object, required: [text], properties: {text: {type: string}}}
+    ReadFile:
+      type: object
+      required: [buffer, shape]
+      properties:
+        buffer: {$ref: "#/components/schemas/Buffer"}
+        shape: {type: array, items: {type: integer}}
+        remark: {description: What was skipped or converted, type: string}
+    WrittenFile: {type: object, required: [base64], properties: {base64: {type: string}}}
 
     Identified: {type: object, required: [id], properties: {id: {type: string}}}
     Progress:

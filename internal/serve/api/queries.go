@@ -37,7 +37,7 @@ func (s *Server) readQuery(c echo.Context, u *upload, kind queue.Kind, question 
 	if err != nil {
 		return nil, err
 	}
-	body, err := u.readAll()
+	body, err := u.readJSON()
 	if err != nil {
 		return nil, err
 	} else if queue.Size(len(body)) > maxQuerySize {

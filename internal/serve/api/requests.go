@@ -8,10 +8,12 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/simtbox/simtbox/internal/data/arguments"
+	"github.com/simtbox/simtbox/internal/data/textfile"
 	"github.com/simtbox/simtbox/internal/serve/queue"
 	"github.com/simtbox/simtbox/internal/session"
 )
@@ -20,6 +22,8 @@ const (
 	maxArgumentsSize = 256 * queue.KiB
 	maxKernelName    = 4 << 10
 	maxInstantiated  = 256
+	// maxRecodedSize bounds the server's time for a request that is not UTF-8.
+	maxRecodedSize = 4 * queue.MiB
 	// earlyCheckSize is the size of request up to which a launch's arguments are
 	// parsed before it is queued. Larger ones are left to the sandbox.
 	earlyCheckSize = 64 << 10
@@ -34,8 +38,23 @@ func (s *Server) newJob(kind queue.Kind) *queue.Job {
 
 func (u *upload) readAll() ([]byte, error) { return u.read(u.limits.Request, "--max-request") }
 
-func (s *Server) readRun(_ echo.Context, u *upload) (*queue.Job, error) {
+// readJSON takes a body as editors and shells save it. encoding/json alone would
+// refuse a byte-order mark, and replace what is not UTF-8 without a word.
+func (u *upload) readJSON() ([]byte, error) {
 	body, err := u.readAll()
+	switch {
+	case err != nil:
+		return nil, err
+	case bytes.HasPrefix(body, []byte("\x00asm")):
+		return nil, queue.Invalid("Content-Type", "send a module to /modules as application/wasm")
+	case queue.Size(len(body)) > maxRecodedSize && !utf8.Valid(body):
+		return nil, queue.Invalid("body", "must be UTF-8, since it is larger than %v", maxRecodedSize)
+	}
+	return textfile.ToUTF8(body), nil
+}
+
+func (s *Server) readRun(_ echo.Context, u *upload) (*queue.Job, error) {
+	body, err := u.readJSON()
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +86,7 @@ func readSettings(f *fields, job *queue.Job) {
 }
 
 func (s *Server) readLaunch(c echo.Context, u *upload) (*queue.Job, error) {
-	body, err := u.readAll()
+	body, err := u.readJSON()
 	if err != nil {
 		return nil, err
 	}
@@ -126,11 +145,9 @@ func (s *Server) readModule(c echo.Context, u *upload) (*queue.Job, error) {
 		job.Upload, err = u.read(s.Limits.Job.Module, "--max-module")
 		return job, err
 	}
-	body, err := u.readAll()
+	body, err := u.readJSON()
 	if err != nil {
 		return nil, err
-	} else if bytes.HasPrefix(body, []byte("\x00asm")) {
-		return nil, queue.Invalid("Content-Type", "send a module as application/wasm")
 	}
 	f, request := parseFields(body), &job.Request
 	request.Source = s.readSource(f)

@@ -6,12 +6,14 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"strings"
+
+	"github.com/simtbox/simtbox/internal/data/dtypes"
 )
 
 // Kind says what a job does.
 type Kind string
 
-// The kinds of job. The last three are queries about an earlier job.
+// The kinds of job. Replay, last-writer and listing are queries about an earlier job.
 const (
 	KindRun        Kind = "run"
 	KindLaunch     Kind = "launch"
@@ -19,6 +21,8 @@ const (
 	KindReplay     Kind = "replay"
 	KindLastWriter Kind = "last-writer"
 	KindListing    Kind = "listing"
+	KindReadFile   Kind = "read-file"
+	KindWriteFile  Kind = "write-file"
 )
 
 // Job is a piece of work for a sandbox.
@@ -30,11 +34,20 @@ type Job struct {
 	Limits Limits
 	// Upload is a module to validate.
 	Upload []byte
+	File   File
 	// Query is the JSON of a question about the run with the id About. The
 	// worker fills in that run's Request and its readings of the host's Clocks.
 	Query  []byte
 	About  string
 	Clocks []byte
+}
+
+// File is a buffer's file to read, or the JSON of a buffer to write as one.
+type File struct {
+	// Format is a key of formats.ByEnding.
+	Format string
+	Type   dtypes.DType
+	Data   []byte
 }
 
 // Request is what a client asked for. A launch has a Kernel.

@@ -56,6 +56,13 @@ type Kernel struct {
 	Line       int               `json:"line,omitempty"`
 }
 
+// ReadFile is the answer to a buffer's file.
+type ReadFile struct {
+	Buffer *arguments.Buffer `json:"buffer"`
+	Shape  []int             `json:"shape"`
+	Remark string            `json:"remark,omitempty"`
+}
+
 // Ended is the result of a job that was cut short, from what is known of it.
 // A query has no report, so for one it is a problem.
 func (j *Job) Ended(known *report.Report) Result {

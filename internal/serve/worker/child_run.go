@@ -31,6 +31,8 @@ func (c *child) execute(ctx context.Context) (queue.Result, error) {
 		return c.runAndReport(ctx)
 	case queue.KindReplay, queue.KindLastWriter:
 		return c.query(ctx)
+	case queue.KindReadFile, queue.KindWriteFile:
+		return c.convertFile()
 	}
 	return queue.Result{}, fmt.Errorf("this worker is too old for a job of kind %q", c.Job.Kind)
 }
