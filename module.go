@@ -8,6 +8,7 @@ import (
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/session"
 	"github.com/simtbox/simtbox/internal/toolchain"
+	"github.com/simtbox/simtbox/wasmrt"
 )
 
 // Module is a validated kernel module. It is safe for concurrent use.
@@ -16,6 +17,8 @@ type Module struct {
 	loaded *ir.Module
 	// compiled lets findings quote the source. It is nil after Load.
 	compiled *toolchain.Program
+	// engine keeps the machine code of kernels from one launch to the next.
+	engine wasmrt.Engine
 }
 
 // Load validates a kernel module from `simtbox build`, [Module.Bytes] or another compiler.
@@ -110,6 +113,7 @@ func (m *Module) Launch(ctx context.Context, launch Launch, options Options) (*R
 
 func (m *Module) options(options Options) (session.Options, error) {
 	converted, err := options.session()
+	converted.Engine = &m.engine
 	if m.compiled != nil {
 		converted = converted.WithSourcesOf(m.compiled)
 	}

@@ -57,7 +57,7 @@ type Options struct {
 	Cores int
 	// MaxBlocks is the largest grid, by default the chip's 65535.
 	MaxBlocks uint64
-	// MaxDeviceMemory and MaxHostMemory are in bytes, and by default near 2 GiB.
+	// MaxDeviceMemory and MaxHostMemory are in bytes. The default is the machine's memory.
 	MaxDeviceMemory, MaxHostMemory uint64
 	// MaxOutput ends a run that prints more bytes. By default there is no limit.
 	MaxOutput uint64

@@ -1,5 +1,6 @@
 // Package wasmrt is the simulated device: its memory, the kernel modules loaded
-// into it, and the streams that run copies and launches in order.
+// into it, and the streams that run copies and launches in order. An Engine
+// keeps compiled code from one Device to the next.
 //
 // In a plain run each stream works on a goroutine of its own, and kernels run
 // as compiled code on all cores. In a seeded run the host's own calls drive the
@@ -14,7 +15,6 @@ import (
 	"io"
 	"math/rand/v2"
 	"runtime"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -25,11 +25,13 @@ import (
 
 // Config describes a device. The zero value gives a plain run on all cores.
 type Config struct {
+	// Engine keeps compiled code for later devices. Without it, the device has its own.
+	Engine *Engine
 	// Cores is how many blocks run at once in a plain run.
 	Cores int
 	// Seed makes the run a seeded one.
 	Seed *uint64
-	// MaxBlocks is the largest grid; the default is DefaultMaxBlocks.
+	// MaxBlocks is the largest grid; the default is machine.DefaultMaxBlocks.
 	MaxBlocks uint64
 	// MemoryLimit bounds the bytes that are allocated at one time. The
 	// default is the machine's memory.
@@ -48,8 +50,11 @@ func (c Config) withDefaults() Config {
 	if c.Cores <= 0 {
 		c.Cores = runtime.GOMAXPROCS(0)
 	}
-	c.MaxBlocks = cmp.Or(c.MaxBlocks, DefaultMaxBlocks)
+	c.MaxBlocks = cmp.Or(c.MaxBlocks, machine.DefaultMaxBlocks)
 	c.MemoryLimit = MemoryLimit(c.MemoryLimit)
+	if c.Engine == nil {
+		c.Engine = &Engine{}
+	}
 	if c.Output == nil {
 		c.Output = io.Discard
 	}
@@ -89,7 +94,7 @@ type Device struct {
 	// pauses counts the turns after which a kernel had more to do.
 	pauses      int64
 	launched    int
-	launches    []numberedLaunch
+	launches    launchList
 	interrupted bool
 	failure     error
 }
@@ -174,21 +179,4 @@ func (d *Device) Close(completed bool) error {
 	d.config.Observer.Closed(completed)
 	d.stopExecutors()
 	return cmp.Or(d.failure, unmapMemory(d.memory))
-}
-
-type numberedLaunch struct {
-	index int
-	report.Launch
-}
-
-// Launches lists the launches that have run, in the host's order.
-func (d *Device) Launches() []report.Launch {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	slices.SortFunc(d.launches, func(a, b numberedLaunch) int { return a.index - b.index })
-	launches := make([]report.Launch, len(d.launches))
-	for i, launch := range d.launches {
-		launches[i] = launch.Launch
-	}
-	return launches
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"runtime/debug"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/wasmrt/cores"
@@ -30,7 +32,7 @@ func (d *Device) startExecutors() {
 	if d.seeded() {
 		d.interpreter = interp.New(interp.Config{Seed: *d.config.Seed, Tools: d.config.Tools})
 	} else {
-		d.cores = cores.New(d.memory, d.config.Cores)
+		d.cores = cores.New(&d.config.Engine.compiler, d.memory, d.config.Cores)
 	}
 }
 
@@ -48,24 +50,41 @@ func (r *launchRun) execute(ctx context.Context) (outcome progress, fault *repor
 			outcome, fault, err = finished, nil, fmt.Errorf("internal error: %v\n%s", cause, debug.Stack())
 		}
 	}()
+	if r.device.seeded() {
+		outcome, fault = r.takeSeededTurn(ctx)
+		return outcome, fault, nil
+	}
+	fault, err = r.runOnCores(ctx)
+	return finished, fault, err
+}
+
+// runOnCores compiles the launch if it can. Any buffer may be reached through a
+// pointer in memory, so a single one outside the window rules that out.
+func (r *launchRun) runOnCores(ctx context.Context) (*report.Finding, error) {
 	d := r.device
-	if r.interpreted == nil {
-		interpreter := d.interpreter
-		if interpreter == nil {
-			if fault, err = d.cores.Run(ctx, &r.Launch, d.config.Observer); !errors.Is(err, cores.ErrDeclined) {
-				return finished, fault, err
-			}
-			interpreter = interp.New(interp.Config{Concurrent: true})
+	if outside := d.heap.outsideWindow(); outside > 0 {
+		r.whyInterpreted = fmt.Sprintf("%s of buffers lie outside the 2 GiB that compiled code reaches", humanize.IBytes(outside))
+	} else {
+		fault, err := d.cores.Run(ctx, &r.Launch, d.config.Observer)
+		if !errors.Is(err, cores.ErrDeclined) {
+			return fault, err
 		}
-		r.interpreted = interpreter.Start(&r.Launch, d.config.Observer)
+		r.whyInterpreted = err.Error()
+	}
+	return d.cores.Interpret(ctx, &r.Launch, d.config.Observer)
+}
+
+func (r *launchRun) takeSeededTurn(ctx context.Context) (outcome progress, fault *report.Finding) {
+	if r.execution == nil {
+		r.execution = r.device.interpreter.Start(&r.Launch, r.device.config.Observer)
 	}
 	if r.stuck {
-		outcome, fault = finished, r.interpreted.Deadlock()
+		outcome, fault = finished, r.execution.Deadlock()
 	} else {
-		outcome, fault = r.interpreted.Run(ctx)
+		outcome, fault = r.execution.Run(ctx)
 	}
 	if outcome == finished {
-		r.interpreted.Close()
+		r.execution.Close()
 	}
-	return outcome, fault, nil
+	return outcome, fault
 }

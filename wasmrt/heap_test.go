@@ -61,7 +61,7 @@ func TestBuffersAreZeroAlignedAndApart(t *testing.T) {
 }
 
 func TestFreedAddressesMakeRoomForTheLargestBuffer(t *testing.T) {
-	d := newTestDevice(t, Config{})
+	d := newTestDevice(t, Config{MemoryLimit: WindowMemory})
 	for _, size := range []uint64{1 << 20, WindowMemory, 1 << 30, WindowMemory} {
 		allocation, err := d.Allocate(size, "", report.Location{})
 		if err != nil {

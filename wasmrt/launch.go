@@ -18,9 +18,8 @@ import (
 // ErrRefused is wrapped by the error of a launch that breaks a limit.
 var ErrRefused = errors.New("invalid launch")
 
-// maxListedLaunches bounds the memory that a long run's list takes. Launches
-// with counters are listed beyond it, since a profile must add up.
-const maxListedLaunches = 100_000
+// ErrShortAddresses is the limit of a module with ir.Module.ShortAddresses.
+var ErrShortAddresses = fmt.Errorf("the module has 32-bit addresses, so its buffers may take only %d MiB together; build it again as a 64-bit module", WindowMemory>>20)
 
 // Launch asks for a kernel to be run.
 type Launch struct {
@@ -32,7 +31,7 @@ type Launch struct {
 	// The stream keeps them until the launch has run.
 	Params [][]byte
 	// ChipStack is the bytes of stack that a thread has on the chip; the
-	// default is DefaultChipStack. A kernel that needs more gets a warning.
+	// default is machine.DefaultStack. A kernel that needs more gets a warning.
 	ChipStack uint64
 }
 
@@ -67,8 +66,9 @@ type launchRun struct {
 	// copies hold the structs that are passed by address.
 	copies []*machine.Allocation
 	begun  bool
-	// interpreted is set if the interpreter has the launch.
-	interpreted *interp.Execution
+	// execution is a seeded run's, and whyInterpreted is for a plain one that is not compiled.
+	execution      *interp.Execution
+	whyInterpreted string
 	// stuck is set when nothing is left that could end a stall.
 	stuck   bool
 	elapsed time.Duration
@@ -98,7 +98,7 @@ func (r *launchRun) step(ctx context.Context, task *machine.Task) progress {
 	}
 	r.entry = report.Launch{
 		Kernel: r.Kernel.Name, Grid: r.Grid, Block: r.Block, DynUbufSize: r.DynShared,
-		Milliseconds: float64(r.elapsed) / float64(time.Millisecond),
+		Milliseconds: float64(r.elapsed) / float64(time.Millisecond), Interpreted: r.whyInterpreted,
 	}
 	observer.LaunchEnded(task, &r.Launch, &r.entry)
 	r.releaseCopies(task)
@@ -108,6 +108,9 @@ func (r *launchRun) step(ctx context.Context, task *machine.Task) progress {
 // prepare puts into place the arguments, and the data of a foreign module.
 func (r *launchRun) prepare() error {
 	d := r.device
+	if r.Module.ShortAddresses && d.heap.outsideWindow() > 0 {
+		return ErrShortAddresses
+	}
 	if r.Module.Foreign {
 		d.reloadForeign(r.Module.Module)
 	}
@@ -155,8 +158,8 @@ func (r *launchRun) releaseCopies(task *machine.Task) {
 // launchEnded takes over the results of a launch.
 func (s *Stream) launchEnded(r *launchRun) {
 	d := s.device
-	if r.begun && (len(d.launches) < maxListedLaunches || len(r.entry.Counters) > 0) {
-		d.launches = append(d.launches, numberedLaunch{r.Index, r.entry})
+	if r.begun {
+		d.launches.add(r.Index, r.entry)
 	}
 	if r.failure != nil && d.failure == nil {
 		d.failure = fmt.Errorf("running %s: %w", r.Kernel.Name, r.failure)

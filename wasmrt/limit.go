@@ -1,6 +1,26 @@
 package wasmrt
 
-import "cmp"
+import (
+	"cmp"
+	"sync"
 
-// MemoryLimit gives the bytes that a device has when it is asked for so many, or with 0 for the default.
-func MemoryLimit(asked uint64) uint64 { return min(cmp.Or(asked, WindowMemory), WindowMemory) }
+	"github.com/KimMachineGun/automemlimit/memlimit"
+)
+
+// MemoryLimit gives the bytes that a device has when it is asked for so many.
+// With 0 that is the machine's memory, or the process's cgroup's if it is less.
+func MemoryLimit(asked uint64) uint64 {
+	if asked == 0 {
+		asked = machineMemory()
+	}
+	return min(asked, farSize/2)
+}
+
+var machineMemory = sync.OnceValue(func() uint64 {
+	installed, _ := memlimit.FromSystem() // 0 if the system does not tell
+	size := cmp.Or(installed, WindowMemory)
+	if allowed, err := memlimit.FromCgroup(); err == nil {
+		size = min(size, allowed)
+	}
+	return size
+})

@@ -11,20 +11,6 @@ import (
 	"github.com/simtbox/simtbox/internal/report"
 )
 
-// The limits of a launch.
-const (
-	DefaultMaxBlocks = 65535
-	// MaxThreads is the largest block, for a kernel that declares that bound.
-	MaxThreads = 2048
-	// MaxShared is a block's static and dynamic shared memory together.
-	MaxShared = 216 << 10
-
-	// DefaultChipStack is a thread's stack on the chip. Here it gets what it needs.
-	DefaultChipStack = 1152
-
-	defaultThreadBound = 1024
-)
-
 func declaration(kernel *ir.Kernel) report.Location {
 	return report.Location{File: kernel.File, Line: kernel.Line}
 }
@@ -42,7 +28,7 @@ func (l *Launch) invalid(message string, where report.Location) report.Finding {
 }
 
 func (l *Launch) stackWarning() (report.Finding, bool) {
-	limit := cmp.Or(l.ChipStack, DefaultChipStack)
+	limit := cmp.Or(l.ChipStack, machine.DefaultStack)
 	if l.Module.Foreign || l.Kernel.Unbounded || uint64(l.Kernel.StackSize) <= limit {
 		return report.Finding{}, false
 	}
@@ -55,7 +41,7 @@ func (l *Launch) stackWarning() (report.Finding, bool) {
 
 // refusal says which limit a launch breaks, if any.
 func (l *Launch) refusal(maxBlocks uint64) string {
-	bound := min(cmp.Or(l.Kernel.MaxThreads, defaultThreadBound), MaxThreads)
+	bound := min(cmp.Or(l.Kernel.MaxThreads, machine.DefaultThreadBound), machine.MaxThreads)
 	static := uint64(l.Kernel.StaticShared)
 	switch {
 	case slices.Contains(l.Grid[:], 0):
@@ -66,17 +52,17 @@ func (l *Launch) refusal(maxBlocks uint64) string {
 		return fmt.Sprintf("a grid of %s blocks; the limit is %d (--max-blocks lifts it, for newer toolkits)", extentText(l.Grid), maxBlocks)
 	case exceeds(l.Block, uint64(bound)):
 		return fmt.Sprintf("a block of %s threads; %s", extentText(l.Block), l.threadLimit(bound))
-	case l.DynShared > MaxShared || static+l.DynShared > MaxShared:
+	case l.DynShared > machine.MaxShared || static+l.DynShared > machine.MaxShared:
 		total := new(big.Int).SetUint64(l.DynShared)
 		return fmt.Sprintf("%v bytes of shared memory (%d static, %d dynamic); the limit is %d (216 KB)",
-			total.Add(total, new(big.Int).SetUint64(static)), static, l.DynShared, MaxShared)
+			total.Add(total, new(big.Int).SetUint64(static)), static, l.DynShared, machine.MaxShared)
 	}
 	return ""
 }
 
 func (l *Launch) threadLimit(bound uint32) string {
 	if l.Kernel.MaxThreads == 0 {
-		return fmt.Sprintf("the limit is %d, which __launch_bounds__ can raise to %d", bound, MaxThreads)
+		return fmt.Sprintf("the limit is %d, which __launch_bounds__ can raise to %d", bound, machine.MaxThreads)
 	}
 	return fmt.Sprintf("its __launch_bounds__ or __maxnreg__ sets the limit at %d", bound)
 }

@@ -1,7 +1,5 @@
 package wasmrt
 
-import "time"
-
 func (s *Stream) suitsWorker() bool { return s.ready() && !s.needsHost() }
 
 // startWorker has a goroutine run the stream's tasks for as long as they can run.
@@ -29,9 +27,7 @@ func (d *Device) worker(s *Stream) {
 	for ; s != nil; s = <-d.idleWorkers {
 		d.mu.Lock()
 		for s.suitsWorker() {
-			if s.turn() == stalled {
-				d.unlocked(func() { time.Sleep(stallPause) })
-			}
+			s.turn()
 		}
 		s.claimed = false
 		d.mu.Unlock()

@@ -9,13 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/session"
 	"github.com/simtbox/simtbox/internal/terminal"
 	"github.com/simtbox/simtbox/internal/tools/profile"
 	"github.com/simtbox/simtbox/internal/tools/trace"
 	"github.com/simtbox/simtbox/internal/version"
-	"github.com/simtbox/simtbox/wasmrt"
 )
 
 const maxCores, maxSeeds = 4096, 1 << 20
@@ -34,7 +34,7 @@ func (r *runner) addScheduleFlags(command *cobra.Command) {
 	flags.Var(into(&r.options.Seed, "N", parseSeed), "seed", "follow one repeatable order of blocks, warps and branches; 0 is index order")
 	flags.Var(into(&r.options.Timeout, "TIME", parseDuration), "timeout", "stop after this long, such as 10s, and name the line (default none)")
 	flags.Var(into(&r.options.MaxBlocks, "N", between[uint64](1, math.MaxInt64)), "max-blocks",
-		fmt.Sprintf("allow grids of this many blocks, as newer toolkits do (default %d)", wasmrt.DefaultMaxBlocks))
+		fmt.Sprintf("allow grids of this many blocks, as newer toolkits do (default %d)", machine.DefaultMaxBlocks))
 }
 
 func (r *runner) addFlags(command *cobra.Command) {
@@ -126,12 +126,13 @@ func runAndShow(options session.Options, run func(session.Options) (*report.Repo
 	return result, nil
 }
 
-// describe says nothing of a plain run that went well.
+// describe says nothing of a plain run that went well and was compiled.
 func describe(result *report.Report, mode session.Mode) (text string) {
 	style := terminal.StyleFor(os.Stderr)
 	if mode == session.ModeProfile && result.Status != report.StatusCompileError {
 		text = style.Profile(result)
 	}
+	text += style.Interpreted(result)
 	if len(result.Findings) > 0 || mode == session.ModeCheck || result.Seeds > 0 {
 		text += style.Findings(result) + style.Summary(result)
 	}

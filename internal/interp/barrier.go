@@ -2,7 +2,6 @@ package interp
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/simtbox/simtbox/internal/report"
@@ -109,8 +108,7 @@ func (b *Block) explainDivergence() *report.Finding {
 	}
 	slices.SortStableFunc(waiting, func(a, b *crowd) int { return cmp.Compare(a.site.Pos, b.site.Pos) })
 	here := waiting[0]
-	message := fmt.Sprintf("only %d of the %d threads of block %s reach this barrier: %s",
-		len(here.threads), e.Threads, Coordinates(b.Index), e.threadList(here.threads))
+	message := e.DivergentBarrier(len(here.threads), b.Index) + ": " + e.threadList(here.threads)
 	finding := e.Finding(report.BarrierDivergence, message, here.site.Stack(), b.Index, here.threads[0])
 	finding.Severity, finding.Notes = report.Warning, append(waiting[1:], absent...).notes(e)
 	return &finding

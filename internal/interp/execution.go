@@ -2,7 +2,6 @@ package interp
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/simtbox/simtbox/internal/machine"
@@ -55,12 +54,11 @@ type Execution struct {
 	// threadIndex has each warp's threadIdx.
 	threadIndex [][3][WarpSize]uint64
 
-	order   shuffle
-	started uint64
+	order  shuffle
+	dealer *Dealer
 	// firstBlock is below the serial number of none of the launch's blocks.
 	firstBlock uint64
-	// room is how many blocks can be resident, and noRoom why, if it is not the chip's number.
-	room   int
+	// noRoom says why fewer blocks can be resident than on the chip, if that is so.
 	noRoom error
 	// running is the block whose turn it is. The other residents are suspended,
 	// and spare blocks have ended.
@@ -85,7 +83,8 @@ func (e *Execution) Run(ctx context.Context) (Progress, *report.Finding) {
 				return progress, e.fault
 			}
 		}
-		if e.runBlock(e.running); e.machine.clock >= end && e.fault == nil {
+		e.runBlock(e.running)
+		if e.machine.clock >= end && e.fault == nil {
 			return Paused, nil
 		}
 	}
@@ -95,8 +94,10 @@ func (e *Execution) Run(ctx context.Context) (Progress, *report.Finding) {
 // chooseBlock sets running, or says why no block can run.
 func (e *Execution) chooseBlock() (Progress, bool) {
 	next := slices.IndexFunc(e.suspended, func(b *Block) bool { return !b.stalled() })
-	if (e.admitNext || next < 0) && e.started < e.order.count && len(e.suspended) < e.room {
-		if e.running = e.admit(); e.running != nil {
+	if e.admitNext || next < 0 {
+		if seat, place := e.takeBlock(); seat != nil {
+			e.running = seat
+			seat.start(e.order.at(place), place)
 			return Paused, true
 		}
 	}
@@ -106,29 +107,15 @@ func (e *Execution) chooseBlock() (Progress, bool) {
 		e.suspended = slices.Delete(e.suspended, next, next+1)
 		e.running.resume()
 		return Paused, true
-	case e.noRoom != nil && e.started < e.order.count:
-		e.fail(nil, report.Finding{Kind: report.Limit, Severity: report.Error, Message: e.noRoom.Error(), Count: 1, Kernel: e.Kernel.Name})
+	case e.noRoom != nil && e.undealt() > 0 && e.holdsAllSeats():
+		e.fail(nil, *e.AtKernel(report.Limit, report.Error, e.noRoom.Error()))
 	case len(e.suspended) > 0:
+		if e.noRoom != nil && e.undealt() > 0 {
+			e.Device.Report(e.FewerResidents(e.noRoom))
+		}
 		return Stalled, false
 	}
 	return Finished, false
-}
-
-// admit starts the next block, unless there is no memory for it.
-func (e *Execution) admit() *Block {
-	if len(e.spare) == 0 {
-		b, err := e.newBlock(len(e.suspended))
-		if err != nil {
-			e.room, e.noRoom = len(e.suspended), err
-			return nil
-		}
-		e.spare = append(e.spare, b)
-	}
-	b := e.spare[len(e.spare)-1]
-	e.spare = e.spare[:len(e.spare)-1]
-	b.start(e.order.at(e.started), e.started)
-	e.started++
-	return b
 }
 
 // runBlock gives one of the block's warps a turn.
@@ -153,7 +140,7 @@ func (w *Warp) interrupted() bool {
 	if w.execution.ctx.Err() == nil {
 		return false
 	}
-	w.fail(report.Timeout, w.Active.First(), fmt.Sprintf("kernel %s was still running here", w.execution.Kernel.Name))
+	w.fail(report.Timeout, w.Active.First(), w.execution.StillRunning())
 	return true
 }
 

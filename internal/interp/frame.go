@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
 )
 
@@ -174,7 +175,7 @@ func (w *Warp) callNextTarget(f *frame, in *instruction) {
 	}
 	f.uncalled &^= w.Active
 	if i := indices[first]; i >= uint64(len(table)) || table[i] == nil || uint64(table[i].Signature) != in.value.Aux {
-		w.fail(report.Trap, first, w.Who(first)+" calls through a pointer that is null, or is no function of this type")
+		w.raise(machine.BadCall, Lane(first))
 	} else {
 		w.enter(f, w.execution.function(table[i]), in.arguments[:last])
 	}

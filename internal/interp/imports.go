@@ -1,7 +1,6 @@
 package interp
 
 import (
-	"fmt"
 	"math"
 
 	"github.com/simtbox/simtbox/hostabi"
@@ -12,8 +11,13 @@ import (
 // cyclesPerInstruction turns the machine's clock into the clock import's.
 const cyclesPerInstruction = 4
 
-// maxText bounds the C strings that findings quote.
-const maxText = 1000
+// cycles is real time where other machines run too, since all must agree on it.
+func (m *Machine) cycles() uint64 {
+	if m.config.Concurrent {
+		return uint64(machine.Now())
+	}
+	return m.clock * cyclesPerInstruction
+}
 
 func (w *Warp) callImport(in *instruction, result *Register, args [3]*Register) {
 	e, imported := w.execution, in.imported()
@@ -36,16 +40,14 @@ func (w *Warp) callImport(in *instruction, result *Register, args [3]*Register) 
 	case hostabi.CacheHint:
 		w.Uncached = w.Uncached&^w.Active | args[0].nonzero(w.Active)
 	case hostabi.Clock:
-		result.fill(e.machine.clock * cyclesPerInstruction)
+		result.fill(e.machine.cycles())
 		e.version++
 	case hostabi.Print:
 		w.print(args)
 	case hostabi.Warn:
-		w.warn(w.Active, e.text(args[0].Address(first)))
+		w.warn(w.Active, e.Text(args[0].Address(first)))
 	case hostabi.AssertFail:
-		finding := w.Finding(report.Assert, first, fmt.Sprintf("%s fails the assertion `%s`", w.Who(first), e.text(args[0].Address(first))))
-		finding.Count = w.Active.Count()
-		e.fail(w, finding)
+		w.raise(e.FailedAssertion(args[0].Address(first)), w.Active)
 	case hostabi.MarkLocal:
 		w.markLocal(result, args[0], args[1], args[2])
 	case hostabi.Undefined:
@@ -185,10 +187,4 @@ func (w *Warp) warn(lanes Mask, message string) {
 	finding := w.Finding(report.Portability, lanes.First(), message)
 	finding.Severity, finding.Count = report.Warning, lanes.Count()
 	w.execution.Device.Report(finding)
-}
-
-// text reads a C string, or nothing at an address outside device memory.
-func (e *Execution) text(address machine.Address) string {
-	text, _ := e.Memory.CString(address, maxText)
-	return text
 }

@@ -56,8 +56,8 @@ func (m *Machine) Start(launch *machine.Launch, observer machine.Observer) *Exec
 	e := &Execution{
 		Launch: launch, machine: m, observer: observer, window: launch.Memory.Window(),
 		Threads: int(launch.Block.Count()), firstBlock: m.blocks + 1, membersLeft: maxNamedMembers,
-		order: newShuffle(m.config.Seed, uint64(launch.Index), launch.Grid.Count()),
-		room:  machine.ResidentBlocks,
+		order:  newShuffle(m.config.Seed, uint64(launch.Index), launch.Grid.Count()),
+		dealer: NewDealer(1),
 	}
 	e.listObjects()
 	e.bindArguments()

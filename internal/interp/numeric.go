@@ -1,10 +1,8 @@
 package interp
 
 import (
-	"fmt"
-
 	"github.com/simtbox/simtbox/internal/ir"
-	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
@@ -53,18 +51,15 @@ func (w *Warp) divide(v *ir.Value, result, a, b *Register) {
 	if result.reset(); (a.Undefined|b.Undefined)&w.Active != 0 {
 		w.spreadTaint(v, result, a, b)
 	}
-	if trapped == 0 {
-		return
+	switch {
+	case trapped == 0:
+	case len(v.Args) == 1:
+		w.raise(machine.ConversionOverflow, trapped)
+	case b.Bits[trapped.First()] != 0:
+		w.raise(machine.DivisionOverflow, trapped)
+	default:
+		w.raise(machine.DivisionByZero, trapped)
 	}
-	lane, deed := trapped.First(), "divides an integer by zero"
-	if len(v.Args) == 1 {
-		deed = "converts a number that is out of the integer's range"
-	} else if b.Bits[lane] != 0 {
-		deed = "divides the most negative integer by -1, which overflows"
-	}
-	finding := w.Finding(report.Trap, lane, fmt.Sprintf("%s %s", w.Who(lane), deed))
-	finding.Count = trapped.Count()
-	w.execution.fail(w, finding)
 }
 
 func isRemainder(op ir.Op) bool {

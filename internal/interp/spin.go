@@ -131,9 +131,9 @@ func (e *Execution) Deadlock() *report.Finding {
 	case held != 0 && w.heldLanesHaveWork():
 		why = "the other lanes of its warp cannot run until it leaves this loop, because a warp runs in lockstep"
 		others.addHeld(w)
-	case e.started < e.order.count:
+	case e.undealt() > 0:
 		why = fmt.Sprintf("all %d blocks that the chip holds at once wait, so the other %d can never start",
-			len(e.suspended), e.order.count-e.started)
+			len(e.suspended), e.undealt())
 	}
 	message := fmt.Sprintf("%s waits for ever for %s to change: %s", w.Who(w.polled.lane), what, why)
 	finding := e.Finding(report.Deadlock, message, w.polled.site.Stack(), b.Index, w.Thread(w.polled.lane))

@@ -5,7 +5,6 @@ import (
 
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/machine"
-	"github.com/simtbox/simtbox/internal/report"
 )
 
 // Warp is 32 threads of a block, or fewer at its end, that run in lockstep.
@@ -187,7 +186,7 @@ func (w *Warp) leave(f *frame) {
 	case ir.Return:
 		w.giveResult(f, f.registers[b.end.a])
 	case ir.Trap:
-		w.fail(report.Trap, w.Active.First(), w.Who(w.Active.First())+" traps: it calls __trap, or comes to code that must not be reached")
+		w.raise(machine.Unreachable, Lane(w.Active.First()))
 		return
 	}
 	if last := len(f.parked) - 1; last >= 0 {

@@ -11,9 +11,6 @@ import (
 	"github.com/simtbox/simtbox/internal/report"
 )
 
-// Coordinates writes an index as findings do.
-func Coordinates(d machine.Dim3) string { return fmt.Sprintf("(%d,%d,%d)", d[0], d[1], d[2]) }
-
 // Plural writes a count of things.
 func Plural(n int, thing string) string {
 	if n == 1 {
@@ -24,7 +21,7 @@ func Plural(n int, thing string) string {
 
 // ThreadName words a thread of a block, both by their linear indices.
 func ThreadName(grid, block machine.Dim3, linearBlock uint64, thread int) string {
-	return fmt.Sprintf("thread %s of block %s", Coordinates(block.At(uint64(thread))), Coordinates(grid.At(linearBlock)))
+	return machine.ThreadName(grid.At(linearBlock), block.At(uint64(thread)))
 }
 
 // Who words a lane's thread, such as "thread (232,0,0) of block (3,0,0)".
@@ -41,6 +38,13 @@ func (w *Warp) fail(kind report.Kind, lane int, message string) {
 	w.execution.fail(w, w.Finding(kind, lane, message))
 }
 
+// raise ends the launch at a fault of some lanes.
+func (w *Warp) raise(fault machine.Fault, lanes Mask) {
+	finding := w.execution.FaultFinding(fault, w.Site().Stack(), w.Block.Index, w.Thread(lanes.First()))
+	finding.Count = lanes.Count()
+	w.execution.fail(w, finding)
+}
+
 // threadList words some threads of a block, such as "threads 0 to 63 and 96".
 func (e *Execution) threadList(threads []int) string {
 	const mostRuns = 4
@@ -48,7 +52,7 @@ func (e *Execution) threadList(threads []int) string {
 		if e.Threads == int(e.Block[0]) {
 			return fmt.Sprint(thread)
 		}
-		return Coordinates(e.Block.At(uint64(thread)))
+		return e.Block.At(uint64(thread)).String()
 	}
 	if len(threads) == 1 {
 		return "thread " + name(threads[0])
@@ -104,7 +108,7 @@ func (w *Warp) Stray(a *Access, lane int) report.Finding {
 		case onStack && object.Space == Local && thread != w.Thread(lane) &&
 			address.Sub(w.Block.stackOf(thread)+object.Start) < object.Size:
 			message = fmt.Sprintf("%s %s %s of thread %s, whose local variables are its own",
-				w.Who(lane), a.Kind.Verb(), object.Label(), Coordinates(w.execution.Block.At(uint64(thread))))
+				w.Who(lane), a.Kind.Verb(), object.Label(), w.execution.Block.At(uint64(thread)).String())
 		default:
 			message = fmt.Sprintf("%s, %s %s", deed, distance(object, offset, a.Size), object.Extent(w.Site().Location().File))
 		}

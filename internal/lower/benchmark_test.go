@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/wasmrt/cores"
 )
 
 // BenchmarkCompile lowers a kernel, compiles it with wazero and runs one block.
@@ -37,8 +38,7 @@ func BenchmarkCompile(b *testing.B) {
 				launch := r.launch("k", machine.Dim3{1, 1, 1}, machine.Dim3{256, 1, 1}, uint64(r.allocate(1<<20)))
 				b.ReportAllocs()
 				for b.Loop() {
-					pool := r.pool(variant{}, 1)
-					pool.Tune = nil
+					pool := cores.New(&cores.Compiler{}, r.memory, 1)
 					if fault, err := pool.Run(b.Context(), launch, machine.NoObserver{}); fault != nil || err != nil {
 						b.Fatal(fault, err)
 					}

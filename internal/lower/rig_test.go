@@ -126,9 +126,8 @@ type variant struct {
 }
 
 func (r *rig) pool(v variant, processors int) *cores.Pool {
-	pool := cores.New(r.memory, cmp.Or(processors, 2))
-	pool.Tune = func(config *lower.Config) { config.Width, config.Skip, config.Verify = v.width, v.skip, true }
-	return pool
+	tune := func(config *lower.Config) { config.Width, config.Skip, config.Verify = v.width, v.skip, true }
+	return cores.New(&cores.Compiler{Tune: tune}, r.memory, cmp.Or(processors, 2))
 }
 
 func (r *rig) run(launch *machine.Launch, v variant) (*report.Finding, error) {

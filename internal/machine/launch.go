@@ -3,17 +3,11 @@
 package machine
 
 import (
+	"fmt"
+
 	"github.com/simtbox/simtbox/internal/debuginfo"
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/report"
-)
-
-// The simulated chip.
-const (
-	// ResidentBlocks is how many blocks can wait for each other.
-	ResidentBlocks = 64
-	// SharedWindowSize is the address range of one block's shared memory.
-	SharedWindowSize = 256 << 10
 )
 
 // Dim3 is an extent or an index in x, y and z.
@@ -27,6 +21,14 @@ func (d Dim3) At(n uint64) Dim3 {
 	x, y := uint64(d[0]), uint64(d[1])
 	return Dim3{uint32(n % x), uint32(n / x % y), uint32(n / x / y)}
 }
+
+// Linear is the inverse of At.
+func (d Dim3) Linear(index Dim3) uint64 {
+	return uint64(index[0]) + uint64(d[0])*(uint64(index[1])+uint64(d[1])*uint64(index[2]))
+}
+
+// String writes an index as findings do.
+func (d Dim3) String() string { return fmt.Sprintf("(%d,%d,%d)", d[0], d[1], d[2]) }
 
 // Module is a kernel module whose data is in device memory.
 type Module struct {
@@ -63,24 +65,4 @@ type Services interface {
 	Allocation(address Address) *Allocation
 	// Report adds a finding that does not end the launch.
 	Report(report.Finding)
-}
-
-// Finding starts a finding in the launch. The stack is innermost first, and
-// the thread is a linear index, or negative if it is not known.
-func (l *Launch) Finding(kind report.Kind, message string, stack []ir.Pos, block Dim3, thread int) report.Finding {
-	finding := report.Finding{
-		Kind: kind, Severity: report.Error, Message: message, Count: 1,
-		Kernel: l.Kernel.Name, Block: (*[3]uint32)(&block),
-	}
-	if thread >= 0 {
-		index := [3]uint32(l.Block.At(uint64(thread)))
-		finding.Thread = &index
-	}
-	for _, pos := range stack {
-		finding.Stack = append(finding.Stack, l.Module.Lines.UserFrames(uint32(pos))...)
-	}
-	if len(finding.Stack) > 0 {
-		finding.Location = finding.Stack[0]
-	}
-	return finding
 }

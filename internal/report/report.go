@@ -15,6 +15,8 @@ type Report struct {
 	Stderr   string    `json:"stderr"`
 	Findings []Finding `json:"findings"`
 	Launches []Launch  `json:"launches"`
+	// OmittedLaunches counts those that ran and are not listed.
+	OmittedLaunches int `json:"omitted_launches,omitempty"`
 	// Omitted counts the findings past MaxFindings, and Suppressed those that
 	// a simtbox:ignore comment silenced.
 	Omitted    int `json:"omitted_findings,omitempty"`
@@ -47,6 +49,8 @@ type Launch struct {
 	Milliseconds float64   `json:"ms"`
 	Counters     Counters  `json:"counters"`
 	Lines        []Line    `json:"lines"`
+	// Interpreted says why a plain run could not use compiled code, if so.
+	Interpreted string `json:"interpreted,omitempty"`
 	// Advice is a profile's, on the shape of the launch.
 	Advice []string `json:"advice,omitempty"`
 }

@@ -31,10 +31,17 @@ func Launch(ctx context.Context, module *ir.Module, call Call, options Options) 
 		return nil, nil, err
 	}
 	room := wasmrt.MemoryLimit(options.DeviceMemory)
+	short := module.ShortAddresses && room > wasmrt.WindowMemory
+	if short {
+		room = wasmrt.WindowMemory
+	}
 	target := arguments.Target{Description: module.Description, Kernel: &kernel.Kernel, Foreign: module.Foreign, Room: room}
 	bound, err := arguments.Bind(target, call.Args)
 	if _, tooLarge := errors.AsType[*arguments.TooLargeError](err); tooLarge {
 		message := fmt.Sprintf("%v, whose limit is %d bytes", err, room)
+		if short {
+			message = fmt.Sprintf("%v: %v", err, wasmrt.ErrShortAddresses)
+		}
 		return report.New(report.Finding{Kind: report.Limit, Severity: report.Error, Message: message}), nil, nil
 	} else if err != nil {
 		return nil, nil, err

@@ -14,6 +14,7 @@ import (
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/toolchain"
 	"github.com/simtbox/simtbox/internal/tools/profile"
+	"github.com/simtbox/simtbox/wasmrt"
 )
 
 // Mode chooses the tool that watches a run.
@@ -41,6 +42,8 @@ func ParseMode(name string) (Mode, error) {
 // input, no files and no limit but the device's size.
 type Options struct {
 	Mode Mode
+	// Engine, if set, keeps compiled kernels from one run to the next.
+	Engine *wasmrt.Engine
 	// Seed chooses the schedule. Check and profile default to seed 0.
 	Seed      *uint64
 	Cores     int

@@ -35,7 +35,7 @@ func start(ctx context.Context, options Options, foreign bool) (*session, error)
 	}
 	s.output = newOutput(options, func() { cancel(errOutputLimit) })
 	config := wasmrt.Config{
-		Cores: options.Cores, Seed: options.seed(), MaxBlocks: options.MaxBlocks, MemoryLimit: options.DeviceMemory,
+		Engine: options.Engine, Cores: options.Cores, Seed: options.seed(), MaxBlocks: options.MaxBlocks, MemoryLimit: options.DeviceMemory,
 		Foreign: foreign, Output: &s.output.stdout, Findings: s.report,
 	}
 	config.Tools, config.Observer = s.tools()
@@ -92,7 +92,7 @@ func (s *session) finish(exitCode *int, completed bool, failure error) (*report.
 	}
 	r := s.findings.Report(exitCode)
 	r.Stdout, r.Stderr, r.OutputTruncated = s.output.stdout.text(), s.output.stderr.text(), s.output.truncated()
-	r.Launches = s.device.Launches()
+	r.Launches, r.OmittedLaunches = s.device.Launches()
 	for i := range r.Launches {
 		fillEmpty(&r.Launches[i])
 	}

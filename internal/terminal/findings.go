@@ -2,8 +2,10 @@ package terminal
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
 )
 
@@ -88,7 +90,7 @@ func context(f report.Finding) []string {
 }
 
 // Index writes the index of a block or thread.
-func Index(at [3]uint32) string { return fmt.Sprintf("(%d,%d,%d)", at[0], at[1], at[2]) }
+func Index(at [3]uint32) string { return machine.Dim3(at).String() }
 
 // Findings renders all of a report's findings, each followed by an empty line.
 func (s Style) Findings(r *report.Report) string {
@@ -97,6 +99,20 @@ func (s Style) Findings(r *report.Report) string {
 		out.WriteString(s.Finding(finding) + "\n")
 	}
 	return out.String()
+}
+
+// Interpreted is the line that says why launches of a plain run were slow, or nothing.
+func (s Style) Interpreted(r *report.Report) string {
+	interpreted := slices.DeleteFunc(slices.Clone(r.Launches), func(l report.Launch) bool { return l.Interpreted == "" })
+	if len(interpreted) == 0 {
+		return ""
+	}
+	first := interpreted[0]
+	line := fmt.Sprintf("simtbox: %s was interpreted, which is slower: %s", first.Kernel, first.Interpreted)
+	if len(interpreted) > 1 && r.OmittedLaunches == 0 {
+		line += fmt.Sprintf(" (the first of %d interpreted launches)", len(interpreted))
+	}
+	return s.paint(faint, Safe(line)) + "\n"
 }
 
 // Summary is the last line of a run, such as "simtbox: 2 errors, 1 warning in 3 launches".
@@ -112,8 +128,8 @@ func (s Style) Summary(r *report.Report) string {
 	if n := counts[report.Warning]; n > 0 {
 		text += ", " + s.paint(yellow, Count(n, "warning"))
 	}
-	if len(r.Launches) > 0 {
-		text += " in " + Count(len(r.Launches), "launch")
+	if launches := len(r.Launches) + r.OmittedLaunches; launches > 0 {
+		text += " in " + Count(launches, "launch")
 	}
 	if r.Seeds > 0 {
 		text += " under " + Count(r.Seeds, "seed")

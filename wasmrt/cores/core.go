@@ -3,11 +3,9 @@ package cores
 import (
 	"context"
 	"encoding/binary"
-	"fmt"
 	"math"
 
 	"github.com/simtbox/simtbox/hostabi"
-	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/lower/abi"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
@@ -21,9 +19,11 @@ const fuel = 1 << 20
 // core runs one block at a time.
 type core struct {
 	number int
-	state  []byte
-	run    *run
-	token  int
+	// ctx leads the module's import back to the core.
+	ctx   context.Context
+	state []byte
+	run   *run
+	token int
 	// waits counts the Wait calls of the present blocks.
 	waits int
 	// outcome is set before a call into Go unwinds the kernel.
@@ -78,7 +78,7 @@ func (c *core) runBlocks(from, count uint64) *stop {
 	c.set(abi.StateBlock, first[:]...)
 	c.set(abi.StateBlocksLeft, uint32(count))
 	c.waits, c.outcome, c.stack = 0, nil, [1]uint64{uint64(c.number * abi.StateSize)}
-	if err = function.CallWithStack(context.Background(), c.stack[:]); err == nil || c.outcome != nil {
+	if err = function.CallWithStack(c.ctx, c.stack[:]); err == nil || c.outcome != nil {
 		return c.outcome
 	}
 	return c.trapped(err)
@@ -94,13 +94,10 @@ func (c *core) finding(kind report.Kind, site abi.Site, thread int, message stri
 	return c.run.Finding(kind, message, c.run.code.Stack(site), c.block(), thread)
 }
 
-func (c *core) fail(kind report.Kind, site abi.Site, thread int, message string) {
-	finding := c.finding(kind, site, thread, message)
-	c.unwind(&stop{finding: &finding})
-}
+func (c *core) fail(finding report.Finding) { c.unwind(&stop{finding: &finding}) }
 
-func (c *core) who(thread int) string {
-	return fmt.Sprintf("thread %s of block %s", interp.Coordinates(c.run.Block.At(uint64(thread))), interp.Coordinates(c.block()))
+func (c *core) faultFinding(fault machine.Fault, site abi.Site, thread int) report.Finding {
+	return c.run.FaultFinding(fault, c.run.code.Stack(site), c.block(), thread)
 }
 
 // serve is the module's one import.
@@ -112,16 +109,14 @@ func (c *core) serve(index, thread int, operands []uint64) uint64 {
 		return fuel
 	case site.Kind == abi.DivergentBarrier:
 		r.warn(index, func() report.Finding {
-			return c.finding(report.BarrierDivergence, site, -1, fmt.Sprintf(
-				"only %d of the %d threads of block %s reach this barrier; simtbox check says where the others went",
-				a, r.Block.Count(), interp.Coordinates(c.block())))
+			return c.finding(report.BarrierDivergence, site, -1, r.DivergentBarrier(int(a), c.block())+"; simtbox check says where the others went")
 		})
 	case site.Op == wasm.Unreachable && site.Kind == abi.Trap:
-		c.fail(report.Trap, site, thread, c.who(thread)+" traps: it calls __trap, or comes to code that must not be reached")
+		c.fail(c.faultFinding(machine.Unreachable, site, thread))
 	case site.Import == hostabi.AssertFail:
-		c.fail(report.Assert, site, thread, fmt.Sprintf("%s fails the assertion `%s`", c.who(thread), c.text(a)))
+		c.fail(c.faultFinding(r.FailedAssertion(a), site, thread))
 	case site.Import == hostabi.Warn:
-		r.warn(index, func() report.Finding { return c.finding(report.Portability, site, thread, c.text(a)) })
+		r.warn(index, func() report.Finding { return c.finding(report.Portability, site, thread, r.Text(a)) })
 	case site.Import == hostabi.Print:
 		if warning := r.Device.Print(a, machine.Address(uint32(operands[1])), uint32(operands[2])); warning != "" {
 			r.warn(index, func() report.Finding { return c.finding(report.Portability, site, thread, warning) })
@@ -138,7 +133,7 @@ func (c *core) stopIfAsked(site abi.Site) {
 		c.unwind(overtaken)
 	}
 	if c.run.ctx.Err() != nil {
-		c.fail(report.Timeout, site, -1, fmt.Sprintf("kernel %s was still running here", c.run.Kernel.Name))
+		c.fail(c.finding(report.Timeout, site, -1, c.run.StillRunning()))
 	}
 }
 
@@ -153,11 +148,4 @@ func (c *core) pause(site abi.Site) {
 	}
 	c.run.pool.tokens <- c.token
 	c.token = <-c.run.pool.tokens
-}
-
-// text reads a C string of the kernel's.
-func (c *core) text(address machine.Address) string {
-	const longest = 4096
-	text, _ := c.run.Memory.CString(address, longest)
-	return text
 }

@@ -3,7 +3,6 @@ package cores
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strconv"
 	"strings"
 	"time"
@@ -43,16 +42,12 @@ func (s *stop) precedes(other *stop) bool {
 // wazero tells of a trap only in words, with a line from the module's line table.
 var trapSite = lazy.Pattern(abi.SiteFile + `:(\d+)`)
 
-var traps = []struct {
-	words string
-	kind  report.Kind
-	deed  string
-}{
-	{"out of bounds memory access", report.OutOfBounds, "accesses an address outside device memory, such as a null or host pointer"},
-	{"unaligned atomic", report.Misaligned, "makes an atomic or volatile access that is not aligned to its size"},
-	{"integer divide by zero", report.Trap, "divides an integer by zero"},
-	{"integer overflow", report.Trap, "divides or converts to an integer, and the result is out of range"},
-	{"invalid conversion to integer", report.Trap, "converts a NaN to an integer"},
+var traps = map[string]machine.Fault{
+	"out of bounds memory access":   machine.OutsideMemory,
+	"unaligned atomic":              machine.MisalignedAtomic,
+	"integer divide by zero":        machine.DivisionByZero,
+	"integer overflow":              machine.DivisionOverflow,
+	"invalid conversion to integer": machine.ConversionOverflow,
 }
 
 func (c *core) trapped(err error) *stop {
@@ -62,43 +57,43 @@ func (c *core) trapped(err error) *stop {
 			site = c.run.code.Sites[line-1]
 		}
 	}
-	for _, trap := range traps {
-		if strings.HasPrefix(err.Error(), "wasm error: "+trap.words) {
-			finding := c.finding(trap.kind, site, -1, fmt.Sprintf("a thread of block %s %s", interp.Coordinates(c.block()), trap.deed))
-			return &stop{finding: &finding, vague: true}
-		}
+	words, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "wasm error: "), "\n")
+	fault, known := traps[words]
+	if !known {
+		return &stop{err: err}
 	}
-	return &stop{err: err}
+	// wazero has one word for both overflows.
+	if fault == machine.DivisionOverflow && len(site.Op.Info().Params) == 1 {
+		fault = machine.ConversionOverflow
+	}
+	finding := c.faultFinding(fault, site, -1)
+	return &stop{finding: &finding, vague: true}
 }
 
-// atKernel is an error of a launch as a whole.
-func atKernel(launch *machine.Launch, kind report.Kind, message string) *report.Finding {
-	return &report.Finding{
-		Kind: kind, Severity: report.Error, Message: message, Count: 1, Kernel: launch.Kernel.Name,
-		Location: report.Location{File: launch.Kernel.File, Line: launch.Kernel.Line},
+// result gives the fault, if any, of a run that has ended.
+func (r *run) result() (*report.Finding, error) {
+	s := r.outcome
+	if s == nil {
+		return nil, nil
 	}
-}
-
-// explain gives the finding of a run that has stopped.
-func (r *run) explain(s *stop) (*report.Finding, error) {
 	if s.finding == nil {
 		return nil, s.err
 	}
 	if s.vague {
 		// The block has changed memory, so its second run counts only if it ends in the same place.
-		again := r.interpret(*s.finding.Block)
+		again := r.repeatBlock(*s.finding.Block)
 		if again != nil && again.Kind != report.Timeout && again.Line == s.finding.Line && again.File == s.finding.File {
 			return again, nil
 		}
 	}
 	if s.finding.Location == (report.Location{}) {
-		s.finding.File, s.finding.Line = r.Kernel.File, r.Kernel.Line
+		s.finding.Location = r.Declaration()
 	}
 	return s.finding, nil
 }
 
-// interpret runs one block again, to learn which thread faults and on what.
-func (r *run) interpret(block machine.Dim3) (fault *report.Finding) {
+// repeatBlock interprets one block, to learn which thread faults and on what.
+func (r *run) repeatBlock(block machine.Dim3) (fault *report.Finding) {
 	const patience = 2 * time.Second
 	ctx, cancel := context.WithTimeout(r.ctx, patience)
 	defer cancel()
@@ -106,7 +101,7 @@ func (r *run) interpret(block machine.Dim3) (fault *report.Finding) {
 	launch.Device = silent{r.Device}
 	execution := interp.New(interp.Config{Concurrent: true}).Start(&launch, nil)
 	defer execution.Close()
-	execution.Only(uint64(block[0]) + uint64(r.Grid[0])*(uint64(block[1])+uint64(r.Grid[1])*uint64(block[2])))
+	execution.Only(r.Grid.Linear(block))
 	for progress := interp.Paused; progress == interp.Paused; {
 		progress, fault = execution.Run(ctx)
 	}

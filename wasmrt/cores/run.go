@@ -14,7 +14,7 @@ type run struct {
 	*machine.Launch
 	pool     *Pool
 	ctx      context.Context
-	code     *program
+	code     *loaded
 	observer machine.Observer
 	// dealt counts the blocks that cores have taken.
 	dealt   atomic.Uint64
@@ -40,10 +40,8 @@ func (r *run) all() (*report.Finding, error) {
 	r.mu.Lock()
 	r.closed = true
 	r.mu.Unlock()
-	if r.working.Wait(); r.outcome == nil {
-		return nil, nil
-	}
-	return r.explain(r.outcome)
+	r.working.Wait()
+	return r.result()
 }
 
 // addCore lets one more block start, if the chip has room for it.
@@ -91,11 +89,9 @@ func (r *run) work(token int, first bool) {
 	if err != nil {
 		// The launch can do with fewer cores, unless its blocks wait for each other.
 		if first {
-			r.end(&stop{finding: atKernel(r.Launch, report.Limit, err.Error())})
+			r.end(&stop{finding: r.AtKernel(report.Limit, report.Error, err.Error())})
 		} else if r.code.Waits {
-			r.warn(noSite, func() report.Finding {
-				return *atKernel(r.Launch, report.Limit, "fewer blocks than on the chip can wait for each other: "+err.Error())
-			})
+			r.warn(noSite, func() report.Finding { return r.FewerResidents(err) })
 		}
 		return
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/simtbox/simtbox/hostabi"
-	"github.com/simtbox/simtbox/wasmrt"
+	"github.com/simtbox/simtbox/internal/machine"
 )
 
 type part struct {
@@ -14,7 +14,7 @@ type part struct {
 }
 
 // parts starts with the simulated one.
-var parts = []part{{"Ascend950PR_9589", 64}, {"Ascend950PR_9579", 56}, {"Ascend950PR_9599", 72}}
+var parts = []part{{"Ascend950PR_9589", machine.Cores}, {"Ascend950PR_9579", 56}, {"Ascend950PR_9599", 72}}
 
 const (
 	l2Size = 128 << 20
@@ -25,14 +25,14 @@ const (
 // attributes are by aclrtDevAttr.
 var attributes = map[uint32]uint64{
 	1: 8, 101: parts[0].vectorCores / 2, 102: parts[0].vectorCores / 2,
-	201: parts[0].vectorCores, 202: hostabi.WarpSize, 203: wasmrt.MaxThreads, 204: wasmrt.MaxShared,
-	205: wasmrt.DefaultMaxBlocks, 206: wasmrt.DefaultMaxBlocks, 207: wasmrt.DefaultMaxBlocks, 208: wasmrt.DefaultMaxBlocks,
-	209: wasmrt.MaxThreads, 210: wasmrt.MaxThreads, 211: wasmrt.MaxThreads, 212: wasmrt.MaxThreads,
+	201: parts[0].vectorCores, 202: hostabi.WarpSize, 203: machine.MaxThreads, 204: machine.MaxShared,
+	205: machine.DefaultMaxBlocks, 206: machine.DefaultMaxBlocks, 207: machine.DefaultMaxBlocks, 208: machine.DefaultMaxBlocks,
+	209: machine.MaxThreads, 210: machine.MaxThreads, 211: machine.MaxThreads, 212: machine.MaxThreads,
 	302: l2Size, 601: 3510,
 }
 
 // coreMemories are by CoreMemType.
-var coreMemories = []uint64{64 << 10, 64 << 10, 256 << 10, 512 << 10, l2Size, 253952, 128 << 30, 4 << 10, 4 << 10}
+var coreMemories = []uint64{64 << 10, 64 << 10, 256 << 10, 512 << 10, l2Size, machine.UsableBuffer, 128 << 30, 4 << 10, 4 << 10}
 
 func (t *Thread) getVersion(a arguments) *failure {
 	return cmp.Or(t.put(a[0], 4, 1), t.put(a[1], 4, 17), t.put(a[2], 4, 0))

@@ -7,7 +7,7 @@ import (
 
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/data/textfile"
-	"github.com/simtbox/simtbox/wasmrt"
+	"github.com/simtbox/simtbox/internal/machine"
 )
 
 // The values of aclrtDeviceLimit.
@@ -23,7 +23,7 @@ const (
 // limits are in bytes. Only simtStack has an effect: on the warning about large local arrays.
 type limits [limitCount]uint64
 
-var defaultLimits = limits{wasmrt.DefaultChipStack, 1024, 32 << 10, 32 << 10, 2 << 20}
+var defaultLimits = limits{machine.DefaultStack, 1024, 32 << 10, 32 << 10, 2 << 20}
 
 func (l *limits) set(limit, value uint64) error {
 	const stackUnit, largestStack = 128, 1 << 32

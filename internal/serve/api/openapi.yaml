@@ -427,6 +427,7 @@ components:
         omitted_findings: {type: integer}
         suppressed_findings: {type: integer}
         launches: {type: array, items: {$ref: "#/components/schemas/Launch"}}
+        omitted_launches: {description: How many launches ran and are not listed, type: integer}
         outputs: {description: "The files that a run wrote, in base64", type: object, additionalProperties: {type: string}}
         buffers: {description: "A launch's buffers afterwards, in order", type: array, items: {$ref: "#/components/schemas/Buffer"}}
     Location:
@@ -475,6 +476,7 @@ components:
         block: {$ref: "#/components/schemas/Dim3"}
         dyn_ubuf_size: {type: integer}
         ms: {type: number}
+        interpreted: {description: Why a plain run could not use compiled code, type: string}
         advice: {type: array, items: {type: string}}
         counters: {$ref: "#/components/schemas/Counters"}
         lines:

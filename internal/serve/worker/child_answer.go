@@ -49,7 +49,7 @@ func (c *child) answerLimit(r *report.Report, limit report.Finding) queue.Result
 	}
 	result := c.Job.Ended(r)
 	for _, shorten := range []func(){
-		func() { r.Launches = []report.Launch{} },
+		func() { r.Launches, r.OmittedLaunches = []report.Launch{}, r.OmittedLaunches+len(r.Launches) },
 		func() { r.Findings, r.Omitted = r.Findings[:1], r.Omitted+len(r.Findings)-1 },
 		func() { r.Stdout, r.Stderr, r.OutputTruncated = "", "", true },
 	} {

@@ -10,12 +10,13 @@ import (
 	"strings"
 
 	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/toolchain/llvmir"
 )
 
 const (
-	mostThreads   = 2048
+	mostThreads   = machine.MaxThreads
 	mostRegisters = 128
 	// registersPerCore is what the threads of a block divide among them.
 	registersPerCore = 32768

@@ -10,11 +10,9 @@ import (
 
 // The cores' data caches are not coherent, so a plain load may find a line as
 // it was when its block first loaded from it.
-const (
-	lineSize = 128
-	// cacheLines is the most that a core's cache holds.
-	cacheLines = 1024
-)
+
+// cacheLines is the most that a core's cache holds.
+const cacheLines = machine.MaxCache / machine.LineSize
 
 // cachedLine is the load that brought a line in, with what its thread knew.
 type cachedLine struct {
@@ -27,7 +25,7 @@ type cachedLine struct {
 func (l *launch) fillCache(w *interp.Warp, b *block, a *interp.Access, lanes interp.Mask) {
 	previous := ^machine.Address(0)
 	for lane := range (lanes &^ w.Uncached).Lanes() {
-		line := a.Address(lane) / lineSize
+		line := a.Address(lane) / machine.LineSize
 		if line == previous {
 			continue
 		}
@@ -52,7 +50,7 @@ func (b *block) evictOlderHalf() {
 // checkFreshness warns if a plain load reads another block's write from a line
 // that was cached at a time that is not ordered after that write.
 func (r *racer) checkFreshness(lane int, writer stamp, write cell) {
-	cached := r.b.cache[r.a.Address(lane)/lineSize]
+	cached := r.b.cache[r.a.Address(lane)/machine.LineSize]
 	if cached.site == nil {
 		return
 	}
@@ -74,5 +72,5 @@ func (r *racer) checkFreshness(lane int, writer stamp, write cell) {
 
 // cachedBefore reports whether, in this run, a lane's line was cached before a write.
 func (r *racer) cachedBefore(lane int, write cell) bool {
-	return r.b.cache[r.a.Address(lane)/lineSize].when <= write.stamp()
+	return r.b.cache[r.a.Address(lane)/machine.LineSize].when <= write.stamp()
 }

@@ -286,7 +286,7 @@ func (l *launch) called(w *interp.Warp, call *interp.Call) {
 		l.checkPrinted(w, b, call)
 	case hostabi.CacheInvalidate:
 		for lane := range w.Active.Lanes() {
-			delete(b.cache, call.Args[0].Address(lane)/lineSize)
+			delete(b.cache, call.Args[0].Address(lane)/machine.LineSize)
 		}
 	case hostabi.CacheInvalidateAll:
 		clear(b.cache)

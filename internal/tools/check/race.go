@@ -261,7 +261,7 @@ func (r *racer) wordRace(key findingKey, lane int, earlier cell, class class, fa
 		why += " (being in one warp does not order plain accesses)"
 	}
 	if far == sameBlock {
-		other = "thread " + interp.Coordinates(r.block.At(uint64(earlier.thread())))
+		other = "thread " + r.block.At(uint64(earlier.thread())).String()
 	}
 	if key.warning {
 		why += "; both write the same value"

@@ -143,8 +143,8 @@ func (l *launch) atomic(c *core, t *transfer, global, shared interp.Mask) {
 		t.line.queues = map[uint64]queue{}
 	}
 	for rest := sorted(gather(&l.addresses, t.starts, global, 0)); len(rest) > 0; {
-		memoryLine, count := rest[0]/lineSize, 1
-		for count < len(rest) && rest[count]/lineSize == memoryLine {
+		memoryLine, count := rest[0]/machine.LineSize, 1
+		for count < len(rest) && rest[count]/machine.LineSize == memoryLine {
 			count++
 		}
 		added := queue{uint64(count), uint64(count) * atomicWork}

@@ -96,7 +96,7 @@ func (a adviser) onLines() string {
 		return fmt.Sprintf("%s moves %d bytes in %d pieces, each over the same lines; a thread moves at most 8 bytes at once, so prefer elements of that size",
 			name, s.whole, s.whole/s.Size)
 	case dense:
-		return fmt.Sprintf("%s; start each warp at a multiple of 128 bytes, not %d past one", problem, slices.Min(s.Addresses)%lineSize)
+		return fmt.Sprintf("%s; start each warp at a multiple of 128 bytes, not %d past one", problem, slices.Min(s.Addresses)%machine.LineSize)
 	case even && stride == size:
 		return problem + "; keep each member of the struct in an array of its own"
 	case even && stride%size == 0:
@@ -176,11 +176,11 @@ func subscripted(text string, open int) string {
 // adviseOnShape is about the launch as a whole.
 func adviseOnShape(launch *machine.Launch) (advice []string) {
 	blocks, threads := launch.Grid.Count(), launch.Block.Count()
-	if blocks <= chipCores/2 && threads >= 1024 {
-		advice = append(advice, fmt.Sprintf("the launch uses only %d of the chip's %d cores; use more and smaller blocks", blocks, chipCores))
+	if blocks <= machine.Cores/2 && threads >= 1024 {
+		advice = append(advice, fmt.Sprintf("the launch uses only %d of the chip's %d cores; use more and smaller blocks", blocks, machine.Cores))
 	}
-	if blocks >= 8*chipCores {
-		advice = append(advice, fmt.Sprintf("each of the %d blocks takes time to start, and a core holds one at a time; let %d large blocks loop over the data", blocks, chipCores))
+	if blocks >= 8*machine.Cores {
+		advice = append(advice, fmt.Sprintf("each of the %d blocks takes time to start, and a core holds one at a time; let %d large blocks loop over the data", blocks, machine.Cores))
 	}
 	if spare := -threads % hostabi.WarpSize; threads > 1 && 8*spare > threads {
 		advice = append(advice, fmt.Sprintf("a block of %d threads leaves %d lanes of its last warp idle; use a multiple of 32", threads, spare))

@@ -1,14 +1,12 @@
 package profile
 
-// The data cache is what shared memory leaves of the core's buffer.
-const (
-	usableBuffer = 248 << 10
-	largestCache = 128 << 10
-	bucketBits   = 12
-)
+import "github.com/simtbox/simtbox/internal/machine"
 
+const bucketBits = 12
+
+// cacheLines gives the data cache what shared memory leaves of the core's buffer.
 func cacheLines(sharedBytes uint32) int {
-	return max(min(usableBuffer-int(sharedBytes), largestCache)/lineSize, 1)
+	return max(min(machine.UsableBuffer-int(sharedBytes), machine.MaxCache)/machine.LineSize, 1)
 }
 
 // cache is a fully associative cache that drops the least recently used line.

@@ -8,10 +8,8 @@ import (
 	"github.com/simtbox/simtbox/internal/machine"
 )
 
-const (
-	chipCores  = 64
-	schedulers = 4
-)
+// schedulers is the number of warps that a core issues for at once.
+const schedulers = 4
 
 // Work is in quarters of the estimate's unit, which is about a cycle.
 // docs/profile.md says which measurement each weight comes from.

@@ -4,11 +4,11 @@ import (
 	"slices"
 
 	"github.com/simtbox/simtbox/internal/interp"
+	"github.com/simtbox/simtbox/internal/machine"
 )
 
 // The shape of the chip's memories.
 const (
-	lineSize = 128
 	// Shared memory behaves as 32 banks of 8-byte words.
 	wordSize = 8
 	numBanks = 32
@@ -35,14 +35,14 @@ func coalesce(lines, addresses []uint64, size uint32) (_ []uint64, bytes uint32)
 		start := max(address, end)
 		end = address + uint64(size)
 		bytes += uint32(end - start)
-		for nextLine = max(nextLine, start/lineSize); nextLine*lineSize < end; nextLine++ {
+		for nextLine = max(nextLine, start/machine.LineSize); nextLine*machine.LineSize < end; nextLine++ {
 			lines = append(lines, nextLine)
 		}
 	}
 	return lines, bytes
 }
 
-func linesFor(bytes uint32) uint32 { return (bytes + lineSize - 1) / lineSize }
+func linesFor(bytes uint32) uint32 { return (bytes + machine.LineSize - 1) / machine.LineSize }
 
 // conflictDegree is the largest number of distinct words in one bank, for
 // accesses of size bytes. It may reorder the addresses.

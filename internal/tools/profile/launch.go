@@ -22,7 +22,7 @@ type launch struct {
 	// cores is by interp.Block.Core.
 	cores []*core
 	// busy is the work that each of the chip's cores would get.
-	busy [chipCores]uint64
+	busy [machine.Cores]uint64
 	// addresses and touched are reused from one access to the next.
 	addresses lanes
 	touched   []uint64
@@ -98,7 +98,7 @@ func (l *launch) blockEnded(b *interp.Block) { l.retire(l.cores[b.Core]) }
 
 func (l *launch) retire(c *core) {
 	l.drain(c)
-	l.busy[c.block%chipCores] += c.work
+	l.busy[c.block%machine.Cores] += c.work
 	c.work = 0
 }
 

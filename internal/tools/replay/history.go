@@ -44,7 +44,7 @@ func (rerun Rerun) History(ctx context.Context, request Request, thread machine.
 	var numbers []int
 	var index int
 	r.began = func(step int, w *interp.Warp, _ *place) {
-		index = linear(thread, r.execution.Block)
+		index = int(machine.Dim3(r.execution.Block).Linear(thread))
 		r.skips = w.Index != index/interp.WarpSize || !w.Active.Has(index%interp.WarpSize)
 		switch {
 		case !within(thread, r.execution.Block):
@@ -60,7 +60,7 @@ func (rerun Rerun) History(ctx context.Context, request Request, thread machine.
 		return nil, err
 	}
 	if !within(thread, r.execution.Block) {
-		return nil, badRequest("thread", "there is no thread %s in a block of %s", interp.Coordinates(thread), interp.Coordinates(r.execution.Block))
+		return nil, badRequest("thread", "there is no thread %s in a block of %s", thread.String(), r.execution.Block.String())
 	}
 	h.Recording = &r.recording
 	for i, step := range r.recording.Steps {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/simtbox/simtbox/internal/data/values"
 	"github.com/simtbox/simtbox/internal/interp"
-	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
 )
 
@@ -15,15 +14,11 @@ type race struct {
 	watch watch
 }
 
-func linear(index, extent machine.Dim3) int {
-	return int(index[0] + extent[0]*(index[1]+extent[1]*index[2]))
-}
-
 func (r *recorder) threadOf(index *[3]uint32) int {
 	if index == nil {
 		return -1
 	}
-	return linear(*index, r.execution.Block)
+	return int(r.execution.Block.Linear(*index))
 }
 
 // mark ties a finding to a step, if it has just arisen in the block.

@@ -166,9 +166,9 @@ func (rerun Rerun) focusOn(ctx context.Context, r *recorder, more ...interp.Tool
 	case e == nil:
 		return badRequest("launch", "there is no launch %d, counting from 0: the run has %d%s", r.launch, r.launches, cause(result))
 	case !within(r.blockIndex, e.Grid):
-		return badRequest("block", "there is no block %s in the grid %s of %s", interp.Coordinates(r.blockIndex), interp.Coordinates(e.Grid), e.Kernel.Name)
+		return badRequest("block", "there is no block %s in the grid %s of %s", r.blockIndex.String(), e.Grid.String(), e.Kernel.Name)
 	}
-	return badRequest("block", "the launch ended before block %s started%s", interp.Coordinates(r.blockIndex), cause(result))
+	return badRequest("block", "the launch ended before block %s started%s", r.blockIndex.String(), cause(result))
 }
 
 // cause gives the first error of a run, to end a sentence with.

@@ -120,7 +120,7 @@ func (w *watcher) accessed(warp *interp.Warp, a *interp.Access) {
 
 func (w *watcher) isRival(warp *interp.Warp, lane int) bool {
 	b, thread, rival := warp.Block, warp.Thread(lane), w.rival
-	if rival.Thread != nil && thread != linear(*rival.Thread, b.Execution.Block) || rival.Block != nil && *rival.Block != b.Index {
+	if rival.Thread != nil && uint64(thread) != b.Execution.Block.Linear(*rival.Thread) || rival.Block != nil && *rival.Block != b.Index {
 		return false
 	}
 	where := warp.Site().Location()

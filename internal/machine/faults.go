@@ -1,0 +1,100 @@
+package machine
+
+import (
+	"fmt"
+
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/report"
+)
+
+// Fault is a way for a thread to end its launch, in the words of both executors.
+type Fault struct {
+	Kind report.Kind
+	// Action is what the thread does. Its name goes before that.
+	Action string
+}
+
+// The faults. Of an access, the interpreter says more than this.
+var (
+	Unreachable        = Fault{report.Trap, "traps: it calls __trap, or comes to code that must not be reached"}
+	DivisionByZero     = Fault{report.Trap, "divides an integer by zero"}
+	DivisionOverflow   = Fault{report.Trap, "divides the most negative integer by -1, which overflows"}
+	ConversionOverflow = Fault{report.Trap, "converts a number that is out of the integer's range"}
+	BadCall            = Fault{report.Trap, "calls through a pointer that is null, or is no function of this type"}
+	OutsideMemory      = Fault{report.OutOfBounds, "accesses an address outside device memory, such as a null or host pointer"}
+	MisalignedAtomic   = Fault{report.Misaligned, "makes an atomic or volatile access that is not aligned to its size"}
+)
+
+// FailedAssertion is the fault of the assert_fail import, whose text is at an address.
+func (l *Launch) FailedAssertion(text Address) Fault {
+	return Fault{report.Assert, fmt.Sprintf("fails the assertion `%s`", l.Text(text))}
+}
+
+// Text reads a C string for a finding to quote, or nothing at an address outside device memory.
+func (l *Launch) Text(address Address) string {
+	const longest = 4096
+	text, _ := l.Memory.CString(address, longest+1)
+	if len(text) > longest {
+		return text[:longest] + "..."
+	}
+	return text
+}
+
+// ThreadName words a thread of a block, such as "thread (232,0,0) of block (3,0,0)".
+func ThreadName(block, thread Dim3) string {
+	return fmt.Sprintf("thread %v of block %v", thread, block)
+}
+
+// Finding starts a finding in the launch. The stack is innermost first, and
+// the thread is a linear index, or negative if it is not known.
+func (l *Launch) Finding(kind report.Kind, message string, stack []ir.Pos, block Dim3, thread int) report.Finding {
+	finding := report.Finding{
+		Kind: kind, Severity: report.Error, Message: message, Count: 1,
+		Kernel: l.Kernel.Name, Block: (*[3]uint32)(&block),
+	}
+	if thread >= 0 {
+		index := [3]uint32(l.Block.At(uint64(thread)))
+		finding.Thread = &index
+	}
+	for _, pos := range stack {
+		finding.Stack = append(finding.Stack, l.Module.Lines.UserFrames(uint32(pos))...)
+	}
+	if len(finding.Stack) > 0 {
+		finding.Location = finding.Stack[0]
+	}
+	return finding
+}
+
+// FaultFinding is Finding for a fault.
+func (l *Launch) FaultFinding(fault Fault, stack []ir.Pos, block Dim3, thread int) report.Finding {
+	who := fmt.Sprintf("a thread of block %v", block)
+	if thread >= 0 {
+		who = ThreadName(block, l.Block.At(uint64(thread)))
+	}
+	return l.Finding(fault.Kind, who+" "+fault.Action, stack, block, thread)
+}
+
+// Declaration is the place of the launch's kernel.
+func (l *Launch) Declaration() report.Location {
+	return report.Location{File: l.Kernel.File, Line: l.Kernel.Line}
+}
+
+// AtKernel starts a finding of the launch as a whole.
+func (l *Launch) AtKernel(kind report.Kind, severity report.Severity, message string) *report.Finding {
+	return &report.Finding{Kind: kind, Severity: severity, Message: message, Count: 1, Kernel: l.Kernel.Name, Location: l.Declaration()}
+}
+
+// FewerResidents warns that memory, for the given reason, holds fewer blocks at once than the chip.
+func (l *Launch) FewerResidents(why error) report.Finding {
+	return *l.AtKernel(report.Limit, report.Warning, "fewer blocks than on the chip can wait for each other: "+why.Error())
+}
+
+// StillRunning is the message of a timeout.
+func (l *Launch) StillRunning() string {
+	return fmt.Sprintf("kernel %s was still running here", l.Kernel.Name)
+}
+
+// DivergentBarrier starts the message for a barrier that only some threads of a block come to.
+func (l *Launch) DivergentBarrier(arrived int, block Dim3) string {
+	return fmt.Sprintf("only %d of the %d threads of block %v reach this barrier", arrived, l.Block.Count(), block)
+}
