@@ -33,7 +33,6 @@ type build struct {
 
 	files   *source.Set
 	sources []*source.File
-	defines []string
 	// late lists the headers that only clang found, because a macro names them.
 	late    []string
 	unasked unaskedHeaders
@@ -102,7 +101,7 @@ func (b *build) readFiles() error {
 			return badRequest("files", "cannot read %s: %v", name, err)
 		}
 	}
-	b.defines = b.files.Respell()
+	b.files.Respell()
 	return nil
 }
 

@@ -185,7 +185,7 @@ func (b *build) compile(ctx context.Context, p pass, view overlay, prelude []str
 	for _, folder := range b.request.IncludeDirs {
 		args = append(args, "-I"+folder)
 	}
-	for _, define := range b.defines {
+	for _, define := range b.files.Defines() {
 		args = append(args, "-D"+define)
 	}
 	output, err := b.runReading(ctx, view.contents(), b.workDir, b.llvm.clang, args...)

@@ -70,7 +70,7 @@ func (p Program) reword(f report.Finding) report.Finding {
 
 	var notes []report.Note
 	for _, note := range f.Notes {
-		isUsers := debuginfo.IsUserFile(note.File)
+		isUsers := debuginfo.IsUserFile(note.File) && note.File != inlineAssembly
 		switch {
 		// An error within a library's template belongs to the line that asked for it.
 		case isUsers && f.File != "" && !debuginfo.IsUserFile(f.File):
@@ -81,11 +81,25 @@ func (p Program) reword(f report.Finding) report.Finding {
 			notes = append(notes, report.Note{Message: inAscendTerms(note.Message)})
 		}
 	}
-	if !debuginfo.IsUserFile(f.File) {
+	if f.File == inlineAssembly {
+		f.Location = p.firstAssembly()
+	} else if !debuginfo.IsUserFile(f.File) {
 		f.Location = report.Location{}
 	}
 	f.Location, f.Notes = p.restore(f.Location), notes[:min(len(notes), maxNotes)]
 	return f
+}
+
+// inlineAssembly stands for the file of an error in asm outside any function, whose place clang does not know.
+const inlineAssembly = "<inline asm>"
+
+func (p Program) firstAssembly() report.Location {
+	for _, file := range p.Files.Files {
+		if places := slices.Concat(file.Mentions("asm"), file.Mentions("__asm__"), file.Mentions("__asm")); len(places) > 0 {
+			return report.Location{File: file.Name, Line: places[0].Line}
+		}
+	}
+	return report.Location{}
 }
 
 func (p Program) restore(where report.Location) report.Location {

@@ -12,17 +12,19 @@ extern "C++" {
 
 #undef assert
 #undef ascendc_assert
+#undef __SIMT_ASSERT
 #define ascendc_assert(...) assert(__VA_ARGS__)
+#define assert(condition, ...) __SIMT_ASSERT(#condition, (condition), ##__VA_ARGS__)
 
 #if defined(NDEBUG)
-#define assert(...) static_cast<void>(0)
+#define __SIMT_ASSERT(...) static_cast<void>(0)
 #elif defined(__HIP_DEVICE_COMPILE__) && defined(__SIMT_PRINTING_IS_OFF)
 // The condition stays in sight, so that a lambda captures the same in both passes.
-#define assert(condition, ...) static_cast<void>(false && static_cast<bool>(condition))
+#define __SIMT_ASSERT(text, condition, ...) static_cast<void>(false && static_cast<bool>(condition))
 #else
-#define assert(condition, ...)                          \
+#define __SIMT_ASSERT(text, condition, ...)              \
     (static_cast<bool>(condition) ? static_cast<void>(0) \
-                                  : ::__simtbox::fail_assertion(#condition, __FILE__, __LINE__, __PRETTY_FUNCTION__, ##__VA_ARGS__))
+                                  : ::__simtbox::fail_assertion(text, __FILE__, __LINE__, __PRETTY_FUNCTION__, ##__VA_ARGS__))
 
 #ifndef __SIMT_HOST_ASSERTION
 #define __SIMT_HOST_ASSERTION

@@ -41,9 +41,11 @@ func (s *Set) ReconcileArms(diagnostics []report.Finding) bool {
 	changed := false
 	for _, q := range questions {
 		if q.file.tokens.are(q.index, "?") && q.file.reconcileArms(q.index) {
-			q.file.applyEdits()
 			changed = true
 		}
+	}
+	if changed {
+		s.finishEdits()
 	}
 	return changed
 }

@@ -2,6 +2,7 @@ package source
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -90,21 +91,30 @@ func (s *Set) include(from *File, header token) {
 	}
 }
 
-// Respell fills in each file's Respelled and Remarks, once all are added, and
-// gives the defines respelled too.
-func (s *Set) Respell() (defines []string) {
-	all := append(s.defines[:len(s.defines):len(s.defines)], s.Files...)
+func (s *Set) all() []*File { return slices.Concat(s.defines, s.Files) }
+
+// Respell fills in each file's Respelled and Remarks, once all are added.
+func (s *Set) Respell() {
 	aliases := map[string]alias{}
-	for _, file := range all {
+	for _, file := range s.all() {
 		file.collectAliases(aliases)
 	}
-	for _, file := range all {
+	for _, file := range s.all() {
 		file.placeVariables(aliases)
 		file.joinChevrons()
-		file.applyEdits()
 	}
+	s.finishEdits()
+}
+
+// Defines gives the defines as they are respelled.
+func (s *Set) Defines() (defines []string) {
 	for _, file := range s.defines {
-		defines = append(defines, strings.Replace(strings.TrimPrefix(file.Respelled, "#define "), " ", "=", 1))
+		definition := strings.TrimPrefix(file.Respelled, "#define ")
+		end := strings.IndexAny(definition, " (")
+		if definition[end] == '(' {
+			end = strings.IndexByte(definition, ')') + 1
+		}
+		defines = append(defines, definition[:end]+"="+definition[end+1:])
 	}
 	return defines
 }

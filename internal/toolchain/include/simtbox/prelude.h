@@ -1,4 +1,8 @@
 // What every file sees before its first line, after the macros of the command line.
+
+// The token pass passes an argument's text as it was written by this, to a macro that quotes it.
+#define __SIMT_QUOTE(...) #__VA_ARGS__
+
 #ifdef __SIMTBOX__
 #include "builtins.h"
 
