@@ -14,8 +14,6 @@ import (
 	"github.com/simtbox/simtbox/internal/report"
 )
 
-var hosts = []string{"sandbox", "native"}
-
 // output runs a program that must end well and without a finding.
 func output(t *testing.T, dir string, args ...string) string {
 	t.Helper()
@@ -30,56 +28,81 @@ func testdata(name string) string {
 	return filepath.Join(e2etest.Root(), "e2e", "language", "testdata", name)
 }
 
-func TestSandboxHasTheDataModelOfTheNativeHost(t *testing.T) {
+func TestDataModelIsTheChips(t *testing.T) {
 	t.Parallel()
-	want := output(t, t.TempDir(), "run", "--host", "native", testdata("data_model.asc"))
-	if got := output(t, t.TempDir(), "run", testdata("data_model.asc")); got != want || !strings.Contains(got, "1099511627776") {
-		t.Errorf("the sandbox prints\n%s\nand the native host\n%s", got, want)
+	want := e2etest.Read(t, testdata("data_model.txt"))
+	if got := output(t, t.TempDir(), "run", testdata("data_model.asc")); got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestBuiltKernelsAreLP64(t *testing.T) {
+	t.Parallel()
+	dir := e2etest.Folder(t, map[string]string{"k.asc": `struct Node { char tag; Node* next; };
+__global__ void k() { printf("%d %d %d\n", int(sizeof(void*)), int(sizeof(long)), int(sizeof(Node))); }`})
+	if result := e2etest.Run(t, dir, "build", "k.asc", "-o", "k.wasm"); result.Status != 0 {
+		t.Fatal(result)
+	}
+	for _, file := range []string{"k.asc", "k.wasm"} {
+		if got := output(t, dir, "launch", file, "k", "--grid", "1", "--block", "1"); got != "8 8 16\n" {
+			t.Errorf("%s printed %q", file, got)
+		}
 	}
 }
 
 func TestPrograms(t *testing.T) {
 	for name, want := range map[string]string{
-		"host_library.asc": "10\nfive5 71\n100\n13\n",
-		"kernel_cxx.asc":   "4 26 14 134 140 -32513 ",
+		"host_library.asc":   "10\nfive5 71\n100\n13\nno input 7\n",
+		"kernel_cxx.asc":     "4 26 14 134 140 -32513 ",
+		"device_library.asc": "2 9 4 7 5 3 6 1 8 ",
 	} {
-		for _, host := range hosts {
-			for _, mode := range []string{"run", "check"} {
-				t.Run(name+"/"+host+"/"+mode, func(t *testing.T) {
-					t.Parallel()
-					if got := output(t, t.TempDir(), mode, "--host", host, testdata(name)); got != want {
-						t.Errorf("got %q, want %q", got, want)
-					}
-				})
-			}
+		for _, mode := range []string{"run", "check"} {
+			t.Run(name+"/"+mode, func(t *testing.T) {
+				t.Parallel()
+				if got := output(t, t.TempDir(), mode, testdata(name)); got != want {
+					t.Errorf("got %q, want %q", got, want)
+				}
+			})
 		}
 	}
 }
 
-func TestWhatTheSandboxCannotDoIsNamed(t *testing.T) {
-	for statement, want := range map[string]struct {
-		kind report.Kind
-		text string
-	}{
-		`try { throw std::runtime_error("no input"); } catch (...) {}`: {report.Trap, "(no input), and the sandbox cannot catch exceptions; --host native"},
-		`throw 3;`:                                 {report.Trap, "an exception was thrown, and"},
-		`return std::vector<int>().at(argc);`:      {report.Trap, "--host native"},
-		`return std::stoi("none");`:                {report.Trap, "stoi"},
-		`std::thread([] {}).join();`:               {report.Trap, "std::thread, and the sandbox has only one host thread; --host native"},
-		`return system("true");`:                   {report.Trap, "cannot start programs"},
-		`std::vector<char> v((4UL << 30) + argc);`: {report.Limit, ""},
-		`return malloc((4UL << 30) + 1) != 0;`:     {report.Limit, ""},
+func TestWideArithmeticIsTheHosts(t *testing.T) {
+	t.Parallel()
+	for _, mode := range []string{"run", "check"} {
+		// It is warned of its doubles.
+		if result := e2etest.Run(t, t.TempDir(), mode, testdata("wide_arithmetic.asc")); result.Status != 0 || result.Stdout != "PASS\n" {
+			t.Errorf("%s: %v", mode, result)
+		}
+	}
+}
+
+func TestMacrosQuoteWhatWasWritten(t *testing.T) {
+	t.Parallel()
+	result, _ := e2etest.Report(t, t.TempDir(), "run", testdata("quotations.asc"))
+	for _, want := range []string{
+		"__gm__ int count = 5;\n", "again << <1, 1>> >()\n", "plain('a')\n", "__ubuf__ int* p = tile;\n",
+		"float(h > 0 ? h : 0) = 2\n", "Assertion `(__ubuf__ int*)p == nullptr' failed",
 	} {
-		t.Run(statement, func(t *testing.T) {
+		if !strings.Contains(result.Stdout, want) {
+			t.Errorf("the output lacks %q: %v", want, result)
+		}
+	}
+}
+
+func TestOwnNamesMayBeThoseOfHeadersThatAreNotIncluded(t *testing.T) {
+	for name, source := range map[string]string{
+		"a variable":       "int clone = 3; int main() { return clone - strlen(\"abc\") + std::vector<int>().size(); }",
+		"a kernel":         "__global__ void sync() {} int main(int n, char**) { if (n > 1) sync<<<1, 1>>>(); }",
+		"a type":           "struct gettext { int n; }; gettext g; int main() { return g.n; }",
+		"a macro's":        "enum { CLONE_VM, F_OK }; int main() { return CLONE_VM; }",
+		"one of std":       "#include <iostream>\nusing namespace std; int set = 0; int main() { return stoi(to_string(set)); }",
+		"the C library's":  "double y1, gamma; int main() { return y1 + gamma; }",
+		"none, by neglect": "int main() { std::queue<std::optional<int>> q; std::atomic<int> n{usleep(1)}; return n + q.size(); }",
+	} {
+		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			dir := e2etest.Folder(t, map[string]string{"main.asc": "#include <thread>\nint main(int argc, char**) {\n" + statement + "\n}\n"})
-			result, r := e2etest.Report(t, dir, "run", "main.asc")
-			for _, f := range r.Findings {
-				if f.Kind == want.kind && strings.Contains(f.Message, want.text) && f.Line == 3 {
-					return
-				}
-			}
-			t.Errorf("want %v at line 3: %v", want, result)
+			output(t, e2etest.Folder(t, map[string]string{"main.asc": source}), "run", "main.asc")
 		})
 	}
 }
@@ -106,10 +129,8 @@ func TestSeveralFiles(t *testing.T) {
 		"c.cpp":    "#include <common.h>\n__gm__ int calls;\n__aicore__ int next(int n) { ++calls; return n + STEP; }",
 		"main.cpp": "#include <cstdio>\n#include \"acl/acl.h\"\ntypedef uint16_t half;\nint first(), second();\nint main() { aclInit(0); aclrtSetDevice(0); printf(\"%d\", first()); printf(\" %d\", second()); }",
 	})
-	for _, host := range hosts {
-		if got := output(t, dir, "run", "--host", host, "-I", "inc", "-D", "STEP=10", "a.asc", "b.cu", "c.cpp", "main.cpp"); got != "111 214" {
-			t.Errorf("%s: got %q", host, got)
-		}
+	if got := output(t, dir, "run", "-I", "inc", "-D", "STEP=10", "a.asc", "b.cu", "c.cpp", "main.cpp"); got != "111 214" {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -29,6 +29,8 @@ type File struct {
 	tokens     tokens
 	lineStarts []int
 	edits      []edit
+	// edited has the offset at which each edit starts.
+	edited map[int]bool
 }
 
 // edit replaces the bytes from start to end, and never adds or removes a line.
@@ -38,7 +40,7 @@ type edit struct {
 }
 
 func newFile(name string, saved []byte) *File {
-	f := &File{Name: name, Text: textfile.Decode(saved), lineStarts: []int{0}}
+	f := &File{Name: name, Text: textfile.Decode(saved), lineStarts: []int{0}, edited: map[int]bool{}}
 	f.Changed, f.tokens = f.Text != string(saved), lex(f.Text)
 	for i := range len(f.Text) {
 		if f.Text[i] == '\n' {
@@ -48,9 +50,11 @@ func newFile(name string, saved []byte) *File {
 	return f
 }
 
-func (f *File) replace(t token, text string) { f.edits = append(f.edits, edit{t.start, t.end(), text}) }
+func (f *File) replace(t token, text string) { f.edit(edit{t.start, t.end(), text}) }
 
-func (f *File) insert(at int, text string) { f.edits = append(f.edits, edit{at, at, text}) }
+func (f *File) insert(at int, text string) { f.edit(edit{at, at, text}) }
+
+func (f *File) edit(e edit) { f.edits, f.edited[e.start] = append(f.edits, e), true }
 
 func (f *File) remark(t token, kind report.Kind, severity report.Severity, message string) {
 	f.Remarks = append(f.Remarks, report.Finding{Kind: kind, Severity: severity, Message: message, Location: f.locate(t)})

@@ -16,6 +16,9 @@ const (
 	quotedAssertMacro = "__SIMT_ASSERT"
 )
 
+// maxNestedCalls bounds the copies of any token, and the rounds of finishEdits.
+const maxNestedCalls = 32
+
 // mention is a macro's name in a file, with the parameters or arguments that follow it.
 type mention struct {
 	file *File
@@ -27,7 +30,7 @@ type mention struct {
 func (f *File) mentionAt(name int) (m mention, complete bool) {
 	m = mention{f, name, []int{name + 1}}
 	ts, depth := f.tokens, 0
-	for i := name + 1; ts.are(name+1, "(") && ts.at(i).kind != boundary && i-name < maxLookahead; i++ {
+	for i := name + 1; ts.are(name+1, "(") && ts.at(i).kind != boundary && i-name < maxLookahead && depth < maxNestedCalls; i++ {
 		switch text := ts[i].text; {
 		case text == "(":
 			depth++
@@ -62,10 +65,7 @@ func (m mention) argument(p parameter) tokens {
 }
 
 func (m mention) isRespelled(p parameter) bool {
-	argument := m.argument(p)
-	return len(argument) > 0 && slices.ContainsFunc(m.file.edits, func(e edit) bool {
-		return e.start >= argument[0].start && e.end <= argument[len(argument)-1].end()
-	})
+	return slices.ContainsFunc(m.argument(p), func(t token) bool { return m.file.edited[t.start] || m.file.edited[t.end()] })
 }
 
 // prepend puts parameters or arguments before the mention's own.
@@ -174,10 +174,7 @@ func (m *macro) add(f *File, name int) {
 	}
 }
 
-func (m mention) isExtended() bool {
-	open := m.file.tokens[m.name+1]
-	return slices.ContainsFunc(m.file.edits, func(e edit) bool { return e.start == open.start && e.end == open.end() })
-}
+func (m mention) isExtended() bool { return m.file.edited[m.file.tokens[m.name+1].start] }
 
 // extendAsserts changes only the calls that need it, since assert.h has a macro for those.
 func (m *macro) extendAsserts() (changed bool) {
@@ -223,7 +220,7 @@ func (s *Set) finishEdits() {
 	if slices.ContainsFunc(all, func(f *File) bool { return len(f.edits) > 0 }) {
 		macros := quotingMacros(all)
 		// An extended call is itself respelled, for a macro that quotes it.
-		for changed := true; changed; {
+		for round, changed := 0, true; changed && round < maxNestedCalls; round++ {
 			changed = false
 			for _, m := range macros {
 				changed = m.extend() || changed
