@@ -60,3 +60,62 @@ func TestLaunchATemplateKernel(t *testing.T) {
 	p.click("#launch-kernel")
 	p.await("#results tbody", "0 0 1 1 2 2 3 3")
 }
+
+const copyKernel = `__global__ void copy(const float* x, uint8_t* any, float* out) { out[threadIdx.x] = x[threadIdx.x]; }`
+
+func TestFilesAreReadAndWrittenByTheServer(t *testing.T) {
+	p := playground(t)
+	p.tolerated = "400"
+	p.upload("#open-files", map[string]string{"gbk.asc": "// \xba\xba\xd7\xd6\r\n" + copyKernel})
+	p.await(editor, "// 汉字")
+	p.fill("#launch-grid", "1")
+	p.fill("#launch-block", "4")
+	p.choose("#arg-x-pattern", "file")
+	p.upload("#arg-x", map[string]string{"x.csv": "a,b\n1,2\n,\n3,4\n"})
+	p.await("#arg-x-note", "x.csv: line 3 is a row of missing values")
+	p.inspectInBothLanguages("refused-file")
+	p.perform("run", "refused")
+
+	p.upload("#arg-x", map[string]string{"x.csv": "a;b\n1,5;-0\n3.000,25;nan\n"})
+	p.await("#arg-x-note", "2 × 2 elements", "after the heading on line 1")
+	p.perform("run", "ok")
+	p.await("#results tbody", "1.5 -0 3000.25 NaN")
+	p.click("#download-csv")
+	if got := string(p.downloaded("out.csv")); got != "1.5\n-0.0\n3000.25\nNaN\n" {
+		t.Errorf("the CSV file is %q", got)
+	}
+
+	p.click("#download-npy")
+	p.choose("#arg-any-pattern", "file")
+	p.upload("#arg-any", map[string]string{"out.npy": string(p.downloaded("out.npy"))})
+	p.await("#arg-any-note", "4 elements", "float32")
+	p.inspectInBothLanguages("read-files")
+}
+
+func TestLargeFileIsLaunchedAndDownloaded(t *testing.T) {
+	const elements = 1<<21 + 1
+	p := playground(t)
+	p.fill(editor, copyKernel)
+	p.click("#tab-launch")
+	p.choose("#arg-x-pattern", "file")
+	p.upload("#arg-x", map[string]string{"x.bin": strings.Repeat("\x00\x00\xc0\x3f", elements)})
+	p.await("#arg-x-note", "2,097,153 elements")
+	p.perform("run", "ok")
+	p.await("#results tbody", "1.5 1.5")
+	p.choose("#result-buffer", "x")
+	p.await("#results", "too large to show")
+	p.inspectInBothLanguages("large-buffer")
+	p.click("#download-npy")
+	if got := len(p.downloaded("x.npy")); got != 128+4*elements {
+		t.Errorf("the file has %d bytes", got)
+	}
+}
+
+func TestInterpretedLaunchSaysWhy(t *testing.T) {
+	p := playground(t)
+	p.fill(editor, `__aicore__ int count(int n) { return n < 2 ? 1 : count(n - 1) + count(n - 2); }
+__global__ void fibonacci(int* out) { out[threadIdx.x] = count(threadIdx.x % 8); }`)
+	p.perform("run", "ok")
+	p.await("#interpreted", "fibonacci was interpreted", "recurs")
+	p.inspectInBothLanguages("interpreted")
+}

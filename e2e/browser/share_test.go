@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
+
 	"github.com/simtbox/simtbox/e2e/e2etest"
 )
 
@@ -35,9 +37,10 @@ func TestShareLinkRestoresSourceSettingsSeedAndStep(t *testing.T) {
 	reader.await("#defines, #seed", "SCALE=1 7")
 }
 
-func TestShareOfFormat1StillOpens(t *testing.T) {
+func openShareFixture(t *testing.T, name string) *page {
+	t.Helper()
 	server := serve(t)
-	fixture := e2etest.Read(t, e2etest.Root(), "frontend/src/state/testdata/share-v1.json")
+	fixture := e2etest.Read(t, e2etest.Root(), "frontend/src/state/testdata", name)
 	response, err := http.Post(server.URL+"/api/v1/shares", "application/json", strings.NewReader(fixture))
 	if err != nil {
 		t.Fatal(err)
@@ -47,9 +50,23 @@ func TestShareOfFormat1StillOpens(t *testing.T) {
 	if err := json.NewDecoder(response.Body).Decode(&share); err != nil {
 		t.Fatal(err)
 	}
+	return open(t, server.URL+"/?share="+share.ID)
+}
 
-	p := open(t, server.URL+"/?share="+share.ID)
-	p.await("#warp", "Thread 2", "out[2] ← 21")
+func TestShareOfFormat1StillOpens(t *testing.T) {
+	openShareFixture(t, "share-v1.json").await("#warp", "Thread 2", "out[2] ← 21")
+}
+
+func TestFilesOfFormat1StillOpen(t *testing.T) {
+	p := openShareFixture(t, "share-v1-files.json")
+	p.await("#results tbody", "111 222")
+
+	// An edit makes it a draft, which is kept in the same format.
+	p.fill("#launch-block", "1")
+	p.do(chromedp.Reload())
+	p.await("#arg-table-note", "2 elements")
+	p.perform("run", "ok")
+	p.await("#results tbody", "111 0")
 }
 
 func TestUnknownShareLinkSaysSo(t *testing.T) {

@@ -82,14 +82,30 @@ func TestEveryViewFitsAndNamesItsControls(t *testing.T) {
 			}
 			for _, view := range views {
 				view.reach(p)
-				p.settle()
-				p.saveScreenshot(view.name + "-" + look)
-				for _, flaw := range eval[[]string](p, flawsOfThePage) {
-					t.Errorf("%s: %s", view.name, flaw)
-				}
+				p.inspect(view.name + "-" + look)
 			}
 		})
 	}
+}
+
+// inspect looks for flaws in what the page shows.
+func (p *page) inspect(name string) {
+	p.t.Helper()
+	p.settle()
+	p.saveScreenshot(name)
+	for _, flaw := range eval[[]string](p, flawsOfThePage) {
+		p.t.Errorf("%s: %s", name, flaw)
+	}
+}
+
+func (p *page) inspectInBothLanguages(name string) {
+	p.t.Helper()
+	for _, language := range []string{"en", "zh-CN"} {
+		p.await(`html[lang="` + language + `"]`)
+		p.inspect(name + "-" + language)
+		p.click("#language")
+	}
+	p.await(`html[lang="en"]`)
 }
 
 const flawsOfThePage = `() => {

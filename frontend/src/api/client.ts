@@ -1,5 +1,23 @@
-import type { Recording, ReplayRequest, Touch, WriterRequest } from "./recording";
-import type { LaunchRequest, Listing, Module, ModuleRequest, RunRequest, Sources } from "./types";
+import type {
+  Buffer,
+  DType,
+  FileFormat,
+  Identified,
+  LaunchRequest,
+  Listing,
+  Module,
+  ModuleRequest,
+  Problem,
+  ReadFile,
+  Recording,
+  ReplayRequest,
+  RunRequest,
+  Sources,
+  Text,
+  Touch,
+  WriterRequest,
+  WrittenFile,
+} from "./types";
 
 /** The server's answer to a request that it did not take. */
 export class Refusal extends Error {
@@ -15,11 +33,15 @@ export class Refusal extends Error {
 /** Relative to the page, so that a proxy may serve both under a prefix. */
 export const apiUrl = (path: string) => new URL(`api/v1/${path}`, document.baseURI).href;
 
+function contentOf(body: unknown): RequestInit {
+  if (body instanceof Blob) return { body, headers: { "Content-Type": "application/octet-stream" } };
+  return body ? { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } } : {};
+}
+
 async function request(method: string, path: string, body?: unknown, signal?: AbortSignal): Promise<Response> {
-  const content = body ? { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } } : {};
-  const response = await fetch(apiUrl(path), { method, signal, ...content });
+  const response = await fetch(apiUrl(path), { method, signal, ...contentOf(body) });
   if (response.ok) return response;
-  const problem: { detail?: string } = await response.json().catch(() => ({}));
+  const problem: Partial<Problem> = await response.json().catch(() => ({}));
   const retryAfter = Number(response.headers.get("Retry-After")) || undefined;
   throw new Refusal(response.status, problem.detail ?? `${response.status} ${response.statusText}`, retryAfter);
 }
@@ -29,7 +51,7 @@ const json = async <T>(...call: Parameters<typeof request>): Promise<T> => (awai
 export const jobPath = (job: RunRequest | LaunchRequest) => ("kernel" in job ? "launches" : "runs");
 
 export const api = {
-  start: (job: RunRequest | LaunchRequest) => json<{ id: string }>("POST", `${jobPath(job)}?wait=false`, job),
+  start: (job: RunRequest | LaunchRequest) => json<Identified>("POST", `${jobPath(job)}?wait=false`, job),
   progress: (run: string) => json<unknown>("GET", `runs/${run}`),
   cancel: (run: string) => request("DELETE", `runs/${run}`),
   trace: async (run: string) => (await request("GET", `runs/${run}/trace`)).blob(),
@@ -40,6 +62,10 @@ export const api = {
   compile: (sources: ModuleRequest, signal?: AbortSignal) => json<Module>("POST", "modules", sources, signal),
   listing: (module: string, signal?: AbortSignal) =>
     json<Listing>("GET", `modules/${module}/listing`, undefined, signal),
-  share: (content: Sources) => json<{ id: string }>("POST", "shares", content),
+  decodeText: async (file: Blob) => (await json<Text>("POST", "files/text", file)).text,
+  readFile: (file: BlobPart, format: FileFormat, dtype: DType | "" = "") =>
+    json<ReadFile>("POST", `files/read?format=${format}${dtype && `&dtype=${dtype}`}`, new Blob([file])),
+  writeFile: (buffer: Buffer, format: FileFormat) => json<WrittenFile>("POST", `files/write?format=${format}`, buffer),
+  share: (content: Sources) => json<Identified>("POST", "shares", content),
   shared: (id: string) => json<unknown>("GET", `shares/${encodeURIComponent(id)}`),
 };

@@ -44,7 +44,7 @@ export function Findings() {
 }
 
 function Entry({ finding }: { finding: Finding }) {
-  const { severity, kind, message, count, block, notes, stack = [] } = finding;
+  const { severity, kind, message, count = 1, block, notes, stack = [] } = finding;
   const callers = stack.filter(({ file, line }) => file && (file !== finding.file || line !== finding.line));
   return (
     <li class={`finding ${severity}`} data-kind={kind}>

@@ -9,6 +9,7 @@ import type { Output as Piece } from "../state/log";
 import { messages } from "../state/preferences";
 import { report, run, running } from "../state/run";
 import { Button, Empty, Failure } from "../ui/controls";
+import { Caveats } from "./Caveats";
 
 const text = messages({
   label: ["The program's output", "程序输出"],
@@ -86,6 +87,7 @@ export function Output() {
       ) : (
         !latest.failure.value && <Empty>{running.value ? text.invitation : text.silent}</Empty>
       )}
+      {report.value && <Caveats report={report.value} />}
       {written.length > 0 && (
         <p class="hint row" id="outputs">
           {text.files}

@@ -1,13 +1,24 @@
-import { useMemo } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
+import type { Param, ReadFile } from "../api/types";
 import { formatCount } from "../lib/format";
 import { readUploads } from "../state/files";
+import { describeError } from "../state/notice";
 import { messages } from "../state/preferences";
 import { type ArgumentForm, type LaunchForm, PATTERNS } from "../state/program";
 import { edit, program } from "../state/workspace";
 import { FileButton, Select } from "../ui/controls";
 import { Field, TextInput } from "../ui/Field";
-import { DTYPES, elementsOf, isBytes } from "./dtypes";
-import { filled, type Field as ParamField, readBuffer, readField, readLength } from "./form";
+import { DTYPES } from "./dtypes";
+import {
+  asksForType,
+  type FilledField,
+  filled,
+  type Field as ParamField,
+  readFile,
+  readLength,
+  readNumbers,
+} from "./form";
+import { readList } from "./numbers";
 import { attempt } from "./problems";
 import { describeProblem } from "./wording";
 
@@ -25,10 +36,49 @@ const text = messages({
   dtype: [(name: string) => `Element type of ${name}`, (name) => `${name} 的元素类型`],
   elements: ["elements", "个元素"],
   count: [(count: string) => `${count} elements`, (count) => `${count} 个元素`],
+  reading: ["Reading…", "正在读取…"],
   choose: ["Choose a file", "选择文件"],
 });
 
 export const editForm = (change: Partial<LaunchForm>) => edit({ launch: { ...program.value.launch, ...change } });
+
+interface Verdict {
+  note?: string;
+  problem?: string;
+}
+
+function checkTyped(param: Param, entered: FilledField): Verdict {
+  const { value: note, problem } = attempt(() => {
+    if (!param.buffer) return void readNumbers(param, entered);
+    if (entered.pattern !== "list") return void readLength(entered.length);
+    return text.count(formatCount(readList(entered.value, entered.dtype).length));
+  });
+  return { note, problem: problem && describeProblem(problem) };
+}
+
+/** What the server makes of the field's file, if it has the pattern "file". */
+function useFileVerdict(param: Param, entered: FilledField): Verdict | undefined {
+  const [answer, setAnswer] = useState<{ read?: ReadFile; error?: unknown }>({});
+  const isFile = param.buffer && entered.pattern === "file";
+  useEffect(() => {
+    let current = true;
+    setAnswer({});
+    if (isFile) {
+      readFile(param, entered).then(
+        (read) => current && setAnswer({ read }),
+        (error: unknown) => current && setAnswer({ error }),
+      );
+    }
+    return () => {
+      current = false;
+    };
+  }, [isFile, entered.file, entered.dtype, param.dtype]);
+  if (!isFile) return undefined;
+  if (answer.error) return { problem: describeError(answer.error) };
+  if (!answer.read) return { note: text.reading };
+  const { shape, buffer, remark } = answer.read;
+  return { note: [text.count(shape.map(formatCount).join(" × ")), buffer.dtype, remark].filter(Boolean).join(" · ") };
+}
 
 /** The row of one parameter: a number, or a buffer and how to fill it. */
 export function Argument({ field, form }: { field: ParamField; form: LaunchForm }) {
@@ -44,15 +94,7 @@ export function Argument({ field, form }: { field: ParamField; form: LaunchForm 
     for (const [name, base64] of Object.entries(await readUploads(chosen))) set({ file: { name, base64 } });
   };
   const given = pattern === "list" || pattern === "file";
-  // A file takes a while to read, and the form is drawn on every key.
-  const { value: count, problem } = useMemo(
-    () =>
-      attempt(() => {
-        if (!param.buffer) return void readField(field, form);
-        return given ? elementsOf(readBuffer(entered, path)).length : readLength(length);
-      }),
-    [param.buffer, param.length, pattern, value, length, dtype, file],
-  );
+  const { note, problem } = useFileVerdict(param, entered) ?? checkTyped(param, entered);
   const label = (
     <code title={`${param.type} ${path}`}>
       <b>{path}</b> <span class="muted">{param.type}</span>
@@ -60,12 +102,7 @@ export function Argument({ field, form }: { field: ParamField; form: LaunchForm 
   );
   const input = { id, invalid: problem !== undefined };
   return (
-    <Field
-      id={id}
-      label={label}
-      problem={problem && describeProblem(problem)}
-      note={given && count ? text.count(formatCount(count)) : undefined}
-    >
+    <Field id={id} label={label} problem={problem} note={note}>
       {param.buffer && (
         <Select
           id={`${id}-pattern`}
@@ -92,10 +129,10 @@ export function Argument({ field, form }: { field: ParamField; form: LaunchForm 
           <span class="muted">{text.elements}</span>
         </>
       )}
-      {param.buffer && (!param.dtype || isBytes(param.dtype)) && (
+      {asksForType(param, entered) && (
         <Select
           label={text.dtype(path)}
-          options={[...DTYPES.keys()].map((name) => [name, name])}
+          options={DTYPES.map((name) => [name, name])}
           value={dtype}
           onChange={(next) => set({ dtype: next })}
         />

@@ -1,15 +1,16 @@
 import { signal } from "@preact/signals";
 import { useMemo, useState } from "preact/hooks";
-import type { Buffer, Launch } from "../api/types";
-import { download } from "../lib/files";
+import type { Argument, Buffer, Launch } from "../api/types";
 import { clamp, formatNumber } from "../lib/format";
 import { range } from "../lib/lanes";
+import { notifyError } from "../state/notice";
 import { messages } from "../state/preferences";
 import { report, run } from "../state/run";
 import { useCanvas } from "../ui/canvas";
-import { Button, Pager, Segments, Select } from "../ui/controls";
+import { Button, Empty, Pager, Segments, Select } from "../ui/controls";
 import { drawHeatMap, drawPlot, HEAT_COLOURS, heatMapSize, plottedAt, type Range, rangeOf } from "./charts";
-import { type Elements, elementsOf } from "./dtypes";
+import { type Elements, elementsOf } from "./elements";
+import { downloadBuffer } from "./files";
 
 const text = messages({
   results: ["Results", "结果"],
@@ -18,7 +19,7 @@ const text = messages({
   table: ["Table", "表格"],
   plot: ["Plot", "曲线图"],
   heat: ["Heat map", "热力图"],
-  download: ["Download as CSV", "下载为 CSV"],
+  tooLarge: ["This buffer is too large to show. Download it as .npy.", "此缓冲区过大，无法显示。请下载为 .npy。"],
   columns: ["Columns", "列数"],
   range: [(low: string, high: string) => `from ${low} to ${high}`, (low, high) => `范围 ${low} 到 ${high}`],
 });
@@ -32,22 +33,23 @@ const chosenBuffer = signal<string | undefined>(undefined);
 const TABLE_COLUMNS = 8;
 const TABLE_PAGE = 8 * TABLE_COLUMNS;
 
+const isBuffer = (arg: Argument): arg is Buffer => typeof arg === "object" && "dtype" in arg;
+
 export function Results() {
   const { buffers = [], launches = [] } = report.value ?? {};
   const job = run.value?.job;
   const nameOf = (buffer: Buffer) => buffer.name ?? `${buffers.indexOf(buffer)}`;
   // A buffer that went in as zeros is most likely the output.
-  const given = job && "kernel" in job ? job.args.filter((arg) => typeof arg === "object" && "dtype" in arg) : [];
+  const given = job && "kernel" in job ? (job.args ?? []).filter(isBuffer) : [];
   const buffer =
     buffers.find((candidate) => nameOf(candidate) === chosenBuffer.value) ??
     buffers[given.findLastIndex((arg) => arg.length)] ??
     buffers.at(-1);
-  const elements = useMemo(() => buffer && elementsOf(buffer), [buffer]);
-  if (!buffer || !elements) return null;
+  const elements = useMemo(() => buffer?.values && elementsOf(buffer.values), [buffer]);
+  if (!buffer) return null;
 
   const [launch, name] = [launches[0], nameOf(buffer)];
   const view = chosenView.value ?? (launch && launch.block[1] > 1 ? "heat" : "table");
-  const csv = () => `${range(elements.length).map(elements.text).join("\n")}\n`;
   return (
     <section id="results">
       <header>
@@ -76,9 +78,20 @@ export function Results() {
             chosenView.value = next;
           }}
         />
-        <Button look="icon" icon="download" label={text.download} onClick={() => download(`${name}.csv`, csv())} />
+        {(["csv", "npy"] as const).map((format) => (
+          <Button
+            key={format}
+            id={`download-${format}`}
+            icon="download"
+            label={`.${format}`}
+            look="quiet"
+            onClick={() => downloadBuffer(name, buffer, format).catch(notifyError)}
+          />
+        ))}
       </header>
-      {view === "table" ? (
+      {!elements ? (
+        <Empty>{text.tooLarge}</Empty>
+      ) : view === "table" ? (
         <Table key={name} elements={elements} />
       ) : (
         <Chart key={name} name={name} elements={elements} heat={view === "heat"} launch={launch} />

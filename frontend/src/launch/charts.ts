@@ -1,7 +1,7 @@
 // Draws a buffer as a plot or a heat map, in time that is linear in its length.
 import { formatCount, formatNumber } from "../lib/format";
 import type { Surface } from "../ui/canvas";
-import type { Elements } from "./dtypes";
+import type { Elements } from "./elements";
 
 export type Range = [low: number, high: number];
 

@@ -1,10 +1,11 @@
 // Turns the launch form into the arguments of POST /launches. Each reader throws a FormError.
-import type { Argument, Buffer, Kernel, Param } from "../api/types";
+import type { Argument, Buffer, DType, Kernel, Param, ReadFile } from "../api/types";
 import { type Dim3, parseDim3, volume } from "../lib/dim3";
 import { range } from "../lib/lanes";
 import type { ArgumentForm, LaunchForm } from "../state/program";
-import { readFile, readList, readScalar } from "./data";
-import { DTYPES, isBytes, isFloat } from "./dtypes";
+import { bitsOf, isFloat, isSigned, toDType } from "./dtypes";
+import { formatOf, readUpload } from "./files";
+import { readList, readScalar } from "./numbers";
 import { attempt, FormError } from "./problems";
 
 export const MAX_BLOCKS = 65535;
@@ -58,7 +59,17 @@ export function fieldsOf(params: Param[]): Field[] {
   return leaves.map((leaf) => ({ ...leaf, output: outputs.includes(leaf) }));
 }
 
-export type FilledField = ArgumentForm & Required<Omit<ArgumentForm, "file">>;
+export type FilledField = Required<Omit<ArgumentForm, "file" | "dtype">> &
+  Pick<ArgumentForm, "file"> & { dtype: DType };
+
+/** Kernels often take uint8_t* and cast it, so such a parameter accepts any type. */
+const takesAnyType = (param: Param) => param.buffer === true && (param.dtype ?? "uint8") === "uint8";
+
+/** A .npy file says its own type, which a parameter that takes any has no reason to change. */
+const keepsOwnType = (param: Param, { pattern, file }: FilledField) =>
+  takesAnyType(param) && pattern === "file" && file !== undefined && formatOf(file) === "npy";
+
+export const asksForType = (param: Param, entered: FilledField) => takesAnyType(param) && !keepsOwnType(param, entered);
 
 /** A field with defaults that suit most kernels: an element for each thread, and numbers in the inputs. */
 export function filled({ path, param, output }: Field, form: LaunchForm): FilledField {
@@ -66,7 +77,6 @@ export function filled({ path, param, output }: Field, form: LaunchForm): Filled
   const threads = `${Math.min(grid && block ? volume(grid) * volume(block) : 1024, MAX_PATTERN_LENGTH)}`;
   const isCount = /^(n|count|size|len|length|total)$|_(count|size|length)$/i.test(param.name);
   const entered = form.args[path];
-  const anyType = param.buffer && (!param.dtype || isBytes(param.dtype));
   return {
     value: param.buffer
       ? "1, 2, 3, 4"
@@ -78,7 +88,7 @@ export function filled({ path, param, output }: Field, form: LaunchForm): Filled
     pattern: output ? "zeros" : "index",
     length: threads,
     ...entered,
-    dtype: (anyType ? entered?.dtype : undefined) ?? param.dtype ?? "float32",
+    dtype: (takesAnyType(param) ? toDType(entered?.dtype) : undefined) ?? param.dtype ?? "float32",
   };
 }
 
@@ -96,12 +106,18 @@ function noise(index: number, salt: number): number {
 }
 
 /** How many whole numbers from 0 on a type holds before it overflows. */
-function wholeNumbers(dtype: string): number {
+function wholeNumbers(dtype: DType): number {
   if (isFloat(dtype)) return dtype === "float16" ? 2048 : Number.POSITIVE_INFINITY;
-  return dtype === "bool" ? 2 : 2 ** (8 * (DTYPES.get(dtype)?.size ?? 1) - (dtype.startsWith("int") ? 1 : 0));
+  return 2 ** (bitsOf(dtype) - (isSigned(dtype) ? 1 : 0));
 }
 
-export function readBuffer({ pattern, dtype, length, value, file }: FilledField, path: string): Buffer {
+export async function readFile(param: Param, entered: FilledField): Promise<ReadFile> {
+  if (!entered.file) throw new FormError({ is: "no-file" });
+  return readUpload(entered.file, keepsOwnType(param, entered) ? undefined : entered.dtype);
+}
+
+async function readBuffer({ param, path }: Field, entered: FilledField): Promise<Buffer> {
+  const { pattern, dtype, length, value } = entered;
   const generate = (element: (index: number) => number) => ({ dtype, values: range(readLength(length)).map(element) });
   const limit = wholeNumbers(dtype);
   switch (pattern) {
@@ -119,19 +135,19 @@ export function readBuffer({ pattern, dtype, length, value, file }: FilledField,
     case "list":
       return { dtype, values: readList(value, dtype) };
     case "file":
-      if (!file) throw new FormError({ is: "no-file" });
-      return readFile(file, dtype);
+      return (await readFile(param, entered)).buffer;
   }
 }
 
-export function readField(field: Field, form: LaunchForm): Argument {
-  const entered = filled(field, form);
-  if (field.param.buffer) return readBuffer(entered, field.path);
-  return field.param.length ? readList(entered.value, entered.dtype) : readScalar(entered.value, entered.dtype);
-}
+export const readNumbers = (param: Param, { value, dtype }: FilledField): Argument =>
+  param.length ? readList(value, dtype) : readScalar(value, dtype);
 
-function readArguments(params: Param[], form: LaunchForm): Argument[] {
-  const values = new Map(fieldsOf(params).map((field) => [field.param, readField(field, form)]));
+async function readArguments(params: Param[], form: LaunchForm): Promise<Argument[]> {
+  const values = new Map<Param, Argument>();
+  for (const field of fieldsOf(params)) {
+    const [{ param }, entered] = [field, filled(field, form)];
+    values.set(param, param.buffer ? await readBuffer(field, entered) : readNumbers(param, entered));
+  }
   const assemble = (param: Param): Argument =>
     values.get(param) ?? {
       fields: Object.fromEntries((param.fields ?? []).map((field) => [field.name, assemble(field)])),
@@ -139,12 +155,12 @@ function readArguments(params: Param[], form: LaunchForm): Argument[] {
   return params.map(assemble);
 }
 
-export const readLaunch = (form: LaunchForm, kernel: Kernel) => ({
+export const readLaunch = async (form: LaunchForm, kernel: Kernel) => ({
   kernel: kernel.name,
   grid: readGrid(form),
   block: readBlock(form, kernel),
   dyn_ubuf_size: readShared(form),
-  args: readArguments(kernel.params, form),
+  args: await readArguments(kernel.params, form),
 });
 
 export const chosenKernel = (form: LaunchForm, kernels: Kernel[]) =>

@@ -3,10 +3,9 @@ export type Problem =
   | { is: "not-a-number" | "not-an-integer"; text: string }
   | { is: "out-of-range"; text: string; dtype: string }
   | { is: "bad-length"; limit: number }
-  | { is: "wrong-dtype"; found: string; dtype: string }
-  | { is: "partial-element"; bytes: number; dtype: string }
+  | { is: "bad-file"; name: string; detail: string }
   | { is: "too-many-blocks" | "too-many-threads" | "too-much-shared"; count: number; limit: number }
-  | { is: "no-file" | "no-numbers" | "bad-npy" | "fortran-order" | "decimal-comma" | "bad-extent" | "bad-bytes" };
+  | { is: "no-file" | "no-numbers" | "bad-extent" | "bad-bytes" };
 
 export class FormError extends Error {
   constructor(readonly problem: Problem) {

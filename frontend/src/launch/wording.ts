@@ -19,16 +19,8 @@ function words(problem: Problem): [en: string, zh: string] {
       ];
     case "bad-length":
       return [`The length is a whole number from 1 to ${limit}.`, `长度须为 1 到 ${limit} 的整数。`];
-    case "wrong-dtype":
-      return [
-        `The file holds ${problem.found}, not ${problem.dtype}.`,
-        `文件的类型是 ${problem.found}，而不是 ${problem.dtype}。`,
-      ];
-    case "partial-element":
-      return [
-        `${problem.bytes} bytes are not a whole number of ${problem.dtype} elements.`,
-        `${problem.bytes} 字节不是整数个 ${problem.dtype} 元素。`,
-      ];
+    case "bad-file":
+      return [`${problem.name}: ${problem.detail}`, `无法读取 ${problem.name}：${problem.detail}`];
     case "too-many-blocks":
       return [`${count} blocks: a grid has at most ${limit}.`, `${count} 个线程块：网格最多 ${limit} 个。`];
     case "too-many-threads":
@@ -42,15 +34,6 @@ function words(problem: Problem): [en: string, zh: string] {
       return ["Choose a .npy, .csv or .bin file.", "请选择 .npy、.csv 或 .bin 文件。"];
     case "no-numbers":
       return ["There are no numbers.", "没有任何数字。"];
-    case "bad-npy":
-      return ["The .npy file is damaged, or holds no plain array.", ".npy 文件已损坏，或不是普通数组。"];
-    case "fortran-order":
-      return [
-        "The array is in Fortran order. Save it with np.ascontiguousarray.",
-        "数组按 Fortran 顺序存储，请用 np.ascontiguousarray 转换后保存。",
-      ];
-    case "decimal-comma":
-      return ["A cell has a comma in it. Write decimals with a point.", "单元格中含有逗号，小数请使用小数点。"];
     case "bad-extent":
       return ["Give one to three numbers from 1 up, such as 4 or 16, 16.", "请输入一到三个正整数，如 4 或 16, 16。"];
     case "bad-bytes":

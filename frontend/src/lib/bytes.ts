@@ -15,16 +15,3 @@ export function fromBase64(base64: string): Uint8Array<ArrayBuffer> {
 }
 
 export const base64Size = (base64: string) => Math.floor((base64.replace(/=+$/, "").length * 3) / 4);
-
-/** Decodes text as editors and spreadsheets save it: UTF-16 with a byte order mark, UTF-8, or else GB 18030. */
-export function decodeText(bytes: Uint8Array): string {
-  const decode = (encoding: string, fatal = false) =>
-    new TextDecoder(encoding, { fatal }).decode(bytes).replace(/\r\n?/g, "\n");
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return decode("utf-16le");
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return decode("utf-16be");
-  try {
-    return decode("utf-8", true);
-  } catch {
-    return decode("gb18030");
-  }
-}

@@ -1,5 +1,6 @@
-/** An extent or an index in x, y and z. */
-export type Dim3 = readonly [number, number, number];
+import type { Dim3 } from "../api/types";
+
+export type { Dim3 };
 
 export const AXES = ["x", "y", "z"] as const;
 

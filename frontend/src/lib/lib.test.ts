@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { base64Size, decodeText, fromBase64, toBase64 } from "./bytes";
+import { base64Size, fromBase64, toBase64 } from "./bytes";
 import { indexAt, linear, parseDim3 } from "./dim3";
 import { isFileName } from "./files";
 import { formatRanges, lanesOf } from "./lanes";
@@ -41,12 +41,6 @@ test("defines are read as a compiler reads them", () => {
   const defines = parseDefines("-DN=4 -D FAST 'T=unsigned int' EQ=a==b");
   assert.deepEqual(defines, { N: "4", FAST: "1", T: "unsigned int", EQ: "a==b" });
   assert.deepEqual(parseDefines(formatDefines(defines)), defines);
-});
-
-test("text is decoded as editors save it", () => {
-  assert.equal(decodeText(Uint8Array.of(0xef, 0xbb, 0xbf, 97, 13, 10)), "a\n");
-  assert.equal(decodeText(Uint8Array.of(0xff, 0xfe, 97, 0)), "a");
-  assert.equal(decodeText(Uint8Array.of(0xba, 0xba)), "汉");
 });
 
 test("base64 holds a large file", () => {

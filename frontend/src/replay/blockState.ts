@@ -1,5 +1,5 @@
 // Works out a block's lanes and variables at any step of a recorded window.
-import type { Ending, Reason, Recording, Seek, Step } from "../api/recording";
+import type { Ending, Reason, Recording, Seek, Step } from "../api/types";
 import { volume } from "../lib/dim3";
 import { hasLane, laneOf, lanesOf, range, WARP_SIZE, warpOf } from "../lib/lanes";
 

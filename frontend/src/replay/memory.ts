@@ -1,6 +1,6 @@
 // Works out what a recorded block's accesses touch, and what memory holds at any step.
-import type { Access, Mark, MemoryObject, Recording, Touch } from "../api/recording";
-import { DTYPES } from "../launch/dtypes";
+import type { Access, Mark, MemoryObject, Recording, Touch } from "../api/types";
+import { sizeOf, toDType } from "../launch/dtypes";
 import { laneOf, lanesOf, range, WARP_SIZE } from "../lib/lanes";
 import { nth, stepAt, stepsUpTo } from "./blockState";
 
@@ -40,7 +40,7 @@ export function elementsTouched({ offset, element }: LaneAccess, size: number, o
 
 /** The numbers that make up an element: the members of a struct, or the element itself. */
 export function partsOf({ dtype, members }: MemoryObject): { name: string; offset: number; dtype: string }[] {
-  return members && !DTYPES.has(dtype) ? members : [{ name: "", offset: 0, dtype }];
+  return members && !toDType(dtype) ? members : [{ name: "", offset: 0, dtype }];
 }
 
 export const partAt = (object: MemoryObject, offset: number) =>
@@ -53,7 +53,7 @@ export function memoryAt(recording: Recording, step: number, index: number, thre
   const parts = partsOf(object);
   const seen = new Map<number, string | undefined>();
   const note = ({ op, size }: Access, lane: LaneAccess) => {
-    const whole = size === (DTYPES.get(partAt(object, lane.offset)?.dtype ?? "")?.size ?? 0);
+    const whole = size === sizeOf(partAt(object, lane.offset)?.dtype);
     if (whole) seen.set(lane.offset, lane.value || undefined);
     if (whole || op === "read") return;
     for (const element of elementsTouched(lane, size, object)) {
@@ -81,7 +81,7 @@ export function elementName({ name, shape, length, members, dtype }: MemoryObjec
   if (length === 1 && element === 0 && !shape?.length) return name;
   if (element < 0) return `${name}[${element}]`;
   const inner = shape?.slice(1).reverse() ?? [];
-  const vector = members && DTYPES.has(dtype) ? members : undefined;
+  const vector = members && toDType(dtype) ? members : undefined;
   if (vector && inner.length === 0) return name + (vector[element]?.name ?? `[${element}]`);
   let path = "";
   let rest = element;

@@ -1,7 +1,6 @@
 // The ways to move through a replay.
 import { batch, signal } from "@preact/signals";
-import type { BlockAddress, Mark, Recording, Seek } from "../api/recording";
-import type { Finding } from "../api/types";
+import type { BlockAddress, Finding, Mark, Recording, Seek } from "../api/types";
 import { volume } from "../lib/dim3";
 import { clamp } from "../lib/format";
 import { hasLane, laneOf, lanesOf, WARP_SIZE, warpOf } from "../lib/lanes";

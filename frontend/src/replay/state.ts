@@ -1,7 +1,7 @@
 // The block, step and thread in focus, and the recording that shows them.
 import { batch, computed, signal } from "@preact/signals";
 import { api } from "../api/client";
-import type { BlockAddress, Mark, MemoryObject, Recording, ReplayRequest, Touch } from "../api/recording";
+import type { BlockAddress, Mark, MemoryObject, Recording, ReplayRequest, Touch } from "../api/types";
 import { sameDim3 } from "../lib/dim3";
 import { run } from "../state/run";
 import { outcomes, statesAt, stepAt } from "./blockState";

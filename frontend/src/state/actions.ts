@@ -37,7 +37,7 @@ export async function launchRequest(
   if (!id) return reportOfNoRun(status, findings);
   const kernel = chosenKernel(source.launch, kernels);
   if (!kernel) throw new Error(text.noKernel);
-  return { ...readLaunch(source.launch, kernel), mode, seed, timeout_ms, defines, files };
+  return { ...(await readLaunch(source.launch, kernel)), mode, seed, timeout_ms, defines, files };
 }
 
 function runRequest({ files, defines, args, stdin, inputs, seed, timeout_ms }: Program, mode: Mode): RunRequest {

@@ -1,11 +1,12 @@
 // Adding, renaming, removing, opening and downloading the program's files.
 import { batch } from "@preact/signals";
 import { strToU8, zipSync } from "fflate";
-import { decodeText, fromBase64, toBase64 } from "../lib/bytes";
+import { api } from "../api/client";
+import { fromBase64, toBase64 } from "../lib/bytes";
 import { baseName, download, isCompiled, isFileName, readBytes } from "../lib/files";
 import { firstSource } from "../lib/source";
 import { open } from "./actions";
-import { notify } from "./notice";
+import { notify, notifyError } from "./notice";
 import { messages } from "./preferences";
 import { toProgram } from "./program";
 import { consoleTab } from "./view";
@@ -60,17 +61,22 @@ export function removeFile(name: string): void {
   );
 }
 
+const readBase64 = async (file: File) => toBase64(await readBytes(file));
+
 /** Reads the files that are not too large, by name. */
-export async function readUploads(chosen: File[], decode = toBase64): Promise<Record<string, string>> {
+export async function readUploads(chosen: File[], read = readBase64): Promise<Record<string, string>> {
   const large = chosen.find(({ size }) => size > MAX_UPLOAD_BYTES);
   if (large) notify(text.tooLarge(large.name));
-  const fitting = chosen.filter(({ size }) => size <= MAX_UPLOAD_BYTES);
-  return Object.fromEntries(await Promise.all(fitting.map(async (file) => [file.name, decode(await readBytes(file))])));
+  const contents: [string, string][] = [];
+  // One after another, since a server limits a client's open requests.
+  for (const file of chosen) if (file.size <= MAX_UPLOAD_BYTES) contents.push([file.name, await read(file)]);
+  return Object.fromEntries(contents);
 }
 
 /** Sources open as a new program. Headers alone join the present one, and so do data files, as its inputs. */
 export async function openFiles(chosen: File[]): Promise<void> {
-  const sources = await readUploads(chosen.filter(isSource), decodeText);
+  const sources = await readUploads(chosen.filter(isSource), api.decodeText).catch(notifyError);
+  if (!sources) return;
   const inputs = await readUploads(chosen.filter((file) => !isSource(file)));
   const names = Object.keys(sources);
   if (names.some(isCompiled)) open(toProgram({ files: sources }));

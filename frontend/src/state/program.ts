@@ -67,6 +67,7 @@ const Viewpoint = v.object({
 export type Program = v.InferOutput<typeof Program>;
 export type LaunchForm = v.InferOutput<typeof LaunchForm>;
 export type ArgumentForm = v.InferOutput<typeof ArgumentForm>;
+export type Upload = NonNullable<ArgumentForm["file"]>;
 export type Viewpoint = v.InferOutput<typeof Viewpoint>;
 export type Pane = (typeof PANES)[number];
 

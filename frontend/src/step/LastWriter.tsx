@@ -1,8 +1,8 @@
 // Goes from an element to what last wrote it, and says what that was.
 import { effect, signal } from "@preact/signals";
 import { api } from "../api/client";
-import type { Touch } from "../api/recording";
-import { DTYPES } from "../launch/dtypes";
+import type { Touch } from "../api/types";
+import { toDType } from "../launch/dtypes";
 import { stepAt } from "../replay/blockState";
 import { nameAt, partAt } from "../replay/memory";
 import { goTo } from "../replay/navigation";
@@ -57,7 +57,7 @@ export async function askWriter(index: number, offset: number): Promise<void> {
       step: reads && at > 0 ? at - 1 : at,
       space: object.space,
       address: object.address + offset,
-      dtype: DTYPES.has(dtype) ? dtype : undefined,
+      dtype: toDType(dtype),
       thread: thread.value,
     });
     if (answer.value !== question) return;

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import type { MemoryObject, Op, Recording } from "../api/recording";
+import type { MemoryObject, Op, Recording } from "../api/types";
 import { clamp, classes } from "../lib/format";
 import { laneOf, range, warpOf } from "../lib/lanes";
 import { stepAt, stepsUpTo } from "../replay/blockState";

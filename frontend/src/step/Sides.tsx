@@ -1,4 +1,4 @@
-import type { Touch } from "../api/recording";
+import type { Touch } from "../api/types";
 import { formatIndex, indexAt } from "../lib/dim3";
 import { nameAt } from "../replay/memory";
 import { goTo } from "../replay/navigation";

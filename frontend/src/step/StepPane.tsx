@@ -1,5 +1,5 @@
 import { useEffect } from "preact/hooks";
-import type { Recording, Step } from "../api/recording";
+import type { Recording, Step } from "../api/types";
 import { formatIndex, indexAt } from "../lib/dim3";
 import { laneOf, WARP_SIZE, warpOf } from "../lib/lanes";
 import { goToEdge } from "../replay/navigation";

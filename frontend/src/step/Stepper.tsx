@@ -1,6 +1,6 @@
 import { useSignal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
-import type { Recording } from "../api/recording";
+import type { Recording } from "../api/types";
 import { formatCount } from "../lib/format";
 import { stepAt } from "../replay/blockState";
 import { following, goTo, goToEdge, moveStep, study } from "../replay/navigation";

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { Recording } from "../api/recording";
+import type { Recording } from "../api/types";
 import { volume } from "../lib/dim3";
 import { classes } from "../lib/format";
 import { hasLane, laneOf, range, WARP_SIZE, warpOf } from "../lib/lanes";

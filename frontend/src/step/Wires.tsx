@@ -1,4 +1,4 @@
-import type { Access, MemoryObject } from "../api/recording";
+import type { Access, MemoryObject } from "../api/types";
 import { classes } from "../lib/format";
 import { WARP_SIZE } from "../lib/lanes";
 import { laneAccesses, nameAt } from "../replay/memory";

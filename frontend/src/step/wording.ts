@@ -1,4 +1,4 @@
-import type { Op, Space } from "../api/recording";
+import type { Op, Space } from "../api/types";
 import { messages } from "../state/preferences";
 
 export const opNames = messages<Record<Op, string>>({

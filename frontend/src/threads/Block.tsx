@@ -1,4 +1,4 @@
-import type { Recording } from "../api/recording";
+import type { Recording } from "../api/types";
 import { formatIndex, volume } from "../lib/dim3";
 import { classes, formatCount, plural } from "../lib/format";
 import { formatRanges, range, WARP_SIZE, warpCount, warpOf } from "../lib/lanes";

@@ -1,4 +1,4 @@
-import type { Recording } from "../api/recording";
+import type { Recording } from "../api/types";
 import { AXES, formatIndex, indexAt, rank } from "../lib/dim3";
 import { laneOf, warpOf } from "../lib/lanes";
 import type { LaneState } from "../replay/blockState";

@@ -1,4 +1,4 @@
-import type { Recording } from "../api/recording";
+import type { Recording } from "../api/types";
 import { lanesOf, WARP_SIZE } from "../lib/lanes";
 import { outcomeOf } from "../replay/blockState";
 

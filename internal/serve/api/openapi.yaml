@@ -481,21 +481,23 @@ components:
         counters: {$ref: "#/components/schemas/Counters"}
         lines:
           type: array
-          items:
-            type: object
-            required: [file, line, counters]
-            properties:
-              file: {type: string}
-              line: {type: integer}
-              counters: {$ref: "#/components/schemas/Counters"}
-              source: {type: string}
-              advice: {type: array, items: {type: string}}
-              samples: {type: array, items: {$ref: "#/components/schemas/Sample"}}
+          items: {$ref: "#/components/schemas/LineProfile"}
+    LineProfile:
+      type: object
+      required: [file, line, counters]
+      properties:
+        file: {type: string}
+        line: {type: integer}
+        counters: {$ref: "#/components/schemas/Counters"}
+        source: {type: string}
+        advice: {type: array, items: {type: string}}
+        samples: {type: array, items: {$ref: "#/components/schemas/Sample"}}
     Sample:
       description: A line's costliest access of one warp to one kind of memory
       type: object
+      required: [space, op, block, warp, mask, size, addresses]
       properties:
-        space: {$ref: "#/components/schemas/Space"}
+        space: {type: string, enum: [global, shared]}
         op: {$ref: "#/components/schemas/Op"}
         object: {type: string}
         block: {description: A linear index, type: integer}
@@ -512,15 +514,16 @@ components:
         findings: {type: array, items: {$ref: "#/components/schemas/Finding"}}
         kernels:
           type: array
-          items:
-            type: object
-            required: [name, params]
-            properties:
-              name: {type: string}
-              params: {type: array, items: {$ref: "#/components/schemas/Param"}}
-              max_threads: {type: integer}
-              file: {type: string}
-              line: {type: integer}
+          items: {$ref: "#/components/schemas/Kernel"}
+    Kernel:
+      type: object
+      required: [name, params]
+      properties:
+        name: {type: string}
+        params: {type: array, items: {$ref: "#/components/schemas/Param"}}
+        max_threads: {type: integer}
+        file: {type: string}
+        line: {type: integer}
     Param:
       type: object
       required: [name, type]
@@ -586,16 +589,7 @@ components:
             total: {type: integer}
             spans:
               type: array
-              items:
-                description: Count blocks that one core ran, between two linear indices
-                type: object
-                properties:
-                  core: {type: integer}
-                  first: {type: integer}
-                  last: {type: integer}
-                  count: {type: integer}
-                  start: {type: number}
-                  end: {type: number}
+              items: {$ref: "#/components/schemas/BlockSpan"}
         - type: object
           required: [type, tasks]
           properties:
@@ -603,18 +597,7 @@ components:
             omitted: {type: integer}
             tasks:
               type: array
-              items:
-                description: Work in a stream, or a call of the host, whose stream is 0
-                type: object
-                properties:
-                  name: {type: string}
-                  stream: {type: integer}
-                  start: {type: number}
-                  end: {type: number}
-                  launch: {type: integer}
-                  bytes: {type: integer}
-                  file: {type: string}
-                  line: {type: integer}
+              items: {$ref: "#/components/schemas/Task"}
         - type: object
           required: [type, finding]
           properties: {type: {type: string, enum: [finding]}, finding: {$ref: "#/components/schemas/Finding"}}
@@ -626,6 +609,30 @@ components:
         - type: object
           required: [type, problem]
           properties: {type: {type: string, enum: [problem]}, problem: {$ref: "#/components/schemas/Problem"}}
+    BlockSpan:
+      description: Count blocks that one core ran, between two linear indices
+      type: object
+      required: [core, first, last, count, start, end]
+      properties:
+        core: {type: integer}
+        first: {type: integer}
+        last: {type: integer}
+        count: {type: integer}
+        start: {type: number}
+        end: {type: number}
+    Task:
+      description: Work in a stream, or a call of the host, whose stream is 0
+      type: object
+      required: [name, stream, start, end]
+      properties:
+        name: {type: string}
+        stream: {type: integer}
+        start: {type: number}
+        end: {type: number}
+        launch: {type: integer}
+        bytes: {type: integer}
+        file: {type: string}
+        line: {type: integer}
 
     Space: {type: string, enum: [global, shared, local, constant]}
     Op: {type: string, enum: [read, write, atomic]}
@@ -638,16 +645,17 @@ components:
         from: {description: "The first step wanted, or where a seek starts", type: integer}
         limit: {description: The most steps wanted, type: integer}
         finding: {$ref: "#/components/schemas/Finding"}
-        seek:
-          description: Puts the window around the nearest step on a line
-          type: object
-          required: [line]
-          properties:
-            file: {type: string}
-            line: {description: 0 is any line, type: integer}
-            warp: {type: integer}
-            thread: {type: integer}
-            backward: {type: boolean}
+        seek: {$ref: "#/components/schemas/Seek"}
+    Seek:
+      description: Puts the window around the nearest step on a line
+      type: object
+      required: [line]
+      properties:
+        file: {type: string}
+        line: {description: 0 is any line, type: integer}
+        warp: {type: integer}
+        thread: {type: integer}
+        backward: {type: boolean}
     WriterRequest:
       type: object
       additionalProperties: false
@@ -680,15 +688,28 @@ components:
       description: One for each set bit of the mask, lowest first, or a single one if all are equal
       type: array
       items: {type: string}
+    Assignment:
+      type: object
+      required: [variable, mask, values]
+      properties:
+        variable: {type: integer}
+        mask: {type: integer}
+        values: {$ref: "#/components/schemas/LaneValues"}
     Sets:
       description: New values of variables
       type: array
-      items:
-        type: object
-        properties:
-          variable: {type: integer}
-          mask: {type: integer}
-          values: {$ref: "#/components/schemas/LaneValues"}
+      items: {$ref: "#/components/schemas/Assignment"}
+    Access:
+      type: object
+      required: [op, object, mask, size, offsets, values]
+      properties:
+        op: {$ref: "#/components/schemas/Op"}
+        object: {type: integer}
+        mask: {type: integer}
+        size: {type: integer}
+        offsets: {type: array, items: {type: integer}}
+        values: {$ref: "#/components/schemas/LaneValues"}
+        old: {$ref: "#/components/schemas/LaneValues"}
     Step:
       description: One warp running one source line under one mask
       type: object
@@ -705,16 +726,49 @@ components:
         sets: {$ref: "#/components/schemas/Sets"}
         accesses:
           type: array
-          items:
-            type: object
-            properties:
-              op: {$ref: "#/components/schemas/Op"}
-              object: {type: integer}
-              mask: {type: integer}
-              size: {type: integer}
-              offsets: {type: array, items: {type: integer}}
-              values: {$ref: "#/components/schemas/LaneValues"}
-              old: {$ref: "#/components/schemas/LaneValues"}
+          items: {$ref: "#/components/schemas/Access"}
+    MemoryObject:
+      type: object
+      required: [name, space, dtype, element_size, length, address]
+      properties:
+        name: {type: string}
+        space: {$ref: "#/components/schemas/Space"}
+        dtype: {type: string}
+        element_size: {type: integer}
+        length: {type: integer}
+        shape: {type: array, items: {type: integer}}
+        address: {type: integer}
+        members:
+          description: The parts of an element that is a struct
+          type: array
+          items: {type: object, required: [name, offset, dtype], properties: {name: {type: string}, offset: {type: integer}, dtype: {type: string}}}
+        initial: {type: array, items: {type: string}}
+    Mark:
+      description: Ties a finding to a step
+      type: object
+      required: [kind, message, file, line, step, thread, offset]
+      properties:
+        kind: {type: string}
+        message: {type: string}
+        file: {type: string}
+        line: {type: integer}
+        step: {type: integer}
+        thread: {type: integer}
+        object: {type: integer}
+        offset: {type: integer}
+        other: {$ref: "#/components/schemas/Touch"}
+    Ending:
+      description: When and why some lanes of a warp ended
+      type: object
+      required: [warp, mask, step, reason, file, line]
+      properties:
+        warp: {type: integer}
+        mask: {type: integer}
+        step: {type: integer}
+        idle: {description: They touched neither global nor shared memory, type: boolean}
+        reason: {type: string, enum: [finished, left, fault, stopped]}
+        file: {type: string}
+        line: {type: integer}
     Recording:
       description: The state after a step is start and each object's initial, with the steps up to it applied in order
       type: object
@@ -733,28 +787,15 @@ components:
         steps: {type: array, items: {$ref: "#/components/schemas/Step"}}
         objects:
           type: array
-          items:
-            type: object
-            properties:
-              name: {type: string}
-              space: {$ref: "#/components/schemas/Space"}
-              dtype: {type: string}
-              element_size: {type: integer}
-              length: {type: integer}
-              shape: {type: array, items: {type: integer}}
-              address: {type: integer}
-              members:
-                description: The parts of an element that is a struct
-                type: array
-                items: {type: object, properties: {name: {type: string}, offset: {type: integer}, dtype: {type: string}}}
-              initial: {type: array, items: {type: string}}
+          items: {$ref: "#/components/schemas/MemoryObject"}
         variables:
           type: array
-          items: {type: object, properties: {name: {type: string}, function: {type: string}, type: {type: string}}}
+          items: {type: object, required: [name, function, type], properties: {name: {type: string}, function: {type: string}, type: {type: string}}}
         start:
           type: array
           items:
             type: object
+            required: [warp, exited, waiting, sets]
             properties:
               warp: {type: integer}
               file: {type: string}
@@ -764,29 +805,7 @@ components:
               sets: {$ref: "#/components/schemas/Sets"}
         marks:
           type: array
-          items:
-            description: Ties a finding to a step
-            type: object
-            properties:
-              kind: {type: string}
-              message: {type: string}
-              file: {type: string}
-              line: {type: integer}
-              step: {type: integer}
-              thread: {type: integer}
-              object: {type: integer}
-              offset: {type: integer}
-              other: {$ref: "#/components/schemas/Touch"}
+          items: {$ref: "#/components/schemas/Mark"}
         endings:
           type: array
-          items:
-            description: When and why some lanes of a warp ended
-            type: object
-            properties:
-              warp: {type: integer}
-              mask: {type: integer}
-              step: {type: integer}
-              idle: {description: They touched neither global nor shared memory, type: boolean}
-              reason: {type: string, enum: [finished, left, fault, stopped]}
-              file: {type: string}
-              line: {type: integer}
+          items: {$ref: "#/components/schemas/Ending"}

@@ -1,0 +1,1411 @@
+// Generated from openapi.yaml by `make static`. Do not edit.
+type Triple = readonly [number, number, number];
+interface ArgumentList extends Array<Argument> {}
+export interface paths {
+    "/api/v1/runs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Compile and run a whole program */
+        post: operations["run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/launches": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Launch one kernel, with no host code */
+        post: operations["launch"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/modules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Compile or upload a kernel module, to launch it many times */
+        post: operations["createModule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/modules/{id}/listing": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["id"];
+            };
+            cookie?: never;
+        };
+        /** A module's instructions, with their source lines */
+        get: operations["getListing"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["id"];
+            };
+            cookie?: never;
+        };
+        /** The answer to a job, or how far it is */
+        get: operations["getRun"];
+        put?: never;
+        post?: never;
+        /** Cancel a job, unless it has finished, and give its answer */
+        delete: operations["cancelRun"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/{id}/events": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["id"];
+            };
+            cookie?: never;
+        };
+        /** A websocket with the job's events, from the first */
+        get: operations["followRun"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/{id}/trace": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["id"];
+            };
+            cookie?: never;
+        };
+        /** A finished run's timeline, which Perfetto opens */
+        get: operations["getTrace"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/{id}/replay": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["id"];
+            };
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * The steps of one block of a finished run
+         * @description The run is repeated under its seed, or under seed 0 if it had none.
+         */
+        post: operations["replay"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/{id}/last-writer": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["id"];
+            };
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** What last wrote an element, up to a step */
+        post: operations["lastWriter"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/files/text": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Decode a source file, however it was saved */
+        post: operations["decodeText"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/files/read": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Read a buffer from a file, as the command line does */
+        post: operations["readFile"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/files/write": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Write a buffer as a file, as the command line does */
+        post: operations["writeFile"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/shares": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Keep a program and its settings */
+        post: operations["createShare"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/shares/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["id"];
+            };
+            cookie?: never;
+        };
+        /** What was saved */
+        get: operations["getShare"];
+        put?: never;
+        post?: never;
+        /** Delete a share, with the operator's token */
+        delete: operations["deleteShare"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/info": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The server's version and limits */
+        get: operations["getInfo"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/openapi.json": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** This document */
+        get: operations["getOpenAPI"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/healthz": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Whether the server can take jobs */
+        get: operations["getHealth"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/metrics": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Metrics for Prometheus */
+        get: operations["getMetrics"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+}
+export type webhooks = Record<string, never>;
+export interface components {
+    schemas: {
+        /** @description Text by relative name. Those ending in .asc, .cpp, .cc or .cu are compiled; the rest can be included. */
+        Files: {
+            [key: string]: string;
+        };
+        /** @description Macros by name */
+        Defines: {
+            [key: string]: string | number;
+        };
+        /**
+         * @default run
+         * @enum {string}
+         */
+        Mode: "run" | "check" | "profile";
+        /** @description Chooses one schedule, so that the run can be repeated. Check and profile default to 0. */
+        Seed: number | string;
+        /** @description Milliseconds to run for, at most the server's limit */
+        Timeout: number;
+        Dim3: Triple;
+        Shape: number | ReadonlyArray<number>;
+        RunRequest: {
+            files: components["schemas"]["Files"];
+            defines?: components["schemas"]["Defines"];
+            /** @description The program's folder, in base64 by name. A name that ends in a slash is an empty folder. */
+            inputs?: {
+                [key: string]: string;
+            };
+            args?: string[];
+            stdin?: string;
+            mode?: components["schemas"]["Mode"];
+            seed?: components["schemas"]["Seed"];
+            timeout_ms?: components["schemas"]["Timeout"];
+        };
+        /** @description Has either module or files */
+        LaunchRequest: {
+            module?: string;
+            files?: components["schemas"]["Files"];
+            defines?: components["schemas"]["Defines"];
+            /** @example scale<float> */
+            kernel: string;
+            grid: components["schemas"]["Shape"];
+            block: components["schemas"]["Shape"];
+            dyn_ubuf_size?: number;
+            args?: ArgumentList;
+            mode?: components["schemas"]["Mode"];
+            seed?: components["schemas"]["Seed"];
+            timeout_ms?: components["schemas"]["Timeout"];
+        };
+        ModuleRequest: {
+            files: components["schemas"]["Files"];
+            defines?: components["schemas"]["Defines"];
+            /** @description Template kernels to compile */
+            instantiate?: string[];
+        };
+        /** @description Any other fields are kept too */
+        Share: {
+            files: components["schemas"]["Files"];
+        };
+        /** @description A string can hold NaN, Infinity, -Infinity or a 64-bit integer */
+        Number: number | string | boolean;
+        /** @enum {string} */
+        DType: "bool" | "int8" | "int16" | "int32" | "int64" | "uint8" | "uint16" | "uint32" | "uint64" | "float16" | "bfloat16" | "float32" | "float64";
+        /** @description Has one of values, base64 (little-endian) and length (zeros). The type defaults to the parameter's. */
+        Buffer: {
+            name?: string;
+            dtype?: components["schemas"]["DType"];
+            values?: components["schemas"]["Number"][];
+            base64?: string;
+            length?: components["schemas"]["Number"];
+        };
+        Argument: components["schemas"]["Number"] | components["schemas"]["Buffer"] | {
+            fields: {
+                [key: string]: components["schemas"]["Argument"];
+            };
+        } | ArgumentList;
+        /** @enum {string} */
+        FileFormat: "npy" | "csv" | "bin";
+        Text: {
+            text: string;
+        };
+        ReadFile: {
+            buffer: components["schemas"]["Buffer"];
+            shape: number[];
+            /** @description What was skipped or converted */
+            remark?: string;
+        };
+        WrittenFile: {
+            base64: string;
+        };
+        Identified: {
+            id: string;
+        };
+        Progress: {
+            id: string;
+            /** @enum {string} */
+            status: "queued" | "compiling" | "running";
+        };
+        Problem: {
+            status: number;
+            title: string;
+            detail: string;
+            /**
+             * @description The part of the request at fault
+             * @example args[2].values[5]
+             */
+            field?: string;
+            /**
+             * @description The flag of the limit that was met
+             * @example --max-source
+             */
+            limit?: string;
+        };
+        /** @enum {string} */
+        Status: "ok" | "failed" | "fault" | "limit" | "compile-error" | "cancelled";
+        Report: {
+            id: string;
+            version: number;
+            status: components["schemas"]["Status"];
+            /** @description Null if main did not return */
+            exit_code: number | null;
+            stdout: string;
+            stderr: string;
+            output_truncated?: boolean;
+            findings: components["schemas"]["Finding"][];
+            omitted_findings?: number;
+            suppressed_findings?: number;
+            launches: components["schemas"]["Launch"][];
+            /** @description How many launches ran and are not listed */
+            omitted_launches?: number;
+            /** @description The files that a run wrote, in base64 */
+            outputs?: {
+                [key: string]: string;
+            };
+            /** @description A launch's buffers afterwards, in order */
+            buffers?: components["schemas"]["Buffer"][];
+        };
+        /** @description A place in the source, or in a module without line tables a function and an offset */
+        Location: {
+            file?: string;
+            line?: number;
+            column?: number;
+            function?: string;
+            offset?: number;
+        };
+        Finding: components["schemas"]["Location"] & {
+            /** @example race */
+            kind: string;
+            /** @enum {string} */
+            severity: "error" | "warning";
+            message: string;
+            count?: number;
+            /** @description The text of the line */
+            source?: string;
+            kernel?: string;
+            block?: components["schemas"]["Dim3"];
+            thread?: components["schemas"]["Dim3"];
+            stack?: components["schemas"]["Location"][];
+            notes?: (components["schemas"]["Location"] & {
+                message: string;
+                source?: string;
+                block?: components["schemas"]["Dim3"];
+                thread?: components["schemas"]["Dim3"];
+            })[];
+        };
+        Counters: {
+            [key: string]: number;
+        };
+        Launch: {
+            kernel: string;
+            grid: components["schemas"]["Dim3"];
+            block: components["schemas"]["Dim3"];
+            dyn_ubuf_size: number;
+            ms: number;
+            /** @description Why a plain run could not use compiled code */
+            interpreted?: string;
+            advice?: string[];
+            counters: components["schemas"]["Counters"];
+            lines: components["schemas"]["LineProfile"][];
+        };
+        LineProfile: {
+            file: string;
+            line: number;
+            counters: components["schemas"]["Counters"];
+            source?: string;
+            advice?: string[];
+            samples?: components["schemas"]["Sample"][];
+        };
+        /** @description A line's costliest access of one warp to one kind of memory */
+        Sample: {
+            /** @enum {string} */
+            space: "global" | "shared";
+            op: components["schemas"]["Op"];
+            object?: string;
+            /** @description A linear index */
+            block: number;
+            warp: number;
+            mask: number;
+            size: number;
+            /** @description One for each lane of the mask */
+            addresses: number[];
+        };
+        Module: {
+            /** @description Only if the status is ok */
+            id?: string;
+            status: components["schemas"]["Status"];
+            findings: components["schemas"]["Finding"][];
+            kernels: components["schemas"]["Kernel"][];
+        };
+        Kernel: {
+            name: string;
+            params: components["schemas"]["Param"][];
+            max_threads?: number;
+            file?: string;
+            line?: number;
+        };
+        Param: {
+            name: string;
+            /** @description As the source writes it */
+            type: string;
+            /** @description Whether it is a pointer */
+            buffer?: boolean;
+            /** @description Of a struct by value, or of the structs in an array */
+            fields?: components["schemas"]["Param"][];
+            /** @description Of an array within a struct */
+            length?: number;
+            dtype?: components["schemas"]["DType"];
+        };
+        Listing: {
+            truncated?: boolean;
+            functions: {
+                name: string;
+                signature: string;
+                instructions: {
+                    offset: number;
+                    depth: number;
+                    text: string;
+                    file?: string;
+                    line?: number;
+                }[];
+            }[];
+        };
+        /** @description Times are milliseconds from the start of the run. Ignore types that you do not know. */
+        Event: {
+            /** @enum {string} */
+            type: "queued" | "compiling" | "running" | "restarted";
+        } | {
+            /** @enum {string} */
+            type: "stdout" | "stderr";
+            text: string;
+        } | {
+            /** @enum {string} */
+            type: "launch";
+            launch: number;
+            kernel: string;
+            grid: components["schemas"]["Dim3"];
+            block: components["schemas"]["Dim3"];
+            dyn_ubuf_size?: number;
+            stream: number;
+            start: number;
+        } | {
+            /** @enum {string} */
+            type: "blocks";
+            launch: number;
+            done: number;
+            total: number;
+            spans: components["schemas"]["BlockSpan"][];
+        } | {
+            /** @enum {string} */
+            type: "tasks";
+            omitted?: number;
+            tasks: components["schemas"]["Task"][];
+        } | {
+            /** @enum {string} */
+            type: "finding";
+            finding: components["schemas"]["Finding"];
+        } | {
+            /** @enum {string} */
+            type: "report";
+            report: components["schemas"]["Report"] | components["schemas"]["Module"];
+        } | {
+            /** @enum {string} */
+            type: "problem";
+            problem: components["schemas"]["Problem"];
+        };
+        /** @description Count blocks that one core ran, between two linear indices */
+        BlockSpan: {
+            core: number;
+            first: number;
+            last: number;
+            count: number;
+            start: number;
+            end: number;
+        };
+        /** @description Work in a stream, or a call of the host, whose stream is 0 */
+        Task: {
+            name: string;
+            stream: number;
+            start: number;
+            end: number;
+            launch?: number;
+            bytes?: number;
+            file?: string;
+            line?: number;
+        };
+        /** @enum {string} */
+        Space: "global" | "shared" | "local" | "constant";
+        /** @enum {string} */
+        Op: "read" | "write" | "atomic";
+        ReplayRequest: {
+            /** @description Counts the run's launches from 0 */
+            launch?: number;
+            block?: components["schemas"]["Dim3"];
+            /** @description The first step wanted, or where a seek starts */
+            from?: number;
+            /** @description The most steps wanted */
+            limit?: number;
+            finding?: components["schemas"]["Finding"];
+            seek?: components["schemas"]["Seek"];
+        };
+        /** @description Puts the window around the nearest step on a line */
+        Seek: {
+            file?: string;
+            /** @description 0 is any line */
+            line: number;
+            warp?: number;
+            thread?: number;
+            backward?: boolean;
+        };
+        WriterRequest: {
+            launch?: number;
+            block?: components["schemas"]["Dim3"];
+            step?: number;
+            space: components["schemas"]["Space"];
+            /** @description The object's, with the element's offset added */
+            address: number;
+            dtype?: string;
+            /** @description The owner of a local element */
+            thread?: number;
+        };
+        /** @description One access to an element, by a thread or by the host call that is named */
+        Touch: {
+            op: components["schemas"]["Op"];
+            host?: string;
+            launch: number;
+            kernel?: string;
+            block: components["schemas"]["Dim3"];
+            thread: number;
+            thread_index?: components["schemas"]["Dim3"];
+            step: number;
+            file?: string;
+            line?: number;
+            value: string;
+        };
+        /** @description One for each set bit of the mask, lowest first, or a single one if all are equal */
+        LaneValues: string[];
+        Assignment: {
+            variable: number;
+            mask: number;
+            values: components["schemas"]["LaneValues"];
+        };
+        /** @description New values of variables */
+        Sets: components["schemas"]["Assignment"][];
+        Access: {
+            op: components["schemas"]["Op"];
+            object: number;
+            mask: number;
+            size: number;
+            offsets: number[];
+            values: components["schemas"]["LaneValues"];
+            old?: components["schemas"]["LaneValues"];
+        };
+        /** @description One warp running one source line under one mask */
+        Step: {
+            warp: number;
+            mask: number;
+            file: string;
+            line: number;
+            function?: string;
+            callers?: string[];
+            barrier?: boolean;
+            exited?: number;
+            sets?: components["schemas"]["Sets"];
+            accesses?: components["schemas"]["Access"][];
+        };
+        MemoryObject: {
+            name: string;
+            space: components["schemas"]["Space"];
+            dtype: string;
+            element_size: number;
+            length: number;
+            shape?: number[];
+            address: number;
+            /** @description The parts of an element that is a struct */
+            members?: {
+                name: string;
+                offset: number;
+                dtype: string;
+            }[];
+            initial?: string[];
+        };
+        /** @description Ties a finding to a step */
+        Mark: {
+            kind: string;
+            message: string;
+            file: string;
+            line: number;
+            step: number;
+            thread: number;
+            object?: number;
+            offset: number;
+            other?: components["schemas"]["Touch"];
+        };
+        /** @description When and why some lanes of a warp ended */
+        Ending: {
+            warp: number;
+            mask: number;
+            step: number;
+            /** @description They touched neither global nor shared memory */
+            idle?: boolean;
+            /** @enum {string} */
+            reason: "finished" | "left" | "fault" | "stopped";
+            file: string;
+            line: number;
+        };
+        /** @description The state after a step is start and each object's initial, with the steps up to it applied in order */
+        Recording: {
+            version: number;
+            launch: number;
+            kernel: string;
+            grid: components["schemas"]["Dim3"];
+            block_dim: components["schemas"]["Dim3"];
+            block: components["schemas"]["Dim3"];
+            /** @description The number of the first step listed */
+            first: number;
+            total: number;
+            /** @description The block has more steps than total */
+            more?: boolean;
+            /** @description The step of the requested finding or line */
+            focus?: number;
+            steps: components["schemas"]["Step"][];
+            objects: components["schemas"]["MemoryObject"][];
+            variables: {
+                name: string;
+                function: string;
+                type: string;
+            }[];
+            start: {
+                warp: number;
+                file?: string;
+                line?: number;
+                exited: number;
+                waiting: number;
+                sets: components["schemas"]["Sets"];
+            }[];
+            marks: components["schemas"]["Mark"][];
+            endings: components["schemas"]["Ending"][];
+        };
+    };
+    responses: {
+        /** @description The report, whatever became of the program */
+        Report: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["Report"];
+            };
+        };
+        /** @description The job is in the queue */
+        Accepted: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["Identified"];
+            };
+        };
+        /** @description What the job's own request would have answered, or its progress */
+        State: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["Report"] | components["schemas"]["Module"] | components["schemas"]["Progress"];
+            };
+        };
+        /** @description A refusal (4xx, or 507 for a full store) or a failure of the server */
+        Problem: {
+            headers: {
+                /** @description With 429, the seconds to wait */
+                "Retry-After"?: number;
+                [name: string]: unknown;
+            };
+            content: {
+                "application/problem+json": components["schemas"]["Problem"];
+            };
+        };
+    };
+    parameters: {
+        id: string;
+        /** @description With false, the answer is a 202 at once. Otherwise a client that leaves cancels its job. */
+        wait: boolean;
+        format: components["schemas"]["FileFormat"];
+    };
+    requestBodies: {
+        File: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+    };
+    headers: never;
+    pathItems: never;
+}
+export type Files = components['schemas']['Files'];
+export type Defines = components['schemas']['Defines'];
+export type Mode = components['schemas']['Mode'];
+export type Seed = components['schemas']['Seed'];
+export type Timeout = components['schemas']['Timeout'];
+export type Dim3 = components['schemas']['Dim3'];
+export type Shape = components['schemas']['Shape'];
+export type RunRequest = components['schemas']['RunRequest'];
+export type LaunchRequest = components['schemas']['LaunchRequest'];
+export type ModuleRequest = components['schemas']['ModuleRequest'];
+export type Share = components['schemas']['Share'];
+export type Number = components['schemas']['Number'];
+export type DType = components['schemas']['DType'];
+export type Buffer = components['schemas']['Buffer'];
+export type Argument = components['schemas']['Argument'];
+export type FileFormat = components['schemas']['FileFormat'];
+export type Text = components['schemas']['Text'];
+export type ReadFile = components['schemas']['ReadFile'];
+export type WrittenFile = components['schemas']['WrittenFile'];
+export type Identified = components['schemas']['Identified'];
+export type Progress = components['schemas']['Progress'];
+export type Problem = components['schemas']['Problem'];
+export type Status = components['schemas']['Status'];
+export type Report = components['schemas']['Report'];
+export type Location = components['schemas']['Location'];
+export type Finding = components['schemas']['Finding'];
+export type Counters = components['schemas']['Counters'];
+export type Launch = components['schemas']['Launch'];
+export type LineProfile = components['schemas']['LineProfile'];
+export type Sample = components['schemas']['Sample'];
+export type Module = components['schemas']['Module'];
+export type Kernel = components['schemas']['Kernel'];
+export type Param = components['schemas']['Param'];
+export type Listing = components['schemas']['Listing'];
+export type Event = components['schemas']['Event'];
+export type BlockSpan = components['schemas']['BlockSpan'];
+export type Task = components['schemas']['Task'];
+export type Space = components['schemas']['Space'];
+export type Op = components['schemas']['Op'];
+export type ReplayRequest = components['schemas']['ReplayRequest'];
+export type Seek = components['schemas']['Seek'];
+export type WriterRequest = components['schemas']['WriterRequest'];
+export type Touch = components['schemas']['Touch'];
+export type LaneValues = components['schemas']['LaneValues'];
+export type Assignment = components['schemas']['Assignment'];
+export type Sets = components['schemas']['Sets'];
+export type Access = components['schemas']['Access'];
+export type Step = components['schemas']['Step'];
+export type MemoryObject = components['schemas']['MemoryObject'];
+export type Mark = components['schemas']['Mark'];
+export type Ending = components['schemas']['Ending'];
+export type Recording = components['schemas']['Recording'];
+export type ResponseReport = components['responses']['Report'];
+export type ResponseAccepted = components['responses']['Accepted'];
+export type ResponseState = components['responses']['State'];
+export type ResponseProblem = components['responses']['Problem'];
+export type ParameterId = components['parameters']['id'];
+export type ParameterWait = components['parameters']['wait'];
+export type ParameterFormat = components['parameters']['format'];
+export type RequestBodyFile = components['requestBodies']['File'];
+export type $defs = Record<string, never>;
+export interface operations {
+    run: {
+        parameters: {
+            query?: {
+                /** @description With false, the answer is a 202 at once. Otherwise a client that leaves cancels its job. */
+                wait?: components["parameters"]["wait"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RunRequest"];
+            };
+        };
+        responses: {
+            200: components["responses"]["Report"];
+            202: components["responses"]["Accepted"];
+            default: components["responses"]["Problem"];
+        };
+    };
+    launch: {
+        parameters: {
+            query?: {
+                /** @description With false, the answer is a 202 at once. Otherwise a client that leaves cancels its job. */
+                wait?: components["parameters"]["wait"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LaunchRequest"];
+            };
+        };
+        responses: {
+            200: components["responses"]["Report"];
+            202: components["responses"]["Accepted"];
+            default: components["responses"]["Problem"];
+        };
+    };
+    createModule: {
+        parameters: {
+            query?: {
+                /** @description With false, the answer is a 202 at once. Otherwise a client that leaves cancels its job. */
+                wait?: components["parameters"]["wait"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ModuleRequest"];
+                "application/wasm": string;
+            };
+        };
+        responses: {
+            /** @description The module's kernels, or why there are none */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Module"];
+                };
+            };
+            202: components["responses"]["Accepted"];
+            default: components["responses"]["Problem"];
+        };
+    };
+    getListing: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["id"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The listing */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Listing"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getRun: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["id"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: components["responses"]["State"];
+            default: components["responses"]["Problem"];
+        };
+    };
+    cancelRun: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["id"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: components["responses"]["State"];
+            default: components["responses"]["Problem"];
+        };
+    };
+    followRun: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["id"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Each text message is an event. The last is a report, or a problem if the request was wrong. */
+            101: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Event"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getTrace: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["id"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description A file in the Chrome trace format */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        traceEvents: Record<string, never>[];
+                    };
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    replay: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["id"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReplayRequest"];
+            };
+        };
+        responses: {
+            /** @description A window of the block's steps */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Recording"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    lastWriter: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["id"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WriterRequest"];
+            };
+        };
+        responses: {
+            /** @description The write, or null if there was none */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        writer: components["schemas"]["Touch"] | null;
+                    };
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    decodeText: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: components["requestBodies"]["File"];
+        responses: {
+            /** @description Its text, with plain line feeds */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Text"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    readFile: {
+        parameters: {
+            query: {
+                format: components["parameters"]["format"];
+                /** @description The parameter's type. CSV needs it; without it, .npy keeps its own and .bin gives bytes. */
+                dtype?: components["schemas"]["DType"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: components["requestBodies"]["File"];
+        responses: {
+            /** @description A buffer to give to a launch: as values, or in base64 beyond 2,097,152 elements */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReadFile"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    writeFile: {
+        parameters: {
+            query: {
+                format: components["parameters"]["format"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Buffer"];
+            };
+        };
+        responses: {
+            /** @description The file */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WrittenFile"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    createShare: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Share"];
+            };
+        };
+        responses: {
+            /** @description It is stored */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Identified"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getShare: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["id"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The share as it was sent */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Share"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    deleteShare: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["id"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It is gone */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getInfo: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Limits are named as their flags, in bytes, milliseconds or items */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        version: string;
+                        limits: {
+                            [key: string]: number;
+                        };
+                    };
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getOpenAPI: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description This document */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": Record<string, never>;
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getHealth: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It can */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": string;
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getMetrics: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The text exposition format */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": string;
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+}
+type FlattenedDeepRequired<T> = {
+    [K in keyof T]-?: FlattenedDeepRequired<T[K] extends unknown[] | undefined | null ? Extract<T[K], unknown[]>[number] : T[K]>;
+};
+type ReadonlyArray<T> = [
+    Exclude<T, undefined>
+] extends [
+    unknown[]
+] ? Readonly<Exclude<T, undefined>> : Readonly<Exclude<T, undefined>[]>;
+export const modeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Mode"]> = ["run", "check", "profile"];
+export const dTypeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["DType"]> = ["bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16", "bfloat16", "float32", "float64"];
+export const fileFormatValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["FileFormat"]> = ["npy", "csv", "bin"];
+export const progressStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Progress"]["status"]> = ["queued", "compiling", "running"];
+export const statusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Status"]> = ["ok", "failed", "fault", "limit", "compile-error", "cancelled"];
+export const findingSeverityValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Finding"]["severity"]> = ["error", "warning"];
+export const sampleSpaceValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Sample"]["space"]> = ["global", "shared"];
+export const eventOneOf0TypeValues: ReadonlyArray<Extract<FlattenedDeepRequired<components>["schemas"]["Event"], {
+    type: unknown;
+}>["type"]> = ["queued", "compiling", "running", "restarted"];
+export const eventOneOf1TypeValues: ReadonlyArray<Extract<FlattenedDeepRequired<components>["schemas"]["Event"], {
+    type: unknown;
+}>["type"]> = ["stdout", "stderr"];
+export const eventOneOf2TypeValues: ReadonlyArray<Extract<FlattenedDeepRequired<components>["schemas"]["Event"], {
+    type: unknown;
+}>["type"]> = ["launch"];
+export const eventOneOf3TypeValues: ReadonlyArray<Extract<FlattenedDeepRequired<components>["schemas"]["Event"], {
+    type: unknown;
+}>["type"]> = ["blocks"];
+export const eventOneOf4TypeValues: ReadonlyArray<Extract<FlattenedDeepRequired<components>["schemas"]["Event"], {
+    type: unknown;
+}>["type"]> = ["tasks"];
+export const eventOneOf5TypeValues: ReadonlyArray<Extract<FlattenedDeepRequired<components>["schemas"]["Event"], {
+    type: unknown;
+}>["type"]> = ["finding"];
+export const eventOneOf6TypeValues: ReadonlyArray<Extract<FlattenedDeepRequired<components>["schemas"]["Event"], {
+    type: unknown;
+}>["type"]> = ["report"];
+export const eventOneOf7TypeValues: ReadonlyArray<Extract<FlattenedDeepRequired<components>["schemas"]["Event"], {
+    type: unknown;
+}>["type"]> = ["problem"];
+export const spaceValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Space"]> = ["global", "shared", "local", "constant"];
+export const opValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Op"]> = ["read", "write", "atomic"];
+export const endingReasonValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Ending"]["reason"]> = ["finished", "left", "fault", "stopped"];

@@ -1,0 +1,33 @@
+import type { Report } from "../api/types";
+import { formatCount } from "../lib/format";
+import { messages } from "../state/preferences";
+
+const text = messages({
+  omitted: [
+    (listed: string, all: string) => `The report and its totals have ${listed} of the ${all} launches that ran.`,
+    (listed, all) => `共运行了 ${all} 次启动，报告及其合计只包含其中 ${listed} 次。`,
+  ],
+  interpreted: [
+    (kernel: string, why: string) => `${kernel} was interpreted, which is slower: ${why}`,
+    (kernel, why) => `${kernel} 以解释方式运行，因此较慢：${why}`,
+  ],
+});
+
+/** What a report says of itself that is no finding. */
+export function Caveats({ report: { launches, omitted_launches: omitted = 0 } }: { report: Report }) {
+  const slow = launches.find(({ interpreted }) => interpreted);
+  return (
+    <>
+      {omitted > 0 && (
+        <p class="hint" id="omitted-launches">
+          {text.omitted(formatCount(launches.length), formatCount(launches.length + omitted))}
+        </p>
+      )}
+      {slow?.interpreted && (
+        <p class="hint" id="interpreted">
+          {text.interpreted(slow.kernel, slow.interpreted)}
+        </p>
+      )}
+    </>
+  );
+}
