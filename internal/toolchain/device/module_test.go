@@ -1,4 +1,4 @@
-package toolchain_test
+package device_test
 
 import (
 	"fmt"
