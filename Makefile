@@ -18,7 +18,7 @@ run: toolchain ## Serve the playground on http://127.0.0.1:8080 (flags go in ARG
 build: ## Build bin/simtbox
 	go build -o bin/simtbox ./cmd/simtbox
 
-toolchain: build ## Build bin/simtbox, and install clang if it finds none
+toolchain: build ## Build bin/simtbox, and install the compiler if something is missing
 	@bin/simtbox doctor >/dev/null 2>&1 || { scripts/need $(TOOLCHAIN); bin/simtbox doctor; }
 
 test: toolchain $(NODE_MODULES) ## Run every test

@@ -59,7 +59,7 @@ func (e *body) showVolatile() {
 		scalar := llvmir.Type(in.Operand(0))
 		size := int64(scalarBits[scalar] / 8)
 		if scalar == "ptr" {
-			size = 4
+			size = 8
 		}
 		operands, rest, _ := llvmir.Cut(in.Text, ", align ")
 		if before, after, isVolatile := strings.Cut(operands, in.Op+" volatile "); isVolatile && (in.Op == "load" || in.Op == "store") &&
