@@ -36,6 +36,11 @@ func (m *Module) callImport(emit func(Op, Type, ...*Value) *Value, imported host
 	return call
 }
 
+// IsObjectAddress reports whether the value is an Address, at either width.
+func (v *Value) IsObjectAddress() bool {
+	return v.Op == Address || v.Op == wasm.I64ExtendI32U && v.Args[0].Op == Address
+}
+
 // AddressOperands lists the indices of the value's operands that have the type
 // Module.Pointer: addresses, and the sizes of ranges.
 func (v *Value) AddressOperands() []int {

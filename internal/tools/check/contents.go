@@ -1,8 +1,10 @@
 package check
 
 import (
+	"bytes"
 	"encoding/binary"
 	"maps"
+	"math"
 	"math/bits"
 
 	"github.com/simtbox/simtbox/internal/interp"
@@ -14,7 +16,8 @@ const maxTraces = 1 << 16
 
 // contents tells which bytes of an object are initialised.
 type contents struct {
-	// defined has a bit for each byte, and a spare byte at its end.
+	// defined has a bit for each byte, and a spare byte at its end. It is nil
+	// while all bytes are alike, so that a large buffer costs little.
 	defined []byte
 	// missing counts the bytes that are not, of size.
 	missing, size uint64
@@ -39,25 +42,83 @@ type trace struct {
 const traceWord = 4
 
 func newContents(size uint64) contents {
-	return contents{defined: make([]byte, size/8+2), missing: size, size: size}
+	return contents{missing: size, size: size}
 }
 
 // undefinedAt has a bit for each of up to 8 bytes that is not defined.
 func (c *contents) undefinedAt(offset, size uint64) uint8 {
+	if c.defined == nil {
+		return uint8(c.undefinedWord(0) & (1<<size - 1))
+	}
 	return uint8(^binary.LittleEndian.Uint16(c.defined[offset/8:]) >> (offset % 8) & (1<<size - 1))
 }
 
 // set is the inverse of undefinedAt.
 func (c *contents) set(offset, size uint64, undefined uint8) {
 	if was := c.undefinedAt(offset, size); was != undefined {
+		c.expand()
 		pair := c.defined[offset/8:]
 		binary.LittleEndian.PutUint16(pair, binary.LittleEndian.Uint16(pair)^uint16(was^undefined)<<(offset%8))
 		c.missing += uint64(bits.OnesCount8(undefined) - bits.OnesCount8(was))
 	}
 }
 
+// wordBytes is how many bytes undefinedWord and setWord cover, from a multiple of 8 on.
+const wordBytes = 64
+
+func (c *contents) undefinedWord(offset uint64) uint64 {
+	switch {
+	case c.defined != nil:
+		return ^binary.LittleEndian.Uint64(c.defined[offset/8:])
+	case c.missing == 0:
+		return 0
+	}
+	return math.MaxUint64
+}
+
+// setWord writes only a change, which leaves most of a large bitmap without memory.
+func (c *contents) setWord(offset, undefined uint64) {
+	if was := c.undefinedWord(offset); was != undefined {
+		c.expand()
+		binary.LittleEndian.PutUint64(c.defined[offset/8:], ^undefined)
+		c.missing += uint64(bits.OnesCount64(undefined) - bits.OnesCount64(was))
+	}
+}
+
+// expand makes the bitmap, before a change.
+func (c *contents) expand() {
+	switch {
+	case c.defined != nil:
+	case c.missing == 0:
+		c.defined = bytes.Repeat([]byte{0xff}, int(c.size/8+2))
+	default:
+		c.defined = make([]byte, c.size/8+2)
+	}
+}
+
+// countUndefined counts those of a range's bytes, and finds the first.
+func (c *contents) countUndefined(start, size uint64) (first, count uint64) {
+	for offset, end := start, start+size; offset < end; {
+		n, undefined := uint64(wordBytes), uint64(0)
+		if offset%8 == 0 && end-offset >= wordBytes {
+			undefined = c.undefinedWord(offset)
+		} else {
+			n = min(8-offset%8, end-offset)
+			undefined = uint64(c.undefinedAt(offset, n))
+		}
+		if count == 0 {
+			first = offset + uint64(bits.TrailingZeros64(undefined))
+		}
+		count += uint64(bits.OnesCount64(undefined))
+		offset += n
+	}
+	return first, count
+}
+
 func (c *contents) define(offset, size uint64) {
-	if c.missing > 0 {
+	if size == c.size {
+		c.defined, c.missing = nil, 0
+	} else if c.missing > 0 {
 		c.fill(offset, size, 0)
 	}
 }
@@ -80,11 +141,9 @@ func (c *contents) dropTraces(offset, size uint64) {
 
 func (c *contents) fill(offset, size uint64, undefined uint64) {
 	for end := offset + size; offset < end; {
-		if offset%8 == 0 && end-offset >= 64 {
-			word := c.defined[offset/8:]
-			c.missing += uint64(bits.OnesCount64(undefined) - bits.OnesCount64(^binary.LittleEndian.Uint64(word)))
-			binary.LittleEndian.PutUint64(word, ^undefined)
-			offset += 64
+		if offset%8 == 0 && end-offset >= wordBytes {
+			c.setWord(offset, undefined)
+			offset += wordBytes
 		} else {
 			n := min(8-offset%8, end-offset)
 			c.set(offset, n, uint8(undefined)>>(8-n))
@@ -106,8 +165,14 @@ func (c *contents) copyFrom(to uint64, source *contents, from, size uint64) {
 		}
 	}
 	backward := c == source && to > from
-	for done := uint64(0); done < size; done += 8 {
-		n, at := min(8, size-done), done
+	for done, n := uint64(0), uint64(0); done < size; done += n {
+		n = min(8, size-done)
+		if (to|from)%8 == 0 && !backward && size-done >= wordBytes {
+			n = wordBytes
+			c.setWord(to+done, source.undefinedWord(from+done))
+			continue
+		}
+		at := done
 		if backward {
 			at = size - done - n
 		}
@@ -143,7 +208,7 @@ func (c *contents) traceOf(offset uint64, undefined uint8) (trace, bool) {
 
 // definedAround reports quickly whether a short span is all defined, with the bytes beside it.
 func (c *contents) definedAround(start, end uint64) bool {
-	if end > c.size || start > end || end-start > 512 {
+	if c.defined == nil || end > c.size || start > end || end-start > 512 {
 		return false
 	}
 	for _, eight := range c.defined[start/8 : (end+7)/8] {

@@ -48,15 +48,51 @@ type page struct {
 	packed []byte
 }
 
+// groupPages is how many pages are made at a time.
+const groupPages = 1024
+
+// pageTable has groups of pages. A group is nil until one of its pages is used,
+// so the history of a large buffer costs only where kernels have been.
+type pageTable [][]page
+
+// find gives a page, or nil if its group does not exist.
+func (t pageTable) find(index uint64) *page {
+	if group := t[index/groupPages]; group != nil {
+		return &group[index%groupPages]
+	}
+	return nil
+}
+
+// used yields the pages that have planes, with their indices.
+func (t pageTable) used(yield func(uint64, *page) bool) {
+	for g, group := range t {
+		for i := range group {
+			if group[i].present != 0 && !yield(uint64(g*groupPages+i), &group[i]) {
+				return
+			}
+		}
+	}
+}
+
 // history is the accesses to one object. Its grain is the widest that all of them fit.
 type history struct {
 	size uint64
 	// shift is the logarithm of the grain.
 	shift uint8
-	pages []page
+	pages pageTable
 	// latest has the stamp of each class's latest access.
 	latest   [classes]stamp
 	packable bool
+}
+
+func (h *history) pageCount() uint64 { return h.size>>h.shift/pageCells + 1 }
+
+// page gives a page, and makes its group if need be.
+func (h *history) page(index uint64) *page {
+	if group := &h.pages[index/groupPages]; *group == nil {
+		*group = make([]page, min(groupPages, h.pageCount()-index/groupPages*groupPages))
+	}
+	return h.pages.find(index)
 }
 
 // fit makes the grain divide the given offsets and sizes, which are or-ed together.
@@ -66,16 +102,17 @@ func (s *shadow) fit(h *history, multiples uint64) {
 		return
 	}
 	coarse, by := h.pages, h.shift-shift
-	h.shift, h.pages = shift, make([]page, h.size>>shift/pageCells+1)
-	for i := range coarse {
+	h.shift = shift
+	h.pages = make(pageTable, (h.pageCount()+groupPages-1)/groupPages)
+	for i, old := range coarse.used {
 		var cells [2 * classes]plane
-		present := s.take(&coarse[i], &cells)
-		for fine := i << by; fine < min((i+1)<<by, len(h.pages)); fine++ {
+		present := s.take(old, &cells)
+		for fine := i << by; fine < min((i+1)<<by, h.pageCount()); fine++ {
 			s.makeRoom()
 			for rest := present; rest != 0; rest &= rest - 1 {
-				from, to := &cells[rest.first()], s.addPlane(h, &h.pages[fine], rest.first())
+				from, to := &cells[rest.first()], s.addPlane(h, h.page(fine), rest.first())
 				for at := range to {
-					to[at] = from[(fine*pageCells+at)>>by%pageCells]
+					to[at] = from[(fine*pageCells+uint64(at))>>by%pageCells]
 				}
 			}
 		}
@@ -86,7 +123,10 @@ func (s *shadow) fit(h *history, multiples uint64) {
 func (h *history) each(start, end uint64, planes planeSet, visit func(offset uint64, c cell, of class) bool) {
 	var unpacked [2 * classes]plane
 	for first, past := start>>h.shift, (end+1<<h.shift-1)>>h.shift; first < past && h.pages != nil; first = (first/pageCells + 1) * pageCells {
-		p := &h.pages[first/pageCells]
+		p := h.pages.find(first / pageCells)
+		if p == nil {
+			continue
+		}
 		if p.packed != nil {
 			unpack(p.packed, p.present, func(i int) *plane { return &unpacked[i] })
 		}

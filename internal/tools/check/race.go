@@ -91,11 +91,11 @@ func (r *racer) skim(lanes interp.Mask, rivals planeSet) interp.Mask {
 	for ; lanes != 0; lanes &= lanes - 1 {
 		lane := lanes.First()
 		i := (addresses[lane] - base) >> shift
-		p, at, access := &pages[i/pageCells], uint8(i), r.laneZero+cell(lane)
-		first := p.planes[mine]
-		if first == nil {
+		p, at, access := pages.find(i/pageCells), uint8(i), r.laneZero+cell(lane)
+		if p == nil || p.planes[mine] == nil {
 			break
 		}
+		first := p.planes[mine]
 		for others := p.present & rivals; others != 0; others &= others - 1 {
 			if !r.plainlyOrdered(p.planes[others.first()][at], access) {
 				return lanes
@@ -117,7 +117,7 @@ func (r *racer) visit(lane int, rivals planeSet) {
 	h, access := r.p.history, r.laneZero+cell(lane)
 	first := r.p.offset(r.a, lane) >> h.shift
 	for i := first; i < first+uint64(r.a.Size)>>h.shift; i++ {
-		p, at := &h.pages[i/pageCells], uint8(i)
+		p, at := h.page(i/pageCells), uint8(i)
 		if p.packed != nil {
 			r.shadow.thaw(p, r.first)
 		}

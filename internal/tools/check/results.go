@@ -3,7 +3,6 @@ package check
 import (
 	"fmt"
 	"maps"
-	"math/bits"
 	"slices"
 
 	"github.com/simtbox/simtbox/internal/interp"
@@ -76,14 +75,7 @@ func (c *Checker) checkDownload(task *machine.Task, b *buffer, start, size uint6
 	if c.reportSpills(b, start, size, task); c.faulted {
 		return
 	}
-	var first, count uint64
-	for offset := start; offset < start+size; offset += 8 {
-		undefined := b.undefinedAt(offset, min(8, start+size-offset))
-		if count == 0 {
-			first = offset + uint64(bits.TrailingZeros8(undefined))
-		}
-		count += uint64(bits.OnesCount8(undefined))
-	}
+	first, count := b.countUndefined(start, size)
 	if count == 0 || count < size && (b.alias == nil || worthOf(b.alias, first, 1) != essential) {
 		return
 	}

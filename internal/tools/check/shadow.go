@@ -100,10 +100,8 @@ func (s *shadow) take(p *page, into *[2 * classes]plane) planeSet {
 }
 
 func (s *shadow) release(h *history) {
-	for i := range h.pages {
-		if h.pages[i].present != 0 {
-			s.drop(&h.pages[i])
-		}
+	for _, p := range h.pages.used {
+		s.drop(p)
 	}
 	if h.pages = nil; len(s.queue) > 2*s.hot+pageCells {
 		s.queue = slices.DeleteFunc(s.queue, func(p *page) bool { return p.present == 0 })

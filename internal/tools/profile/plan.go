@@ -99,12 +99,12 @@ func (p *plan) add(at place, divides bool) {
 // isInstruction leaves out what only names a value, or is there for the tools.
 func isInstruction(v *ir.Value) bool {
 	switch v.Op {
-	case ir.Const, ir.Param, ir.Address, ir.Narrow:
+	case ir.Const, ir.Param, ir.Narrow:
 		return false
 	case ir.Intrinsic:
 		return hostabi.Import(v.Aux) < hostabi.MarkLocal && !v.Calls(hostabi.CacheHint)
 	}
-	return true
+	return !v.IsObjectAddress()
 }
 
 func isDivision(v *ir.Value) bool {

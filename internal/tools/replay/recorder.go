@@ -206,7 +206,7 @@ func (r *recorder) keeps(step int) bool {
 }
 
 func (r *recorder) instructionBegins(w *interp.Warp, v *ir.Value) {
-	if r.instruction = v; w.Block == r.block && v.Op != ir.Address && !v.Calls(hostabi.MarkLocal) && !r.places.of(w).madeUp {
+	if r.instruction = v; w.Block == r.block && !v.IsObjectAddress() && !v.Calls(hostabi.MarkLocal) && !r.places.of(w).madeUp {
 		r.step(w)
 	}
 }

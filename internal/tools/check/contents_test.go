@@ -1,0 +1,51 @@
+package check
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+func TestContentsAgreeWithAFlagForEachByte(t *testing.T) {
+	const size = 704
+	random := rand.New(rand.NewPCG(5, 6))
+	// Whole and aligned ranges have ways of their own.
+	pick := func(length uint64) uint64 { return random.Uint64N(size-length+1) &^ (7 * random.Uint64N(2)) }
+	both, undefined := [2]contents{newContents(size), newContents(size)}, [2][]bool{}
+	for i := range undefined {
+		undefined[i] = slices.Repeat([]bool{true}, size)
+	}
+	for step := range 5000 {
+		i, length := random.IntN(2), min(1+random.Uint64N(size+100), size)
+		start := pick(length)
+		switch kind := random.IntN(3); kind {
+		case 0:
+			both[i].define(start, length)
+			clear(undefined[i][start : start+length])
+		case 1:
+			both[i].undefine(start, length)
+			copy(undefined[i][start:], slices.Repeat([]bool{true}, int(length)))
+		default:
+			source, from := random.IntN(2), pick(length)
+			both[i].copyFrom(start, &both[source], from, length)
+			copy(undefined[i][start:], undefined[source][from:from+length])
+		}
+		var missing, inRange uint64
+		start = pick(length)
+		for offset, want := range undefined[i] {
+			if got := both[i].undefinedAt(uint64(offset), 1) != 0; got != want {
+				t.Fatalf("step %d: byte %d is undefined: %v", step, offset, got)
+			}
+			if want {
+				missing++
+			}
+			if want && uint64(offset)-start < length {
+				inRange++
+			}
+		}
+		first, count := both[i].countUndefined(start, length)
+		if both[i].missing != missing || count != inRange || count > 0 && int(first-start) != slices.Index(undefined[i][start:], true) {
+			t.Fatalf("step %d: %d missing and %d from %d on; want %d and %d", step, both[i].missing, count, first, missing, inRange)
+		}
+	}
+}

@@ -1,0 +1,354 @@
+package wasmrt
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/simtbox/simtbox/internal/interp"
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/toolchain/toolchaintest"
+	"github.com/simtbox/simtbox/internal/tools/check"
+	"github.com/simtbox/simtbox/internal/tools/profile"
+)
+
+// bench is a device with one module, for tests that launch.
+type bench struct {
+	*Device
+	t        *testing.T
+	module   *machine.Module
+	stream   *Stream
+	findings *report.Collector
+}
+
+// A mode sets a device up as a command does.
+type mode func(config *Config)
+
+var modes = map[string]mode{
+	"run":  func(*Config) {},
+	"seed": func(config *Config) { config.Seed = new(uint64(3)) },
+	"check": func(config *Config) {
+		checker := check.New(config.Findings)
+		config.Seed, config.Tools, config.Observer = new(uint64), []interp.Tool{checker}, checker
+	},
+	"profile": func(config *Config) {
+		profiler := profile.New(profile.Config{})
+		config.Seed, config.Tools, config.Observer = new(uint64), []interp.Tool{profiler}, profiler
+	},
+}
+
+// newBench has a limit of its own, since the tests touch little of what they allocate.
+func newBench(t *testing.T, module *ir.Module, settings ...mode) *bench {
+	t.Helper()
+	b := &bench{t: t, findings: report.NewCollector(nil, nil)}
+	config := Config{MemoryLimit: 24 << 30, Cores: 3, Findings: b.findings.Add}
+	for _, set := range settings {
+		set(&config)
+	}
+	b.Device = newTestDevice(t, config)
+	b.stream = b.NewStream()
+	var err error
+	if b.module, err = b.Load(module); err != nil {
+		t.Fatal(err)
+	}
+	return b
+}
+
+func load(t *testing.T, binary []byte) *ir.Module {
+	t.Helper()
+	module, err := ir.Load(binary)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return module
+}
+
+func compile(t *testing.T, source string) *ir.Module {
+	t.Helper()
+	return load(t, toolchaintest.Kernels(t, `#include "simt_api/asc_simt.h"`+source))
+}
+
+// allocate gives a buffer that starts with the given words.
+func (b *bench) allocate(size uint64, words ...uint64) *machine.Allocation {
+	b.t.Helper()
+	allocation, err := b.Allocate(size, "", report.Location{})
+	if err != nil {
+		b.t.Fatal(err)
+	}
+	for i, word := range words {
+		b.Write(allocation.Address.Add(8*uint64(i)), binary.LittleEndian.AppendUint64(nil, word), Call{})
+	}
+	return allocation
+}
+
+func (b *bench) word(buffer *machine.Allocation, index uint64) uint64 {
+	var word [8]byte
+	b.Read(buffer.Address.Add(8*index), word[:], Call{})
+	return binary.LittleEndian.Uint64(word[:])
+}
+
+// launch takes buffers and ints as arguments, and gives the launch's fault and its entry in the report.
+func (b *bench) launch(name string, blocks, threads uint32, args ...any) (*report.Finding, report.Launch) {
+	b.t.Helper()
+	kernel := b.module.Kernels[slices.IndexFunc(b.module.Kernels, func(k *ir.Kernel) bool { return k.Name == name })]
+	launch := Launch{Module: b.module, Kernel: kernel, Grid: machine.Dim3{blocks, 1, 1}, Block: machine.Dim3{threads, 1, 1}}
+	for i, arg := range args {
+		number, _ := arg.(int)
+		if buffer, isBuffer := arg.(*machine.Allocation); isBuffer {
+			number = int(buffer.Address)
+		}
+		launch.Params = append(launch.Params, binary.LittleEndian.AppendUint64(nil, uint64(number))[:kernel.Params[i].Size])
+	}
+	if err := b.stream.Launch(launch, report.Location{}); err != nil {
+		b.t.Fatal(err)
+	}
+	if err := b.stream.Wait(Forever); err != nil {
+		b.t.Fatal(err)
+	}
+	var entry report.Launch
+	if launches, _ := b.Launches(); len(launches) > 0 {
+		entry = launches[len(launches)-1]
+	}
+	return b.stream.TakeFault(), entry
+}
+
+func (b *bench) mustLaunch(name string, blocks, threads uint32, args ...any) report.Launch {
+	b.t.Helper()
+	_, entry := b.launch(name, blocks, threads, args...)
+	if findings := b.findings.Report(nil).Findings; len(findings) > 0 {
+		b.t.Fatalf("%s: %+v", name, findings)
+	}
+	return entry
+}
+
+const large = 5 << 30
+
+func TestKernelsReachAllOfALargeBuffer(t *testing.T) {
+	module := compile(t, `
+		__global__ void ends(uint64_t* big, uint64_t words, uint64_t* small) {
+			// The lanes of one access lie in the window, and on both sides of 4 GiB in the buffer.
+			uint64_t* const places[] = {big, big + (1ul << 29), big + words - 1, small};
+			*places[threadIdx.x] = threadIdx.x + 1;
+			asc_syncthreads();
+			asc_atomic_max(places[threadIdx.x], *places[threadIdx.x] << 40);
+			if (threadIdx.x == 0) small[1] = reinterpret_cast<uint64_t>(big + words - 2);
+		}
+		__global__ void follow(char** table) {
+			__builtin_memcpy(table[1], "far", 4);
+			printf("%s %p\n", table[1], table[1]);
+		}`)
+	for name, mode := range modes {
+		t.Run(name, func(t *testing.T) {
+			b := newBench(t, module, mode)
+			big, small := b.allocate(large), b.allocate(16)
+			b.mustLaunch("ends", 1, 4, big, large/8, small)
+			got := []uint64{b.word(big, 0), b.word(big, 1<<29), b.word(big, large/8-1), b.word(small, 0)}
+			if want := []uint64{1 << 40, 2 << 40, 3 << 40, 4 << 40}; !slices.Equal(got, want) {
+				t.Errorf("got %#x, want %#x", got, want)
+			}
+			b.mustLaunch("follow", 1, 1, small)
+			if got, want := string(b.TakeOutput(100)), fmt.Sprintf("far %#x\n", big.Address+large-16); got != want {
+				t.Errorf("it prints %q, want %q", got, want)
+			}
+		})
+	}
+}
+
+func TestTheCheckerFollowsALargeBuffer(t *testing.T) {
+	b := newBench(t, compile(t, `
+		__global__ void apart(char* p) { p[uint64_t(blockIdx.x) << 32] = blockIdx.x; }
+		__global__ void collide(char* p) { p[(1ul << 32) + 1] = blockIdx.x; }`), modes["check"])
+	big := b.allocate(large)
+	b.mustLaunch("apart", 2, 1, big)
+	b.launch("collide", 2, 1, big)
+	if findings := b.findings.Report(nil).Findings; len(findings) != 1 || !strings.Contains(findings[0].Message, "writes p[4294967297], which thread") {
+		t.Errorf("got %+v, want a race", findings)
+	}
+}
+
+func TestAStrayAddressIsAFaultBesideALargeBuffer(t *testing.T) {
+	module := compile(t, `
+		__global__ void global(int* p, long i) { p[i + threadIdx.x / 5] = 1; }
+		__global__ void shared(int* p, long i) { __ubuf__ int s[8]; s[i + threadIdx.x / 5] = 1; asc_syncthreads(); *p = s[0]; }
+		__global__ void local(int* p, long i) { int s[8] = {}; s[i + threadIdx.x / 5] = 1; *p = s[0]; }
+		__global__ void atomic(int* p, long i) { asc_atomic_max(p + i + threadIdx.x / 5, 1); }
+		__global__ void copy(int* p, long i) { __builtin_memset(p + i + threadIdx.x / 5, 0, 400 * gridDim.x); }
+		__global__ void integer(int* p, long i) {
+			volatile uint64_t stored = reinterpret_cast<uint64_t>(p) + 4 * (i + threadIdx.x / 5);
+			*reinterpret_cast<int*>(stored) = 1;
+		}`)
+	for name, mode := range modes {
+		b := newBench(t, module, mode)
+		big, small := b.allocate(large), b.allocate(4096)
+		for _, kernel := range module.Kernels {
+			for _, index := range []int{1 << 30, -1 << 30, 1 << 32, math.MaxUint32, 1 << 61} {
+				for _, buffer := range []*machine.Allocation{small, big} {
+					if buffer == big && index == 1<<30 {
+						continue
+					}
+					fault, _ := b.launch(kernel.Name, 1, 8, buffer, index)
+					if fault == nil || fault.Kind != report.OutOfBounds || fault.Line < 2 || *fault.Thread != [3]uint32{} {
+						t.Errorf("%s: %s at index %#x of %d bytes gives %+v", name, kernel.Name, index, buffer.Size, fault)
+					}
+				}
+			}
+		}
+	}
+}
+
+// meeting holds each processor, after its first block, until all have had one.
+type meeting struct {
+	machine.NoObserver
+	seen   sync.Map
+	absent sync.WaitGroup
+}
+
+func (m *meeting) BlocksRan(_ *machine.Launch, core int, _, _ uint64, _, _ int64) {
+	if _, again := m.seen.LoadOrStore(core, true); !again {
+		m.absent.Done()
+		m.absent.Wait()
+	}
+}
+
+const waiting = `
+	__global__ void meet(uint64_t* counts) {
+		asc_atomic_add(counts + 1, uint64_t(1));
+		asc_syncthreads();
+		if (threadIdx.x == 0) {
+			asc_atomic_add(counts, uint64_t(1));
+			while (*(volatile uint64_t*)counts < gridDim.x) {}
+			asc_atomic_add(counts + 2, *(volatile uint64_t*)(counts + 1));
+		}
+	}
+	__attribute__((noinline)) __aicore__ uint64_t fibonacci(uint64_t n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
+	__global__ void recurse(uint64_t* sum, int failFrom) { assert(blockIdx.x < failFrom); asc_atomic_add(sum, fibonacci(10)); }`
+
+func TestLaunchesAreInterpretedWhileABufferIsOutsideTheWindow(t *testing.T) {
+	b := newBench(t, compile(t, waiting))
+	meet := func() string {
+		t.Helper()
+		const blocks, threads = machine.ResidentBlocks, 64
+		counts := b.allocate(24)
+		if counts.Address >= machine.FarBase {
+			t.Errorf("a small buffer is at %#x", counts.Address)
+		}
+		entry := b.mustLaunch("meet", blocks, threads, counts)
+		if got := b.word(counts, 2); got != blocks*blocks*threads {
+			t.Errorf("the blocks together saw %d threads", got)
+		}
+		return entry.Interpreted
+	}
+	b.allocate(1 << 30)
+	if why := meet(); why != "" {
+		t.Errorf("with 1 GiB it is interpreted: %s", why)
+	}
+	second := b.allocate(1 << 30)
+	if why := meet(); !strings.HasPrefix(why, "1.0 GiB of buffers lie outside") {
+		t.Errorf("with 2 GiB the reason is %q", why)
+	}
+	b.Free(second, Call{})
+	if why := meet(); why != "" {
+		t.Errorf("after the free it is interpreted: %s", why)
+	}
+}
+
+func TestADeclinedKernelIsInterpretedOnAllCores(t *testing.T) {
+	all := &meeting{}
+	b := newBench(t, compile(t, waiting), func(config *Config) { config.Observer = all })
+	all.absent.Add(b.config.Cores)
+	const blocks, threads = 600, 64
+	sum := b.allocate(8)
+	entry := b.mustLaunch("recurse", blocks, threads, sum, blocks)
+	if got := b.word(sum, 0); got != 55*blocks*threads || !strings.Contains(entry.Interpreted, "is recursive") {
+		t.Errorf("the sum is %d, and the reason %q", got, entry.Interpreted)
+	}
+	if fault, _ := b.launch("recurse", blocks, threads, sum, 7); fault == nil || fault.Kind != report.Assert || fault.Block[0] != 7 {
+		t.Errorf("got %+v, want the assertion of block 7", fault)
+	}
+}
+
+func TestDevicesOfOneEngineShareCompiledCode(t *testing.T) {
+	module, engine := compile(t, `
+		__gm__ uint64_t calls = 40;
+		__global__ void count(uint64_t* out) { *out = ++calls; printf("%d", int(*out)); }`), &Engine{}
+	run := func(t *testing.T, limit uint64) {
+		b := newBench(t, module, func(config *Config) { config.Engine, config.MemoryLimit = engine, limit })
+		out := b.allocate(8)
+		b.mustLaunch("count", 1, 1, out)
+		if got, printed := b.word(out, 0), string(b.TakeOutput(10)); got != 41 || printed != "41" {
+			t.Errorf("got %d and %q", got, printed)
+		}
+	}
+	// A subtest closes its device.
+	t.Run("first", func(t *testing.T) { run(t, 0) })
+	t.Run("later", func(t *testing.T) {
+		for range 4 {
+			t.Run("at once", func(t *testing.T) { t.Parallel(); run(t, 0) })
+		}
+	})
+	if n := engine.Compilations(); n != 1 {
+		t.Errorf("the kernel was compiled %d times", n)
+	}
+	run(t, 1<<20)
+	if n := engine.Compilations(); n != 2 {
+		t.Errorf("a smaller window needs code of its own, but the kernel was compiled %d times", n)
+	}
+}
+
+func TestModulesOfEachFormatAndWidthRun(t *testing.T) {
+	read := func(name string) []byte {
+		data, err := os.ReadFile("testdata/" + name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return data
+	}
+	for format, binary := range map[string][]byte{
+		"v1 wasm32": read("imports.v1.wasm32.wasm"), "v1 wasm64": read("imports.v1.wasm64.wasm"),
+		"present": toolchaintest.Kernels(t, string(read("imports.asc"))),
+	} {
+		module := load(t, binary)
+		for name, mode := range modes {
+			t.Run(format+" "+name, func(t *testing.T) {
+				b := newBench(t, module, mode)
+				sum, most, copies := b.allocate(8, 0), b.allocate(8, 0), b.allocate(32, 5, 6)
+				b.mustLaunch("imports", 1, 8, sum, most, copies, 1)
+				got := []uint64{b.word(sum, 0), b.word(most, 0), b.word(copies, 3)}
+				if want := []uint64{uint64(math.Float32bits(28 * 30)), 7 << 32, 6}; !slices.Equal(got, want) {
+					t.Errorf("got %#x, want %#x", got, want)
+				}
+				if printed := b.TakeOutput(100); !bytes.Equal(printed, []byte("third is 30\n")) {
+					t.Errorf("it prints %q", printed)
+				}
+				if fault, _ := b.launch("imports", 1, 8, sum, most, copies, 0); fault == nil || !strings.HasSuffix(fault.Message, "`n > 0`") {
+					t.Errorf("got %+v, want the assertion", fault)
+				}
+				fault, _ := b.launch("imports", 1, 8, sum, b.allocate(large, 0), copies, 1)
+				if refused := fault != nil && fault.Message == ErrShortAddresses.Error(); refused != (format != "present") || !refused && fault != nil {
+					t.Errorf("a large buffer gives %+v", fault)
+				}
+			})
+		}
+	}
+}
+
+func TestLaunchesPastTheListAreCounted(t *testing.T) {
+	d := newTestDevice(t, Config{})
+	for index := range maxListedLaunches + 5 {
+		d.launches.add(index, report.Launch{})
+	}
+	d.launches.add(maxListedLaunches+5, report.Launch{Interpreted: "the first is listed"})
+	d.launches.add(maxListedLaunches+6, report.Launch{Interpreted: "the second is not"})
+	launches, omitted := d.Launches()
+	if len(launches) != maxListedLaunches+1 || omitted != 6 || launches[maxListedLaunches].Interpreted == "" {
+		t.Errorf("%d are listed and %d omitted", len(launches), omitted)
+	}
+}
