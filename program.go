@@ -37,7 +37,7 @@ func (s Source) compile(ctx context.Context, target toolchain.Target) (*toolchai
 	if err != nil {
 		return nil, err
 	}
-	request := toolchain.Request{Target: target, Files: map[string][]byte{}, Defines: s.Defines, Instantiate: s.Instantiate}
+	request := toolchain.Request{Target: target, Files: map[string][]byte{}, Defines: s.Defines, Instantiate: s.Instantiate, WatchHost: true}
 	for name, text := range s.Files {
 		request.Files[name] = []byte(text)
 	}

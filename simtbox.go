@@ -1,5 +1,6 @@
-// Package simtbox runs Ascend C SIMT kernels and programs on any CPU, in a
-// WebAssembly sandbox within the calling process.
+// Package simtbox runs Ascend C SIMT kernels and programs on any CPU.
+// Kernels run in a WebAssembly sandbox within the calling process, and a
+// program's host code in a confined process of its own.
 //
 // [Load] a kernel module or [Build] one from source, and [Module.Launch] its
 // kernels on Go slices. [Compile] a whole program, and [Program.Run] it. Either
@@ -10,6 +11,7 @@
 package simtbox
 
 import (
+	"errors"
 	"io"
 
 	"github.com/simtbox/simtbox/internal/report"
@@ -46,6 +48,15 @@ const (
 	ModeProfile Mode = "profile" // with counters for each launch and source line
 )
 
+// Host says whether a program's host code is confined.
+type Host string
+
+// The hosts.
+const (
+	HostSandbox Host = "sandbox" // confined to Options.Dir; a run fails where the system cannot do that
+	HostNative  Host = "native"  // with all of the caller's rights
+)
+
 // Options say how to run. The zero value is a plain run on all cores, with no
 // input and no files. The time limit is the context's deadline.
 type Options struct {
@@ -64,6 +75,8 @@ type Options struct {
 
 	// Stdout and Stderr get the output as it is written. The report has it too.
 	Stdout, Stderr io.Writer
+	// Host is by default what SIMTBOX_HOST names, or else HostSandbox.
+	Host Host
 	// Stdin, Args and Dir are for a whole program: its input, its arguments
 	// after its name, and the only folder that it sees.
 	Stdin io.Reader
@@ -72,10 +85,11 @@ type Options struct {
 }
 
 func (o Options) session() (session.Options, error) {
-	mode, err := session.ParseMode(string(o.Mode))
+	mode, badMode := session.ParseMode(string(o.Mode))
+	host, badHost := session.ChooseHost(string(o.Host))
 	return session.Options{
-		Mode: mode, Seed: o.Seed, Cores: o.Cores, MaxBlocks: o.MaxBlocks,
+		Mode: mode, Host: host, Seed: o.Seed, Cores: o.Cores, MaxBlocks: o.MaxBlocks,
 		DeviceMemory: o.MaxDeviceMemory, HostMemory: o.MaxHostMemory, Output: o.MaxOutput,
 		Stdin: o.Stdin, Stdout: o.Stdout, Stderr: o.Stderr, Args: o.Args, Dir: o.Dir,
-	}, err
+	}, errors.Join(badMode, badHost)
 }

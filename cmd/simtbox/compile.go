@@ -2,9 +2,6 @@ package main
 
 import (
 	"context"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -13,18 +10,8 @@ import (
 
 var sourceExtensions = []string{"asc", "cpp", "cc", "cu"}
 
-// isSourceName tells C and C++ from data by the file's ending.
-func isSourceName(path string) bool {
-	extension := strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
-	return slices.Contains(sourceExtensions, extension) ||
-		slices.Contains([]string{"c", "cxx", "c++", "cce", "h", "hh", "hpp", "cuh", "inl"}, extension)
-}
-
 // compiler is the flags of every command that compiles.
-type compiler struct {
-	toolchain.Request
-	tools *toolchain.Toolchain
-}
+type compiler struct{ toolchain.Request }
 
 func (c *compiler) addFlags(command *cobra.Command) {
 	flags := command.Flags()
@@ -34,10 +21,13 @@ func (c *compiler) addFlags(command *cobra.Command) {
 }
 
 func (c *compiler) compile(ctx context.Context, sources ...string) (*toolchain.Program, error) {
-	var err error
-	if c.tools, err = toolchain.New(toolchain.Config{}); err != nil {
+	tools, err := toolchain.New(toolchain.Config{})
+	if err != nil {
 		return nil, err
 	}
+	if c.Target == toolchain.WholeProgram && len(sources) == 1 && toolchain.IsExecutable(sources[0]) {
+		return tools.Linked(ctx, sources[0])
+	}
 	c.Sources = sources
-	return c.tools.Compile(ctx, c.Request)
+	return tools.Compile(ctx, c.Request)
 }

@@ -4,22 +4,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/simtbox/simtbox/internal/host/process"
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/session"
-	"github.com/simtbox/simtbox/wasmrt"
+	"github.com/simtbox/simtbox/internal/toolchain"
 )
 
 // deviceVariables are the environment's names for the flags.
 var deviceVariables = map[string]string{
 	"SIMTBOX_SEED": "seed", "SIMTBOX_REPORT": "report", "SIMTBOX_SARIF": "sarif", "SIMTBOX_TRACE": "trace",
-	"SIMTBOX_CORES": "cores", "SIMTBOX_MAX_BLOCKS": "max-blocks",
+	"SIMTBOX_CORES": "cores", "SIMTBOX_MAX_BLOCKS": "max-blocks", "SIMTBOX_TIMEOUT": "timeout",
 }
 
 // deviceCommand is what a program built by simtbox cc starts at its first ACL call.
@@ -50,6 +50,7 @@ func deviceCommand() *cobra.Command {
 		},
 	}
 	r.addFlags(command)
+	r.addBudgetFlag(command)
 	return command
 }
 
@@ -64,7 +65,15 @@ func (r *runner) readEnvironment(command *cobra.Command) (err error) {
 			}
 		}
 	}
-	r.options.Sources = os.ReadFile
+	for budget := range strings.FieldsFuncSeq(os.Getenv("SIMTBOX_BUDGET"), func(r rune) bool { return r == ',' || r == ' ' }) {
+		if r.options.Mode != session.ModeProfile {
+			return errors.New("SIMTBOX_BUDGET needs SIMTBOX_MODE=profile")
+		}
+		if err := command.Flags().Lookup("budget").Value.Set(budget); err != nil {
+			return fmt.Errorf("SIMTBOX_BUDGET: %w", err)
+		}
+	}
+	r.options.Sources = toolchain.ReadSource
 	return r.check(nil)
 }
 
@@ -72,8 +81,8 @@ func (r *runner) serve(ctx context.Context, parent *process.Parent) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	return r.execute(func(options session.Options) (*report.Report, error) {
-		return session.Drive(ctx, func(ctx context.Context, device *wasmrt.Device, _, _ io.Writer) (*int, error) {
-			return parent.Serve(ctx, cancel, process.Config{Device: device, Check: options.Mode == session.ModeCheck})
+		return session.Drive(ctx, func(ctx context.Context, config process.Config) (process.Outcome, error) {
+			return parent.Serve(ctx, cancel, config)
 		}, options)
 	})
 }

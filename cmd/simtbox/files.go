@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/simtbox/simtbox/internal/toolchain"
 )
 
 // destination is a file that a flag asks for. Its path is empty if the flag is not given.
@@ -39,7 +41,7 @@ func checkDestinations(inputs []string, all ...destination) error {
 // isSource catches `--report a.asc b.asc`, where the report's own name was forgotten.
 func isSource(path string) bool {
 	_, err := os.Stat(path)
-	return err == nil && isSourceName(path)
+	return err == nil && toolchain.IsSourceOrHeader(path)
 }
 
 func sameFile(a, b string) bool {

@@ -13,6 +13,9 @@ import (
 	"github.com/simtbox/simtbox/internal/toolchain"
 )
 
+const executableHelp = `
+FILE can also be an executable that "simtbox cc" has built.`
+
 const statusHelp = `
 
 The exit status is the program's own, or 120 if it did not compile, 121 after a
@@ -59,7 +62,7 @@ func programCommand(mode session.Mode) *cobra.Command {
 		Use:               string(mode) + " [flags] FILE... [-- ARGS]",
 		GroupID:           programGroup,
 		Short:             help.short,
-		Long:              help.long + statusHelp,
+		Long:              help.long + executableHelp + statusHelp,
 		Example:           help.example,
 		ValidArgsFunction: completeFiles(sourceExtensions...),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -82,7 +85,7 @@ func programCommand(mode session.Mode) *cobra.Command {
 func (p *programFlags) addHostFlags(command *cobra.Command) {
 	command.Flags().Var(into(&p.options.Dir, "DIR", asText), "dir", "the only folder that the program sees (default the current one)")
 	cobra.CheckErr(command.MarkFlagDirname("dir"))
-	addChoice(command, &p.host, "host", "where host code runs; native has exceptions and threads, but no sandbox", "sandbox", "native")
+	addChoice(command, &p.host, "host", "whether host code is confined; native is not (default $SIMTBOX_HOST, or sandbox)", "sandbox", "native")
 }
 
 // prepare checks the command line and compiles the program that it names.
@@ -95,7 +98,7 @@ func (p *programFlags) prepare(command *cobra.Command, args []string) (*toolchai
 		return nil, usagef("%s needs a source file", command.Name())
 	}
 	for _, source := range sources[1:] {
-		if !isSourceName(source) {
+		if !toolchain.IsSourceOrHeader(source) {
 			return nil, usagef("%q is not a source file; arguments for the program go after --", source)
 		}
 	}
@@ -106,7 +109,14 @@ func (p *programFlags) prepare(command *cobra.Command, args []string) (*toolchai
 	if err := p.check(sources); err != nil {
 		return nil, err
 	}
-	p.Target = toolchain.WholeProgram
+	var err error
+	if p.options.Host, err = session.ChooseHost(p.host); err == nil {
+		err = p.options.Host.Check()
+	}
+	if err != nil {
+		return nil, err
+	}
+	p.Target, p.WatchHost = toolchain.WholeProgram, p.options.Mode == session.ModeCheck
 	program, err := p.compile(command.Context(), sources...)
 	if err != nil {
 		return nil, err

@@ -35,7 +35,7 @@ func replayCommand() *cobra.Command {
 		Short:   "Print one thread's history, or what last wrote an element",
 		Long: `Runs a program under a seed, and prints each step of one thread: its source line,
 its variables, its accesses and how it ended. The number before each step counts
-the steps of the whole block. The program's own output is not shown.`,
+the steps of the whole block. The program's own output is not shown.` + executableHelp,
 		Example: `  simtbox replay vec_add.asc --block 3 --thread 232
   simtbox replay race.asc --mode check --seed 5 --launch 1 --thread 7,2
   simtbox replay transpose.asc --writer 'tile[3][4]' --step 120`,
@@ -84,7 +84,7 @@ func (r *replayFlags) replay(ctx context.Context, program *toolchain.Program) er
 	if r.writer == "" {
 		history, err := rerun.History(ctx, r.request, r.thread)
 		if err == nil {
-			_, err = fmt.Print(style.History(history, program.Sources))
+			_, err = fmt.Print(style.History(history, program.Source), style.Unrepeatable(history.Recording.Unrepeatable))
 		}
 		return err
 	}
@@ -99,7 +99,7 @@ func (r *replayFlags) replay(ctx context.Context, program *toolchain.Program) er
 	}
 	writer, err := rerun.LastWriter(ctx, question)
 	if err == nil {
-		_, err = fmt.Print(style.Writer(r.writer, writer))
+		_, err = fmt.Print(style.Writer(r.writer, writer), style.Unrepeatable(recording.Unrepeatable))
 	}
 	return err
 }

@@ -89,6 +89,7 @@ func (r *runner) execute(run func(session.Options) (*report.Report, error)) erro
 	options := r.options
 	options.Stdin, options.Stdout, options.Stderr = os.Stdin, os.Stdout, os.Stderr
 	options.OmitOutput = r.report == "" && r.seeds == 0
+	options.MergeOutput = options.OmitOutput && sameDestination(os.Stdout, os.Stderr)
 	recorder := trace.NewRecorder()
 	if r.trace != "" {
 		options.Observers = append(options.Observers, recorder)
@@ -104,6 +105,13 @@ func (r *runner) execute(run func(session.Options) (*report.Report, error)) erro
 		return err
 	}
 	return statusOf(result)
+}
+
+// sameDestination holds on a terminal, and after 2>&1.
+func sameDestination(a, b *os.File) bool {
+	infoA, errA := a.Stat()
+	infoB, errB := b.Stat()
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
 // runAndShow has the terminal from the progress line to the summary.

@@ -14,24 +14,22 @@ import (
 	"github.com/simtbox/simtbox/internal/session"
 )
 
-// BenchmarkHost gives the times that the program measures itself, in each host.
+// BenchmarkHost gives the times that the program measures itself.
 func BenchmarkHost(b *testing.B) {
 	for _, name := range []string{
 		"launch", "launch_and_wait", "largest_empty_grid", "kernel_over_24_mib", "kernel_over_240_mib",
 		"copy_256_mib_up", "copy_256_mib_down", "host_code",
 	} {
-		for _, host := range []string{"sandbox", "native"} {
-			b.Run(name+"/"+host, func(b *testing.B) {
-				program := compile(b, "costs.asc", host)
-				b.ResetTimer()
-				result := run(b, program, session.Options{}, name, strconv.Itoa(b.N))
-				nanoseconds, err := strconv.ParseFloat(strings.TrimSuffix(result.Stdout, " done\n"), 64)
-				if err != nil || len(result.Findings) > 0 {
-					b.Fatal(err, result.Findings)
-				}
-				b.ReportMetric(nanoseconds, "ns/op")
-			})
-		}
+		b.Run(name, func(b *testing.B) {
+			program := compile(b, "costs.asc")
+			b.ResetTimer()
+			result := run(b, program, session.Options{}, name, strconv.Itoa(b.N))
+			nanoseconds, err := strconv.ParseFloat(strings.TrimSuffix(result.Stdout, " done\n"), 64)
+			if err != nil || len(result.Findings) > 0 {
+				b.Fatal(err, result.Findings)
+			}
+			b.ReportMetric(nanoseconds, "ns/op")
+		})
 	}
 }
 

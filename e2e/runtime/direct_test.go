@@ -20,7 +20,7 @@ import (
 func TestProgramThatStartsItsOwnDevice(t *testing.T) {
 	dir := t.TempDir()
 	app := filepath.Join(dir, "app")
-	if result := e2etest.Run(t, ".", "cc", "testdata/native.asc", "-o", app); result.Status != 0 {
+	if result := e2etest.Run(t, ".", "cc", "testdata/processes.asc", "-o", app); result.Status != 0 {
 		t.Fatal(result)
 	}
 	reportFile := filepath.Join(dir, "report.json")
@@ -51,11 +51,15 @@ func TestProgramThatStartsItsOwnDevice(t *testing.T) {
 		{"exits_with_3", "SIMTBOX_MODE=check", 3, report.StatusFailed, "", ""},
 		{"bad_source_of_a_copy", "SIMTBOX_MODE=check", 121, report.StatusFault, "", "aclrtMemcpy(d.data"},
 		{"overrun", "SIMTBOX_MODE=fast", 125, "", "", `SIMTBOX_MODE: "fast" is not a mode`},
+		{"waits_for_ever", "SIMTBOX_TIMEOUT=1s", 124, report.StatusLimit, "ready\n", "asc_atomic_add(data, 1)"},
+		{"sleeps_for_ever", "SIMTBOX_TIMEOUT=1s", 124, report.StatusLimit, "ready\n", "for (;;) pause();"},
+		{"overrun", "SIMTBOX_MODE=profile SIMTBOX_BUDGET=global_accesses=0", 121, report.StatusFault, "from the device\ndone\n", "[budget]"},
+		{"overrun", "SIMTBOX_BUDGET=barriers=0", 125, "", "", "SIMTBOX_MODE=profile"},
 		{"overrun", "SIMTBOX_SEED=x", 125, "", "", "SIMTBOX_SEED"},
 		{"overrun", "SIMTBOX=" + dir + "/absent", 125, "", "", "set SIMTBOX"},
 	} {
 		t.Run(test.scenario+"/"+strings.Split(test.variable, "/")[0], func(t *testing.T) {
-			result := e2etest.Finish(t, command(t, test.scenario, test.variable))
+			result := e2etest.Finish(t, command(t, test.scenario, strings.Fields(test.variable)...))
 			if result.Status != test.exit || result.Stdout != test.stdout || !strings.Contains(result.Stderr, test.stderr) {
 				t.Error(result)
 			}

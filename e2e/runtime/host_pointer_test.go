@@ -7,8 +7,8 @@ import (
 	"github.com/simtbox/simtbox/e2e/e2etest"
 )
 
-// A native host's address does not fit in the device's 32 bits, so no index can be derived from it.
-func TestNativeHostPointerGetsNoMadeUpIndex(t *testing.T) {
+// A host's address is far from any buffer, and is named for what it is.
+func TestHostPointerIsNamed(t *testing.T) {
 	folder := e2etest.Folder(t, map[string]string{"main.asc": `#include "acl/acl.h"
 __global__ void fill(int* p) { p[threadIdx.x] = 1; }
 int main() {
@@ -19,8 +19,8 @@ int main() {
     aclrtSynchronizeDevice();
 }
 `})
-	result := e2etest.Run(t, folder, "run", "--host", "native", "main.asc")
-	if !strings.Contains(result.Stderr, "writes through p, which is a host pointer") {
+	result := e2etest.Run(t, folder, "run", "main.asc")
+	if !strings.Contains(result.Stderr, "p is a host pointer") {
 		t.Error(result)
 	}
 }

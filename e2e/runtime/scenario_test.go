@@ -2,11 +2,11 @@
 //
 // Comments in testdata say what a scenario must do. On its first line, "stops"
 // means that main does not return, "sandbox" or "native" names the only host,
-// "plain" the only mode, and "by name" leaves it to a test of its own. On any line,
+// "plain" or "checked" the only mode, and "by name" leaves it to a test of its own. On any line,
 //
-//	// [sandbox] [check] finds KIND[: TEXT]   expects a finding there, and there may be no other
-//	// SCENARIO, ... find KIND                does so from outside the scenario
-//	// prints: TEXT                           expects a line of output, in order
+//	// [check] finds KIND[: TEXT]   expects a finding there, and there may be no other
+//	// SCENARIO, ... find KIND      does so from outside the scenario
+//	// prints: TEXT                 expects a line of output, in order
 package runtime_test
 
 import (
@@ -25,11 +25,11 @@ import (
 	"github.com/simtbox/simtbox/internal/toolchain/toolchaintest"
 )
 
-var hosts = map[string]toolchain.Target{"sandbox": toolchain.WholeProgram, "native": toolchain.WholeProgram}
+var hosts = []session.Host{session.HostSandbox, session.HostNative}
 
 var (
 	scenarioLine = regexp.MustCompile(`^SCENARIO\((\w+)\) \{(.*)`)
-	findsLine    = regexp.MustCompile(`// (sandbox )?(check )?finds ([a-z-]+)(?:: (.*))?$`)
+	findsLine    = regexp.MustCompile(`// (check )?finds ([a-z-]+)(?:: (.*))?$`)
 	findLine     = regexp.MustCompile(`// ([\w, ]+) find ([a-z-]+)$`)
 	printsLine   = regexp.MustCompile(`// prints: (.*)$`)
 )
@@ -43,7 +43,7 @@ type scenario struct {
 type expected struct {
 	line                   int
 	kind, text             string
-	sandboxOnly, checkOnly bool
+	checkOnly bool
 }
 
 func readScenarios(t *testing.T, file string) (scenarios []*scenario) {
@@ -61,7 +61,7 @@ func readScenarios(t *testing.T, file string) (scenarios []*scenario) {
 			}
 		} else if m := findsLine.FindStringSubmatch(line); m != nil {
 			last := scenarios[len(scenarios)-1]
-			last.findings = append(last.findings, expected{i + 1, m[3], m[4], m[1] != "", m[2] != ""})
+			last.findings = append(last.findings, expected{i + 1, m[2], m[3], m[1] != ""})
 		} else if m := printsLine.FindStringSubmatch(line); m != nil {
 			last := scenarios[len(scenarios)-1]
 			last.prints = append(last.prints, m[1])
@@ -72,17 +72,15 @@ func readScenarios(t *testing.T, file string) (scenarios []*scenario) {
 
 var programs sync.Map
 
-// compile also runs the program once in each mode, so that no time limit is spent on compiling.
-func compile(t testing.TB, file, host string) *toolchain.Program {
-	if program, ok := programs.Load(file + host); ok {
+func compile(t testing.TB, file string) *toolchain.Program {
+	if program, ok := programs.Load(file); ok {
 		return program.(*toolchain.Program)
 	}
-	program := toolchaintest.Compile(t, toolchain.Request{Target: hosts[host], Sources: []string{"testdata/" + file}})
+	// The benchmarks time host code as a plain run has it.
+	request := toolchain.Request{Target: toolchain.WholeProgram, Sources: []string{"testdata/" + file}, WatchHost: file != "costs.asc"}
+	program := toolchaintest.Compile(t, request)
 	program.Findings = nil
-	for _, mode := range []session.Mode{session.ModeRun, session.ModeCheck} {
-		run(t, program, session.Options{Mode: mode}, "none")
-	}
-	programs.Store(file+host, program)
+	programs.Store(file, program)
 	return program
 }
 
@@ -101,24 +99,24 @@ func run(t testing.TB, program *toolchain.Program, options session.Options, args
 
 func TestScenarios(t *testing.T) {
 	modes := map[string]session.Options{"run": {}, "check": {Mode: session.ModeCheck}, "seed": {Seed: new(uint64(7))}}
-	for _, file := range []string{"calls.asc", "misuse.asc", "host.asc", "native.asc"} {
+	for _, file := range []string{"calls.asc", "misuse.asc", "host.asc", "processes.asc", "hostile.asc"} {
 		for _, s := range readScenarios(t, file) {
-			for host, other := range map[string]string{"sandbox": "native", "native": "sandbox"} {
-				if strings.Contains(s.notes, other) || strings.Contains(s.notes, "by name") {
+			for i, host := range hosts {
+				if other := hosts[1-i]; strings.Contains(s.notes, string(other)) || strings.Contains(s.notes, "by name") {
 					continue
 				}
 				for mode, options := range modes {
 					endless := strings.HasPrefix(s.name, "endless")
-					if endless && mode == "seed" || strings.Contains(s.notes, "plain") && mode != "run" {
+					if endless && mode == "seed" || strings.Contains(s.notes, "plain") && mode != "run" || strings.Contains(s.notes, "checked") && mode != "check" {
 						continue
 					}
 					t.Run(fmt.Sprintf("%s/%s/%s", host, s.name, mode), func(t *testing.T) {
-						if options.Dir = t.TempDir(); endless {
+						if options.Dir, options.Host = t.TempDir(), host; endless {
 							options.Timeout = time.Second
 						}
-						result := run(t, compile(t, file, host), options, s.name)
+						result := run(t, compile(t, file), options, s.name)
 						s.checkOutput(t, result)
-						s.checkFindings(t, result.Findings, host == "sandbox", mode == "check")
+						s.checkFindings(t, result.Findings, mode == "check")
 					})
 				}
 			}
@@ -136,9 +134,9 @@ func (s *scenario) checkOutput(t *testing.T, result *report.Report) {
 	}
 }
 
-func (s *scenario) checkFindings(t *testing.T, findings []report.Finding, sandbox, check bool) {
+func (s *scenario) checkFindings(t *testing.T, findings []report.Finding, check bool) {
 	for _, want := range s.findings {
-		if want.sandboxOnly && !sandbox || want.checkOnly && !check {
+		if want.checkOnly && !check {
 			continue
 		}
 		i := slices.IndexFunc(findings, func(f report.Finding) bool {

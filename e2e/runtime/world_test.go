@@ -16,8 +16,8 @@ import (
 )
 
 func TestArgumentsStreamsAndExitCode(t *testing.T) {
-	for host := range hosts {
-		result := run(t, compile(t, "host.asc", host), session.Options{Stdin: strings.NewReader("a line\nmore")}, "echo", "两 words")
+	for _, host := range hosts {
+		result := run(t, compile(t, "host.asc"), session.Options{Host: host, Stdin: strings.NewReader("a line\nmore")}, "echo", "两 words")
 		if result.Stdout != "两 words|a line|" || result.Stderr != "to errors" || result.ExitCode == nil || *result.ExitCode != 7 {
 			t.Errorf("%s: %+v", host, result)
 		}
@@ -25,12 +25,11 @@ func TestArgumentsStreamsAndExitCode(t *testing.T) {
 }
 
 func TestTimeLimitEndsAWaitForInput(t *testing.T) {
-	for host := range hosts {
+	for _, host := range hosts {
 		input, writer := io.Pipe()
-		program := compile(t, "host.asc", host)
-		// os/exec waits for its copy of the input, which only the writer can end.
-		time.AfterFunc(2*time.Second, func() { _ = writer.Close() })
-		result := run(t, program, session.Options{Stdin: input, Timeout: time.Second}, "echo", "")
+		program := compile(t, "host.asc")
+		defer writer.Close()
+		result := run(t, program, session.Options{Host: host, Stdin: input, Timeout: time.Second}, "echo", "")
 		if result.Status != report.StatusLimit || !strings.Contains(result.Findings[0].Source, "getline") {
 			t.Errorf("%s: %+v", host, result)
 		}
@@ -45,7 +44,7 @@ func TestSandboxSeesOneFolder(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	program := compile(t, "host.asc", "sandbox")
+	program := compile(t, "host.asc")
 	allowed := []string{"file", "in", dir + "/file", "../dir/file"}
 	refused := []string{"../canary", top + "/canary", "out", "whole/canary", "dangling", "../dirt/file"}
 	result := run(t, program, session.Options{Dir: dir}, append(append([]string{"open_each"}, allowed...), refused...)...)
@@ -61,10 +60,10 @@ func TestSandboxSeesOneFolder(t *testing.T) {
 }
 
 func TestHostMemoryLimit(t *testing.T) {
-	program := compile(t, "host.asc", "sandbox")
+	program := compile(t, "host.asc")
 	result := run(t, program, session.Options{HostMemory: 32 << 20}, "hoard")
 	megabytes, _ := strconv.Atoi(strings.TrimSpace(result.Stdout))
-	if megabytes < 20 || megabytes > 24 || result.Status != report.StatusLimit {
+	if megabytes < 32 || megabytes > 48 || result.Status != report.StatusLimit {
 		t.Errorf("%+v", result)
 	}
 	for _, finding := range result.Findings {
@@ -72,18 +71,24 @@ func TestHostMemoryLimit(t *testing.T) {
 			t.Errorf("%+v", finding)
 		}
 	}
-	if result := run(t, program, session.Options{HostMemory: 1 << 20}, "hoard"); result.Status != report.StatusLimit {
-		t.Errorf("below the stack's size: %+v", result)
+	for _, name := range []string{"hoard_pinned", "hoard_threads"} {
+		result := run(t, program, session.Options{HostMemory: 32 << 20}, name)
+		if result.Status != report.StatusLimit || len(result.Findings) != 1 || result.Findings[0].Line == 0 || !strings.Contains(result.Findings[0].Message, "33554432") {
+			t.Errorf("%s: %+v", name, result)
+		}
+	}
+	if result := run(t, program, session.Options{HostMemory: 1 << 10}, "hoard"); result.Status != report.StatusLimit {
+		t.Errorf("below the program's size: %+v", result)
 	}
 }
 
 func TestReadingsFollowTheSeedAndTheTape(t *testing.T) {
-	program := compile(t, "host.asc", "sandbox")
+	program := compile(t, "host.asc")
 	read := func(seed uint64, recording *tape.Tape) (random, clocks string) {
 		random, clocks, _ = strings.Cut(run(t, program, session.Options{Seed: &seed, Tape: recording}, "readings").Stdout, "\n")
 		return random, clocks
 	}
-	recording := tape.New()
+	recording := tape.New(true)
 	random, clocks := read(1, recording)
 	if again, later := read(1, nil); again != random || later == clocks {
 		t.Errorf("with the same seed: %s and %s, %s and %s", random, again, clocks, later)
@@ -91,17 +96,17 @@ func TestReadingsFollowTheSeedAndTheTape(t *testing.T) {
 	if other, _ := read(2, nil); other == random {
 		t.Errorf("two seeds give %s", other)
 	}
-	playing, err := tape.Play(recording.Bytes())
+	playing, err := tape.Play(recording.Bytes(), true)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if again, replayed := read(1, playing); again != random || replayed != clocks || playing.RanOut() {
+	if again, replayed := read(1, playing); again != random || replayed != clocks || playing.Departure() != "" {
 		t.Errorf("recorded %s, replayed %s", clocks, replayed)
 	}
 }
 
-func TestNativeProgramThatIsKilled(t *testing.T) {
-	result := run(t, compile(t, "native.asc", "native"), session.Options{}, "killed")
+func TestProgramThatIsKilled(t *testing.T) {
+	result := run(t, compile(t, "processes.asc"), session.Options{}, "killed")
 	if result.Status != report.StatusFault || !strings.Contains(result.Findings[0].Message, "SIGKILL") {
 		t.Errorf("%+v", result)
 	}

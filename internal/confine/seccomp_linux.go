@@ -3,52 +3,96 @@ package confine
 import (
 	"fmt"
 	"runtime"
+	"slices"
+	"strings"
 	"unsafe"
 
+	seccomp "github.com/elastic/go-seccomp-bpf"
+	"github.com/elastic/go-seccomp-bpf/arch"
+	"golang.org/x/net/bpf"
 	"golang.org/x/sys/unix"
 )
 
-// rule allows a system call if all its conditions hold. A call may have several.
+// rule gives some system calls an action, if all its conditions hold.
 type rule struct {
-	call       uint32
-	conditions []condition
+	// calls are names with spaces between. Those that this processor lacks are left out.
+	calls      string
+	action     seccomp.Action
+	conditions []seccomp.Condition
 }
 
-// condition holds if the masked word at an offset of seccomp_data has the value.
-type condition struct{ offset, mask, value uint32 }
+func allow(calls string, conditions ...seccomp.Condition) rule {
+	return rule{calls, seccomp.ActionAllow, conditions}
+}
 
-// Offsets in seccomp_data. Both architectures are little-endian.
-const (
-	callOffset      = 0
-	archOffset      = 4
-	argumentsOffset = 16
-)
+func is(argument uint32, value uint64) seccomp.Condition {
+	return seccomp.Condition{Argument: argument, Operation: seccomp.Equal, Value: value}
+}
 
-func allow(call uint32, conditions ...condition) rule { return rule{call, conditions} }
+// has holds if one of the bits is set, and lacks if none is.
+func has(argument uint32, bits uint64) seccomp.Condition {
+	return seccomp.Condition{Argument: argument, Operation: seccomp.BitsSet, Value: bits}
+}
 
-func allowAll(calls ...uint32) []rule {
-	rules := make([]rule, len(calls))
-	for i, call := range calls {
-		rules[i] = allow(call)
+func lacks(argument uint32, bits uint64) seccomp.Condition {
+	return seccomp.Condition{Argument: argument, Operation: seccomp.BitsNotSet, Value: bits}
+}
+
+// allowEach allows a call whose argument is one of the values.
+func allowEach(call string, argument uint32, values ...uint64) (rules []rule) {
+	for _, value := range values {
+		rules = append(rules, allow(call, is(argument, value)))
 	}
 	return rules
 }
 
-func argumentBits(index, mask, value uint32) condition {
-	return condition{argumentsOffset + 8*index, mask, value}
+// assemble makes a filter in which the first rule that matches decides. Calls
+// without a rule fail with ENOSYS, on which libraries fall back to older ones:
+// clone for clone3, whose flags a filter cannot see.
+func assemble(rules []rule) ([]bpf.Instruction, error) {
+	processor, err := arch.GetInfo("")
+	if err != nil {
+		return nil, err
+	}
+	var groups []seccomp.SyscallGroup
+	for _, r := range rules {
+		names := slices.DeleteFunc(strings.Fields(r.calls), func(name string) bool {
+			_, known := processor.SyscallNames[name]
+			return !known
+		})
+		if len(r.conditions) == 0 && len(names) > 0 {
+			groups = append(groups, seccomp.SyscallGroup{Action: r.action, Names: names})
+			continue
+		}
+		for _, name := range names {
+			groups = append(groups, seccomp.SyscallGroup{Action: r.action, NamesWithCondtions: []seccomp.NameWithConditions{{Name: name, Conditions: r.conditions}}})
+		}
+	}
+	// After a condition has failed, the library goes on with the argument in place
+	// of the call's number. So each group is a policy of its own, which loads the
+	// number again, and whose last instruction gives way to the next policy.
+	var filter []bpf.Instruction
+	for _, group := range groups {
+		policy, err := (&seccomp.Policy{DefaultAction: seccomp.ActionErrno, Syscalls: []seccomp.SyscallGroup{group}}).Assemble()
+		if err != nil {
+			return nil, err
+		}
+		filter = append(filter, policy[:len(policy)-1]...)
+	}
+	return append(filter, bpf.RetConstant{Val: unix.SECCOMP_RET_ERRNO | uint32(unix.ENOSYS)}), nil
 }
 
-func argumentIs(index, value uint32) condition { return argumentBits(index, ^uint32(0), value) }
-
-func argumentIsNull(index uint32) []condition {
-	low := argumentIs(index, 0)
-	high := low
-	high.offset += 4
-	return []condition{low, high}
+// encode gives the filter as the kernel takes it.
+func encode(rules []rule) ([]bpf.RawInstruction, error) {
+	filter, err := assemble(rules)
+	if err != nil {
+		return nil, fmt.Errorf("making the seccomp filter: %w", err)
+	}
+	return bpf.Assemble(filter)
 }
 
 func seccompAvailable() error {
-	action := uint32(unix.SECCOMP_RET_KILL_PROCESS)
+	action := uint32(unix.SECCOMP_RET_USER_NOTIF)
 	_, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_GET_ACTION_AVAIL, 0, uintptr(unsafe.Pointer(&action)))
 	if errno != 0 {
 		return fmt.Errorf("the kernel does not offer seccomp filters: %w", errno)
@@ -57,16 +101,15 @@ func seccompAvailable() error {
 }
 
 // filterSystemCalls binds every thread. Without seccomp it does nothing.
-func filterSystemCalls(subprocesses bool) error {
+func filterSystemCalls(r Restrictions) error {
 	if available := seccompAvailable() == nil; !available {
 		return nil
 	}
-	rules := jobRules(uint32(unix.Getpid()))
-	if subprocesses {
-		rules = append(rules, subprocessRules(uint32(unix.Getpid()))...)
+	filter, err := encode(childRules(r, uint64(unix.Getpid())))
+	if err != nil {
+		return err
 	}
-	filter := assemble(rules)
-	program := unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]}
+	program := unix.SockFprog{Len: uint16(len(filter)), Filter: (*unix.SockFilter)(unsafe.Pointer(&filter[0]))}
 
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
@@ -83,36 +126,4 @@ func filterSystemCalls(subprocesses bool) error {
 		return fmt.Errorf("installing the seccomp filter: thread %d did not take it", thread)
 	}
 	return nil
-}
-
-// assemble makes the filter. Calls without a rule fail with ENOSYS, on which
-// libraries fall back to older ones: clone for clone3, whose flags a filter
-// cannot see.
-func assemble(rules []rule) []unix.SockFilter {
-	load := func(offset uint32) unix.SockFilter {
-		return unix.SockFilter{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, K: offset}
-	}
-	skipUnless := func(value uint32, count int) unix.SockFilter {
-		return unix.SockFilter{Code: unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, K: value, Jf: uint8(count)}
-	}
-	answer := func(action uint32) unix.SockFilter {
-		return unix.SockFilter{Code: unix.BPF_RET | unix.BPF_K, K: action}
-	}
-	const conditionLength = 3
-	filter := []unix.SockFilter{
-		load(archOffset),
-		{Code: unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, K: auditArch, Jt: 1},
-		answer(unix.SECCOMP_RET_KILL_PROCESS),
-	}
-	for _, rule := range rules {
-		rest := conditionLength*len(rule.conditions) + 1
-		filter = append(filter, load(callOffset), skipUnless(rule.call, rest))
-		for _, c := range rule.conditions {
-			rest -= conditionLength
-			mask := unix.SockFilter{Code: unix.BPF_ALU | unix.BPF_AND | unix.BPF_K, K: c.mask}
-			filter = append(filter, load(c.offset), mask, skipUnless(c.value, rest))
-		}
-		filter = append(filter, answer(unix.SECCOMP_RET_ALLOW))
-	}
-	return append(filter, answer(unix.SECCOMP_RET_ERRNO|uint32(unix.ENOSYS)))
 }

@@ -3,57 +3,98 @@ package confine
 import (
 	"slices"
 
+	seccomp "github.com/elastic/go-seccomp-bpf"
 	"golang.org/x/sys/unix"
 )
 
 const namespaceFlags = unix.CLONE_NEWNS | unix.CLONE_NEWCGROUP | unix.CLONE_NEWUTS | unix.CLONE_NEWIPC |
 	unix.CLONE_NEWUSER | unix.CLONE_NEWPID | unix.CLONE_NEWNET
 
-// jobRules are what the Go runtime and a program's files need. They leave out
-// sockets, other processes, and changes to files that Landlock does not govern:
-// modes, owners, times and attributes.
-func jobRules(pid uint32) []rule {
-	scheduling := allowAll(
-		unix.SYS_FUTEX, unix.SYS_NANOSLEEP, unix.SYS_CLOCK_NANOSLEEP, unix.SYS_SCHED_YIELD, unix.SYS_SCHED_GETAFFINITY,
-		unix.SYS_EPOLL_CREATE1, unix.SYS_EPOLL_CTL, unix.SYS_EPOLL_PWAIT, unix.SYS_EVENTFD2, unix.SYS_PPOLL,
-		unix.SYS_RT_SIGACTION, unix.SYS_RT_SIGPROCMASK, unix.SYS_RT_SIGRETURN, unix.SYS_SIGALTSTACK,
-		unix.SYS_RESTART_SYSCALL, unix.SYS_SET_ROBUST_LIST, unix.SYS_RSEQ, unix.SYS_EXIT, unix.SYS_EXIT_GROUP,
-		unix.SYS_GETPID, unix.SYS_GETTID, unix.SYS_CLOCK_GETTIME, unix.SYS_GETRUSAGE, unix.SYS_GETRANDOM)
-	memory := allowAll(unix.SYS_MMAP, unix.SYS_MUNMAP, unix.SYS_MPROTECT, unix.SYS_MREMAP, unix.SYS_MADVISE, unix.SYS_BRK)
-	files := allowAll(
-		unix.SYS_READ, unix.SYS_WRITE, unix.SYS_PREAD64, unix.SYS_PWRITE64, unix.SYS_WRITEV, unix.SYS_LSEEK, unix.SYS_CLOSE,
-		unix.SYS_FSTAT, unix.SYS_NEWFSTATAT, unix.SYS_GETDENTS64, unix.SYS_GETCWD, unix.SYS_FTRUNCATE,
-		unix.SYS_FSYNC, unix.SYS_FDATASYNC, unix.SYS_MKDIRAT, unix.SYS_UNLINKAT, unix.SYS_RENAMEAT, unix.SYS_RENAMEAT2,
-		unix.SYS_READLINKAT)
-	conditional := []rule{
-		allow(unix.SYS_CLONE, argumentBits(0, unix.CLONE_THREAD|namespaceFlags, unix.CLONE_THREAD)),
-		allow(unix.SYS_TGKILL, argumentIs(0, pid)),
-		allow(unix.SYS_KILL, argumentIs(0, 0)), // Its own process group, which it cannot leave.
-		allow(unix.SYS_PRLIMIT64, argumentIsNull(2)...),
-		// Landlock before Linux 6.2 lets a reader truncate.
-		allow(unix.SYS_OPENAT, argumentBits(2, unix.O_TRUNC, 0)),
-		allow(unix.SYS_OPENAT, argumentBits(2, unix.O_ACCMODE, unix.O_WRONLY)),
-		allow(unix.SYS_OPENAT, argumentBits(2, unix.O_ACCMODE, unix.O_RDWR)),
+// commonRules are what any process needs for itself and its files. They leave
+// out sockets, other processes, and changes to files that Landlock does not
+// govern: modes, owners, times and attributes.
+func commonRules(pid uint64) []rule {
+	rules := []rule{
+		allow(`futex nanosleep clock_nanosleep sched_yield sched_getaffinity ppoll epoll_create1 epoll_ctl epoll_pwait eventfd2
+			rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall set_robust_list rseq exit exit_group
+			getpid gettid clock_gettime getrusage getrandom`),
+		allow("mmap munmap mprotect mremap madvise brk"),
+		allow(`read write pread64 pwrite64 writev lseek close fstat newfstatat getdents64 getcwd ftruncate fsync fdatasync
+			unlinkat renameat renameat2 readlinkat`),
+		allow("tgkill", is(0, pid)),
+		allow("prlimit64", is(0, 0), is(2, 0)),
+		// What its owner cannot read would be hidden from whoever measures and removes it.
+		allow("mkdirat", has(2, unix.S_IRUSR), has(2, unix.S_IWUSR), has(2, unix.S_IXUSR)),
+	}
+	for _, creating := range [][]seccomp.Condition{{lacks(2, unix.O_CREAT)}, {has(3, unix.S_IRUSR), lacks(3, unix.S_ISUID|unix.S_ISGID)}} {
+		// Landlock before Linux 6.2 lets whoever cannot write truncate.
+		for _, truncating := range [][]seccomp.Condition{
+			{lacks(2, unix.O_TRUNC)}, {has(2, unix.O_WRONLY), lacks(2, unix.O_RDWR)}, {has(2, unix.O_RDWR), lacks(2, unix.O_WRONLY)},
+		} {
+			rules = append(rules, allow("openat", slices.Concat(creating, truncating, []seccomp.Condition{lacks(2, unix.O_TMPFILE&^unix.O_DIRECTORY)})...))
+		}
 	}
 	// F_SETOWN is not among these: it aims signals at any process.
-	for _, command := range []uint32{unix.F_GETFD, unix.F_SETFD, unix.F_GETFL, unix.F_SETFL, unix.F_DUPFD_CLOEXEC} {
-		conditional = append(conditional, allow(unix.SYS_FCNTL, argumentIs(1, command)))
-	}
-	return slices.Concat(scheduling, memory, files, conditional)
+	return append(rules, allowEach("fcntl", 1, unix.F_GETFD, unix.F_SETFD, unix.F_GETFL, unix.F_SETFL, unix.F_DUPFD, unix.F_DUPFD_CLOEXEC)...)
 }
 
-// subprocessRules are what starting and being a compiler adds.
-func subprocessRules(pid uint32) []rule {
-	return slices.Concat(allowAll(olderCalls...), allowAll(
-		unix.SYS_EXECVE, unix.SYS_WAIT4, unix.SYS_WAITID, unix.SYS_PIDFD_SEND_SIGNAL, unix.SYS_PIPE2, unix.SYS_DUP3,
-		unix.SYS_CHDIR, unix.SYS_SET_TID_ADDRESS, unix.SYS_UNAME, unix.SYS_SYSINFO, unix.SYS_UMASK, unix.SYS_FLOCK,
-		unix.SYS_GETUID, unix.SYS_GETEUID, unix.SYS_GETGID, unix.SYS_GETEGID, unix.SYS_GETPPID,
-		unix.SYS_FACCESSAT, unix.SYS_FACCESSAT2, unix.SYS_STATX, unix.SYS_STATFS, unix.SYS_FSTATFS,
-		unix.SYS_LANDLOCK_CREATE_RULESET, unix.SYS_LANDLOCK_ADD_RULE, unix.SYS_LANDLOCK_RESTRICT_SELF,
-	), []rule{
-		allow(unix.SYS_PRCTL, argumentIs(0, unix.PR_SET_NO_NEW_PRIVS)),
-		allow(unix.SYS_CLONE, argumentBits(0, namespaceFlags|unix.CLONE_PARENT, 0)),
-		// So it has descriptors, and can signal, only itself and its children.
-		allow(unix.SYS_PIDFD_OPEN, argumentIs(0, pid)),
-	})
+// libraryRules are what the C library adds, in a compiler or in a program.
+func libraryRules() []rule {
+	return []rule{
+		allow(`arch_prctl set_tid_address uname sysinfo getuid geteuid getgid getegid getppid pipe2 dup2 dup3 chdir
+			access faccessat faccessat2 stat lstat statx statfs fstatfs readlink rename unlink`),
+		allow("mkdir", has(1, unix.S_IRUSR), has(1, unix.S_IWUSR), has(1, unix.S_IXUSR)),
+	}
+}
+
+// childRules are for a copy of simtbox.
+func childRules(r Restrictions, pid uint64) []rule {
+	rules := append(commonRules(pid),
+		allow("clone", has(0, unix.CLONE_THREAD), lacks(0, namespaceFlags)),
+		allow("kill", is(0, 0)), // Its own process group, which it cannot leave.
+	)
+	if r.Subprocesses {
+		rules = append(slices.Concat(rules, libraryRules()),
+			allow("execve wait4 waitid pidfd_send_signal umask flock"),
+			allow("landlock_create_ruleset landlock_add_rule landlock_restrict_self"),
+			allow("prctl", is(0, unix.PR_SET_NO_NEW_PRIVS)),
+			allow("clone", lacks(0, namespaceFlags|unix.CLONE_PARENT)),
+			// So it has descriptors, and can signal, only itself and its children.
+			allow("pidfd_open", is(0, pid)),
+		)
+	}
+	if r.Launcher {
+		// A connected stream cannot be aimed at any other socket.
+		rules = append(slices.Concat(rules, allowEach("ioctl", 1, unix.SECCOMP_IOCTL_NOTIF_RECV, unix.SECCOMP_IOCTL_NOTIF_SEND)),
+			allow("socketpair", is(0, unix.AF_UNIX), is(1, unix.SOCK_STREAM)),
+			allow("sendmsg recvmsg shutdown getsockopt getsockname getpeername pipe2"),
+		)
+	}
+	return rules
+}
+
+// programRules are for the user's host code. The launcher's last two calls pass
+// by a key in an argument that they do not use, and that is gone with its memory.
+func programRules(pid, key uint64) []rule {
+	rules := slices.Concat(commonRules(pid), libraryRules(),
+		allowEach("ioctl", 1, unix.TCGETS, unix.TCGETS2, unix.TIOCGWINSZ, unix.TIOCINQ),
+		allowEach("prctl", 0, unix.PR_SET_NAME, unix.PR_GET_NAME),
+		allowEach("fcntl", 1, unix.F_GETLK, unix.F_SETLK),
+	)
+	if version, _ := landlockVersion(); version >= landlockWithTruncation {
+		rules = append(rules, allow("truncate"))
+	}
+	return append(rules,
+		allow(`readv preadv pwritev sendfile copy_file_range dup pipe poll select pselect6 epoll_wait fchdir rmdir fadvise64 msync mincore
+			time gettimeofday clock_getres times alarm setitimer getitimer pause rt_sigsuspend rt_sigpending rt_sigtimedwait
+			getcpu getrlimit sched_getparam sched_getscheduler sched_get_priority_min sched_get_priority_max`),
+		// Its only sockets lead to simtbox.
+		allow("recvmsg recvfrom sendto"),
+		allow("kill", is(0, pid)),
+		allow("umask", lacks(0, unix.S_IRWXU)),
+		// Threads are counted. With files of their own they could hide some from the count of those.
+		rule{"clone", seccomp.ActionUserNotify, []seccomp.Condition{has(0, unix.CLONE_THREAD), has(0, unix.CLONE_FILES), lacks(0, namespaceFlags)}},
+		allow("sendmsg execve", is(5, key)),
+		rule{calls: "clone fork vfork execve execveat socket socketpair kill tgkill tkill ptrace link linkat symlink symlinkat", action: seccomp.ActionErrno},
+	)
 }

@@ -23,6 +23,8 @@ type Report struct {
 	Suppressed int `json:"suppressed_findings,omitempty"`
 	// Seeds counts the runs of a search. The rest of the report is the first one's.
 	Seeds int `json:"seeds,omitempty"`
+	// Unrepeatable says why this seeded run cannot be replayed faithfully, if it cannot.
+	Unrepeatable string `json:"unrepeatable,omitempty"`
 	// OutputTruncated tells that Stdout and Stderr are only the start of the output.
 	OutputTruncated bool `json:"output_truncated,omitempty"`
 }

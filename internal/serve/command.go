@@ -23,7 +23,7 @@ func RunIfSandbox() { worker.ServeIfChild() }
 type workerOptions struct {
 	cluster             queue.Cluster
 	slots, cores        int
-	cacheDir            string
+	host, cacheDir      string
 	drainTime           time.Duration
 	logFormat, logLevel string
 }
@@ -89,6 +89,7 @@ func (o *workerOptions) addFlags(flags *pflag.FlagSet) {
 	o.cores, o.drainTime = runtime.GOMAXPROCS(0), 30*time.Second
 	flags.IntVar(&o.slots, "jobs", max(leastSlots, o.cores), "jobs that run at once; a server with 0 leaves them to workers")
 	flags.Var(positive(&o.cores), "cores", "cores that each job may use")
+	flags.StringVar(&o.host, "host", "", "`sandbox|native`: whether host code is confined (default $SIMTBOX_HOST, or sandbox)")
 	flags.StringVar(&o.cacheDir, "cache", "", "keep precompiled headers in `DIR` (default within the user's cache folder)")
 	flags.Var(positive(&o.drainTime), "drain-time", "time for running jobs to finish at shutdown")
 	flags.StringVar(&o.logFormat, "log-format", "", "text or json (default text on a terminal, otherwise json)")

@@ -13,10 +13,10 @@ import (
 
 	"github.com/nats-io/nats.go"
 
-	"github.com/simtbox/simtbox/internal/confine"
 	"github.com/simtbox/simtbox/internal/data/textfile"
 	"github.com/simtbox/simtbox/internal/serve/api"
 	"github.com/simtbox/simtbox/internal/serve/queue"
+	"github.com/simtbox/simtbox/internal/session"
 	"github.com/simtbox/simtbox/static"
 )
 
@@ -36,7 +36,10 @@ func (o *serveOptions) serve(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("--addr: %w", err)
 	}
-	access, err := o.access(address, confine.Available())
+	if err := o.chooseHost(); err != nil {
+		return err
+	}
+	access, err := o.access(address)
 	if err != nil {
 		return err
 	}
@@ -107,7 +110,7 @@ func (o *serveOptions) connect(data dataFolder, log *slog.Logger) (*nats.Conn, f
 }
 
 // access refuses settings that would expose the server by accident.
-func (o *serveOptions) access(address *net.TCPAddr, unconfined error) (api.Access, error) {
+func (o *serveOptions) access(address *net.TCPAddr) (api.Access, error) {
 	access := api.Access{Address: address.AddrPort().Addr().Unmap(), Public: o.public}
 	var err error
 	if o.tokenFile != "" {
@@ -115,8 +118,8 @@ func (o *serveOptions) access(address *net.TCPAddr, unconfined error) (api.Acces
 			return access, fmt.Errorf("--token-file: %w", err)
 		}
 	}
-	if o.public && unconfined != nil {
-		return access, fmt.Errorf("--public needs jobs to be confined, but %w", unconfined)
+	if o.public && o.host == string(session.HostNative) {
+		return access, errors.New("--public needs host code to be confined, so it cannot go with the native host")
 	}
 	name, _, _ := net.SplitHostPort(o.address)
 	access.Names = []string{strings.ToLower(name)}

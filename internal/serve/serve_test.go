@@ -1,7 +1,6 @@
 package serve
 
 import (
-	"errors"
 	"net"
 	"os"
 	"path/filepath"
@@ -11,11 +10,12 @@ import (
 )
 
 func TestPublicNeedsConfinement(t *testing.T) {
-	o, everywhere := &serveOptions{address: ":0", public: true}, &net.TCPAddr{}
-	if _, err := o.access(everywhere, errors.New("there is no Landlock")); err == nil || !strings.Contains(err.Error(), "no Landlock") {
+	o, everywhere := &serveOptions{address: ":0", public: true, workerOptions: workerOptions{host: "native"}}, &net.TCPAddr{}
+	if _, err := o.access(everywhere); err == nil || !strings.Contains(err.Error(), "native host") {
 		t.Errorf("without confinement, --public gave %v", err)
 	}
-	if access, err := o.access(everywhere, nil); err != nil || access.Address.IsLoopback() {
+	o.host = "sandbox"
+	if access, err := o.access(everywhere); err != nil || access.Address.IsLoopback() {
 		t.Errorf("with confinement, --public gave %+v, %v", access, err)
 	}
 }

@@ -13,9 +13,9 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/term"
 
-	"github.com/simtbox/simtbox/internal/confine"
 	"github.com/simtbox/simtbox/internal/serve/queue"
 	"github.com/simtbox/simtbox/internal/serve/worker"
+	"github.com/simtbox/simtbox/internal/session"
 )
 
 func (o *workerOptions) work(ctx context.Context, metricsAddress string) error {
@@ -26,6 +26,9 @@ func (o *workerOptions) work(ctx context.Context, metricsAddress string) error {
 		return errors.New("a worker needs --nats, with the URL that its server was given")
 	} else if o.slots <= 0 {
 		return errors.New("--jobs must be above zero")
+	}
+	if err := o.chooseHost(); err != nil {
+		return err
 	}
 	conn, err := o.cluster.Connect(log)
 	if err != nil {
@@ -60,6 +63,15 @@ func (o *workerOptions) work(ctx context.Context, metricsAddress string) error {
 	return worker.stop(draining)
 }
 
+// chooseHost settles --host. A server without workers of its own runs nothing.
+func (o *workerOptions) chooseHost() error {
+	host, err := session.ChooseHost(o.host)
+	if o.host = string(host); err != nil || o.slots == 0 {
+		return err
+	}
+	return host.Check()
+}
+
 // awaitStore lets a worker start before the server that makes the streams.
 func awaitStore(ctx context.Context, conn *nats.Conn, log *slog.Logger) (*queue.Store, error) {
 	for first := true; ; first = false {
@@ -89,14 +101,14 @@ func (o *workerOptions) startWorker(store *queue.Store, metrics *prometheus.Regi
 	if o.slots == 0 {
 		return nil, nil
 	}
-	if err := confine.Available(); err != nil {
-		log.Warn("jobs are not confined by the operating system, so take them only from people you trust", "reason", err)
+	if o.host == string(session.HostNative) {
+		log.Warn("host code is not confined, so take jobs only from people you trust with this account")
 	}
 	cacheDir, err := o.cacheFolder()
 	if err != nil {
 		return nil, err
 	}
-	sandboxes, err := worker.New(worker.Config{Slots: o.slots, Cores: o.cores, CacheDir: cacheDir, Log: log})
+	sandboxes, err := worker.New(worker.Config{Slots: o.slots, Cores: o.cores, Host: session.Host(o.host), CacheDir: cacheDir, Log: log})
 	if err != nil {
 		return nil, err
 	}

@@ -1,24 +1,47 @@
 package session
 
 import (
-	"context"
-	"io"
+	"cmp"
+	"fmt"
+	"os"
 
-	"github.com/simtbox/simtbox/internal/host/process"
-	"github.com/simtbox/simtbox/internal/ir"
-	"github.com/simtbox/simtbox/internal/toolchain"
-	"github.com/simtbox/simtbox/wasmrt"
+	"github.com/simtbox/simtbox/internal/confine"
 )
 
-// programName is argv[0], as a compiler names a program by default.
-const programName = "a.out"
+// Host says whether host code is confined.
+type Host string
 
-func hostOf(program *toolchain.Program, kernels *ir.Module, options Options) Host {
-	return func(ctx context.Context, device *wasmrt.Device, stdout, stderr io.Writer) (*int, error) {
-		return process.Run(ctx, process.Config{
-			Program: program.Host, Kernels: kernels, Device: device, Check: options.Mode == ModeCheck,
-			Name: programName, Args: options.Args, Dir: options.Dir, Stdin: options.Stdin, Stdout: stdout, Stderr: stderr,
-			MemoryLimit: options.HostMemory, Tape: options.Tape, OnWrite: options.OnWrite,
-		})
+// The hosts. The empty Host is HostSandbox.
+const (
+	HostSandbox Host = "sandbox"
+	HostNative  Host = "native"
+)
+
+// HostVariable names the variable of the environment that sets the default host.
+const HostVariable = "SIMTBOX_HOST"
+
+// ChooseHost checks the name of a host. Without one the environment decides.
+func ChooseHost(name string) (Host, error) {
+	switch host := Host(cmp.Or(name, os.Getenv(HostVariable), string(HostSandbox))); {
+	case host == HostSandbox, host == HostNative:
+		return host, nil
+	case name == "":
+		return "", fmt.Errorf("%s: %q is not a host; use sandbox or native", HostVariable, host)
 	}
+	return "", fmt.Errorf("%q is not a host; use sandbox or native", name)
+}
+
+// Check says why this system cannot be that host, if it cannot.
+func (h Host) Check() error {
+	if h == HostNative {
+		return nil
+	}
+	if err := confine.Available(); err != nil {
+		return cannotConfine(fmt.Errorf("%w: %w", confine.ErrUnavailable, err))
+	}
+	return nil
+}
+
+func cannotConfine(err error) error {
+	return fmt.Errorf("%w\nFor programs that you trust, --host native (or %s=native) runs host code unconfined", err, HostVariable)
 }

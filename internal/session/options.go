@@ -5,7 +5,6 @@ package session
 import (
 	"fmt"
 	"io"
-	"io/fs"
 	"time"
 
 	"github.com/simtbox/simtbox/internal/host/tape"
@@ -49,9 +48,10 @@ type Options struct {
 	Cores     int
 	Timeout   time.Duration
 	MaxBlocks uint64
-	// HostMemory, DeviceMemory and Output are limits in bytes.
-	HostMemory, DeviceMemory, Output uint64
+	// HostMemory, DeviceMemory, Output and FileSize, for each file, are limits in bytes.
+	HostMemory, DeviceMemory, Output, FileSize uint64
 
+	Host Host
 	// Args follow the program's name, and Dir is the only folder that it sees.
 	Args  []string
 	Dir   string
@@ -60,6 +60,8 @@ type Options struct {
 	Stdout, Stderr io.Writer
 	// OmitOutput keeps it out of the report instead.
 	OmitOutput bool
+	// MergeOutput sends both streams to Stdout, which alone keeps their exact order.
+	MergeOutput bool
 	// Tape records the clocks and random numbers that the program reads, or plays them back.
 	Tape *tape.Tape
 
@@ -73,23 +75,19 @@ type Options struct {
 	Tools []interp.Tool
 	// Budgets are for ModeProfile.
 	Budgets []profile.Budget
-	// OnWrite gets the path of each file that a sandboxed program opens to write.
+	// OnWrite gets the path of each file that the program opens to write.
 	OnWrite func(path string)
 }
 
 // WithSourcesOf lets a Launch of the program's kernels quote its source and
 // report its warnings. Run does so by itself.
 func (o Options) WithSourcesOf(program *toolchain.Program) Options {
-	o.Warnings = program.Findings
-	o.Sources = func(file string) ([]byte, error) {
-		text, ok := program.Sources[file]
-		if !ok {
-			return nil, fs.ErrNotExist
-		}
-		return []byte(text), nil
-	}
+	o.Warnings, o.Sources = program.Findings, program.Source
 	return o
 }
+
+// Seeded reports whether the run follows one repeatable schedule.
+func (o Options) Seeded() bool { return o.seed() != nil }
 
 func (o Options) seed() *uint64 {
 	if o.Seed == nil && (o.Mode == ModeCheck || o.Mode == ModeProfile) {

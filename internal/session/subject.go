@@ -1,13 +1,10 @@
 package session
 
 import (
-	"bytes"
 	"context"
 	"hash/maphash"
 	"io"
 	"os"
-	"slices"
-	"sync"
 
 	"github.com/simtbox/simtbox/internal/host/tape"
 	"github.com/simtbox/simtbox/internal/interp"
@@ -62,12 +59,13 @@ func (r *repeater) rerun() replay.Rerun {
 // output is passed on.
 func (s Subject) Search(ctx context.Context, count int) (*report.Report, error) {
 	r := s.repeater()
+	r.oneSchedule = false
 	run := func(ctx context.Context, seed uint64, tools ...interp.Tool) (search.Outcome, error) {
 		options := r.Options
 		r.Options = r.Options.silent()
-		var written []string
+		written := map[string]bool{}
 		options.Seed, options.Tools = &seed, tools
-		options.OnWrite = func(path string) { written = append(written, path) }
+		options.OnWrite = func(path string) { written[path] = true }
 		result, err := r.repeat(ctx, options)
 		return search.Outcome{Report: result, Files: hashFiles(written)}, err
 	}
@@ -82,10 +80,9 @@ func (o Options) silent() Options {
 var fileSeed = maphash.MakeSeed()
 
 // hashFiles leaves out those that are gone.
-func hashFiles(paths []string) map[string]uint64 {
-	slices.Sort(paths)
+func hashFiles(paths map[string]bool) map[string]uint64 {
 	hashes := map[string]uint64{}
-	for _, path := range slices.Compact(paths) {
+	for path := range paths {
 		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 			continue
 		}
@@ -104,51 +101,29 @@ func hashFiles(paths []string) map[string]uint64 {
 type repeater struct {
 	Subject
 	input *keptInput
+	// oneSchedule is set if all runs have one seed, and so should do the same.
+	oneSchedule bool
 }
 
 func (s Subject) repeater() *repeater {
 	if s.Options.Seed == nil {
 		s.Options.Seed = new(uint64)
 	}
-	return &repeater{s, &keptInput{source: s.Options.Stdin}}
+	return &repeater{s, &keptInput{source: s.Options.Stdin}, true}
 }
 
 func (r *repeater) repeat(ctx context.Context, options Options) (*report.Report, error) {
 	if options.Stdin != nil {
-		options.Stdin = r.input.fromStart()
+		options.Stdin = &keptReader{keptInput: r.input}
 	}
 	if r.Clocks == nil {
-		options.Tape = tape.New()
+		options.Tape = tape.New(r.oneSchedule)
 		defer func() { r.Clocks = options.Tape.Bytes() }()
 		return r.Run(ctx, options)
 	}
 	var err error
-	if options.Tape, err = tape.Play(r.Clocks); err != nil {
+	if options.Tape, err = tape.Play(r.Clocks, r.oneSchedule); err != nil {
 		return nil, err
 	}
 	return r.Run(ctx, options)
-}
-
-// keptInput reads its source no further than some run has asked, since it may be a terminal.
-type keptInput struct {
-	source io.Reader
-	mutex  sync.Mutex
-	kept   []byte
-	ended  error
-}
-
-func (k *keptInput) fromStart() io.Reader {
-	k.mutex.Lock()
-	defer k.mutex.Unlock()
-	return io.MultiReader(bytes.NewReader(k.kept), k)
-}
-
-func (k *keptInput) Read(data []byte) (n int, err error) {
-	k.mutex.Lock()
-	defer k.mutex.Unlock()
-	if k.ended == nil {
-		n, k.ended = k.source.Read(data)
-		k.kept = append(k.kept, data[:n]...)
-	}
-	return n, k.ended
 }

@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/simtbox/simtbox/internal/report"
@@ -9,19 +10,20 @@ import (
 )
 
 // History shows a thread's steps, each with its source line and what it did there.
-func (s Style) History(h *replay.History, sources map[string]string) string {
+func (s Style) History(h *replay.History, sources func(file string) ([]byte, error)) string {
 	var out strings.Builder
 	r := h.Recording
 	title := fmt.Sprintf("thread %s of block %s in launch %d, %s", Index(h.Thread), Index(r.Block), r.Launch, Safe(r.Kernel))
 	fmt.Fprintf(&out, "%s\n", s.paint(bold, title))
 	lines := map[string][]string{}
-	for name, text := range sources {
-		lines[name] = strings.Split(text, "\n")
-	}
 	for _, m := range h.Moments {
+		if lines[m.File] == nil {
+			source, _ := sources(m.File) // without it, the function's name must do
+			lines[m.File] = slices.AppendSeq([]string{}, strings.Lines(string(source)))
+		}
 		text := m.Function
 		if m.Line >= 1 && m.Line <= len(lines[m.File]) {
-			text = lines[m.File][m.Line-1]
+			text = strings.TrimRight(lines[m.File][m.Line-1], "\r\n")
 		}
 		fmt.Fprintf(&out, "%s  %s%s\n", s.paint(faint, fmt.Sprintf("%7d", m.Step)), s.place(report.Location{File: m.File, Line: m.Line}), quoteLine(text))
 		for _, event := range m.Events {
@@ -32,6 +34,14 @@ func (s Style) History(h *replay.History, sources map[string]string) string {
 		}
 	}
 	return out.String() + s.paint(bold, Safe(ending(h))) + "\n"
+}
+
+// Unrepeatable is the line for a run that cannot be replayed faithfully, or nothing without a reason.
+func (s Style) Unrepeatable(reason string) string {
+	if reason == "" {
+		return ""
+	}
+	return fmt.Sprintf("simtbox: %s this run cannot be replayed faithfully: %s\n", s.paint(bold, "note:"), Safe(reason))
 }
 
 func ending(h *replay.History) string {

@@ -110,7 +110,7 @@ func (b *build) key() string {
 	r := b.request
 	parts := []string{
 		b.identity, ownStamp(), headersDigest(), helpersDigest(), runtimeDigest(),
-		fmt.Sprintf("%d %t %t %q %q %q %q %q", r.Target, b.untrusted(), b.confined(), r.Sources, r.IncludeDirs, r.Defines, r.Instantiate, b.dialect),
+		fmt.Sprintf("%d %t %t %t %q %q %q %q %q", r.Target, b.watchesHost(), b.untrusted(), b.confined(), r.Sources, r.IncludeDirs, r.Defines, r.Instantiate, b.dialect),
 	}
 	for _, file := range b.files.Files {
 		parts = append(parts, file.Name, file.Text)
@@ -254,7 +254,7 @@ func (b *build) program(ctx context.Context) (*Program, error) {
 		var sides sync.WaitGroup
 		sides.Go(func() { program.Kernels, kernelsErr = b.kernels(ctx) })
 		if b.request.Target == WholeProgram {
-			program.Host, hostErr = b.nativeHost(ctx)
+			program.Host, hostErr = b.hostProgram(ctx)
 		}
 		sides.Wait()
 		if kernelsErr == nil || hostErr != nil && errors.Is(kernelsErr, errRejected) {

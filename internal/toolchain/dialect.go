@@ -67,7 +67,7 @@ func (t *Toolchain) nativeDialect(ctx context.Context, flags []string) (dialect,
 	plain := slices.Concat(own, driver, []string{"-fno-caret-diagnostics"})
 	return dialect{
 		plain:  append(slices.Clip(plain), "-x", "c++"),
-		host:   slices.Concat(plain, language, separateCalls, []string{"-aux-triple", deviceTriple}),
+		host:   slices.Concat(plain, language, exactLines, []string{"-aux-triple", deviceTriple}),
 		device: slices.Concat(device, language, devicePass, []string{"-D_GNU_SOURCE"}),
 	}, nil
 }
@@ -85,8 +85,9 @@ func (d dialect) headerFolders() (folders []string) {
 	return folders
 }
 
-// separateCalls keeps each ACL call of the host on its own line.
-var separateCalls = []string{"-mllvm", "-enable-tail-merge=false"}
+// exactLines keeps each ACL call of the host on its own line, and makes a function that
+// ends without its value fault there, instead of running on into the next one.
+var exactLines = []string{"-mllvm", "-enable-tail-merge=false", "-mllvm", "-trap-unreachable"}
 
 func each(flag string, values []string) (args []string) {
 	for _, value := range values {

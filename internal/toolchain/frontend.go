@@ -212,7 +212,7 @@ func (b *build) hostObjects(ctx context.Context) (objects []string, err error) {
 	}
 	// The kernel module is handed to the device directly, so the program embeds an empty one.
 	args := []string{"-emit-obj", "-w", "-fcuda-include-gpubinary", ownHeaders + "/simtbox/no_kernels"}
-	err = b.compileAll(ctx, pass{name: "host", dialect: b.dialect.host, args: args, extension: ".o"}, b.allSources())
+	err = b.compileAll(ctx, pass{name: "host", dialect: b.dialect.host, args: append(args, b.watchFlags()...), extension: ".o"}, b.allSources())
 	if err != nil || b.llvm.version == oldestLLVM {
 		return objects, err
 	}

@@ -23,11 +23,17 @@ type Kit string
 // Runtime is the static library of the ACL calls.
 func (k Kit) Runtime() string { return filepath.Join(string(k), "lib", "lib"+VendorLibraries[0]+".a") }
 
+func (k Kit) replacements() string { return filepath.Join(string(k), "lib", "replacements.a") }
+
 // Kit gives the kit of a simtbox executable, with the given files added at its top.
 // Build folders remember its path, so the cache never removes it.
 func (t *Toolchain) Kit(ctx context.Context, simtbox string, extra fs.FS) (Kit, error) {
 	dir, err := t.kits.Part(ctx, cache.Key(t.identity, runtimeDigest(), simtbox, digest(extra, ".")), func(dir string) error {
-		objects, err := t.nativeObjects(ctx, simtbox)
+		objects, err := t.runtimeObjects(ctx, simtbox)
+		if err != nil {
+			return err
+		}
+		replacements, err := t.replacementObjects(ctx, replacedEverywhere...)
 		if err != nil {
 			return err
 		}
@@ -37,7 +43,7 @@ func (t *Toolchain) Kit(ctx context.Context, simtbox string, extra fs.FS) (Kit, 
 		for _, name := range VendorLibraries[1:] {
 			err = errors.Join(err, os.Symlink(filepath.Base(Kit(dir).Runtime()), filepath.Join(lib, "lib"+name+".a")))
 		}
-		return errors.Join(err, t.Archive(ctx, Kit(dir).Runtime(), objects))
+		return errors.Join(err, t.Archive(ctx, Kit(dir).Runtime(), objects), t.Archive(ctx, Kit(dir).replacements(), replacements))
 	})
 	return Kit(dir), err
 }

@@ -23,6 +23,9 @@ type Options struct {
 	// Ascend takes the source for Ascend C, whatever it is called and holds.
 	Ascend bool
 
+	// Watch is --sanitizer: as Request.WatchHost, whatever the source names.
+	Watch bool
+
 	// salt tells an object from others of the same source.
 	salt string
 }
@@ -85,7 +88,7 @@ func (t *Toolchain) CompileObject(ctx context.Context, request Request, options 
 }
 
 func (b *build) object(ctx context.Context) error {
-	host := pass{name: "host", dialect: b.dialect.plain, args: []string{"-emit-obj"}, extension: ".o", plain: true}
+	host := pass{name: "host", dialect: b.dialect.plain, args: append(b.watchFlags(), "-emit-obj"), extension: ".o", plain: true}
 	if b.isPlain(b.sources[0]) {
 		return b.compileAll(ctx, host, b.allSources())
 	}

@@ -35,6 +35,9 @@ type Request struct {
 	// Instantiate lists template kernels, such as "scale<float>", that the
 	// module must have under these names. Names of other kernels are ignored.
 	Instantiate []string
+	// WatchHost lets check see the loads and stores of host code that makes
+	// asynchronous copies, which makes that code slower in every mode.
+	WatchHost bool
 }
 
 // Program is the outcome of compiling.
@@ -44,6 +47,10 @@ type Program struct {
 	Kernels []byte
 	// Host is the executable of a WholeProgram.
 	Host []byte
+	// Path names an executable that carries its own kernels, in place of those two.
+	Path string
+	// Launcher starts it; see Toolchain.Launcher.
+	Launcher []byte
 	// Findings are compile errors and portability warnings. A column counts
 	// the bytes of its line in Sources.
 	Findings []report.Finding

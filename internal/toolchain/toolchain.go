@@ -105,6 +105,14 @@ type cached struct {
 // are findings of the Program; the error is a *RequestError, a *CrashError,
 // the context's, or a failure of the toolchain itself.
 func (t *Toolchain) Compile(ctx context.Context, request Request) (*Program, error) {
+	program, err := t.compile(ctx, request)
+	if err == nil && program.Host != nil {
+		program.Launcher, err = t.Launcher(ctx)
+	}
+	return program, err
+}
+
+func (t *Toolchain) compile(ctx context.Context, request Request) (*Program, error) {
 	b, err := t.newBuild(ctx, request, Options{})
 	if err != nil {
 		return nil, err

@@ -14,9 +14,9 @@ func (t *Toolchain) Warm(ctx context.Context) error {
 	return parallel(ctx,
 		func(ctx context.Context) error { _, err := t.precompiled(ctx, dialect.device); return err },
 		func(ctx context.Context) error { _, err := t.precompiled(ctx, dialect.host); return err },
-		func(ctx context.Context) error { _, err := t.nativeObjects(ctx, ""); return err },
+		func(ctx context.Context) error { _, err := t.programObjects(ctx); return err },
 		func(ctx context.Context) error { _, err := t.deviceHelpers(ctx); return err },
-		func(ctx context.Context) error { _, err := t.linkCommand(ctx, runtimeLinkFlags()); return err },
+		func(ctx context.Context) error { _, err := t.Launcher(ctx); return err },
 		func(ctx context.Context) error { _, err := t.SystemPaths(ctx); return err },
 	)
 }

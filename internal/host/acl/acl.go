@@ -1,9 +1,10 @@
-// Package acl is the behaviour of the ACL calls, for the sandboxed and the
-// native host alike. The C++ runtime only passes each call's arguments on.
+// Package acl is the behaviour of the ACL calls. The C++ runtime only passes
+// each call's arguments on, so they may be anything.
 package acl
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/simtbox/simtbox/internal/host/tape"
 	"github.com/simtbox/simtbox/internal/ir"
@@ -17,12 +18,10 @@ type Config struct {
 	Device *wasmrt.Device
 	// Kernels serves the launches of code that carries no module of its own.
 	Kernels *ir.Module
-	// PointerSize is the host's, in bytes.
-	PointerSize int
 	// Check turns on the findings that a plain run does not look for.
 	Check bool
 	// Quarantine is how many bytes of freed pinned memory are kept from being
-	// used again, so that a copy with a stale pointer is recognised.
+	// used again, so that a stale pointer is recognised.
 	Quarantine uint64
 	Tape       *tape.Tape
 }
@@ -30,12 +29,13 @@ type Config struct {
 // Host is one thread of the program. It is used only while that thread is
 // inside a call, except for what Pin and Callback give.
 type Host interface {
-	// Contains reports whether Read and Write may be given the range.
-	Contains(address, size uint64) bool
+	// Read and Write cannot fail. A bad address faults in the program, which reports it.
 	Read(address uint64, into []byte)
 	Write(address uint64, from []byte)
 	// Pin allocates memory that the device can use while the program runs on.
 	Pin(size uint64) (address uint64, bytes []byte, err error)
+	// Revoke makes the program fault on pinned memory, and Unpin gives that back.
+	Revoke(address uint64, bytes []byte)
 	Unpin(address uint64, bytes []byte)
 	// Print adds to the program's standard output, after what it has buffered.
 	Print(text []byte)
@@ -72,6 +72,8 @@ type Runtime struct {
 	// modules are by their address in the host; kernels by their number less one.
 	modules map[uint64]*machine.Module
 	kernels []kernel
+	// sent digests all that the program has given the device; see noteSent.
+	sent atomic.Uint32
 }
 
 // New makes the runtime of a program that has made no call yet.

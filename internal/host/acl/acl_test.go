@@ -9,7 +9,6 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/wasmrt"
@@ -37,11 +36,12 @@ type flatHost struct {
 	pinned uint64
 }
 
-func (h *flatHost) Contains(address, size uint64) bool {
+func (h *flatHost) contains(address, size uint64) bool {
 	return address < 1<<16 && size <= 1<<16-address
 }
-func (h *flatHost) Read(address uint64, into []byte)  { copy(into, h.memory[address:][:len(into)]) }
-func (h *flatHost) Write(address uint64, from []byte) { copy(h.memory[address:][:len(from)], from) }
+func (h *flatHost) Read(address uint64, into []byte)  { copy(into, h.memory[min(address, 1<<16):]) }
+func (h *flatHost) Write(address uint64, from []byte) { copy(h.memory[min(address, 1<<16):], from) }
+func (*flatHost) Revoke(uint64, []byte)               {}
 func (*flatHost) Unpin(uint64, []byte)                {}
 func (*flatHost) Print([]byte)                        {}
 func (*flatHost) Callback(_, _ uint64) func() bool    { return func() bool { return true } }
@@ -50,7 +50,7 @@ func (*flatHost) Stack() []report.Location            { return nil }
 
 func (h *flatHost) Pin(size uint64) (uint64, []byte, error) {
 	address := 1<<15 + h.pinned
-	if !h.Contains(address, size) {
+	if !h.contains(address, size) {
 		return 0, nil, errors.New("no room")
 	}
 	h.pinned += size
@@ -71,12 +71,12 @@ func FuzzCalls(f *testing.F) {
 			t.Fatal(err)
 		}
 		host := &flatHost{}
-		thread := New(Config{Device: device, PointerSize: 4, Check: true}).NewThread(host)
+		thread := New(Config{Device: device, Check: true}).NewThread(host)
 		call := func(name string, values ...uint64) (Code, uint64) {
-			frame := hostabi.HostFrame{Data: 8, Size: 2}
+			frame := Frame{Data: 8, Size: 2}
 			copy(frame.Values[:], values)
 			copy(host.memory[8:], "{}")
-			return thread.Call(name, frame), uint64(binary.LittleEndian.Uint32(host.memory[64:]))
+			return thread.Call(name, frame), binary.LittleEndian.Uint64(host.memory[64:])
 		}
 		call("aclInit", 1)
 		call("aclrtSetDevice", 0)

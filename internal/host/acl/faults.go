@@ -54,12 +54,12 @@ func StackOverflow(stack []report.Location) report.Finding {
 	return Finding(report.StackOverflow, message, stack[:min(len(stack), shown)])
 }
 
-// NullRange is the addresses that count as a null pointer's.
-const NullRange = 4096
+// nullRange is the addresses that count as a null pointer's.
+const nullRange = 4096
 
 // BadAddress explains a load or store of the host's at an address that it does not have.
 func (r *Runtime) BadAddress(address uint64, stack []report.Location) report.Finding {
-	if address < NullRange {
+	if address < nullRange {
 		return Finding(report.Trap, "the host code uses a null or wild pointer", stack)
 	}
 	if IsDeviceAddress(address) {

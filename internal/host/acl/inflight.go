@@ -8,8 +8,8 @@ import (
 	"github.com/simtbox/simtbox/wasmrt"
 )
 
-// maxInFlight is how many unsynchronised copies of pinned memory are watched at once.
-const maxInFlight = 256
+// MaxInFlight is how many unsynchronised copies of pinned memory are watched at once.
+const MaxInFlight = 256
 
 // hostUse is an access to pinned memory: rows of width bytes, a pitch apart,
 // from start to end. A pitch of 0 means one row.
@@ -77,7 +77,7 @@ func (t *Thread) checkHostUse(use hostUse) {
 	}
 	if use.mark != nil {
 		t.forgetAwaited()
-		t.inFlight = append(t.inFlight[max(len(t.inFlight)+1-maxInFlight, 0):], &use)
+		t.inFlight = append(t.inFlight[max(len(t.inFlight)+1-MaxInFlight, 0):], &use)
 	}
 }
 
@@ -85,40 +85,33 @@ func (r *Runtime) forgetAwaited() {
 	r.inFlight = slices.DeleteFunc(r.inFlight, func(use *hostUse) bool { return use.mark.Awaited() })
 }
 
-// Span is a range of the host's addresses.
-type Span struct{ Start, End uint64 }
-
-func (s *Span) include(use *hostUse) {
-	if s.End == 0 {
-		s.Start = use.start
-	}
-	s.Start, s.End = min(s.Start, use.start), max(s.End, use.end)
+// Span is the host's addresses that an asynchronous copy is using.
+type Span struct {
+	Start, End uint64
+	Writes     bool
 }
 
-// Watched gives the addresses at which a load and a store of the host's could
-// race with an asynchronous copy. They change only in a call, a Poll or Access.
-func (r *Runtime) Watched() (loads, stores Span) {
+// Watched shows where an access of the host's could race with an asynchronous
+// copy. That changes only in a call or in Access, and not while show runs.
+func (r *Runtime) Watched(show func([]Span)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.forgetAwaited()
-	for _, use := range r.inFlight {
-		if stores.include(use); use.writes {
-			loads.include(use)
-		}
+	spans := make([]Span, len(r.inFlight))
+	for i, use := range r.inFlight {
+		spans[i] = Span{use.start, use.end, use.writes}
 	}
-	return loads, stores
+	show(spans)
 }
 
-// Access judges a load or store of the host's. If it races, the result makes the finding.
-func (r *Runtime) Access(address, size uint64, writes bool) func(stack []report.Location) report.Finding {
+// Access judges a load or store of the host's.
+func (r *Runtime) Access(address, size uint64, writes bool, stack func() []report.Location) {
+	use := &hostUse{start: address, end: address + size, writes: writes, verb: accessVerb(writes)}
 	r.mu.Lock()
-	defer r.mu.Unlock()
-	earlier := r.takeConflict(&hostUse{start: address, end: address + size, writes: writes})
-	if earlier == nil {
-		return nil
-	}
-	return func(stack []report.Location) report.Finding {
-		return earlier.race("the host", &hostUse{start: address, verb: accessVerb(writes)}, stack)
+	earlier := r.takeConflict(use)
+	r.mu.Unlock()
+	if earlier != nil {
+		r.device.Report(earlier.race("the host", use, stack()))
 	}
 }
 

@@ -5,13 +5,14 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/wasmrt"
 )
 
-// maxModule bounds a kernel module that a native program carries.
+// maxModule bounds a kernel module that a program carries.
 const maxModule = 1 << 30
 
 type kernel struct {
@@ -46,9 +47,9 @@ func (t *Thread) findKernel(a arguments) *failure {
 	return t.put(a[2], 8, uint64(number)|uint64(len(found.Params))<<32)
 }
 
-// module loads a module on its first use. A size of 0 means the run's own.
+// module loads a module on its first use. The run's own, if it has one, stands for all.
 func (t *Thread) module(address, size uint64) (*machine.Module, *failure) {
-	if size == 0 {
+	if t.config.Kernels != nil {
 		address = 0
 	}
 	if loaded, ok := t.modules[address]; ok {
@@ -67,10 +68,10 @@ func (t *Thread) module(address, size uint64) (*machine.Module, *failure) {
 }
 
 func (t *Thread) decodeModule(address, size uint64) (*ir.Module, *failure) {
-	if size == 0 && t.config.Kernels != nil {
+	if t.config.Kernels != nil {
 		return t.config.Kernels, nil
 	}
-	if size == 0 || size > maxModule || t.config.PointerSize < 8 {
+	if size == 0 || size > maxModule {
 		return nil, fail(runtimeParamInvalid, "finds no device code in the program")
 	}
 	encoded, failed := t.read("the device code", address, size)
@@ -137,11 +138,27 @@ func (t *Thread) launch(a arguments) *failure {
 		Module: k.module, Kernel: k.Kernel, Grid: dim3(1), Block: dim3(4), DynShared: a[7],
 		Params: params, ChipStack: t.chipStack,
 	}
+	t.compareLaunch(k, a, params)
 	var err error
 	if t.unlocked(func() { err = s.Launch(launch, t.where()) }); err != nil {
 		return fail(runtimeParamInvalid, "fails: %v", err)
 	}
 	return nil
+}
+
+// compareLaunch leaves out structs, whose padding holds anything.
+func (t *Thread) compareLaunch(k *kernel, a arguments, params [][]byte) {
+	if !t.config.Tape.Compares() {
+		return
+	}
+	shape, _ := binary.Append(nil, binary.LittleEndian, a[:9]) // its size is fixed
+	t.noteSent(shape)
+	for i, param := range k.Params {
+		if param.Pass == hostabi.PassValue || param.Pass == hostabi.PassSigned {
+			t.noteSent(params[i])
+		}
+	}
+	t.config.Tape.Compare(t.sent.Load())
 }
 
 func (t *Thread) launchOperands(k *kernel, streamHandle uint64) (*stream, [][]byte, *failure) {

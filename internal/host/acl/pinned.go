@@ -83,6 +83,7 @@ func (t *Thread) freeHost(a arguments) *failure {
 	buffer.freedAt = t.where()
 	p.freed = append(p.freed[max(len(p.freed)+1-rememberedFrees, 0):], buffer)
 	p.held = append(p.held, buffer)
+	t.host.Revoke(address, buffer.bytes)
 	t.inFlight = slices.DeleteFunc(t.inFlight, func(use *hostUse) bool { return use.buffer == buffer })
 	t.releaseHeld()
 	return nil
@@ -124,6 +125,14 @@ func (t *Thread) releaseHeld() {
 		t.host.Unpin(buffer.address, buffer.bytes)
 		return true
 	})
+}
+
+// HostMayWait reports whether the streams have work that the program could be
+// waiting for without a call, by looking at pinned memory.
+func (r *Runtime) HostMayWait() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.ContainsFunc(r.pinned.live, (*pinnedBuffer).busy)
 }
 
 func (r *Runtime) reportPinnedLeaks() {

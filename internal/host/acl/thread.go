@@ -3,10 +3,10 @@ package acl
 import (
 	"encoding/binary"
 	"errors"
+	"hash/crc32"
 	"strings"
 	"time"
 
-	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/wasmrt"
@@ -18,6 +18,8 @@ const (
 	// printChunk is how much of the kernels' output goes to the host at once.
 	printChunk = 64 << 10
 	noTimeout  = -1
+	// hostAddresses is beyond the memory of any process.
+	hostAddresses = 1 << 56
 )
 
 // Thread is one host thread's view of the runtime. Its calls come one at a time.
@@ -31,7 +33,7 @@ type Thread struct {
 	messages []string
 
 	// The call in progress. Subject starts the sentences about it.
-	frame      hostabi.HostFrame
+	frame      Frame
 	subject    string
 	frames     []report.Location
 	haveFrames bool
@@ -43,9 +45,8 @@ func (r *Runtime) NewThread(host Host) *Thread { return &Thread{Runtime: r, host
 
 // Call makes the call of that name. The caller must stop the program if the
 // run's context has ended meanwhile.
-func (t *Thread) Call(name string, frame hostabi.HostFrame) Code {
+func (t *Thread) Call(name string, frame Frame) Code {
 	if t.host.InCallback() {
-		// In the sandbox the thread's own call is still in progress.
 		message := name + " is called from a function of aclrtLaunchHostFunc, which may make no ACL call"
 		t.device.Report(Finding(report.APIMisuse, message, t.host.Stack()))
 		return notSupported
@@ -150,7 +151,7 @@ func (t *Thread) hostRange(what string, address, size uint64) *failure {
 		return misuse(invalidParam, "is given a null pointer for %s", what)
 	case IsDeviceAddress(address):
 		return fail(runtimeParamInvalid, "is given the device pointer %#x for %s, which must be in the host's memory", address, what).as(report.DevicePointer)
-	case !t.host.Contains(address, size):
+	case address >= hostAddresses || size >= hostAddresses:
 		return fail(runtimeParamInvalid, "is given %d bytes at %#x for %s, which are not all in the host's memory", size, address, what).as(report.OutOfBounds)
 	}
 	return nil
@@ -166,7 +167,7 @@ func (t *Thread) put(address uint64, size int, value uint64) *failure {
 }
 
 func (t *Thread) putPointer(address, value uint64) *failure {
-	return t.put(address, t.config.PointerSize, value)
+	return t.put(address, 8, value)
 }
 
 func (t *Thread) putFlag(address uint64, flag bool) *failure {
@@ -203,4 +204,11 @@ func (t *Thread) read(what string, address, size uint64) ([]byte, *failure) {
 	bytes := make([]byte, size)
 	t.host.Read(address, bytes)
 	return bytes, nil
+}
+
+// noteSent lets a replay notice a program that does not repeat itself.
+func (r *Runtime) noteSent(data []byte) {
+	if r.config.Tape.Compares() {
+		r.sent.Store(crc32.Update(r.sent.Load(), crc32.IEEETable, data))
+	}
 }

@@ -106,7 +106,7 @@ func (t *Thread) transferNow(x *transfer) *failure {
 		return failed
 	}
 	t.notePinned(x, nil)
-	t.unlocked(func() { t.device.Copy(x.copy(t.host), t.call()) })
+	t.unlocked(func() { t.device.Copy(t.copy(x), t.call()) })
 	return nil
 }
 
@@ -119,7 +119,7 @@ func (t *Thread) transferIn(streamHandle uint64, x *transfer) *failure {
 		return failed
 	}
 	var mark *wasmrt.Mark
-	t.unlocked(func() { mark = s.Copy(x.copy(t.host), t.call()) })
+	t.unlocked(func() { mark = s.Copy(t.copy(x), t.call()) })
 	t.notePinned(x, mark)
 	if x.to.ordinary() || x.from.ordinary() {
 		return t.wait(mark.Wait, noTimeout, streamSyncTimeout)
@@ -127,7 +127,7 @@ func (t *Thread) transferIn(streamHandle uint64, x *transfer) *failure {
 	return nil
 }
 
-func (x *transfer) copy(host Host) wasmrt.Copy {
+func (t *Thread) copy(x *transfer) wasmrt.Copy {
 	return wasmrt.Copy{
 		Transfer: machine.Transfer{
 			To: machine.Address(x.to.address), From: machine.Address(x.from.address), Size: x.width,
@@ -135,7 +135,10 @@ func (x *transfer) copy(host Host) wasmrt.Copy {
 		},
 		Rows: x.height, ToPitch: x.to.pitch, FromPitch: x.from.pitch,
 		Move: func(row uint64, to, from []byte) {
-			x.move(host, row, x.direct(&x.to, row, to), x.direct(&x.from, row, from))
+			x.move(t.host, row, x.direct(&x.to, row, to), x.direct(&x.from, row, from))
+			if x.to.device && !x.from.device && !x.fills {
+				t.noteSent(to)
+			}
 		},
 	}
 }
@@ -159,7 +162,7 @@ func (x *transfer) move(host Host, row uint64, to, from []byte) {
 	case to == nil:
 		x.moveWithinHost(host)
 	case x.height > 1 && x.from.pitch <= 4096:
-		// A native host would be asked for each row. Gaps this small are on pages of the rows.
+		// The program would be asked for each row. Gaps this small are on pages of the rows.
 		copy(to, x.stage(host, x.from.row(row)))
 	default:
 		host.Read(x.from.row(row), to)

@@ -5,44 +5,53 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"syscall"
+	"time"
+
+	"github.com/simtbox/simtbox/internal/confine"
+	"github.com/simtbox/simtbox/wasmrt"
 )
 
-// controlDescriptor is where whichever side is the child finds the control socket.
-const controlDescriptor = 3
-
 // Parent is a program that has started this process to be its device.
-type Parent struct{ control *net.UnixConn }
+type Parent struct {
+	control *net.UnixConn
+	process *os.Process
+}
 
 // FindParent takes over the socket that the program has passed.
 func FindParent() (*Parent, error) {
-	control, err := socketOf(os.NewFile(controlDescriptor, "the program's socket"))
+	control, err := confine.SocketOf(os.NewFile(controlDescriptor, "the program's socket"))
 	if err != nil {
 		return nil, fmt.Errorf("only a program built by simtbox cc can start this command: %w", err)
 	}
-	return &Parent{control}, nil
+	process, err := os.FindProcess(os.Getppid())
+	return &Parent{control, process}, err
 }
 
-// Serve serves the program until it ends, with the results of Run. Of the
-// configuration it uses Device and Check. If the program goes away without a
-// word, as when it is killed, Serve cancels the run.
-func (p *Parent) Serve(ctx context.Context, cancel func(), config Config) (exitCode *int, err error) {
-	s := serve(ctx, p.control, config)
-	var end ending
-	select {
-	case end = <-s.endings:
-	case <-ctx.Done():
+// Serve serves the program until it or ctx ends, with the results of Run. The
+// program keeps its own streams. If it goes away without a word, as when it is
+// killed, Serve cancels the run.
+func (p *Parent) Serve(ctx context.Context, cancel func(), config Config) (Outcome, error) {
+	shared, err := newArena(wasmrt.MemoryLimit(0) + ownMemory)
+	if err != nil {
+		return Outcome{}, err
 	}
+	defer shared.file.Close()
+	s, err := newServer(ctx, &Setup{}, config, shared)
+	if err != nil {
+		return Outcome{}, err
+	}
+	s.start(p.control)
+	end := s.awaitEnd(func(signal syscall.Signal) { _ = p.process.Signal(signal) }, s.hungUp)
 	if end == (ending{}) {
 		cancel()
 	}
-	if s.close(end.exitCode != nil); end.signal != nil {
-		s.device.Report(end.signal.finding(s.runtime))
-	}
-	return end.exitCode, end.failure
+	return s.conclude(end)
 }
 
 // Release lets the program exit, with this status.
 func (p *Parent) Release(status int) {
+	_ = p.control.SetDeadline(time.Time{})
 	_, _ = p.control.Write([]byte{byte(status)}) // it may be gone
 	_ = p.control.Close()
 }

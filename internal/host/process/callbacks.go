@@ -16,6 +16,8 @@ type callbacks struct {
 	// first is closed, and used is set, when the program queues its first.
 	first chan struct{}
 	used  atomic.Bool
+	// pending counts those that have not ended.
+	pending atomic.Int64
 }
 
 type callback struct {
@@ -27,6 +29,7 @@ func (c *callbacks) prepare(function, argument uint64) func() (done bool) {
 	if !c.used.Swap(true) {
 		close(c.first)
 	}
+	c.pending.Add(1)
 	call, next := &callback{function, argument, make(chan struct{})}, c.next
 	return func() bool {
 		for turn := time.After(callbackTurn); ; {
@@ -34,6 +37,7 @@ func (c *callbacks) prepare(function, argument uint64) func() (done bool) {
 			case next <- call:
 				next = nil
 			case <-call.done:
+				c.pending.Add(-1)
 				return true
 			case <-turn:
 				return false
@@ -50,7 +54,7 @@ func (c *callbacks) serve(thread *channel, ended <-chan struct{}) {
 			le := binary.LittleEndian
 			thread.Write(thread.request.frame.Values[0], le.AppendUint64(le.AppendUint64(nil, call.function), call.argument))
 			thread.reply(0)
-			if thread.request.read(thread.socket) != nil {
+			if !thread.next() {
 				return
 			}
 			close(call.done)

@@ -1,55 +1,82 @@
 package process
 
 import (
-	"bytes"
 	"encoding/binary"
-	"fmt"
-	"net"
-	"os"
-
-	"golang.org/x/sys/unix"
+	"errors"
+	"io"
+	"slices"
 
 	"github.com/simtbox/simtbox/internal/report"
 )
 
-// channel is the acl.Host of one thread of the program. Once the program has
-// gone its methods do nothing, and the next request cannot be read.
-type channel struct {
-	server  *server
-	socket  *net.UnixConn
-	window  []byte
-	request request
-	// orders are not yet sent.
-	orders []byte
+// stream is a channel's way to the program: a *ring.
+type stream interface {
+	io.ReadWriter
+	flush()
 }
 
-func (c *channel) order(what, address, size uint64) {
-	for _, number := range [...]uint64{what, address, size} {
-		c.orders = binary.LittleEndian.AppendUint64(c.orders, number)
+// channel is the acl.Host of one thread of the program. After a failure its
+// methods do nothing, and it takes no more requests.
+type channel struct {
+	server  *server
+	stream  stream
+	failure error
+	request request
+	scratch [24]byte
+	// frames are those of framesOf. A loop makes the same call again and again.
+	frames   []report.Location
+	framesOf []uint64
+}
+
+func (c *channel) next() bool {
+	if c.failure == nil {
+		c.failure = c.request.read(c.stream)
+	}
+	return c.failure == nil
+}
+
+func (c *channel) send(data []byte) {
+	if c.failure == nil {
+		_, c.failure = c.stream.Write(data)
 	}
 }
 
-func (c *channel) flush() {
-	_, _ = c.socket.Write(c.orders)
-	c.orders = c.orders[:0]
+func (c *channel) receive(into []byte) {
+	if c.failure == nil {
+		_, c.failure = io.ReadFull(c.stream, into)
+	}
+	if c.failure != nil {
+		clear(into[:min(len(into), len(c.scratch))])
+	}
 }
 
-func (c *channel) ask(what, address, size uint64) (answer uint64, files []*os.File) {
-	c.order(what, address, size)
-	c.flush()
-	answer, files, _ = receive(c.socket)
-	return answer, files
+func (c *channel) order(what, address, size uint64) {
+	le := binary.LittleEndian
+	c.send(le.AppendUint64(le.AppendUint64(le.AppendUint64(c.scratch[:0], what), address), size))
+}
+
+func (c *channel) receiveNumber() uint64 {
+	c.receive(c.scratch[:8])
+	return binary.LittleEndian.Uint64(c.scratch[:])
+}
+
+func (c *channel) receiveText() string {
+	const longest = 4096
+	size := c.receiveNumber()
+	if size > longest {
+		c.failure = errViolation
+		return ""
+	}
+	text := make([]byte, size)
+	c.receive(text)
+	return string(text)
 }
 
 func (c *channel) reply(result uint64) {
-	c.order(orderResult, 0, result)
-	c.flush()
-}
-
-// Contains cannot know. A bad address faults in the program, which reports it.
-func (c *channel) Contains(address, size uint64) bool {
-	const addresses = 1 << 56
-	return address < addresses && size < addresses
+	if !c.request.unanswered {
+		c.order(orderResult, 0, result)
+		c.stream.flush()
+	}
 }
 
 func (c *channel) Read(address uint64, into []byte) {
@@ -57,49 +84,44 @@ func (c *channel) Read(address uint64, into []byte) {
 		copy(into, c.request.data)
 		return
 	}
-	for done := 0; done < len(into); done += windowSize {
-		c.ask(orderRead, address+uint64(done), uint64(min(len(into)-done, windowSize)))
-		copy(into[done:], c.window)
-	}
+	c.order(orderRead, address, uint64(len(into)))
+	c.receive(into)
 }
 
 func (c *channel) Write(address uint64, from []byte) {
-	const batch = 64 << 10
-	if len(from) > inlineSize {
-		c.send(orderWrite, address, from)
-		return
-	}
-	c.order(orderWriteInline, address, uint64(len(from)))
-	if c.orders = append(c.orders, from...); len(c.orders) > batch {
-		c.flush()
-	}
+	c.order(orderWrite, address, uint64(len(from)))
+	c.send(from)
 }
 
-func (c *channel) Print(text []byte) { c.send(orderPrint, 0, text) }
-
-func (c *channel) send(what, address uint64, data []byte) {
-	for done := 0; done < len(data); done += windowSize {
-		c.ask(what, address+uint64(done), uint64(copy(c.window, data[done:])))
-	}
+func (c *channel) Print(text []byte) {
+	c.order(orderPrint, 0, uint64(len(text)))
+	c.send(text)
 }
 
+// Pin is called under the runtime's lock, as is Unpin.
 func (c *channel) Pin(size uint64) (address uint64, memory []byte, err error) {
-	address, files := c.ask(orderPin, 0, size)
-	if len(files) != 1 {
-		return 0, nil, fmt.Errorf("the system has no room for %d bytes of shared memory", size)
+	s := c.server
+	pinned, err := s.arena.allocate(size)
+	if err != nil {
+		return 0, nil, errors.New(s.shortage(size))
 	}
-	if memory, err = mapShared(files[0], size); err != nil {
-		c.order(orderUnpin, address, size)
-		return 0, nil, err
+	c.order(orderMap, pinned.offset, size)
+	if address = c.receiveNumber(); address == 0 || s.pinned[address] != nil {
+		s.arena.free(pinned)
+		return 0, nil, errors.New(s.shortage(size))
 	}
-	c.server.pinned.Store(address, memory)
-	return address, memory, nil
+	s.pinned[address] = pinned
+	return address, pinned.bytes[:size], nil
+}
+
+func (c *channel) Revoke(address uint64, memory []byte) {
+	c.order(orderRevoke, address, uint64(len(memory)))
 }
 
 func (c *channel) Unpin(address uint64, memory []byte) {
-	c.order(orderUnpin, address, uint64(len(memory)))
-	c.server.pinned.Delete(address)
-	_ = unix.Munmap(memory) // it is a whole mapping
+	c.order(orderUnmap, address, uint64(len(memory)))
+	c.server.arena.free(c.server.pinned[address])
+	delete(c.server.pinned, address)
 }
 
 func (c *channel) Callback(function, argument uint64) func() (done bool) {
@@ -109,12 +131,17 @@ func (c *channel) Callback(function, argument uint64) func() (done bool) {
 func (c *channel) InCallback() bool { return c.request.inCallback }
 
 func (c *channel) Stack() []report.Location {
-	return c.server.symbols.userFrames(c.request.stack, c.locate)
+	if !slices.Equal(c.framesOf, c.request.stack) {
+		c.frames = slices.Clip(c.server.symbols.userFrames(c.request.stack, c.locate))
+		c.framesOf = append(c.framesOf[:0], c.request.stack...)
+	}
+	return c.frames
 }
 
-func (c *channel) locate(address uint64) place {
-	bias, _ := c.ask(orderLocate, address, 0)
-	file, rest, _ := bytes.Cut(c.window, []byte{0})
-	function, _, _ := bytes.Cut(rest, []byte{0})
-	return place{file: string(file), function: string(function), offset: address - bias}
+func (c *channel) locate(address uint64) (_ place, ok bool) {
+	if c.request.unanswered {
+		return place{}, false
+	}
+	c.order(orderLocate, address, 0)
+	return place{offset: address - c.receiveNumber(), file: c.receiveText(), function: c.receiveText()}, c.failure == nil
 }

@@ -1,130 +1,115 @@
-// Package process serves the ACL calls of a program whose host code was compiled
-// for this machine. Such a program is not sandboxed.
+// Package process runs a program's host code as a process of this machine, and
+// serves its ACL calls. All that the program sends is hostile input.
 //
-// The program and simtbox share a control socket. For each thread, the program
-// sends over it the protocol's version with two descriptors: a socket and a
-// window of shared memory. On that channel the thread sends a request and then
-// obeys orders, the last of which is the call's result. Besides the ACL's
-// calls there are three requests:
+// The two share a control socket, and an arena of memory that simtbox makes.
+// To open a channel the program sends the protocol's version, and gets the
+// offset of a ring in the arena, a socket that only wakes the other side, and
+// the arena's file. On its channel a thread sends a request and then obeys
+// orders, the last of which is the result. Launches and clock readings may go
+// unanswered, so that the thread does not wait. Besides the ACL's calls and
+// those of world.go there are these requests:
 //
-//	nextCallback(result)               waits for a function to run, once the last is done
-//	exit(code)                         a program that started its own device is ending
-//	signal(number, address, overflow)  the program has a fatal signal
+//	nextCallback(result)            waits for a function to run, once the last is done
+//	exit(code)                      a program that started its own device is ending
+//	signal(number, address, cause)  the program has a fatal signal
+//	noChannel(errno)                a thread that makes a call could not open one
+//	refusedCall()                   it calls the function named in the data, which the sandbox refuses
+//	handOver(address)               it gives a device pointer to the system
 //
-// After either of the last two the program waits for one byte on the control
+// After any of the last five the program waits for one byte on the control
 // socket, which is the status to exit with. The other end of all this is
-// internal/toolchain/runtime/native*.cpp.
+// internal/toolchain/runtime.
 package process
 
 import (
 	"bytes"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
-	"net"
-	"os"
 
-	"golang.org/x/sys/unix"
-
-	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/host/acl"
 )
 
 const (
-	protocolVersion = 1
-	windowSize      = 1 << 20
-	// inlineSize is the most data that travels in the socket itself.
+	protocolVersion = 2
+	// inlineSize is the most data that travels with its request.
 	inlineSize = 4096
+	maxDepth   = 32
 
-	nameSize    = 48
-	maxDepth    = 32
-	requestSize = nameSize + hostabi.HostFrameSize + 8 + 8*maxDepth
+	nameSize = 48
+	// A request starts with its name, its frame, its flags and its depth. Its stack and data follow.
+	requestHeadSize = nameSize + 8*(len(acl.Frame{}.Values)+2) + 8
 )
 
-// An order is three 64-bit numbers: one of these, an address and a size. Those
-// marked with a star are answered with one number.
+// The flags of a request.
 const (
-	orderResult      = iota // the size is the call's result
-	orderRead               // * copy the range to the window
-	orderWrite              // * copy the window to the range
-	orderWriteInline        //   copy the bytes that follow to the range
-	orderPrint              // * write the window to standard output
-	orderPin                // * make shared memory; the answer is its address, with its descriptor
-	orderUnpin              //   unmap it
-	orderLocate             // * name the code's file and function in the window; the answer is the file's bias
+	flagInCallback = 1 << iota
+	flagUnanswered
 )
 
+// An order is three 64-bit numbers: one of these, an address and a size.
+const (
+	orderResult = iota // the size is the request's result
+	orderRead          // answer with the bytes of the range
+	orderWrite         // copy the bytes that follow to the range
+	orderPrint         // write the bytes that follow to standard output
+	orderMap           // map the arena from this offset on, and answer with the address or 0
+	orderRevoke        // make the range fault
+	orderUnmap
+	orderLocate // answer with the bias of the code's file, and the sized names of that and of its function
+)
+
+// errViolation ends a program that does not keep to the protocol.
+var errViolation = errors.New("the program has broken the protocol")
+
+// request is a private copy, so the program cannot change it once it is checked.
 type request struct {
-	name       string
-	frame      hostabi.HostFrame
-	inCallback bool
+	name                   string
+	frame                  acl.Frame
+	inCallback, unanswered bool
 	// stack is addresses of code, innermost first.
 	stack []uint64
 	// data is the frame's range, if that is small.
 	data []byte
+
+	buffer [max(requestHeadSize, 8*maxDepth+inlineSize)]byte
 }
 
 func (r *request) read(from io.Reader) error {
-	var encoded [requestSize]byte
-	if _, err := io.ReadFull(from, encoded[:]); err != nil {
+	head := r.buffer[:requestHeadSize]
+	if _, err := io.ReadFull(from, head); err != nil {
 		return err
 	}
-	name, _, _ := bytes.Cut(encoded[:nameSize], []byte{0})
-	r.name, r.frame = string(name), hostabi.DecodeHostFrame(encoded[nameSize:])
-	le, rest := binary.LittleEndian, encoded[nameSize+hostabi.HostFrameSize:]
-	r.inCallback, r.stack, r.data = le.Uint32(rest) != 0, r.stack[:0], nil
-	for i := range min(le.Uint32(rest[4:]), maxDepth) {
-		r.stack = append(r.stack, le.Uint64(rest[8+8*i:]))
+	if name, _, _ := bytes.Cut(head[:nameSize], []byte{0}); string(name) != r.name {
+		r.name = string(name)
 	}
-	if r.frame.Size > inlineSize {
-		return nil
+	word := func(i int) uint64 { return binary.LittleEndian.Uint64(head[nameSize+8*i:]) }
+	const values = len(r.frame.Values)
+	for i := range values {
+		r.frame.Values[i] = word(i)
 	}
-	r.data = make([]byte, r.frame.Size)
-	_, err := io.ReadFull(from, r.data)
-	return err
+	r.frame.Data, r.frame.Size = word(values), word(values+1)
+	flags, depth := uint32(word(values+2)), word(values+2)>>32
+	r.inCallback, r.unanswered = flags&flagInCallback != 0, flags&flagUnanswered != 0
+	dataSize := r.frame.Size
+	if dataSize > inlineSize {
+		dataSize = 0
+	}
+	if depth > maxDepth || r.unanswered && (dataSize != r.frame.Size || !mayGoUnanswered(r.name)) {
+		return errViolation
+	}
+	rest := r.buffer[:8*depth+dataSize]
+	if _, err := io.ReadFull(from, rest); err != nil {
+		return err
+	}
+	r.stack, r.data = r.stack[:0], rest[8*depth:]
+	for i := range depth {
+		r.stack = append(r.stack, binary.LittleEndian.Uint64(rest[8*i:]))
+	}
+	return nil
 }
 
-// receive reads a number, and the descriptors that come with it.
-func receive(conn *net.UnixConn) (value uint64, files []*os.File, err error) {
-	var number [8]byte
-	rights := make([]byte, unix.CmsgSpace(2*4))
-	size, rightsSize, _, _, err := conn.ReadMsgUnix(number[:], rights)
-	if err == nil && size < len(number) {
-		_, err = io.ReadFull(conn, number[size:])
-	}
-	if err != nil {
-		return 0, nil, err
-	}
-	messages, _ := unix.ParseSocketControlMessage(rights[:rightsSize]) // the caller counts the files
-	for _, message := range messages {
-		descriptors, _ := unix.ParseUnixRights(&message)
-		for _, descriptor := range descriptors {
-			files = append(files, os.NewFile(uintptr(descriptor), "shared with the program"))
-		}
-	}
-	return binary.LittleEndian.Uint64(number[:]), files, nil
-}
-
-// socketOf takes a file over.
-func socketOf(file *os.File) (*net.UnixConn, error) {
-	defer file.Close()
-	conn, err := net.FileConn(file)
-	if err != nil {
-		return nil, err
-	}
-	socket, ok := conn.(*net.UnixConn)
-	if !ok {
-		return nil, errors.Join(errors.New("it is not a local socket"), conn.Close())
-	}
-	return socket, nil
-}
-
-// mapShared takes a file over.
-func mapShared(file *os.File, size uint64) ([]byte, error) {
-	defer file.Close()
-	memory, err := unix.Mmap(int(file.Fd()), 0, int(size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
-	if err != nil {
-		return nil, fmt.Errorf("mapping %d bytes of the program's memory: %w", size, err)
-	}
-	return memory, nil
+// mayGoUnanswered tells the requests that need nothing more of the program.
+func mayGoUnanswered(name string) bool {
+	return name == "launch" || name == "reading" || name == "hasReplacements"
 }

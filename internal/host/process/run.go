@@ -4,115 +4,113 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"syscall"
 	"time"
 
-	"golang.org/x/sys/unix"
-
+	"github.com/simtbox/simtbox/internal/confine"
 	"github.com/simtbox/simtbox/internal/host/acl"
+	"github.com/simtbox/simtbox/internal/report"
 )
 
 // patience is how long a program gets to say where it is, and its children to close its output.
 const patience = time.Second
 
-// Run runs a program as a child process.
-func Run(ctx context.Context, config Config) (exitCode *int, err error) {
-	folder, err := os.MkdirTemp("", "simtbox-host-")
-	if err != nil {
-		return nil, err
+// Run runs the program until it exits, faults or ctx ends, and then drains the
+// device. An error is a failure of simtbox itself. Runs must not overlap.
+func (p *Program) Run(ctx context.Context, config Config) (Outcome, error) {
+	if size := p.staticSize(); p.MemoryLimit > 0 && size > p.MemoryLimit {
+		config.Device.Report(acl.Finding(report.Limit, p.shortage(fmt.Sprintf("the %d bytes of the program's code and static data", size)), nil))
+		return Outcome{}, nil
 	}
-	defer os.RemoveAll(folder)
-	cmd, control, err := start(filepath.Join(folder, "program"), config)
+	control, theirs, err := confine.SocketPair()
 	if err != nil {
-		return nil, fmt.Errorf("starting the program: %w", err)
+		return Outcome{}, err
 	}
 	defer control.Close()
+	defer theirs.Close()
+	streams, err := openStreams(config)
+	if err != nil {
+		return Outcome{}, err
+	}
+	defer streams.close()
+	defer p.arena.reset()
+	s, err := newServer(ctx, &p.Setup, config, p.arena)
+	if err != nil {
+		return Outcome{}, err
+	}
+	process, err := p.launcher.Start([4]*os.File{streams.theirs[0], streams.theirs[1], streams.theirs[2], theirs})
+	if err != nil {
+		return s.conclude(ending{failure: fmt.Errorf("starting the program: %w", err)})
+	}
+	streams.handedOver()
+	_ = theirs.Close()
+	s.threadsRefused = process.ThreadsRefused
+	s.start(control)
+	end := s.supervise(process)
+	// All that the program has printed comes before what its kernels still print, and may pass the limit on output.
+	streams.close()
+	return s.conclude(end)
+}
+
+// supervise gives the program's end, after which it is gone.
+func (s *server) supervise(process *confine.Process) (end ending) {
 	exited := make(chan struct{})
+	var status syscall.WaitStatus
+	var failure error
 	go func() {
 		defer close(exited)
-		_ = cmd.Wait() // its state tells all
+		status, failure = process.Wait()
 	}()
-	s := serve(ctx, control, config)
-	end := s.supervise(cmd, exited)
-	_ = cmd.Process.Kill() // it may be gone
-	<-exited
-	if end.signal != nil && end.signal.number == unix.SIGINT {
+	end = s.awaitEnd(process.Signal, exited)
+	select {
+	case <-exited:
+	default:
+		process.Signal(syscall.SIGKILL)
+		<-exited
+		if end == (ending{}) {
+			return end
+		}
+	}
+	switch {
+	case failure != nil:
+		return ending{failure: failure}
+	case end != (ending{}):
+	case status.Signaled():
+		end.signal = &signal{number: status.Signal()}
+	case status.ExitStatus() == exitNoLibrary && !s.connected.Load() && s.setup.Image == nil && s.setup.Confined:
+		end.failure = errors.New("the program could not load a library; the sandbox shows only those of C and C++ and those under --dir, and --host native any")
+	default:
+		end.exitCode = new(status.ExitStatus())
+	}
+	if end.signal != nil && end.signal.number == syscall.SIGINT {
 		// A terminal interrupts simtbox too.
 		select {
-		case <-ctx.Done():
+		case <-s.ctx.Done():
 		case <-time.After(patience):
 		}
 	}
-	stopped := ctx.Err() != nil
-	s.close(end.exitCode != nil)
-	switch {
-	case end.signal == nil:
-	case !stopped:
-		s.device.Report(end.signal.finding(s.runtime))
-	case !s.device.Interrupted():
-		s.device.Report(acl.StillRunning(end.signal.stack))
-	}
-	return end.exitCode, end.failure
+	return end
 }
 
-func start(path string, config Config) (*exec.Cmd, *net.UnixConn, error) {
-	// A fork elsewhere in this process would inherit the file while it is open
-	// for writing, and the sockets before they are marked.
-	syscall.ForkLock.RLock()
-	written := os.WriteFile(path, config.Program, 0o700)
-	ends, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM, 0)
-	if err == nil {
-		unix.CloseOnExec(ends[0])
-		unix.CloseOnExec(ends[1])
-	}
-	syscall.ForkLock.RUnlock()
-	if err != nil {
-		return nil, nil, err
-	}
-	theirs := os.NewFile(uintptr(ends[1]), "the program's socket")
-	defer theirs.Close()
-	control, err := socketOf(os.NewFile(uintptr(ends[0]), "the device's socket"))
-	if err != nil {
-		return nil, nil, err
-	}
-	cmd := &exec.Cmd{
-		Path: path, Args: append([]string{config.Name}, config.Args...), Dir: config.Dir,
-		Stdin: config.Stdin, Stdout: config.Stdout, Stderr: config.Stderr,
-		ExtraFiles: []*os.File{theirs}, WaitDelay: patience,
-	}
-	cmd.Env = append(cmd.Environ(), fmt.Sprint("SIMTBOX_SOCKET=", controlDescriptor))
-	if err = written; err == nil {
-		err = cmd.Start()
-	}
-	if err != nil {
-		return nil, nil, errors.Join(err, control.Close())
-	}
-	return cmd, control, nil
-}
+// exitNoLibrary is the status with which the system's loader gives up.
+const exitNoLibrary = 127
 
-// supervise waits for the program's end, or for the run's.
-func (s *server) supervise(cmd *exec.Cmd, exited <-chan struct{}) ending {
+// awaitEnd gives the end that the program announces, if it does before it is
+// gone. At the end of the run it asks the program where it is.
+func (s *server) awaitEnd(signal func(syscall.Signal), gone <-chan struct{}) ending {
 	var tooLate <-chan time.Time
 	for stop := s.ctx.Done(); ; {
 		select {
 		case <-stop:
-			_ = cmd.Process.Signal(unix.SIGXCPU) // it may be gone
+			signal(syscall.SIGXCPU)
 			stop, tooLate = nil, time.After(patience)
 		case <-tooLate:
 			return ending{}
+		case <-gone:
+			return ending{}
 		case end := <-s.endings:
-			if end != (ending{}) {
-				return end
-			}
-		case <-exited:
-			if status := cmd.ProcessState.Sys().(syscall.WaitStatus); status.Signaled() {
-				return ending{signal: &signal{number: status.Signal()}}
-			}
-			return ending{exitCode: new(cmd.ProcessState.ExitCode())}
+			return end
 		}
 	}
 }

@@ -2,58 +2,110 @@ package process
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"net"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
+	"unsafe"
 
-	"golang.org/x/sys/unix"
-
+	"github.com/simtbox/simtbox/internal/confine"
 	"github.com/simtbox/simtbox/internal/host/acl"
 	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/wasmrt"
 )
 
-// server is the device's side of one program.
+const (
+	// maxChannels is how many threads can have made calls and not ended.
+	maxChannels = 4096
+	// quarantine is how much freed pinned memory check keeps from being used again.
+	quarantine = 64 << 20
+)
+
+// server is the device's side of one run of a program.
 type server struct {
-	ctx       context.Context
-	device    *wasmrt.Device
-	runtime   *acl.Runtime
-	control   *net.UnixConn
+	ctx     context.Context
+	setup   *Setup
+	config  Config
+	device  *wasmrt.Device
+	runtime *acl.Runtime
+	arena   *arena
+	board   *board
+	// pinned is by the address in the program.
+	pinned    map[uint64]*block
 	symbols   symbols
 	callbacks callbacks
-	// pinned has the shared mappings, by their address in the program.
-	pinned sync.Map
+	world
+	threadsRefused func() bool
 
-	threads  atomic.Int32
-	lastCall atomic.Int64
+	connected                         atomic.Bool
+	channels, callingThreads, inCalls atomic.Int32
+	lastCall                          atomic.Int64
 	// endings gets the first news of the program's end.
 	endings chan ending
-	// serving ends when the server is closed.
+	// hungUp is closed when the program has closed the control socket.
+	hungUp chan struct{}
+	// serving ends, and closing is set, when the server is closed.
 	serving context.Context
 	stop    context.CancelFunc
+	closing atomic.Bool
 	workers sync.WaitGroup
 }
 
-// ending is an exit, a fatal signal or a failure. With none, the program just went away.
+// ending is an exit, a fatal signal, another fault or a failure. With none, the program just went away.
 type ending struct {
 	exitCode *int
 	signal   *signal
+	fault    *report.Finding
 	failure  error
 }
 
-func serve(ctx context.Context, control *net.UnixConn, config Config) *server {
+func newServer(ctx context.Context, setup *Setup, config Config, shared *arena) (*server, error) {
+	first, err := shared.allocate(uint64(unsafe.Sizeof(board{})))
+	if err != nil {
+		return nil, err
+	}
+	calls := acl.Config{Device: config.Device, Kernels: config.Kernels, Check: config.Check, Tape: config.Tape}
+	if config.Check {
+		calls.Quarantine = min(quarantine, shared.size/32)
+	}
 	s := &server{
-		ctx: ctx, device: config.Device, control: control, endings: make(chan ending, 1),
-		runtime:   acl.New(acl.Config{Device: config.Device, Kernels: config.Kernels, PointerSize: 8, Check: config.Check}),
-		callbacks: callbacks{next: make(chan *callback), first: make(chan struct{})},
+		ctx: ctx, setup: setup, config: config, device: config.Device, runtime: acl.New(calls),
+		arena: shared, board: (*board)(unsafe.Pointer(&first.bytes[0])), pinned: map[uint64]*block{},
+		symbols: newSymbols(setup), callbacks: callbacks{next: make(chan *callback), first: make(chan struct{})},
+		threadsRefused: func() bool { return false }, endings: make(chan ending, 1), hungUp: make(chan struct{}),
+	}
+	seed, seeded := s.device.Seed()
+	if seeded {
+		s.random = rand.New(rand.NewPCG(seed, randomSalt))
+	}
+	clear(first.bytes)
+	for flag, holds := range map[uint32]bool{
+		boardConfined: setup.Confined, boardLimited: setup.MemoryLimit > 0, boardSeeded: seeded, boardListsWrites: config.OnWrite != nil,
+		boardRecords: config.Tape != nil && !config.Tape.Plays(), boardPlays: config.Tape.Plays(),
+	} {
+		if holds {
+			s.board.flags |= flag
+		}
 	}
 	s.serving, s.stop = context.WithCancel(context.Background())
-	s.workers.Go(func() { s.end(ending{failure: s.accept()}) })
+	return s, nil
+}
+
+// start serves the program until close.
+func (s *server) start(control *net.UnixConn) {
+	// The socket stays open, for the status of a program that started its device.
+	s.workers.Go(func() {
+		<-s.serving.Done()
+		_ = control.SetDeadline(time.Now())
+	})
+	s.workers.Go(func() { s.accept(control) })
 	s.workers.Go(s.poll)
-	return s
 }
 
 func (s *server) end(e ending) {
@@ -63,69 +115,139 @@ func (s *server) end(e ending) {
 	}
 }
 
-// accept gives nil when the program has closed the control socket.
-func (s *server) accept() error {
+func violation() ending {
+	const message = "the host code has damaged its link to simtbox, as a write through a wild pointer or to a wrong file descriptor can"
+	return ending{fault: new(acl.Finding(report.Trap, message, nil))}
+}
+
+// accept opens channels until the program closes the control socket.
+func (s *server) accept(control *net.UnixConn) {
 	for {
-		version, files, err := receive(s.control)
-		switch {
+		var version uint64
+		switch err := binary.Read(control, binary.LittleEndian, &version); {
 		case err != nil:
-			return nil
+			close(s.hungUp)
+			return
+		case version != protocolVersion && (s.connected.Load() || s.setup.Image != nil):
+			s.end(violation())
+			return
 		case version != protocolVersion:
-			return fmt.Errorf("the program was built by another release of simtbox (protocol %d, not %d); build it again", version, protocolVersion)
-		case len(files) != 2:
-			return errors.New("the program has more threads than simtbox may open files")
+			s.end(ending{failure: fmt.Errorf("the program was built by another release of simtbox (protocol %d, not %d); build it again", version, protocolVersion)})
+			return
 		}
-		window, noWindow := mapShared(files[1], windowSize)
-		socket, noSocket := socketOf(files[0])
-		if err := errors.Join(noWindow, noSocket); err != nil {
-			return err
+		s.connected.Store(true)
+		if s.openChannel(control) != nil {
+			// An answer without descriptors is a refusal.
+			_ = binary.Write(control, binary.LittleEndian, uint64(0))
 		}
-		s.workers.Go(func() {
-			defer context.AfterFunc(s.serving, func() { _ = socket.Close() })()
-			s.serveChannel(&channel{server: s, socket: socket, window: window})
-			_, _ = socket.Close(), unix.Munmap(window)
-		})
 	}
+}
+
+func (s *server) openChannel(control *net.UnixConn) error {
+	if s.channels.Load() >= maxChannels {
+		return errNoRoom
+	}
+	memory, err := s.arena.allocate(ringMemory)
+	if err != nil {
+		return err
+	}
+	bell, theirs, err := confine.SocketPair()
+	if err != nil {
+		s.arena.free(memory)
+		return err
+	}
+	defer theirs.Close()
+	c := &channel{server: s, stream: newRing(memory.bytes, bell, &s.closing)}
+	s.channels.Add(1)
+	s.workers.Go(func() {
+		defer context.AfterFunc(s.serving, func() { _ = bell.Close() })()
+		s.serveChannel(c)
+		_ = bell.Close()
+		// A program that started its device outlives it, and may not have read the last answer yet.
+		if !s.closing.Load() {
+			s.arena.free(memory)
+		}
+		s.channels.Add(-1)
+	})
+	return confine.Send(control, binary.LittleEndian.AppendUint64(nil, memory.offset), theirs, s.arena.file)
 }
 
 func (s *server) serveChannel(c *channel) {
 	var thread *acl.Thread
-	for c.request.read(c.socket) == nil {
-		switch c.request.name {
-		case "nextCallback":
+	for c.next() {
+		if end, ends := s.endingOf(c); ends {
+			s.end(end)
+		} else if aside, ok := asides[c.request.name]; ok {
+			c.reply(aside(s, c))
+		} else if c.request.name == "nextCallback" {
 			s.callbacks.serve(c, s.serving.Done())
-			return
-		case "exit":
-			c.reply(0)
-			s.end(ending{exitCode: new(int(c.request.frame.Values[0]))})
-		case "signal":
-			signal := readSignal(c)
-			c.reply(0)
-			s.end(ending{signal: signal})
-		default:
+			break
+		} else {
 			if thread == nil {
 				thread = s.newThread(c)
 			}
-			code := thread.Call(c.request.name, c.request.frame)
-			s.lastCall.Store(machine.Now())
-			// Once the run has ended, the program must not go on as if the call had failed.
-			if s.ctx.Err() == nil {
-				c.reply(uint64(code))
-			}
+			s.call(c, thread)
 		}
+	}
+	if errors.Is(c.failure, errViolation) {
+		s.end(violation())
+		// The program is not to see its channel close, and blame simtbox.
+		<-s.serving.Done()
 	}
 }
 
+// endingOf answers the requests that end the program.
+func (s *server) endingOf(c *channel) (end ending, ends bool) {
+	switch values := c.request.frame.Values; c.request.name {
+	case "refusedCall":
+		end.fault = new(refusedCall(c))
+	case "handOver":
+		end.fault = new(s.runtime.BadAddress(values[0], c.Stack()))
+	case "exit":
+		end.exitCode = new(int(uint8(values[0])))
+	case "signal":
+		end.signal = readSignal(c)
+	case "noChannel":
+		message := s.setup.shortage("another thread that makes ACL calls")
+		if errno := syscall.Errno(values[0]); errno != syscall.ENOMEM {
+			message = fmt.Sprintf("the thread that makes this call cannot reach simtbox: %v", errno)
+		}
+		end.fault = new(acl.Finding(report.Limit, message, c.Stack()))
+	default:
+		return end, false
+	}
+	c.reply(0)
+	return end, true
+}
+
 func (s *server) newThread(c *channel) *acl.Thread {
-	if s.threads.Add(1) > 1 {
+	if !c.request.inCallback && s.callingThreads.Add(1) > 1 {
 		s.device.ExpectHostThreads()
 	}
 	return s.runtime.NewThread(c)
 }
 
+func (s *server) call(c *channel, thread *acl.Thread) {
+	s.inCalls.Add(1)
+	code := thread.Call(c.request.name, c.request.frame)
+	s.lastCall.Store(machine.Now())
+	s.inCalls.Add(-1)
+	if c.request.unanswered {
+		s.board.callsMade.Add(1)
+		return
+	}
+	if s.config.Check {
+		s.runtime.Watched(s.board.showCopies)
+	}
+	// Once the run has ended, the program must not go on as if the call had failed.
+	if s.ctx.Err() == nil {
+		c.reply(uint64(code))
+	}
+}
+
 // poll does the work that waits for the host while the program makes no call.
 // In a seeded run that would make the schedule depend on real time, so there
-// it is a last resort for a program that seems to be waiting.
+// it is a last resort for a program that may be waiting for that work.
 func (s *server) poll() {
 	_, seeded := s.device.Seed()
 	interval, first := time.Second, s.callbacks.first
@@ -137,23 +259,45 @@ func (s *server) poll() {
 			interval, first = time.Millisecond, nil
 		case <-time.After(interval):
 		}
-		idle := func() bool { return machine.Now()-s.lastCall.Load() > int64(max(interval, 5*callbackTurn)) }
-		for s.serving.Err() == nil && (!seeded || idle()) && s.device.Poll() {
+		mayBeWaiting := func() bool {
+			idle := s.inCalls.Load() == 0 && machine.Now()-s.lastCall.Load() > int64(max(interval, 5*callbackTurn))
+			return idle && (s.callbacks.pending.Load() > 0 || s.runtime.HostMayWait())
+		}
+		for s.serving.Err() == nil && (!seeded || mayBeWaiting()) && s.device.Poll() {
+			s.polled.Store(seeded)
 		}
 	}
 }
 
-// close drains the device, and lets go of the program's memory.
+// close drains the device, after which nothing uses the program's memory.
 func (s *server) close(completed bool) {
+	s.closing.Store(true)
 	s.stop()
-	_ = s.control.CloseRead() // this ends accept
 	s.device.Drain(completed)
 	s.workers.Wait()
-	// A call that was under way may have queued more.
+	// A call that was under way, or sent ahead, may have queued more.
 	if s.device.Drain(completed) {
 		s.runtime.Finish()
 	}
-	for _, memory := range s.pinned.Range {
-		_ = unix.Munmap(memory.([]byte))
+}
+
+// conclude closes the server, and reports how the program ended.
+func (s *server) conclude(end ending) (Outcome, error) {
+	stopped := s.ctx.Err() != nil
+	s.close(end.exitCode != nil)
+	switch {
+	case end.fault != nil:
+		s.device.Report(*end.fault)
+	case end.signal == nil:
+	case !stopped:
+		if finding, isNews := s.explain(end.signal); isNews {
+			s.device.Report(finding)
+		}
+	case !s.device.Interrupted():
+		s.device.Report(acl.StillRunning(end.signal.stack))
 	}
+	if s.threadsRefused() && !s.starved.Load() {
+		s.starve(s.threadShortage(), nil)
+	}
+	return Outcome{end.exitCode, s.unrepeatable()}, end.failure
 }

@@ -1,5 +1,6 @@
 // Package tape records what a program reads of the world outside it, so that
-// another run can be given the same: the host's clocks and random devices.
+// another run can be given the same: the host's clocks and random devices. It
+// also notices when that run goes another way all the same.
 package tape
 
 import (
@@ -13,18 +14,24 @@ import (
 // which reads one more often still gets the others right.
 type Source int
 
-// The sources. Their numbers are part of the format.
+// The sources. Their numbers are part of the format, and of runtime/program/readings.cpp.
 const (
 	WallClock Source = iota
 	MonotonicClock
 	// ElapsedTime is the time between two events of the device.
 	ElapsedTime
 	Random
-	numSources
+	ProcessorClock
+	// digests has, for each launch, that of all that the program had sent to the device.
+	digests
+	numTracks
 )
 
 // version is the first byte of an encoded tape.
-const version = 1
+const version = 2
+
+// tracksOf says how many tracks each version has.
+var tracksOf = map[byte]Source{1: ProcessorClock, version: numTracks}
 
 // maxTrack bounds the bytes of a track: about half a million clock readings.
 const maxTrack = 1 << 20
@@ -34,8 +41,10 @@ const maxTrack = 1 << 20
 type Tape struct {
 	mutex   sync.Mutex
 	playing bool
-	ranOut  bool
-	tracks  [numSources]track
+	// compares is set if the runs have one schedule, and so should do the same.
+	compares        bool
+	ranOut, differs bool
+	tracks          [numTracks]track
 }
 
 // track holds the differences between successive readings, as varints.
@@ -46,28 +55,33 @@ type track struct {
 	shift int64
 }
 
-// New makes a tape that records.
-func New() *Tape { return &Tape{} }
+// New makes a tape that records. With compare, those who play it can tell whether they repeat its run.
+func New(compare bool) *Tape { return &Tape{compares: compare} }
 
 // Play makes a tape that gives the readings of Bytes, in their order.
-func Play(encoded []byte) (*Tape, error) {
+func Play(encoded []byte, compare bool) (*Tape, error) {
 	t := &Tape{playing: true}
 	if len(encoded) == 0 {
 		return t, nil
 	}
-	if encoded[0] != version {
+	count, known := tracksOf[encoded[0]]
+	if !known {
 		return nil, fmt.Errorf("the recorded clocks have format %d, from another release of simtbox", encoded[0])
 	}
 	rest := encoded[1:]
-	for i := range t.tracks {
+	for i := range count {
 		size, n := binary.Uvarint(rest)
 		if n <= 0 || size > uint64(len(rest)-n) {
 			return nil, errors.New("the recorded clocks are cut short")
 		}
 		t.tracks[i].data, rest = rest[n:][:size], rest[n:][size:]
 	}
+	t.compares = compare && len(t.tracks[digests].data) > 0
 	return t, nil
 }
+
+// Plays tells a tape that plays from one that records.
+func (t *Tape) Plays() bool { return t != nil && t.playing }
 
 // Pass takes a fresh reading, and gives the one that the program is to see.
 func (t *Tape) Pass(source Source, fresh int64) int64 {
@@ -76,34 +90,56 @@ func (t *Tape) Pass(source Source, fresh int64) int64 {
 	}
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	track := &t.tracks[source]
-	if !t.playing {
-		if len(track.data) < maxTrack {
-			track.data, track.last = binary.AppendVarint(track.data, fresh-track.last), fresh
-		}
+	reading, ok := t.tracks[source].pass(fresh, t.playing)
+	if t.ranOut = t.ranOut || !ok; ok {
+		return reading
+	} else if source == ElapsedTime || source == Random {
 		return fresh
 	}
-	if difference, n := binary.Varint(track.data); n > 0 {
-		track.data = track.data[n:]
-		track.last += difference
-		track.shift = track.last - fresh
-		return track.last
-	}
-	t.ranOut = true
-	if source == WallClock || source == MonotonicClock {
-		return fresh + track.shift
-	}
-	return fresh
+	return fresh + t.tracks[source].shift
 }
 
-// RanOut reports whether a playing tape was asked for more than it has.
-func (t *Tape) RanOut() bool {
+func (t *track) pass(fresh int64, playing bool) (reading int64, ok bool) {
+	if !playing {
+		if len(t.data) < maxTrack {
+			t.data, t.last = binary.AppendVarint(t.data, fresh-t.last), fresh
+		}
+		return fresh, true
+	}
+	difference, n := binary.Varint(t.data)
+	if n > 0 {
+		t.data = t.data[n:]
+		t.last += difference
+		t.shift = t.last - fresh
+	}
+	return t.last, n > 0
+}
+
+// Compares reports whether Compare does anything.
+func (t *Tape) Compares() bool { return t != nil && t.compares }
+
+// Compare takes the digest of what the program has done so far.
+func (t *Tape) Compare(digest uint32) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	recorded, ok := t.tracks[digests].pass(int64(digest), t.playing)
+	t.differs = t.differs || ok && recorded != int64(digest)
+}
+
+// Departure says how a run that the tape was played to has left the recorded one, if it has.
+func (t *Tape) Departure() string {
 	if t == nil {
-		return false
+		return ""
 	}
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	return t.ranOut
+	switch {
+	case t.differs:
+		return "the program gave the device other data or launches than in its first run"
+	case t.ranOut:
+		return "the program read a clock or a random device more often than was recorded"
+	}
+	return ""
 }
 
 // Bytes encodes what has been recorded.

@@ -6,7 +6,7 @@ import (
 )
 
 func TestPlaysEachSourceInItsOwnOrder(t *testing.T) {
-	recording := New()
+	recording := New(false)
 	readings := []int64{5, math.MinInt64, math.MaxInt64, -1}
 	for _, reading := range readings {
 		if got := recording.Pass(Random, reading); got != reading {
@@ -14,7 +14,7 @@ func TestPlaysEachSourceInItsOwnOrder(t *testing.T) {
 		}
 		recording.Pass(WallClock, 77)
 	}
-	playing, err := Play(recording.Bytes())
+	playing, err := Play(recording.Bytes(), false)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -23,25 +23,39 @@ func TestPlaysEachSourceInItsOwnOrder(t *testing.T) {
 			t.Errorf("played %d, want %d", got, want)
 		}
 	}
-	if got := playing.Pass(WallClock, 0); got != 77 || playing.RanOut() {
-		t.Errorf("the clock played %d; ran out: %v", got, playing.RanOut())
+	if got := playing.Pass(WallClock, 0); got != 77 || playing.ranOut {
+		t.Errorf("the clock played %d; ran out: %v", got, playing.ranOut)
 	}
 }
 
 func TestClockGoesOnPastTheEnd(t *testing.T) {
 	// Format 1, with one reading of the monotonic clock: 1000.
-	playing, err := Play([]byte{1, 0, 2, 0xd0, 0x0f, 0, 0})
+	playing, err := Play([]byte{1, 0, 2, 0xd0, 0x0f, 0, 0}, true)
 	if err != nil {
 		t.Fatal(err)
 	}
 	first, second := playing.Pass(MonotonicClock, 10), playing.Pass(MonotonicClock, 13)
-	if first != 1000 || second != 1003 || !playing.RanOut() {
-		t.Errorf("got %d and %d; ran out: %v", first, second, playing.RanOut())
+	if first != 1000 || second != 1003 || !playing.ranOut {
+		t.Errorf("got %d and %d; ran out: %v", first, second, playing.ranOut)
+	}
+}
+
+func TestRunThatGoesAnotherWayIsNoticed(t *testing.T) {
+	recording := New(true)
+	recording.Compare(7)
+	for digest, departs := range map[uint32]bool{7: false, 8: true} {
+		playing, err := Play(recording.Bytes(), true)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if playing.Compare(digest); (playing.Departure() != "") != departs {
+			t.Errorf("after %d: %q", digest, playing.Departure())
+		}
 	}
 }
 
 func TestRecordingIsBounded(t *testing.T) {
-	recording := New()
+	recording := New(false)
 	for i := range int64(2 * maxTrack) {
 		recording.Pass(MonotonicClock, i)
 	}
@@ -55,14 +69,14 @@ func FuzzPlay(f *testing.F) {
 	f.Add([]byte{1, 9})
 	f.Add([]byte{2})
 	f.Fuzz(func(t *testing.T, encoded []byte) {
-		playing, err := Play(encoded)
+		playing, err := Play(encoded, true)
 		if err != nil {
 			return
 		}
 		for range len(encoded) + 1 {
 			playing.Pass(Random, 0)
 		}
-		if !playing.RanOut() {
+		if !playing.ranOut {
 			t.Error("the tape has more readings than bytes")
 		}
 	})

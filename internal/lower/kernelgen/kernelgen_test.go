@@ -6,10 +6,10 @@ import (
 	"encoding/binary"
 	"errors"
 	"flag"
-	"io"
 	"strings"
 	"testing"
 
+	"github.com/simtbox/simtbox/internal/host/process"
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/lower/kernelgen"
 	"github.com/simtbox/simtbox/internal/machine"
@@ -60,12 +60,13 @@ func TestKernelsAreCleanAndDoNotDependOnTheSchedule(t *testing.T) {
 func run(t *testing.T, module *ir.Module, k *kernelgen.Kernel, options session.Options) (output []byte, findings []report.Finding) {
 	t.Helper()
 	output = make([]byte, k.OutputSize)
-	result, err := session.Drive(t.Context(), func(_ context.Context, device *wasmrt.Device, _, _ io.Writer) (*int, error) {
+	result, err := session.Drive(t.Context(), func(_ context.Context, config process.Config) (process.Outcome, error) {
+		device := config.Device
 		var addresses []machine.Address
 		for _, data := range [][]byte{kernelgen.Input(), output} {
 			buffer, err := device.Allocate(uint64(len(data)), "", report.Location{})
 			if err != nil {
-				return nil, err
+				return process.Outcome{}, err
 			}
 			defer device.Free(buffer, wasmrt.Call{})
 			device.Write(buffer.Address, data, wasmrt.Call{})
@@ -79,12 +80,12 @@ func run(t *testing.T, module *ir.Module, k *kernelgen.Kernel, options session.O
 		launch.Kernel, notFound = session.FindKernel(module, k.Name)
 		launch.Module, notLoaded = device.Load(module)
 		if err := errors.Join(notFound, notLoaded); err != nil {
-			return nil, err
+			return process.Outcome{}, err
 		}
 		stream := device.NewStream()
 		err := errors.Join(stream.Launch(launch, report.Location{}), stream.Wait(wasmrt.Forever))
 		device.Read(addresses[1], output, wasmrt.Call{})
-		return new(0), err
+		return process.Outcome{ExitCode: new(0)}, err
 	}, options)
 	if err != nil {
 		t.Fatalf("%s: %v", k.Name, err)

@@ -48,7 +48,7 @@ type Limits struct {
 	// ToolMemory is what the simulator and its checkers may use on top of those two.
 	ToolMemory      Size
 	Output, Scratch Size
-	// Confined forbids a worker that lacks Landlock or seccomp to run the job.
+	// Confined forbids a worker that does not confine host code to run the job.
 	Confined bool
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/simtbox/simtbox/internal/data/arguments"
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/serve/queue"
+	"github.com/simtbox/simtbox/internal/session"
 	"github.com/simtbox/simtbox/internal/toolchain"
 	cachefiles "github.com/simtbox/simtbox/internal/toolchain/cache"
 	"github.com/simtbox/simtbox/internal/tools/replay"
@@ -57,6 +58,8 @@ func ServeIfChild() {
 type child struct {
 	*task
 	parent *sender
+	// prepared is set for a whole program.
+	prepared *session.Prepared
 }
 
 func problemOf(err error) *queue.Problem {
@@ -136,5 +139,8 @@ func (c *child) restrict() error {
 	debug.SetMemoryLimit(int64(c.Job.Limits.ToolMemory))
 	// The parent measures memory, because a limit on mappings would count the
 	// device's, which are large and mostly untouched.
-	return confine.Restrict(confine.Restrictions{FileSize: uint64(scratchBound(c.task).limit) + 1})
+	return confine.Restrict(confine.Restrictions{FileSize: c.fileLimit(), Launcher: c.prepared != nil})
 }
+
+// fileLimit lets one file pass the limit on all of them, so that the excess is seen.
+func (c *child) fileLimit() uint64 { return uint64(scratchBound(c.task).limit) + 1 }

@@ -17,7 +17,12 @@ const workFolder = "work"
 
 // writeInputs makes the folder hold the inputs and nothing else.
 func writeInputs(inputs map[string][]byte) error {
-	if err := errors.Join(os.RemoveAll(workFolder), os.Mkdir(workFolder, 0o700)); err != nil {
+	// The folder itself must stay: the program's rules are about that very one.
+	earlier, err := os.ReadDir(workFolder)
+	for _, entry := range earlier {
+		err = errors.Join(err, os.RemoveAll(filepath.Join(workFolder, entry.Name())))
+	}
+	if err != nil {
 		return err
 	}
 	root, err := os.OpenRoot(workFolder)

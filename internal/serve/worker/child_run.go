@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/simtbox/simtbox/internal/data/arguments"
@@ -18,6 +19,11 @@ import (
 
 // execute does all that follows compiling.
 func (c *child) execute(ctx context.Context) (queue.Result, error) {
+	if c.Program.Host != nil && c.Job.Kind != queue.KindModule && c.Job.Kind != queue.KindListing {
+		if err := c.prepareProgram(); err != nil {
+			return queue.Result{}, err
+		}
+	}
 	if err := c.restrict(); err != nil {
 		return queue.Result{}, err
 	}
@@ -35,6 +41,16 @@ func (c *child) execute(ctx context.Context) (queue.Result, error) {
 		return c.convertFile()
 	}
 	return queue.Result{}, fmt.Errorf("this worker is too old for a job of kind %q", c.Job.Kind)
+}
+
+// prepareProgram comes while the child can still start a process.
+func (c *child) prepareProgram() (err error) {
+	options := c.options()
+	options.Host, options.Dir, options.FileSize = c.Host, workFolder, c.fileLimit()
+	if err = os.Mkdir(workFolder, 0o700); err == nil {
+		c.prepared, err = session.Prepare(&c.Program, options)
+	}
+	return err
 }
 
 func (c *child) load() (*ir.Module, error) {
@@ -79,8 +95,8 @@ func (c *child) subject() (subject, error) {
 	if request.Kernel == "" {
 		return func(ctx context.Context, options session.Options) (answer queue.Report, err error) {
 			if err = writeInputs(request.Inputs); err == nil {
-				options.Dir, options.Stdin = workFolder, strings.NewReader(request.Stdin)
-				answer.Report, err = session.Run(ctx, &c.Program, options)
+				options.Stdin = strings.NewReader(request.Stdin)
+				answer.Report, err = c.prepared.Run(ctx, options)
 			}
 			return answer, err
 		}, nil
@@ -101,7 +117,7 @@ func (c *child) runAndReport(ctx context.Context) (queue.Result, error) {
 		return queue.Result{}, err
 	}
 	options, timeline := c.options(), trace.NewRecorder()
-	options.Tape = tape.New()
+	options.Tape = tape.New(options.Seeded())
 	options.Stdout, options.Stderr = frameWriter{c.parent, stdoutFrame}, frameWriter{c.parent, stderrFrame}
 	options.OnFinding = func(finding report.Finding) { c.parent.sendEvent(findingFrame, finding) }
 	options.Observers = append(options.Observers, timeline, trace.NewStream(func(event trace.Event) { c.parent.sendEvent(eventFrame, event) }))

@@ -35,8 +35,15 @@ type compiler struct {
 	preparing chan struct{}
 	failure   error
 	// setup is what a child, with no environment, could not find by itself.
-	setup    toolchain.Config
+	setup    prepared
 	children *pool
+}
+
+// prepared is what the parent makes once for all children.
+type prepared struct {
+	toolchain.Config
+	// launcher comes from no child, since it is what confines a program.
+	launcher []byte
 }
 
 func newCompiler(config Config, folder string) *compiler {
@@ -63,14 +70,14 @@ func (c *compiler) prepare() <-chan struct{} {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		if c.setup, c.failure = setup, err; err == nil {
-			c.children = newPool(readyCompilers, func() (*confine.Process, error) { return confine.Spawn(c.folder, access, true) })
+			c.children = newPool(readyCompilers, func() (*confine.Child, error) { return confine.Spawn(c.folder, access, true) })
 		}
 		close(c.preparing)
 	}()
 	return c.preparing
 }
 
-func (c *compiler) warm() (toolchain.Config, confine.Access, error) {
+func (c *compiler) warm() (prepared, confine.Access, error) {
 	tools, err := toolchain.New(toolchain.Config{CacheDir: c.config.CacheDir, TempDir: c.folder})
 	if err == nil {
 		err = os.MkdirAll(c.config.CacheDir, 0o700)
@@ -78,12 +85,17 @@ func (c *compiler) warm() (toolchain.Config, confine.Access, error) {
 	if err == nil {
 		err = tools.Warm(c.ctx)
 	}
+	var launcher []byte
+	if err == nil {
+		launcher, err = tools.Launcher(c.ctx)
+	}
 	if err != nil {
-		return toolchain.Config{}, confine.Access{}, err
+		return prepared{}, confine.Access{}, err
 	}
 	readable, err := tools.SystemPaths(c.ctx)
 	readable = append(readable, libraryFolders...)
-	return toolchain.Config{LLVMDir: tools.LLVMDir(), SharedCacheDir: c.config.CacheDir}, confine.Access{Read: append(readable, c.config.CacheDir)}, err
+	setup := prepared{toolchain.Config{LLVMDir: tools.LLVMDir(), SharedCacheDir: c.config.CacheDir}, launcher}
+	return setup, confine.Access{Read: append(readable, c.config.CacheDir)}, err
 }
 
 // warmAgain mends the cache after it was removed, or LLVM was upgraded.
@@ -129,7 +141,7 @@ func (c *compiler) compile(ctx context.Context, job *queue.Job) (*toolchain.Prog
 		return nil, &queue.Problem{Status: http.StatusServiceUnavailable, Detail: fmt.Sprint("the server cannot compile: ", failure)}
 	}
 
-	t := &task{Job: queue.Job{Request: queue.Request{Source: job.Request.Source}, Limits: job.Limits}, Toolchain: &setup}
+	t := &task{Job: queue.Job{Request: queue.Request{Source: job.Request.Source}, Limits: job.Limits}, Toolchain: &setup.Config}
 	said, err := supervise(ctx, children, t, compileBounds(job.Limits), unheard{})
 	if err != nil {
 		return nil, err
@@ -141,7 +153,10 @@ func (c *compiler) compile(ctx context.Context, job *queue.Job) (*toolchain.Prog
 		c.warmAgain()
 	}
 	program := &answer.Program
-	program.Kernels, program.Host = said.parts[kernelsFrame], said.parts[hostFrame]
+	program.Kernels, program.Host, program.Path, program.Launcher = said.parts[kernelsFrame], nil, "", nil
+	if host := said.parts[hostFrame]; len(host) > 0 {
+		program.Host, program.Launcher = host, setup.launcher
+	}
 	if !program.Failed() { // A failure may be the moment's, such as a lack of memory.
 		c.programs.add(key, program, len(said.result.Body)+len(program.Kernels)+len(program.Host))
 	}
@@ -149,7 +164,7 @@ func (c *compiler) compile(ctx context.Context, job *queue.Job) (*toolchain.Prog
 }
 
 func compileRequest(r queue.Source) toolchain.Request {
-	request := toolchain.Request{Target: toolchain.WholeProgram, Files: map[string][]byte{}, Defines: r.Defines, Instantiate: r.Instantiate}
+	request := toolchain.Request{Target: toolchain.WholeProgram, Files: map[string][]byte{}, Defines: r.Defines, Instantiate: r.Instantiate, WatchHost: true}
 	if r.KernelsOnly {
 		request.Target = toolchain.KernelsOnly
 	}

@@ -13,11 +13,11 @@ type pool struct {
 }
 
 type spawned struct {
-	child *confine.Process
+	child *confine.Child
 	err   error
 }
 
-func newPool(size int, spawn func() (*confine.Process, error)) *pool {
+func newPool(size int, spawn func() (*confine.Child, error)) *pool {
 	// One more waits in the hand of the goroutine.
 	p := &pool{ready: make(chan spawned, size-1), stop: make(chan struct{})}
 	go func() {
@@ -37,7 +37,7 @@ func newPool(size int, spawn func() (*confine.Process, error)) *pool {
 
 // give hands a child its task. Children that failed to start or died while they
 // waited are passed over, up to one that was started during this call.
-func (p *pool) give(ctx context.Context, encodedTask []byte) (child *confine.Process, err error) {
+func (p *pool) give(ctx context.Context, encodedTask []byte) (child *confine.Child, err error) {
 	for range cap(p.ready) + 2 {
 		select {
 		case <-ctx.Done():

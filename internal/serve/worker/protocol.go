@@ -10,6 +10,7 @@ import (
 
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/serve/queue"
+	"github.com/simtbox/simtbox/internal/session"
 	"github.com/simtbox/simtbox/internal/toolchain"
 )
 
@@ -19,6 +20,7 @@ type task struct {
 	// Toolchain makes the task one of compiling the job's files.
 	Toolchain *toolchain.Config
 
+	Host    session.Host
 	Program toolchain.Program
 	Cores   int
 }

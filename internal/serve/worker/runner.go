@@ -22,6 +22,7 @@ import (
 type Config struct {
 	// Slots is how many jobs run at once, and Cores how many each may use.
 	Slots, Cores int
+	Host         session.Host
 	// CacheDir holds the precompiled headers, which children can only read.
 	CacheDir string
 	Log      *slog.Logger
@@ -30,7 +31,6 @@ type Config struct {
 // Runner keeps children ready, and gives each one job.
 type Runner struct {
 	config       Config
-	unconfined   error
 	removeFolder func()
 	executors    *pool
 	compiler     *compiler
@@ -42,9 +42,14 @@ func New(config Config) (*Runner, error) {
 	if err != nil {
 		return nil, fmt.Errorf("making a folder for jobs: %w", err)
 	}
+	// A program's launcher needs the shared libraries, and narrows these down to them.
+	access := confine.Access{Read: libraryFolders}
+	if config.Host == session.HostNative {
+		access = confine.Access{Read: []string{"/"}, Write: []string{"/"}}
+	}
 	return &Runner{
-		config: config, unconfined: confine.Available(), removeFolder: removeFolder,
-		executors: newPool(config.Slots, func() (*confine.Process, error) { return confine.Spawn(folder, confine.Access{}, false) }),
+		config: config, removeFolder: removeFolder,
+		executors: newPool(config.Slots, func() (*confine.Child, error) { return confine.Spawn(folder, access, false) }),
 		compiler:  newCompiler(config, folder),
 	}, nil
 }
@@ -73,8 +78,8 @@ func (r *Runner) Execute(ctx context.Context, job *queue.Job, module *queue.Modu
 }
 
 func (r *Runner) execute(ctx context.Context, job *queue.Job, module *queue.Module, events *queue.Events) (queue.Outcome, error) {
-	if job.Limits.Confined && r.unconfined != nil {
-		return queue.Outcome{}, fmt.Errorf("the server is public, but this worker cannot confine jobs: %w", r.unconfined)
+	if job.Limits.Confined && r.config.Host == session.HostNative {
+		return queue.Outcome{}, errors.New("the server is public, but this worker has --host native")
 	}
 	program := &toolchain.Program{Kernels: job.Upload}
 	if module != nil {
@@ -87,7 +92,7 @@ func (r *Runner) execute(ctx context.Context, job *queue.Job, module *queue.Modu
 			return queue.Outcome{}, &cutShort{session.Compiled(program)}
 		}
 	}
-	t := &task{Job: *job, Program: *program, Cores: r.config.Cores}
+	t := &task{Job: *job, Program: *program, Cores: r.config.Cores, Host: r.config.Host}
 	t.Job.Request.Files, t.Job.Upload = nil, nil
 
 	events.Stage(queue.StageRunning)

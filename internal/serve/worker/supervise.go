@@ -81,7 +81,7 @@ func supervise(ctx context.Context, children *pool, t *task, b bounds, events li
 
 // watch returns when the child is silent or must be killed, with the finding of
 // the bound that it passed, if any.
-func watch(ctx context.Context, child *confine.Process, said *transcript, b bounds, silent <-chan struct{}) *report.Finding {
+func watch(ctx context.Context, child *confine.Child, said *transcript, b bounds, silent <-chan struct{}) *report.Finding {
 	ticker := time.NewTicker(checkInterval)
 	defer ticker.Stop()
 	phase, phaseStart := 0, time.Now()

@@ -1,27 +1,78 @@
-// How the runtime reaches package acl, where the behaviour of every call is written.
+// How the program reaches simtbox, where the behaviour of every call is written.
 #pragma once
 
 #include <stdint.h>
 
+#pragma GCC visibility push(hidden)
 namespace simtbox {
 
-// hostabi.HostFrame.
+// acl.Frame.
 struct Frame {
     uint64_t values[10];
     uint64_t data, size;
 };
 
-// Each host defines this. It gives an aclError.
-__attribute__((visibility("hidden"))) int send(const char* name, const Frame& frame);
+enum class Manner {
+    // An ACL call, which gives an aclError.
+    kCall,
+    // One whose result is not needed, so that the thread may go on at once.
+    kCallAhead,
+    // A request of the runtime's own. Within another request, or without a device, it is dropped and gives its first value.
+    kAside,
+    // The same with no answer and no stack. simtbox reads it when it next looks.
+    kNote,
+    // One that ends the program with a finding. Without a device it is dropped.
+    kFatal,
+};
+
+struct Span {
+    uint64_t start, end;
+};
+
+// What simtbox shows all threads, in shared memory. It is process.board.
+struct Board {
+    enum : uint32_t { kConfined = 1, kLimited = 2, kSeeded = 4, kRecords = 8, kPlays = 16, kListsWrites = 32 };
+    uint32_t flags, copy_count;
+    // How many of the calls that were sent ahead have been made.
+    uint64_t calls_made;
+    // The pinned memory that asynchronous copies are using: all of it, and then copy by copy.
+    Span busy;
+    struct {
+        Span span;
+        uint64_t writes;
+    } copies[256];
+};
+
+// Each library has a copy of this runtime, and they must share one device, so the first copy serves them all.
+struct Link {
+    uint64_t (*send)(Manner, const char* name, const Frame&);
+    // Lets the calling thread's stack overflow be reported.
+    void (*begin_thread)();
+    // It is all zeros until there is a device.
+    const volatile Board* board;
+};
+
+Link& the_link();
+
+inline bool has_flag(uint32_t flags) { return the_link().board->flags & flags; }
 
 template <typename T> uint64_t word(T* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
 template <typename T> uint64_t word(T number) { return static_cast<uint64_t>(number); }
 
-// Makes a call that reads a range of the host's memory.
+// The request may read the range of data.
+template <typename... T> uint64_t send(Manner manner, const void* data, uint64_t size, const char* name, T... values) {
+    return the_link().send(manner, name, Frame{{word(values)...}, word(data), size});
+}
+
 template <typename... T> int call_with(const void* data, uint64_t size, const char* name, T... values) {
-    return send(name, Frame{{word(values)...}, word(data), size});
+    return send(Manner::kCall, data, size, name, values...);
 }
 
 template <typename... T> int call(const char* name, T... values) { return call_with(nullptr, 0, name, values...); }
 
+template <typename... T> uint64_t aside(const char* name, T... values) { return send(Manner::kAside, nullptr, 0, name, values...); }
+
+inline void send_text(Manner manner, const char* text, const char* name) { send(manner, text, __builtin_strlen(text), name); }
+
 }  // namespace simtbox
+#pragma GCC visibility pop

@@ -6,6 +6,7 @@
 #include "call.h"
 
 using simtbox::call_with;
+using simtbox::Manner;
 
 namespace {
 
@@ -54,12 +55,10 @@ Kernel* find(const void* stub) {
 aclError describe(Kernel& kernel) {
     uint64_t size = 0;
     const char* module = nullptr;
-#ifndef __wasm__
     if (kernel.file && kernel.file->binary) {
         memcpy(&size, kernel.file->binary, sizeof size);
         module = kernel.file->binary + sizeof size;
     }
-#endif
     uint32_t head[2];
     aclError error = call_with(kernel.name, strlen(kernel.name), "findKernel", module, size, head);
     if (error != ACL_SUCCESS) return error;
@@ -72,7 +71,7 @@ aclError describe(Kernel& kernel) {
     return error;
 }
 
-aclError launch(const void* stub, const Configuration& c, void** arguments) {
+aclError launch(Manner manner, const void* stub, const Configuration& c, void** arguments) {
     Kernel* kernel = find(stub);
     if (!kernel) return simtbox::call("launch", 0);
     if (!__atomic_load_n(&kernel->signature, __ATOMIC_ACQUIRE)) {
@@ -84,8 +83,8 @@ aclError launch(const void* stub, const Configuration& c, void** arguments) {
     for (uint32_t i = 0; i < count; ++i) size += signature.sizes[i];
     char* packed = static_cast<char*>(__builtin_alloca(size));
     for (size_t i = 0, at = 0; i < count; at += signature.sizes[i++]) memcpy(packed + at, arguments[i], signature.sizes[i]);
-    return call_with(packed, size, "launch", signature.kernel, c.grid.x, c.grid.y, c.grid.z, c.block.x, c.block.y,
-                     c.block.z, c.shared, c.stream);
+    return simtbox::send(manner, packed, size, "launch", signature.kernel, c.grid.x, c.grid.y, c.grid.z, c.block.x,
+                         c.block.y, c.block.z, c.shared, c.stream);
 }
 
 }  // namespace
@@ -110,18 +109,23 @@ int __hipPushCallConfiguration(dim3 grid, dim3 block, uint64_t shared, void* str
     return 0;
 }
 
-// The stub passes what this gives to hipLaunchKernel, but through a size_t, which may be too narrow.
-// So the configuration stays here until then.
-int __hipPopCallConfiguration(dim3*, dim3*, size_t*, void**) { return 0; }
+int __hipPopCallConfiguration(dim3* grid, dim3* block, size_t* shared, void** stream) {
+    const Configuration& c = configurations[--depth % kNesting];
+    *grid = c.grid;
+    *block = c.block;
+    *shared = c.shared;
+    *stream = c.stream;
+    return 0;
+}
 
-int hipLaunchKernel(const void* stub, dim3, dim3, void** arguments, size_t, void*) {
-    const Configuration configuration = configurations[--depth % kNesting];
-    return launch(stub, configuration, arguments);
+// <<<>>> gives no result. A failure becomes the thread's last error.
+int hipLaunchKernel(const void* stub, dim3 grid, dim3 block, void** arguments, size_t shared, void* stream) {
+    return launch(Manner::kCallAhead, stub, {grid, block, shared, stream}, arguments);
 }
 
 aclError aclrtLaunchSIMTKernelWithArgsArray(void* kernel, dim3 grid, dim3 block, size_t dynUbufSize,
                                             aclrtStream stream, aclrtLaunchKernelCfg*, void** arguments) {
-    return launch(kernel, {grid, block, dynUbufSize, stream}, arguments);
+    return launch(Manner::kCall, kernel, {grid, block, dynUbufSize, stream}, arguments);
 }
 
 }  // extern "C"

@@ -71,6 +71,8 @@ type Recording struct {
 	// Marks and Endings are those of the whole block, not only of the window.
 	Marks   []Mark   `json:"marks"`
 	Endings []Ending `json:"endings"`
+	// Unrepeatable says why these steps may not be those of the first run, if they may not.
+	Unrepeatable string `json:"unrepeatable,omitempty"`
 }
 
 // Space says where an Object lives.

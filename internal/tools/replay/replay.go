@@ -159,8 +159,11 @@ func (rerun Rerun) focusOn(ctx context.Context, r *recorder, more ...interp.Tool
 	defer stop()
 	r.stop = stop
 	result, err := rerun(running, append([]interp.Tool{r}, more...), r.mark)
-	if err = cmp.Or(err, ctx.Err()); err != nil || r.ran {
+	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return err
+	}
+	if r.recording.Unrepeatable = result.Unrepeatable; r.ran {
+		return nil
 	}
 	switch e := r.execution; {
 	case e == nil:
@@ -171,12 +174,15 @@ func (rerun Rerun) focusOn(ctx context.Context, r *recorder, more ...interp.Tool
 	return badRequest("block", "the launch ended before block %s started%s", r.blockIndex.String(), cause(result))
 }
 
-// cause gives the first error of a run, to end a sentence with.
+// cause gives the first error of a run, or why it may differ from the first run, to end a sentence with.
 func cause(result *report.Report) string {
 	for _, finding := range result.Findings {
 		if finding.Severity == report.Error {
 			return "; " + finding.Message
 		}
+	}
+	if result.Unrepeatable != "" {
+		return "; " + result.Unrepeatable
 	}
 	return ""
 }

@@ -3,6 +3,7 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -47,9 +48,8 @@ func (run Run) Seeds(ctx context.Context, first uint64, count int, sources func(
 	})
 	last := report.StatusOK
 	for ; tried < count && (last == report.StatusOK || last == report.StatusFailed || last == report.StatusFault); tried++ {
-		t := &trial{seed: first + uint64(tried), copies: &copies{}, effects: &effects{}, prints: prints{}}
-		var err error
-		if t.Outcome, err = run(ctx, t.seed, t.copies, t.effects, t.prints); err != nil {
+		t, err := run.try(ctx, first+uint64(tried))
+		if err != nil {
 			return nil, err
 		}
 		if last = t.Status; base == nil {
@@ -65,7 +65,7 @@ func (run Run) Seeds(ctx context.Context, first uint64, count int, sources func(
 		}
 	}
 	if rival != nil && ctx.Err() == nil {
-		finding, err := run.explain(ctx, base, rival, worst)
+		finding, err := run.blame(ctx, base, rival, worst)
 		if err != nil && ctx.Err() == nil {
 			return nil, err
 		}
@@ -84,6 +84,26 @@ func (run Run) Seeds(ctx context.Context, first uint64, count int, sources func(
 		result.Status = merged.Status
 	}
 	return &result, nil
+}
+
+func (run Run) try(ctx context.Context, seed uint64) (t *trial, err error) {
+	t = &trial{seed: seed, copies: &copies{}, effects: &effects{}, prints: prints{}}
+	t.Outcome, err = run(ctx, seed, t.copies, t.effects, t.prints)
+	return t, err
+}
+
+// blame explains a difference, unless the first seed differs as much from itself.
+func (run Run) blame(ctx context.Context, base, rival *trial, d difference) (report.Finding, error) {
+	again, err := run.try(ctx, base.seed)
+	if err != nil {
+		return report.Finding{}, err
+	}
+	if own := compare(base, again); own.what != "" && own.visible == d.visible && ctx.Err() == nil {
+		reason := cmp.Or(again.Unrepeatable, "the program reads something that is not replayed")
+		message := fmt.Sprintf("seeds cannot be compared, since two runs of seed %d %s; %s", base.seed, own.what, reason)
+		return report.Finding{Kind: report.SeedDependent, Severity: report.Warning, Message: message}, nil
+	}
+	return run.explain(ctx, base, rival, d)
 }
 
 // difference says what tells two runs apart. One that is not visible stays within the program.

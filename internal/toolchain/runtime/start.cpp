@@ -5,9 +5,10 @@
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
-#include "native.h"
+#include "link.h"
 
 extern "C" char** environ;
 // The simtbox that built the program.
@@ -33,7 +34,8 @@ const char* find_simtbox() {
 
 int start_device() {
     int ends[2];
-    if (!make_socket_pair(ends)) die("cannot make a socket: ", strerror(errno));
+    if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0) die("cannot make a socket: ", strerror(errno));
+    for (int end : ends) fcntl(end, F_SETFD, FD_CLOEXEC);
     // Duplicating a descriptor onto itself need not keep it open in the child.
     const int theirs = fcntl(ends[1], F_DUPFD_CLOEXEC, kDeviceSocket + 1);
     posix_spawn_file_actions_t files;

@@ -78,7 +78,7 @@ func TestMain(m *testing.M) {
 	select {}
 }
 
-func try(t *testing.T, a attempt, readable string) (child *Process, outcome string) {
+func try(t *testing.T, a attempt, readable string) (child *Child, outcome string) {
 	t.Helper()
 	if err := Available(); err != nil {
 		t.Fatalf("this test needs Landlock and seccomp: %v", err)
@@ -141,9 +141,9 @@ func TestChildReachesOnlyWhatItIsGiven(t *testing.T) {
 
 // The sleeper holds the child's output open, so its end shows as the end of that.
 func TestSubprocessesEndWithTheChild(t *testing.T) {
-	for name, end := range map[string]func(*Process){
-		"killed":      (*Process).Kill,
-		"parent gone": func(p *Process) { _ = p.Input.Close() },
+	for name, end := range map[string]func(*Child){
+		"killed":      (*Child).Kill,
+		"parent gone": func(p *Child) { _ = p.Input.Close() },
 	} {
 		t.Run(name, func(t *testing.T) {
 			child, outcome := try(t, attempt{Action: "start sleeper", Subprocesses: true}, t.TempDir())

@@ -24,9 +24,9 @@ const (
 	lastWordsSize = 8 << 10
 )
 
-// Process is a confined copy of this program, with an empty environment and a
+// Child is a confined copy of this program, with an empty environment and a
 // scratch folder as its working directory.
-type Process struct {
+type Child struct {
 	// Input and Output are the child's standard input and output.
 	Input  io.WriteCloser
 	Output io.Reader
@@ -52,8 +52,8 @@ func EndWithParent(input io.Reader) {
 }
 
 // Spawn starts a child whose scratch folder is a new one within parent. Say
-// whether it will have subprocesses.
-func Spawn(parent string, access Access, subprocesses bool) (*Process, error) {
+// whether it will have subprocesses that do not end with it by themselves.
+func Spawn(parent string, access Access, subprocesses bool) (*Child, error) {
 	self, err := executable()
 	if err != nil {
 		return nil, err
@@ -62,74 +62,72 @@ func Spawn(parent string, access Access, subprocesses bool) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	if subprocesses {
-		adoptOrphans()
-	}
-	p := &Process{dir: dir}
+	adoptOrphans()
+	c := &Child{dir: dir}
 	cmd := &exec.Cmd{
 		Path: self[0], Args: []string{childName}, Env: []string{}, Dir: dir,
-		Stderr: &p.lastWords, SysProcAttr: childAttributes(subprocesses),
+		Stderr: &c.lastWords, SysProcAttr: childAttributes(subprocesses),
 	}
 	access = Access{Read: slices.Concat(self, access.Read), Write: slices.Concat([]string{dir}, access.Write)}
-	if err := p.start(cmd, access); err != nil {
+	if err := c.start(cmd, access); err != nil {
 		return nil, errors.Join(fmt.Errorf("starting a sandbox: %w", err), os.Remove(dir))
 	}
-	return p, nil
+	return c, nil
 }
 
-func (p *Process) start(cmd *exec.Cmd, access Access) (err error) {
-	if p.Input, err = cmd.StdinPipe(); err != nil {
+func (c *Child) start(cmd *exec.Cmd, access Access) (err error) {
+	if c.Input, err = cmd.StdinPipe(); err != nil {
 		return err
 	}
-	if p.Output, err = cmd.StdoutPipe(); err != nil {
+	if c.Output, err = cmd.StdoutPipe(); err != nil {
 		return err
 	}
-	if p.wait, err = start(cmd, access); err != nil {
+	if c.wait, err = start(cmd, access); err != nil {
 		return err
 	}
-	p.pid = cmd.Process.Pid
+	c.pid = cmd.Process.Pid
 	// This fails only if we are nicer already.
-	_ = syscall.Setpriority(syscall.PRIO_PGRP, p.pid, niceness)
-	offerToOOMKiller(p.pid)
+	_ = syscall.Setpriority(syscall.PRIO_PGRP, c.pid, niceness)
+	offerToOOMKiller(c.pid)
 	return nil
 }
 
 // Kill ends the child and its children, which closes Output.
-func (p *Process) Kill() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if !p.reaped { // Until then, no other process can have the number.
-		_ = syscall.Kill(-p.pid, syscall.SIGKILL)
+func (c *Child) Kill() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !c.reaped { // Until then, no other process can have the number.
+		_ = syscall.Kill(-c.pid, syscall.SIGKILL)
 	}
 }
 
 // Close kills the child and removes its folder. It gives how the child ended,
 // with the start of its standard error, and must be called once.
-func (p *Process) Close() (ending string) {
-	p.Kill()
-	p.mu.Lock()
-	p.reaped = true
-	p.mu.Unlock()
+func (c *Child) Close() (ending string) {
+	c.Kill()
+	c.mu.Lock()
+	c.reaped = true
+	c.mu.Unlock()
 	ending = "exit status 0"
-	if err := p.wait(); err != nil {
+	if err := c.wait(); err != nil {
 		ending = err.Error()
 	}
 	// Its children are ours now, and must be gone before their files can be.
 	for err := error(nil); err == nil || errors.Is(err, syscall.EINTR); {
-		_, err = syscall.Wait4(-p.pid, nil, 0, nil)
+		_, err = syscall.Wait4(-c.pid, nil, 0, nil)
 	}
-	_ = os.RemoveAll(p.dir) // What is left goes with the parent folder.
-	return ending + "\n" + string(p.lastWords)
+	_ = os.RemoveAll(c.dir) // What is left goes with the parent folder.
+	return ending + "\n" + string(c.lastWords)
 }
 
 // Memory is the child's resident size in bytes, or 0 where it is not known.
-func (p *Process) Memory() uint64 { return residentSize(p.pid) }
+func (c *Child) Memory() uint64 { return residentSize(c.pid) }
 
 // ScratchExceeds reports whether the child's files take more than limit bytes,
-// with those that it has removed and still holds open.
-func (p *Process) ScratchExceeds(limit uint64) bool {
-	hidden := removedFilesSize(p.pid)
-	return hidden > limit || FolderExceeds(p.dir, limit-hidden)
+// with those that it or its descendants have removed and still hold.
+func (c *Child) ScratchExceeds(limit uint64) bool {
+	hidden := removedFilesSize(c.pid, c.dir, limit)
+	return hidden > limit || FolderExceeds(c.dir, limit-hidden)
 }
 
 // FolderExceeds reports whether the entries below dir take more than limit bytes.

@@ -1,9 +1,12 @@
-// Package confine starts child processes that can reach nothing but what they
-// are given.
+// Package confine starts processes that can reach nothing but what they are given.
 //
-// On Linux a child is under Landlock from its first instruction, and puts
-// itself under a seccomp filter with Restrict before it touches untrusted
-// data. Elsewhere only the empty environment and the resource limits remain.
+// A Child is a copy of simtbox. It is under Landlock from its first
+// instruction, and puts itself under a seccomp filter with Restrict before it
+// touches untrusted data. Outside Linux only its empty environment and its
+// resource limits remain.
+//
+// A Launcher starts the user's host code, which is under both from its first
+// instruction, or does not start.
 package confine
 
 import (
@@ -65,6 +68,8 @@ const openFiles = 1024
 type Restrictions struct {
 	// Subprocesses keeps the right to start programs, which inherit the rest.
 	Subprocesses bool
+	// Launcher keeps what it takes to use a Launcher that was made before.
+	Launcher bool
 	// DataSize bounds each process's writable memory, and FileSize each file.
 	DataSize, FileSize uint64
 	CPUTime            time.Duration
@@ -88,7 +93,7 @@ func Restrict(r Restrictions) error {
 			return fmt.Errorf("lowering resource limit %d: %w", resource, err)
 		}
 	}
-	return filterSystemCalls(r.Subprocesses)
+	return filterSystemCalls(r)
 }
 
 func lowerLimit(resource int, limit uint64) error {

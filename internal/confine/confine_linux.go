@@ -32,28 +32,6 @@ func childAttributes(subprocesses bool) *syscall.SysProcAttr {
 // adoptOrphans lets us reap a killed child's children, which a container's first process may never do.
 func adoptOrphans() { _ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) }
 
-func residentSize(pid int) uint64 {
-	text, err := os.ReadFile(fmt.Sprintf("/proc/%d/statm", pid))
-	if err != nil {
-		return 0
-	}
-	var mapped, resident uint64
-	_, _ = fmt.Sscan(string(text), &mapped, &resident)
-	return resident * uint64(os.Getpagesize())
-}
-
-func removedFilesSize(pid int) (total uint64) {
-	folder := fmt.Sprintf("/proc/%d/fd/", pid)
-	descriptors, _ := os.ReadDir(folder)
-	for _, descriptor := range descriptors {
-		var status syscall.Stat_t
-		if syscall.Stat(folder+descriptor.Name(), &status) == nil && status.Nlink == 0 {
-			total += uint64(status.Size)
-		}
-	}
-	return total
-}
-
 // offerToOOMKiller has a machine that runs out of memory lose a job, not its server.
 func offerToOOMKiller(pid int) {
 	_ = os.WriteFile(fmt.Sprintf("/proc/%d/oom_score_adj", pid), []byte("1000"), 0)

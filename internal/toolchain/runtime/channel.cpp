@@ -1,0 +1,151 @@
+// The program's end of internal/host/process/ring.go.
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "link.h"
+
+namespace simtbox {
+namespace {
+
+constexpr uint64_t kProtocol = 2;
+constexpr size_t kHeadSize = 64 << 10, kRingSize = 512 << 10;
+// A long transfer is shown to the other side in pieces, so that both copy at once.
+constexpr size_t kPiece = 32 << 10;
+// Going to sleep and being woken takes about this long.
+constexpr int64_t kSpinNanoseconds = 50'000;
+
+struct alignas(128) Side {
+    uint64_t written, taken;
+    uint32_t asleep;
+};
+
+uint64_t load(const uint64_t& counter) { return __atomic_load_n(&counter, __ATOMIC_SEQ_CST); }
+
+int64_t now() {
+    timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+}
+
+void relax() {
+#ifdef __x86_64__
+    __builtin_ia32_pause();
+#endif
+}
+
+size_t least(size_t a, size_t b) { return a < b ? a : b; }
+
+}  // namespace
+
+struct Channel::Shared {
+    Side program, device;
+    // Spinning helps only if the other side has a processor of its own.
+    uint32_t spins;
+    char unused[kHeadSize - 2 * sizeof(Side) - sizeof spins];
+    char to_device[kRingSize];
+    char to_program[kRingSize];
+};
+
+bool Channel::open(int control, int& arena) {
+    uint64_t offset;
+    int files[2];
+    alignas(cmsghdr) char rights[CMSG_SPACE(sizeof files)];
+    iovec content = {&offset, sizeof offset};
+    msghdr message = {};
+    message.msg_iov = &content;
+    message.msg_iovlen = 1;
+    message.msg_control = rights;
+    message.msg_controllen = sizeof rights;
+    ssize_t count;
+    do count = ::send(control, &kProtocol, sizeof kProtocol, MSG_NOSIGNAL);
+    while (count < 0 && errno == EINTR);
+    if (count < 0) return false;
+    do count = recvmsg(control, &message, 0);
+    while (count < 0 && errno == EINTR);
+    const cmsghdr* header = count == sizeof offset ? CMSG_FIRSTHDR(&message) : nullptr;
+    if (!header || header->cmsg_len != CMSG_LEN(sizeof files)) {
+        errno = count == sizeof offset ? (header ? EMFILE : ENOMEM) : EPIPE;
+        return false;
+    }
+    memcpy(files, CMSG_DATA(header), sizeof files);
+    for (int file : files) fcntl(file, F_SETFD, FD_CLOEXEC);
+    if (arena < 0) {
+        arena = files[1];
+    } else {
+        ::close(files[1]);
+    }
+    void* memory = mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE, MAP_SHARED, arena, offset);
+    if (memory == MAP_FAILED) {
+        ::close(files[0]);
+        return false;
+    }
+    shared = static_cast<Shared*>(memory);
+    socket = files[0];
+    return true;
+}
+
+void Channel::close() {
+    if (!shared) return;
+    ::close(socket);
+    munmap(shared, sizeof(Shared));
+    *this = {};
+}
+
+void Channel::flush(bool wake) {
+    __atomic_store_n(&shared->program.taken, taken, __ATOMIC_RELEASE);
+    __atomic_store_n(&shared->program.written, written, __ATOMIC_SEQ_CST);
+    uint32_t& asleep = shared->device.asleep;
+    if (wake && __atomic_load_n(&asleep, __ATOMIC_SEQ_CST) && __atomic_exchange_n(&asleep, 0, __ATOMIC_SEQ_CST)) {
+        while (::send(socket, "", 1, MSG_NOSIGNAL) < 0 && errno == EINTR) {}
+    }
+}
+
+template <typename Ready> bool Channel::await(Ready ready) {
+    if (ready()) return true;
+    flush();
+    for (const int64_t start = now(); shared->spins && now() - start < kSpinNanoseconds;) {
+        for (int i = 0; i < 16; ++i, relax()) {
+            if (ready()) return true;
+        }
+    }
+    for (;;) {
+        __atomic_store_n(&shared->program.asleep, 1, __ATOMIC_SEQ_CST);
+        if (ready()) break;
+        char bells[16];
+        const ssize_t count = recv(socket, bells, sizeof bells, 0);
+        if (count == 0 || (count < 0 && errno != EINTR)) return ready();
+    }
+    __atomic_store_n(&shared->program.asleep, 0, __ATOMIC_RELAXED);
+    return true;
+}
+
+bool Channel::write(const void* data, size_t size) {
+    for (const char* from = static_cast<const char*>(data); size > 0;) {
+        const size_t piece = least(size, kPiece - written % kPiece);
+        if (!await([&] { return written + piece - load(shared->device.taken) <= kRingSize; })) return false;
+        memcpy(shared->to_device + written % kRingSize, from, piece);
+        from += piece;
+        size -= piece;
+        if ((written += piece) % kPiece == 0) flush();
+    }
+    return true;
+}
+
+bool Channel::read(void* data, size_t size) {
+    for (char* to = static_cast<char*>(data); size > 0;) {
+        if (!await([&] { return load(shared->device.written) != taken; })) return false;
+        const size_t piece = least(least(size, kPiece - taken % kPiece), load(shared->device.written) - taken);
+        memcpy(to, shared->to_program + taken % kRingSize, piece);
+        to += piece;
+        size -= piece;
+        if ((taken += piece) % kPiece == 0) flush();
+    }
+    return true;
+}
+
+}  // namespace simtbox
