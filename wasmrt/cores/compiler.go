@@ -43,6 +43,7 @@ type variant struct {
 	kernel    *ir.Kernel
 	block     machine.Dim3
 	lastBlock uint32
+	classes   abi.Classes
 }
 
 // programKey is all that the code depends on.
@@ -67,7 +68,7 @@ func (c *Compiler) Compilations() uint64 { return c.compilations.Load() }
 // acquire starts compiling, unless that has been done. The caller must release the entry.
 func (c *Compiler) acquire(wanted variant, module *machine.Module, memory *machine.Memory) *entry[*program] {
 	config := lower.Config{
-		Block: wanted.block, LastBlock: wanted.lastBlock,
+		Block: wanted.block, LastBlock: wanted.lastBlock, Classes: wanted.classes,
 		Base: uint32(memory.Base), Pages: uint32(len(memory.Mapping) / wasm.PageSize),
 	}
 	for _, address := range module.Addresses {

@@ -60,9 +60,7 @@ func (c *core) prepare() (release func(), err error) {
 	c.set(abi.StateFuel, fuel)
 	c.set(abi.StateWarned, 0)
 	for i, bits := range r.Args {
-		if r.Kernel.Func.Params[i] == wasm.I32 {
-			bits = bits&math.MaxUint32 | (bits-uint64(r.Memory.Base))<<32
-		}
+		bits = r.code.Classes.Argument(i, r.Kernel.Func.Params[i], bits, r.Memory.Base)
 		binary.LittleEndian.PutUint64(c.state[abi.StateArgs+8*i:], bits)
 	}
 	return release, nil

@@ -33,7 +33,7 @@ type instance struct {
 
 // load gives a launch's code, which may not be ready yet. The caller must release the entry.
 func (p *Pool) load(launch *machine.Launch) *entry[*loaded] {
-	wanted := variant{launch.Kernel, launch.Block, math.MaxUint16}
+	wanted := variant{launch.Kernel, launch.Block, math.MaxUint16, abi.Classify(launch)}
 	if slices.Max(launch.Grid[:]) > math.MaxUint16 {
 		wanted.lastBlock = math.MaxUint32
 	}

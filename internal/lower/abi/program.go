@@ -30,6 +30,8 @@ type Program struct {
 	StackBytes uint64
 	// Waits is set if a block may wait for another.
 	Waits bool
+	// Classes are what the code assumes of the arguments.
+	Classes Classes
 
 	places     []place
 	placeIndex map[place]ir.Pos
@@ -77,8 +79,8 @@ type place struct{ pos, caller ir.Pos }
 const SiteFile = "site"
 
 // NewProgram gives a program that has no code yet.
-func NewProgram() *Program {
-	return &Program{placeIndex: map[place]ir.Pos{}, siteIndex: map[Site]int{}}
+func NewProgram(classes Classes) *Program {
+	return &Program{Classes: classes, placeIndex: map[place]ir.Pos{}, siteIndex: map[Site]int{}}
 }
 
 // Place gives a Pos of its own to each inlined copy of an instruction. The

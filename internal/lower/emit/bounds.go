@@ -2,9 +2,11 @@ package emit
 
 import (
 	"cmp"
+	"math"
 
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/lower/ssa"
+	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
@@ -80,4 +82,19 @@ func (e *emitter) probe(leader, far *ir.Value) {
 	}
 	e.code.Op(wasm.I32Load8U, 0, uint32(accessEnd(far)-1))
 	e.code.Op(wasm.Drop)
+}
+
+// faultIf traps with an access, so that the host has one way to learn of a bad address.
+// The fault is the else, which wazero lays out last. It never returns, so no join follows.
+func (e *emitter) faultIf(v *ir.Value) {
+	e.code.Open(wasm.Block)
+	e.condition(v.Args[0], v.Block, true)
+	e.code.Open(wasm.If)
+	e.code.Op(wasm.Br, 1)
+	e.code.Op(wasm.End)
+	e.markTrap(v)
+	e.code.Const(wasm.I32, math.MaxUint32)
+	e.code.Op(wasm.I32Load8U, 0, machine.EngineSize)
+	e.code.Op(wasm.Unreachable)
+	e.code.Op(wasm.End)
 }

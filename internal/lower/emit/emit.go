@@ -134,6 +134,9 @@ func (e *emitter) values(b *ir.Block) {
 		} else if f, ok := fieldOf(v); ok {
 			e.accessField(v, f)
 			continue
+		} else if v.Op == ssa.OpFaultIf {
+			e.faultIf(v)
+			continue
 		}
 		if far := e.farthest[v]; far != nil {
 			e.probe(v, far)

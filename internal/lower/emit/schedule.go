@@ -85,6 +85,9 @@ func (s *scheduler) late(b *ir.Block) (order []*ir.Value, ends []int) {
 			loads = append(loads, v)
 		case v.Op == ssa.OpStateLoad:
 			stateLoads = append(stateLoads, v)
+		case v.Op == ssa.OpFaultIf:
+			// It changes nothing that a load reads.
+			place(v)
 		case !ssa.IsPure(v):
 			for _, arg := range v.Args {
 				place(arg)

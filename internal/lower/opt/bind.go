@@ -17,7 +17,6 @@ type binder struct {
 func Bind(c *ssa.Unit) {
 	b := binder{c, c.Code.NewBuilder(false)}
 	b.Expand(func(v *ir.Value) *ir.Value {
-		b.wrapAddresses(v)
 		switch v.Op {
 		case ir.Intrinsic:
 			return b.bind(v)
@@ -30,7 +29,7 @@ func Bind(c *ssa.Unit) {
 		case wasm.I32Eqz, wasm.I64Eqz:
 			return b.With(wasm.I32Eq, v.Args[0], 0)
 		case ir.Narrow:
-			return b.narrow(v.Args[0])
+			return b.saturate(v.Args[0])
 		default:
 			return b.plainAccess(v)
 		}
@@ -38,21 +37,10 @@ func Bind(c *ssa.Unit) {
 	})
 }
 
-func (b binder) thread() *ir.Value { return b.Value(ssa.OpThread, wasm.I32, 0) }
-
-func (b binder) setting(offset int) *ir.Value {
-	return b.Value(ssa.OpSetting, wasm.I32, uint64(offset))
-}
-
-// pointerSetting adds the base as a constant, which cancels with the one that each access subtracts.
-func (b binder) pointerSetting(offset int) *ir.Value {
-	return b.With(wasm.I32Add, b.setting(offset), int64(b.Config.Base))
-}
-
 func (b binder) address(object int) *ir.Value {
 	switch b.Module.Description.Objects[object].Space {
 	case hostabi.SpaceShared:
-		return b.With(wasm.I32Add, b.pointerSetting(abi.StateShared), int64(b.Kernel.SharedOffsets[object]))
+		return b.With(wasm.I32Add, b.windowAddress(abi.StateShared, wasm.I32), int64(b.Kernel.SharedOffsets[object]))
 	case hostabi.SpaceDynamicShared:
 		return b.dynamicShared()
 	}
@@ -60,7 +48,7 @@ func (b binder) address(object int) *ir.Value {
 }
 
 func (b binder) dynamicShared() *ir.Value {
-	return b.With(wasm.I32Add, b.pointerSetting(abi.StateShared), int64(b.Kernel.StaticShared))
+	return b.With(wasm.I32Add, b.windowAddress(abi.StateShared, wasm.I32), int64(b.Kernel.StaticShared))
 }
 
 func (b binder) bind(v *ir.Value) *ir.Value {
@@ -80,9 +68,9 @@ func (b binder) bind(v *ir.Value) *ir.Value {
 	case hostabi.SharedSize:
 		return b.setting(abi.StateDynShared)
 	case hostabi.SharedWindow:
-		return b.pointerSetting(abi.StateShared)
+		return b.windowAddress(abi.StateShared, wasm.I32)
 	case hostabi.StackBase:
-		return b.With(wasm.I32Sub, b.Value(ssa.OpStackTop, wasm.I32, 0), int64(b.Kernel.StackSize))
+		return b.With(wasm.I32Sub, b.toInt(b.Value(ssa.OpStackTop, b.Module.Pointer, 0)), int64(b.Kernel.StackSize))
 	case hostabi.StackSize:
 		return b.I32(int(b.Kernel.StackSize))
 	case hostabi.Undefined:
@@ -102,6 +90,10 @@ func (b binder) bind(v *ir.Value) *ir.Value {
 		return b.ballot(v.Args[0])
 	case hostabi.Shuffle, hostabi.ShuffleUp, hostabi.ShuffleDown, hostabi.ShuffleXor:
 		return b.shuffle(imported, v.Args[0], v.Args[1], v.Args[2])
+	case hostabi.Print, hostabi.AssertFail, hostabi.Warn:
+		for _, i := range v.AddressOperands() {
+			v.Args[i] = b.saturate(v.Args[i])
+		}
 	case hostabi.Reduce:
 		return b.reduce(hostabi.CombineOp(v.Args[1].Aux), v.Args[0])
 	}
@@ -124,34 +116,12 @@ func (b binder) threadIndex(axis int) *ir.Value {
 	return index
 }
 
-// wrapAddresses cuts a 64-bit module's addresses down to the window's 32 bits.
-func (b binder) wrapAddresses(v *ir.Value) {
-	for _, i := range v.AddressOperands() {
-		if v.Args[i].Type == wasm.I64 {
-			v.Args[i] = b.narrow(v.Args[i])
-		}
+// saturate does ir.Narrow, which also makes addresses fit for a call of the host.
+func (b binder) saturate(v *ir.Value) *ir.Value {
+	if v.Type == wasm.I32 {
+		return v
 	}
-}
-
-// narrow checks the high bits of the pointer alone, and adds its index in 32
-// bits as a 32-bit module does, which keeps consecutive lanes consecutive.
-func (b binder) narrow(address *ir.Value) *ir.Value {
-	isIndex := func(v *ir.Value) bool {
-		return v.Op == ir.Const || v.Op == wasm.I64Shl || v.Op == wasm.I64Mul || ssa.IsExtension(v)
-	}
-	if address.Op == wasm.I64Add {
-		for i, term := range address.Args {
-			if isIndex(term) {
-				return b.Add(b.narrow(address.Args[1-i]), b.Op(wasm.I32WrapI64, term))
-			}
-		}
-	}
-	if isIndex(address) && address.Op != ir.Const {
-		return b.Op(wasm.I32WrapI64, address)
-	}
-	// What is left may be a negative offset from a pointer that was extended from 32 bits.
-	fits := b.With(wasm.I32LtU, b.With(wasm.I32Add, address, 1<<32), 1<<33)
-	return b.Choose(fits, b.Op(wasm.I32WrapI64, address), b.I32(ir.ForeignAddress))
+	return b.Choose(b.With(wasm.I32LtU, v, 1<<32), b.toInt(v), b.I32(ir.ForeignAddress))
 }
 
 // plainAccess makes 32-bit accesses of the 64-bit ones that touch fewer bytes.

@@ -3,6 +3,7 @@ package opt
 import (
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/lower/ssa"
+	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
@@ -44,10 +45,14 @@ func (b binder) fillMemory(to, value, size *ir.Value) {
 		return
 	}
 	for offset := 0; offset < int(size.Aux); offset += int(unit) {
-		fill(b.I32(offset))
+		fill(b.Constant(size.Type, uint64(offset)))
 	}
 }
 
 func (b binder) eachPiece(size *ir.Value, unit uint8, do func(offset *ir.Value)) {
-	b.When(size, func() { b.CountedLoop(b.I32(0), size, int(unit), do) })
+	// A size that cannot fit, such as a negative one, faults at once and not after 2 GiB.
+	b.Rarely(b.With(wasm.I32GtU, size, machine.WindowSize), func() {
+		b.Op(wasm.I32Store8, b.Constant(size.Type, uint64(b.Config.Base)+machine.WindowSize), b.I32(0))
+	})
+	b.When(b.With(wasm.I32Ne, size, 0), func() { b.CountedLoop(b.Constant(size.Type, 0), size, int(unit), do) })
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/ir"
-	"github.com/simtbox/simtbox/internal/lower/abi"
 	"github.com/simtbox/simtbox/internal/lower/ssa"
 	"github.com/simtbox/simtbox/internal/wasm"
 )
@@ -25,7 +24,7 @@ func Inline(c *ssa.Unit) {
 	b.Start(body)
 	threads, unit := c.Config.Threads(), paddingUnit(c)
 	c.PaddedThreads = (threads + unit - 1) / unit * unit
-	c.Code.LastThread, c.Code.LastBlock = uint64(c.PaddedThreads-1), uint64(c.Config.LastBlock)
+	giveRanges(c)
 	// The padding leaves at once, like threads that return.
 	b.When(b.With(wasm.I32LtU, b.Value(ssa.OpThread, wasm.I32, 0), int64(threads)), in.callKernel)
 	if b.Block.Kind = ir.Return; c.Err == nil {
@@ -56,7 +55,7 @@ func paddingUnit(c *ssa.Unit) int {
 }
 
 func (in *inliner) callKernel() {
-	params := in.Kernel.Func.Params
+	b, params := binder{in.Unit, in.b}, in.Kernel.Func.Params
 	var isPointer []bool
 	for _, param := range in.Kernel.Params {
 		if t := in.Module.Description.Type(param.Type); param.Pass != hostabi.PassNothing {
@@ -65,13 +64,9 @@ func (in *inliner) callKernel() {
 	}
 	var args []*ir.Value
 	for i, t := range params[:len(params)-1] {
-		if isPointer[i] && t == wasm.I32 {
-			args = append(args, binder{in.Unit, in.b}.pointerSetting(abi.StateArgs+8*i+4))
-		} else {
-			args = append(args, in.b.Value(ssa.OpSetting, t, uint64(abi.StateArgs+8*i)))
-		}
+		args = append(args, b.argument(i, t, isPointer[i]))
 	}
-	in.call(in.Kernel.Func, append(args, in.b.Value(ssa.OpStackTop, wasm.I32, 0)), 0)
+	in.call(in.Kernel.Func, append(args, b.toInt(b.Value(ssa.OpStackTop, in.Module.Pointer, 0))), 0)
 }
 
 // call appends the callee's code, and gives its result.
@@ -137,10 +132,6 @@ func (in *inliner) inlineCalls(block *ir.Block) {
 			result = in.callIndirect(v)
 		case v.Op == wasm.GlobalGet || v.Op == wasm.GlobalSet:
 			in.Decline("it has a mutable WebAssembly global")
-		case v.Calls(hostabi.MarkLocal) && v.Type == wasm.I64:
-			// A frame of fixed size lies in the window.
-			low := in.b.Func.Append(in.b.Block, wasm.I32WrapI64, wasm.I32, v.Pos, v.Args[0])
-			result = in.b.Func.Append(in.b.Block, wasm.I64ExtendI32U, wasm.I64, v.Pos, low)
 		case v.Calls(hostabi.MarkLocal):
 			result = v.Args[0]
 		default:

@@ -44,7 +44,7 @@ func InterleaveStack(c *ssa.Unit) {
 	b.Rebuild(func(v *ir.Value) *ir.Value {
 		switch {
 		case v.Op == ssa.OpStackTop:
-			return b.I32(nominalBottom + int(size))
+			return b.Constant(v.Type, nominalBottom+uint64(size))
 		case aligned[v] == 0:
 			return b.Place(v)
 		case ssa.IsStore(v):
@@ -59,11 +59,8 @@ func InterleaveStack(c *ssa.Unit) {
 func (b binder) interleaved(address *ir.Value, alignment int64) *ir.Value {
 	first := b.With(wasm.I32Mul, b.With(wasm.I32And, b.thread(), -ssa.MaxWidth), int64(b.Kernel.StackSize))
 	lane := b.With(wasm.I32Mul, b.With(wasm.I32And, b.thread(), ssa.MaxWidth-1), stackWord)
-	own, offset := b.Add(b.Add(b.pointerSetting(abi.StateStacks), first), lane), b.With(wasm.I32Sub, address, nominalBottom)
-	if alignment < stackWord {
-		own, offset = b.Add(own, b.With(wasm.I32And, offset, stackWord-1)), b.With(wasm.I32And, offset, -stackWord)
-	}
-	return b.Add(own, b.With(wasm.I32Mul, offset, ssa.MaxWidth))
+	own := b.Add(b.pointerSetting(abi.StateStacks), b.toPointer(b.Add(first, lane)))
+	return b.Add(own, b.Value(ssa.OpInterleaved, address.Type, uint64(alignment), b.With(wasm.I32Sub, address, nominalBottom)))
 }
 
 // loadInterleaved reads in pieces what may span words.
@@ -119,7 +116,7 @@ func stackPointers(f *ssa.Function) map[*ir.Value]bool {
 }
 
 func pointerOperands(v *ir.Value) []*ir.Value {
-	switch v.Op {
+	switch ssa.Generic(v.Op) {
 	case ir.Phi:
 		return v.Args
 	case wasm.I32Add, wasm.Select:
@@ -146,16 +143,16 @@ func onlyAccessed(f *ssa.Function, onStack map[*ir.Value]bool) bool {
 			}
 		}
 		var harmless bool
-		switch {
+		switch op := ssa.Generic(v.Op); {
 		case pointers == 0:
 			harmless = true
 		case v.Op == ir.Phi:
 			harmless = pointers == len(v.Args)
 		case v.Op == wasm.Select:
 			harmless = pointers == 2 && !onStack[v.Args[2]]
-		case v.Op == wasm.I32Add:
+		case op == wasm.I32Add:
 			harmless = pointers == 1
-		case v.Op == wasm.I32Sub || ssa.IsLoad(v) || ssa.IsStore(v):
+		case op == wasm.I32Sub || ssa.IsLoad(v) || ssa.IsStore(v):
 			harmless = pointers == 1 && onStack[v.Args[0]]
 		case ssa.IsIntCompare(v.Op):
 			harmless = pointers == 2

@@ -4,9 +4,7 @@ import (
 	"slices"
 
 	"github.com/simtbox/simtbox/internal/ir"
-	"github.com/simtbox/simtbox/internal/lower/abi"
 	"github.com/simtbox/simtbox/internal/lower/ssa"
-	"github.com/simtbox/simtbox/internal/wasm"
 )
 
 // region is the part of memory that an access may touch.
@@ -32,8 +30,8 @@ type loadKey struct {
 // loadSharer finds the loads whose value is known, because nothing can have
 // changed it that the thread is ordered after.
 type loadSharer struct {
-	private map[*ir.Value]bool
-	known   map[loadKey]knownLoad
+	spaces *ssa.Spaces
+	known  map[loadKey]knownLoad
 	// versions has each block's at its end, by index.
 	versions []version
 }
@@ -46,7 +44,7 @@ type knownLoad struct {
 // ShareLoads removes repeated loads, and takes from a loop's header those that never change.
 func ShareLoads(f *ssa.Function) {
 	ssa.ShapeLoops(f)
-	s := loadSharer{ssa.PrivatePointers(f), map[loadKey]knownLoad{}, make([]version, len(f.Blocks))}
+	s := loadSharer{ssa.FindSpaces(f), map[loadKey]knownLoad{}, make([]version, len(f.Blocks))}
 	changes := map[*ir.Loop]version{}
 	for v := range f.All {
 		for loop := v.Block.Loop; loop != nil && ssa.HasEffect(v); loop = loop.Parent {
@@ -76,13 +74,10 @@ func ShareLoads(f *ssa.Function) {
 }
 
 func (s *loadSharer) regionOf(address *ir.Value) region {
-	// A kernel's parameters cannot point into a block's own memory.
-	isParameter := func(v *ir.Value) bool { return v.Op == ssa.OpSetting && v.Aux >= abi.StateArgs && v.Aux%8 != 0 }
-	base, _ := ssa.SplitConstant(address)
 	switch {
-	case s.private[address]:
+	case s.spaces.IsPrivate(address):
 		return privateRegion
-	case isParameter(base) || ssa.Generic(base.Op) == wasm.I32Add && slices.ContainsFunc(base.Args, isParameter):
+	case s.spaces.IsOuter(address):
 		return outerRegion
 	}
 	return anyRegion

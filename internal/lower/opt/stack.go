@@ -22,7 +22,7 @@ func PlaceStack(c *ssa.Unit) {
 		if v.Op != ssa.OpStackTop {
 			return b.Place(v)
 		}
-		return b.Add(b.pointerSetting(abi.StateStacks), b.With(wasm.I32Mul, b.With(wasm.I32Add, b.thread(), 1), int64(c.Kernel.StackSize)))
+		return b.Add(b.pointerSetting(abi.StateStacks), b.toPointer(b.With(wasm.I32Mul, b.With(wasm.I32Add, b.thread(), 1), int64(c.Kernel.StackSize))))
 	})
 }
 
@@ -52,12 +52,10 @@ func canPromote(f *ssa.Function, stackSize int64) bool {
 
 // promoteStack makes a variable of each word of the stack.
 func promoteStack(f *ssa.Function) {
-	p := promoter{Builder: f.NewBuilder(false), variables: ir.NewVariables(f.Func), floats: map[int64]bool{}}
+	p := promoter{Builder: f.NewBuilder(false), variables: ir.NewVariables(f.Func), floats: map[int64]bool{}, split: map[int64]bool{}}
 	for v := range f.All {
-		if ssa.IsLoad(v) && v.Type == wasm.F32 {
-			if offset, onStack := stackOffset(v.Args[0]); onStack {
-				p.floats[offset] = true
-			}
+		if ssa.IsLoad(v) || ssa.IsStore(v) {
+			p.survey(v)
 		}
 	}
 	for _, block := range f.Blocks[1:] {
@@ -75,6 +73,22 @@ type promoter struct {
 	variables *ir.Variables
 	// floats marks the words that are read as floats, and so are best kept as such.
 	floats map[int64]bool
+	// split marks the aligned pairs of words of which some access touches only a part.
+	// Each other pair is one variable, so that a pointer comes back as it was stored.
+	split map[int64]bool
+}
+
+const stackPair = 2 * stackWord
+
+func (p promoter) survey(access *ir.Value) {
+	offset, onStack := stackOffset(access.Args[0])
+	if !onStack {
+		return
+	}
+	p.floats[offset] = p.floats[offset] || access.Type == wasm.F32
+	if size := int64(ssa.AccessSize(access)); size < stackPair || offset%stackPair != 0 {
+		p.split[offset&-stackPair], p.split[(offset+size-1)&-stackPair] = true, true
+	}
 }
 
 func (p promoter) promote(v *ir.Value) {
@@ -110,6 +124,9 @@ func (p promoter) wordType(offset int64) ir.Type {
 
 func (p promoter) load(offset, size int64, signed bool) *ir.Value {
 	word := offset &^ (stackWord - 1)
+	if !p.split[offset&-stackPair] {
+		return p.variables.Read(p.Block, int(offset), wasm.I64, p.Pos)
+	}
 	if size > stackWord {
 		half := func(at int64) *ir.Value { return p.Op(wasm.I64ExtendI32U, p.load(at, stackWord, false)) }
 		return p.Op(wasm.I64Or, half(offset), p.With(wasm.I32Shl, half(offset+stackWord), 32))
@@ -124,6 +141,10 @@ func (p promoter) load(offset, size int64, signed bool) *ir.Value {
 
 func (p promoter) store(offset, size int64, bits *ir.Value) {
 	word := offset &^ (stackWord - 1)
+	if !p.split[offset&-stackPair] {
+		p.variables.Write(p.Block, int(offset), bits)
+		return
+	}
 	if size > stackWord {
 		p.store(offset, stackWord, p.Op(wasm.I32WrapI64, bits))
 		p.store(offset+stackWord, stackWord, p.Op(wasm.I32WrapI64, p.With(wasm.I32ShrU, bits, 32)))

@@ -33,13 +33,13 @@ func unrollInnermost(f *ssa.Function) bool {
 	var chosen []*ir.Loop
 	nests, waiting := map[*ir.Loop]bool{}, map[*ir.Loop]bool{}
 	for _, loop := range slices.Backward(f.Loops) {
-		blocks, budget := ssa.BlocksOf(f, loop), unrolledLoop
-		if usesStack(blocks) {
+		induction, budget := ssa.InductionOf(f, loop), unrolledLoop
+		if usesStack(induction.Blocks) {
 			budget = unrolledStackLoop
 		}
 		// An outer loop's turn comes when its inner ones are done, or cannot be counted without it.
-		if size := ssa.SizeOf(blocks); !waiting[loop] && (!nests[loop] || startsInnerCount(loop, blocks)) {
-			if n := ssa.CountTrips(loop, blocks, min(min(budget, room)/size, maxTrips)+1); n > 0 {
+		if size := ssa.SizeOf(induction.Blocks); !waiting[loop] && (!nests[loop] || induction.CountsInnerLoop()) {
+			if n := induction.Trips(min(min(budget, room)/size, maxTrips) + 1); n > 0 {
 				trips[loop], room, chosen = n, room-(n-1)*size, append(chosen, loop)
 			}
 		}
@@ -53,18 +53,6 @@ func unrollInnermost(f *ssa.Function) bool {
 	in.Apply(f)
 	ssa.ResolveVariables(f, variables)
 	return len(chosen) > 0
-}
-
-// startsInnerCount reports whether a loop inside this one starts from, or runs up to, one of its counters.
-func startsInnerCount(loop *ir.Loop, blocks []*ir.Block) bool {
-	isCounter := func(v *ir.Value) bool { return v.Op == ir.Phi && v.Block == loop.Header && v.Args[0].Op == ir.Const }
-	return slices.ContainsFunc(blocks, func(b *ir.Block) bool {
-		if b.Loop == loop || !b.IsHeader() {
-			return false
-		}
-		return b.Kind == ir.If && ssa.DependsOn(b.Control, isCounter, 2) ||
-			slices.ContainsFunc(b.Phis, func(phi *ir.Value) bool { return ssa.DependsOn(phi.Args[0], isCounter, 2) })
-	})
 }
 
 func usesStack(blocks []*ir.Block) bool {

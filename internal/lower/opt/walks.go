@@ -24,8 +24,8 @@ func UnrollWalks(f *ssa.Function) {
 		if outer[loop.Parent] = true; outer[loop] {
 			continue
 		}
-		blocks := ssa.BlocksOf(f, loop)
-		if size := ssa.SizeOf(blocks); size <= min(maxWalk, room/walkRounds) && isWalk(loop, blocks) {
+		induction := ssa.InductionOf(f, loop)
+		if size := ssa.SizeOf(induction.Blocks); size <= min(maxWalk, room/walkRounds) && isWalk(induction) {
 			chosen[loop], room = walkRounds, room-(walkRounds-1)*size
 		}
 	}
@@ -42,15 +42,14 @@ func UnrollWalks(f *ssa.Function) {
 
 // isWalk reports whether some access moves on by a few bytes in each round, and
 // nothing in the loop makes threads wait for each other.
-func isWalk(loop *ir.Loop, blocks []*ir.Block) (walks bool) {
-	steps := map[*ir.Value]ssa.Step{}
-	for _, b := range blocks {
+func isWalk(induction *ssa.Induction) (walks bool) {
+	for _, b := range induction.Blocks {
 		for _, v := range b.Values {
 			if ssa.IsAtomic(v) || ssa.IsCut(v) || v.Op == ir.Intrinsic {
 				return false
 			} else if ssa.IsAccess(v) {
-				s := ssa.StepOf(v.Args[0], loop, steps)
-				walks = walks || !s.Unknown && s.Size != 0 && max(s.Size, -s.Size) <= nearStep
+				s := induction.Step(v.Args[0])
+				walks = walks || !s.Unknown && s.Size != 0 && s.Distance() <= nearStep
 			}
 		}
 	}

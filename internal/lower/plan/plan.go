@@ -27,17 +27,17 @@ type Plan struct {
 	ByWarp bool
 	// TeamFlow is the flow of the block taken as one group.
 	TeamFlow *Flow
-	Private  map[*ir.Value]bool
+	Spaces   *ssa.Spaces
 	// Doomed marks, by index, the blocks after which the launch is sure to fail.
 	Doomed []bool
 }
 
 func Segments(c *ssa.Unit) *Flow {
 	f := c.Code
-	p := &Plan{Thread: f, starts: map[*ir.Block]bool{}, TeamLoops: map[*ir.Loop]bool{}, Waits: map[*ir.Loop]bool{}, Private: ssa.PrivatePointers(f)}
+	p := &Plan{Thread: f, starts: map[*ir.Block]bool{}, TeamLoops: map[*ir.Loop]bool{}, Waits: map[*ir.Loop]bool{}, Spaces: ssa.FindSpaces(f)}
 	p.splitAtCuts()
 	advanceFatalBlocks(f)
-	assignArrays(f)
+	assignArrays(f, c.PaddedThreads)
 	ssa.ShapeLoops(f)
 	separateExits(f)
 	markExitValues(f)
@@ -49,8 +49,8 @@ func Segments(c *ssa.Unit) *Flow {
 	p.findWaits()
 	p.ByWarp = p.ByWarp || !p.barriersInStep()
 	p.chooseTeamLoops(c.Config.Block[0])
-	p.splitInductions()
-	p.TeamFlow, p.Private = analyzeFlow(p, 0), ssa.PrivatePointers(f)
+	p.splitCounters()
+	p.TeamFlow, p.Spaces = analyzeFlow(p, 0), ssa.FindSpaces(f)
 	p.startAtTeamBranches()
 	c.Program.Waits = len(p.Waits) > 0
 	fl := chooseWidth(c, p)
@@ -99,7 +99,7 @@ func (p *Plan) needsLockstep() bool {
 		} else if v.Op.Info().Class != wasm.AtomicUpdate || v.Op.UpdateBase() == wasm.I32AtomicRMWXchg {
 			commute = false
 		}
-		space := p.Private[v.Args[0]]
+		space := p.Spaces.IsPrivate(v.Args[0])
 		if other, seen := kinds[space]; used[v.ID] || seen && other != k {
 			commute = false
 		}
@@ -231,8 +231,8 @@ func (p *Plan) startAtTeamBranches() {
 
 // assignArrays takes two arrays in turn, since one segment may read the last
 // warp function's operands while it publishes the next one's.
-func assignArrays(f *ssa.Function) {
-	size, published := 4*(f.LastThread+1)+2*abi.ArrayMargin, uint64(0)
+func assignArrays(f *ssa.Function, threads int) {
+	size, published := 4*uint64(threads)+2*abi.ArrayMargin, uint64(0)
 	for v := range f.All {
 		if v.Op == ssa.OpPublish {
 			published++

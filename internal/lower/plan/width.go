@@ -94,12 +94,14 @@ func (fl *Flow) valueCost(v *ir.Value) float64 {
 	const accessCost, divisionCost = 4, 10
 	lanes, scalar := float64(fl.Width), 1.0
 	switch op := ssa.Generic(v.Op); {
+	case v.Op == ssa.OpCheck:
+		return fl.checkCost(v)
 	case ssa.IsAtomic(v):
 		return lanes * (2*accessCost + min(lanes-1, 2))
 	case ssa.IsAccess(v) || op == ssa.OpPeer:
 		address := fl.Of(v.Args[0])
 		switch stride, regular := address.Stride(); {
-		case address.Varying && fl.Private[v.Args[0]] && MayBeContiguous(fl, v.Args[0], int64(ssa.AccessSize(v)), new(GuessBudget)):
+		case address.Varying && fl.Spaces.IsPrivate(v.Args[0]) && MayBeContiguous(fl, v.Args[0], int64(ssa.AccessSize(v)), new(GuessBudget)):
 			return lanes * accessCost
 		case address.Varying:
 			return lanes * (accessCost + 3 + fl.crowding(v))
@@ -127,16 +129,26 @@ func (fl *Flow) valueCost(v *ir.Value) float64 {
 	return lanes * (scalar + 2)
 }
 
+func (fl *Flow) checkCost(check *ir.Value) float64 {
+	cost := 2.0
+	for _, arg := range check.Args {
+		if fl.Of(arg).Varying {
+			cost += 1 + 2*fl.vectorsOf(arg.Type)
+		}
+	}
+	return cost
+}
+
 // crowding is the further cost per lane of an access with which each lane walks
 // along a row of its own. The rows are often a power of two apart, and the
 // widest group's then do not fit in one set of the cache.
 func (fl *Flow) crowding(v *ir.Value) float64 {
 	const farApart = 256
 	address, loop := fl.Of(v.Args[0]), v.Block.Loop
-	if loop == nil || fl.Width < ssa.MaxWidth || fl.Private[v.Args[0]] || !address.Varying && address.Offset(1) < farApart {
+	if loop == nil || fl.Width < ssa.MaxWidth || fl.Spaces.IsPrivate(v.Args[0]) || !address.Varying && address.Offset(1) < farApart {
 		return 0
 	}
-	if s := ssa.StepOf(v.Args[0], loop, map[*ir.Value]ssa.Step{}); s.Unknown || s.Size == 0 {
+	if s := ssa.InductionOf(fl.Thread, loop).Step(v.Args[0]); s.Unknown || s.Size == 0 {
 		return 0
 	}
 	return 4

@@ -18,8 +18,10 @@ type Function struct {
 	vectorIndex map[vector]uint64
 	// Cold marks the blocks that rarely run.
 	Cold map[*ir.Block]bool
-	// LastThread and lastBlock bound opThread and opBlockIndex.
-	LastThread, LastBlock uint64
+	// Given has the ranges of the values that come from the launch, as far as they are known.
+	Given map[Source]Range
+	// Checks has what each OpCheck tests, by Aux.
+	Checks []Check
 }
 
 type vector [16]byte
@@ -34,7 +36,7 @@ type valueKey struct {
 func NewFunction(name string) *Function {
 	f := &Function{
 		Func:      &ir.Func{Name: name},
-		constants: map[valueKey]*ir.Value{}, vectorIndex: map[vector]uint64{}, Cold: map[*ir.Block]bool{},
+		constants: map[valueKey]*ir.Value{}, vectorIndex: map[vector]uint64{}, Cold: map[*ir.Block]bool{}, Given: map[Source]Range{},
 	}
 	f.Blocks = []*ir.Block{f.NewBlock(ir.Jump, 0)}
 	return f

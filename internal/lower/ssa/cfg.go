@@ -217,7 +217,13 @@ func ResolveVariables(f *Function, variables *ir.Variables) {
 
 func SizeOf(blocks []*ir.Block) (size int) {
 	for _, b := range blocks {
-		size += len(b.Values) + len(b.Succs)/2
+		size += len(b.Succs) / 2
+		for _, v := range b.Values {
+			// Most extensions are those of indices, and go when addresses are narrowed.
+			if !IsExtension(v) {
+				size++
+			}
+		}
 	}
 	return max(size, 1)
 }

@@ -5,80 +5,11 @@ import (
 	"slices"
 
 	"github.com/simtbox/simtbox/internal/ir"
-	"github.com/simtbox/simtbox/internal/lower/abi"
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
 // FactDepth is how many operations deep a fact is looked for.
 const FactDepth = 6
-
-// bound gives an unsigned value that the integer v never exceeds.
-func (f *Function) bound(v *ir.Value) uint64 { return f.boundWithin(v, FactDepth) }
-
-func (f *Function) IsBool(v *ir.Value) bool { return f.bound(v) <= 1 }
-
-func (f *Function) IsNonNegative(v *ir.Value) bool { return f.bound(v) <= v.Type.AllOnes()/2 }
-
-func (f *Function) boundWithin(v *ir.Value, depth int) uint64 {
-	unknown := v.Type.AllOnes()
-	switch {
-	case v.Op == ir.Const:
-		return v.Aux
-	case IsCompare(v.Op):
-		return 1
-	case v.Op == OpThread:
-		return f.LastThread
-	case v.Op == OpBlockIndex:
-		return f.LastBlock
-	case v.Op == OpSetting && v.Aux >= abi.StateGrid && v.Aux < abi.StateGrid+12:
-		return min(f.LastBlock+1, unknown)
-	case v.Op == wasm.I32Load8U:
-		return 0xff
-	case v.Op == wasm.I32Load16U:
-		return 0xffff
-	case depth == 0:
-		return unknown
-	}
-	arg := func(i int) uint64 { return f.boundWithin(v.Args[i], depth-1) }
-	switch op := Generic(v.Op); op {
-	case wasm.I64ExtendI32U, wasm.I32RemU:
-		if op == wasm.I32RemU && v.Args[1].Op == ir.Const {
-			return min(arg(0), v.Args[1].Aux-1)
-		}
-		return arg(0)
-	case wasm.I32And:
-		return min(arg(0), arg(1))
-	case wasm.I32Or, wasm.I32Xor:
-		return 1<<bits.Len64(arg(0)|arg(1)) - 1
-	case wasm.Select:
-		return max(arg(0), arg(1))
-	case wasm.I32Add:
-		if sum, carry := bits.Add64(arg(0), arg(1), 0); carry == 0 {
-			return min(sum, unknown)
-		}
-	case wasm.I32Mul:
-		if high, product := bits.Mul64(arg(0), arg(1)); high == 0 {
-			return min(product, unknown)
-		}
-	case wasm.I32Shl, wasm.I32ShrU, wasm.I32DivU:
-		if v.Args[1].Op == ir.Const {
-			return boundByConstant(op, arg(0), v.Args[1].Aux, v.Type)
-		}
-	}
-	return unknown
-}
-
-func boundByConstant(op ir.Op, x, c uint64, t ir.Type) uint64 {
-	switch shift := c % BitsOf(t); {
-	case op == wasm.I32DivU:
-		return x / max(c, 1)
-	case op == wasm.I32ShrU:
-		return x >> shift
-	case x <= t.AllOnes()>>shift:
-		return x << shift
-	}
-	return t.AllOnes()
-}
 
 // LowZeros gives a number of low bits that are always zero in the integer v.
 func LowZeros(v *ir.Value, depth int) int {
@@ -88,7 +19,7 @@ func LowZeros(v *ir.Value, depth int) int {
 	case op == OpStackTop:
 		return 4
 	case depth == 0:
-	case op == wasm.I64ExtendI32U:
+	case IsExtension(v):
 		return LowZeros(v.Args[0], depth-1)
 	case op == wasm.I32Add:
 		return min(LowZeros(v.Args[0], depth-1), LowZeros(v.Args[1], depth-1))
@@ -117,6 +48,8 @@ func LowZerosOfAll(f *Function) []int {
 						n = min(n, zeros[arg.ID])
 					}
 				}
+			case IsExtension(v) || op == wasm.I32WrapI64:
+				n = zeros[v.Args[0].ID]
 			case op == wasm.I32Mul:
 				n = zeros[v.Args[0].ID] + zeros[v.Args[1].ID]
 			case op == wasm.I32Shl && v.Args[1].Op == ir.Const:

@@ -12,7 +12,7 @@ import (
 // move to the right and outwards, where they become the offsets of accesses.
 func (b *Builder) fold(v *ir.Value) *ir.Value {
 	switch {
-	case len(v.Args) == 0 || v.Op == OpStateLoad:
+	case len(v.Args) == 0 || v.Op >= ir.FirstFreeOp:
 		return nil
 	case isVectorOp(v.Op):
 		return b.foldVector(v)
@@ -93,6 +93,8 @@ func (b *Builder) foldUnary(op ir.Op, x *ir.Value) *ir.Value {
 		return b.Op(wasm.I64ExtendI32S, b.Op(wasm.I32WrapI64, x))
 	case op == wasm.I64ExtendI32S && b.IsNonNegative(x):
 		return b.Op(wasm.I64ExtendI32U, x)
+	case op == wasm.I64ExtendI32S || op == wasm.I64ExtendI32U:
+		return b.foldExtension(op, x)
 	case op == wasm.F32ConvertI32U && b.IsNonNegative(x):
 		return b.Op(wasm.F32ConvertI32S, x)
 	case InverseCast[op] != 0 && x.Op == InverseCast[op]:
@@ -102,6 +104,27 @@ func (b *Builder) foldUnary(op ir.Op, x *ir.Value) *ir.Value {
 }
 
 func IsExtension(v *ir.Value) bool { return v.Op == wasm.I64ExtendI32S || v.Op == wasm.I64ExtendI32U }
+
+// foldExtension undoes a wrap that lost nothing, and brings out a constant whose
+// addition cannot overflow. A stack pointer passes through both at each call.
+func (b *Builder) foldExtension(op ir.Op, x *ir.Value) *ir.Value {
+	exact, extended := AllOf(wasm.I32), b.RangeOf
+	if op == wasm.I64ExtendI32U {
+		exact, extended = exact.zeroExtended(), func(v *ir.Value) Range { return b.RangeOf(v).zeroExtended() }
+	}
+	if x.Op == wasm.I32WrapI64 && b.RangeOf(x.Args[0]).Within(exact) {
+		return x.Args[0]
+	}
+	if base, addend := SplitConstant(x); base != x {
+		// Modulo 2^32 the constant has two readings, of which at most one fits.
+		for _, addend := range [...]int64{addend, int64(uint32(addend))} {
+			if extended(base).Plus(Exactly(addend)).Within(exact) {
+				return b.With(wasm.I32Add, b.Op(op, base), addend)
+			}
+		}
+	}
+	return nil
+}
 
 // foldWrap does in 32 bits the arithmetic of which only those are used.
 func (b *Builder) foldWrap(x *ir.Value) *ir.Value {
@@ -226,8 +249,8 @@ func (b *Builder) foldCompare(op ir.Op, x, y *ir.Value) *ir.Value {
 		return nil
 	}
 	// An order that holds at both ends of x's range holds throughout.
-	if bound := b.bound(x); bound <= x.Type.AllOnes()/2 {
-		if low := b.Op(op, b.Constant(x.Type, 0), y); low == b.Op(op, b.Constant(x.Type, bound), y) {
+	if r := b.RangeOf(x); r.Min >= 0 && !r.isEmpty() {
+		if low := b.Op(op, b.Constant(x.Type, uint64(r.Min)), y); low == b.Op(op, b.Constant(x.Type, uint64(r.Max)), y) {
 			return low
 		}
 	}
@@ -236,5 +259,5 @@ func (b *Builder) foldCompare(op ir.Op, x, y *ir.Value) *ir.Value {
 
 // fitsInt reports whether a 64-bit value is its low half, sign-extended.
 func (b *Builder) fitsInt(v *ir.Value) bool {
-	return v.Op == wasm.I64ExtendI32S || v.Op == ir.Const && Signed(v) == int64(int32(v.Aux)) || b.bound(v) <= math.MaxInt32
+	return b.RangeOf(v).Within(AllOf(wasm.I32))
 }

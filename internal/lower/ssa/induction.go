@@ -7,9 +7,109 @@ import (
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
-// CountTrips gives the most times that the loop's header can run, by following
-// its constants, or 0 if that may be more than limit.
-func CountTrips(loop *ir.Loop, blocks []*ir.Block, limit int) int {
+// Induction tells how the values of one loop change from round to round. It
+// needs the form that ShapeLoops gives, and works out only what it is asked.
+type Induction struct {
+	Loop   *ir.Loop
+	Blocks []*ir.Block
+	steps  map[*ir.Value]Step
+}
+
+// InductionOf starts the analysis of a loop.
+func InductionOf(f *Function, loop *ir.Loop) *Induction {
+	return &Induction{loop, BlocksOf(f, loop), map[*ir.Value]Step{}}
+}
+
+// IsInvariant reports whether v's operands all come from outside the loop.
+func IsInvariant(v *ir.Value, loop *ir.Loop) bool {
+	return !slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return loop.Contains(arg.Block) })
+}
+
+// Counter is a phi of a loop's header to which each round adds the same.
+type Counter struct {
+	Phi, Start *ir.Value
+	// Increments come from outside the loop, and sum to one round's step.
+	Increments []*ir.Value
+}
+
+// CounterOf gives v as a counter of its own block's loop, if it is one.
+func CounterOf(v *ir.Value) (_ Counter, ok bool) {
+	if v.Op != ir.Phi || !v.Block.IsHeader() || !IsInt(v.Type) {
+		return Counter{}, false
+	}
+	counter := Counter{Phi: v, Start: v.Args[0]}
+	for next := v.Args[1]; next != v; {
+		side := slices.IndexFunc(next.Args, func(arg *ir.Value) bool { return !v.Block.Loop.Contains(arg.Block) })
+		if Generic(next.Op) != wasm.I32Add || side < 0 {
+			return Counter{}, false
+		}
+		counter.Increments, next = append(counter.Increments, next.Args[side]), next.Args[1-side]
+	}
+	return counter, true
+}
+
+// Split rewrites the counter as its start plus a new one that starts at zero.
+// Lanes that start apart can then share the new one. The old phi is left as a copy.
+func (c Counter) Split(f *Function) {
+	header, t, pos := c.Phi.Block, c.Phi.Type, c.Phi.Pos
+	count := f.Append(header, ir.Phi, t, pos, f.Constant(t, 0))
+	next := count
+	for _, increment := range c.Increments {
+		next = f.Append(header.Loop.Last, Sized(wasm.I32Add, t), t, pos, next, increment)
+	}
+	count.Args = append(count.Args, next)
+	sum := f.NewValue(header, Sized(wasm.I32Add, t), t, pos, c.Start, count)
+	header.Values = slices.Insert(header.Values, 0, sum)
+	c.Phi.Become(sum)
+}
+
+// Step is how much a value grows from one round of a loop to the next. It
+// ignores overflow, so it may guide a choice but proves nothing.
+type Step struct {
+	Size    int64
+	Unknown bool
+}
+
+// Distance is the size without its sign.
+func (s Step) Distance() int64 { return max(s.Size, -s.Size) }
+
+func (s Step) plus(other Step) Step { return Step{s.Size + other.Size, s.Unknown || other.Unknown} }
+func (s Step) times(n int64) Step   { return Step{s.Size * n, s.Unknown} }
+
+// Step gives the step of an integer.
+func (in *Induction) Step(v *ir.Value) Step {
+	s, seen := in.steps[v]
+	if seen || !in.Loop.Contains(v.Block) {
+		return s
+	}
+	counter, isCounter := CounterOf(v)
+	switch op := Generic(v.Op); {
+	case isCounter && v.Block == in.Loop.Header:
+		for _, increment := range counter.Increments {
+			s = s.plus(Step{Signed(increment), increment.Op != ir.Const})
+		}
+	case op == wasm.I32Add:
+		s = in.Step(v.Args[0]).plus(in.Step(v.Args[1]))
+	case op == wasm.I32Sub:
+		s = in.Step(v.Args[0]).plus(in.Step(v.Args[1]).times(-1))
+	case op == wasm.I32Shl && v.Args[1].Op == ir.Const:
+		s = in.Step(v.Args[0]).times(1 << (v.Args[1].Aux % 64))
+	case op == wasm.I32Mul && v.Args[1].Op == ir.Const:
+		s = in.Step(v.Args[0]).times(Signed(v.Args[1]))
+	case op == OpInterleaved:
+		s = in.Step(v.Args[0]).times(MaxWidth)
+	case op == wasm.I32WrapI64 || IsExtension(v):
+		s = in.Step(v.Args[0])
+	default:
+		s.Unknown = true
+	}
+	in.steps[v] = s
+	return s
+}
+
+// Trips gives the most times that the loop's header can run, by following its
+// constants, or 0 if that may be more than limit.
+func (in *Induction) Trips(limit int) int {
 	known := map[*ir.Value]uint64{}
 	valueOf := func(v *ir.Value) (uint64, bool) {
 		if v.Op == ir.Const {
@@ -20,24 +120,25 @@ func CountTrips(loop *ir.Loop, blocks []*ir.Block, limit int) int {
 	}
 	for trip := 1; trip <= limit; trip++ {
 		next := map[*ir.Value]uint64{}
-		for _, phi := range loop.Header.Phis {
+		for _, phi := range in.Loop.Header.Phis {
 			if bits, ok := valueOf(phi.Args[min(trip-1, 1)]); ok {
 				next[phi] = bits
 			}
 		}
-		if known = next; len(known) == 0 {
+		if len(next) == 0 {
 			break
 		}
-		for _, b := range blocks {
+		known = next
+		for _, b := range in.Blocks {
 			for _, v := range b.Values {
 				if bits, ok := Evaluate(v, valueOf); ok {
 					known[v] = bits
 				}
 			}
-			if b.Kind != ir.If || b.Loop != loop || !b.Dominates(loop.Last) {
+			if b.Kind != ir.If || b.Loop != in.Loop || !b.Dominates(in.Loop.Last) {
 				continue
 			}
-			if bits, ok := valueOf(b.Control); ok && !loop.Contains(b.Succs[1-min(bits, 1)]) {
+			if bits, ok := valueOf(b.Control); ok && !in.Loop.Contains(b.Succs[1-min(bits, 1)]) {
 				return trip
 			}
 		}
@@ -45,8 +146,9 @@ func CountTrips(loop *ir.Loop, blocks []*ir.Block, limit int) int {
 	return 0
 }
 
+// Evaluate computes a pure operation, if valueOf knows its operands.
 func Evaluate(v *ir.Value, valueOf func(*ir.Value) (uint64, bool)) (uint64, bool) {
-	if !IsPure(v) || len(v.Args) == 0 || len(v.Args) > 2 {
+	if !IsPure(v) || v.Op.Info().Class != wasm.Numeric {
 		return 0, false
 	}
 	x, knownX := valueOf(v.Args[0])
@@ -58,59 +160,40 @@ func Evaluate(v *ir.Value, valueOf func(*ir.Value) (uint64, bool)) (uint64, bool
 }
 
 // IsCounted reports whether what the loop reads has no say in when it ends.
-func IsCounted(loop *ir.Loop, blocks []*ir.Block) bool {
+func (in *Induction) IsCounted() bool {
 	seen := map[*ir.Value]bool{}
-	var depends func(v *ir.Value) bool
-	depends = func(v *ir.Value) bool {
-		if seen[v] || !loop.Contains(v.Block) {
+	var dependsOnMemory func(v *ir.Value) bool
+	dependsOnMemory = func(v *ir.Value) bool {
+		if seen[v] || !in.Loop.Contains(v.Block) {
 			return false
 		}
 		seen[v] = true
-		computed := IsPure(v) || ir.MayTrap(v.Op) || v.Op == ir.Phi && v.Block == loop.Header
-		return !computed || slices.ContainsFunc(v.Args, depends)
+		computed := IsPure(v) || ir.MayTrap(v.Op) || v.Op == ir.Phi && v.Block == in.Loop.Header
+		return !computed || slices.ContainsFunc(v.Args, dependsOnMemory)
 	}
-	exits := 0
-	for _, b := range blocks {
-		if slices.ContainsFunc(b.Succs, func(next *ir.Block) bool { return !loop.Contains(next) }) {
-			if exits++; b.Kind != ir.If || !b.Dominates(loop.Last) || depends(b.Control) {
-				return false
-			}
+	hasExit := false
+	for _, b := range in.Blocks {
+		if !slices.ContainsFunc(b.Succs, func(next *ir.Block) bool { return !in.Loop.Contains(next) }) {
+			continue
 		}
+		if b.Kind != ir.If || !b.Dominates(in.Loop.Last) || dependsOnMemory(b.Control) {
+			return false
+		}
+		hasExit = true
 	}
-	return exits > 0
+	return hasExit
 }
 
-// Step is how much a value grows from one round of a loop to the next.
-type Step struct {
-	Size    int64
-	Unknown bool
-}
-
-func StepOf(v *ir.Value, loop *ir.Loop, known map[*ir.Value]Step) Step {
-	s, seen := known[v]
-	if seen || !loop.Contains(v.Block) {
-		return s
-	}
-	arg := func(i int) Step { return StepOf(v.Args[i], loop, known) }
-	switch op := Generic(v.Op); {
-	case op == ir.Phi && v.Block == loop.Header:
-		base, addend := SplitConstant(v.Args[1])
-		s = Step{addend, base != v}
-	case op == wasm.I32Add || op == wasm.I32Sub:
-		s = Step{arg(0).Size + arg(1).Size, arg(0).Unknown || arg(1).Unknown}
-	case op == wasm.I32Shl && v.Args[1].Op == ir.Const:
-		s = Step{arg(0).Size << (v.Args[1].Aux % 64), arg(0).Unknown}
-	case op == wasm.I32Mul && v.Args[1].Op == ir.Const:
-		s = Step{arg(0).Size * Signed(v.Args[1]), arg(0).Unknown}
-	case op == wasm.I32WrapI64 || IsExtension(v):
-		s = arg(0)
-	default:
-		s.Unknown = true
-	}
-	known[v] = s
-	return s
-}
-
-func IsInvariant(v *ir.Value, loop *ir.Loop) bool {
-	return !slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return loop.Contains(arg.Block) })
+// CountsInnerLoop reports whether a loop inside this one starts from, or runs
+// up to, a value of this one that starts as a constant.
+func (in *Induction) CountsInnerLoop() bool {
+	const depth = 2
+	isOwn := func(v *ir.Value) bool { return v.Op == ir.Phi && v.Block == in.Loop.Header && v.Args[0].Op == ir.Const }
+	return slices.ContainsFunc(in.Blocks, func(b *ir.Block) bool {
+		if b.Loop == in.Loop || !b.IsHeader() {
+			return false
+		}
+		return b.Kind == ir.If && DependsOn(b.Control, isOwn, depth) ||
+			slices.ContainsFunc(b.Phis, func(phi *ir.Value) bool { return DependsOn(phi.Args[0], isOwn, depth) })
+	})
 }

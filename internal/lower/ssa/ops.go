@@ -26,18 +26,26 @@ const (
 	OpCut
 	// OpAtExit is its operand as it was when the lane left the operand's loop.
 	OpAtExit
+	// OpInterleaved is how far from a thread's first word the byte at an offset of its
+	// stack lies, once the stacks are interleaved. Aux is the offset's alignment.
+	OpInterleaved
+	// OpCheck faults unless its operands pass Function.Checks[Aux].
+	OpCheck
 
 	// Operations of a block's code. Device accesses there have a static offset in Aux.
 
-	// OpStateLoad and opStateStore access the core's state at the static offset Aux.
+	// OpStateLoad and OpStateStore access the core's state at the static offset Aux.
 	OpStateLoad
 	OpStateStore
 	// OpHost calls the host function.
 	OpHost
+	// OpFaultIf traps as an access outside memory does, if its operand is not zero.
+	OpFaultIf
 )
 
 var opNames = [...]string{
-	"thread", "block_index", "setting", "stack_top", "publish", "peer", "cut", "left", "state_load", "state_store", "host",
+	"thread", "block_index", "setting", "stack_top", "publish", "peer", "cut", "at_exit", "interleaved", "check",
+	"state_load", "state_store", "host", "fault_if",
 }
 
 func OpName(op ir.Op) string {
@@ -57,7 +65,7 @@ func IsConstOf(v *ir.Value, bits uint64) bool { return v.Op == ir.Const && v.Aux
 // that it can be computed anywhere, for any lane.
 func IsPure(v *ir.Value) bool {
 	switch v.Op {
-	case ir.Const, wasm.Select, OpThread, OpBlockIndex, OpSetting, OpStackTop:
+	case ir.Const, wasm.Select, OpThread, OpBlockIndex, OpSetting, OpStackTop, OpInterleaved:
 		return true
 	}
 	if isVectorOp(v.Op) {

@@ -26,6 +26,8 @@ type Config struct {
 	Base, Pages uint32
 	// Addresses are the machine.Module's.
 	Addresses []uint32
+	// Classes are those of the launch's arguments.
+	Classes abi.Classes
 
 	// Width, if set, is the number of lanes in a group: 1, 4, 8 or 16.
 	Width int
@@ -58,7 +60,7 @@ func (c *Unit) Decline(format string, args ...any) {
 
 // NewUnit starts the lowering of a kernel.
 func NewUnit(module *ir.Module, kernel *ir.Kernel, config *Config) *Unit {
-	return &Unit{Module: module, Kernel: kernel, Config: config, Program: abi.NewProgram(), Code: NewFunction(kernel.Name)}
+	return &Unit{Module: module, Kernel: kernel, Config: config, Program: abi.NewProgram(config.Classes), Code: NewFunction(kernel.Name)}
 }
 
 // MaxValues bounds a kernel's size once inlined, since compiling cannot be cancelled.

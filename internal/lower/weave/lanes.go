@@ -152,3 +152,11 @@ func (l *lanes) expandMask(lanes *ir.Value) (masks []*ir.Value) {
 	}
 	return masks
 }
+
+// activeOnly makes the other lanes of 32-bit vectors zero.
+func (l *lanes) activeOnly(vectors []*ir.Value) []*ir.Value {
+	if l.mask == l.fullMask() {
+		return vectors
+	}
+	return l.Zip(wasm.V128And, vectors, l.expandMask(l.mask))
+}

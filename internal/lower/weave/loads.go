@@ -18,9 +18,7 @@ func (m *memory) load(a access) []*ir.Value {
 		return m.ifContiguous(a, m.loadRegular, func() []*ir.Value {
 			// Inactive lanes read the first byte that there is.
 			address := a.address
-			if m.mask != m.fullMask() {
-				address.parts = m.Zip(wasm.V128And, address.parts, m.expandMask(m.mask))
-			}
+			address.parts = m.activeOnly(address.parts)
 			return m.everyLane(t, []operand{address}, one)
 		})
 	case m.base != 0 || a.private:

@@ -44,7 +44,7 @@ func (m *memory) rebase(address *ir.Value) *ir.Value {
 }
 
 func (e *evaluator) accessOf(v *ir.Value) access {
-	a := access{op: v.Op, address: e.operands(v.Args[0])[0], static: machine.EngineSize, private: e.Private[v.Args[0]]}
+	a := access{op: v.Op, address: e.operands(v.Args[0])[0], static: machine.EngineSize, private: e.Spaces.IsPrivate(v.Args[0])}
 	o := &a.address
 	if v.Op == ssa.OpPeer {
 		return e.memory.peerAccess(*o, v.Aux)

@@ -39,6 +39,9 @@ func (e *evaluator) compute(v *ir.Value) []*ir.Value {
 		return e.allLanes(v.Args[0])
 	case v.Op == ssa.OpAtExit:
 		return e.parts(v.Args[0])
+	case v.Op == ssa.OpCheck:
+		e.memory.check(e.Thread.Checks[v.Aux], e.operands(v.Args...))
+		return nil
 	case v.Op == ssa.OpCut:
 		return nil
 	case v.Op == ssa.OpPublish:

@@ -1,0 +1,71 @@
+package opt
+
+import (
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/lower/abi"
+	"github.com/simtbox/simtbox/internal/lower/ssa"
+	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/wasm"
+)
+
+func (b binder) thread() *ir.Value { return b.Value(ssa.OpThread, wasm.I32, 0) }
+
+func (b binder) setting(offset int) *ir.Value {
+	return b.Value(ssa.OpSetting, wasm.I32, uint64(offset))
+}
+
+// windowAddress reads a setting that is a distance from the window's start. It
+// adds the base as a constant, which cancels with the one that each access subtracts.
+func (b binder) windowAddress(offset int, t ir.Type) *ir.Value {
+	return b.With(wasm.I32Add, b.resized(b.setting(offset), t), int64(b.Config.Base))
+}
+
+func (b binder) pointerSetting(offset int) *ir.Value {
+	return b.windowAddress(offset, b.Module.Pointer)
+}
+
+// resized gives an unsigned integer, which must fit, the type t.
+func (b binder) resized(v *ir.Value, t ir.Type) *ir.Value {
+	switch {
+	case v.Type == t:
+		return v
+	case t == wasm.I64:
+		return b.Op(wasm.I64ExtendI32U, v)
+	}
+	return b.Op(wasm.I32WrapI64, v)
+}
+
+func (b binder) toInt(v *ir.Value) *ir.Value     { return b.resized(v, wasm.I32) }
+func (b binder) toPointer(v *ir.Value) *ir.Value { return b.resized(v, b.Module.Pointer) }
+
+// argument reads one of the kernel's, as abi.Classes.Argument has written it.
+func (b binder) argument(index int, t ir.Type, isPointer bool) *ir.Value {
+	offset, class := abi.StateArgs+8*index, b.Config.Classes.Of(index)
+	base := machine.Address(b.Config.Base)
+	least, greatest := class.Bounds(base)
+	if class.InWindow() {
+		b.Given[ssa.Source{Op: ssa.OpSetting, Aux: uint64(offset + 4)}] = ssa.Range{Min: least - int64(base), Max: greatest - int64(base)}
+	} else {
+		b.Given[ssa.Source{Op: ssa.OpSetting, Aux: uint64(offset)}] = ssa.Range{Min: least, Max: greatest}
+	}
+	if class.InWindow() || isPointer && t == wasm.I32 {
+		return b.windowAddress(offset+4, t)
+	}
+	return b.Value(ssa.OpSetting, t, uint64(offset))
+}
+
+// giveRanges states what holds in every launch of the unit's shape.
+func giveRanges(u *ssa.Unit) {
+	give := func(op ir.Op, aux int, least, greatest int64) {
+		u.Code.Given[ssa.Source{Op: op, Aux: uint64(aux)}] = ssa.Range{Min: least, Max: greatest}
+	}
+	give(ssa.OpThread, 0, 0, int64(u.PaddedThreads)-1)
+	for axis := range len(u.Config.Block) {
+		give(ssa.OpBlockIndex, axis, 0, int64(u.Config.LastBlock))
+		give(ssa.OpSetting, abi.StateGrid+4*axis, 1, int64(u.Config.LastBlock)+1)
+	}
+	const first, last = abi.ScratchMargin, machine.WindowSize - abi.ScratchMargin
+	give(ssa.OpSetting, abi.StateShared, first, last)
+	give(ssa.OpSetting, abi.StateStacks, first, last)
+	give(ssa.OpStackTop, 0, int64(u.Config.Base)+first+int64(u.Kernel.StackSize), int64(u.Config.Base)+last)
+}

@@ -1,0 +1,57 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/lower/ssa"
+	"github.com/simtbox/simtbox/internal/wasm"
+)
+
+// sum is a 64-bit integer taken apart, modulo 2^64, into a constant and multiples of other values.
+type sum struct {
+	constant int64
+	terms    []term
+}
+
+type term struct {
+	value *ir.Value
+	scale int64
+}
+
+// sumOf goes through a bounded number of operations, since they may share their operands.
+func sumOf(v *ir.Value) (s sum) {
+	s.add(v, 1, new(32))
+	s.terms = slices.DeleteFunc(s.terms, func(t term) bool { return t.scale == 0 })
+	return s
+}
+
+func (s *sum) add(v *ir.Value, scale int64, budget *int) {
+	*budget--
+	switch op := v.Op; {
+	case op == ir.Const:
+		s.constant += scale * ssa.Signed(v)
+	case *budget < 0:
+		s.addTerm(v, scale)
+	case op == wasm.I64Add:
+		s.add(v.Args[0], scale, budget)
+		s.add(v.Args[1], scale, budget)
+	case op == wasm.I64Sub:
+		s.add(v.Args[0], scale, budget)
+		s.add(v.Args[1], -scale, budget)
+	case op == wasm.I64Mul && v.Args[1].Op == ir.Const:
+		s.add(v.Args[0], scale*ssa.Signed(v.Args[1]), budget)
+	case op == wasm.I64Shl && v.Args[1].Op == ir.Const:
+		s.add(v.Args[0], scale<<(v.Args[1].Aux%64), budget)
+	default:
+		s.addTerm(v, scale)
+	}
+}
+
+func (s *sum) addTerm(v *ir.Value, scale int64) {
+	if i := slices.IndexFunc(s.terms, func(t term) bool { return t.value == v }); i >= 0 {
+		s.terms[i].scale += scale
+	} else {
+		s.terms = append(s.terms, term{v, scale})
+	}
+}
