@@ -9,7 +9,6 @@ import (
 
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/interp"
-	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/wasm"
@@ -21,40 +20,23 @@ var ErrRefused = errors.New("invalid launch")
 // ErrShortAddresses is the limit of a module with ir.Module.ShortAddresses.
 var ErrShortAddresses = fmt.Errorf("the module has 32-bit addresses, so its buffers may take only %d MiB together; build it again as a 64-bit module", WindowMemory>>20)
 
-// Launch asks for a kernel to be run.
-type Launch struct {
-	Module      *machine.Module
-	Kernel      *ir.Kernel
-	Grid, Block machine.Dim3
-	DynShared   uint64
-	// Params has the little-endian bytes of each of the kernel's parameters.
-	// The stream keeps them until the launch has run.
-	Params [][]byte
-	// ChipStack is the bytes of stack that a thread has on the chip; the
-	// default is machine.DefaultStack. A kernel that needs more gets a warning.
-	ChipStack uint64
-}
-
 // Launch queues a launch. One that breaks a limit runs nothing, and gives an
 // invalid-launch finding and an error that wraps ErrRefused.
-func (s *Stream) Launch(l Launch, where report.Location) error {
+func (s *Stream) Launch(l machine.Launch, where report.Location) error {
 	d := s.device
 	if len(l.Params) != len(l.Kernel.Params) {
 		return fmt.Errorf("%s takes %d arguments, not %d", l.Kernel.Name, len(l.Kernel.Params), len(l.Params))
 	}
-	if refusal := l.refusal(d.config.MaxBlocks); refusal != "" {
-		message := l.Kernel.Name + " is launched with " + refusal
-		d.Report(l.invalid(message, where))
+	if reason := refusal(&l, d.config.MaxBlocks); reason != "" {
+		message := l.Kernel.Name + " is launched with " + reason
+		d.Report(invalid(&l, message, where))
 		return fmt.Errorf("%w: %s", ErrRefused, message)
 	}
-	if warning, ok := l.stackWarning(); ok {
+	if warning, ok := stackWarning(&l); ok {
 		d.Report(warning)
 	}
-	run := &launchRun{device: d, params: l.Params, Launch: machine.Launch{
-		Module: l.Module, Kernel: l.Kernel, Grid: l.Grid, Block: l.Block, DynShared: uint32(l.DynShared),
-		Memory: d.memory, Device: services{d},
-	}}
-	s.enqueue(Call{l.Kernel.Name, where}, &task{launch: run})
+	l.Memory, l.Device = d.memory, services{d}
+	s.enqueue(Call{l.Kernel.Name, where}, &task{launch: &launchRun{device: d, Launch: l}})
 	return nil
 }
 
@@ -62,7 +44,6 @@ func (s *Stream) Launch(l Launch, where report.Location) error {
 type launchRun struct {
 	machine.Launch
 	device *Device
-	params [][]byte
 	// copies hold the structs that are passed by address.
 	copies []*machine.Allocation
 	begun  bool
@@ -97,8 +78,7 @@ func (r *launchRun) step(ctx context.Context, task *machine.Task) progress {
 		return outcome
 	}
 	r.entry = report.Launch{
-		Kernel: r.Kernel.Name, Grid: r.Grid, Block: r.Block, DynUbufSize: r.DynShared,
-		Milliseconds: float64(r.elapsed) / float64(time.Millisecond), Interpreted: r.whyInterpreted,
+		Shape: r.Shape(), Milliseconds: float64(r.elapsed) / float64(time.Millisecond), Interpreted: r.whyInterpreted,
 	}
 	observer.LaunchEnded(task, &r.Launch, &r.entry)
 	r.releaseCopies(task)
@@ -114,14 +94,14 @@ func (r *launchRun) prepare() error {
 	if r.Module.Foreign {
 		d.reloadForeign(r.Module.Module)
 	}
-	r.Args = make([]uint64, 0, len(r.params))
+	r.Args = make([]uint64, 0, len(r.Params))
 	for i, param := range r.Kernel.Params {
 		var bits uint64
-		switch value := r.params[i]; param.Pass {
+		switch value := r.Params[i]; param.Pass {
 		case hostabi.PassNothing:
 			continue
 		case hostabi.PassAddress:
-			allocation := &machine.Allocation{Name: param.Name, Internal: true, Where: declaration(r.Kernel)}
+			allocation := &machine.Allocation{Name: param.Name, Internal: true, Where: r.Declaration()}
 			if err := d.allocate(allocation, uint64(len(value)), 0); err != nil {
 				return err
 			}
@@ -136,6 +116,7 @@ func (r *launchRun) prepare() error {
 		}
 		r.Args = append(r.Args, bits)
 	}
+	r.Params = nil // tools may keep a launch for long
 	return nil
 }
 

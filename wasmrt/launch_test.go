@@ -99,7 +99,7 @@ func (b *bench) word(buffer *machine.Allocation, index uint64) uint64 {
 func (b *bench) launch(name string, blocks, threads uint32, args ...any) (*report.Finding, report.Launch) {
 	b.t.Helper()
 	kernel := b.module.Kernels[slices.IndexFunc(b.module.Kernels, func(k *ir.Kernel) bool { return k.Name == name })]
-	launch := Launch{Module: b.module, Kernel: kernel, Grid: machine.Dim3{blocks, 1, 1}, Block: machine.Dim3{threads, 1, 1}}
+	launch := machine.Launch{Module: b.module, Kernel: kernel, Grid: machine.Dim3{blocks, 1, 1}, Block: machine.Dim3{threads, 1, 1}}
 	for i, arg := range args {
 		number, _ := arg.(int)
 		if buffer, isBuffer := arg.(*machine.Allocation); isBuffer {

@@ -6,41 +6,36 @@ import (
 	"math/big"
 	"slices"
 
-	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
 )
 
-func declaration(kernel *ir.Kernel) report.Location {
-	return report.Location{File: kernel.File, Line: kernel.Line}
-}
-
 // invalid is the finding for a refusal: at the launch if there is host code,
 // and otherwise at the kernel.
-func (l *Launch) invalid(message string, where report.Location) report.Finding {
+func invalid(l *machine.Launch, message string, where report.Location) report.Finding {
 	finding := report.Finding{Kind: report.InvalidLaunch, Severity: report.Error, Message: message, Location: where, Kernel: l.Kernel.Name}
 	if where.File == "" {
-		finding.Location = declaration(l.Kernel)
+		finding.Location = l.Declaration()
 	} else if l.Kernel.File != "" {
-		finding.Notes = []report.Note{{Message: "the kernel is declared here", Location: declaration(l.Kernel)}}
+		finding.Notes = []report.Note{{Message: "the kernel is declared here", Location: l.Declaration()}}
 	}
 	return finding
 }
 
-func (l *Launch) stackWarning() (report.Finding, bool) {
+func stackWarning(l *machine.Launch) (report.Finding, bool) {
 	limit := cmp.Or(l.ChipStack, machine.DefaultStack)
 	if l.Module.Foreign || l.Kernel.Unbounded || uint64(l.Kernel.StackSize) <= limit {
 		return report.Finding{}, false
 	}
 	return report.Finding{
-		Kind: report.Portability, Severity: report.Warning, Location: declaration(l.Kernel), Kernel: l.Kernel.Name,
+		Kind: report.Portability, Severity: report.Warning, Location: l.Declaration(), Kernel: l.Kernel.Name,
 		Message: fmt.Sprintf("the local arrays of %s take %d bytes per thread, but the chip's stack has %d; "+
 			"make them smaller, or raise simt_stack_size in the file given to aclInit", l.Kernel.Name, l.Kernel.StackSize, limit),
 	}, true
 }
 
 // refusal says which limit a launch breaks, if any.
-func (l *Launch) refusal(maxBlocks uint64) string {
+func refusal(l *machine.Launch, maxBlocks uint64) string {
 	bound := min(cmp.Or(l.Kernel.MaxThreads, machine.DefaultThreadBound), machine.MaxThreads)
 	static := uint64(l.Kernel.StaticShared)
 	switch {
@@ -51,7 +46,7 @@ func (l *Launch) refusal(maxBlocks uint64) string {
 	case exceeds(l.Grid, maxBlocks):
 		return fmt.Sprintf("a grid of %s blocks; the limit is %d (--max-blocks lifts it, for newer toolkits)", extentText(l.Grid), maxBlocks)
 	case exceeds(l.Block, uint64(bound)):
-		return fmt.Sprintf("a block of %s threads; %s", extentText(l.Block), l.threadLimit(bound))
+		return fmt.Sprintf("a block of %s threads; %s", extentText(l.Block), threadLimit(l, bound))
 	case l.DynShared > machine.MaxShared || static+l.DynShared > machine.MaxShared:
 		total := new(big.Int).SetUint64(l.DynShared)
 		return fmt.Sprintf("%v bytes of shared memory (%d static, %d dynamic); the limit is %d (216 KB)",
@@ -60,7 +55,7 @@ func (l *Launch) refusal(maxBlocks uint64) string {
 	return ""
 }
 
-func (l *Launch) threadLimit(bound uint32) string {
+func threadLimit(l *machine.Launch, bound uint32) string {
 	if l.Kernel.MaxThreads == 0 {
 		return fmt.Sprintf("the limit is %d, which __launch_bounds__ can raise to %d", bound, machine.MaxThreads)
 	}

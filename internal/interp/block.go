@@ -92,7 +92,7 @@ func (b *Block) start(linear, order uint64) {
 	e.machine.blocks++
 	b.Linear, b.Index, b.Order, b.serial = linear, e.Grid.At(linear), order, e.machine.blocks
 	b.Stepping, b.startedAt, b.random = false, machine.Now(), newRandom(e.order.key, linear)
-	b.zero(b.Shared, e.Kernel.StaticShared+e.DynShared)
+	b.zero(b.Shared, e.SharedBytes())
 	for thread := 0; thread < e.Threads && b.StackUsed > 0; thread++ {
 		b.zero(b.stackOf(thread).Add(uint64(e.Kernel.StackSize-b.StackUsed)), b.StackUsed)
 	}

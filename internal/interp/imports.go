@@ -84,7 +84,7 @@ func (w *Warp) givePlace(imported hostabi.Import, result, axes *Register) {
 		result.object = e.shared[len(e.shared)-1]
 		result.fill(uint64(result.object.Address(w, 0)))
 	case hostabi.SharedSize:
-		result.fill(uint64(e.DynShared))
+		result.fill(e.DynShared)
 	case hostabi.SharedWindow:
 		result.object = wild
 		result.fill(uint64(w.Block.Shared))

@@ -37,7 +37,7 @@ func (e *Execution) listObjects() {
 	for _, index := range slices.Sorted(maps.Keys(e.Kernel.SharedOffsets)) {
 		e.shared = append(e.shared, e.static(index))
 	}
-	e.shared = append(e.shared, &Object{Space: Shared, Start: machine.Address(e.Kernel.StaticShared), Size: uint64(e.DynShared), Unsized: true})
+	e.shared = append(e.shared, &Object{Space: Shared, Start: machine.Address(e.Kernel.StaticShared), Size: e.DynShared, Unsized: true})
 }
 
 // SharedObjects lists the kernel's static shared objects, and last its dynamic shared memory.
@@ -57,7 +57,7 @@ func (e *Execution) static(index int) *Object {
 	case hostabi.SpaceShared:
 		object.Space, object.Start = Shared, machine.Address(e.Kernel.SharedOffsets[index])
 	case hostabi.SpaceDynamicShared:
-		object.Space, object.Start, object.Size, object.Unsized = Shared, machine.Address(e.Kernel.StaticShared), uint64(e.DynShared), true
+		object.Space, object.Start, object.Size, object.Unsized = Shared, machine.Address(e.Kernel.StaticShared), e.DynShared, true
 		if object.Type != nil && object.Type.Kind == hostabi.KindArray {
 			object.Type = types.Type(object.Type.Element)
 		}

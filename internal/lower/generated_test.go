@@ -76,7 +76,7 @@ func compareGenerated(t *testing.T, r *rig, kernel *kernelgen.Kernel) {
 	input, output := r.allocate(uint32(len(data))), r.allocate(kernel.OutputSize)
 	copy(r.bytes(input, uint32(len(data))), data)
 	launch := r.launch(kernel.Name, kernel.Grid, kernel.Block, kernel.Arguments(input, output)...)
-	launch.DynShared = kernel.DynShared
+	launch.DynShared = uint64(kernel.DynShared)
 	if fault := r.interpret(launch); fault != nil {
 		t.Errorf("seed %d faults in the interpreter: %s", kernel.Seed, fault.Message)
 		return

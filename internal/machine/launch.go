@@ -39,18 +39,33 @@ type Module struct {
 	Addresses []Address
 }
 
-// Launch is a launch that has passed validation.
+// Launch is one call of a kernel. Executors and tools see it once it has passed validation.
 type Launch struct {
-	// Index counts the device's launches from 0, in the host's order.
-	Index       int
 	Module      *Module
 	Kernel      *ir.Kernel
 	Grid, Block Dim3
-	DynShared   uint32
+	DynShared   uint64
+	// Params has the little-endian bytes of each of the kernel's parameters.
+	// The device keeps them until the launch has run.
+	Params [][]byte
+	// ChipStack is the bytes of stack that a thread has on the chip; the
+	// default is DefaultStack. A kernel that needs more gets a warning.
+	ChipStack uint64
+
+	// The device fills in the rest. Index counts its launches from 0, in the host's order.
+	Index int
 	// Args are the bits of the WebAssembly arguments, without the stack pointer.
 	Args   []uint64
 	Memory *Memory
 	Device Services
+}
+
+// SharedBytes is a block's static and dynamic shared memory together.
+func (l *Launch) SharedBytes() uint32 { return l.Kernel.StaticShared + uint32(l.DynShared) }
+
+// Shape is what reports and traces say of the launch.
+func (l *Launch) Shape() report.Shape {
+	return report.Shape{Kernel: l.Kernel.Name, Grid: l.Grid, Block: l.Block, DynUbufSize: uint32(l.DynShared)}
 }
 
 // Services are what an executor may ask of the device, from any goroutine.

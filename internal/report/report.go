@@ -42,15 +42,20 @@ const (
 	StatusOK           Status = "ok"
 )
 
+// Shape is a launch's kernel, and how many threads with how much shared memory run it.
+type Shape struct {
+	Kernel      string    `json:"kernel"`
+	Grid        [3]uint32 `json:"grid"`
+	Block       [3]uint32 `json:"block"`
+	DynUbufSize uint32    `json:"dyn_ubuf_size"`
+}
+
 // Launch is one kernel launch that ran.
 type Launch struct {
-	Kernel       string    `json:"kernel"`
-	Grid         [3]uint32 `json:"grid"`
-	Block        [3]uint32 `json:"block"`
-	DynUbufSize  uint32    `json:"dyn_ubuf_size"`
-	Milliseconds float64   `json:"ms"`
-	Counters     Counters  `json:"counters"`
-	Lines        []Line    `json:"lines"`
+	Shape
+	Milliseconds float64  `json:"ms"`
+	Counters     Counters `json:"counters"`
+	Lines        []Line   `json:"lines"`
 	// Interpreted says why a plain run could not use compiled code, if so.
 	Interpreted string `json:"interpreted,omitempty"`
 	// Advice is a profile's, on the shape of the launch.

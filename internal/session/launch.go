@@ -50,7 +50,7 @@ func Launch(ctx context.Context, module *ir.Module, call Call, options Options) 
 	if err != nil {
 		return nil, nil, err
 	}
-	launch := wasmrt.Launch{Kernel: kernel, Grid: call.Grid, Block: call.Block, DynShared: call.DynShared, Params: bound.Params}
+	launch := machine.Launch{Kernel: kernel, Grid: call.Grid, Block: call.Block, DynShared: call.DynShared, Params: bound.Params}
 	allocations, err := s.upload(module, &launch, bound)
 	if err != nil {
 		s.noRoom(err)
@@ -75,7 +75,7 @@ func Launch(ctx context.Context, module *ir.Module, call Call, options Options) 
 }
 
 // upload puts the module and the buffers on the device.
-func (s *session) upload(module *ir.Module, launch *wasmrt.Launch, bound *arguments.Bound) ([]*machine.Allocation, error) {
+func (s *session) upload(module *ir.Module, launch *machine.Launch, bound *arguments.Bound) ([]*machine.Allocation, error) {
 	var err error
 	if launch.Module, err = s.device.Load(module); err != nil {
 		return nil, err

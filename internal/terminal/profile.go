@@ -43,15 +43,10 @@ func (s Style) Profile(r *report.Report) string {
 
 // groupLaunches gives the costliest first.
 func groupLaunches(launches []report.Launch) []*launchGroup {
-	type shape struct {
-		kernel      string
-		grid, block [3]uint32
-		shared      uint32
-	}
 	var groups []*launchGroup
-	byShape := map[shape]*launchGroup{}
+	byShape := map[report.Shape]*launchGroup{}
 	for _, launch := range launches {
-		key := shape{launch.Kernel, launch.Grid, launch.Block, launch.DynUbufSize}
+		key := launch.Shape
 		if byShape[key] == nil {
 			byShape[key] = &launchGroup{Launch: launch}
 			byShape[key].Counters, byShape[key].Lines = report.Counters{}, nil

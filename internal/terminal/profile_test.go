@@ -8,7 +8,7 @@ import (
 
 func TestProfileSumsLaunchesAndPutsTheWorstLineFirst(t *testing.T) {
 	launch := report.Launch{
-		Kernel: "k", Grid: [3]uint32{4, 1, 1}, Block: [3]uint32{8, 4, 1},
+		Shape:    report.Shape{Kernel: "k", Grid: [3]uint32{4, 1, 1}, Block: [3]uint32{8, 4, 1}},
 		Counters: report.Counters{"estimated_cost": 100, "ubuf_accesses": 1, "ubuf_passes": 16},
 		Lines: []report.Line{
 			{File: "a.asc", Line: 2, Source: "  cheap(); // \x1b[2J", Counters: report.Counters{"estimated_cost": 10}},

@@ -54,7 +54,7 @@ func (c *core) prepare() (release func(), err error) {
 	}
 	scratch := uint32(address.Sub(r.Memory.Base))
 	c.set(abi.StateGrid, r.Grid[:]...)
-	c.set(abi.StateDynShared, r.DynShared)
+	c.set(abi.StateDynShared, uint32(r.DynShared))
 	c.set(abi.StateShared, scratch+abi.ScratchMargin)
 	c.set(abi.StateStacks, scratch+stacksAt)
 	c.set(abi.StateFuel, fuel)

@@ -9,7 +9,6 @@ import (
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
-	"github.com/simtbox/simtbox/wasmrt"
 )
 
 // maxModule bounds a kernel module that a program carries.
@@ -134,7 +133,7 @@ func (t *Thread) launch(a arguments) *failure {
 	dim3 := func(first int) machine.Dim3 {
 		return machine.Dim3{uint32(a[first]), uint32(a[first+1]), uint32(a[first+2])}
 	}
-	launch := wasmrt.Launch{
+	launch := machine.Launch{
 		Module: k.module, Kernel: k.Kernel, Grid: dim3(1), Block: dim3(4), DynShared: a[7],
 		Params: params, ChipStack: t.chipStack,
 	}

@@ -92,7 +92,7 @@ func (l Launch) Run(t testing.TB) []report.Finding {
 	}
 	device, err := wasmrt.New(cmp.Or(l.Context, t.Context()), config)
 	must(err)
-	launch := wasmrt.Launch{Grid: atLeastOne(l.Grid), Block: atLeastOne(l.Block), DynShared: uint64(l.DynShared), ChipStack: 1 << 20}
+	launch := machine.Launch{Grid: atLeastOne(l.Grid), Block: atLeastOne(l.Block), DynShared: uint64(l.DynShared), ChipStack: 1 << 20}
 	launch.Module, err = device.Load(l.Module)
 	must(err)
 	index := slices.IndexFunc(l.Module.Kernels, func(k *ir.Kernel) bool { return k.Name == l.Kernel })

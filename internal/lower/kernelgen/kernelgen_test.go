@@ -72,7 +72,7 @@ func run(t *testing.T, module *ir.Module, k *kernelgen.Kernel, options session.O
 			device.Write(buffer.Address, data, wasmrt.Call{})
 			addresses = append(addresses, buffer.Address)
 		}
-		launch := wasmrt.Launch{Grid: k.Grid, Block: k.Block, DynShared: uint64(k.DynShared)}
+		launch := machine.Launch{Grid: k.Grid, Block: k.Block, DynShared: uint64(k.DynShared)}
 		for _, bits := range k.Arguments(uint32(addresses[0]), uint32(addresses[1])) {
 			launch.Params = append(launch.Params, binary.LittleEndian.AppendUint32(nil, uint32(bits)))
 		}

@@ -91,7 +91,7 @@ func (l *launch) blockStarted(b *interp.Block) {
 	for len(l.cores) <= b.Core {
 		l.cores = append(l.cores, &core{})
 	}
-	l.cores[b.Core].start(b, cacheLines(l.Kernel.StaticShared+l.DynShared))
+	l.cores[b.Core].start(b, cacheLines(l.SharedBytes()))
 }
 
 func (l *launch) blockEnded(b *interp.Block) { l.retire(l.cores[b.Core]) }

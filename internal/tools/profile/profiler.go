@@ -73,7 +73,7 @@ func (p *Profiler) LaunchEnded(_ *machine.Task, ended *machine.Launch, entry *re
 	p.latest[l.Kernel] = l
 	entry.Counters, entry.Lines, entry.Advice = l.entry.Counters, l.entry.Lines, l.entry.Advice
 	for _, budget := range p.config.Budgets {
-		if finding, over := budget.overrun(entry, report.Location{File: l.Kernel.File, Line: l.Kernel.Line}); over {
+		if finding, over := budget.overrun(entry, l.Declaration()); over {
 			l.Device.Report(finding)
 		}
 	}

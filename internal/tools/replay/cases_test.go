@@ -75,7 +75,7 @@ func (e *ending) Watch(x *interp.Execution) interp.Hooks {
 	}
 	return interp.Hooks{BlockEnded: func(b *interp.Block) {
 		if x.Index == e.launch && b.Index == e.block {
-			e.shared, e.global = copyOf(b.Shared, uint64(x.Kernel.StaticShared+x.DynShared)), map[machine.Address][]byte{}
+			e.shared, e.global = copyOf(b.Shared, uint64(x.SharedBytes())), map[machine.Address][]byte{}
 			for _, buffer := range e.buffers {
 				e.global[buffer.Address] = copyOf(buffer.Address, buffer.Size)
 			}

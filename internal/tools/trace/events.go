@@ -2,6 +2,8 @@
 // of events for a live view.
 package trace
 
+import "github.com/simtbox/simtbox/internal/report"
+
 // Event is a Launch, a Blocks or a Tasks. In JSON each has its kind as "type".
 // Times are in milliseconds since the Stream was made.
 type Event interface{ Kind() string }
@@ -15,14 +17,11 @@ const (
 
 // Launch tells that a launch has started.
 type Launch struct {
-	Type        string    `json:"type"`
-	Launch      int       `json:"launch"`
-	Kernel      string    `json:"kernel"`
-	Grid        [3]uint32 `json:"grid"`
-	Block       [3]uint32 `json:"block"`
-	DynUbufSize uint32    `json:"dyn_ubuf_size"`
-	Stream      int       `json:"stream"`
-	Start       float64   `json:"start"`
+	Type   string `json:"type"`
+	Launch int    `json:"launch"`
+	report.Shape
+	Stream int     `json:"stream"`
+	Start  float64 `json:"start"`
 }
 
 // Blocks has the blocks of a launch that ended since its last Blocks.

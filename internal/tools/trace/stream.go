@@ -106,9 +106,7 @@ func (s *Stream) LaunchStarted(task *machine.Task, launch *machine.Launch) {
 	}
 	s.running[launch.Index] = &progress{launch: launch.Index, total: launch.Grid.Count()}
 	s.batch.launches = append(s.batch.launches, Launch{
-		Type: LaunchEvent, Launch: launch.Index, Kernel: launch.Kernel.Name,
-		Grid: launch.Grid, Block: launch.Block, DynUbufSize: launch.DynShared,
-		Stream: int(task.Stream), Start: s.open.now(),
+		Type: LaunchEvent, Launch: launch.Index, Shape: launch.Shape(), Stream: int(task.Stream), Start: s.open.now(),
 	})
 }
 
