@@ -58,9 +58,6 @@ func (e *body) showVolatile() {
 		}
 		scalar := llvmir.Type(in.Operand(0))
 		size := int64(scalarBits[scalar] / 8)
-		if scalar == "ptr" {
-			size = 8
-		}
 		operands, rest, _ := llvmir.Cut(in.Text, ", align ")
 		if before, after, isVolatile := strings.Cut(operands, in.Op+" volatile "); isVolatile && (in.Op == "load" || in.Op == "store") &&
 			size > 0 && llvmir.Number(in.Operand(2), "align") >= size {
