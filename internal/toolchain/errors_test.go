@@ -8,6 +8,7 @@ import (
 
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/toolchain"
+	"github.com/simtbox/simtbox/internal/toolchain/toolchaintest"
 )
 
 func newToolchain(t *testing.T, config toolchain.Config) *toolchain.Toolchain {
@@ -149,7 +150,7 @@ func TestBadRequests(t *testing.T) {
 		{toolchain.Request{Sources: []string{"absent.asc"}}, "files", "cannot read absent.asc: no such file"},
 		{toolchain.Request{Sources: []string{"."}}, "files", "it is a folder"},
 		{toolchain.Request{Files: inMemory("k.h", "")}, "files", "nothing to compile"},
-		{toolchain.Request{Files: inMemory("k.asc", "\x00asm\x01\x00\x00\x00\x01\x04\x01`")}, "files", "not source text"},
+		{toolchain.Request{Files: inMemory("k.asc", string(toolchaintest.Kernels(t, "__global__ void k() {}")))}, "files", "not source text"},
 		{toolchain.Request{Files: inMemory("../k.asc", "")}, "files", "within the program's folder"},
 		{toolchain.Request{Files: inMemory("/k.asc", "")}, "files", "within the program's folder"},
 		{toolchain.Request{Files: inMemory("k.asc", "", "k.asc/h", "")}, "files", "both a file and the folder"},

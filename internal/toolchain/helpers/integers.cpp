@@ -8,7 +8,9 @@ Wide join(Word high, Word low) { return Wide(high) << 64 | low; }
 Word high(Wide x) { return Word(x >> 64); }
 
 Wide multiply(Word a, Word b) {
-    const Word a0 = a & 0xffffffff, a1 = a >> 32, b0 = b & 0xffffffff, b1 = b >> 32;
+    Word a0 = a & 0xffffffff, a1 = a >> 32, b0 = b & 0xffffffff, b1 = b >> 32;
+    // If it could see the halves, LLVM would recognise the product, and call __multi3 for it.
+    asm("" : "+r"(a0), "+r"(a1), "+r"(b0), "+r"(b1));
     const Word first = a1 * b0 + (a0 * b0 >> 32), second = a0 * b1 + (first & 0xffffffff);
     return join(a1 * b1 + (first >> 32) + (second >> 32), a * b);
 }
