@@ -14,9 +14,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/simtbox/simtbox/internal/lazy"
 	"github.com/simtbox/simtbox/internal/report"
-	"github.com/simtbox/simtbox/internal/toolchain/cache"
 	"github.com/simtbox/simtbox/internal/toolchain/diagnose"
 	"github.com/simtbox/simtbox/internal/toolchain/source"
 )
@@ -54,7 +52,7 @@ func (t *Toolchain) newBuild(ctx context.Context, request Request, options Optio
 		return nil, err
 	}
 	b = &build{Toolchain: t, request: request, options: options}
-	if b.dialect, err = t.nativeDialect(ctx, options.codeFlags()); err != nil {
+	if b.dialect, err = t.newDialect(ctx, options.codeFlags()); err != nil {
 		return nil, err
 	}
 	return b, b.readFiles()
@@ -103,50 +101,6 @@ func (b *build) readFiles() error {
 	}
 	b.files.Respell()
 	return nil
-}
-
-// key covers all that the result depends on, but for what stamps lists.
-func (b *build) key() string {
-	r := b.request
-	parts := []string{
-		b.identity, ownStamp(), headersDigest(), helpersDigest(), runtimeDigest(),
-		fmt.Sprintf("%d %t %t %t %q %q %q %q %q", r.Target, b.watchesHost(), b.untrusted(), b.confined(), r.Sources, r.IncludeDirs, r.Defines, r.Instantiate, b.dialect),
-	}
-	for _, file := range b.files.Files {
-		parts = append(parts, file.Name, file.Text)
-	}
-	for _, name := range slices.Sorted(maps.Keys(r.Files)) {
-		parts = append(parts, name, string(r.Files[name]))
-	}
-	if b.files.Computed && !b.untrusted() {
-		parts = append(parts, realPath("."))
-	}
-	return cache.Key(parts...)
-}
-
-// ownStamp stands for this package's code, which no version number follows closely enough.
-var ownStamp = sync.OnceValue(func() string {
-	self, _ := os.Executable() // without it, the embedded files stand for the code
-	return stamp(self)
-})
-
-func (b *build) stamps() map[string]string {
-	stamps := map[string]string{}
-	for name := range b.included {
-		isKnown := b.files.File(name) != nil && len(b.late) == 0
-		if !isKnown && !b.untrusted() && !strings.HasPrefix(name, ownHeaders) {
-			stamps[name] = stamp(name)
-		}
-	}
-	return stamps
-}
-
-var assemblerInclude = lazy.Pattern(`\.(incbin|INCBIN|include|INCLUDE)\b`)
-
-// isRepeatable reports whether compiling the same files again must give the same program.
-func (b *build) isRepeatable() bool {
-	readsFiles := func(file *source.File) bool { return assemblerInclude().MatchString(file.Text) }
-	return !mentions(b.files.Files, "__DATE__", "__TIME__", "__TIMESTAMP__", "embed") && !slices.ContainsFunc(b.files.Files, readsFiles)
 }
 
 func mentions(files []*source.File, words ...string) bool {

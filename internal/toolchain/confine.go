@@ -99,7 +99,7 @@ func (t *Toolchain) SystemPaths(ctx context.Context) ([]string, error) {
 	if !t.canConfine {
 		return nil, nil
 	}
-	dialect, err := t.nativeDialect(ctx, nil)
+	dialect, err := t.newDialect(ctx, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -47,7 +47,7 @@ var (
 	auxiliary   = map[string]string{"-triple": "-aux-triple", "-target-cpu": "-aux-target-cpu", "-target-feature": "-aux-target-feature"}
 )
 
-func (t *Toolchain) nativeDialect(ctx context.Context, flags []string) (dialect, error) {
+func (t *Toolchain) newDialect(ctx context.Context, flags []string) (dialect, error) {
 	driver, err := t.frontEndArgs(ctx, flags)
 	if err != nil {
 		return dialect{}, err

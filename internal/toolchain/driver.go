@@ -11,8 +11,8 @@ import (
 	"github.com/mattn/go-shellwords"
 )
 
-// nativeDefaults come before the user's flags. Findings in host code need line and unwind tables.
-var nativeDefaults = strings.Fields("-std=gnu++17 -O1 -gline-tables-only -fasynchronous-unwind-tables -fno-optimize-sibling-calls -ffp-contract=off")
+// hostDefaults come before the user's flags. Findings in host code need line and unwind tables.
+var hostDefaults = strings.Fields("-std=gnu++17 -O1 -gline-tables-only -fasynchronous-unwind-tables -fno-optimize-sibling-calls -ffp-contract=off")
 
 // askDriver gives the last command that clang would run for a C++ compiler's
 // arguments. Only its driver knows where this machine keeps its headers and libraries.
@@ -44,7 +44,7 @@ func (t *Toolchain) askDriver(ctx context.Context, args []string) ([]string, err
 
 // frontEndArgs gives the arguments of clang -cc1 for C++ on this machine, without an action or files.
 func (t *Toolchain) frontEndArgs(ctx context.Context, flags []string) ([]string, error) {
-	words, err := t.askDriver(ctx, slices.Concat([]string{"-c"}, nativeDefaults, flags, []string{"-fPIC", "-x", "c++", os.DevNull}))
+	words, err := t.askDriver(ctx, slices.Concat([]string{"-c"}, hostDefaults, flags, []string{"-fPIC", "-x", "c++", os.DevNull}))
 	if err != nil {
 		return nil, err
 	}

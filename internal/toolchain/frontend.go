@@ -6,93 +6,14 @@ import (
 	"fmt"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/simtbox/simtbox/internal/debuginfo"
-	"github.com/simtbox/simtbox/internal/lazy"
-	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/toolchain/cache"
 	"github.com/simtbox/simtbox/internal/toolchain/diagnose"
 	"github.com/simtbox/simtbox/internal/toolchain/source"
 )
-
-// prepare makes the scratch folder, and the view of the files that clang gets.
-func (b *build) prepare(ctx context.Context) error {
-	b.diagnostics, b.findings, b.included = map[string][]report.Finding{}, nil, map[string]bool{}
-	if err := b.makeScratch(); err != nil {
-		return err
-	}
-	files, err := b.ownFiles(ctx)
-	if err != nil {
-		return err
-	}
-	b.view = newOverlay(files)
-	if b.untrusted() {
-		return b.showOnlyOwnFiles()
-	}
-	return b.showRespelledFiles()
-}
-
-// text gives what clang reads for a file.
-func (b *build) text(name string) (text string, changed bool) {
-	file := b.files.File(name)
-	if file == nil {
-		return string(b.request.Files[name]), false
-	}
-	requests := b.kernelRequests(file)
-	return file.Respelled + requests, file.Changed || requests != ""
-}
-
-func (b *build) showRespelledFiles() error {
-	workDir := realPath(".")
-	for _, file := range b.files.Files {
-		text, changed := b.text(file.Name)
-		if !changed {
-			continue
-		}
-		// Two names of one file get one copy, so that #pragma once still holds.
-		respelled := b.path(cache.Key(realPath(file.Name), text))
-		if err := os.WriteFile(respelled, []byte(text), 0o600); err != nil {
-			return err
-		}
-		name := file.Name
-		if !path.IsAbs(name) {
-			name = path.Join(workDir, name)
-		}
-		b.view.addFile(name, respelled)
-	}
-	b.workDir = workDir
-	return nil
-}
-
-// showOnlyOwnFiles hides the disk from clang, but for the request's files and the toolchain's headers.
-func (b *build) showOnlyOwnFiles() error {
-	b.workDir, b.view.Mode = b.path("source"), "redirect-only"
-	for name := range b.request.Files {
-		text, _ := b.text(name)
-		name = filepath.Join(b.workDir, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, []byte(text), 0o600)); err != nil {
-			return err
-		}
-	}
-	for _, folder := range append(b.dialect.headerFolders(), b.workDir) {
-		b.view.addFolder(filepath.Clean(folder), realPath(folder))
-	}
-	return nil
-}
-
-var libraryOption = lazy.Pattern(`^(_GLIBCXX_|_LIBCPP_|_FILE_OFFSET_BITS|_TIME_BITS|_FORTIFY_SOURCE|__STDC_WANT_)`)
-
-// configuresLibrary reports whether the program has a macro that the standard headers must see first.
-func (b *build) configuresLibrary() bool {
-	names := slices.Clone(b.request.Defines)
-	for _, file := range b.files.Files {
-		names = append(names, file.Macros()...)
-	}
-	return slices.ContainsFunc(names, libraryOption().MatchString)
-}
 
 // isPlain tells ordinary C++, which may use the device library's names for itself, from Ascend C.
 func (b *build) isPlain(file *source.File) bool {
@@ -112,38 +33,6 @@ type pass struct {
 	extension     string
 	// plain is set for ordinary C++, which gets no prelude.
 	plain bool
-}
-
-// unaskedHeaders says which standard headers a program gets without including them.
-// If its own names clash with them, it is compiled again with the next fewer.
-type unaskedHeaders int
-
-const (
-	usualHeaders unaskedHeaders = iota // simtbox/precompiled.h
-	basicHeaders                       // simtbox/basics.h
-	noHeaders
-)
-
-// prelude gives the arguments that set the stage for the user's files.
-func (b *build) prelude(ctx context.Context, p pass) (view overlay, args []string, err error) {
-	view, args = *b.view, []string{"-include", ownHeaders + "/simtbox/prelude.h"}
-	switch {
-	case p.plain:
-		args = nil
-	case b.unasked == basicHeaders:
-		args = append(args, "-include", ownHeaders+"/simtbox/basics.h")
-	case b.unasked == usualHeaders:
-		header, err := b.precompiled(ctx, p.dialect)
-		if err != nil {
-			return view, nil, err
-		}
-		view.Roots = slices.Clip(view.Roots)
-		view.addFile(ownHeaders+".pch", header)
-		// The cache's key has already vouched for it.
-		args = append(args, "-fno-validate-pch", "-include-pch", ownHeaders+".pch")
-	}
-	shown, err := view.save(b.path(p.name + ".json"))
-	return view, append(shown, args...), err
 }
 
 // compileAll runs a pass over some of the sources, by index.

@@ -50,7 +50,7 @@ func (o Options) frontEnd() []string {
 		[]string{"-Wno-dollar-in-identifier-extension", "-Wno-unknown-warning-option", "-Wno-duplicate-decl-specifier"})
 }
 
-// Object is the outcome of compiling one file for the native host.
+// Object is the outcome of compiling one file for this machine.
 type Object struct {
 	// Code is the object file, or nil if the source has an error.
 	Code []byte

@@ -1,6 +1,15 @@
 package toolchain
 
-import "path/filepath"
+import (
+	"context"
+	"errors"
+	"os"
+	"path"
+	"path/filepath"
+
+	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/toolchain/cache"
+)
 
 // overlay is a file system of clang's own, laid over the disk or in place of it.
 type overlay struct {
@@ -42,4 +51,69 @@ func (o *overlay) contents() (paths []string) {
 // save gives the arguments that make clang use the overlay.
 func (o *overlay) save(name string) ([]string, error) {
 	return []string{"-ivfsoverlay", name}, writeJSON(name, o)
+}
+
+// prepare makes the scratch folder, and the view of the files that clang gets.
+func (b *build) prepare(ctx context.Context) error {
+	b.diagnostics, b.findings, b.included = map[string][]report.Finding{}, nil, map[string]bool{}
+	if err := b.makeScratch(); err != nil {
+		return err
+	}
+	files, err := b.ownFiles(ctx)
+	if err != nil {
+		return err
+	}
+	b.view = newOverlay(files)
+	if b.untrusted() {
+		return b.showOnlyOwnFiles()
+	}
+	return b.showRespelledFiles()
+}
+
+// text gives what clang reads for a file.
+func (b *build) text(name string) (text string, changed bool) {
+	file := b.files.File(name)
+	if file == nil {
+		return string(b.request.Files[name]), false
+	}
+	requests := b.kernelRequests(file)
+	return file.Respelled + requests, file.Changed || requests != ""
+}
+
+func (b *build) showRespelledFiles() error {
+	workDir := realPath(".")
+	for _, file := range b.files.Files {
+		text, changed := b.text(file.Name)
+		if !changed {
+			continue
+		}
+		// Two names of one file get one copy, so that #pragma once still holds.
+		respelled := b.path(cache.Key(realPath(file.Name), text))
+		if err := os.WriteFile(respelled, []byte(text), 0o600); err != nil {
+			return err
+		}
+		name := file.Name
+		if !path.IsAbs(name) {
+			name = path.Join(workDir, name)
+		}
+		b.view.addFile(name, respelled)
+	}
+	b.workDir = workDir
+	return nil
+}
+
+// showOnlyOwnFiles hides the disk from clang, but for the request's files and the toolchain's headers.
+func (b *build) showOnlyOwnFiles() error {
+	b.workDir, b.view.Mode = b.path("source"), "redirect-only"
+	for name := range b.request.Files {
+		text, _ := b.text(name)
+		name = filepath.Join(b.workDir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, []byte(text), 0o600)); err != nil {
+			return err
+		}
+	}
+	for _, folder := range append(b.dialect.headerFolders(), b.workDir) {
+		b.view.addFolder(filepath.Clean(folder), realPath(folder))
+	}
+	return nil
 }

@@ -100,17 +100,6 @@ func (t *Toolchain) ownPart(ctx context.Context, key string, commands func(files
 	})
 }
 
-// precompiled gives the precompiled header for one pass's arguments.
-func (t *Toolchain) precompiled(ctx context.Context, pass []string) (string, error) {
-	const name = "prelude.pch"
-	// Without timestamps, #pragma once knows a header again in any copy of the embedded files.
-	options := []string{"-w", "-emit-pch", "-fpch-instantiate-templates", "-fno-pch-timestamp", "-o", name, ownHeaders + "/simtbox/precompiled.h"}
-	dir, err := t.ownPart(ctx, "prelude-"+cache.Key(slices.Concat([]string{t.identity, headersDigest()}, pass, options)...), func(string) [][]string {
-		return [][]string{slices.Concat(pass, options)}
-	})
-	return filepath.Join(dir, name), err
-}
-
 // ownObjects compiles the embedded C++ files that match the patterns.
 func (t *Toolchain) ownObjects(ctx context.Context, contents string, args []string, patterns ...string) ([]string, error) {
 	var sources []string

@@ -1,10 +1,7 @@
 package toolchain
 
 import (
-	"bytes"
 	"cmp"
-	"context"
-	"encoding/gob"
 	"fmt"
 	"math"
 	"os"
@@ -94,58 +91,3 @@ func defaultCacheDir() (string, error) {
 
 // LLVMDir is the installation in use, for another Toolchain's Config.
 func (t *Toolchain) LLVMDir() string { return t.llvm.root }
-
-// cached is a Program, with the headers that its key does not cover.
-type cached struct {
-	Program *Program
-	Stamps  map[string]string
-}
-
-// Compile builds a program, or takes it from the cache. Errors in the source
-// are findings of the Program; the error is a *RequestError, a *CrashError,
-// the context's, or a failure of the toolchain itself.
-func (t *Toolchain) Compile(ctx context.Context, request Request) (*Program, error) {
-	program, err := t.compile(ctx, request)
-	if err == nil && program.Host != nil {
-		program.Launcher, err = t.Launcher(ctx)
-	}
-	return program, err
-}
-
-func (t *Toolchain) compile(ctx context.Context, request Request) (*Program, error) {
-	b, err := t.newBuild(ctx, request, Options{})
-	if err != nil {
-		return nil, err
-	}
-	key := b.key()
-	if program := t.lookUp(key); program != nil {
-		return program, nil
-	}
-	defer b.close()
-	program, err := b.program(ctx)
-	if err != nil {
-		return nil, err
-	}
-	// An error may be mended by a file that no key knows of.
-	if !program.Failed() && b.isRepeatable() {
-		var stored bytes.Buffer
-		if gob.NewEncoder(&stored).Encode(cached{program, b.stamps()}) == nil {
-			t.cache.Write(key, stored.Bytes())
-		}
-	}
-	return program, nil
-}
-
-func (t *Toolchain) lookUp(key string) *Program {
-	var entry cached
-	stored, found := t.cache.Read(key)
-	if !found || gob.NewDecoder(bytes.NewReader(stored)).Decode(&entry) != nil {
-		return nil
-	}
-	for file, then := range entry.Stamps {
-		if stamp(file) != then {
-			return nil
-		}
-	}
-	return entry.Program
-}

@@ -7,7 +7,7 @@ import (
 
 // Warm fills the cache with all that compiling needs, and mends what is damaged.
 func (t *Toolchain) Warm(ctx context.Context) error {
-	dialect, err := t.nativeDialect(ctx, nil)
+	dialect, err := t.newDialect(ctx, nil)
 	if err != nil {
 		return err
 	}
