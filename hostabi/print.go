@@ -93,14 +93,21 @@ func (p *Printer) number(text string) (n int, negative bool, rest string) {
 	if rest, ok := strings.CutPrefix(text, "*"); ok {
 		argument, _ := p.next()
 		n := int64(int32(argument.Bits))
-		return int(min(max(n, -n), maxField)), n < 0, rest
+		return p.boundField(int(max(n, -n))), n < 0, rest
 	}
 	digits, rest := span(text, "0123456789")
 	if digits == "" {
 		return -1, false, rest
 	}
 	n, _ = strconv.Atoi(digits) // too many digits give the largest int
-	return min(n, maxField), false, rest
+	return p.boundField(n), false, rest
+}
+
+func (p *Printer) boundField(n int) int {
+	if n > maxField {
+		p.warn("printf's width or precision is cut to %s", strconv.Itoa(maxField))
+	}
+	return min(n, maxField)
 }
 
 func (p *Printer) next() (PrintArgument, bool) {

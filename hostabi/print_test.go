@@ -51,6 +51,7 @@ func TestPrinterFormatsAsC(t *testing.T) {
 		{"%*d|%*d|%.*s|%6s|%a", encode(3, 1, -3, 2, 2, uintptr(1), uintptr(1), 3.0), "  1|2  |te|  text|0x1.8p+1", `"%*d"`},
 		{"%d and %d", encode(1), "1 and %d", "no argument"},
 		{"%f", encode(3), "3.000000", "another type"},
+		{"%5000d", encode(1), strings.Repeat(" ", maxField-1) + "1", "cut to 4096"},
 		{"%y 5%", nil, "%y 5%", "no format"},
 	} {
 		p := Printer{Arguments: test.arguments, String: anyString}

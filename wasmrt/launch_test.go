@@ -352,3 +352,14 @@ func TestLaunchesPastTheListAreCounted(t *testing.T) {
 		t.Errorf("%d are listed and %d omitted", len(launches), omitted)
 	}
 }
+
+func TestAStringThatPrintfCutsIsAWarning(t *testing.T) {
+	b := newBench(t, compile(t, `
+		__global__ void show(char* text) { printf("%s", text); }`))
+	text := b.allocate(2 * maxPrintString)
+	b.Write(text.Address, bytes.Repeat([]byte("x"), maxPrintString+1), Call{})
+	b.launch("show", 1, 1, text)
+	if findings := b.findings.Report(nil).Findings; len(findings) != 1 || len(b.TakeOutput(math.MaxInt)) != maxPrintString {
+		t.Errorf("got %+v", findings)
+	}
+}

@@ -35,7 +35,7 @@ func reserve(size uint64) ([]byte, error) {
 	mapping, err := pages.Reserve(size)
 	if err != nil {
 		return nil, fmt.Errorf("the system refuses %s of addresses for device memory (%w); they cost nothing until they are used, "+
-			"so lift `ulimit -v` or strict overcommit, or set a lower limit on device memory", humanize.IBytes(size), err)
+			"so lift `ulimit -v` or strict overcommit", humanize.IBytes(size), err)
 	}
 	return mapping, nil
 }

@@ -2,6 +2,7 @@ package wasmrt
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"sync"
 
@@ -68,17 +69,24 @@ func (s services) Allocation(address machine.Address) *machine.Allocation {
 }
 
 func (s services) Print(format, arguments machine.Address, count uint32) (warning string) {
-	printer := hostabi.Printer{String: s.cString}
+	var printer hostabi.Printer
+	printer.String = func(address uint64) string {
+		text := s.cString(machine.Address(address))
+		if len(text) > maxPrintString {
+			text, printer.Warning = text[:maxPrintString], fmt.Sprintf("printf shows only the first %d bytes of a string", maxPrintString)
+		}
+		return text
+	}
 	printer.Arguments, _ = s.memory.Slice(arguments, uint64(count)*hostabi.PrintArgumentSize)
-	s.output.add(printer.Append(nil, s.cString(uint64(format))))
+	s.output.add(printer.Append(nil, printer.String(uint64(format))))
 	return printer.Warning
 }
 
-func (s services) cString(address uint64) string {
+func (s services) cString(address machine.Address) string {
 	if address == 0 && !s.config.Foreign {
 		return "(null)"
 	}
-	if text, ok := s.memory.CString(machine.Address(address), maxPrintString); ok {
+	if text, ok := s.memory.CString(address, maxPrintString+1); ok {
 		return text
 	}
 	return "(not a device address)"

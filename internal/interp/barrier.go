@@ -71,6 +71,9 @@ func (all crowds) notes(e *Execution) (notes []report.Note) {
 	for _, c := range all[:min(len(all), maxCrowds)] {
 		notes = append(notes, report.Note{Message: e.threadList(c.threads) + " " + c.doing, Location: c.site.Location()})
 	}
+	if rest := len(all) - maxCrowds; rest > 0 {
+		notes = append(notes, report.Note{Message: "further threads are at " + Plural(rest, "more place")})
+	}
 	return notes
 }
 

@@ -18,7 +18,7 @@ type Collector struct {
 	onFinding Sink
 
 	mu      sync.Mutex
-	sources sources
+	sources Sources
 	// groups is nil at the key of a finding that is suppressed or omitted.
 	groups              map[string]*Finding
 	kept                []*Finding
@@ -31,7 +31,7 @@ type Collector struct {
 func NewCollector(read func(file string) ([]byte, error), onFinding Sink) *Collector {
 	return &Collector{
 		onFinding:  onFinding,
-		sources:    sources{read: read, lines: map[string][]string{}},
+		sources:    NewSources(read),
 		groups:     map[string]*Finding{},
 		bySeverity: map[Severity]int{},
 	}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -24,6 +25,11 @@ func (r *Report) SARIF(toolVersion, root string) any {
 		result["ruleIndex"] = slices.Index(kinds, finding.Kind)
 		results = append(results, result)
 	}
+	invocation := object{"executionSuccessful": r.Status != StatusCancelled}
+	if r.Omitted > 0 {
+		text := fmt.Sprintf("Only the first %d findings are listed, of %d.", len(r.Findings), len(r.Findings)+r.Omitted)
+		invocation["toolExecutionNotifications"] = []object{{"level": Warning, "message": sarifText(text)}}
+	}
 	return object{
 		"$schema": "https://json.schemastore.org/sarif-2.1.0.json",
 		"version": "2.1.0",
@@ -33,7 +39,7 @@ func (r *Report) SARIF(toolVersion, root string) any {
 				"informationUri": "https://github.com/simtbox/simtbox", "rules": rules,
 			}},
 			"columnKind":  "utf16CodeUnits",
-			"invocations": []object{{"executionSuccessful": r.Status != StatusCancelled}},
+			"invocations": []object{invocation},
 			"results":     results,
 		}},
 	}

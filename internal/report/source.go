@@ -11,13 +11,27 @@ import (
 // maxSourceText bounds the text of a line in a report.
 const maxSourceText = 1000
 
-// sources reads the user's files as findings need them.
-type sources struct {
+// Sources reads the user's files as a report needs them.
+type Sources struct {
 	read  func(file string) ([]byte, error)
 	lines map[string][]string
 }
 
-func (s *sources) line(at Location) string {
+// NewSources reads files through read, which may be nil.
+func NewSources(read func(file string) ([]byte, error)) Sources {
+	return Sources{read: read, lines: map[string][]string{}}
+}
+
+// Text is the line at a place, as a report quotes it: a long one ends in "...".
+func (s *Sources) Text(at Location) string {
+	line := s.line(at)
+	if len(line) > maxSourceText {
+		line = line[:maxSourceText] + "..."
+	}
+	return strings.ToValidUTF8(line, "\ufffd")
+}
+
+func (s *Sources) line(at Location) string {
 	lines, known := s.lines[at.File]
 	if !known && s.read != nil && at.File != "" {
 		// A file that cannot be read leaves its findings without their text.
@@ -32,25 +46,21 @@ func (s *sources) line(at Location) string {
 }
 
 // quote gives a finding and its notes the text of their lines.
-func (s *sources) quote(f *Finding) {
-	text := func(at Location) string {
-		line := s.line(at)
-		return strings.ToValidUTF8(line[:min(len(line), maxSourceText)], "\ufffd")
-	}
+func (s *Sources) quote(f *Finding) {
 	if f.Source == "" {
-		f.Source = text(f.Location)
+		f.Source = s.Text(f.Location)
 	}
 	f.Notes = append([]Note{}, f.Notes...)
 	for i, note := range f.Notes {
 		if note.Source == "" {
-			f.Notes[i].Source = text(note.Location)
+			f.Notes[i].Source = s.Text(note.Location)
 		}
 	}
 }
 
 // suppress tells whether a comment silences the finding. What stops a program
 // from starting or finishing cannot be silenced.
-func (s *sources) suppress(f *Finding) bool {
+func (s *Sources) suppress(f *Finding) bool {
 	if f.isLimit() || f.Kind == CompileError && f.Severity == Error {
 		return false
 	}

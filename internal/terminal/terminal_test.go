@@ -60,3 +60,16 @@ func TestProgressKeepsOutOfTheProgramsOutput(t *testing.T) {
 		t.Errorf("got %q, want %q", screen.String(), want)
 	}
 }
+
+func TestInterpretedAndOmittedLaunchesAreTold(t *testing.T) {
+	slow := report.Launch{Shape: report.Shape{Kernel: "k"}, Interpreted: "f is recursive"}
+	r := &report.Report{Launches: []report.Launch{{}, slow, slow}}
+	want := "simtbox: k was interpreted, which is slower: f is recursive (the first of 2 interpreted launches)\n"
+	if got := (Style{}).Interpreted(r); got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	r.OmittedLaunches = 4
+	if got, want := (Style{}).Summary(r), "simtbox: no errors in 7 launches\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

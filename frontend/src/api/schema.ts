@@ -767,6 +767,8 @@ export interface components {
             total: number;
             /** @description The block has more steps than total */
             more?: boolean;
+            /** @description The block has more variables, or members of one, than are listed */
+            variables_truncated?: boolean;
             /** @description The step of the requested finding or line */
             focus?: number;
             steps: components["schemas"]["Step"][];

@@ -783,6 +783,7 @@ components:
         first: {description: The number of the first step listed, type: integer}
         total: {type: integer}
         more: {description: The block has more steps than total, type: boolean}
+        variables_truncated: {description: "The block has more variables, or members of one, than are listed", type: boolean}
         focus: {description: The step of the requested finding or line, type: integer}
         steps: {type: array, items: {$ref: "#/components/schemas/Step"}}
         objects:

@@ -152,8 +152,11 @@ func (b *block) release(s *shadow) {
 // blockOf gives a warp's block, and makes it the one whose stamps are being issued.
 func (l *launch) blockOf(w *interp.Warp) *block {
 	b := l.blocks[w.Block.Core]
-	if l.running != b {
-		l.resume(b, l.launchRecord, w.Block.Linear)
+	if l.running == b {
+		return b
+	}
+	if lost := l.resume(b, l.launchRecord, w.Block.Linear); lost {
+		l.historyLost()
 	}
 	return b
 }

@@ -65,6 +65,20 @@ func TestHistoryKeepsToItsBudget(t *testing.T) {
 	}
 }
 
+func TestTheTimelineSaysWhenItForgetsARival(t *testing.T) {
+	for streams, want := range map[int]bool{1: false, 2: true} {
+		var line timeline
+		lost := false
+		for i := range maxLaunches + 1 {
+			task := &machine.Task{Stream: machine.StreamID(1 + i%streams), Sequence: uint64(1 + i)}
+			lost = line.resume(&block{}, &launchRecord{task: task}, 0) || lost
+		}
+		if lost != want {
+			t.Errorf("with %d streams, a rival is lost: %v", streams, lost)
+		}
+	}
+}
+
 // gauge notes the most planes that a checker has had.
 type gauge struct {
 	*Checker

@@ -94,8 +94,12 @@ func (t *timeline) tick() stamp {
 	return t.now
 }
 
-func (t *timeline) resume(b *block, launch *launchRecord, linear uint64) {
+// resume starts a block's turn. It reports whether it had to forget accesses that the launch could race with.
+func (t *timeline) resume(b *block, launch *launchRecord, linear uint64) (lost bool) {
 	if len(t.stints) >= maxStints || t.switches >= maxLaunches {
+		lost = slices.ContainsFunc(t.stints[:len(t.stints)/2], func(old stint) bool {
+			return old.launch == launch || !precedes(old.launch.task, launch.task)
+		})
 		t.stints = slices.Delete(t.stints, 0, len(t.stints)/2)
 		t.forgotten, t.found, t.switches = max(t.forgotten, t.stints[0].first), 0, t.switches/2
 	}
@@ -104,6 +108,7 @@ func (t *timeline) resume(b *block, launch *launchRecord, linear uint64) {
 	}
 	t.running, b.resumed = b, t.tick()
 	t.stints = append(t.stints, stint{b.resumed, b.born, launch, linear})
+	return lost
 }
 
 // stintOf takes the stamp of a cell that is not forgotten.

@@ -4,16 +4,12 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
 )
-
-// maxSourceText bounds the text of a line in a report.
-const maxSourceText = 1000
 
 // Config describes a Profiler.
 type Config struct {
@@ -28,7 +24,7 @@ type Profiler struct {
 	config  Config
 	running map[*machine.Launch]*launch
 	plans   map[*machine.Module]*plans
-	sources map[string][]string
+	sources report.Sources
 	// latest lets the launches of a loop share their part of the report.
 	latest map[*ir.Kernel]*launch
 	// cores are kept from one launch to the next, for their buffers.
@@ -39,7 +35,7 @@ type Profiler struct {
 func New(config Config) *Profiler {
 	return &Profiler{
 		config: config, running: map[*machine.Launch]*launch{}, plans: map[*machine.Module]*plans{},
-		sources: map[string][]string{}, latest: map[*ir.Kernel]*launch{},
+		sources: report.NewSources(config.Sources), latest: map[*ir.Kernel]*launch{},
 	}
 }
 
@@ -90,7 +86,7 @@ func (p *Profiler) describe(l *launch) report.Launch {
 		if at.line == 0 || line.counts == (counts{}) {
 			continue
 		}
-		source := p.source(at)
+		source := p.sources.Text(report.Location{File: at.file, Line: at.line})
 		described := report.Line{
 			File: at.file, Line: at.line, Source: source, Counters: line.counts.report(false),
 			Advice: adviser{line, source, l.Launch, &l.total}.advise(),
@@ -104,18 +100,4 @@ func (p *Profiler) describe(l *launch) report.Launch {
 	}
 	slices.SortFunc(entry.Lines, func(a, b report.Line) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
 	return entry
-}
-
-func (p *Profiler) source(at place) string {
-	lines, known := p.sources[at.file]
-	if !known && p.config.Sources != nil {
-		text, _ := p.config.Sources(at.file) // a file that cannot be read leaves its lines without text
-		lines = strings.Split(string(text), "\n")
-		p.sources[at.file] = lines
-	}
-	if at.line < 1 || at.line > len(lines) {
-		return ""
-	}
-	text := lines[at.line-1]
-	return strings.ToValidUTF8(text[:min(len(text), maxSourceText)], "\ufffd")
 }

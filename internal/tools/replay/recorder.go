@@ -136,6 +136,7 @@ func (r *recorder) finish() {
 	if r.block != nil {
 		r.openWindow()
 		r.recording.Objects, r.recording.Variables = r.objects.list(), r.variables.list
+		r.recording.VariablesTruncated = r.variables.truncated
 		r.block.Stepping, r.block = false, nil
 	}
 	r.stop()

@@ -65,6 +65,8 @@ type Recording struct {
 	Focus     *int       `json:"focus,omitempty"`
 	Objects   []Object   `json:"objects"`
 	Variables []Variable `json:"variables"`
+	// VariablesTruncated tells that the block has more variables, or members of one, than are followed.
+	VariablesTruncated bool `json:"variables_truncated,omitempty"`
 	// Start has the state of each warp before Steps[0].
 	Start []WarpState `json:"start"`
 	Steps []Step      `json:"steps"`

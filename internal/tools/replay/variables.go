@@ -26,6 +26,8 @@ type variables struct {
 	members map[int][]member
 	// slots is by warp, and then by index into list.
 	slots [][]*slot
+	// truncated tells that some variables or members are not followed.
+	truncated bool
 }
 
 type member struct {
@@ -47,6 +49,7 @@ func (all *variables) membersOf(variable int) []member {
 	members, known := all.members[variable]
 	if !known && variable >= 0 && variable < len(all.description.Variables) {
 		found := values.Members(all.description, all.description.Type(all.description.Variables[variable].Type))
+		all.truncated = all.truncated || len(found) > maxListedMembers
 		for _, m := range found[:min(len(found), maxListedMembers)] {
 			members = append(members, member{m, -1})
 		}
@@ -59,6 +62,7 @@ func (all *variables) membersOf(variable int) []member {
 func (all *variables) slotOf(warp, variable int, m *member) *slot {
 	if m.index < 0 {
 		if len(all.list) == maxVariables {
+			all.truncated = true
 			return nil
 		}
 		source := all.description.Variables[variable]

@@ -77,7 +77,9 @@ func (r *Recorder) WriteChrome(w io.Writer) error {
 	return json.NewEncoder(w).Encode(map[string]any{
 		"traceEvents":     file.events,
 		"displayTimeUnit": "ms",
-		"otherData":       map[string]any{"generator": "simtbox", "version": Version, "omitted_tasks": r.omitted},
+		"otherData": map[string]any{
+			"generator": "simtbox", "version": Version, "omitted_tasks": r.omitted, "omitted_memory_samples": r.omittedSamples,
+		},
 	})
 }
 

@@ -15,12 +15,13 @@ const (
 type Recorder struct {
 	taskObserver
 
-	tasks    []Task
-	omitted  int
-	launches map[int]*launchRecord
-	spans    int
-	memory   []memorySample
-	inUse    uint64
+	tasks          []Task
+	omitted        int
+	launches       map[int]*launchRecord
+	spans          int
+	memory         []memorySample
+	omittedSamples int
+	inUse          uint64
 }
 
 type launchRecord struct {
@@ -62,6 +63,8 @@ func (r *Recorder) sampleMemory(allocation *machine.Allocation, added bool) {
 	}
 	if len(r.memory) < maxTasks {
 		r.memory = append(r.memory, memorySample{r.open.now(), r.inUse})
+	} else {
+		r.omittedSamples++
 	}
 }
 

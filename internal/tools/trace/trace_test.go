@@ -3,6 +3,7 @@ package trace
 import (
 	"bytes"
 	"encoding/json"
+	"strings"
 	"testing"
 
 	"github.com/simtbox/simtbox/hostabi"
@@ -87,6 +88,21 @@ func TestFileIsBoundedAndLosesNoBlock(t *testing.T) {
 	}
 	if spans > maxSpans || counted != blocks {
 		t.Errorf("%d spans hold %v blocks", spans, counted)
+	}
+}
+
+func TestFileCountsWhatItLeavesOut(t *testing.T) {
+	recorder := NewRecorder()
+	for range maxTasks + 3 {
+		recorder.Allocated(&machine.Allocation{Size: 1})
+	}
+	for range maxTasks + 2 {
+		recorder.keep(Task{})
+	}
+	recorder.tasks, recorder.memory = nil, nil // writing them would only take time
+	var file strings.Builder
+	if err := recorder.WriteChrome(&file); err != nil || !strings.Contains(file.String(), `"omitted_memory_samples":3,"omitted_tasks":2`) {
+		t.Errorf("got %s, %v", &file, err)
 	}
 }
 
