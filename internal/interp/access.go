@@ -86,13 +86,13 @@ func (w *Warp) access(form *accessForm, v *ir.Value, result, addresses, first, s
 	case CompareExchange:
 		a.Data, a.Expected = second, first
 	}
-	a.Lowest, a.Highest, a.AnyBits = survey(addresses, a.Mask)
-	var doubtful Mask
+	a.Lowest, a.Highest, a.AnyBits = addressBounds(addresses, a.Mask)
+	var onlyChoosing Mask
 	if addresses.Undefined != 0 {
 		if a.Kind == Load {
-			doubtful = addresses.safeToRead(a.Mask)
+			onlyChoosing = addresses.safeToRead(a.Mask)
 		}
-		w.use(AsAddress, addresses, a.Mask&^doubtful)
+		w.use(AsAddress, addresses, a.Mask&^onlyChoosing)
 	}
 	if w.hooks.Accessing != nil || w.hooks.Accessed != nil {
 		w.findParts(a)
@@ -107,7 +107,7 @@ func (w *Warp) access(form *accessForm, v *ir.Value, result, addresses, first, s
 	if w.hooks.Accessed != nil {
 		w.hooks.Accessed(w, a)
 	}
-	for lane := range doubtful.Lanes() {
+	for lane := range onlyChoosing.Lanes() {
 		result.SetTaint(lane, w.computed(addresses.Taint(lane), a.Bits()))
 	}
 	if form.extend != 0 {
@@ -115,8 +115,8 @@ func (w *Warp) access(form *accessForm, v *ir.Value, result, addresses, first, s
 	}
 }
 
-// survey spares most later steps a pass over the lanes.
-func survey(addresses *Register, mask Mask) (lowest, highest, anyBits machine.Address) {
+// addressBounds spares most later steps a pass over the lanes.
+func addressBounds(addresses *Register, mask Mask) (lowest, highest, anyBits machine.Address) {
 	lowest = math.MaxUint64
 	if low, past := mask.span(); past-low == mask.Count() {
 		for _, bits := range addresses.Bits[low:past] {

@@ -34,8 +34,8 @@ func isCall(v *ir.Value) bool { return v.Op == ir.Call || v.Op == ir.CallIndirec
 // isPlace reports whether an import only gives an index or an address.
 func isPlace(imported hostabi.Import) bool { return imported <= hostabi.StackSize }
 
-// matters reports whether a value must be computed even if nothing uses it.
-func matters(v *ir.Value) bool {
+// hasEffect reports whether a value must be computed even if nothing uses it.
+func hasEffect(v *ir.Value) bool {
 	switch v.Op {
 	case ir.Intrinsic:
 		imported := hostabi.Import(v.Aux)
@@ -63,7 +63,7 @@ func roots(blocks []*ir.Block, pick func(*ir.Value) bool) (found []*ir.Value) {
 
 // neededValues gives those that must be computed. Stepping needs the variables too.
 func neededValues(f *ir.Func, stepping bool) valueSet {
-	pick := func(v *ir.Value) bool { return matters(v) || stepping && v.Calls(hostabi.MarkVariable) }
+	pick := func(v *ir.Value) bool { return hasEffect(v) || stepping && v.Calls(hostabi.MarkVariable) }
 	return make(valueSet, f.NumValues).closure(roots(f.Blocks, pick), operands)
 }
 
@@ -120,7 +120,7 @@ func blocksOf(f *ir.Func, loop *ir.Loop) []*ir.Block {
 // that only counts the rounds is not among them. Scratch is empty before and after.
 func steeringPhis(f *ir.Func, loop *ir.Loop, scratch valueSet) (phis []*ir.Value) {
 	var seen []*ir.Value
-	scratch.closure(roots(blocksOf(f, loop), matters), func(v *ir.Value) []*ir.Value {
+	scratch.closure(roots(blocksOf(f, loop), hasEffect), func(v *ir.Value) []*ir.Value {
 		if seen = append(seen, v); !loop.Contains(v.Block) {
 			return nil
 		}

@@ -40,45 +40,45 @@ func (b *Block) allAtOneBarrier() bool {
 	return arrived == b.Execution.Threads
 }
 
-// crowd is the threads of a block that are in one place for one reason.
-type crowd struct {
+// threadGroup is the threads of a block that are in one place for one reason.
+type threadGroup struct {
 	site    *Site
 	doing   string
 	threads []int
 }
 
-type crowds []*crowd
+type threadGroups []*threadGroup
 
-func (all *crowds) add(w *Warp, lanes Mask, site *Site, doing string) {
+func (all *threadGroups) add(w *Warp, lanes Mask, site *Site, doing string) {
 	if lanes == 0 {
 		return
 	}
-	i := slices.IndexFunc(*all, func(c *crowd) bool { return c.site == site && c.doing == doing })
+	i := slices.IndexFunc(*all, func(c *threadGroup) bool { return c.site == site && c.doing == doing })
 	if i < 0 {
-		i, *all = len(*all), append(*all, &crowd{site: site, doing: doing})
+		i, *all = len(*all), append(*all, &threadGroup{site: site, doing: doing})
 	}
 	for lane := range lanes.Lanes() {
 		(*all)[i].threads = append((*all)[i].threads, w.Thread(lane))
 	}
 }
 
-// maxCrowds is how many a finding has notes on.
-const maxCrowds = 6
+// maxGroupNotes is how many a finding has notes on.
+const maxGroupNotes = 6
 
-// notes says of each crowd what it does. The wording is in the past tense,
+// notes says of each group what it does. The wording is in the past tense,
 // which suits one thread and many alike.
-func (all crowds) notes(e *Execution) (notes []report.Note) {
-	for _, c := range all[:min(len(all), maxCrowds)] {
+func (all threadGroups) notes(e *Execution) (notes []report.Note) {
+	for _, c := range all[:min(len(all), maxGroupNotes)] {
 		notes = append(notes, report.Note{Message: e.threadList(c.threads) + " " + c.doing, Location: c.site.Location()})
 	}
-	if rest := len(all) - maxCrowds; rest > 0 {
+	if rest := len(all) - maxGroupNotes; rest > 0 {
 		notes = append(notes, report.Note{Message: "further threads are at " + Plural(rest, "more place")})
 	}
 	return notes
 }
 
 // addAbsent adds the lanes of a warp that are not active.
-func (all *crowds) addAbsent(w *Warp) {
+func (all *threadGroups) addAbsent(w *Warp) {
 	e, absent := w.execution, w.lanes()
 	if w.state != exited {
 		absent &^= w.Active
@@ -91,25 +91,25 @@ func (all *crowds) addAbsent(w *Warp) {
 			}
 		}
 	}
-	for _, parting := range slices.Backward(w.partings) {
-		site := e.site(parting.pos, parting.caller)
-		all.add(w, parting.lanes&absent&leaving, site, "turned off here, to return with no further barrier")
-		all.add(w, parting.lanes&absent&^leaving, site, "went another way here")
-		absent &^= parting.lanes
+	for _, departure := range slices.Backward(w.departures) {
+		site := e.site(departure.pos, departure.caller)
+		all.add(w, departure.lanes&absent&leaving, site, "turned off here, to return with no further barrier")
+		all.add(w, departure.lanes&absent&^leaving, site, "went another way here")
+		absent &^= departure.lanes
 	}
 	all.add(w, absent&^w.Live, w.exitedAt, "had returned")
 }
 
 func (b *Block) explainDivergence() *report.Finding {
 	e := b.Execution
-	var waiting, absent crowds
+	var waiting, absent threadGroups
 	for _, w := range b.Warps {
 		if w.state == atBarrier {
 			waiting.add(w, w.Active, w.Site(), "waited at this other barrier")
 		}
 		absent.addAbsent(w)
 	}
-	slices.SortStableFunc(waiting, func(a, b *crowd) int { return cmp.Compare(a.site.Pos, b.site.Pos) })
+	slices.SortStableFunc(waiting, func(a, b *threadGroup) int { return cmp.Compare(a.site.Pos, b.site.Pos) })
 	here := waiting[0]
 	message := e.DivergentBarrier(len(here.threads), b.Index) + ": " + e.threadList(here.threads)
 	finding := e.Finding(report.BarrierDivergence, message, here.site.Stack(), b.Index, here.threads[0])

@@ -8,7 +8,7 @@ import (
 // function is an ir.Func made ready to run.
 type function struct {
 	source *ir.Func
-	entry  *basic
+	entry  *basicBlock
 	loops  int
 	// A frame's registers are the parameters, then the constants, then its own.
 	constants []*Register
@@ -24,8 +24,8 @@ type function struct {
 // register is an index into a frame's registers.
 type register int32
 
-// basic is a basic block, or the latch at which a loop's lanes gather to go round again.
-type basic struct {
+// basicBlock is a basic block, or the latch at which a loop's lanes gather to go round again.
+type basicBlock struct {
 	// rank is the place in the order in which a divergent warp runs blocks.
 	rank int
 	// source is nil in a latch.
@@ -45,7 +45,7 @@ type basic struct {
 	reachesBarrier, reachesSignal bool
 }
 
-func (b *basic) firstPos() ir.Pos {
+func (b *basicBlock) firstPos() ir.Pos {
 	if len(b.code) > 0 {
 		return b.code[0].pos
 	}
@@ -53,7 +53,7 @@ func (b *basic) firstPos() ir.Pos {
 }
 
 type edge struct {
-	to    *basic
+	to    *basicBlock
 	moves []move
 }
 
@@ -61,7 +61,7 @@ type move struct{ to, from register }
 
 type loop struct {
 	index  int
-	header *basic
+	header *basicBlock
 	// steering are the phis that can influence what the loop does.
 	steering []register
 }
@@ -90,7 +90,7 @@ type instruction struct {
 	derives derivation
 	// result and operands that are absent are the constant zero.
 	result, a, b, c register
-	kernel          kernel
+	laneLoop        laneLoop
 	value           *ir.Value
 	pos             ir.Pos
 	site            *Site

@@ -24,8 +24,8 @@ type compiler struct {
 	registers         []register
 	zero              register
 	free, temporaries []register
-	blocks            []basic
-	latches           map[*ir.Loop]*basic
+	blocks            []basicBlock
+	latches           map[*ir.Loop]*basicBlock
 	waitLoops         map[*ir.Loop]bool
 }
 
@@ -36,7 +36,7 @@ func compile(source *ir.Func, stepping bool, seed uint64) *function {
 		needed:   neededValues(source, stepping), working: neededValues(source, false), pointers: pointerValues(source),
 		observed: make(valueSet, n), crosses: make(valueSet, n),
 		uses: make([]int32, n), registers: make([]register, n),
-		blocks: make([]basic, len(source.Blocks)), latches: map[*ir.Loop]*basic{}, waitLoops: map[*ir.Loop]bool{},
+		blocks: make([]basicBlock, len(source.Blocks)), latches: map[*ir.Loop]*basicBlock{}, waitLoops: map[*ir.Loop]bool{},
 	}
 	eachUse(source, c.working, func(used *ir.Value, _ *ir.Block) { c.observed[used.ID] = true })
 	eachUse(source, c.needed, func(used *ir.Value, in *ir.Block) {
@@ -115,7 +115,7 @@ func (c *compiler) makeLoops() {
 			l.steering = append(l.steering, c.registers[phi.ID])
 		}
 		l.header.loop = l
-		c.latches[source] = &basic{loop: l, end: instruction{pos: loopPos(c.source, source)}}
+		c.latches[source] = &basicBlock{loop: l, end: instruction{pos: loopPos(c.source, source)}}
 		c.waitLoops[source] = len(l.steering) == 0 && onlyReads(c.source, source)
 	}
 }
@@ -142,7 +142,7 @@ func conditionPos(b *ir.Block) ir.Pos {
 	return b.Pos
 }
 
-func (c *compiler) translate(source *ir.Block) *basic {
+func (c *compiler) translate(source *ir.Block) *basicBlock {
 	b := &c.blocks[source.Index]
 	b.source, b.cost = source, 1
 	c.free = append(c.free[:0], c.temporaries...)
@@ -186,7 +186,7 @@ func (c *compiler) phiMoves(from, to *ir.Block) []move {
 	return slices.Concat(saves, moves)
 }
 
-func (c *compiler) emit(b *basic, v *ir.Value) {
+func (c *compiler) emit(b *basicBlock, v *ir.Value) {
 	in := instruction{value: v, pos: v.Pos, result: c.zero, a: c.zero, b: c.zero, c: c.zero}
 	for i, arg := range v.Args {
 		if isCall(v) {
@@ -228,7 +228,7 @@ func (c *compiler) classify(in *instruction) {
 	case v.CanTrap():
 		in.op = opTrapping
 	case v.Op == ir.Narrow || v.Op.Info().Class == wasm.Numeric:
-		in.op, in.kernel, in.derives = opNumeric, kernelOf(v), derivationOf(v)
+		in.op, in.laneLoop, in.derives = opNumeric, laneLoopOf(v), derivationOf(v)
 	default:
 		in.op = otherOpcodes[v.Op]
 	}

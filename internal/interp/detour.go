@@ -25,8 +25,8 @@ type detour struct {
 	decided []*ir.Value
 }
 
-// doubt is lanes on a detour whose condition was undefined.
-type doubt struct {
+// undefinedChoice is lanes on a detour whose condition was undefined.
+type undefinedChoice struct {
 	*detour
 	lanes  Mask
 	taints [WarpSize]Taint
@@ -81,7 +81,7 @@ func (w *Warp) onlyComputes(blocks []*ir.Block) bool {
 				}
 			case class == wasm.Load || class == wasm.AtomicLoad || v.Calls(hostabi.MarkAccess):
 				reads = true
-			case matters(v) && !v.CanTrap():
+			case hasEffect(v) && !v.CanTrap():
 				return false
 			}
 		}
@@ -118,7 +118,7 @@ func decidedValues(f *function, branch, join *ir.Block, region []*ir.Block) (dec
 }
 
 // decide handles a branch whose condition may be undefined.
-func (w *Warp) decide(f *frame, b *basic, condition *Register) {
+func (w *Warp) decide(f *frame, b *basicBlock, condition *Register) {
 	lanes := condition.unsettled(w.Active)
 	if lanes == 0 {
 		return
@@ -130,19 +130,19 @@ func (w *Warp) decide(f *frame, b *basic, condition *Register) {
 		w.use(AsCondition, condition, lanes)
 		return
 	}
-	i := slices.IndexFunc(f.doubts, func(d doubt) bool { return d.detour == b.detour })
+	i := slices.IndexFunc(f.undefinedChoices, func(d undefinedChoice) bool { return d.detour == b.detour })
 	if i < 0 {
-		i, f.doubts = len(f.doubts), append(f.doubts, doubt{detour: b.detour})
+		i, f.undefinedChoices = len(f.undefinedChoices), append(f.undefinedChoices, undefinedChoice{detour: b.detour})
 	}
-	f.doubts[i].lanes |= lanes
+	f.undefinedChoices[i].lanes |= lanes
 	for lane := range lanes.Lanes() {
-		f.doubts[i].taints[lane] = w.computed(condition.Taint(lane), 1)
+		f.undefinedChoices[i].taints[lane] = w.computed(condition.Taint(lane), 1)
 	}
 }
 
-// settleDoubts taints the values that detours decide, if they end at the block that starts.
-func (f *frame) settleDoubts() {
-	f.doubts = slices.DeleteFunc(f.doubts, func(d doubt) bool {
+// taintDecidedValues taints the values that detours decide, if they end at the block that starts.
+func (f *frame) taintDecidedValues() {
+	f.undefinedChoices = slices.DeleteFunc(f.undefinedChoices, func(d undefinedChoice) bool {
 		if d.join == nil || d.join != f.block.source {
 			return false
 		}
@@ -155,16 +155,16 @@ func (f *frame) settleDoubts() {
 	})
 }
 
-// doubtResult taints what some lanes return, if their path to the return was in doubt.
-func (f *frame) doubtResult(result *Register, lanes Mask) {
-	for i := range f.doubts {
-		if d := &f.doubts[i]; d.join == nil && f.block.source.Control != nil {
+// taintResult taints what some lanes return, if their path to the return was in doubt.
+func (f *frame) taintResult(result *Register, lanes Mask) {
+	for i := range f.undefinedChoices {
+		if d := &f.undefinedChoices[i]; d.join == nil && f.block.source.Control != nil {
 			d.taint(result, d.lanes&lanes, f.block.source.Control.Type)
 		}
 	}
 }
 
-func (d *doubt) taint(r *Register, lanes Mask, t ir.Type) {
+func (d *undefinedChoice) taint(r *Register, lanes Mask, t ir.Type) {
 	for lane := range lanes.Lanes() {
 		r.taintChoice(lane, d.taints[lane], t)
 	}

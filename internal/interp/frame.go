@@ -17,7 +17,7 @@ type frame struct {
 	function  *function
 	registers []*Register
 	// block is the one that is running, and next is an index into its code.
-	block   *basic
+	block   *basicBlock
 	next    int
 	current *instruction
 	// parked has the other lanes, in descending order of their blocks' ranks.
@@ -27,7 +27,7 @@ type frame struct {
 	// calling are the lanes that make the current call. If it is through a
 	// table, uncalled are those that still wait for their turn.
 	calling, uncalled Mask
-	doubts            []doubt
+	undefinedChoices  []undefinedChoice
 	rounds            []round
 	caller            *frame
 	calledAt          *Site
@@ -37,11 +37,11 @@ type frame struct {
 }
 
 type parked struct {
-	at    *basic
+	at    *basicBlock
 	lanes Mask
 }
 
-func (f *frame) park(at *basic, lanes Mask) {
+func (f *frame) park(at *basicBlock, lanes Mask) {
 	i := len(f.parked)
 	for i > 0 && f.parked[i-1].at.rank < at.rank {
 		i--
@@ -86,7 +86,7 @@ func (w *Warp) pushFrame(callee *function) *frame {
 		f = w.execution.machine.newFrame(callee)
 	}
 	f.block, f.next, f.current, f.parked = callee.entry, 0, &callee.entry.end, f.parked[:0]
-	f.doubts = f.doubts[:0]
+	f.undefinedChoices = f.undefinedChoices[:0]
 	f.lanes, f.uncalled, f.caller, f.calledAt, f.depth = w.Active, 0, w.frame, nil, 0
 	if f.caller != nil {
 		f.depth = f.caller.depth + 1
@@ -215,7 +215,7 @@ func (w *Warp) giveResult(f *frame, result *Register) {
 	} else {
 		to.merge(result, w.Active)
 	}
-	f.doubtResult(to, w.Active)
+	f.taintResult(to, w.Active)
 }
 
 // finishCall follows the return of a frame's last lane.

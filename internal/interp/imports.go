@@ -86,10 +86,10 @@ func (w *Warp) givePlace(imported hostabi.Import, result, axes *Register) {
 	case hostabi.SharedSize:
 		result.fill(e.DynShared)
 	case hostabi.SharedWindow:
-		result.object = wild
+		result.object = anyObject
 		result.fill(uint64(w.Block.Shared))
 	case hostabi.StackBase:
-		result.object = wild
+		result.object = anyObject
 		for lane := range result.Bits {
 			result.Bits[lane] = uint64(w.StackBase(lane))
 		}

@@ -40,13 +40,13 @@ type Object struct {
 	// Allocation is set for a Global object.
 	Allocation *machine.Allocation
 	Constant   bool
-	// Stranger marks shared or local memory of another block than the accessing one.
-	Stranger bool
+	// OfOtherBlock marks shared or local memory of another block than the accessing one.
+	OfOtherBlock bool
 	// Where is the declaration or the allocating call.
 	Where report.Location
 
-	types    *hostabi.Description
-	stranger *Object
+	types       *hostabi.Description
+	otherBlocks *Object
 }
 
 // Offset tells how far into the lane's copy of the object an address lies.
@@ -66,14 +66,14 @@ func (o *Object) Address(w *Warp, lane int) machine.Address {
 }
 
 func (o *Object) seenFromAnotherBlock() *Object {
-	if o.Stranger {
+	if o.OfOtherBlock {
 		return o
 	}
-	if o.stranger == nil {
-		stranger := *o
-		stranger.Stranger, o.stranger = true, &stranger
+	if o.otherBlocks == nil {
+		otherBlocks := *o
+		otherBlocks.OfOtherBlock, o.otherBlocks = true, &otherBlocks
 	}
-	return o.stranger
+	return o.otherBlocks
 }
 
 // Label is the object's name, or words that stand in for one.

@@ -187,7 +187,7 @@ func (e *Execution) pointee(name string, pointer *hostabi.Type, address machine.
 	}
 	buffer := e.bufferNear(address)
 	if buffer == nil {
-		return e.machine.lentMemory(address)
+		return e.machine.leakedBlockObject(address)
 	}
 	object := *buffer
 	object.Name, object.Type, object.Unsized, object.Shift = name, types.Type(pointer.Element), true, address.Sub(buffer.Start)

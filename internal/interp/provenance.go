@@ -13,9 +13,9 @@ import (
 var (
 	// mixed stands in a Register for lanes that have different objects.
 	mixed = &Object{}
-	// wild marks a number such as the distance between two objects, which may
+	// anyObject marks a number such as the distance between two objects, which may
 	// take a pointer anywhere.
-	wild = &Object{}
+	anyObject = &Object{}
 )
 
 // maxStoredPointers bounds the memory that following pointers through memory takes.
@@ -73,7 +73,7 @@ const (
 	derivesNothing derivation = iota
 	derivesSum
 	derivesDifference
-	derivesWild
+	derivesAnyObject
 )
 
 // alignmentMask is the least constant that an and can have, and only align a pointer.
@@ -91,21 +91,21 @@ func derivationOf(v *ir.Value) derivation {
 	case wasm.I32Sub, wasm.I64Sub:
 		return derivesDifference
 	case wasm.I32Xor, wasm.I64Xor:
-		return derivesWild
+		return derivesAnyObject
 	}
 	return derivesNothing
 }
 
 func (d derivation) apply(a, b *Object) *Object {
 	switch {
-	case a == nil && b == nil, d == derivesDifference && a == b && a != wild:
+	case a == nil && b == nil, d == derivesDifference && a == b && a != anyObject:
 		return nil
-	case d != derivesWild && b == nil:
+	case d != derivesAnyObject && b == nil:
 		return a
 	case d == derivesSum && a == nil:
 		return b
 	}
-	return wild
+	return anyObject
 }
 
 func (d derivation) derive(result, a, b *Register, mask Mask) {
@@ -153,14 +153,14 @@ func (w *Warp) recallPointers(a *Access) {
 // findParts divides an access by the objects that its lanes aim at.
 func (w *Warp) findParts(a *Access) {
 	a.Parts = a.Parts[:0]
-	if object := a.Addresses.objectOf(a.Mask); object != nil && object != mixed && object != wild {
+	if object := a.Addresses.objectOf(a.Mask); object != nil && object != mixed && object != anyObject {
 		a.Parts = append(a.Parts, Part{object, a.Mask})
 		return
 	}
 lanes:
 	for lane := range a.Mask.Lanes() {
 		object := a.Addresses.objectAt(lane)
-		if object == nil || object == wild {
+		if object == nil || object == anyObject {
 			object = w.ObjectNear(a.Address(lane))
 		}
 		for i := range a.Parts {
@@ -173,9 +173,9 @@ lanes:
 	}
 }
 
-// lentMemory gives the shared or local object of an earlier block whose address
+// leakedBlockObject gives the shared or local object of an earlier block whose address
 // has reached a launch as an argument, or nil.
-func (m *Machine) lentMemory(address machine.Address) *Object {
+func (m *Machine) leakedBlockObject(address machine.Address) *Object {
 	var latest storedPointer
 	for _, stored := range m.pointers {
 		if stored.value == address && stored.object.belongsToBlock() && stored.writer > latest.writer {

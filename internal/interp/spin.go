@@ -114,10 +114,10 @@ func (e *Execution) Deadlock() *report.Finding {
 	b := slices.MinFunc(e.suspended, func(a, b *Block) int { return int(a.Order - b.Order) })
 	w := b.spinner()
 	what := "memory"
-	if object := w.polled.object; object != nil && object != wild {
+	if object := w.polled.object; object != nil && object != anyObject {
 		what = object.Element(object.Offset(w, w.polled.lane, w.polled.address), w.polled.size)
 	}
-	var others crowds
+	var others threadGroups
 	for _, other := range b.Warps {
 		switch {
 		case other.state == atBarrier && !other.isIdle():
@@ -162,7 +162,7 @@ func (w *Warp) heldLanesHaveWork() bool {
 	return false
 }
 
-func (all *crowds) addHeld(w *Warp) {
+func (all *threadGroups) addHeld(w *Warp) {
 	for f := w.frame; f != nil; f = f.caller {
 		for _, p := range f.parked {
 			all.add(w, p.lanes, w.execution.site(p.at.firstPos(), f.callSite(w.execution)), "could not go on from here")

@@ -25,9 +25,9 @@ type Warp struct {
 	turnEnds uint64
 	idle     idleness
 	polled   polled
-	// partings and exitedAt tell what became of lanes that miss a barrier.
-	partings []parting
-	exitedAt *Site
+	// departures and exitedAt tell what became of lanes that miss a barrier.
+	departures []departure
+	exitedAt   *Site
 }
 
 type warpState uint8
@@ -40,8 +40,8 @@ const (
 	faulted
 )
 
-// parting is the latest branch at which some lanes left the others, or the way to a barrier.
-type parting struct {
+// departure is the latest branch at which some lanes left the others, or the way to a barrier.
+type departure struct {
 	lanes  Mask
 	pos    ir.Pos
 	caller *Site
@@ -66,7 +66,7 @@ func (w *Warp) lanes() Mask {
 
 func (w *Warp) reset() {
 	w.Live, w.Active, w.Uncached, w.state = w.lanes(), w.lanes(), 0, yielded
-	w.idle, w.polled, w.partings, w.globals = idleness{}, polled{}, w.partings[:0], nil
+	w.idle, w.polled, w.departures, w.globals = idleness{}, polled{}, w.departures[:0], nil
 }
 
 // run goes on until the warp ends, waits, or has had its turn.
@@ -103,7 +103,7 @@ func (w *Warp) runInstructions(f *frame) bool {
 			continue
 		}
 		result, a, b := registers[in.result], registers[in.a], registers[in.b]
-		in.kernel(result.Bits[low:past], a.Bits[low:past], b.Bits[low:past])
+		in.laneLoop(result.Bits[low:past], a.Bits[low:past], b.Bits[low:past])
 		result.reset()
 		if in.derives != derivesNothing && (a.object != nil || b.object != nil) {
 			in.derives.derive(result, a, b, w.Active)
@@ -117,8 +117,8 @@ func (w *Warp) runInstructions(f *frame) bool {
 
 func (w *Warp) begin(f *frame) {
 	b := f.block
-	if len(f.doubts) > 0 {
-		f.settleDoubts()
+	if len(f.undefinedChoices) > 0 {
+		f.taintDecidedValues()
 	}
 	if w.execution.machine.clock += uint64(b.cost); w.hooks.Enter != nil && b.source != nil {
 		if f.current = &b.end; len(b.code) > 0 {
@@ -196,7 +196,7 @@ func (w *Warp) leave(f *frame) {
 	}
 }
 
-func (w *Warp) branch(f *frame, b *basic) {
+func (w *Warp) branch(f *frame, b *basicBlock) {
 	condition := f.registers[b.end.a]
 	if condition.Undefined != 0 {
 		w.decide(f, b, condition)
@@ -211,20 +211,20 @@ func (w *Warp) branch(f *frame, b *basic) {
 		}
 		edge := &b.edges[i]
 		if lanes != w.Active && b.reachesBarrier || !edge.to.reachesBarrier && b.edges[1-i].to.reachesBarrier {
-			w.part(parting{lanes, conditionPos(b.source), f.callSite(w.execution)})
+			w.part(departure{lanes, conditionPos(b.source), f.callSite(w.execution)})
 		}
 		w.follow(f, edge, lanes)
 	}
 }
 
-func (w *Warp) part(latest parting) {
-	kept := w.partings[:0]
-	for _, p := range w.partings {
+func (w *Warp) part(latest departure) {
+	kept := w.departures[:0]
+	for _, p := range w.departures {
 		if p.lanes &^= latest.lanes; p.lanes != 0 {
 			kept = append(kept, p)
 		}
 	}
-	w.partings = append(kept, latest)
+	w.departures = append(kept, latest)
 }
 
 // follow takes lanes along an edge, to wait at its end.

@@ -85,32 +85,32 @@ const firstHostAddress = 4096
 // Stray explains a lane's access that misses its object, or has none.
 func (w *Warp) Stray(a *Access, lane int) report.Finding {
 	object, address := a.Object(lane), a.Address(lane)
-	kind, deed := report.OutOfBounds, w.Who(lane)+" "+a.Kind.Verb()
+	kind, action := report.OutOfBounds, w.Who(lane)+" "+a.Kind.Verb()
 	var message string
 	switch onHost := !w.execution.Module.Foreign && !machine.IsDeviceAddress(address); {
 	case object == nil && address < firstHostAddress:
-		message = fmt.Sprintf("%s address %#x, through a null pointer", deed, address)
+		message = fmt.Sprintf("%s address %#x, through a null pointer", action, address)
 	case object == nil && onHost:
-		kind, message = report.HostPointer, fmt.Sprintf("%s through a host pointer; the device can reach only memory from aclrtMalloc", deed)
+		kind, message = report.HostPointer, fmt.Sprintf("%s through a host pointer; the device can reach only memory from aclrtMalloc", action)
 	case object == nil:
-		message = fmt.Sprintf("%s address %#x, which is in no buffer", deed, address)
+		message = fmt.Sprintf("%s address %#x, which is in no buffer", action, address)
 	default:
 		offset := object.Offset(w, lane, address)
-		deed += " " + object.Element(offset, a.Size)
+		action += " " + object.Element(offset, a.Size)
 		switch thread, onStack := w.Block.StackOwner(address); {
 		case object.Space == Host && object.Start == 0:
-			message = fmt.Sprintf("%s, but %s is a null pointer", deed, object.Name)
+			message = fmt.Sprintf("%s, but %s is a null pointer", action, object.Name)
 		case object.Space == Host:
 			kind = report.HostPointer
-			message = fmt.Sprintf("%s, but %s is a host pointer; the device can reach only memory from aclrtMalloc", deed, object.Name)
-		case object.Stranger:
+			message = fmt.Sprintf("%s, but %s is a host pointer; the device can reach only memory from aclrtMalloc", action, object.Name)
+		case object.OfOtherBlock:
 			message = fmt.Sprintf("%s %s %s of another block, whose memory is its own", w.Who(lane), a.Kind.Verb(), object.Label())
 		case onStack && object.Space == Local && thread != w.Thread(lane) &&
 			address.Sub(w.Block.stackOf(thread)+object.Start) < object.Size:
 			message = fmt.Sprintf("%s %s %s of thread %s, whose local variables are its own",
 				w.Who(lane), a.Kind.Verb(), object.Label(), w.execution.Block.At(uint64(thread)).String())
 		default:
-			message = fmt.Sprintf("%s, %s %s", deed, distance(object, offset, a.Size), object.Extent(w.Site().Location().File))
+			message = fmt.Sprintf("%s, %s %s", action, distance(object, offset, a.Size), object.Extent(w.Site().Location().File))
 		}
 	}
 	finding := w.Finding(kind, lane, message)
@@ -161,7 +161,7 @@ func (w *Warp) Misaligned(lane int, object *Object, address machine.Address, siz
 
 // ObjectOf gives what a lane of a pointer aims at, or nil.
 func (w *Warp) ObjectOf(pointer *Register, lane int) *Object {
-	if object := pointer.objectAt(lane); object != nil && object != wild {
+	if object := pointer.objectAt(lane); object != nil && object != anyObject {
 		return object
 	}
 	return w.ObjectNear(pointer.Address(lane))

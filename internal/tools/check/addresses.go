@@ -41,7 +41,7 @@ func (l *launch) checkAddresses(w *interp.Warp, a *interp.Access, part interp.Pa
 // within gives the lanes whose bytes are all in the object.
 func within(w *interp.Warp, a *interp.Access, part interp.Part) interp.Mask {
 	object := part.Object
-	if object == nil || object.Space == interp.Host || object.Stranger || object.Size < uint64(a.Size) {
+	if object == nil || object.Space == interp.Host || object.OfOtherBlock || object.Size < uint64(a.Size) {
 		return 0
 	}
 	start, last, stride := object.Address(w, 0), object.Size-uint64(a.Size), uint64(0)
@@ -80,8 +80,8 @@ func (l *launch) reportStrays(w *interp.Warp, a *interp.Access, lanes interp.Mas
 	})
 }
 
-// deed words what a lane does, such as "thread (1,0,0) of block (0,0,0) writes z[1]".
-func deed(w *interp.Warp, a *interp.Access, object *interp.Object, lane int) string {
+// describeAccess words what a lane does, such as "thread (1,0,0) of block (0,0,0) writes z[1]".
+func describeAccess(w *interp.Warp, a *interp.Access, object *interp.Object, lane int) string {
 	return fmt.Sprintf("%s %s %s", w.Who(lane), a.Kind.Verb(), element(w, a, object, lane))
 }
 
@@ -93,12 +93,12 @@ func (l *launch) reportFreed(w *interp.Warp, a *interp.Access, part interp.Part,
 	lane, free := part.Mask.First(), freed.freedBy
 	if l.faulted = true; !precedes(free, l.task) {
 		// Under another seed the launch would have come first.
-		l.raceWithTransfer(w, a, part.Object, part.Mask, transfer{task: free, deed: frees})
+		l.raceWithTransfer(w, a, part.Object, part.Mask, transfer{task: free, action: frees})
 		return
 	}
 	l.report(findingKey{kind: report.UseAfterFree, site: w.Site()}, part.Mask.Count(), func() report.Finding {
 		finding := w.Finding(report.UseAfterFree, lane, "")
-		finding.Message = fmt.Sprintf("%s, in a buffer that was freed%s", deed(w, a, part.Object, lane), at(free.Where, finding.Location))
+		finding.Message = fmt.Sprintf("%s, in a buffer that was freed%s", describeAccess(w, a, part.Object, lane), at(free.Where, finding.Location))
 		finding.Notes = append(note(nil, free.Where, "it is freed here"), part.Object.Notes()...)
 		return finding
 	})
@@ -106,7 +106,7 @@ func (l *launch) reportFreed(w *interp.Warp, a *interp.Access, part interp.Part,
 
 func (l *launch) reportExpired(w *interp.Warp, a *interp.Access, object *interp.Object, lanes interp.Mask) {
 	l.report(findingKey{kind: report.UseAfterFree, site: w.Site()}, lanes.Count(), func() report.Finding {
-		finding := w.Finding(report.UseAfterFree, lanes.First(), deed(w, a, object, lanes.First())+" after its function has returned")
+		finding := w.Finding(report.UseAfterFree, lanes.First(), describeAccess(w, a, object, lanes.First())+" after its function has returned")
 		finding.Notes = object.Notes()
 		return finding
 	})
@@ -139,7 +139,7 @@ func (l *launch) checkWideAccess(w *interp.Warp, call *interp.Call) {
 		l.checkAlignment(w, addresses, w.Active, size, align)
 	}
 	object := w.ObjectOf(addresses, first)
-	if object == nil || object.Space == interp.Host || object.Stranger {
+	if object == nil || object.Space == interp.Host || object.OfOtherBlock {
 		return
 	}
 	whole := interp.Access{Size: size, Addresses: addresses, Highest: math.MaxUint64}
@@ -166,7 +166,7 @@ func (l *launch) checkSpace(w *interp.Warp, a *interp.Access, object *interp.Obj
 		return
 	}
 	l.report(key, lanes.Count(), func() report.Finding {
-		finding := w.Finding(key.kind, lanes.First(), deed(w, a, object, lanes.First())+why)
+		finding := w.Finding(key.kind, lanes.First(), describeAccess(w, a, object, lanes.First())+why)
 		finding.Notes = object.Notes()
 		return finding
 	})

@@ -49,7 +49,7 @@ func (b *block) evictOlderHalf() {
 
 // checkFreshness warns if a plain load reads another block's write from a line
 // that was cached at a time that is not ordered after that write.
-func (r *racer) checkFreshness(lane int, writer stamp, write cell) {
+func (r *raceSearch) checkFreshness(lane int, writer stamp, write cell) {
 	cached := r.b.cache[r.a.Address(lane)/machine.LineSize]
 	if cached.site == nil {
 		return
@@ -63,14 +63,14 @@ func (r *racer) checkFreshness(lane int, writer stamp, write cell) {
 		finding, there := r.w.Finding(report.StaleRead, lane, ""), write.site(r.sites).Location()
 		finding.Message = fmt.Sprintf(
 			"%s, which another block writes%s, from a line that its core may still have cached; read it through volatile or asc_ldcg",
-			deed(r.w, r.a, r.p.object, lane), at(there, finding.Location))
-		finding.Notes = note(nil, there, r.stintOf(write.stamp()).who(write)+" writes it here")
+			describeAccess(r.w, r.a, r.p.object, lane), at(there, finding.Location))
+		finding.Notes = note(nil, there, r.turnAt(write.stamp()).who(write)+" writes it here")
 		finding.Notes = note(finding.Notes, cached.site.Location(), "the line enters the cache here")
 		return finding
 	})
 }
 
 // cachedBefore reports whether, in this run, a lane's line was cached before a write.
-func (r *racer) cachedBefore(lane int, write cell) bool {
+func (r *raceSearch) cachedBefore(lane int, write cell) bool {
 	return r.b.cache[r.a.Address(lane)/machine.LineSize].when <= write.stamp()
 }

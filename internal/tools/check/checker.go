@@ -57,8 +57,8 @@ type buffer struct {
 	// alias is the buffer as a kernel last knew it, with a name and a type.
 	alias *interp.Object
 	// layout is the buffer as a kernel last wrote structs to it.
-	layout *interp.Object
-	spill  spill
+	layout        *interp.Object
+	undefinedCopy undefinedCopy
 }
 
 // New makes a checker that reports to the sink.
@@ -102,11 +102,11 @@ func (c *Checker) holder(address machine.Address, size uint64) *buffer {
 func (c *Checker) Freed(allocation *machine.Allocation, task *machine.Task) {
 	b := c.buffers[allocation]
 	if !allocation.Internal {
-		c.judgeTransfer(b, transfer{task: task, end: b.Size, deed: frees})
-		c.reportUnreadSpills(b)
+		c.checkTransfer(b, transfer{task: task, end: b.Size, action: frees})
+		c.reportUnreadCopies(b)
 	}
 	c.shadow.release(&b.history)
-	*b = buffer{Allocation: allocation, freedBy: keep(task), changes: b.changes + 1}
+	*b = buffer{Allocation: allocation, freedBy: copyTask(task), changes: b.changes + 1}
 	i := c.after(allocation.Address) - 1
 	c.live, c.freed = slices.Delete(c.live, i, i+1), append(c.freed, b)
 	if len(c.freed) > maxFreed {
@@ -120,7 +120,7 @@ func (c *Checker) LaunchStarted(task *machine.Task, started *machine.Launch) {
 	if len(c.launches) == 0 && !slices.ContainsFunc(c.publishers, func(t *machine.Task) bool { return !precedes(t, task) }) {
 		c.handovers = handovers{}
 	}
-	record := &launchRecord{task: keep(task), grid: started.Grid, block: started.Block, first: c.tick()}
+	record := &launchRecord{task: copyTask(task), grid: started.Grid, block: started.Block, first: c.tick()}
 	c.launches[started] = &launch{Checker: c, launchRecord: record, targets: map[*interp.Object]*target{}}
 }
 
@@ -139,7 +139,7 @@ func (c *Checker) LaunchEnded(_ *machine.Task, ended *machine.Launch, _ *report.
 func (c *Checker) Closed(completed bool) {
 	for _, b := range c.live {
 		if completed && !b.Internal {
-			c.reportUnreadSpills(b)
+			c.reportUnreadCopies(b)
 			c.sink(report.Finding{
 				Kind: report.Leak, Severity: report.Warning, Count: 1, Location: b.Where,
 				Message: fmt.Sprintf("the buffer of %s allocated here is never freed", interp.Plural(int(b.Size), "byte")),

@@ -11,8 +11,8 @@ import (
 	"github.com/simtbox/simtbox/internal/machine"
 )
 
-// maxTraces is how many words of one object remember where their undefined bytes came from.
-const maxTraces = 1 << 16
+// maxStoredTaints is how many words of one object remember where their undefined bytes came from.
+const maxStoredTaints = 1 << 16
 
 // contents tells which bytes of an object are initialised.
 type contents struct {
@@ -21,25 +21,25 @@ type contents struct {
 	defined []byte
 	// missing counts the bytes that are not, of size.
 	missing, size uint64
-	// traces is by word, and counts only for bytes that are not defined.
-	traces map[uint64]trace
+	// taints is by word, and counts only for bytes that are not defined.
+	taints map[uint64]storedTaint
 }
 
-// trace is an undefined value that a kernel has stored.
-type trace struct {
+// storedTaint is an undefined value that a kernel has stored.
+type storedTaint struct {
 	taint interp.Taint
 	// A thread of a block stored size bytes at an offset into the object.
-	launch *machine.Launch
-	block  uint64
-	thread int
-	site   *interp.Site
-	object *interp.Object
-	offset uint64
-	size   uint32
-	worth  worth
+	launch       *machine.Launch
+	block        uint64
+	thread       int
+	site         *interp.Site
+	object       *interp.Object
+	offset       uint64
+	size         uint32
+	significance significance
 }
 
-const traceWord = 4
+const taintWord = 4
 
 func newContents(size uint64) contents {
 	return contents{missing: size, size: size}
@@ -125,17 +125,17 @@ func (c *contents) define(offset, size uint64) {
 
 func (c *contents) undefine(offset, size uint64) {
 	c.fill(offset, size, ^uint64(0))
-	c.dropTraces(offset, size)
+	c.dropTaints(offset, size)
 }
 
-func (c *contents) dropTraces(offset, size uint64) {
-	first, past := offset/traceWord, (offset+size+traceWord-1)/traceWord
-	if len(c.traces) < int(past-first) {
-		maps.DeleteFunc(c.traces, func(word uint64, _ trace) bool { return word >= first && word < past })
+func (c *contents) dropTaints(offset, size uint64) {
+	first, past := offset/taintWord, (offset+size+taintWord-1)/taintWord
+	if len(c.taints) < int(past-first) {
+		maps.DeleteFunc(c.taints, func(word uint64, _ storedTaint) bool { return word >= first && word < past })
 		return
 	}
 	for word := first; word < past; word++ {
-		delete(c.traces, word)
+		delete(c.taints, word)
 	}
 }
 
@@ -158,10 +158,10 @@ func (c *contents) copyFrom(to uint64, source *contents, from, size uint64) {
 		c.define(to, size)
 		return
 	}
-	moved := map[uint64]trace{}
-	for word, t := range source.traces {
-		if word*traceWord-from < size {
-			moved[(word*traceWord-from+to)/traceWord] = t
+	moved := map[uint64]storedTaint{}
+	for word, t := range source.taints {
+		if word*taintWord-from < size {
+			moved[(word*taintWord-from+to)/taintWord] = t
 		}
 	}
 	backward := c == source && to > from
@@ -178,31 +178,31 @@ func (c *contents) copyFrom(to uint64, source *contents, from, size uint64) {
 		}
 		c.set(to+at, n, source.undefinedAt(from+at, n))
 	}
-	if c.dropTraces(to, size); c.traces == nil {
-		c.traces = moved
-	} else if len(c.traces) < maxTraces {
-		maps.Copy(c.traces, moved)
+	if c.dropTaints(to, size); c.taints == nil {
+		c.taints = moved
+	} else if len(c.taints) < maxStoredTaints {
+		maps.Copy(c.taints, moved)
 	}
 }
 
-// keepTrace remembers where the given undefined bytes of a store came from.
-func (c *contents) keepTrace(offset uint64, undefined uint8, t trace) {
-	if c.traces == nil {
-		c.traces = map[uint64]trace{}
+// keepTaint remembers where the given undefined bytes of a store came from.
+func (c *contents) keepTaint(offset uint64, undefined uint8, t storedTaint) {
+	if c.taints == nil {
+		c.taints = map[uint64]storedTaint{}
 	}
 	last := offset + uint64(bits.Len8(undefined)) - 1
-	for word := (offset + uint64(bits.TrailingZeros8(undefined))) / traceWord; word <= last/traceWord; word++ {
-		if len(c.traces) < maxTraces {
-			c.traces[word] = t
+	for word := (offset + uint64(bits.TrailingZeros8(undefined))) / taintWord; word <= last/taintWord; word++ {
+		if len(c.taints) < maxStoredTaints {
+			c.taints[word] = t
 		} else {
-			delete(c.traces, word)
+			delete(c.taints, word)
 		}
 	}
 }
 
-// traceOf finds the trace of the given undefined bytes.
-func (c *contents) traceOf(offset uint64, undefined uint8) (trace, bool) {
-	t, ok := c.traces[(offset+uint64(bits.TrailingZeros8(undefined)))/traceWord]
+// taintOf finds the stored taint of the given undefined bytes.
+func (c *contents) taintOf(offset uint64, undefined uint8) (storedTaint, bool) {
+	t, ok := c.taints[(offset+uint64(bits.TrailingZeros8(undefined)))/taintWord]
 	return t, ok
 }
 

@@ -206,7 +206,7 @@ func (l *launch) handedOver(w *interp.Warp, b *block, lane int, owner stamp, ear
 		return known || limit == maxVisits
 	}
 	// A launch that has handed anything over has passed on what preceded it.
-	source := l.stintOf(earlier.stamp()).launch
+	source := l.turnAt(earlier.stamp()).launch
 	return source != l.launchRecord && slices.ContainsFunc(l.publishers, func(t *machine.Task) bool {
 		return t != source.task && t != l.task && precedes(source.task, t)
 	})

@@ -41,9 +41,9 @@ type plane [pageCells]cell
 type page struct {
 	planes  [2 * classes]*plane
 	present planeSet
-	// thaws counts how often it has been unpacked in the launch whose first stamp ends in thawedIn.
-	thaws    uint8
-	thawedIn uint16
+	// unpacks counts how often it has been unpacked in the launch whose first stamp ends in unpackedIn.
+	unpacks    uint8
+	unpackedIn uint16
 	// packed replaces the planes of a page that has not been used for long.
 	packed []byte
 }
@@ -95,8 +95,8 @@ func (h *history) page(index uint64) *page {
 	return h.pages.find(index)
 }
 
-// fit makes the grain divide the given offsets and sizes, which are or-ed together.
-func (s *shadow) fit(h *history, multiples uint64) {
+// refineGrain makes the grain divide the given offsets and sizes, which are or-ed together.
+func (s *shadow) refineGrain(h *history, multiples uint64) {
 	shift := uint8(bits.TrailingZeros64(multiples))
 	if h.pages != nil && shift >= h.shift {
 		return

@@ -137,7 +137,7 @@ func (l *launch) blockStarted(started *interp.Block) {
 
 func (l *launch) blockEnded(ended *interp.Block) {
 	stacks, top := &l.blocks[ended.Core].stacks, l.execution.Kernel.StackSize
-	clear(stacks.traces)
+	clear(stacks.taints)
 	for thread := 0; thread < l.execution.Threads && ended.StackUsed > 0; thread++ {
 		stacks.undefine(uint64(thread)*uint64(ended.StackStride)+uint64(top-ended.StackUsed), uint64(ended.StackUsed))
 	}
@@ -180,7 +180,7 @@ func (l *launch) accessing(w *interp.Warp, a *interp.Access) {
 	}
 	// A store is judged while memory still has the value that it replaces.
 	for i := 0; i < len(l.pieces) && a.Kind == interp.Store; i++ {
-		l.judge(w, b, a, &l.pieces[i])
+		l.checkOrder(w, b, a, &l.pieces[i])
 		l.stored(w, b, a, &l.pieces[i])
 	}
 }
@@ -188,13 +188,13 @@ func (l *launch) accessing(w *interp.Warp, a *interp.Access) {
 func (l *launch) accessed(w *interp.Warp, a *interp.Access) {
 	b := l.blocks[w.Block.Core]
 	for i := 0; i < len(l.pieces) && a.Kind != interp.Store; i++ {
-		l.judge(w, b, a, &l.pieces[i])
+		l.checkOrder(w, b, a, &l.pieces[i])
 		l.loaded(w, b, a, &l.pieces[i])
 	}
 }
 
 // judge applies the rules of ordering to a piece.
-func (l *launch) judge(w *interp.Warp, b *block, a *interp.Access, p *piece) {
+func (l *launch) checkOrder(w *interp.Warp, b *block, a *interp.Access, p *piece) {
 	switch {
 	case p.history == nil:
 	case a.Atomic, a.Kind == interp.Load && p.lanes&^w.Uncached == 0:
@@ -248,13 +248,13 @@ func (l *launch) targetOf(object *interp.Object) *target {
 		}
 	}
 	if t.asOf != t.changes {
-		l.meetOthers(t)
+		l.findUnorderedTasks(t)
 	}
 	return t
 }
 
-// meetOthers finds the other tasks that have touched a buffer and are not ordered before the launch.
-func (l *launch) meetOthers(t *target) {
+// findUnorderedTasks finds the other tasks that have touched a buffer and are not ordered before the launch.
+func (l *launch) findUnorderedTasks(t *target) {
 	if !slices.Contains(t.users, l.launchRecord) {
 		t.users = slices.DeleteFunc(t.users, func(user *launchRecord) bool { return user.task.Stream == l.task.Stream })
 		t.users = append(t.users, l.launchRecord)

@@ -18,8 +18,8 @@ const (
 	otherLaunch
 )
 
-// racer compares one piece of an access with its object's history.
-type racer struct {
+// raceSearch compares one piece of an access with its object's history.
+type raceSearch struct {
 	*launch
 	w          *interp.Warp
 	b          *block
@@ -42,7 +42,7 @@ func (l *launch) findRaces(w *interp.Warp, b *block, a *interp.Access, p *piece,
 		return
 	}
 	floor := max(b.born, l.forgotten)
-	r := racer{launch: l, w: w, b: b, a: a, p: p, class: class, own: floor.firstCell(), barrier: b.barrier.firstCell()}
+	r := raceSearch{launch: l, w: w, b: b, a: a, p: p, class: class, own: floor.firstCell(), barrier: b.barrier.firstCell()}
 	if t := p.target; t != nil {
 		if floor, r.own = l.forgotten, b.resumed.firstCell(); !t.contested {
 			floor, r.born = max(floor, l.first), b.born.firstCell()
@@ -54,7 +54,7 @@ func (l *launch) findRaces(w *interp.Warp, b *block, a *interp.Access, p *piece,
 	r.floor, r.laneZero = floor.firstCell(), newCell(l.now, w.Site(), w.Thread(0))
 
 	h := p.history
-	l.shadow.fit(h, uint64(a.Size)|uint64(a.AnyBits|p.base))
+	l.shadow.refineGrain(h, uint64(a.Size)|uint64(a.AnyBits|p.base))
 	l.shadow.makeRoom()
 	rivals := conflicts[class]
 	for other, latest := range h.latest {
@@ -73,16 +73,16 @@ func (l *launch) findRaces(w *interp.Warp, b *block, a *interp.Access, p *piece,
 		lanes &^= second & (second - 1)
 	}
 	for rest := lanes; rest != 0; rest &= rest - 1 {
-		if rest = r.skim(rest, rivals); rest == 0 {
+		if rest = r.recordSimpleLanes(rest, rivals); rest == 0 {
 			break
 		}
 		r.visit(rest.First(), rivals)
 	}
 }
 
-// skim is the checker's inner loop. It records lanes for as long as they are
+// recordSimpleLanes is the checker's inner loop. It records lanes for as long as they are
 // simple cases that cannot race, calling nothing, and gives the lanes that are left.
-func (r *racer) skim(lanes interp.Mask, rivals planeSet) interp.Mask {
+func (r *raceSearch) recordSimpleLanes(lanes interp.Mask, rivals planeSet) interp.Mask {
 	pages, shift := r.p.history.pages, r.p.history.shift&7
 	if r.supersedes || r.a.Size>>shift != 1 {
 		return lanes
@@ -113,36 +113,36 @@ func (r *racer) skim(lanes interp.Mask, rivals planeSet) interp.Mask {
 }
 
 // visit does any case of one lane.
-func (r *racer) visit(lane int, rivals planeSet) {
+func (r *raceSearch) visit(lane int, rivals planeSet) {
 	h, access := r.p.history, r.laneZero+cell(lane)
 	first := r.p.offset(r.a, lane) >> h.shift
 	for i := first; i < first+uint64(r.a.Size)>>h.shift; i++ {
 		p, at := h.page(i/pageCells), uint8(i)
 		if p.packed != nil {
-			r.shadow.thaw(p, r.first)
+			r.shadow.unpackPage(p, r.first)
 		}
 		for others := p.present & rivals; others != 0; others &= others - 1 {
 			if !r.plainlyOrdered(p.planes[others.first()][at], access) {
-				r.suspect(p, others.first(), at, access, i == first)
+				r.examineConflict(p, others.first(), at, access, i == first)
 			}
 		}
 		r.record(p, at, access)
 	}
 }
 
-func (r *racer) plainlyOrdered(c, access cell) bool {
+func (r *raceSearch) plainlyOrdered(c, access cell) bool {
 	return c < r.floor || c >= r.own && (c < r.barrier || (c^access)&threadMask == 0)
 }
 
-func (r *racer) distance(c, access cell) distance {
+func (r *raceSearch) distance(c, access cell) distance {
 	switch {
 	case c < r.floor:
 		return ordered
 	case c < r.born:
 		return sameLaunch
 	case c < r.own:
-		if stint := r.stintOf(c.stamp()); stint.born != r.b.born {
-			return r.distanceOf(stint.launch)
+		if turn := r.turnAt(c.stamp()); turn.born != r.b.born {
+			return r.distanceOf(turn.launch)
 		}
 	}
 	if c < r.barrier || (c^access)&threadMask == 0 {
@@ -162,7 +162,7 @@ func (l *launch) distanceOf(other *launchRecord) distance {
 }
 
 // record puts an access in the place of the nearer of its class's two.
-func (r *racer) record(p *page, at uint8, access cell) {
+func (r *raceSearch) record(p *page, at uint8, access cell) {
 	i := int(2*r.class) & 6
 	first, second := p.planes[i], p.planes[i+1]
 	if first == nil {
@@ -182,8 +182,8 @@ func (r *racer) record(p *page, at uint8, access cell) {
 	}
 }
 
-// suspect looks closely at an earlier access that conflicts with a lane's.
-func (r *racer) suspect(p *page, plane int, at uint8, access cell, counts bool) {
+// examineConflict looks closely at an earlier access that conflicts with a lane's.
+func (r *raceSearch) examineConflict(p *page, plane int, at uint8, access cell, counts bool) {
 	earlier, class, lane := p.planes[plane][at], class(plane/2), access.thread()%interp.WarpSize
 	far := r.distance(earlier, access)
 	if far == ordered {
@@ -191,7 +191,7 @@ func (r *racer) suspect(p *page, plane int, at uint8, access cell, counts bool) 
 	}
 	owner := r.b.born
 	if far > sameBlock {
-		owner = r.stintOf(earlier.stamp()).born
+		owner = r.turnAt(earlier.stamp()).born
 	}
 	key := findingKey{kind: report.Race, site: r.w.Site(), other: earlier.site(r.sites)}
 	safe := r.handedOver(r.w, r.b, lane, owner, earlier, key) || class == atomicWrite && r.hasSeen(p, at, earlier, access)
@@ -223,7 +223,7 @@ func (r *racer) suspect(p *page, plane int, at uint8, access cell, counts bool) 
 
 // hasSeen reports whether an atomic read that precedes the access has found
 // the atomic write done, as when a thread resets a flag that it has waited for.
-func (r *racer) hasSeen(p *page, at uint8, write, access cell) bool {
+func (r *raceSearch) hasSeen(p *page, at uint8, write, access cell) bool {
 	for rest := p.present & atomicRead.planes(); rest != 0; rest &= rest - 1 {
 		read := p.planes[rest.first()][at]
 		// Of a warp's reads only two are remembered, which stand for the rest.
@@ -234,7 +234,7 @@ func (r *racer) hasSeen(p *page, at uint8, write, access cell) bool {
 	return false
 }
 
-func (r *racer) writesSameValue(lane int, earlier, access cell) bool {
+func (r *raceSearch) writesSameValue(lane int, earlier, access cell) bool {
 	a := r.a
 	present, _ := interp.Peek(r.execution.Memory, a.Address(lane), a.Size)
 	// A lower lane of this instruction has not reached memory yet.
@@ -247,13 +247,13 @@ func (r *racer) writesSameValue(lane int, earlier, access cell) bool {
 
 var classVerbs = [classes]string{"writes", "reads", "writes", "reads"}
 
-func (r *racer) wordRace(key findingKey, lane int, earlier cell, class class, far distance) report.Finding {
+func (r *raceSearch) wordRace(key findingKey, lane int, earlier cell, class class, far distance) report.Finding {
 	finding, there := r.w.Finding(report.Race, lane, ""), key.other.Location()
-	what, stint := element(r.w, r.a, r.p.object, lane), r.stintOf(earlier.stamp())
-	other, why := stint.who(earlier), "with no barrier between them"
+	what, turn := element(r.w, r.a, r.p.object, lane), r.turnAt(earlier.stamp())
+	other, why := turn.who(earlier), "with no barrier between them"
 	switch {
 	case far == otherLaunch:
-		other += " of " + stint.launch.task.Name
+		other += " of " + turn.launch.task.Name
 		why = "and no event orders the two streams"
 	case far == sameLaunch:
 		why = "and nothing orders the two blocks"
@@ -270,13 +270,13 @@ func (r *racer) wordRace(key findingKey, lane int, earlier cell, class class, fa
 	}
 	finding.Message = fmt.Sprintf("%s %s %s, which %s %s%s, %s",
 		r.w.Who(lane), classVerbs[r.class], what, other, classVerbs[class], at(there, finding.Location), why)
-	finding.Notes = note(nil, there, fmt.Sprintf("%s %s %s here", stint.who(earlier), classVerbs[class], what))
+	finding.Notes = note(nil, there, fmt.Sprintf("%s %s %s here", turn.who(earlier), classVerbs[class], what))
 	if len(finding.Notes) > 0 && far != otherLaunch {
-		block, thread := [3]uint32(r.grid.At(stint.linear)), [3]uint32(r.block.At(uint64(earlier.thread())))
+		block, thread := [3]uint32(r.grid.At(turn.linear)), [3]uint32(r.block.At(uint64(earlier.thread())))
 		finding.Notes[0].Block, finding.Notes[0].Thread = &block, &thread
 	}
 	if far == otherLaunch {
-		finding.Notes = note(finding.Notes, stint.launch.task.Where, stint.launch.task.Name+" is launched here")
+		finding.Notes = note(finding.Notes, turn.launch.task.Where, turn.launch.task.Name+" is launched here")
 		finding.Notes = note(finding.Notes, r.task.Where, r.task.Name+" is launched here, on another stream")
 	}
 	return finding

@@ -13,8 +13,8 @@ import (
 // Undefined bytes may be copied to global memory. They become a bug when they
 // turn out to be a result: the host fetches them, or nothing else reads their buffer.
 
-// spill is the latest copy of undefined bytes into a buffer.
-type spill struct {
+// undefinedCopy is the latest copy of undefined bytes into a buffer.
+type undefinedCopy struct {
 	launch *launchRecord
 	block  stamp
 	warp   int
@@ -24,36 +24,36 @@ type spill struct {
 }
 
 // readBy ignores the reads of other threads that only work on the buffer in place.
-func (s *spill) readBy(launch *launchRecord, b *block, w *interp.Warp) {
+func (s *undefinedCopy) readBy(launch *launchRecord, b *block, w *interp.Warp) {
 	s.read = s.read || launch != s.launch || b.born == s.block && (w.Index == s.warp || b.barrier > s.when)
 }
 
-func (c *Checker) reportUnreadSpills(b *buffer) {
-	if !b.spill.read {
-		c.reportSpills(b, 0, b.Size, nil)
+func (c *Checker) reportUnreadCopies(b *buffer) {
+	if !b.undefinedCopy.read {
+		c.reportUndefinedCopies(b, 0, b.Size, nil)
 	}
 }
 
-// reportSpills reports the undefined values that kernels have copied into a
+// reportUndefinedCopies reports the undefined values that kernels have copied into a
 // range, and then takes them for defined.
-func (c *Checker) reportSpills(b *buffer, start, size uint64, fetch *machine.Task) {
+func (c *Checker) reportUndefinedCopies(b *buffer, start, size uint64, fetch *machine.Task) {
 	var words []uint64
-	if len(b.traces) <= int(size/traceWord) {
-		words = slices.Sorted(maps.Keys(b.traces))
+	if len(b.taints) <= int(size/taintWord) {
+		words = slices.Sorted(maps.Keys(b.taints))
 	} else {
-		for word := start / traceWord; word*traceWord < start+size; word++ {
+		for word := start / taintWord; word*taintWord < start+size; word++ {
 			words = append(words, word)
 		}
 	}
 	for _, word := range words {
-		t, traced := b.traces[word]
-		from, to := max(word*traceWord, start), min((word+1)*traceWord, start+size)
-		if !traced || from >= to || b.undefinedAt(from, to-from) == 0 {
+		t, known := b.taints[word]
+		from, to := max(word*taintWord, start), min((word+1)*taintWord, start+size)
+		if !known || from >= to || b.undefinedAt(from, to-from) == 0 {
 			continue
 		}
 		b.set(from, to-from, 0)
 		key := useKey(t.taint, t.site)
-		key.warning = t.worth == optional
+		key.warning = t.significance == optional
 		if !c.repeated(key, 1) {
 			use := findingAt(t.launch, t.site, t.block, t.thread)
 			who := interp.ThreadName(t.launch.Grid, t.launch.Block, t.block, t.thread)
@@ -72,11 +72,11 @@ func (c *Checker) checkDownload(task *machine.Task, b *buffer, start, size uint6
 	if b.missing == 0 {
 		return
 	}
-	if c.reportSpills(b, start, size, task); c.faulted {
+	if c.reportUndefinedCopies(b, start, size, task); c.faulted {
 		return
 	}
 	first, count := b.countUndefined(start, size)
-	if count == 0 || count < size && (b.alias == nil || worthOf(b.alias, first, 1) != essential) {
+	if count == 0 || count < size && (b.alias == nil || significanceOf(b.alias, first, 1) != essential) {
 		return
 	}
 	if key := (findingKey{kind: report.Uninitialized, warning: true, call: task.Where}); !c.repeated(key, 1) {

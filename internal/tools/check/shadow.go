@@ -17,7 +17,7 @@ const (
 	// A page is dropped, not packed, if that saves less than this factor, or if
 	// one launch needs it again this often: random accesses would spend all their time here.
 	leastSaving = 3
-	maxThaws    = 8
+	maxUnpacks  = 8
 )
 
 // shadow owns the memory of histories. Planes live outside Go's heap, which the
@@ -119,15 +119,15 @@ func (s *shadow) close() {
 func (s *shadow) makeRoom() {
 	for s.hot > s.hotBudget && len(s.queue) > 0 {
 		p := s.queue[0]
-		if s.queue = s.queue[1:]; p.present != 0 && p.packed == nil && !s.freeze(p) {
+		if s.queue = s.queue[1:]; p.present != 0 && p.packed == nil && !s.packPage(p) {
 			s.drop(p)
 			s.lost()
 		}
 	}
 }
 
-func (s *shadow) freeze(p *page) bool {
-	if p.thaws >= maxThaws {
+func (s *shadow) packPage(p *page) bool {
+	if p.unpacks >= maxUnpacks {
 		return false
 	}
 	s.scratch = s.scratch[:0]
@@ -143,10 +143,10 @@ func (s *shadow) freeze(p *page) bool {
 	return true
 }
 
-// thaw gives a packed page its planes again.
-func (s *shadow) thaw(p *page, launch stamp) {
-	if p.thawedIn != uint16(launch) {
-		p.thawedIn, p.thaws = uint16(launch), 0
+// unpackPage gives a packed page its planes again.
+func (s *shadow) unpackPage(p *page, launch stamp) {
+	if p.unpackedIn != uint16(launch) {
+		p.unpackedIn, p.unpacks = uint16(launch), 0
 	}
 	unpack(p.packed, p.present, func(i int) *plane {
 		p.planes[i] = s.newPlane()
@@ -154,7 +154,7 @@ func (s *shadow) thaw(p *page, launch stamp) {
 	})
 	s.packed, s.queue = s.packed-len(p.packed), append(s.queue, p)
 	p.packed = nil
-	p.thaws++
+	p.unpacks++
 }
 
 // pack appends a plane as runs, each a length less one and the step between its cells.

@@ -47,8 +47,8 @@ type launchRecord struct {
 	first       stamp
 }
 
-// keep copies a task, since the device's own holds on to all that it worked with.
-func keep(task *machine.Task) *machine.Task { return new(*task) }
+// copyTask copies a task, since the device's own holds on to all that it worked with.
+func copyTask(task *machine.Task) *machine.Task { return new(*task) }
 
 func sameTask(t, u *machine.Task) bool { return t.Stream == u.Stream && t.Sequence == u.Sequence }
 
@@ -57,20 +57,20 @@ func precedes(t, u *machine.Task) bool {
 	return u.After[t.Stream] >= t.Sequence || t.Stream == u.Stream && t.Sequence <= u.Sequence
 }
 
-// stint is a run of stamps that belong to one block.
-type stint struct {
+// blockTurn is a run of stamps that belong to one block.
+type blockTurn struct {
 	first, born stamp
 	launch      *launchRecord
 	linear      uint64
 }
 
-func (s *stint) who(c cell) string {
+func (s *blockTurn) who(c cell) string {
 	return interp.ThreadName(s.launch.grid, s.launch.block, s.linear, c.thread())
 }
 
 // Beyond these the older half of the timeline is forgotten.
 const (
-	maxStints   = 1 << 21
+	maxTurns    = 1 << 21
 	maxLaunches = 1 << 17
 )
 
@@ -79,11 +79,11 @@ type timeline struct {
 	now stamp
 	// An access before forgotten counts as ordered before all others.
 	forgotten stamp
-	stints    []stint
-	// switches counts the stints whose launch differs from the one before.
+	turns     []blockTurn
+	// switches counts the turns whose launch differs from the one before.
 	switches int
 	running  *block
-	// found is the latest answer of stintOf.
+	// found is the latest answer of turnAt.
 	found int
 	// sites resolves those of cells.
 	sites *interp.Execution
@@ -96,25 +96,25 @@ func (t *timeline) tick() stamp {
 
 // resume starts a block's turn. It reports whether it had to forget accesses that the launch could race with.
 func (t *timeline) resume(b *block, launch *launchRecord, linear uint64) (lost bool) {
-	if len(t.stints) >= maxStints || t.switches >= maxLaunches {
-		lost = slices.ContainsFunc(t.stints[:len(t.stints)/2], func(old stint) bool {
+	if len(t.turns) >= maxTurns || t.switches >= maxLaunches {
+		lost = slices.ContainsFunc(t.turns[:len(t.turns)/2], func(old blockTurn) bool {
 			return old.launch == launch || !precedes(old.launch.task, launch.task)
 		})
-		t.stints = slices.Delete(t.stints, 0, len(t.stints)/2)
-		t.forgotten, t.found, t.switches = max(t.forgotten, t.stints[0].first), 0, t.switches/2
+		t.turns = slices.Delete(t.turns, 0, len(t.turns)/2)
+		t.forgotten, t.found, t.switches = max(t.forgotten, t.turns[0].first), 0, t.switches/2
 	}
-	if last := len(t.stints) - 1; last < 0 || t.stints[last].launch != launch {
+	if last := len(t.turns) - 1; last < 0 || t.turns[last].launch != launch {
 		t.switches++
 	}
 	t.running, b.resumed = b, t.tick()
-	t.stints = append(t.stints, stint{b.resumed, b.born, launch, linear})
+	t.turns = append(t.turns, blockTurn{b.resumed, b.born, launch, linear})
 	return lost
 }
 
-// stintOf takes the stamp of a cell that is not forgotten.
-func (t *timeline) stintOf(s stamp) *stint {
-	if s < t.stints[t.found].first || t.found+1 < len(t.stints) && s >= t.stints[t.found+1].first {
-		t.found = sort.Search(len(t.stints), func(i int) bool { return t.stints[i].first > s }) - 1
+// turnAt takes the stamp of a cell that is not forgotten.
+func (t *timeline) turnAt(s stamp) *blockTurn {
+	if s < t.turns[t.found].first || t.found+1 < len(t.turns) && s >= t.turns[t.found+1].first {
+		t.found = sort.Search(len(t.turns), func(i int) bool { return t.turns[i].first > s }) - 1
 	}
-	return &t.stints[t.found]
+	return &t.turns[t.found]
 }

@@ -12,13 +12,13 @@ import (
 // maxTransfers is how many a buffer remembers.
 const maxTransfers = 256
 
-// hostDeed is what a call of the host does to a buffer.
-type hostDeed string
+// hostAction is what a call of the host does to a buffer.
+type hostAction string
 
 const (
-	reads  hostDeed = "reads"
-	writes hostDeed = "writes"
-	frees  hostDeed = "frees"
+	reads  hostAction = "reads"
+	writes hostAction = "writes"
+	frees  hostAction = "frees"
 )
 
 // transfer is a copy, fill or free of a range of one buffer. It is kept as a
@@ -26,7 +26,7 @@ const (
 type transfer struct {
 	task       *machine.Task
 	start, end uint64
-	deed       hostDeed
+	action     hostAction
 }
 
 func (t transfer) overlaps(start, end uint64) bool { return t.start < end && start < t.end }
@@ -34,7 +34,7 @@ func (t transfer) overlaps(start, end uint64) bool { return t.start < end && sta
 // Transferring implements machine.Observer.
 func (c *Checker) Transferring(task *machine.Task, t machine.Transfer) {
 	var from, to *buffer
-	if task = keep(task); t.Size == 0 {
+	if task = copyTask(task); t.Size == 0 {
 		return
 	}
 	if t.FromDevice {
@@ -45,15 +45,15 @@ func (c *Checker) Transferring(task *machine.Task, t machine.Transfer) {
 	}
 	if from != nil {
 		start := t.From.Sub(from.Address)
-		raced := c.judgeTransfer(from, transfer{task, start, start + t.Size, reads})
-		from.spill.read = true
+		raced := c.checkTransfer(from, transfer{task, start, start + t.Size, reads})
+		from.undefinedCopy.read = true
 		if !t.ToDevice && !raced {
 			c.checkDownload(task, from, start, t.Size)
 		}
 	}
 	if to != nil {
 		start := t.To.Sub(to.Address)
-		c.judgeTransfer(to, transfer{task, start, start + t.Size, writes})
+		c.checkTransfer(to, transfer{task, start, start + t.Size, writes})
 		if from != nil {
 			to.copyFrom(start, &from.contents, t.From.Sub(from.Address), t.Size)
 		} else {
@@ -62,10 +62,10 @@ func (c *Checker) Transferring(task *machine.Task, t machine.Transfer) {
 	}
 }
 
-// judgeTransfer reports whether a transfer races with earlier work, and records it.
-func (c *Checker) judgeTransfer(b *buffer, t transfer) (raced bool) {
+// checkTransfer reports whether a transfer races with earlier work, and records it.
+func (c *Checker) checkTransfer(b *buffer, t transfer) (raced bool) {
 	for _, other := range b.transfers {
-		if other.overlaps(t.start, t.end) && (t.deed != reads || other.deed != reads) && !precedes(other.task, t.task) {
+		if other.overlaps(t.start, t.end) && (t.action != reads || other.action != reads) && !precedes(other.task, t.task) {
 			c.reportTransfers(b, t, other)
 			raced = true
 		}
@@ -80,13 +80,13 @@ func (c *Checker) judgeTransfer(b *buffer, t transfer) (raced bool) {
 func (b *buffer) remember(t transfer) {
 	b.changes++
 	if last := len(b.transfers) - 1; last >= 0 {
-		if row := &b.transfers[last]; sameTask(row.task, t.task) && row.deed == t.deed && row.end == t.start {
+		if row := &b.transfers[last]; sameTask(row.task, t.task) && row.action == t.action && row.end == t.start {
 			row.end = t.end
 			return
 		}
 	}
 	b.transfers = slices.DeleteFunc(b.transfers, func(old transfer) bool {
-		return t.start <= old.start && old.end <= t.end && (t.deed != reads || old.deed == reads) && precedes(old.task, t.task)
+		return t.start <= old.start && old.end <= t.end && (t.action != reads || old.action == reads) && precedes(old.task, t.task)
 	})
 	b.transfers = append(b.transfers[max(len(b.transfers)+1-maxTransfers, 0):], t)
 }
@@ -94,7 +94,7 @@ func (b *buffer) remember(t transfer) {
 // findRivalThreads looks for accesses of kernels that a transfer is not ordered after.
 func (c *Checker) findRivalThreads(b *buffer, t transfer) (raced bool) {
 	planes := conflicts[plainWrite]
-	if t.deed == reads {
+	if t.action == reads {
 		planes = conflicts[plainRead]
 	}
 	reported := map[*interp.Site]bool{}
@@ -104,9 +104,9 @@ func (c *Checker) findRivalThreads(b *buffer, t transfer) (raced bool) {
 			return true
 		}
 		last = access
-		if stint, site := c.stintOf(access.stamp()), access.site(c.sites); !precedes(stint.launch.task, t.task) && !reported[site] {
+		if turn, site := c.turnAt(access.stamp()), access.site(c.sites); !precedes(turn.launch.task, t.task) && !reported[site] {
 			reported[site] = true
-			c.reportHostRace(t, stint.launch.task, site, stint.who(access), classVerbs[of], b.element(offset, 1<<b.shift))
+			c.reportHostRace(t, turn.launch.task, site, turn.who(access), classVerbs[of], b.element(offset, 1<<b.shift))
 		}
 		return true
 	})
@@ -118,7 +118,7 @@ func (l *launch) findRivalTransfers(w *interp.Warp, a *interp.Access, p *piece, 
 	for _, t := range p.target.rivals {
 		var racing interp.Mask
 		for lane := range lanes.Lanes() {
-			if offset := p.offset(a, lane); t.overlaps(offset, offset+uint64(a.Size)) && (t.deed != reads || class.writes()) {
+			if offset := p.offset(a, lane); t.overlaps(offset, offset+uint64(a.Size)) && (t.action != reads || class.writes()) {
 				racing |= interp.Lane(lane)
 			}
 		}
@@ -147,7 +147,7 @@ func (c *Checker) reportHostRace(t transfer, kernel *machine.Task, site *interp.
 		return report.Finding{
 			Kind: report.Race, Severity: report.Error, Location: t.task.Where, Kernel: kernel.Name,
 			Message: fmt.Sprintf("%s %s memory that kernel %s %s%s, %s",
-				t.task.Name, t.deed, kernel.Name, verb, at(there, t.task.Where), unordered(t.task, kernel)),
+				t.task.Name, t.action, kernel.Name, verb, at(there, t.task.Where), unordered(t.task, kernel)),
 			Notes: note(notes, kernel.Where, kernel.Name+" is launched here"),
 		}
 	})
@@ -163,8 +163,8 @@ func (c *Checker) reportTransfers(b *buffer, t, other transfer) {
 	c.sink(report.Finding{
 		Kind: report.Race, Severity: report.Error, Count: 1, Location: t.task.Where,
 		Message: fmt.Sprintf("%s %s memory that %s %s%s, %s",
-			t.task.Name, t.deed, other.task.Name, other.deed, at(other.task.Where, t.task.Where), unordered(t.task, other.task)),
-		Notes: note(nil, other.task.Where, fmt.Sprintf("%s %s %s here", other.task.Name, other.deed, what)),
+			t.task.Name, t.action, other.task.Name, other.action, at(other.task.Where, t.task.Where), unordered(t.task, other.task)),
+		Notes: note(nil, other.task.Where, fmt.Sprintf("%s %s %s here", other.task.Name, other.action, what)),
 	})
 }
 

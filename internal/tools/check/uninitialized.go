@@ -22,7 +22,7 @@ func byteBits(bytes uint8) (bits uint64) {
 
 // undefinedBytes is the inverse, for a store. A byte that is only partly undefined
 // holds bit fields of which some are set, unless it is part of a number.
-func (t *trace) undefinedBytes() (bytes uint8) {
+func (t *storedTaint) undefinedBytes() (bytes uint8) {
 	for i := range t.size {
 		if bits := uint8(t.taint.Bits >> (8 * i)); bits == 0xff || bits != 0 && (t.taint.Computed != nil || t.unpacks()) {
 			bytes |= 1 << i
@@ -32,15 +32,15 @@ func (t *trace) undefinedBytes() (bytes uint8) {
 }
 
 // unpacks reports whether a store takes bits from elsewhere to a buffer of numbers, as out[i] = in[i] >> 4 does.
-func (t *trace) unpacks() bool {
+func (t *storedTaint) unpacks() bool {
 	from := t.taint.Origin.Object
 	return t.object.Space == interp.Global && from != nil && from.Allocation != t.object.Allocation && holdsNumbers(t.object)
 }
 
 // loaded taints what a load has read from undefined bytes. An update uses them at once.
 func (l *launch) loaded(w *interp.Warp, b *block, a *interp.Access, p *piece) {
-	if t := p.target; t != nil && t.traces != nil {
-		t.spill.readBy(l.launchRecord, b, w)
+	if t := p.target; t != nil && t.taints != nil {
+		t.undefinedCopy.readBy(l.launchRecord, b, w)
 	}
 	// What a rival transfer leaves undefined is part of that race.
 	if !p.allDefined(a) && (p.target == nil || len(p.target.rivals) == 0) {
@@ -68,8 +68,8 @@ func (l *launch) taintLoad(w *interp.Warp, a *interp.Access, p *piece) {
 		if undefined == 0 {
 			continue
 		}
-		t, traced := p.contents.traceOf(offset, undefined)
-		if !traced {
+		t, known := p.contents.taintOf(offset, undefined)
+		if !known {
 			if origins == nil {
 				origins = make([]interp.Origin, 0, rest.Count())
 			}
@@ -115,7 +115,7 @@ func (l *launch) stored(w *interp.Warp, b *block, a *interp.Access, p *piece) {
 	}
 	for lane := range tainted.Lanes() {
 		offset := p.offset(a, lane)
-		t := trace{
+		t := storedTaint{
 			taint: a.Data.Taint(lane), launch: l.execution.Launch, block: w.Block.Linear, thread: w.Thread(lane),
 			site: w.Site(), object: p.object, offset: offset, size: a.Size,
 		}
@@ -130,12 +130,12 @@ func (l *launch) stored(w *interp.Warp, b *block, a *interp.Access, p *piece) {
 		case t.taint.Origin.Padding:
 			undefined = 0
 		default:
-			if t.worth = t.worthOfCopy(a, undefined); t.worth >= optional {
-				p.target.spill = spill{launch: l.launchRecord, block: b.born, warp: w.Index, when: l.now}
+			if t.significance = t.significanceOfCopy(a, undefined); t.significance >= optional {
+				p.target.undefinedCopy = undefinedCopy{launch: l.launchRecord, block: b.born, warp: w.Index, when: l.now}
 			}
 		}
-		if p.contents.set(offset, uint64(a.Size), undefined); undefined != 0 && (p.target == nil || t.worth >= optional) {
-			p.contents.keepTrace(offset, undefined, t)
+		if p.contents.set(offset, uint64(a.Size), undefined); undefined != 0 && (p.target == nil || t.significance >= optional) {
+			p.contents.keepTaint(offset, undefined, t)
 		}
 	}
 }
@@ -163,7 +163,7 @@ func (l *launch) checkPrinted(w *interp.Warp, b *block, call *interp.Call) {
 		for i := 0; i < len(records); i += hostabi.PrintArgumentSize {
 			offset, size := first.Sub(w.Block.Stacks)+uint64(i)+bitsAt, uint64(min(binary.LittleEndian.Uint32(records[i+sizeAt:]), 8))
 			if undefined := b.stacks.undefinedAt(offset, size); undefined != 0 {
-				if t, traced := b.stacks.traceOf(offset, undefined); traced {
+				if t, known := b.stacks.taintOf(offset, undefined); known {
 					l.reportUse(w, lane, 1, t.taint, "is printed")
 				}
 			}
@@ -175,12 +175,12 @@ func useKey(taint interp.Taint, use *interp.Site) findingKey {
 	return findingKey{kind: report.Uninitialized, site: use, other: taint.Origin.Site}
 }
 
-func (l *launch) reportUse(w *interp.Warp, lane, count int, taint interp.Taint, fate string) {
+func (l *launch) reportUse(w *interp.Warp, lane, count int, taint interp.Taint, outcome string) {
 	key := useKey(taint, w.Site())
 	if l.repeated(key, count) {
 		return
 	}
-	finding := wordUse(w.Finding(report.Uninitialized, lane, ""), w.Who(lane), taint, fate)
+	finding := wordUse(w.Finding(report.Uninitialized, lane, ""), w.Who(lane), taint, outcome)
 	if object := taint.Origin.Object; object == nil || object.Space == interp.Local {
 		l.add(key, count, finding)
 	} else {
@@ -190,25 +190,25 @@ func (l *launch) reportUse(w *interp.Warp, lane, count int, taint interp.Taint, 
 
 // wordUse completes a finding at the use of an undefined value. If the value
 // was read, the finding moves there, which is where its name is.
-func wordUse(use report.Finding, who string, taint interp.Taint, fate string) report.Finding {
+func wordUse(use report.Finding, who string, taint interp.Taint, outcome string) report.Finding {
 	origin, finding := taint.Origin, use
 	if origin.Source == interp.UnsetVariable {
-		finding.Message = fmt.Sprintf("%s uses %s before it is set, and the value %s", who, variableAt(origin.Site), fate)
+		finding.Message = fmt.Sprintf("%s uses %s before it is set, and the value %s", who, variableAt(origin.Site), outcome)
 	} else {
-		deed := fmt.Sprintf("shuffles from lane %d, which is not active", origin.Offset)
+		action := fmt.Sprintf("shuffles from lane %d, which is not active", origin.Offset)
 		if origin.Source == interp.UnwrittenMemory {
-			deed = fmt.Sprintf("reads %s, which is uninitialised", origin.Object.Element(origin.Offset, origin.Size))
+			action = fmt.Sprintf("reads %s, which is uninitialised", origin.Object.Element(origin.Offset, origin.Size))
 		}
 		finding = findingAt(origin.Launch, origin.Site, origin.Block, origin.Thread)
 		who = interp.ThreadName(origin.Launch.Grid, origin.Launch.Block, origin.Block, origin.Thread)
-		finding.Message = fmt.Sprintf("%s %s, and the value %s", who, deed, fate)
+		finding.Message = fmt.Sprintf("%s %s, and the value %s", who, action, outcome)
 	}
 	if computed := taint.Computed.Location(); !sameLine(computed, finding.Location) && !sameLine(computed, use.Location) {
 		finding.Notes = note(finding.Notes, computed, "it is first computed with here")
 	}
 	if !sameLine(use.Location, finding.Location) {
 		finding.Message += at(use.Location, finding.Location)
-		finding.Notes = note(finding.Notes, use.Location, "it "+fate+" here")
+		finding.Notes = note(finding.Notes, use.Location, "it "+outcome+" here")
 	}
 	if origin.Object != nil {
 		finding.Notes = append(finding.Notes, origin.Object.Notes()...)

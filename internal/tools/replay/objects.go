@@ -72,7 +72,7 @@ func (o *object) offset(w *interp.Warp, lane int, address machine.Address) int64
 
 // find gives the object that a lane's access goes to, or nil.
 func (all *objects) find(a *interp.Access, source *interp.Object, lane int) *object {
-	if source == nil || source.Space == interp.Host || source.Stranger {
+	if source == nil || source.Space == interp.Host || source.OfOtherBlock {
 		return nil
 	}
 	if source.Space == interp.Global {

@@ -9,12 +9,12 @@ import (
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
-// worth is what some bytes mean to the program, judging by types.
-type worth uint8
+// significance is what some bytes mean to the program, judging by types.
+type significance uint8
 
 const (
 	// padding holds no value.
-	padding worth = iota
+	padding significance = iota
 	// unclear is part of a union, or of an unknown type.
 	unclear
 	// optional is a member of a struct that programs often fill only in part.
@@ -22,15 +22,15 @@ const (
 	essential
 )
 
-// worthOf judges the given bytes, a bit for each, from an offset on.
-func worthOf(object *interp.Object, offset uint64, bytes uint8) (most worth) {
+// significanceOf judges the given bytes, a bit for each, from an offset on.
+func significanceOf(object *interp.Object, offset uint64, bytes uint8) (most significance) {
 	t := object.ElementType()
 	if t == nil || t.Size == 0 {
 		return unclear
 	}
 	for rest := bytes; rest != 0; rest &= rest - 1 {
 		within := (int64(offset) + int64(bits.TrailingZeros8(rest)) - int64(object.Shift)) % int64(t.Size)
-		most = max(most, worthOfByte(object.Types(), t, uint32(within+int64(t.Size))%t.Size))
+		most = max(most, significanceOfByte(object.Types(), t, uint32(within+int64(t.Size))%t.Size))
 	}
 	// Bytes are also what raw copies of structs are made of.
 	if most == optional && t.Size > 1 && isFlat(object.Types(), t) {
@@ -39,14 +39,14 @@ func worthOf(object *interp.Object, offset uint64, bytes uint8) (most worth) {
 	return most
 }
 
-// worthOfByte is at most optional.
-func worthOfByte(types *hostabi.Description, t *hostabi.Type, offset uint32) worth {
+// significanceOfByte is at most optional.
+func significanceOfByte(types *hostabi.Description, t *hostabi.Type, offset uint32) significance {
 	switch {
 	case t == nil || t.Size == 0:
 		return unclear
 	case t.Kind == hostabi.KindArray:
 		if element := types.Type(t.Element); element != nil && element.Size > 0 {
-			return worthOfByte(types, element, offset%element.Size)
+			return significanceOfByte(types, element, offset%element.Size)
 		}
 		return unclear
 	case t.Kind == hostabi.KindStruct:
@@ -61,7 +61,7 @@ func worthOfByte(types *hostabi.Description, t *hostabi.Type, offset uint32) wor
 		if slices.ContainsFunc(t.Fields, func(f hostabi.Field) bool { return f != field && f.Offset == field.Offset }) {
 			return unclear
 		}
-		return worthOfByte(types, types.Type(field.Type), offset-field.Offset)
+		return significanceOfByte(types, types.Type(field.Type), offset-field.Offset)
 	}
 	return optional
 }
@@ -69,13 +69,13 @@ func worthOfByte(types *hostabi.Description, t *hostabi.Type, offset uint32) wor
 // readsPadding reports whether the undefined bytes of a load are only padding,
 // by the type that the memory has or, in a buffer, was last written with.
 func (p *piece) readsPadding(offset uint64, undefined uint8) bool {
-	return worthOf(p.object, offset, undefined) == padding ||
-		p.target != nil && p.target.layout != nil && worthOf(p.target.layout, offset, undefined) == padding
+	return significanceOf(p.object, offset, undefined) == padding ||
+		p.target != nil && p.target.layout != nil && significanceOf(p.target.layout, offset, undefined) == padding
 }
 
-// worthOfCopy is worthOf for the bytes of a store. A buffer of raw bytes or of
+// significanceOfCopy is significanceOf for the bytes of a store. A buffer of raw bytes or of
 // no type tells little, so there what was read and how it is stored decide.
-func (t *trace) worthOfCopy(a *interp.Access, bytes uint8) worth {
+func (t *storedTaint) significanceOfCopy(a *interp.Access, bytes uint8) significance {
 	origin, to := t.taint.Origin, t.object.ElementType()
 	switch {
 	case to != nil && to.Size > 1:
@@ -86,7 +86,7 @@ func (t *trace) worthOfCopy(a *interp.Access, bytes uint8) worth {
 	case origin.Object != nil && holdsNumbers(origin.Object) && (origin.Object.ElementType().Size > 1 || origin.Size == 1):
 		return essential
 	}
-	return worthOf(t.object, t.offset, bytes)
+	return significanceOf(t.object, t.offset, bytes)
 }
 
 func holdsNumbers(object *interp.Object) bool {

@@ -30,13 +30,13 @@ func isNaN(t ir.Type, bits uint64) bool {
 }
 
 func TestKernelsAgreeWithEval(t *testing.T) {
-	for op, kernel := range kernels {
+	for op, laneLoop := range laneLoops {
 		info := op.Info()
 		values := edgeValues(info.Params[0])
 		for _, x := range values {
 			for _, y := range values {
 				var got [1]uint64
-				kernel(got[:], []uint64{x}, []uint64{y})
+				laneLoop(got[:], []uint64{x}, []uint64{y})
 				if want, _ := ir.Eval(op, x, y); got[0] != want && (!isNaN(info.Result, want) || !isNaN(info.Result, got[0])) {
 					t.Errorf("%s(%#x, %#x) = %#x, want %#x", op, x, y, got[0], want)
 				}
@@ -66,7 +66,7 @@ func TestDivisionByAConstantAgreesWithEval(t *testing.T) {
 func TestDefinedBitsDoNotDependOnUndefinedOnes(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	sparse := func() uint64 { return random.Uint64() & random.Uint64() & random.Uint64() >> random.UintN(80) }
-	for op := range kernels {
+	for op := range laneLoops {
 		info := op.Info()
 		width, other := info.Params[0].AllOnes(), info.Params[0].AllOnes()
 		if len(info.Params) == 1 {

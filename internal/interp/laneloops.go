@@ -8,13 +8,13 @@ import (
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
-// kernel does a numeric instruction that cannot trap, for a range of lanes.
-type kernel func(result, a, b []uint64)
+// laneLoop does a numeric instruction that cannot trap, for a range of lanes.
+type laneLoop func(result, a, b []uint64)
 
-// kernelOf gives a loop of its own for the common instructions, and otherwise one over ir.Eval.
-func kernelOf(v *ir.Value) kernel {
+// laneLoopOf gives a loop of its own for the common instructions, and otherwise one over ir.Eval.
+func laneLoopOf(v *ir.Value) laneLoop {
 	op := v.Op
-	if k := kernels[op]; k != nil {
+	if k := laneLoops[op]; k != nil {
 		return k
 	}
 	if ir.MayTrap(op) {
@@ -29,7 +29,7 @@ func kernelOf(v *ir.Value) kernel {
 
 // divisionBy takes a constant that cannot trap. Dividends are seldom negative
 // or large, and divisors mostly powers of two.
-func divisionBy(op ir.Op, divisor uint64) kernel {
+func divisionBy(op ir.Op, divisor uint64) laneLoop {
 	shift, remainder := bits.TrailingZeros64(divisor)&63, isRemainder(op)
 	return func(r, a, _ []uint64) {
 		for i, x := range a[:len(r)] {
@@ -87,7 +87,7 @@ func saturate(f float32) int32 {
 
 const sign32 = 1 << 31
 
-var kernels = map[ir.Op]kernel{
+var laneLoops = map[ir.Op]laneLoop{
 	wasm.I32Eqz:  func(r, a, b []uint64) { zip(r, a, b, func(x, _ uint64) uint64 { return truth(x == 0) }) },
 	wasm.I32Eq:   func(r, a, b []uint64) { zip(r, a, b, func(x, y uint64) uint64 { return truth(x == y) }) },
 	wasm.I32Ne:   func(r, a, b []uint64) { zip(r, a, b, func(x, y uint64) uint64 { return truth(x != y) }) },
