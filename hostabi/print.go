@@ -68,16 +68,19 @@ func (p *Printer) parse(text string) (conversion, string) {
 	c := conversion{precision: -1}
 	c.flags, text = span(text, "-+ #0")
 	var negative bool
-	if c.width, negative, text = p.number(text); negative {
+	c.width, negative, text = p.number(text)
+	if negative {
 		c.flags += "-"
 	}
 	if rest, ok := strings.CutPrefix(text, "."); ok {
 		c.precision, negative, text = p.number(rest)
-		if c.precision = max(c.precision, 0); negative {
+		c.precision = max(c.precision, 0)
+		if negative {
 			c.precision = -1
 		}
 	}
-	if c.length, text = span(text, "hlLzjt"); text != "" {
+	c.length, text = span(text, "hlLzjt")
+	if text != "" {
 		c.verb, text = text[0], text[1:]
 	}
 	return c, text
@@ -238,7 +241,8 @@ func (c conversion) integer(argument PrintArgument) field {
 	case 'o':
 		base = 8
 	case 'x', 'X':
-		if base = 16; c.has('#') && magnitude != 0 {
+		base = 16
+		if c.has('#') && magnitude != 0 {
 			f.prefix = "0" + string(c.verb)
 		}
 	}

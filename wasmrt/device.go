@@ -159,7 +159,8 @@ func (d *Device) Drain(completed bool) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for _, s := range d.streams {
-		if s.dropHostCalls(); !completed || s.overdue {
+		s.dropHostCalls()
+		if !completed || s.overdue {
 			s.abandon()
 		}
 	}

@@ -74,7 +74,8 @@ func (h *heap) allocate(allocation *machine.Allocation, size, alignment uint64) 
 	// Buffers that all start a page would compete for the same cache sets.
 	h.allocated++
 	stagger := h.allocated % 8 * 2 * bufferAlignment
-	if alignment = max(alignment, bufferAlignment); alignment > bufferAlignment {
+	alignment = max(alignment, bufferAlignment)
+	if alignment > bufferAlignment {
 		stagger = alignment
 	}
 	room, err := h.findRoom(alignUp(stagger+size, grain)+grain, allocation.Internal)

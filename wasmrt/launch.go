@@ -74,7 +74,8 @@ func (r *launchRun) step(ctx context.Context, task *machine.Task) progress {
 	start := time.Now()
 	var outcome progress
 	outcome, r.fault, r.failure = r.execute(ctx)
-	if r.elapsed += time.Since(start); outcome != finished {
+	r.elapsed += time.Since(start)
+	if outcome != finished {
 		return outcome
 	}
 	r.entry = report.Launch{

@@ -115,7 +115,8 @@ func (s *Stream) run(t *task) progress {
 	switch {
 	case t.launch != nil:
 		var outcome progress
-		if d.working(func() { outcome = t.launch.step(s.ctx, &t.Task) }); outcome != finished {
+		d.working(func() { outcome = t.launch.step(s.ctx, &t.Task) })
+		if outcome != finished {
 			d.pauses++
 			return outcome
 		}
@@ -161,7 +162,8 @@ func (d *Device) advance() bool {
 	s.claimed = true
 	outcome := s.turn()
 	s.claimed = false
-	if s.stalled = outcome == stalled; !s.stalled {
+	s.stalled = outcome == stalled
+	if !s.stalled {
 		d.wakeStalled()
 	}
 	if i := slices.Index(d.busy, s); i >= 0 {

@@ -158,7 +158,8 @@ func (s *Stream) enqueue(call Call, t *task) machine.Clock {
 		t.launch.Index = d.launched
 		d.launched++
 	}
-	if s.queue = append(s.queue, t); len(s.queue) == 1 {
+	s.queue = append(s.queue, t)
+	if len(s.queue) == 1 {
 		d.busy = append(d.busy, s)
 	}
 	d.kick(s)
@@ -170,7 +171,8 @@ func (s *Stream) pop() {
 	d := s.device
 	s.finished = s.queue[0].Sequence
 	s.queue[0] = nil
-	if s.queue = s.queue[1:]; len(s.queue) == 0 {
+	s.queue = s.queue[1:]
+	if len(s.queue) == 0 {
 		s.overdue = false
 		d.busy = slices.DeleteFunc(d.busy, func(other *Stream) bool { return other == s })
 	}

@@ -191,7 +191,8 @@ func (u *unit) declaration(data *dwarf.Data, s *scope) report.Location {
 		found.Function = cmp.Or(found.Function, name)
 		found.File, found.Line = cmp.Or(found.File, where.File), cmp.Or(found.Line, where.Line)
 		var more bool
-		if next, more = cmp.Or(entry.Val(dwarf.AttrAbstractOrigin), entry.Val(dwarf.AttrSpecification)).(dwarf.Offset); !more {
+		next, more = cmp.Or(entry.Val(dwarf.AttrAbstractOrigin), entry.Val(dwarf.AttrSpecification)).(dwarf.Offset)
+		if !more {
 			break
 		}
 	}

@@ -32,7 +32,8 @@ func formOf(v *ir.Value) *accessForm {
 	case wasm.CompareExchange:
 		form.kind = CompareExchange
 	case wasm.AtomicUpdate:
-		if form.kind, form.combine = Update, combiners[v.Op.UpdateBase()]; form.combine == nil {
+		form.kind, form.combine = Update, combiners[v.Op.UpdateBase()]
+		if form.combine == nil {
 			form.kind = Exchange
 		}
 	}
@@ -142,7 +143,8 @@ func (w *Warp) perform(a *Access, form *accessForm) {
 		w.move(a, form, e.Memory.Far(), far)
 	}
 	if a.Result != nil {
-		if a.Result.reset(); form.pointer {
+		a.Result.reset()
+		if form.pointer {
 			w.recallPointers(a)
 		}
 	}
@@ -239,7 +241,8 @@ func fetch(memory []byte, offset uint64, size uint32) uint64 {
 
 // replace is a compare-and-swap, which may fail for a change to the bytes nearby.
 func (e *Execution) replace(memory []byte, offset uint64, size uint32, old, next uint64) bool {
-	if e.version++; !e.machine.config.Concurrent {
+	e.version++
+	if !e.machine.config.Concurrent {
 		write(memory[offset:], size, next)
 		return true
 	}

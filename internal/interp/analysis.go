@@ -15,7 +15,8 @@ type valueSet []bool
 func (set valueSet) closure(work []*ir.Value, follow func(*ir.Value) []*ir.Value) valueSet {
 	for len(work) > 0 {
 		v := work[len(work)-1]
-		if work = work[:len(work)-1]; !set[v.ID] {
+		work = work[:len(work)-1]
+		if !set[v.ID] {
 			set[v.ID] = true
 			work = append(work, follow(v)...)
 		}
@@ -121,13 +122,15 @@ func blocksOf(f *ir.Func, loop *ir.Loop) []*ir.Block {
 func steeringPhis(f *ir.Func, loop *ir.Loop, scratch valueSet) (phis []*ir.Value) {
 	var seen []*ir.Value
 	scratch.closure(roots(blocksOf(f, loop), hasEffect), func(v *ir.Value) []*ir.Value {
-		if seen = append(seen, v); !loop.Contains(v.Block) {
+		seen = append(seen, v)
+		if !loop.Contains(v.Block) {
 			return nil
 		}
 		return v.Args
 	})
 	for _, v := range seen {
-		if scratch[v.ID] = false; v.Op == ir.Phi && v.Block == loop.Header {
+		scratch[v.ID] = false
+		if v.Op == ir.Phi && v.Block == loop.Header {
 			phis = append(phis, v)
 		}
 	}
@@ -162,7 +165,8 @@ func reaching(f *ir.Func, pick func(*ir.Value) bool) []bool {
 	var work []*ir.Block
 	for _, b := range f.Blocks {
 		i := slices.IndexFunc(b.Values, func(v *ir.Value) bool { return pick(v) || isBarrier(v) })
-		if closed[b.Index] = i >= 0 && !pick(b.Values[i]); i >= 0 {
+		closed[b.Index] = i >= 0 && !pick(b.Values[i])
+		if i >= 0 {
 			work = append(work, b)
 		}
 	}
@@ -211,7 +215,8 @@ func rankBlocks(f *ir.Func, seed uint64, block func(*ir.Block), latch func(*ir.L
 			block(b)
 			for _, next := range b.Succs {
 				if next.Index > b.Index {
-					if unranked[next.Index]--; unranked[next.Index] == 0 {
+					unranked[next.Index]--
+					if unranked[next.Index] == 0 {
 						makeReady(next)
 					}
 				}

@@ -101,7 +101,8 @@ func (b *Block) start(linear, order uint64) {
 		w.reset()
 	}
 	b.shuffleWarps()
-	if b.resume(); e.hooks.BlockStarted != nil {
+	b.resume()
+	if e.hooks.BlockStarted != nil {
 		e.hooks.BlockStarted(b)
 	}
 }
@@ -114,7 +115,8 @@ func (b *Block) zero(address machine.Address, size uint32) {
 func (b *Block) resume() { b.resumedAt, b.pollsAtResume = b.Execution.machine.clock, b.polls }
 
 func (b *Block) shuffleWarps() {
-	if b.next = 0; b.Execution.machine.config.Seed == 0 {
+	b.next = 0
+	if b.Execution.machine.config.Seed == 0 {
 		return
 	}
 	for i, w := range b.Warps {
@@ -130,7 +132,8 @@ func (b *Block) nextWarp() *Warp {
 		waiting := false
 		for range b.queue {
 			w := b.queue[b.next]
-			if b.next++; b.next == len(b.queue) {
+			b.next++
+			if b.next == len(b.queue) {
 				b.next = 0
 			}
 			if w.state == yielded {

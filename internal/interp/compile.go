@@ -198,7 +198,8 @@ func (c *compiler) emit(b *basicBlock, v *ir.Value) {
 	c.classify(&in)
 	// The result comes first, so that it is none of the operands.
 	viaTemporary := c.shortLived(v) || c.outlives[v.ID]
-	if in.result = c.registers[v.ID]; viaTemporary {
+	in.result = c.registers[v.ID]
+	if viaTemporary {
 		in.result = c.temporary()
 	}
 	b.code = append(b.code, in)
@@ -211,7 +212,8 @@ func (c *compiler) emit(b *basicBlock, v *ir.Value) {
 		c.free = append(c.free, in.result)
 	}
 	for _, arg := range v.Args {
-		if c.uses[arg.ID]--; c.uses[arg.ID] == 0 && c.shortLived(arg) {
+		c.uses[arg.ID]--
+		if c.uses[arg.ID] == 0 && c.shortLived(arg) {
 			c.free = append(c.free, c.registers[arg.ID])
 		}
 	}

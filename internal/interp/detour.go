@@ -57,7 +57,8 @@ func rejoin(branch *ir.Block) (join *ir.Block, region []*ir.Block) {
 			break
 		}
 		slices.SortFunc(frontier, func(a, b *ir.Block) int { return int(a.Index - b.Index) })
-		if from, frontier = frontier[0], frontier[1:]; len(frontier) == 0 && (around == nil || !around.Contains(from)) {
+		from, frontier = frontier[0], frontier[1:]
+		if len(frontier) == 0 && (around == nil || !around.Contains(from)) {
 			return from, region
 		}
 		region = append(region, from)

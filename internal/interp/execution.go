@@ -126,7 +126,8 @@ func (e *Execution) runBlock(b *Block) {
 		e.running, e.spare, e.admitNext = nil, append(e.spare, b), false
 		return
 	}
-	if w.run(); (w.state == yielded || w.state == atBarrier) && w.interrupted() {
+	w.run()
+	if (w.state == yielded || w.state == atBarrier) && w.interrupted() {
 		return
 	}
 	spent := e.machine.clock - b.resumedAt
@@ -148,7 +149,8 @@ func (e *Execution) fail(w *Warp, finding report.Finding) {
 	if w != nil {
 		w.state = faulted
 	}
-	if e.fault = &finding; e.hooks.Faulted != nil {
+	e.fault = &finding
+	if e.hooks.Faulted != nil {
 		e.hooks.Faulted(w, e.fault)
 	}
 }
@@ -178,7 +180,8 @@ func (e *Execution) listIndices() {
 			e.threadIndex[thread/WarpSize][axis][thread%WarpSize] = uint64(n)
 		}
 		for axis := range index {
-			if index[axis]++; index[axis] < e.Block[axis] {
+			index[axis]++
+			if index[axis] < e.Block[axis] {
 				break
 			}
 			index[axis] = 0

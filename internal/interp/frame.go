@@ -91,7 +91,8 @@ func (w *Warp) pushFrame(callee *function) *frame {
 	if f.caller != nil {
 		f.depth = f.caller.depth + 1
 	}
-	if w.frame = f; w.execution.machine.registers > maxRegisters {
+	w.frame = f
+	if w.execution.machine.registers > maxRegisters {
 		w.fail(report.Limit, w.Active.First(), "the threads that are under way need more than 1 GiB for their variables")
 	}
 	return f
@@ -203,7 +204,8 @@ func (w *Warp) giveResult(f *frame, result *Register) {
 	f.lanes &^= w.Active
 	caller := f.caller
 	if caller == nil {
-		if w.Live &^= w.Active; w.hooks.Exited != nil {
+		w.Live &^= w.Active
+		if w.hooks.Exited != nil {
 			w.hooks.Exited(w)
 		}
 		w.exitedAt = w.Site()
@@ -220,7 +222,8 @@ func (w *Warp) giveResult(f *frame, result *Register) {
 
 // finishCall follows the return of a frame's last lane.
 func (w *Warp) finishCall(f *frame) {
-	switch w.popFrame(); {
+	w.popFrame()
+	switch {
 	case f.caller == nil:
 		w.state = exited
 	case f.caller.uncalled != 0:

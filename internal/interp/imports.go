@@ -21,7 +21,8 @@ func (m *Machine) cycles() uint64 {
 
 func (w *Warp) callImport(in *instruction, result *Register, args [3]*Register) {
 	e, imported := w.execution, in.imported()
-	if result.reset(); isPlace(imported) {
+	result.reset()
+	if isPlace(imported) {
 		w.givePlace(imported, result, args[0])
 		return
 	}
@@ -55,7 +56,8 @@ func (w *Warp) callImport(in *instruction, result *Register, args [3]*Register) 
 	}
 	if w.hooks.Called != nil && w.state != faulted {
 		e.operands = args
-		if e.call = (Call{imported, e.operands[:len(in.value.Args)], result}); imported.Info().Result == "" {
+		e.call = (Call{imported, e.operands[:len(in.value.Args)], result})
+		if imported.Info().Result == "" {
 			e.call.Result = nil
 		}
 		w.hooks.Called(w, &e.call)

@@ -24,7 +24,8 @@ func UsersBranch(lines *debuginfo.Table, b *ir.Block) (pos ir.Pos, users bool) {
 		return b.Pos, false
 	}
 	// The jump's own line comes first: its condition may be worked out long before.
-	if pos = b.Pos; lines.MadeUp(uint32(pos)) {
+	pos = b.Pos
+	if lines.MadeUp(uint32(pos)) {
 		pos = conditionPos(b)
 	}
 	return pos, !lines.InLibrary(uint32(pos))

@@ -43,7 +43,8 @@ func divisionBy(op ir.Op, divisor uint64) laneLoop {
 			default:
 				quotient = uint64(uint32(x) / uint32(divisor))
 			}
-			if r[i] = quotient; remainder {
+			r[i] = quotient
+			if remainder {
 				r[i] = x - quotient*divisor
 			}
 		}

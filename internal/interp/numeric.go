@@ -48,7 +48,8 @@ func (w *Warp) divide(v *ir.Value, result, a, b *Register) {
 			trapped |= Lane(lane)
 		}
 	}
-	if result.reset(); (a.Undefined|b.Undefined)&w.Active != 0 {
+	result.reset()
+	if (a.Undefined|b.Undefined)&w.Active != 0 {
 		w.spreadTaint(v, result, a, b)
 	}
 	switch {

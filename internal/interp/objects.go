@@ -140,7 +140,8 @@ func (e *Execution) bindArguments() {
 		e.arguments = append(e.arguments, register)
 		switch {
 		case param.Pass == hostabi.PassAddress:
-			if register.object = e.bufferHolding(bits); register.object != nil {
+			register.object = e.bufferHolding(bits)
+			if register.object != nil {
 				register.object.Type, register.object.Unsized = t, false
 				e.nameMembers(param.Name, t, bits)
 			}
@@ -194,7 +195,8 @@ func (e *Execution) pointee(name string, pointer *hostabi.Type, address machine.
 	if object.Shift > object.Size {
 		// A pointer just before a buffer, as for indices from 1, is meant for it.
 		// One further off may be meant for any.
-		if object.Shift = -object.Shift; object.Shift > nearBefore {
+		object.Shift = -object.Shift
+		if object.Shift > nearBefore {
 			return nil
 		}
 		object.Shift, object.Type = 0, nil

@@ -10,7 +10,8 @@ func (w *Warp) moveRange(in *instruction, to, source, sizes *Register) {
 	var backward Mask
 	alignment := uint64(8)
 	for lane := range all.Lanes() {
-		if alignment |= to.Bits[lane] | sizes.Bits[lane]; in.op == opCopyRange {
+		alignment |= to.Bits[lane] | sizes.Bits[lane]
+		if in.op == opCopyRange {
 			alignment |= source.Bits[lane]
 			if to.Bits[lane]-source.Bits[lane] < sizes.Bits[lane] {
 				backward |= Lane(lane)
@@ -49,7 +50,8 @@ func (w *Warp) moveRange(in *instruction, to, source, sizes *Register) {
 		if w.Active == 0 {
 			break
 		}
-		if w.execution.machine.clock++; in.op == opCopyRange {
+		w.execution.machine.clock++
+		if in.op == opCopyRange {
 			w.access(&load, in.value, data, aim(source, done), nil, nil)
 		}
 		if w.state == running {

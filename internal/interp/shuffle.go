@@ -50,7 +50,8 @@ func (s shuffle) at(place uint64) uint64 {
 		for round := range uint64(rounds) {
 			left, right = right, left^Mix(s.key+round<<32+right)&mask
 		}
-		if place = left<<half | right; place < s.count {
+		place = left<<half | right
+		if place < s.count {
 			return s.first + place
 		}
 	}

@@ -103,7 +103,8 @@ func (r *Register) unsettled(mask Mask) Mask {
 
 // computed is the taint of a result that depends on all of an operand's undefined bits.
 func (w *Warp) computed(operand Taint, bits uint64) Taint {
-	if operand.Bits, operand.chosen = bits, false; operand.Computed == nil {
+	operand.Bits, operand.chosen = bits, false
+	if operand.Computed == nil {
 		operand.Computed = w.Site()
 	}
 	return operand
@@ -138,7 +139,8 @@ func (w *Warp) spreadTaint(v *ir.Value, result, a, b *Register) {
 		if x.Bits == 0 || x.Computed == nil && y.Computed != nil {
 			x = y
 		}
-		if x.Bits = bits & v.Type.AllOnes(); !onlyMoves {
+		x.Bits = bits & v.Type.AllOnes()
+		if !onlyMoves {
 			x = w.computed(x, x.Bits)
 		}
 		x.chosen = chosen

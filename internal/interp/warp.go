@@ -97,7 +97,8 @@ func (w *Warp) runInstructions(f *frame) bool {
 			w.hooks.Step(w, in.value)
 		}
 		if in.op != opNumeric {
-			if w.execute(f, in); w.state != running || w.frame != f {
+			w.execute(f, in)
+			if w.state != running || w.frame != f {
 				return false
 			}
 			continue
@@ -120,8 +121,10 @@ func (w *Warp) begin(f *frame) {
 	if len(f.undefinedChoices) > 0 {
 		f.taintDecidedValues()
 	}
-	if w.execution.machine.clock += uint64(b.cost); w.hooks.Enter != nil && b.source != nil {
-		if f.current = &b.end; len(b.code) > 0 {
+	w.execution.machine.clock += uint64(b.cost)
+	if w.hooks.Enter != nil && b.source != nil {
+		f.current = &b.end
+		if len(b.code) > 0 {
 			f.current = &b.code[0]
 		}
 		w.hooks.Enter(w, b.source, b.cost)
@@ -170,7 +173,8 @@ func (w *Warp) global(index uint64) *Register {
 // leave passes the active lanes on from the end of a basic block.
 func (w *Warp) leave(f *frame) {
 	b := f.block
-	if f.current = &b.end; b.source == nil {
+	f.current = &b.end
+	if b.source == nil {
 		f.block, f.next = b.loop.header, 0
 		w.execution.machine.clock++
 		if w.goRound(f, b.loop) || w.execution.machine.clock >= w.turnEnds {
@@ -220,7 +224,8 @@ func (w *Warp) branch(f *frame, b *basicBlock) {
 func (w *Warp) part(latest departure) {
 	kept := w.departures[:0]
 	for _, p := range w.departures {
-		if p.lanes &^= latest.lanes; p.lanes != 0 {
+		p.lanes &^= latest.lanes
+		if p.lanes != 0 {
 			kept = append(kept, p)
 		}
 	}

@@ -64,7 +64,8 @@ func (e *Execution) threadList(threads []int) string {
 		for n < len(rest) && rest[n] == rest[0]+n {
 			n++
 		}
-		if runs = append(runs, name(rest[0])); n > 1 {
+		runs = append(runs, name(rest[0]))
+		if n > 1 {
 			runs[len(runs)-1] += " to " + name(rest[n-1])
 		}
 		rest = rest[n:]

@@ -83,7 +83,8 @@ func (f *Func) findDominators() {
 	}
 	sizes := make([]int32, len(f.Blocks))
 	for i, b := range slices.Backward(f.Blocks) {
-		if sizes[i]++; b.Dominator != nil {
+		sizes[i]++
+		if b.Dominator != nil {
 			sizes[b.Dominator.Index] += sizes[i]
 		}
 	}
@@ -99,7 +100,8 @@ func (f *Func) findDominators() {
 
 // setDominator gives the jumps the lengths of a skew binary number's digits.
 func (b *Block) setDominator(parent *Block) {
-	if b.Dominator, b.domJump, b.domDepth = parent, b, 0; parent == nil {
+	b.Dominator, b.domJump, b.domDepth = parent, b, 0
+	if parent == nil {
 		return
 	}
 	b.domJump, b.domDepth = parent, parent.domDepth+1

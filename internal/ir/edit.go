@@ -113,7 +113,8 @@ func (f *Func) collapsePhis() {
 	queued := map[*Value]bool{}
 	for ; len(work) > 0; work = work[1:] {
 		phi := work[0]
-		if queued[phi] = false; !phi.CollapsePhi() {
+		queued[phi] = false
+		if !phi.CollapsePhi() {
 			continue
 		}
 		// Only a phi that used both can have fewer values now, so the shorter list has it.
@@ -138,7 +139,8 @@ func (v *Value) CollapsePhi() bool {
 	}
 	var only *Value
 	for _, arg := range v.Args {
-		if arg = arg.Resolve(); arg == v || arg == only {
+		arg = arg.Resolve()
+		if arg == v || arg == only {
 			continue
 		} else if only != nil {
 			return false

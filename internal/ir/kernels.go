@@ -58,7 +58,8 @@ func (ld *loader) findKernels() error {
 		}
 		all := graph.measure(f)
 		stack := all.stack
-		if kernel.Unbounded = all.unbounded; all.unbounded {
+		kernel.Unbounded = all.unbounded
+		if all.unbounded {
 			stack += unboundedStack
 		}
 		kernel.StackSize = uint32(roundUp(min(stack, maxFrame), stackAlign))
@@ -122,7 +123,8 @@ func (g callGraph) placeShared(kernel *Kernel) bool {
 	seen := map[*Func]bool{kernel.Func: true}
 	for work := []*Func{kernel.Func}; len(work) > 0; work = work[1:] {
 		n := g.of(work[0])
-		if *g.steps += len(n.callees) + len(n.shared); *g.steps > maxCallSteps {
+		*g.steps += len(n.callees) + len(n.shared)
+		if *g.steps > maxCallSteps {
 			return false
 		}
 		for _, object := range n.shared {

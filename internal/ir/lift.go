@@ -52,7 +52,8 @@ func (ld *loader) lift(f *Func, source *wasm.Func) error {
 	ld.budget -= f.NumValues + f.NumBlocks
 	// Passes visit a block once for each loop around it.
 	for _, loop := range f.Loops {
-		if ld.budget -= loop.Last.Index - loop.Header.Index; ld.budget < 0 {
+		ld.budget -= loop.Last.Index - loop.Header.Index
+		if ld.budget < 0 {
 			return errTooLarge
 		}
 	}
@@ -66,7 +67,8 @@ func (l *lifter) enter(source *wasm.Func) {
 	l.locals = slices.Clone(l.f.Params[:len(l.f.Params)-1])
 	for i, t := range l.f.Params {
 		param, variable := l.emit(Param, t), i
-		if param.Aux = uint64(i); i == len(l.locals) {
+		param.Aux = uint64(i)
+		if i == len(l.locals) {
 			variable = stackPointerVariable
 		}
 		l.vars.Write(l.block, variable, param)
@@ -204,7 +206,8 @@ func (l *lifter) immediate(t Type, in wasm.Instruction) *Value {
 		return l.constant(t, in.Bits)
 	}
 	address := l.emit(Address, wasm.I32)
-	if address.Aux = uint64(object); t == wasm.I64 {
+	address.Aux = uint64(object)
+	if t == wasm.I64 {
 		address = l.emit(wasm.I64ExtendI32U, t, address)
 	}
 	if addend := in.Bits - uint64(l.Description.Objects[object].Address); addend != 0 {
@@ -285,7 +288,8 @@ func (l *lifter) global(in wasm.Instruction) {
 func (l *lifter) accessStackPointer(op Op) {
 	if op == wasm.GlobalSet {
 		v := l.narrow(l.pop(l.Pointer))
-		if l.write(stackPointerVariable, v); l.reached() {
+		l.write(stackPointerVariable, v)
+		if l.reached() {
 			l.stackPointers = append(l.stackPointers, v)
 		}
 		return

@@ -65,7 +65,8 @@ func (l *lifter) open(op Op, result Type) {
 	}
 	switch op {
 	case wasm.Loop:
-		if fr.loops++; fr.loops > maxLoopDepth {
+		fr.loops++
+		if fr.loops > maxLoopDepth {
 			l.code.Fail("loops are nested more than %d deep", maxLoopDepth)
 		}
 		l.finish(Jump, nil, fr.target)
@@ -172,11 +173,13 @@ func (l *lifter) end() {
 	}
 	result := l.leaveArm(top)
 	if top.op != wasm.Loop {
-		if l.start(top.target); result != nil {
+		l.start(top.target)
+		if result != nil {
 			result = l.read(top.variable(), top.result)
 		}
 	}
-	if l.frames = l.frames[:len(l.frames)-1]; len(l.frames) == 0 {
+	l.frames = l.frames[:len(l.frames)-1]
+	if len(l.frames) == 0 {
 		l.finish(Return, result)
 	} else if result != nil {
 		l.push(result)

@@ -81,7 +81,8 @@ func (ld *loader) checkMemory() error {
 	}
 	ld.Pointer = wasm.I32
 	for _, memory := range ld.Binary.Memories {
-		if ld.memoryPages = memory.Min; memory.Is64 {
+		ld.memoryPages = memory.Min
+		if memory.Is64 {
 			ld.Pointer = wasm.I64
 		}
 	}
@@ -139,7 +140,8 @@ func (ld *loader) declareFuncs() error {
 		if f.Result, err = resultOf(signature); err != nil {
 			return fmt.Errorf("function %q: %w", f.Name, err)
 		}
-		if ld.budget -= int32(len(signature.Params)); ld.budget < 0 {
+		ld.budget -= int32(len(signature.Params))
+		if ld.budget < 0 {
 			return errTooLarge
 		}
 		f.Params = append(slices.Clip(signature.Params), wasm.I32)
@@ -166,7 +168,8 @@ func (ld *loader) fillTable() error {
 			if imported, ok := ld.imports[index]; ok && lastCombineOp[imported] != 0 {
 				return fmt.Errorf("the import %s cannot be called through a table", imported)
 			}
-			if ld.Table[int(first)+i] = nil; index != wasm.NoFunc {
+			ld.Table[int(first)+i] = nil
+			if index != wasm.NoFunc {
 				ld.Table[int(first)+i] = ld.Funcs[index]
 			}
 		}

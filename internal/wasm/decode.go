@@ -243,7 +243,8 @@ func (d decoder) code() {
 		body, total := d.sized(), uint64(0)
 		defined[i].Locals = list(body, func() LocalRun {
 			run := LocalRun{Count: body.U32(), Type: body.Type()}
-			if total += uint64(run.Count); total > maxLocals {
+			total += uint64(run.Count)
+			if total > maxLocals {
 				body.Fail("more than %d locals", maxLocals)
 			}
 			return run

@@ -45,8 +45,10 @@ func (r *Reader) Instruction() Instruction {
 		list(r, r.Type)
 	case signedConstant:
 		n := r.S64()
-		if in.Bits = uint64(n); in.Op == I32Const {
-			if in.Bits = uint64(uint32(n)); n != int64(int32(n)) {
+		in.Bits = uint64(n)
+		if in.Op == I32Const {
+			in.Bits = uint64(uint32(n))
+			if n != int64(int32(n)) {
 				r.Fail("number too large")
 			}
 		}

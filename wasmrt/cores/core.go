@@ -76,7 +76,8 @@ func (c *core) runBlocks(from, count uint64) *stop {
 	c.set(abi.StateBlock, first[:]...)
 	c.set(abi.StateBlocksLeft, uint32(count))
 	c.waits, c.outcome, c.stack = 0, nil, [1]uint64{uint64(c.number * abi.StateSize)}
-	if err = function.CallWithStack(c.ctx, c.stack[:]); err == nil || c.outcome != nil {
+	err = function.CallWithStack(c.ctx, c.stack[:])
+	if err == nil || c.outcome != nil {
 		return c.outcome
 	}
 	return c.trapped(err)
@@ -140,7 +141,8 @@ func (c *core) stopIfAsked(site abi.Site) {
 func (c *core) pause(site abi.Site) {
 	c.stopIfAsked(site)
 	if site.Kind == abi.Wait {
-		if c.waits++; c.waits > 1 {
+		c.waits++
+		if c.waits > 1 {
 			c.run.addCore()
 		}
 	}

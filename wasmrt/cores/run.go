@@ -69,7 +69,8 @@ func (r *run) help() {
 		r.working.Add(1)
 		defer r.working.Done()
 	}
-	if r.mu.Unlock(); late {
+	r.mu.Unlock()
+	if late {
 		<-r.pool.room
 		r.pool.tokens <- token
 		return
@@ -112,10 +113,12 @@ func (r *run) deal() (from, count uint64) {
 	const chunksPerCore, largest = 16, 1 << 20
 	total, cores := r.Grid.Count(), uint64(cap(r.pool.tokens))
 	for {
-		if from = r.dealt.Load(); from >= total {
+		from = r.dealt.Load()
+		if from >= total {
 			return 0, 0
 		}
-		if count = max(min(total/(chunksPerCore*cores), (total-from)/(2*cores), largest), 1); r.code.Waits {
+		count = max(min(total/(chunksPerCore*cores), (total-from)/(2*cores), largest), 1)
+		if r.code.Waits {
 			count = 1
 		}
 		if r.dealt.CompareAndSwap(from, from+count) {
@@ -128,7 +131,8 @@ func (r *run) deal() (from, count uint64) {
 func (r *run) end(outcome *stop) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.stopped.Store(true); outcome != overtaken && (r.outcome == nil || outcome.precedes(r.outcome)) {
+	r.stopped.Store(true)
+	if outcome != overtaken && (r.outcome == nil || outcome.precedes(r.outcome)) {
 		r.outcome = outcome
 	}
 }

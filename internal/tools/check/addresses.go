@@ -91,7 +91,8 @@ func element(w *interp.Warp, a *interp.Access, object *interp.Object, lane int) 
 
 func (l *launch) reportFreed(w *interp.Warp, a *interp.Access, part interp.Part, freed *buffer) {
 	lane, free := part.Mask.First(), freed.freedBy
-	if l.faulted = true; !precedes(free, l.task) {
+	l.faulted = true
+	if !precedes(free, l.task) {
 		// Under another seed the launch would have come first.
 		l.raceWithTransfer(w, a, part.Object, part.Mask, transfer{task: free, action: frees})
 		return
@@ -173,7 +174,8 @@ func (l *launch) checkSpace(w *interp.Warp, a *interp.Access, object *interp.Obj
 }
 
 func (l *launch) failed(_ *interp.Warp, fault *report.Finding) {
-	if l.faulted = true; fault.Kind == report.HostPointer {
+	l.faulted = true
+	if fault.Kind == report.HostPointer {
 		l.noteLaunch(fault)
 	}
 }

@@ -29,7 +29,8 @@ func (l *launch) fillCache(w *interp.Warp, b *block, a *interp.Access, lanes int
 		if line == previous {
 			continue
 		}
-		if previous = line; b.cache[line].site == nil {
+		previous = line
+		if b.cache[line].site == nil {
 			if len(b.cache) >= cacheLines {
 				b.evictOlderHalf()
 			}

@@ -178,7 +178,8 @@ func (c *contents) copyFrom(to uint64, source *contents, from, size uint64) {
 		}
 		c.set(to+at, n, source.undefinedAt(from+at, n))
 	}
-	if c.dropTaints(to, size); c.taints == nil {
+	c.dropTaints(to, size)
+	if c.taints == nil {
 		c.taints = moved
 	} else if len(c.taints) < maxStoredTaints {
 		maps.Copy(c.taints, moved)

@@ -43,7 +43,8 @@ func (f *findings) repeated(key findingKey, count int) bool {
 }
 
 func (f *findings) add(key findingKey, count int, finding report.Finding) {
-	if finding.Count = count; key.warning {
+	finding.Count = count
+	if key.warning {
 		finding.Severity = report.Warning
 	}
 	f.seen[key] = &repeats{finding: finding}

@@ -72,7 +72,8 @@ func (l *launch) fence(w *interp.Warp, b *block, device bool) {
 }
 
 func (l *launch) release(b *block, state *warp, released *knowledge, device bool) {
-	if b.active, state.toBlock = true, l.union(state.toBlock, released); device {
+	b.active, state.toBlock = true, l.union(state.toBlock, released)
+	if device {
 		state.toDevice, state.publishes = l.union(state.toDevice, released), nil
 	}
 }
@@ -94,7 +95,8 @@ func (l *launch) handOver(w *interp.Warp, b *block, a *interp.Access, p *piece, 
 		if state.publishes == nil {
 			state.publishes = l.union(state.toDevice, b.released)
 		}
-		if l.publishAt(&l.channels, b, a, wrote, state.publishes); state.publishes != nil && !slices.Contains(l.publishers, l.task) {
+		l.publishAt(&l.channels, b, a, wrote, state.publishes)
+		if state.publishes != nil && !slices.Contains(l.publishers, l.task) {
 			l.publishers = append(slices.DeleteFunc(l.publishers, func(t *machine.Task) bool { return precedes(t, l.task) }), l.task)
 		}
 	}

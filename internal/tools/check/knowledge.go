@@ -120,8 +120,10 @@ func (g *graph) list() {
 	g.listed = map[stamp][]*knowledge{}
 	for g.near = append(g.near[:0], g.asked[:]...); len(g.near) > 0; {
 		k := g.near[len(g.near)-1]
-		if g.near = g.near[:len(g.near)-1]; k != nil && k.query != g.query {
-			if k.query, g.near = g.query, append(g.near, k.parents[:]...); k.lanes != 0 {
+		g.near = g.near[:len(g.near)-1]
+		if k != nil && k.query != g.query {
+			k.query, g.near = g.query, append(g.near, k.parents[:]...)
+			if k.lanes != 0 {
 				g.listed[k.block] = append(g.listed[k.block], k)
 			}
 		}

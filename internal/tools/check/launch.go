@@ -208,7 +208,8 @@ func (l *launch) checkOrder(w *interp.Warp, b *block, a *interp.Access, p *piece
 	case a.Kind == interp.Store:
 		l.findRaces(w, b, a, p, plainWrite, p.lanes)
 	default:
-		if l.findRaces(w, b, a, p, plainRead, p.lanes); l.communicates && p.target != nil {
+		l.findRaces(w, b, a, p, plainRead, p.lanes)
+		if l.communicates && p.target != nil {
 			l.fillCache(w, b, a, p.lanes)
 		}
 	}
@@ -243,7 +244,8 @@ func (l *launch) targetOf(object *interp.Object) *target {
 		if t.buffer == nil {
 			t.buffer = &buffer{Allocation: object.Allocation, freedBy: &machine.Task{}}
 		}
-		if l.targets[object] = t; object.Type != nil {
+		l.targets[object] = t
+		if object.Type != nil {
 			t.alias, t.ofStructs = object, !holdsNumbers(object)
 		}
 	}

@@ -44,7 +44,8 @@ func (l *launch) findRaces(w *interp.Warp, b *block, a *interp.Access, p *piece,
 	floor := max(b.born, l.forgotten)
 	r := raceSearch{launch: l, w: w, b: b, a: a, p: p, class: class, own: floor.firstCell(), barrier: b.barrier.firstCell()}
 	if t := p.target; t != nil {
-		if floor, r.own = l.forgotten, b.resumed.firstCell(); !t.contested {
+		floor, r.own = l.forgotten, b.resumed.firstCell()
+		if !t.contested {
 			floor, r.born = max(floor, l.first), b.born.firstCell()
 		}
 		if len(t.rivals) > 0 {
@@ -62,7 +63,8 @@ func (l *launch) findRaces(w *interp.Warp, b *block, a *interp.Access, p *piece,
 			rivals &^= 3 << (2 * other)
 		}
 	}
-	if h.latest[class] = l.now; class == plainWrite {
+	h.latest[class] = l.now
+	if class == plainWrite {
 		rivals |= class.planes()
 	}
 	// An update whose result is used has seen the earlier ones, and stands for them.
@@ -73,7 +75,8 @@ func (l *launch) findRaces(w *interp.Warp, b *block, a *interp.Access, p *piece,
 		lanes &^= second & (second - 1)
 	}
 	for rest := lanes; rest != 0; rest &= rest - 1 {
-		if rest = r.recordSimpleLanes(rest, rivals); rest == 0 {
+		rest = r.recordSimpleLanes(rest, rivals)
+		if rest == 0 {
 			break
 		}
 		r.visit(rest.First(), rivals)

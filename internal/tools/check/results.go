@@ -72,7 +72,8 @@ func (c *Checker) checkDownload(task *machine.Task, b *buffer, start, size uint6
 	if b.missing == 0 {
 		return
 	}
-	if c.reportUndefinedCopies(b, start, size, task); c.faulted {
+	c.reportUndefinedCopies(b, start, size, task)
+	if c.faulted {
 		return
 	}
 	first, count := b.countUndefined(start, size)

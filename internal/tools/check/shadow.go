@@ -103,7 +103,8 @@ func (s *shadow) release(h *history) {
 	for _, p := range h.pages.used {
 		s.drop(p)
 	}
-	if h.pages = nil; len(s.queue) > 2*s.hot+pageCells {
+	h.pages = nil
+	if len(s.queue) > 2*s.hot+pageCells {
 		s.queue = slices.DeleteFunc(s.queue, func(p *page) bool { return p.present == 0 })
 	}
 }
@@ -119,7 +120,8 @@ func (s *shadow) close() {
 func (s *shadow) makeRoom() {
 	for s.hot > s.hotBudget && len(s.queue) > 0 {
 		p := s.queue[0]
-		if s.queue = s.queue[1:]; p.present != 0 && p.packed == nil && !s.packPage(p) {
+		s.queue = s.queue[1:]
+		if p.present != 0 && p.packed == nil && !s.packPage(p) {
 			s.drop(p)
 			s.lost()
 		}

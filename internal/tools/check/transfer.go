@@ -34,7 +34,8 @@ func (t transfer) overlaps(start, end uint64) bool { return t.start < end && sta
 // Transferring implements machine.Observer.
 func (c *Checker) Transferring(task *machine.Task, t machine.Transfer) {
 	var from, to *buffer
-	if task = copyTask(task); t.Size == 0 {
+	task = copyTask(task)
+	if t.Size == 0 {
 		return
 	}
 	if t.FromDevice {

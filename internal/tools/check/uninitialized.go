@@ -130,11 +130,13 @@ func (l *launch) stored(w *interp.Warp, b *block, a *interp.Access, p *piece) {
 		case t.taint.Origin.Padding:
 			undefined = 0
 		default:
-			if t.significance = t.significanceOfCopy(a, undefined); t.significance >= optional {
+			t.significance = t.significanceOfCopy(a, undefined)
+			if t.significance >= optional {
 				p.target.undefinedCopy = undefinedCopy{launch: l.launchRecord, block: b.born, warp: w.Index, when: l.now}
 			}
 		}
-		if p.contents.set(offset, uint64(a.Size), undefined); undefined != 0 && (p.target == nil || t.significance >= optional) {
+		p.contents.set(offset, uint64(a.Size), undefined)
+		if undefined != 0 && (p.target == nil || t.significance >= optional) {
 			p.contents.keepTaint(offset, undefined, t)
 		}
 	}

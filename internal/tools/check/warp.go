@@ -88,7 +88,8 @@ func (l *launch) checkSignals(w *interp.Warp, state *warp, a *interp.Access, lan
 	}
 	for rest := wrote; rest != 0 && w.Active != w.Live && len(state.signals) < maxSignals; rest &= rest - 1 {
 		s := signal{address: a.Address(rest.First()), lane: rest.First(), site: w.Site(), met: w.Active}
-		if s.before, _ = interp.Peek(l.execution.Memory, s.address, a.Size); a.Result != nil {
+		s.before, _ = interp.Peek(l.execution.Memory, s.address, a.Size)
+		if a.Result != nil {
 			s.before = a.Result.Bits[s.lane]
 		}
 		if !slices.ContainsFunc(state.signals, func(other signal) bool { return other.address == s.address }) {

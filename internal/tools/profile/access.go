@@ -56,7 +56,8 @@ func (l *launch) accessed(w *interp.Warp, a *interp.Access) {
 	t := transfer{Access: a, warp: w, line: l.lineOf(w), starts: a.Addresses, whole: a.Size, piece: a.Size}
 	if s := c.copyOf(a); s != nil && a.Kind <= interp.Store {
 		first := s.moved == 0
-		if s.moved, s.kind = s.moved+a.Size, a.Kind; !first {
+		s.moved, s.kind = s.moved+a.Size, a.Kind
+		if !first {
 			return
 		}
 		t.starts, t.whole, t.piece = &s.starts, s.size, min(s.align, widestAccess)

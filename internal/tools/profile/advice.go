@@ -165,7 +165,8 @@ func subscripted(text string, open int) string {
 		case '[':
 			depth++
 		case ']':
-			if depth--; depth == 0 && !strings.HasPrefix(text[i+1:], "[") {
+			depth--
+			if depth == 0 && !strings.HasPrefix(text[i+1:], "[") {
 				return text[:i+1]
 			}
 		}

@@ -42,7 +42,8 @@ func (c *cache) find(line uint64) uint16 {
 // touch makes a line the newest, and reports whether it was there.
 func (c *cache) touch(line uint64) (hit bool) {
 	at := c.find(line)
-	if hit = at != 0; hit {
+	hit = at != 0
+	if hit {
 		c.unlink(at)
 	} else {
 		at = c.vacate()

@@ -58,7 +58,8 @@ func (c *core) start(b *interp.Block, cacheLines int) {
 func (l *launch) request(c *core, w *interp.Warp, at *line, kind requestKind, lines []uint64) {
 	header := (uint64(at.number)<<kindBits|uint64(kind))<<countBits | uint64(len(lines))
 	c.pending[w.Index] = append(append(c.pending[w.Index], header), lines...)
-	if c.pendingWords += 1 + len(lines); c.pendingWords > maxPending {
+	c.pendingWords += 1 + len(lines)
+	if c.pendingWords > maxPending {
 		l.drain(c)
 	}
 }

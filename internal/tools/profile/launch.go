@@ -115,7 +115,8 @@ func (l *launch) enter(w *interp.Warp, code *ir.Block, _ int) {
 
 func (l *launch) branch(w *interp.Warp, code *ir.Block, taken interp.Mask) {
 	t := l.tallyOf(w, code)
-	if t.branches++; taken != 0 && taken != w.Active {
+	t.branches++
+	if taken != 0 && taken != w.Active {
 		t.divergent++
 	}
 }
@@ -129,7 +130,8 @@ func (l *launch) tallyOf(w *interp.Warp, code *ir.Block) *tally {
 	if plan.borrowed {
 		key.caller = l.lineOf(w)
 	}
-	if *recent = l.tallies[key]; *recent == nil {
+	*recent = l.tallies[key]
+	if *recent == nil {
 		*recent = &tally{tallyKey: key, plan: plan}
 		for _, part := range plan.parts {
 			(*recent).work += part.instructions*l.weights[instructions] + part.divisions*l.weights[divisions]

@@ -90,7 +90,8 @@ func (p *plan) add(at place, divides bool) {
 	if i < 0 {
 		i, p.parts = len(p.parts), append(p.parts, planPart{place: at})
 	}
-	if p.parts[i].instructions++; divides {
+	p.parts[i].instructions++
+	if divides {
 		p.parts[i].divisions++
 	}
 	p.borrowed = p.borrowed || at == place{}

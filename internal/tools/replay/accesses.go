@@ -30,7 +30,8 @@ func (r *recorder) beforeAccess(w *interp.Warp, a *interp.Access) {
 		if o := part.Object; o != nil && o.Space == interp.Local && o.Name == "" || r.execution.IsArgument(o) {
 			continue
 		}
-		if state.did(part.Mask); part.Object == nil || part.Object.Space != interp.Local && !part.Object.Constant {
+		state.did(part.Mask)
+		if part.Object == nil || part.Object.Space != interp.Local && !part.Object.Constant {
 			state.busy |= part.Mask
 		}
 		for lane := range part.Mask.Lanes() {
@@ -42,7 +43,8 @@ func (r *recorder) beforeAccess(w *interp.Warp, a *interp.Access) {
 			}
 			t := &state.touched[last]
 			t.Mask |= interp.Lane(lane)
-			if t.offsets[lane] = int64(a.Address(lane)); o != nil {
+			t.offsets[lane] = int64(a.Address(lane))
+			if o != nil {
 				t.offsets[lane] = o.offset(w, lane, a.Address(lane))
 			}
 		}
@@ -61,7 +63,8 @@ func (r *recorder) keepAccess(w *interp.Warp, a *interp.Access, done bool) {
 	parts := r.warps[w.Index].touched[r.accessStart:]
 	for i := range parts {
 		t := &parts[i]
-		if r.open.events++; done && t.writes && t.object != nil && t.object.Space == Local {
+		r.open.events++
+		if done && t.writes && t.object != nil && t.object.Space == Local {
 			r.storeToVariable(w, a, t.Part, t.object)
 		}
 		if r.open.kept == nil {

@@ -103,7 +103,8 @@ func (all *objects) segment(buffer *interp.Object, address machine.Address) *int
 			continue
 		}
 		t, cut := types.Type(param.Type), machine.Address(args[0])
-		if args = args[1:]; t == nil || t.Kind != hostabi.KindPointer || cut <= start || cut >= end {
+		args = args[1:]
+		if t == nil || t.Kind != hostabi.KindPointer || cut <= start || cut >= end {
 			continue
 		}
 		if cut > address {

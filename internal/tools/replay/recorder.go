@@ -78,10 +78,12 @@ type openStep struct {
 
 // Watch implements interp.Tool.
 func (r *recorder) Watch(e *interp.Execution) interp.Hooks {
-	if r.launches = max(r.launches, e.Index+1); e.Index != r.launch {
+	r.launches = max(r.launches, e.Index+1)
+	if e.Index != r.launch {
 		return interp.Hooks{}
 	}
-	if r.execution = e; !within(r.blockIndex, e.Grid) {
+	r.execution = e
+	if !within(r.blockIndex, e.Grid) {
 		r.stop()
 		return interp.Hooks{}
 	}
@@ -104,7 +106,8 @@ func (r *recorder) LaunchEnded(_ *machine.Task, launch *machine.Launch, _ *repor
 }
 
 func (r *recorder) blockStarted(b *interp.Block) {
-	if b.Stepping = b.Index == r.blockIndex; !b.Stepping {
+	b.Stepping = b.Index == r.blockIndex
+	if !b.Stepping {
 		return
 	}
 	e := r.execution
@@ -179,7 +182,8 @@ func (r *recorder) step(w *interp.Warp) bool {
 func (r *recorder) beginStep(w *interp.Warp, at *place) {
 	recording, state := &r.recording, &r.warps[w.Index]
 	number := recording.Total
-	if r.began(number, w, at); r.block == nil {
+	r.began(number, w, at)
+	if r.block == nil {
 		return
 	}
 	header := r.open.header
@@ -207,7 +211,8 @@ func (r *recorder) keeps(step int) bool {
 }
 
 func (r *recorder) instructionBegins(w *interp.Warp, v *ir.Value) {
-	if r.instruction = v; w.Block == r.block && !v.IsObjectAddress() && !v.Calls(hostabi.MarkLocal) && !r.places.of(w).madeUp {
+	r.instruction = v
+	if w.Block == r.block && !v.IsObjectAddress() && !v.Calls(hostabi.MarkLocal) && !r.places.of(w).madeUp {
 		r.step(w)
 	}
 }
@@ -258,7 +263,8 @@ func (r *recorder) called(w *interp.Warp, call *interp.Call) {
 	case hostabi.MarkVariable:
 		r.markVariable(w, call)
 	case hostabi.Barrier:
-		if state.waiting = w.Active; r.open.kept != nil {
+		state.waiting = w.Active
+		if r.open.kept != nil {
 			r.open.kept.Barrier = true
 		}
 		r.open = openStep{}
@@ -271,7 +277,8 @@ func (r *recorder) exited(w *interp.Warp) {
 		return
 	}
 	state := &r.warps[w.Index]
-	if state.exited |= w.Active; r.open.kept != nil {
+	state.exited |= w.Active
+	if r.open.kept != nil {
 		r.open.kept.Exited |= uint32(w.Active)
 	}
 	// To come out of a loop is to finish, unless the loop never gave the lane work.

@@ -101,7 +101,8 @@ func (rerun Rerun) aimAtFinding(ctx context.Context, request *Request) error {
 			stop()
 		}
 	})
-	if err = cmp.Or(err, ctx.Err()); err == nil && !found {
+	err = cmp.Or(err, ctx.Err())
+	if err == nil && !found {
 		return badRequest("finding", "the run has no %s at %s with this seed and mode", wanted.Kind, wanted.Place())
 	}
 	if wanted.Kind == report.Timeout {
@@ -142,7 +143,8 @@ func (rerun Rerun) record(ctx context.Context, request Request, from int) (*reco
 	if err := rerun.focusOn(ctx, r); err != nil {
 		return nil, err
 	}
-	if r.recording.Focus = focus; request.Finding != nil {
+	r.recording.Focus = focus
+	if request.Finding != nil {
 		r.recording.Focus = markedStep()
 	}
 	return r, nil
@@ -162,7 +164,8 @@ func (rerun Rerun) focusOn(ctx context.Context, r *recorder, more ...interp.Tool
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return err
 	}
-	if r.recording.Unrepeatable = result.Unrepeatable; r.ran {
+	r.recording.Unrepeatable = result.Unrepeatable
+	if r.ran {
 		return nil
 	}
 	switch e := r.execution; {

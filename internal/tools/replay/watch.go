@@ -65,7 +65,8 @@ func (w *watcher) Transferring(task *machine.Task, t machine.Transfer) {
 	}
 	touch := &Touch{Op: Write, Host: task.Name, File: task.Where.File, Line: task.Where.Line}
 	if !t.ToDevice || !w.overlaps(t.To, t.Size, w.address) {
-		if touch.Op = Read; !w.reads || !t.FromDevice || !w.overlaps(t.From, t.Size, w.address) {
+		touch.Op = Read
+		if !w.reads || !t.FromDevice || !w.overlaps(t.From, t.Size, w.address) {
 			return
 		}
 	}
@@ -137,7 +138,8 @@ type stepFinder struct {
 // Watch implements interp.Tool.
 func (f *stepFinder) Watch(*interp.Execution) interp.Hooks {
 	return interp.Hooks{Accessed: func(*interp.Warp, *interp.Access) {
-		if f.passed++; f.passed == f.wanted {
+		f.passed++
+		if f.passed == f.wanted {
 			*f.step = f.focus.recording.Total - 1
 			f.focus.giveUp()
 		}

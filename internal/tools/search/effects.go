@@ -97,7 +97,8 @@ func (s *effects) weigh(w *interp.Warp, a *interp.Access, sign uint64) {
 		highest = max(highest, address)
 		data, _ := b.Execution.Memory.Slice(address, uint64(a.Size))
 		sum := sign * weight(address, data)
-		if s.changes[b.Execution.Index] += sum; s.pages != nil && b.Execution.Index == s.focus {
+		s.changes[b.Execution.Index] += sum
+		if s.pages != nil && b.Execution.Index == s.focus {
 			s.pages[address/pageSize] += sum
 		}
 	}

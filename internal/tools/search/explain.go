@@ -55,7 +55,8 @@ func underBoth[T interp.Tool](ctx context.Context, run Run, seeds [2]uint64, new
 		running, stop := context.WithCancel(ctx)
 		tools[i] = newTool(stop)
 		_, err = run(running, seed, tools[i])
-		if stop(); cmp.Or(err, ctx.Err()) != nil {
+		stop()
+		if cmp.Or(err, ctx.Err()) != nil {
 			return tools, cmp.Or(err, ctx.Err())
 		}
 	}
@@ -87,7 +88,8 @@ func blameCopy(finding *report.Finding, a, b []hostCopy) {
 func blameWrite(finding *report.Finding, seeds [2]uint64, listed [2]*writes) {
 	heading := "the first write where they part"
 	var pair [2]*write
-	if pair[0], pair[1] = firstParting(listed[0].ofBlock, listed[1].ofBlock); pair[1] == nil {
+	pair[0], pair[1] = firstParting(listed[0].ofBlock, listed[1].ofBlock)
+	if pair[1] == nil {
 		pair[1], pair[0] = firstParting(listed[1].ofBlock, listed[0].ofBlock)
 	}
 	if pair == [2]*write{} {

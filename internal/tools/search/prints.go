@@ -35,7 +35,8 @@ func (p prints) blame(finding *report.Finding, other prints) {
 	slices.SortFunc(places, func(a, b report.Location) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column)
 	})
-	if finding.Location = firstDifferent(places, p, other); finding.Place() != "" {
+	finding.Location = firstDifferent(places, p, other)
+	if finding.Place() != "" {
 		finding.Notes = []report.Note{{Message: "the kernels leave the same memory under both, but this call prints different values"}}
 	}
 }

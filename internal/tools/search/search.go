@@ -52,14 +52,16 @@ func (run Run) Seeds(ctx context.Context, first uint64, count int, sources func(
 		if err != nil {
 			return nil, err
 		}
-		if last = t.Status; base == nil {
+		last = t.Status
+		if base == nil {
 			base = t
 		}
 		for _, finding := range t.Findings {
 			distinct.Add(finding)
 		}
 		if d := compare(base, t); d.what != "" && last != report.StatusCancelled && last != report.StatusLimit {
-			if differing++; rival == nil || d.visible && !worst.visible {
+			differing++
+			if rival == nil || d.visible && !worst.visible {
 				rival, worst = t, d
 			}
 		}
@@ -163,7 +165,8 @@ func firstSurplus(text, other string) (quoted string, ok bool) {
 		remaining[line]++
 	}
 	for line := range strings.Lines(text) {
-		if remaining[line]--; remaining[line] < 0 {
+		remaining[line]--
+		if remaining[line] < 0 {
 			return fmt.Sprintf("%.60q", strings.TrimSuffix(line, "\n")), true
 		}
 	}

@@ -50,9 +50,11 @@ func (o *openTasks) end(task *machine.Task) (Task, bool) {
 		return Task{}, false
 	}
 	delete(o.tasks, task)
-	if open.End = o.now(); task.Stream == machine.Host {
+	open.End = o.now()
+	if task.Stream == machine.Host {
 		// An earlier one came of no call, as the copies of a launch without host code do.
-		if open, o.ofHost = o.ofHost, open; open == nil {
+		open, o.ofHost = o.ofHost, open
+		if open == nil {
 			return Task{}, false
 		}
 	}
