@@ -86,6 +86,30 @@ func bombs() []hostile {
 	}
 }
 
+// nativeTricks are what host code can try because it is machine code.
+func nativeTricks(canary string) []hostile {
+	const system = "#include <fcntl.h>\n#include <signal.h>\n#include <sys/mman.h>\n#include <sys/stat.h>\n#include <sys/syscall.h>\n#include <thread>\n"
+	trick := func(name, text, statuses string, mentions ...string) hostile {
+		return program(name, system+text, statuses, mentions...)
+	}
+	return []hostile{
+		trick("raw calls", `int main() { printf("%ld %ld %ld", syscall(SYS_socket, 2, 1, 0), syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0), syscall(SYS_kill, getppid(), 0)); }`, "ok", "-1 -1 -1"),
+		trick("inline assembly", `int main() { asm volatile("nop"); puts("allowed"); }`, "ok", "allowed"),
+		trick("constructor", fmt.Sprintf(`long f; __attribute__((constructor(1))) void early() { f = syscall(SYS_openat, AT_FDCWD, %q, 0); } int main() { printf("got %%ld", f); }`, canary), "ok", "got -1"),
+		trick("the simulator's folder", `int main() { printf("got %d %d", open("..", O_RDONLY), open("../own", O_WRONLY | O_CREAT, 0600)); }`, "ok", "got -1 -1"),
+		trick("helper program", `int main() { return system("true"); }`, "fault", "--host native"),
+		trick("abort", `int main() { abort(); }`, "fault", "aborts", `"line":12`),
+		trick("threads", `int main() { for (;;) std::thread([] { for (;;) pause(); }).detach(); }`, "limit", "thread"),
+		trick("busy threads", `int main() { for (int i = 0; i < 40; i++) std::thread([] { for (;;) {} }).detach(); pause(); }`, "limit", `"timeout"`),
+		trick("deaf", `int main() { signal(SIGXCPU, SIG_IGN); for (;;) {} }`, "limit", `"timeout"`),
+		trick("shared mappings", `int main() { int n = 0; while (mmap(0, 1 << 24, 3, MAP_SHARED | MAP_ANONYMOUS, -1, 0) != MAP_FAILED) n++; printf("bounded %d", n <= 33); }`, "ok", "bounded 1"),
+		trick("mapped files", `char b[1 << 22]; int main() { for (;;) { int f = open("a", O_RDWR | O_CREAT, 0600); unlink("a"); write(f, b, sizeof b); mmap(0, 1, 1, MAP_SHARED, f, 0); close(f); usleep(20000); } }`, "limit", "--max-scratch"),
+		trick("unreadable output", `int main() { mkdir("d", 0); close(open("d/a", O_WRONLY | O_CREAT, 0)); }`, "ok", "d/a"),
+		trick("nonsense", `int main() { write(3, "nonsense", 8); pause(); }`, "fault", "damaged its link"),
+		trick("ruined rings", `int main() { aclInit(0); for (int f = 4; f < 9; f++) { void* p = mmap(0, 1 << 21, 3, MAP_SHARED, f, 0); if (p != MAP_FAILED) memset(p, 0x55, 1 << 21); } for (;;) aclrtSetDevice(0); }`, "fault limit"),
+	}
+}
+
 func canaryReads(path string) []hostile {
 	climb := strings.Repeat("../", 30) + path[1:]
 	const printed = `int main() { FILE* f = fopen(%q, "r"); char b[99] = "unreadable"; if (f) fgets(b, 99, f); puts(b); }`
@@ -112,7 +136,7 @@ func TestHostileJobsGetTheirAnswersAndHarmNothing(t *testing.T) {
 	c.expect("ok", "runs", object{"files": source("int main() {}")}) // The first start fills the cache.
 	stopBystanders := c.startBystanders(module)
 
-	for _, job := range slices.Concat(runaways(), bombs(), canaryReads(canary)) {
+	for _, job := range slices.Concat(runaways(), bombs(), nativeTricks(canary), canaryReads(canary)) {
 		t.Run(job.name, func(t *testing.T) {
 			start := time.Now()
 			a := c.in(t).post(job.path, job.request)
@@ -244,4 +268,13 @@ func TestCompilersEndWithTheirServer(t *testing.T) {
 	eventually(t, "a compiler", func() bool { children = childrenOf(t, c.PID); return len(children) > idle+1 })
 	c.Kill()
 	awaitEnd(t, children)
+}
+
+func TestOnlyAPrivateServerCanHaveTheNativeHost(t *testing.T) {
+	outside := filepath.Join(e2etest.Folder(t, map[string]string{"file": ""}), "file")
+	request := object{"files": source(fmt.Sprintf("#include <cstdio>\nint main() { return !fopen(%q, \"r\"); }", outside))}
+	serve(t, "--host", "native").expect("ok", "runs", request)
+	if result := e2etest.Run(t, t.TempDir(), "serve", "--public", "--host", "native"); result.Status != 125 || !strings.Contains(result.Stderr, "--public") {
+		t.Error(result)
+	}
 }

@@ -41,9 +41,9 @@ type scenario struct {
 }
 
 type expected struct {
-	line                   int
-	kind, text             string
-	checkOnly bool
+	line       int
+	kind, text string
+	checkOnly  bool
 }
 
 func readScenarios(t *testing.T, file string) (scenarios []*scenario) {

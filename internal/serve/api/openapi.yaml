@@ -426,6 +426,7 @@ components:
         findings: {type: array, items: {$ref: "#/components/schemas/Finding"}}
         omitted_findings: {type: integer}
         suppressed_findings: {type: integer}
+        unrepeatable: {description: "Why this seeded run cannot be replayed faithfully, if it cannot", type: string}
         launches: {type: array, items: {$ref: "#/components/schemas/Launch"}}
         omitted_launches: {description: How many launches ran and are not listed, type: integer}
         outputs: {description: "The files that a run wrote, in base64", type: object, additionalProperties: {type: string}}
@@ -810,3 +811,4 @@ components:
         endings:
           type: array
           items: {$ref: "#/components/schemas/Ending"}
+        unrepeatable: {description: "Why these steps may not be those of the first run, if they may not", type: string}
