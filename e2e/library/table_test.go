@@ -57,7 +57,7 @@ func tableSource(header string, rows []row) string {
 		fmt.Fprintf(&source, "#include %q\n", header)
 	}
 	if strings.Contains(header, "cooperative_groups") {
-		source.WriteString("using namespace cooperative_groups;\n")
+		source.WriteString("#include <cmath>\n#include <limits>\nusing namespace cooperative_groups;\n")
 	}
 	source.WriteString(tablePrelude + "__global__ void rows(uint64_t* slots) {\n")
 	for i, r := range rows {
@@ -243,12 +243,25 @@ func TestMisuseStatesTheRule(t *testing.T) {
 		"asc_shfl(*(float4*)p, 0)":                                    "member by member",
 		"asc_reduce_add(*(int64_t*)p)":                                "asc_reduce_add takes an int32_t",
 		`printf("%f", *(half2*)p)`:                                    "printf takes numbers and pointers",
+		"std::numeric_limits<half2>::max()":                           "a vector has no numeric_limits",
+		"std::exp(*(double*)p)":                                       "the device has no 'exp' of doubles",
+		"std::round(*(double*)p)":                                     "the device has no 'round' of doubles",
+		"std::pow(*(float*)p, 2.0)":                                   "the device has no 'pow' of doubles",
+		"std::fma(*(double*)p, 2, 1)":                                 "the device has no 'fma' of doubles",
 		"tiled_partition<3>(this_thread_block())":                     "1, 2, 4, 8, 16 or 32",
 		"tiled_partition<8>(tiled_partition<4>(this_thread_block()))": "a larger tile",
 	} {
 		t.Run(call, func(t *testing.T) {
 			t.Parallel()
-			mustBeRefused(t, "using namespace cooperative_groups;\n__global__ void k(void* p) { "+call+"; }\n", rule)
+			mustBeRefused(t, "#include <cmath>\n#include <limits>\nusing namespace cooperative_groups;\n__global__ void k(void* p) { "+call+"; }\n", rule)
 		})
+	}
+}
+
+func TestNarrowFloatCannotPassAnEllipsis(t *testing.T) {
+	const start = "struct Pair { int a, b; };\nusing Real = bfloat16_t;\nvoid note(int, ...) {}\n"
+	_, err := simtbox.Compile(t.Context(), single(start+"int main() { note(1, Pair{}); Real x = 1;\nnote(1, x); }\n"))
+	if refusal, ok := errors.AsType[*simtbox.CompileError](err); !ok || len(refusal.Findings) != 1 || refusal.Findings[0].Line != 5 {
+		t.Errorf("want only the bfloat16_t on line 5 refused, got %v", err)
 	}
 }

@@ -33,6 +33,8 @@ type pass struct {
 	extension     string
 	// plain is set for ordinary C++, which gets no prelude.
 	plain bool
+	// quiet drops the warnings, where -w would also hide the one that is made an error.
+	quiet bool
 }
 
 // compileAll runs a pass over some of the sources, by index.
@@ -61,7 +63,7 @@ func (b *build) compile(ctx context.Context, p pass, view overlay, prelude []str
 		name = "./" + name
 	}
 	headerList := b.unit(source, "."+p.name+".headers")
-	args := slices.Concat([]string{"-cc1"}, p.dialect, prelude, b.options.frontEnd(), p.args, []string{
+	args := slices.Concat([]string{"-cc1"}, p.dialect, prelude, b.options.frontEnd(), diagnose.VarargsFlags, p.args, []string{
 		"-cuid=" + b.unitID(source), "-main-file-name", "./" + path.Base(name), "-sys-header-deps", "-header-include-file", headerList,
 		"-o", b.unit(source, p.extension), name,
 	})
@@ -78,9 +80,9 @@ func (b *build) compile(ctx context.Context, p pass, view overlay, prelude []str
 		args = append(args, "-D"+define)
 	}
 	output, err := b.runReading(ctx, view.contents(), b.workDir, b.llvm.clang, args...)
-	diagnostics := diagnose.Parse(output)
+	diagnostics := diagnose.RefuseNarrowVarargs(diagnose.Parse(output), !p.quiet)
 	var failed *failedError
-	if rejected = errors.As(err, &failed) && hasError(diagnostics); err != nil && !rejected {
+	if rejected = (err == nil || errors.As(err, &failed)) && hasError(diagnostics); err != nil && !rejected {
 		return false, err
 	}
 	headers, _ := os.ReadFile(headerList) // absent if clang gave up at once
@@ -100,8 +102,8 @@ func (b *build) hostObjects(ctx context.Context) (objects []string, err error) {
 		objects = append(objects, b.unit(i, ".o"))
 	}
 	// The kernel module is handed to the device directly, so the program embeds an empty one.
-	args := []string{"-emit-obj", "-w", "-fcuda-include-gpubinary", ownHeaders + "/simtbox/no_kernels"}
-	err = b.compileAll(ctx, pass{name: "host", dialect: b.dialect.host, args: append(args, b.watchFlags()...), extension: ".o"}, b.allSources())
+	args := append([]string{"-emit-obj", "-fcuda-include-gpubinary", ownHeaders + "/simtbox/no_kernels"}, b.watchFlags()...)
+	err = b.compileAll(ctx, pass{name: "host", dialect: b.dialect.host, args: args, extension: ".o", quiet: true}, b.allSources())
 	if err != nil || b.llvm.version == oldestLLVM {
 		return objects, err
 	}

@@ -4,6 +4,8 @@
 // Only a system header may declare device functions ahead of constexpr ones.
 #pragma clang system_header
 
+#include "mixed_math.h"
+
 namespace __simtbox {
 
 template <class A, class B, bool = is_narrow<A> || is_narrow<B>> struct common { using type = __decay(decltype(true ? A() : B())); };
@@ -19,8 +21,8 @@ template <bool Largest, class T> __SIMT_INLINE constexpr T extreme(T x, T y) {
 
 template <class T> constexpr bool is_single = __is_same(T, float) || is_narrow<T>;
 
-// The type that C++ gives a mathematical function of these arguments, if float is precise enough for it:
-// one of them is no wider than a float, and none is wider.
+// The type that C++ gives a mathematical function of these arguments, if one of them is no wider
+// than a float, and the others are such or integers.
 template <class... T>
 using single_result = when<(is_single<T> || ...) && ((is_single<T> || is_integer<T>) && ...), either<(is_single<T> && ...), float, double>>;
 
@@ -53,21 +55,30 @@ __SIMT_INLINE long long llmin(long long x, long long y) { return min(x, y); }
 __SIMT_INLINE unsigned long long ullmax(unsigned long long x, unsigned long long y) { return max(x, y); }
 __SIMT_INLINE unsigned long long ullmin(unsigned long long x, unsigned long long y) { return min(x, y); }
 
-// libstdc++'s overloads for float are constexpr, so device code would call them and through them
-// the C library, unless a device function with the same signature comes first.
-#define __SIMT_BEFORE_STANDARD(name, parameters, arguments) \
-    namespace std { __SIMT_INLINE float name parameters { return ::name##f arguments; } }
-
 // C++'s overloads without the f, for floats, narrow floats, and integers beside them, as in pow(x, 2).
-// A double has only those that need no approximation.
-#define __SIMT_FOR_FLOATS(name, parameters, arguments)                                                          \
+// libstdc++'s overloads are constexpr, so device code would call them and through them the C library,
+// unless a device function in std fits as well.
+#define __SIMT_FOR_FLOATS(name, parameters, arguments, ...)                                                        \
     template <class... T, class Result = __simtbox::single_result<T...>, class = decltype(name##f(float(T())...))> \
-    __SIMT_INLINE Result name(T... x) { return name##f(float(x)...); }                                          \
-    __SIMT_BEFORE_STANDARD(name, parameters, arguments)
-#define __SIMT_OF_ONE(name) __SIMT_FOR_FLOATS(name, (float x), (x))
-#define __SIMT_OF_TWO(name) __SIMT_FOR_FLOATS(name, (float x, float y), (x, y))
+    __SIMT_INLINE Result name(T... x) { __VA_ARGS__ return name##f(float(x)...); }                                 \
+    namespace std { __SIMT_INLINE float name parameters { return ::name##f arguments; } }
+#define __SIMT_IF_MIXED(name) if constexpr (sizeof(Result) == 8) return __simtbox::mixed::name(x...); else
+#define __SIMT_FOR_TWO_FLOATS(name)                                                                                \
+    __SIMT_FOR_FLOATS(name, (float x, float y), (x, y), __SIMT_IF_MIXED(name))                                     \
+    namespace std { template <class A, class B> __SIMT_INLINE __simtbox::single_result<A, B> name(A x, B y) { return ::name(x, y); } }
+
+// A double has only the functions that need no approximation. For the others it must not be narrowed
+// to fit the overload above, so it gets one that calls the host: an error if a kernel reaches it.
+#define __SIMT_NOT_FOR_DOUBLES(name, ...)                                                                          \
+    namespace __simtbox::host_only { double name(double); }                                                         \
+    namespace std {                                                                                                \
+    template <class T, class = __simtbox::when<__is_same(T, double)>>                                              \
+    __SIMT_SHARED T name(__VA_ARGS__) { return __simtbox::host_only::name(x); }                                    \
+    }
+#define __SIMT_OF_ONE(name) __SIMT_FOR_FLOATS(name, (float x), (x), ) __SIMT_NOT_FOR_DOUBLES(name, T x)
+#define __SIMT_OF_TWO(name) __SIMT_FOR_TWO_FLOATS(name) __SIMT_NOT_FOR_DOUBLES(name, T x, T)
 #define __SIMT_FOR_DOUBLES_TOO(name)                                                                     \
-    __SIMT_OF_ONE(name)                                                                                  \
+    __SIMT_FOR_FLOATS(name, (float x), (x), )                                                            \
     template <class T> __SIMT_INLINE __simtbox::when<__is_same(T, double) || __is_integral(T), double> name(T x) { \
         return __builtin_##name(x);                                                                      \
     }
@@ -79,9 +90,13 @@ __SIMT_OF_ONE(log) __SIMT_OF_ONE(log2) __SIMT_OF_ONE(log10) __SIMT_OF_ONE(log1p)
 __SIMT_OF_ONE(sin) __SIMT_OF_ONE(cos) __SIMT_OF_ONE(tan) __SIMT_OF_ONE(asin) __SIMT_OF_ONE(acos) __SIMT_OF_ONE(atan)
 __SIMT_OF_ONE(sinh) __SIMT_OF_ONE(cosh) __SIMT_OF_ONE(tanh) __SIMT_OF_ONE(asinh) __SIMT_OF_ONE(acosh) __SIMT_OF_ONE(atanh)
 __SIMT_OF_ONE(erf) __SIMT_OF_ONE(erfc) __SIMT_OF_ONE(tgamma) __SIMT_OF_ONE(lgamma)
-__SIMT_OF_TWO(fmax) __SIMT_OF_TWO(fmin) __SIMT_OF_TWO(fdim) __SIMT_OF_TWO(fmod) __SIMT_OF_TWO(remainder)
+__SIMT_FOR_TWO_FLOATS(fmax) __SIMT_FOR_TWO_FLOATS(fmin) __SIMT_OF_TWO(fdim) __SIMT_OF_TWO(fmod) __SIMT_OF_TWO(remainder)
 __SIMT_OF_TWO(pow) __SIMT_OF_TWO(atan2) __SIMT_OF_TWO(hypot)
-__SIMT_FOR_FLOATS(fma, (float x, float y, float z), (x, y, z))
+__SIMT_FOR_FLOATS(fma, (float x, float y, float z), (x, y, z), __SIMT_IF_MIXED(fma))
+__SIMT_NOT_FOR_DOUBLES(fma, T x, T, T)
+namespace std {
+template <class A, class B, class C> __SIMT_INLINE __simtbox::single_result<A, B, C> fma(A x, B y, C z) { return ::fma(x, y, z); }
+}
 
 #define __SIMT_EXTREME_OF_DOUBLES(name, largest)                                                  \
     template <class A, class B>                                                                   \
@@ -94,5 +109,7 @@ __SIMT_EXTREME_OF_DOUBLES(fmax, true) __SIMT_EXTREME_OF_DOUBLES(fmin, false)
 #undef __SIMT_FOR_DOUBLES_TOO
 #undef __SIMT_OF_TWO
 #undef __SIMT_OF_ONE
+#undef __SIMT_NOT_FOR_DOUBLES
+#undef __SIMT_FOR_TWO_FLOATS
+#undef __SIMT_IF_MIXED
 #undef __SIMT_FOR_FLOATS
-#undef __SIMT_BEFORE_STANDARD
