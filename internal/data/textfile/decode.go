@@ -70,7 +70,7 @@ var wideEncodings = []encoding.Encoding{
 func wideEncoding(data []byte) (best encoding.Encoding) {
 	const sampleSize, chance = 4096, 16
 	sample := data[:min(len(data), sampleSize)]
-	if utf8.Valid(sample) && bytes.IndexByte(bytes.TrimRight(sample, padding), 0) < 0 {
+	if utf8.Valid(sample) && !hasZero(sample) {
 		return nil
 	}
 	most := len(sample) / chance
@@ -80,16 +80,18 @@ func wideEncoding(data []byte) (best encoding.Encoding) {
 			return candidate
 		}
 		for _, b := range text {
-			if b > 0 && b < utf8.RuneSelf {
+			if b == '\n' || ' ' <= b && b <= '~' {
 				ascii++
 			}
 		}
-		if ascii > most {
+		if ascii > most && !hasZero(text) {
 			best, most = candidate, ascii
 		}
 	}
 	return best
 }
+
+func hasZero(text []byte) bool { return bytes.IndexByte(bytes.TrimRight(text, padding), 0) >= 0 }
 
 // decodeLegacy reads GBK or Western text. It goes line by line, because files
 // that several editors have saved mix such lines with UTF-8 ones.

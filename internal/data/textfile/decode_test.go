@@ -36,6 +36,7 @@ func TestDecode(t *testing.T) {
 		"UTF-32BE unmarked": {encode(utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM), chinese), chinese},
 		"UTF-32LE unmarked": {encode(utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM), western), western},
 		"UTF-16BE unmarked": {encode(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), western), western},
+		"not text":          {"\x00asm\x01\x00\x00\x00\x01\x04\x01`", "\x00asm\x01\x00\x00\x00\x01\x04\x01`"},
 		"two conversions":   {"a\r\r\nb\r\r\n", "a\nb\n"},
 		"a stray zero":      {"int a;\x00 int b; // and some more\n", "int a;\x00 int b; // and some more\n"},
 		"GBK":               {encode(simplifiedchinese.GBK, windows), chinese},

@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"fmt"
 	"regexp"
 	"strings"
 
@@ -22,6 +21,8 @@ var rules = []struct {
 		"host code cannot call '$1', which is an __aicore__ function; only kernels and other __aicore__ functions can"},
 	{lazy.Pattern(`__host__ function '(operator new.*|operator delete.*|malloc|calloc|free)' in `),
 		"device code cannot allocate memory; use a local array, __ubuf__, or a buffer from aclrtMalloc"},
+	{lazy.Pattern(`__host__ function '(exp2?|expm1|log(?:2|10|1p)?|a?(?:sin|cos|tan)h?|atan2|pow|erfc?|[lt]gamma|cbrt|hypot|` +
+		`fmod|remainder|fdim|fma|round|nearbyint)' in `), "the device has no '$1' of doubles; call ${1}f, and write constants as 0.5f"},
 	{lazy.Pattern(`__host__ function '(.+)' in __`), "'$1' is a host function, and " + deviceCallRule},
 	{lazy.Pattern(`__global__ function '(.+)' in __(global|device|host__ __device)__`),
 		"'$1' is a kernel, which only host code can launch; " + deviceCallRule},
@@ -49,9 +50,8 @@ var rules = []struct {
 }
 
 var (
-	noMatch    = lazy.Pattern(`^no (?:matching|viable) (?:.*function for call to|constructor for initialization of|overloaded|function for call to object of type) '([^']+)'`)
-	doubleMath = lazy.Pattern(`^(exp2?|expm1|log(2|10|1p)?|a?(sin|cos|tan)h?|atan2|pow|erfc?|cbrt|hypot|fmod|round)$`)
-	wrongSide  = lazy.Pattern(`call to (__\w+__) function from (.+) function`)
+	noMatch   = lazy.Pattern(`^no (?:matching|viable) (?:.*function for call to|constructor for initialization of|overloaded|function for call to object of type) '([^']+)'`)
+	wrongSide = lazy.Pattern(`call to (__\w+__) function from (.+) function`)
 
 	ascendTerms = strings.NewReplacer(
 		"__device__", "__aicore__", "__shared__", "__ubuf__", "__gm_$", "__gm__", "CUDA", "Ascend C", "HIP", "Ascend C",
@@ -66,9 +66,6 @@ func brokenRule(f report.Finding) string {
 	if callee := noMatch().FindStringSubmatch(message); callee != nil {
 		for _, note := range f.Notes {
 			if sides := wrongSide().FindStringSubmatch(note.Message); sides != nil {
-				if sides[1] == "__host__" && doubleMath().MatchString(callee[1]) {
-					return fmt.Sprintf("the device has no '%s' of doubles; call %[1]sf, and write constants as 0.5f", callee[1])
-				}
 				message = "reference to " + sides[1] + " function '" + callee[1] + "' in " + sides[2] + " function"
 			} else if strings.HasPrefix(note.Message, "candidate") && !strings.Contains(note.Message, "constructor") {
 				// An overload of the right side exists, so the arguments are at fault.
