@@ -77,7 +77,7 @@ int main() { for (int i = 0; i < 200; ++i) fputs(i % 2 ? "e" : "o\n", i % 2 ? st
 	for _, c := range []struct {
 		variable, flags string
 		status          int
-	}{{"", "", 1}, {"native", "", 0}, {"native", "--host sandbox", 1}, {"", "--host native", 0}, {"wasi", "", 125}} {
+	}{{"", "", 1}, {"native", "", 0}, {"native", "--host sandbox", 1}, {"", "--host native", 0}, {"other", "", 125}} {
 		command := e2etest.Command(t, filepath.Join(dir, "work"), e2etest.Binary(t), strings.Fields("run main.asc "+c.flags)...)
 		command.Env = append(os.Environ(), append(command.Env, "SIMTBOX_HOST="+c.variable)...)
 		output, _ := command.CombinedOutput()

@@ -2,6 +2,7 @@ package machine
 
 import (
 	"bytes"
+	"runtime"
 	"sync/atomic"
 )
 
@@ -36,7 +37,13 @@ const (
 )
 
 // IsDeviceAddress tells a device pointer from a host pointer by its value alone.
-func IsDeviceAddress(address Address) bool { return address >= DeviceBase && address < DeviceEnd }
+func IsDeviceAddress(address Address) bool {
+	// macOS puts a program and its stack right after the window.
+	if runtime.GOOS == "darwin" && address >= DeviceBase+WindowSize && address < FarBase {
+		return false
+	}
+	return address >= DeviceBase && address < DeviceEnd
+}
 
 // Region is a mapped range of device addresses.
 type Region struct {
