@@ -106,3 +106,16 @@ func reportedLines(r *report.Report, kind report.Kind, file string) (lines []int
 	}
 	return lines
 }
+
+// An address that leaves device memory needs no checker.
+func TestAStrayAddressIsReportedInEveryMode(t *testing.T) {
+	path := filepath.Join(e2etest.Root(), "e2e", "cases", "bug", "unsigned_index_wraps.asc")
+	kind, lines := markedLines(t, e2etest.Read(t, path))
+	for _, line := range []string{"run", "run --seed 3", "check", "profile"} {
+		words := strings.Fields(line)
+		result, r := e2etest.Report(t, t.TempDir(), words[0], append(words[1:], path)...)
+		if result.Status != 121 || !slices.Contains(reportedLines(r, kind, path), lines[0]) || !strings.Contains(result.Stderr, "thread (0,0,0) of block (0,0,0)") {
+			t.Errorf("%s: want %s of thread 0 at line %d; got %v", line, kind, lines[0], result)
+		}
+	}
+}

@@ -127,14 +127,14 @@ func (t *Table) open() {
 	t.listUnits(data)
 }
 
-// listUnits finds the compilation units that may hold the user's code.
+// listUnits finds the compilation units and their code.
 func (t *Table) listUnits(data *dwarf.Data) {
 	for reader := data.Reader(); ; reader.SkipChildren() {
 		entry, err := reader.Next()
 		if err != nil || entry == nil {
 			break
 		}
-		if name, _ := entry.Val(dwarf.AttrName).(string); entry.Tag == dwarf.TagCompileUnit && !isLibraryUnit(name) {
+		if entry.Tag == dwarf.TagCompileUnit {
 			ranges, _ := data.Ranges(entry) // a unit with broken ranges holds no code
 			t.units.add(ranges, &unit{entry: entry})
 		}
