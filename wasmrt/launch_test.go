@@ -18,6 +18,7 @@ import (
 	"github.com/simtbox/simtbox/internal/toolchain/toolchaintest"
 	"github.com/simtbox/simtbox/internal/tools/check"
 	"github.com/simtbox/simtbox/internal/tools/profile"
+	"github.com/simtbox/simtbox/internal/wasm/wasmtest"
 )
 
 // bench is a device with one module, for tests that launch.
@@ -171,6 +172,57 @@ func TestTheCheckerFollowsALargeBuffer(t *testing.T) {
 	b.launch("collide", 2, 1, big)
 	if findings := b.findings.Report(nil).Findings; len(findings) != 1 || !strings.Contains(findings[0].Message, "writes p[4294967297], which thread") {
 		t.Errorf("got %+v, want a race", findings)
+	}
+}
+
+func TestHalfOfAFarPointerIsNotTakenForAnother(t *testing.T) {
+	b := newBench(t, compile(t, `
+		__global__ void join(const uint32_t* halves) { *reinterpret_cast<char*>(uint64_t(halves[1]) << 32 | halves[0]) = 1; }`), modes["check"])
+	b.allocate(large)
+	halves := b.allocate(8)
+	b.Write(halves.Address, binary.LittleEndian.AppendUint64(nil, uint64(machine.FarBase+halves.Address)), Call{})
+	b.mustLaunch("join", 1, 1, halves)
+}
+
+func TestAddressSpacesAreToldBy64Bits(t *testing.T) {
+	module := compile(t, `
+		__global__ void spaces(char* big, uint64_t* out) {
+			__ubuf__ char tile[4];
+			char own[4];
+			// These have the low halves of a shared and a local address.
+			char* const likeTile = big + uint32_t(uint64_t(tile) - uint64_t(big));
+			char* const likeOwn = big + uint32_t(uint64_t(own) - uint64_t(big));
+			out[0] = __isUbuf(likeTile) | __isLocal(likeOwn) | !__isGlobal(likeTile) | !__isUbuf(tile) | !__isLocal(own);
+			out[1] = __cvta_global_to_generic(__cvta_generic_to_global(likeTile)) == likeTile;
+			out[2] = __cvta_ubuf_to_generic(__cvta_generic_to_ubuf(tile + 1)) == tile + 1;
+			out[3] = static_cast<char*>(__cvta_ubuf_to_generic(__cvta_generic_to_ubuf(tile) + (1ul << 32))) - tile;
+		}`)
+	for name, mode := range modes {
+		b := newBench(t, module, mode)
+		out := b.allocate(32)
+		b.mustLaunch("spaces", 1, 1, b.allocate(large), out)
+		if got := []uint64{b.word(out, 0), b.word(out, 1), b.word(out, 2), b.word(out, 3)}; !slices.Equal(got, []uint64{0, 1, 1, 1 << 32}) {
+			t.Errorf("%s gives %#x", name, got)
+		}
+	}
+}
+
+func TestAForeignModuleOf64BitsReachesALargeBuffer(t *testing.T) {
+	module := load(t, wasmtest.Assemble(t, `(module
+		(import "simt" "atomic64" (func $atomic64 (param i64 i64 i32) (result i64)))
+		(memory i64 1)
+		(func (export "k") (param $p i64)
+			(i64.store offset=0xfffffff8 (i64.add (local.get $p) (i64.const 8)) (i64.const 5))
+			(drop (call $atomic64 (i64.add (local.get $p) (i64.const 0x100000000)) (i64.const 2) (i32.const 0)))))`))
+	for name, mode := range modes {
+		b := newBench(t, module, mode, func(config *Config) { config.Foreign = true })
+		if fault, _ := b.launch("k", 1, 1, b.allocate(8)); fault == nil || fault.Kind != report.OutOfBounds {
+			t.Errorf("%s with a small buffer gives %+v", name, fault)
+		}
+		big := b.allocate(large)
+		if fault, _ := b.launch("k", 1, 1, big); fault != nil || b.word(big, 1<<29) != 7 {
+			t.Errorf("%s leaves %d, with the fault %+v", name, b.word(big, 1<<29), fault)
+		}
 	}
 }
 

@@ -141,7 +141,10 @@ func (w *Warp) recallPointers(a *Access) {
 		stored := e.machine.pointers[a.Address(lane)]
 		switch object := stored.object; {
 		case object == nil || stored.value != value, object.Space == Global && stored.writer < e.firstBlock:
-			a.Result.setObject(lane, e.bufferHolding(value))
+			// Half of a far pointer can look like the address of another buffer.
+			if a.Size >= e.Module.Pointer.Size() {
+				a.Result.setObject(lane, e.bufferHolding(value))
+			}
 		case object.belongsToBlock() && stored.writer != w.Block.serial:
 			a.Result.setObject(lane, object.seenFromAnotherBlock())
 		default:
