@@ -74,11 +74,12 @@ func runtimeLinkFlags() []string {
 }
 
 func (b *build) hostProgram(ctx context.Context) ([]byte, error) {
-	objects, err := b.hostObjects(ctx)
-	if err != nil {
-		return nil, err
-	}
-	own, err := b.programObjects(ctx)
+	// With an empty cache, the runtime is compiled beside the precompiled headers.
+	var objects, own []string
+	err := parallel(ctx,
+		func(ctx context.Context) (err error) { objects, err = b.hostObjects(ctx); return err },
+		func(ctx context.Context) (err error) { own, err = b.programObjects(ctx); return err },
+	)
 	if err != nil {
 		return nil, err
 	}
