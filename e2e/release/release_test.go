@@ -70,7 +70,7 @@ func TestDebianPackage(t *testing.T) {
 	if plan := run(t, root, "apt-get", "install", "--simulate", "--reinstall", deb); !strings.Contains(plan, "Inst simtbox") {
 		t.Errorf("apt would not install it:\n%s", plan)
 	}
-	if depends := run(t, root, "dpkg-deb", "--field", deb, "Depends"); !strings.Contains(depends, "clang-19") {
+	if depends := run(t, root, "dpkg-deb", "--field", deb, "Depends"); !strings.Contains(depends, "clang-19") || !strings.Contains(depends, "g++") {
 		t.Errorf("it depends on %s", depends)
 	}
 	if err := os.MkdirAll(filepath.Join(root, "var/lib/dpkg"), 0o755); err != nil {

@@ -140,6 +140,17 @@ func TestProgramWithoutMain(t *testing.T) {
 	}
 }
 
+func TestProgramThatCannotBeLinkedIsAtFault(t *testing.T) {
+	for source, want := range map[string]string{
+		"static char c[3L << 30], d[3L << 30];\nint main(int n, char**) { return c[n]++ + d[n]++; }": "arrays are too large",
+		"asm(\".text\\n.quad main\");\nint main() {}":                                                "cannot be linked: relocation",
+	} {
+		if findings := findingsOf(t, wholeProgram(source)); len(findings) != 1 || !strings.Contains(findings[0].Message, want) {
+			t.Errorf("%s\ngot %+v", source, findings)
+		}
+	}
+}
+
 func TestBadRequests(t *testing.T) {
 	const kernel = "template <class T> __global__ void scale(T*) {}"
 	good := inMemory("k.asc", kernel)

@@ -13,7 +13,9 @@ import (
 var (
 	undefinedSymbol = lazy.Pattern("(?:(\\d+)\\.o: )?undefined (?:hidden )?(?:symbol: (.+)|reference to `(.+)')")
 	duplicateSymbol = lazy.Pattern("duplicate symbol: (.+)|multiple definition of `([^']+)'|Linking globals named '(.+)': symbol multiply defined")
-	lastName        = lazy.Pattern(`(\w+)(<.*>)?(\[.*\])?$`)
+	// Other errors are the program's only if they are about its code, and not about a file of the system's.
+	badCode  = lazy.Pattern(`^ld\.lld: error: (?:.*?(relocation .*)|.*/\d+\.o:\S* (.*)|(section .*))`)
+	lastName = lazy.Pattern(`(\w+)(<.*>)?(\[.*\])?$`)
 )
 
 // Link explains what a linker printed. The object of sources[i] is named i.o.
@@ -33,6 +35,12 @@ func (p Program) Link(output string, sources []string) (findings []report.Findin
 			symbol := inAscendTerms(demangle.Filter(match[1] + match[2] + match[3]))
 			findings = append(findings, failure(p.firstMention(bareName(symbol), file),
 				fmt.Sprintf("'%s' is defined in more than one file; make it inline or static, or keep one definition", symbol)))
+		} else if match := badCode().FindStringSubmatch(line); match != nil && len(findings) == 0 {
+			message := "the program cannot be linked: " + inAscendTerms(match[1]+match[2]+match[3])
+			if strings.Contains(line, "out of range") {
+				message = "the program's global and static arrays are too large for this machine's code, which reaches 2 GiB; allocate them"
+			}
+			findings = append(findings, failure(report.Location{File: file}, message))
 		}
 	}
 	return distinct(findings)
