@@ -200,3 +200,38 @@ func (r *relay) setBroken(broken bool) {
 		}
 	}
 }
+
+func TestOmittedLaunchesAreCounted(t *testing.T) {
+	p := playground(t)
+	p.fill(editor, `#include "acl/acl.h"
+__global__ void nothing() {}
+int main() {
+    aclInit(nullptr), aclrtSetDevice(0);
+    for (int i = 0; i < 100005; ++i) nothing<<<1, 1>>>();
+    return aclrtSynchronizeDevice();
+}`)
+	p.perform("run", "ok")
+	p.await("#omitted-launches", "100,000 of the 100,005 launches")
+	p.inspectInBothLanguages("omitted-launches")
+}
+
+func TestReplayOfHostThreadsIsInDoubt(t *testing.T) {
+	p := playground(t)
+	p.fill(editor, `#include <thread>
+#include "acl/acl.h"
+__global__ void one() { int i = threadIdx.x; printf("%d", i); }
+int main() {
+    std::thread([] {}).join();
+    aclInit(nullptr), aclrtSetDevice(0);
+    one<<<1, 2>>>();
+    return aclrtSynchronizeDevice();
+}`)
+	p.perform("check", "ok")
+	p.await(".console .doubt", "host threads")
+	p.await(".pane .doubt", "host threads")
+	p.inspectInBothLanguages("doubt-threads")
+	p.click("#tab-step")
+	p.await("#warp")
+	p.await(".pane .doubt", "host threads")
+	p.inspectInBothLanguages("doubt-step")
+}

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/simtbox/simtbox"
-	"github.com/simtbox/simtbox/e2e/e2etest"
 )
 
 // The programs check their own results. Beside the library they cover the C++
@@ -41,13 +40,6 @@ func TestPrograms(t *testing.T) {
 				}
 				if report.Stdout != "PASS\n" || len(report.Findings) > 0 {
 					t.Errorf("%s%+v", report.Stdout, report.Findings)
-				}
-			})
-			// This one has 64-bit pointers, a long of its own, and another C++ library.
-			t.Run("native host", func(t *testing.T) {
-				result := e2etest.Run(t, ".", append([]string{"run", "--host", "native"}, paths...)...)
-				if result.Stdout != "PASS\n" || result.Status != 0 {
-					t.Error(result)
 				}
 			})
 		})

@@ -456,6 +456,8 @@ export interface components {
             findings: components["schemas"]["Finding"][];
             omitted_findings?: number;
             suppressed_findings?: number;
+            /** @description Why this seeded run cannot be replayed faithfully, if it cannot */
+            unrepeatable?: string;
             launches: components["schemas"]["Launch"][];
             /** @description How many launches ran and are not listed */
             omitted_launches?: number;
@@ -788,6 +790,8 @@ export interface components {
             }[];
             marks: components["schemas"]["Mark"][];
             endings: components["schemas"]["Ending"][];
+            /** @description Why these steps may not be those of the first run, if they may not */
+            unrepeatable?: string;
         };
     };
     responses: {

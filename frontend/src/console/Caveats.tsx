@@ -1,5 +1,6 @@
 import type { Report } from "../api/types";
 import { formatCount } from "../lib/format";
+import { Doubt } from "../replay/Doubt";
 import { messages } from "../state/preferences";
 
 const text = messages({
@@ -14,7 +15,8 @@ const text = messages({
 });
 
 /** What a report says of itself that is no finding. */
-export function Caveats({ report: { launches, omitted_launches: omitted = 0 } }: { report: Report }) {
+export function Caveats({ report }: { report: Report }) {
+  const { launches, omitted_launches: omitted = 0 } = report;
   const slow = launches.find(({ interpreted }) => interpreted);
   return (
     <>
@@ -28,6 +30,7 @@ export function Caveats({ report: { launches, omitted_launches: omitted = 0 } }:
           {text.interpreted(slow.kernel, slow.interpreted)}
         </p>
       )}
+      <Doubt of={report} />
     </>
   );
 }

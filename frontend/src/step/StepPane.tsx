@@ -2,6 +2,7 @@ import { useEffect } from "preact/hooks";
 import type { Recording, Step } from "../api/types";
 import { formatIndex, indexAt } from "../lib/dim3";
 import { laneOf, WARP_SIZE, warpOf } from "../lib/lanes";
+import { Doubt } from "../replay/Doubt";
 import { goToEdge } from "../replay/navigation";
 import { Pending } from "../replay/Pending";
 import { currentStep, failure, laneStates, loading, recording, step, thread } from "../replay/state";
@@ -52,6 +53,7 @@ export function StepPane() {
     <div class="pane">
       <Stepper recording={recorded} />
       {failure.value !== undefined && <Failure error={failure.value} />}
+      <Doubt of={recorded} />
       <Sides />
       <LastWriter />
       <Warp recording={recorded} now={now} />

@@ -11,6 +11,10 @@ const text = messages({
   variables: ["Variables", "变量"],
   lane: ["Lane", "通道"],
   none: ["No variable is set yet.", "尚未设置任何变量。"],
+  truncated: [
+    "The block has more variables, or members of one, than are listed.",
+    "此线程块的变量或其成员过多，未全部列出。",
+  ],
   uniform: ["In every lane:", "所有通道相同："],
 });
 
@@ -34,6 +38,7 @@ export function Variables({ recording, step, thread }: { recording: Recording; s
         <h3>{text.variables}</h3>
         <span class="muted">{names.warp(warp)}</span>
       </header>
+      {recording.variables_truncated && <p class="muted">{text.truncated}</p>}
       {rows.length === 0 && <p class="muted">{text.none}</p>}
       {varying.length > 0 && (
         <div class="scroller" ref={scroller}>

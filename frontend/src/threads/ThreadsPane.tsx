@@ -1,4 +1,5 @@
 import { linear } from "../lib/dim3";
+import { Doubt } from "../replay/Doubt";
 import { showBlock } from "../replay/navigation";
 import { Pending } from "../replay/Pending";
 import { failure, focus, laneStates, recording, thread } from "../replay/state";
@@ -42,6 +43,7 @@ export function ThreadsPane() {
       {recorded && states ? (
         <>
           {failure.value !== undefined && <Failure error={failure.value} />}
+          <Doubt of={recorded} />
           <Block recording={recorded} states={states} core={core} />
           <ThreadCard recording={recorded} thread={thread.value} state={states[thread.value] ?? "stopped"} />
         </>
