@@ -113,7 +113,7 @@ func (p *checkPlanner) checkOf(address *ir.Value, at *ir.Block) *check {
 	slack := mustPass.Min - mayPass.Min
 	c := &check{terms: rest, tolerance: slack / 4}
 	c.limits.Min = mayPass.Min + slack/2 - s.constant
-	c.limits.Max = c.limits.Min + math.MaxUint32
+	c.limits.Max = c.limits.Min + min(int64(mayPass.Width())-slack, math.MaxUint32)
 
 	// The constant is as large as the kernel likes, so the limits too are modulo 2^64.
 	if c.limits.Within(ssa.Range{Min: -1 << 42, Max: 1 << 42}) && c.limits.Min < c.limits.Max {

@@ -39,11 +39,12 @@ func SpreadOffsets(u *ssa.Unit) {
 		if isInside[v] {
 			return b.spread(offset, offset, isAligned)
 		}
-		_, addend := ssa.SplitConstant(offset)
+		// The low half is exact for an offset inside, and shows its constant even if adding that may overflow.
+		low := b.toInt(offset)
+		_, addend := ssa.SplitConstant(low)
 		near := ssa.NearPart(addend, nearOverrun) &^ (stackWord - 1)
-		offset = b.With(wasm.I32Sub, offset, near-nearOverrun)
-		inside := b.Combine(hostabi.MinUnsigned, b.toInt(offset), b.I32(int(size+2*nearOverrun)))
-		return b.With(wasm.I32Add, b.spread(offset, b.toPointer(inside), isAligned), (near-nearOverrun)*ssa.MaxWidth)
+		inside := b.Combine(hostabi.MinUnsigned, b.With(wasm.I32Sub, low, near-nearOverrun), b.I32(int(size+2*nearOverrun)))
+		return b.spread(offset, b.With(wasm.I32Add, b.toPointer(inside), near-nearOverrun), isAligned)
 	})
 }
 

@@ -95,7 +95,8 @@ func (fl *Flow) valueCost(v *ir.Value) float64 {
 	lanes, scalar := float64(fl.Width), 1.0
 	switch op := ssa.Generic(v.Op); {
 	case v.Op == ssa.OpCheck:
-		return fl.checkCost(v)
+		// It costs a lane about the same at every width.
+		return 0
 	case ssa.IsAtomic(v):
 		return lanes * (2*accessCost + min(lanes-1, 2))
 	case ssa.IsAccess(v) || op == ssa.OpPeer:
@@ -127,16 +128,6 @@ func (fl *Flow) valueCost(v *ir.Value) float64 {
 		return scalar * max(fl.vectorsOf(v.Type), fl.vectorsOf(v.Args[0].Type))
 	}
 	return lanes * (scalar + 2)
-}
-
-func (fl *Flow) checkCost(check *ir.Value) float64 {
-	cost := 2.0
-	for _, arg := range check.Args {
-		if fl.Of(arg).Varying {
-			cost += 1 + 2*fl.vectorsOf(arg.Type)
-		}
-	}
-	return cost
 }
 
 // crowding is the further cost per lane of an access with which each lane walks

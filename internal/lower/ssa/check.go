@@ -9,7 +9,7 @@ import (
 //
 // Without Terms the number is the one operand, which has 32 bits. Its limits
 // are read modulo 2^32, so they suit signed and unsigned indices alike.
-// Otherwise it is the 64-bit sum of the operands, and the limits are 2^32 - 1 apart.
+// Otherwise it is the 64-bit sum of the operands, and the limits are less than 2^32 apart.
 type Check struct {
 	Limits Range
 	// Tolerance is how far outside the limits a number may be and yet pass, since

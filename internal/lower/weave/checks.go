@@ -46,9 +46,7 @@ func isCompact(o operand) bool {
 
 func (m *memory) checkIndex(c ssa.Check, index operand) {
 	eachLane := func() {
-		distances := m.ZipWith(wasm.I32x4Add, m.vectorsOfOperand(index), m.VectorOf(wasm.I32, -c.Limits.Min))
-		farthest := m.CombineVectors(wasm.I32x4MaxU, m.activeOnly(distances))
-		m.faultUnlessAll(m.Op(wasm.I32x4LeU, farthest, m.VectorOf(wasm.I32, int64(c.Limits.Width()))))
+		m.faultIfAnyExceeds(m.ZipWith(wasm.I32x4Add, m.vectorsOfOperand(index), m.VectorOf(wasm.I32, -c.Limits.Min)), c.Limits.Width())
 	}
 	if !isCompact(index) {
 		eachLane()
@@ -69,8 +67,13 @@ func (m *memory) checkIndex(c ssa.Check, index operand) {
 	}
 }
 
-func (m *memory) faultUnlessAll(lanes *ir.Value) {
-	m.faultIf(m.With(wasm.I32Ne, m.Op(wasm.I32x4Bitmask, lanes), 1<<ssa.Quad-1))
+// faultIfAnyExceeds tests the active lanes of 32-bit vectors, as unsigned.
+func (m *memory) faultIfAnyExceeds(vectors []*ir.Value, limit uint64) {
+	if limit < math.MaxUint32 {
+		largest := m.CombineVectors(wasm.I32x4MaxU, m.activeOnly(vectors))
+		within := m.Op(wasm.I32x4LeU, largest, m.VectorOf(wasm.I32, int64(limit)))
+		m.faultIf(m.With(wasm.I32Ne, m.Op(wasm.I32x4Bitmask, within), 1<<ssa.Quad-1))
+	}
 }
 
 func (m *memory) checkSum(c ssa.Check, operands []operand) {
@@ -124,7 +127,7 @@ func (m *memory) checkSumInLoop(c ssa.Check, operands []operand) {
 	})
 }
 
-// checkSumInEachLane looks for high bits in each lane's distance from the lower limit.
+// checkSumInEachLane tests both halves of each lane's distance from the lower limit.
 func (m *memory) checkSumInEachLane(c ssa.Check, operands []operand) {
 	shared, sums := m.Constant(wasm.I64, uint64(-c.Limits.Min)), ssa.RepeatValue(m.Constant(wasm.V128, 0), m.vectorCount(wasm.I64))
 	for i, o := range operands {
@@ -140,8 +143,8 @@ func (m *memory) checkSumInEachLane(c ssa.Check, operands []operand) {
 		sums = m.Zip(wasm.I64x2Add, m.multiples(vectors, t.Scale), sums)
 	}
 	sums = m.ZipWith(wasm.I64x2Add, sums, m.Splat(shared))
-	high := m.CombineVectors(wasm.V128Or, m.activeOnly(m.PackWords(sums, 1, 3, 5, 7)))
-	m.faultUnlessAll(m.Op(wasm.I32x4Eq, high, m.Constant(wasm.V128, 0)))
+	m.faultIfAnyExceeds(m.PackWords(sums, 1, 3, 5, 7), 0)
+	m.faultIfAnyExceeds(m.LowWords(sums), c.Limits.Width())
 }
 
 // multiples avoids the multiplication of 64-bit lanes, which takes many instructions.
