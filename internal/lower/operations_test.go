@@ -173,12 +173,19 @@ func testOperation(t *testing.T, op wasm.Opcode) {
 		}
 		return ir.Eval(op, operands[0], operands[1])
 	}
+	// Some operations have a faster form for groups in which all operands are small.
+	var small bool
 	fill := func(thread, form int) bool {
 		for range 20 {
 			for j, param := range info.Params {
 				bits := edges[param][random.IntN(len(edges[param]))]
 				if random.IntN(4) == 0 {
 					bits = cut(param, random.Uint64())
+				}
+				if small && param == wasm.I64 {
+					bits &= math.MaxInt32
+				} else if small && param == wasm.F32 {
+					bits = uint64(math.Float32bits(float32(int32(random.Uint32())>>random.IntN(32)) / 4))
 				}
 				binary.LittleEndian.PutUint64(slot(thread, form, j), bits)
 			}
@@ -191,7 +198,8 @@ func testOperation(t *testing.T, op wasm.Opcode) {
 	launch := r.launch("k", machine.Dim3{1, 1, 1}, machine.Dim3{threads, 1, 1}, uint64(address))
 	for _, width := range []int{1, 4, 16} {
 		pool := r.pool(variant{width: width}, 1)
-		for range 20 {
+		for round := range 20 {
+			small = round%4 == 3
 			for form := range forms {
 				for thread := 0; thread < threads; thread++ {
 					if !fill(thread, form) {

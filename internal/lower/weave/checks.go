@@ -28,7 +28,12 @@ func (m *memory) faultIf(condition *ir.Value) {
 
 // isOutside tests both limits with one comparison.
 func (m *memory) isOutside(x *ir.Value, limits ssa.Range) *ir.Value {
-	return m.With(wasm.I32GtU, m.With(wasm.I32Sub, x, limits.Min), int64(limits.Width()))
+	distance := m.With(wasm.I32Sub, x, limits.Min)
+	if x.Type == wasm.I64 && limits.Width() == math.MaxUint32 {
+		// That saves loading a 64-bit constant.
+		return m.With(wasm.I32Ne, m.With(wasm.I32ShrU, distance, 32), 0)
+	}
+	return m.With(wasm.I32GtU, distance, int64(limits.Width()))
 }
 
 // extent gives the value of the lowest lane of an operand that is not varying, and how far the others lie above it.
@@ -72,7 +77,7 @@ func (m *memory) faultIfAnyExceeds(vectors []*ir.Value, limit uint64) {
 	if limit < math.MaxUint32 {
 		largest := m.CombineVectors(wasm.I32x4MaxU, m.activeOnly(vectors))
 		within := m.Op(wasm.I32x4LeU, largest, m.VectorOf(wasm.I32, int64(limit)))
-		m.faultIf(m.With(wasm.I32Ne, m.Op(wasm.I32x4Bitmask, within), 1<<ssa.Quad-1))
+		m.faultIf(m.With(wasm.I32Eq, m.allSet(within), 0))
 	}
 }
 

@@ -160,3 +160,17 @@ func (l *lanes) activeOnly(vectors []*ir.Value) []*ir.Value {
 	}
 	return l.Zip(wasm.V128And, vectors, l.expandMask(l.mask))
 }
+
+// laneByLane does a scalar instruction for each lane. One that cannot trap need not skip the inactive ones.
+func (l *lanes) laneByLane(op ir.Op, isPure bool, t ir.Type, operands []operand) []*ir.Value {
+	compute := func(_ *ir.Value, args []*ir.Value) *ir.Value { return l.Op(op, args...) }
+	if isPure {
+		return l.everyLane(t, operands, compute)
+	}
+	return l.eachLane(t, operands, compute)
+}
+
+// allSet is not zero if the comparison that gave a vector holds in all its lanes.
+func (l *lanes) allSet(mask *ir.Value) *ir.Value {
+	return l.With(wasm.I32Eq, l.Op(wasm.I32x4Bitmask, mask), 1<<ssa.Quad-1)
+}

@@ -10,11 +10,12 @@ import (
 
 func (e *evaluator) computeVarying(v *ir.Value) []*ir.Value {
 	if !e.HasVectorForm(v) {
-		compute := func(_ *ir.Value, args []*ir.Value) *ir.Value { return e.Op(v.Op, args...) }
-		if ssa.IsPure(v) {
-			return e.everyLane(v.Type, e.operands(v.Args...), compute)
+		if op := ssa.Generic(v.Op); op >= wasm.I32DivS && op <= wasm.I32RemU {
+			return e.divideWide(v)
+		} else if v.Op == wasm.I64TruncSatF32S {
+			return e.truncateWide(e.operands(v.Args...))
 		}
-		return e.eachLane(v.Type, e.operands(v.Args...), compute)
+		return e.laneByLane(v.Op, ssa.IsPure(v), v.Type, e.operands(v.Args...))
 	}
 	switch op := ssa.Generic(v.Op); {
 	case ssa.IsCompare(op):
@@ -97,48 +98,4 @@ func (e *evaluator) shiftVarying(v *ir.Value) []*ir.Value {
 	}
 	return e.Zip(wasm.V128Or,
 		e.ZipWith(ssa.VectorShifts[ssa.Sized(wasm.I32Shl, v.Type)], x, left), e.ZipWith(ssa.VectorShifts[ssa.Sized(wasm.I32ShrU, v.Type)], x, right))
-}
-
-// wholeToWords gives the low 32 bits of doubles that are small whole numbers.
-func (l *lanes) wholeToWords(doubles []*ir.Value) []*ir.Value {
-	return l.LowWords(l.ZipWith(wasm.F64x2Add, doubles, l.VectorOf(wasm.F64, int64(math.Float64bits(3<<51)))))
-}
-
-// mayFailToDivide is not zero if an active lane's divisor is 0 or -1.
-func (e *evaluator) mayFailToDivide(divisor *ir.Value) *ir.Value {
-	if e.Of(divisor).IsUniform() {
-		return e.With(wasm.I32LeU, e.With(wasm.I32Add, e.scalar(divisor), 1), 1)
-	}
-	one := e.VectorOf(wasm.I32, 1)
-	return e.Op(wasm.I32And, e.packMask(e.ZipWith(wasm.I32x4LeU, e.ZipWith(wasm.I32x4Add, e.allLanes(divisor), one), one)), e.mask)
-}
-
-// divideVarying divides as doubles, whose truncated quotient is exact for 32-bit integers.
-func (e *evaluator) divideVarying(v *ir.Value) []*ir.Value {
-	x, y, isSigned := e.allLanes(v.Args[0]), e.allLanes(v.Args[1]), v.Op.Info().Signed
-	if !ssa.IsPure(v) {
-		// Let the scalar instruction trap, if it is going to.
-		e.Rarely(e.mayFailToDivide(v.Args[1]), func() {
-			e.eachLaneInLoop(wasm.Void, e.operands(v.Args...), func(_ *ir.Value, args []*ir.Value) *ir.Value { return e.Op(v.Op, args...) })
-		})
-	}
-	convert := func(operand *ir.Value) ir.Op {
-		if isSigned || e.Thread.IsNonNegative(operand) {
-			return wasm.F64ConvertI32S
-		}
-		return wasm.F64ConvertI32U
-	}
-	var exact []*ir.Value
-	if dividends := e.Widen(ssa.Widening[convert(v.Args[0])], x); e.Of(v.Args[1]).IsUniform() {
-		// The excess makes up for rounding, and is too small to reach the next whole number.
-		reciprocal := e.Op(wasm.F64Div, e.Constant(wasm.F64, math.Float64bits(1+0x1p-40)), e.Op(convert(v.Args[1]), e.scalar(v.Args[1])))
-		exact = e.ZipWith(wasm.F64x2Mul, dividends, e.Splat(reciprocal))
-	} else {
-		exact = e.Zip(wasm.F64x2Div, dividends, e.Widen(ssa.Widening[convert(v.Args[1])], y))
-	}
-	quotient := e.wholeToWords(e.Zip(wasm.F64x2Trunc, exact))
-	if v.Op == wasm.I32DivS || v.Op == wasm.I32DivU {
-		return quotient
-	}
-	return e.Zip(wasm.I32x4Sub, x, e.Zip(wasm.I32x4Mul, quotient, y))
 }
