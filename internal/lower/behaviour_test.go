@@ -100,6 +100,14 @@ func TestKernelsMatchTheInterpreter(t *testing.T) {
 			int* p = (int*)(o + (((unsigned long)out - o) & m)); int a = out[t]; p[t] = 5; out[1000 + t] = out[t] + a;`, 1, 8},
 		{"shared memory is reached from a buffer's address", `__ubuf__ int s[8]; unsigned long o = (unsigned long)out;
 			int* p = (int*)(o + (((unsigned long)s + ~o + 1) * (zero + 1))); int a = s[t]; p[t] = 5; out[t] = s[t] + a;`, 1, 8},
+		{"a buffer is reached from a shared address that was stored as an integer", `__ubuf__ int s[64]; unsigned long* table = (unsigned long*)(out + 2000);
+			table[t] = (unsigned long)s; int* p = (int*)((char*)s + ((unsigned long)out - table[t + zero])); table[t] = 0;
+			int a = out[t]; p[t] = 5; out[1000 + t] = out[t] + a;`, 1, 64},
+		{"shared memory is reached from a buffer's address by a stored distance", `__ubuf__ int s[64]; unsigned long* table = (unsigned long*)(out + 2000);
+			table[t] = (unsigned long)s; int* p = (int*)((char*)out + (table[t + zero] - (unsigned long)out)); table[t] = 0;
+			int a = s[t]; p[t] = 5; out[t] = s[t] + a;`, 1, 64},
+		{"inactive lanes have far addresses", `if ((t ^ zero) > 2) out[threadIdx.x - 3] = t; if ((t ^ zero) % 3 == 0) out[100 + t + t % 3 * (1 << 30)] = t;`, 1, 48},
+		{"addresses 2^32 apart are not the same", `out[t] = 1; out[500 + t] = zero ? out[t + (1l << 30)] : out[t + (1l << 30) * zero] + 1;`, 1, 32},
 		{"overlapping bytes are moved", `char own[40]; for (int i = 0; i < 40; i++) own[i] = i + t;
 			__builtin_memmove(own + t % 7, own + t % 5, 20 + t % 9); __builtin_memcpy(out + 10 * t, own, 40);`, 1, 35},
 	} {

@@ -12,6 +12,7 @@ import (
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/lower"
 	"github.com/simtbox/simtbox/internal/lower/kernelgen"
+	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/toolchain/toolchaintest"
 )
 
@@ -42,13 +43,21 @@ func variantsOf(seed int) []variant {
 }
 
 func TestGeneratedKernelsMatchTheInterpreter(t *testing.T) {
+	compareSeeds(t, kernelgen.Generate, *kernels)
+}
+
+func TestGeneratedFarAddressesFaultAsInTheInterpreter(t *testing.T) {
+	compareSeeds(t, kernelgen.GenerateFar, *kernels/2)
+}
+
+func compareSeeds(t *testing.T, generate func(seed uint64) *kernelgen.Kernel, count int) {
 	const perFile = 20
-	for first := *firstSeed; first < *firstSeed+*kernels; first += perFile {
+	for first := *firstSeed; first < *firstSeed+count; first += perFile {
 		t.Run(fmt.Sprint(first), func(t *testing.T) {
 			t.Parallel()
 			var batch []*kernelgen.Kernel
-			for seed := first; seed < min(first+perFile, *firstSeed+*kernels); seed++ {
-				batch = append(batch, kernelgen.Generate(uint64(seed)))
+			for seed := first; seed < min(first+perFile, *firstSeed+count); seed++ {
+				batch = append(batch, generate(uint64(seed)))
 			}
 			r := newRig(t, load(t, kernelgen.File(batch...)))
 			for _, kernel := range batch {
@@ -77,8 +86,9 @@ func compareGenerated(t *testing.T, r *rig, kernel *kernelgen.Kernel) {
 	copy(r.bytes(input, uint32(len(data))), data)
 	launch := r.launch(kernel.Name, kernel.Grid, kernel.Block, kernel.Arguments(input, output)...)
 	launch.DynShared = uint64(kernel.DynShared)
-	if fault := r.interpret(launch); fault != nil {
-		t.Errorf("seed %d faults in the interpreter: %s", kernel.Seed, fault.Message)
+	wantFault := r.interpret(launch)
+	if wantFault != nil && !kernel.MayFault {
+		t.Errorf("seed %d faults in the interpreter: %s", kernel.Seed, wantFault.Message)
 		return
 	}
 	got := r.bytes(output, kernel.OutputSize)
@@ -87,12 +97,20 @@ func compareGenerated(t *testing.T, r *rig, kernel *kernelgen.Kernel) {
 		clear(got)
 		if fault, err := r.run(launch, v); errors.Is(err, lower.ErrDeclined) && launch.Kernel.Unbounded {
 			t.Logf("seed %d is left to the interpreter: %v", kernel.Seed, err)
-		} else if err != nil || fault != nil {
-			t.Errorf("seed %d, %+v: %v %v", kernel.Seed, v, fault, err)
-		} else if difference := firstDifference(got, want); difference != "" {
+		} else if err != nil || verdict(fault) != verdict(wantFault) {
+			t.Errorf("seed %d, %+v: %s %v, want %s", kernel.Seed, v, verdict(fault), err, verdict(wantFault))
+		} else if difference := firstDifference(got, want); fault == nil && difference != "" {
 			t.Errorf("seed %d, %+v: %s", kernel.Seed, v, difference)
 		}
 	}
+}
+
+// verdict is what the executors must agree on. Which thread faults first depends on their order.
+func verdict(fault *report.Finding) string {
+	if fault == nil {
+		return "no fault"
+	}
+	return fmt.Sprintf("%s in line %d", fault.Kind, fault.Line)
 }
 
 func firstDifference(got, want []byte) string {

@@ -37,8 +37,10 @@ var patience = flag.Duration("patience", time.Minute, "how long a launch may tak
 
 var errNoRoom = errors.New("no room")
 
-func newRig(t testing.TB, module *ir.Module) *rig {
-	mapping, err := pages.Reserve(machine.EngineSize + rigSize)
+func newRig(t testing.TB, module *ir.Module) *rig { return newRigOfSize(t, module, rigSize) }
+
+func newRigOfSize(t testing.TB, module *ir.Module, size uint64) *rig {
+	mapping, err := pages.Reserve(machine.EngineSize + size)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -24,7 +24,7 @@ type generator struct {
 	indent int
 }
 
-type features struct{ barriers, warps, atomics, volatiles, calls, locals, jumps bool }
+type features struct{ barriers, warps, atomics, volatiles, calls, locals, jumps, far bool }
 
 // scope is what a statement may use and do. Nested statements get a copy.
 type scope struct {

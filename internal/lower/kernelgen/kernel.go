@@ -5,7 +5,8 @@
 // The generator keeps that promise by construction. It knows which values are
 // the same throughout a block and puts barriers only under those; between two
 // barriers each array is either cut into parts that one thread owns, read-only,
-// or changed by one commutative atomic; and every index stays in range.
+// or changed by one commutative atomic; and every index stays in range,
+// unless the kernel comes from GenerateFar.
 package kernelgen
 
 import (
@@ -32,6 +33,8 @@ type Kernel struct {
 	DynShared   uint32
 	// OutputSize is the size of the one buffer that it writes, which starts as zeros.
 	OutputSize uint32
+	// MayFault is set if one of its far accesses has no guard.
+	MayFault bool
 
 	n, p uint32
 	q    float32
@@ -71,13 +74,21 @@ func File(kernels ...*Kernel) string {
 }
 
 // Generate gives the kernel of a seed.
-func Generate(seed uint64) *Kernel {
+func Generate(seed uint64) *Kernel { return generate(seed, false) }
+
+// GenerateFar gives one that also has addresses far outside a device of less
+// than 512 MiB, and tables of addresses as integers. Executors must agree on
+// whether it faults, and if so in which line.
+func GenerateFar(seed uint64) *Kernel { return generate(seed, true) }
+
+func generate(seed uint64, far bool) *Kernel {
 	g := &generator{
 		Rand:   rand.New(rand.NewPCG(seed, 0x51a7)),
 		kernel: &Kernel{Seed: seed, Name: fmt.Sprint("k", seed)},
 	}
 	g.chooseLaunch()
 	g.chooseFeatures()
+	g.far, g.locals = far, g.locals || far
 	g.helperFunctions()
 	g.kernelFunction()
 	g.kernel.Source = g.text.String()

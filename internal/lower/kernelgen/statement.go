@@ -24,6 +24,7 @@ func (g *generator) statement(s *scope) {
 		{4, has(func(a array) bool { return a.use == combined }), g.combine},
 		{2, g.atomics && has(takesAtomics), g.atomicOnOwnSlot},
 		{1, g.volatiles, g.fence},
+		{14, g.far && s.inKernel && has(array.readable), g.farStatement},
 		{8, mayNest, g.branch},
 		{1, mayNest, g.switchStatement},
 		{6, mayLoop, g.loop},

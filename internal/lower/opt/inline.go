@@ -23,8 +23,7 @@ func Inline(c *ssa.Unit) {
 	b.Jump(body)
 	b.Start(body)
 	threads, unit := c.Config.Threads(), paddingUnit(c)
-	c.PaddedThreads = (threads + unit - 1) / unit * unit
-	giveRanges(c)
+	c.SetThreads((threads + unit - 1) / unit * unit)
 	// The padding leaves at once, like threads that return.
 	b.When(b.With(wasm.I32LtU, b.Value(ssa.OpThread, wasm.I32, 0), int64(threads)), in.callKernel)
 	if b.Block.Kind = ir.Return; c.Err == nil {

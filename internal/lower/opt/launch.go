@@ -53,19 +53,3 @@ func (b binder) argument(index int, t ir.Type, isPointer bool) *ir.Value {
 	}
 	return b.Value(ssa.OpSetting, t, uint64(offset))
 }
-
-// giveRanges states what holds in every launch of the unit's shape.
-func giveRanges(u *ssa.Unit) {
-	give := func(op ir.Op, aux int, least, greatest int64) {
-		u.Code.Given[ssa.Source{Op: op, Aux: uint64(aux)}] = ssa.Range{Min: least, Max: greatest}
-	}
-	give(ssa.OpThread, 0, 0, int64(u.PaddedThreads)-1)
-	for axis := range len(u.Config.Block) {
-		give(ssa.OpBlockIndex, axis, 0, int64(u.Config.LastBlock))
-		give(ssa.OpSetting, abi.StateGrid+4*axis, 1, int64(u.Config.LastBlock)+1)
-	}
-	const first, last = abi.ScratchMargin, machine.WindowSize - abi.ScratchMargin
-	give(ssa.OpSetting, abi.StateShared, first, last)
-	give(ssa.OpSetting, abi.StateStacks, first, last)
-	give(ssa.OpStackTop, 0, int64(u.Config.Base)+first+int64(u.Kernel.StackSize), int64(u.Config.Base)+last)
-}

@@ -41,6 +41,8 @@ const (
 	OpHost
 	// OpFaultIf traps as an access outside memory does, if its operand is not zero.
 	OpFaultIf
+
+	LastOp = OpFaultIf
 )
 
 var opNames = [...]string{

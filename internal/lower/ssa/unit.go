@@ -54,8 +54,9 @@ type Unit struct {
 	Err           error
 }
 
-func (c *Unit) Decline(format string, args ...any) {
-	c.Err = cmp.Or(c.Err, fmt.Errorf("%w: %s", ErrDeclined, fmt.Sprintf(format, args...)))
+// Decline leaves the kernel to the interpreter, for the first reason that is given.
+func (u *Unit) Decline(format string, args ...any) {
+	u.Err = cmp.Or(u.Err, fmt.Errorf("%w: %s", ErrDeclined, fmt.Sprintf(format, args...)))
 }
 
 // NewUnit starts the lowering of a kernel.
@@ -65,3 +66,20 @@ func NewUnit(module *ir.Module, kernel *ir.Kernel, config *Config) *Unit {
 
 // MaxValues bounds a kernel's size once inlined, since compiling cannot be cancelled.
 const MaxValues = 200_000
+
+// SetThreads sets PaddedThreads, and gives the code the ranges that hold in every launch of its shape.
+func (u *Unit) SetThreads(padded int) {
+	u.PaddedThreads = padded
+	give := func(op ir.Op, aux int, least, greatest int64) {
+		u.Code.Given[Source{op, uint64(aux)}] = Range{least, greatest}
+	}
+	give(OpThread, 0, 0, int64(padded)-1)
+	for axis := range len(u.Config.Block) {
+		give(OpBlockIndex, axis, 0, int64(u.Config.LastBlock))
+		give(OpSetting, abi.StateGrid+4*axis, 1, int64(u.Config.LastBlock)+1)
+	}
+	const first, last = abi.ScratchMargin, machine.WindowSize - abi.ScratchMargin
+	give(OpSetting, abi.StateShared, first, last)
+	give(OpSetting, abi.StateStacks, first, last)
+	give(OpStackTop, 0, int64(u.Config.Base)+first+int64(u.Kernel.StackSize), int64(u.Config.Base)+last)
+}
