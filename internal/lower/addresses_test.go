@@ -99,18 +99,18 @@ func TestFarAddressesFault(t *testing.T) {
 		`out[far * (1 << 30) + t] = 7;`,
 		`(out + 100)[threadIdx.x - 38u * far] = 7;`,
 		`out[far * (1l << 32)] = 7;`,
-		`if (far) out[1l << 40] = 7;`,
+		`if (far) out[1l << 34] = 7;`,
 		`__ubuf__ int s[64]; s[far * (1 << 30) + t] = 7; asc_syncthreads(); out[t] = s[63 - t];`,
 		`int own[9] = {}; own[far * (1 << 30) + t % 9] = 7; out[t] = own[zero];`,
 		`int own[9] = {}; own[far * (1 << 27) + t % 9] = 7; out[t] = own[zero];`,
 		`int own[900]; own[far * (1 << 30) + t] = 7; out[t] = own[zero];`,
-		`int own[2] = {t, 1}, *q = own; if (far) q[1 << 30] = 7; out[t] = own[0];`,
+		`int own[2] = {t, 1}; if (far) for (int i = 0; i < 2; i++) own[i << 30] = 7; out[t] = own[0];`,
 		`asc_atomic_add(out + far * (1 << 30), 7);`,
 		`asc_atomic_max(out + far * (1 << 30), 7);`,
 		`flags[far * (1 << 30)] = 7;`,
 		`__builtin_memset(out + far * (1 << 30), 7, 8 + zero);`,
 		`__builtin_memset(out, 7, far * (1l << 32) + 8);`,
-		`__builtin_memcpy(out, out + 9, -(long)far);`,
+		`__builtin_memset(out, 7, -(long)far);`,
 		`unsigned long* table = (unsigned long*)(out + 1000); table[t] = (unsigned long)out + far * (1l << 32); asc_syncthreads(); *(int*)table[t + zero] = 7;`,
 	}
 	var source strings.Builder
@@ -118,7 +118,8 @@ func TestFarAddressesFault(t *testing.T) {
 		fmt.Fprintf(&source, "__global__ void k%d(int* out, int zero) { const int t = threadIdx.x, far = t == 37; volatile int* flags = out; %s }\n", i, statement)
 	}
 	r := newRig(t, load(t, "#include \"simt_api/asc_simt.h\"\n"+source.String()))
-	out := r.allocate(4 * outputWords)
+	// The interpreter fills up to the end of memory, so that is near.
+	out := uint32(machine.DeviceBase + rigSize - 2*machine.GuardSize)
 	for i, statement := range statements {
 		launch := r.launch(fmt.Sprint("k", i), machine.Dim3{1, 1, 1}, machine.Dim3{64, 1, 1}, uint64(out), 0)
 		check := func(how any, fault *report.Finding, err error) {

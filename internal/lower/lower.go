@@ -36,7 +36,8 @@ type lowering struct {
 }
 
 type pass struct {
-	name     string
+	name string
+	// optional passes only make the code faster.
 	optional bool
 	run      func(*lowering)
 }
@@ -45,6 +46,7 @@ func onCode(run func(*ssa.Function)) func(*lowering) { return func(c *lowering) 
 
 func onUnit(run func(*ssa.Unit)) func(*lowering) { return func(c *lowering) { run(c.Unit) } }
 
+// passes run in this order. Most leave copies, dead values and empty blocks to a simplify that follows.
 var passes = []pass{
 	{"inline", false, onUnit(opt.Inline)},
 	{"bind", false, onUnit(opt.Bind)},
@@ -74,6 +76,36 @@ var passes = []pass{
 	{"simplify", true, onCode(opt.Simplify)},
 	{"splats", true, onCode(opt.SeparateSplats)},
 	{"emit", false, onUnit(emit.Module)},
+}
+
+// order says why the passes stand as they do: one must run before the last run of the other.
+var order = []struct{ first, then, why string }{
+	{"inline", "bind", "binding replaces the imports of one function"},
+	{"bind", "hoist", "an import cannot move, but the arithmetic that it becomes can"},
+	{"bind", "unroll", "the block's shape gives many loops their count"},
+	{"simplify", "shortcuts", "a shortcut needs the phi and the branch alone in their block"},
+	{"shortcuts", "unroll", "trips are counted at an exit that tests the counter alone"},
+	{"hoist", "unroll", "what leaves a loop is neither copied nor charged to the budget"},
+	{"unroll", "interleave", "a stack whose indices have all become constants is better kept in variables"},
+	{"interleave", "stack", "placing the stack replaces the pointer from which interleaving starts"},
+	{"stack", "loads", "a pointer that is stored on a promoted stack has not escaped"},
+	{"loads", "flatten", "an arm that has lost its loads can become a select"},
+	{"flatten", "hoist", "the selects and joined conditions may be invariant"},
+	{"flatten", "walks", "a round is measured and copied in its final form"},
+	{"interleave", "spread", "it writes out the offsets that interleaving has left"},
+	{"walks", "spread", "a clamped offset has no step, and the rounds of a walk share one clamp"},
+	{"spread", "narrow", "the check of a stack access must see how far its offset really leads"},
+	{"stack", "narrow", "an offset of 2^32 must not be promoted as the word at 0"},
+	{"loads", "narrow", "addresses that are 2^32 apart must not share a load"},
+	{"walks", "narrow", "the rounds of a walk share one check"},
+	{"narrow", "plan", "lanes are consecutive only in 32 bits, where an index needs no extension"},
+	{"plan", "weave", "weaving follows the plan's segments and shapes, so nothing may change the code between them"},
+	{"weave", "remainders", "weaving divides vectors itself, and only scalar remainders are at risk"},
+	{"weave", "offsets", "only the block's accesses have static offsets"},
+	{"offsets", "hoist", "a base without its constant may be invariant"},
+	{"offsets", "splats", "a load that becomes a vector keeps its static offset, and gets no other"},
+	{"remainders", "emit", "wazero must never see a remainder"},
+	{"splats", "emit", "it shapes the code for wazero"},
 }
 
 // OptionalPasses lists what Config.Skip may name.

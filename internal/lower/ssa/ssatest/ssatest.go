@@ -134,6 +134,9 @@ func (k *Kernel) parseValue(b *ir.Block, words []string) (v *ir.Value, operands 
 }
 
 func (k *Kernel) operation(name string) (op ir.Op, aux uint64) {
+	if name == "call" {
+		return ir.Call, 0 // and not the instruction that it was lifted from
+	}
 	for op := range ssa.LastOp + 1 {
 		if ssa.OpName(op) == name {
 			return op, 0
