@@ -3,7 +3,6 @@ package process
 import (
 	"io"
 	"net"
-	"runtime"
 	"sync/atomic"
 	"unsafe"
 
@@ -17,8 +16,10 @@ const (
 	ringMemory = ringHeadSize + 2*ringSize
 	// ringPiece is how much of a long transfer is shown to the other side at a time, so that both copy at once.
 	ringPiece = 32 << 10
-	// spinTime is about what going to sleep and being woken takes, in nanoseconds.
-	spinTime = 50_000
+	// spinTime, in nanoseconds, outlasts the waking of the other side.
+	spinTime = 100_000
+	// maxRest is the most waits that go without spinning after one has spun in vain.
+	maxRest = 255
 )
 
 // ringSide counts the bytes that one side has written and taken.
@@ -30,8 +31,6 @@ type ringSide struct {
 
 type ringHead struct {
 	program, device ringSide
-	// spins is set if each side can have a processor of its own.
-	spins uint32
 }
 
 // ring is two streams of bytes through shared memory. The program can change
@@ -41,6 +40,10 @@ type ring struct {
 	head                *ringHead
 	toDevice, toProgram []byte
 	written, taken      uint64
+	// flushed is written, as of the last flush.
+	flushed uint64
+	// rest is how many waits go without spinning now, and lastRest how many did after the last vain spin.
+	rest, lastRest int
 	// bell carries a byte to a side that is asleep, and ends with the program.
 	bell *net.UnixConn
 	// Once closing is set, only what had been written by then is read: up to last.
@@ -51,16 +54,12 @@ type ring struct {
 	broken bool
 }
 
-var spins = runtime.NumCPU() > 1
-
 func newRing(memory []byte, bell *net.UnixConn, closing *atomic.Bool) *ring {
 	r := &ring{
 		head:     (*ringHead)(unsafe.Pointer(&memory[0])),
 		toDevice: memory[ringHeadSize:][:ringSize], toProgram: memory[ringHeadSize+ringSize:][:ringSize], bell: bell, closing: closing,
 	}
-	if *r.head = (ringHead{}); spins {
-		r.head.spins = 1
-	}
+	*r.head = ringHead{}
 	return r
 }
 
@@ -92,10 +91,25 @@ func (r *ring) room() uint64 {
 	return 0
 }
 
-// flush shows the program what has been written and read.
-func (r *ring) flush() {
+// show lets the program see what has been written and read.
+func (r *ring) show() {
 	r.head.device.taken.Store(r.taken)
 	r.head.device.written.Store(r.written)
+}
+
+// advanced shows each piece of a long transfer, and wakes the program only for half a ring.
+func (r *ring) advanced(count uint64) {
+	if count%(ringSize/2) == 0 {
+		r.flush()
+	} else if count%ringPiece == 0 {
+		r.show()
+	}
+}
+
+// flush also wakes the program.
+func (r *ring) flush() {
+	r.show()
+	r.flushed = r.written
 	if asleep := &r.head.program.asleep; asleep.Load() != 0 && asleep.Swap(0) != 0 {
 		_, _ = r.bell.Write([]byte{0}) // if it has gone, the next wait finds that
 	}
@@ -109,15 +123,11 @@ func (r *ring) await(count func(*ring) uint64) uint64 {
 	if n := count(r); n > 0 {
 		return n
 	}
-	if r.head.device.written.Load() != r.written {
+	if r.flushed != r.written {
 		r.flush()
 	}
-	for start := machine.Now(); spins && !r.closed && !r.broken && machine.Now()-start < spinTime; {
-		for range 64 {
-			if n := count(r); n > 0 {
-				return n
-			}
-		}
+	if n := r.spin(count); n > 0 {
+		return n
 	}
 	r.flush()
 	defer r.head.device.asleep.Store(0)
@@ -133,6 +143,25 @@ func (r *ring) await(count func(*ring) uint64) uint64 {
 	}
 }
 
+// spin waits without sleeping. That only holds the program up if the two share a
+// processor, and wastes one if the program is busy, so it gets rarer while it fails.
+func (r *ring) spin(count func(*ring) uint64) uint64 {
+	if r.rest > 0 {
+		r.rest--
+		return 0
+	}
+	for start := machine.Now(); !r.closed && !r.broken && machine.Now()-start < spinTime; {
+		for range 64 {
+			if n := count(r); n > 0 {
+				r.lastRest /= 2
+				return n
+			}
+		}
+	}
+	r.rest, r.lastRest = r.lastRest, min(2*r.lastRest+1, maxRest)
+	return 0
+}
+
 func (r *ring) failure() error {
 	if r.broken {
 		return errViolation
@@ -146,9 +175,8 @@ func (r *ring) Read(into []byte) (int, error) {
 		return 0, r.failure()
 	}
 	n := copy(into, r.toDevice[r.taken%ringSize:][:min(available, ringPiece-r.taken%ringPiece)])
-	if r.taken += uint64(n); r.taken%ringPiece == 0 {
-		r.flush()
-	}
+	r.taken += uint64(n)
+	r.advanced(r.taken)
 	return n, nil
 }
 
@@ -160,9 +188,8 @@ func (r *ring) Write(from []byte) (done int, err error) {
 		}
 		n := copy(r.toProgram[r.written%ringSize:][:min(room, ringPiece-r.written%ringPiece)], from[done:])
 		done += n
-		if r.written += uint64(n); r.written%ringPiece == 0 {
-			r.flush()
-		}
+		r.written += uint64(n)
+		r.advanced(r.written)
 	}
 	return done, nil
 }

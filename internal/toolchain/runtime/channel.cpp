@@ -1,4 +1,4 @@
-// The program's end of internal/host/process/ring.go.
+// The program's end of internal/host/process/ring.go, which has the reasons.
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -14,10 +14,9 @@ namespace {
 
 constexpr uint64_t kProtocol = 2;
 constexpr size_t kHeadSize = 64 << 10, kRingSize = 512 << 10;
-// A long transfer is shown to the other side in pieces, so that both copy at once.
 constexpr size_t kPiece = 32 << 10;
-// Going to sleep and being woken takes about this long.
-constexpr int64_t kSpinNanoseconds = 50'000;
+constexpr int64_t kSpinNanoseconds = 100'000;
+constexpr unsigned kMaxRest = 255;
 
 struct alignas(128) Side {
     uint64_t written, taken;
@@ -44,9 +43,7 @@ size_t least(size_t a, size_t b) { return a < b ? a : b; }
 
 struct Channel::Shared {
     Side program, device;
-    // Spinning helps only if the other side has a processor of its own.
-    uint32_t spins;
-    char unused[kHeadSize - 2 * sizeof(Side) - sizeof spins];
+    char unused[kHeadSize - 2 * sizeof(Side)];
     char to_device[kRingSize];
     char to_program[kRingSize];
 };
@@ -105,14 +102,27 @@ void Channel::flush(bool wake) {
     }
 }
 
+template <typename Ready> bool Channel::spin(Ready ready) {
+    if (rest > 0) {
+        --rest;
+        return false;
+    }
+    for (const int64_t start = now(); now() - start < kSpinNanoseconds;) {
+        for (int i = 0; i < 16; ++i, relax()) {
+            if (!ready()) continue;
+            last_rest /= 2;
+            return true;
+        }
+    }
+    rest = last_rest;
+    last_rest = least(2 * last_rest + 1, kMaxRest);
+    return false;
+}
+
 template <typename Ready> bool Channel::await(Ready ready) {
     if (ready()) return true;
     flush();
-    for (const int64_t start = now(); shared->spins && now() - start < kSpinNanoseconds;) {
-        for (int i = 0; i < 16; ++i, relax()) {
-            if (ready()) return true;
-        }
-    }
+    if (spin(ready)) return true;
     for (;;) {
         __atomic_store_n(&shared->program.asleep, 1, __ATOMIC_SEQ_CST);
         if (ready()) break;
@@ -131,7 +141,7 @@ bool Channel::write(const void* data, size_t size) {
         memcpy(shared->to_device + written % kRingSize, from, piece);
         from += piece;
         size -= piece;
-        if ((written += piece) % kPiece == 0) flush();
+        if ((written += piece) % kPiece == 0) flush(written % (kRingSize / 2) == 0);
     }
     return true;
 }
@@ -143,7 +153,7 @@ bool Channel::read(void* data, size_t size) {
         memcpy(to, shared->to_program + taken % kRingSize, piece);
         to += piece;
         size -= piece;
-        if ((taken += piece) % kPiece == 0) flush();
+        if ((taken += piece) % kPiece == 0) flush(taken % (kRingSize / 2) == 0);
     }
     return true;
 }

@@ -24,11 +24,13 @@ public:
 
 private:
     struct Shared;
+    template <typename Ready> bool spin(Ready ready);
     template <typename Ready> bool await(Ready ready);
 
     Shared* shared = nullptr;
     int socket = -1;
     uint64_t written = 0, taken = 0;
+    unsigned rest = 0, last_rest = 0;
 };
 
 // request.cpp
