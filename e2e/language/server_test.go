@@ -1,9 +1,7 @@
 package language
 
 import (
-	"bytes"
 	"encoding/json"
-	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -18,18 +16,8 @@ import (
 func submit(t *testing.T, server *servertest.Process, source string) (answer report.Report) {
 	t.Helper()
 	body, _ := json.Marshal(map[string]any{"files": map[string]string{"main.asc": source}}) // strings cannot fail
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, server.URL+"/api/v1/runs", bytes.NewReader(body))
-	if err != nil {
+	if err := json.Unmarshal([]byte(servertest.Fetch(t, server.URL+"/api/v1/runs", string(body))), &answer); err != nil {
 		t.Fatal(err)
-	}
-	request.Header.Set("Content-Type", "application/json")
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer response.Body.Close()
-	if err := json.NewDecoder(response.Body).Decode(&answer); err != nil || response.StatusCode != http.StatusOK {
-		t.Fatalf("%s: %v", response.Status, err)
 	}
 	return answer
 }

@@ -5,8 +5,6 @@
 package release
 
 import (
-	"io"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -108,36 +106,12 @@ func use(t *testing.T, simtbox, examples string) {
 	}
 
 	site := servertest.StartFrom(t, simtbox).URL
-	script := regexp.MustCompile(`<script[^>]* src="\.?/?([^"]+)"`).FindStringSubmatch(fetch(t, site+"/", ""))
-	if script == nil || len(fetch(t, site+"/"+script[1], "")) < 10_000 {
+	script := regexp.MustCompile(`<script[^>]* src="\.?/?([^"]+)"`).FindStringSubmatch(servertest.Fetch(t, site+"/", ""))
+	if script == nil || len(servertest.Fetch(t, site+"/"+script[1], "")) < 10_000 {
 		t.Errorf("the page lacks its script: %v", script)
 	}
-	answer := fetch(t, site+"/api/v1/runs", `{"files": {"main.asc": "#include <cstdio>\nint main() { printf(\"%d\", 6 * 7); }"}}`)
+	answer := servertest.Fetch(t, site+"/api/v1/runs", `{"files": {"main.asc": "#include <cstdio>\nint main() { printf(\"%d\", 6 * 7); }"}}`)
 	if !strings.Contains(answer, `"stdout":"42"`) {
 		t.Errorf("the server answered %s", answer)
 	}
-}
-
-// fetch gets a URL, or posts a body to it.
-func fetch(t *testing.T, url, body string) string {
-	t.Helper()
-	method := http.MethodGet
-	if body != "" {
-		method = http.MethodPost
-	}
-	request, err := http.NewRequestWithContext(t.Context(), method, url, strings.NewReader(body))
-	if err != nil {
-		t.Fatal(err)
-	}
-	request.Header.Set("Content-Type", "application/json")
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer response.Body.Close()
-	text, err := io.ReadAll(response.Body)
-	if err != nil || response.StatusCode != http.StatusOK {
-		t.Fatalf("%s: %s %s, %v", url, response.Status, text, err)
-	}
-	return string(text)
 }
