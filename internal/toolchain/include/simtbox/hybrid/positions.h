@@ -1,0 +1,67 @@
+// The names of a core's memories, pipes and events, and what each is to the machine.
+#pragma once
+
+#include "../../simt_api/detail/base.h"
+#include "machine.h"
+
+enum pipe_t { PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3, PIPE_ALL, PIPE_FIX = 10 };
+enum event_t : int32_t { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 };
+
+namespace AscendC {
+
+enum class TPosition : uint8_t {
+    GM, A1, A2, B1, B2, C1, C2, CO1, CO2, VECIN, VECOUT, VECCALC, LCM = VECCALC, SPM, SHM = SPM, TSCM, C2PIPE2GM, C2PIPE2LOCAL, MAX,
+};
+using QuePosition = TPosition;
+
+enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };
+
+// An event's value is its source pipe times 16, plus its destination pipe.
+#define __SIMT_EVENT(from, to) from##_##to = PIPE_##from * 16 + PIPE_##to
+#define __SIMT_EVENTS(a, b) __SIMT_EVENT(a, b), __SIMT_EVENT(b, a)
+enum class HardEvent : uint8_t {
+    __SIMT_EVENTS(S, V), __SIMT_EVENTS(S, MTE2), __SIMT_EVENTS(S, MTE3), __SIMT_EVENTS(V, MTE2), __SIMT_EVENTS(V, MTE3),
+    __SIMT_EVENTS(MTE2, MTE3), __SIMT_EVENT(V, V),
+    __SIMT_EVENTS(M, S), __SIMT_EVENTS(M, V), __SIMT_EVENTS(M, MTE1), __SIMT_EVENTS(M, MTE2), __SIMT_EVENTS(M, FIX),
+    __SIMT_EVENTS(MTE1, V), __SIMT_EVENTS(MTE1, MTE2), __SIMT_EVENTS(MTE1, MTE3), __SIMT_EVENTS(MTE1, FIX),
+    __SIMT_EVENTS(FIX, S), __SIMT_EVENTS(FIX, V), __SIMT_EVENTS(FIX, MTE2), __SIMT_EVENTS(FIX, MTE3), __SIMT_EVENT(FIX, FIX),
+    MAX = 255,
+};
+#undef __SIMT_EVENTS
+#undef __SIMT_EVENT
+
+using TEventID = int8_t;
+
+}  // namespace AscendC
+
+// Ends the launch because it reached something that only a cube core has.
+#define __SIMT_NEEDS_CUBE(what) \
+    ::__simtbox::fail(::__simtbox::fault::unsupported, what " needs a cube core, and simtbox simulates vector cores only")
+
+namespace __simtbox {
+
+// The unit of the UB's alignment, and of many lengths.
+constexpr uint32_t data_block = 32;
+__SIMT_SHARED constexpr uint32_t whole_blocks(uint32_t bytes) { return (bytes + data_block - 1) & -data_block; }
+
+__SIMT_INLINE void require(bool holds, const char* rule, fault kind = fault::api_misuse) {
+    if (!holds) fail(kind, rule);
+}
+
+__SIMT_SHARED constexpr bool in_ub(AscendC::TPosition position) {
+    return uint32_t(position) - uint32_t(AscendC::TPosition::VECIN) <= uint32_t(AscendC::TPosition::VECCALC) - uint32_t(AscendC::TPosition::VECIN);
+}
+
+__SIMT_SHARED constexpr pipe_t source_of(AscendC::HardEvent event) { return pipe_t(uint32_t(event) / 16); }
+__SIMT_SHARED constexpr pipe_t destination_of(AscendC::HardEvent event) { return pipe_t(uint32_t(event) % 16); }
+
+__SIMT_INLINE pipe machine_pipe(pipe_t name) {
+    if (name == PIPE_S) return pipe::scalar;
+    if (name == PIPE_V) return pipe::vector;
+    if (name == PIPE_MTE2) return pipe::copy_in;
+    if (name == PIPE_MTE3) return pipe::copy_out;
+    if (name == PIPE_ALL) return pipe::all;
+    __SIMT_NEEDS_CUBE("each of PIPE_M, PIPE_MTE1 and PIPE_FIX");
+}
+
+}  // namespace __simtbox
