@@ -81,7 +81,8 @@ func (g *tangle) forwardLabel() uint32 {
 
 // branchIf ends every loop in time, by counting the thread's rounds.
 func (g *tangle) branchIf(depth int) {
-	if g.condition(); g.labels[len(g.labels)-1-depth] {
+	g.condition()
+	if g.labels[len(g.labels)-1-depth] {
 		g.constant(0)
 		g.code.Op(wasm.I32Ne)
 		g.code.Op(wasm.LocalGet, roundsLocal)
@@ -104,7 +105,8 @@ func (g *tangle) statement() {
 	case 4, 5:
 		g.condition()
 		g.nest(wasm.If, func() {
-			if g.statements(); g.IntN(3) == 0 {
+			g.statements()
+			if g.IntN(3) == 0 {
 				g.code.Op(wasm.Br, g.forwardLabel())
 			}
 			g.code.Op(wasm.Else)

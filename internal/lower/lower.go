@@ -125,7 +125,8 @@ func Lower(module *ir.Module, kernel *ir.Kernel, config ssa.Config) (*abi.Progra
 		if p.optional && slices.Contains(config.Skip, p.name) {
 			continue
 		}
-		if p.run(c); c.Code.NumValues > maxLoweredValues {
+		p.run(c)
+		if c.Code.NumValues > maxLoweredValues {
 			c.Decline("it has more than %d operations after the pass %s", maxLoweredValues, p.name)
 		}
 		if c.Err != nil {

@@ -69,7 +69,8 @@ var alignedRun = source{
 		code.Const(t, 4)
 		code.Op(shift)
 		code.Const(wasm.I32, 0)
-		if code.Op(wasm.Call, 0); t == wasm.I64 {
+		code.Op(wasm.Call, 0)
+		if t == wasm.I64 {
 			code.Op(wasm.I64ExtendI32U)
 		}
 		code.Op(add)

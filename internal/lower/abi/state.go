@@ -50,7 +50,7 @@ const MaxCores = (machine.EngineSize - machine.GuardSize) / StateSize
 // ArrayMargin is the spare bytes on both sides of a per-thread array.
 const ArrayMargin = 4 * hostabi.WarpSize
 
-// maxSpan is how far apart the lanes of one access may be if they share a base.
+// MaxSpan is how far apart the lanes of one access may be if they share a base.
 // With maxDisplacement, maxFolded and maxLookahead it stays within machine.GuardSize.
 const (
 	MaxSpan         = 32 << 10

@@ -15,6 +15,7 @@ const maxLookahead = 1 << 10
 
 func isStateAccess(v *ir.Value) bool { return v.Op == ssa.OpStateLoad || v.Op == ssa.OpStateStore }
 
+// accessEnd is the static offset just past an access.
 func accessEnd(v *ir.Value) uint64 {
 	switch v.Op {
 	case ssa.OpStateLoad:
@@ -37,7 +38,8 @@ func farthestAccesses(f *ssa.Function, orders [][]*ir.Value, guarded bool) map[*
 	}
 	leaders, farthest, joins := map[base]*ir.Value{}, map[*ir.Value]*ir.Value{}, make([]*ir.Block, len(f.Blocks))
 	for i, b := range f.Blocks {
-		if joins[i] = b; len(b.Preds) == 1 && b.Preds[0].Loop.Contains(b) {
+		joins[i] = b
+		if len(b.Preds) == 1 && b.Preds[0].Loop.Contains(b) {
 			joins[i] = joins[b.Preds[0].Index]
 		}
 		// sure marks this block's leaders since its last call, which could end the launch.
@@ -70,7 +72,8 @@ func farthestAccesses(f *ssa.Function, orders [][]*ir.Value, guarded bool) map[*
 func (e *emitter) probe(leader, far *ir.Value) {
 	// After a join, wazero takes the first reading of a local for another value than the rest.
 	e.get(far.Args[0])
-	if e.code.Op(wasm.Drop); far == leader {
+	e.code.Op(wasm.Drop)
+	if far == leader {
 		return
 	}
 	e.get(far.Args[0])

@@ -44,6 +44,7 @@ func (e *emitter) open(op ir.Op, l label) {
 	e.depths[l], e.labels = len(e.labels), append(e.labels, l)
 }
 
+// openAll opens a construct for each target, so that the nearest closes first.
 func (e *emitter) openAll(targets []*ir.Block) {
 	for _, target := range slices.Backward(targets) {
 		e.open(wasm.Block, label{block: target})
@@ -55,10 +56,13 @@ func (e *emitter) close() {
 	e.labels = e.labels[:len(e.labels)-1]
 }
 
+// branch goes to a loop's start if the edge leads back, and otherwise to the end of the
+// construct that the target follows.
 func (e *emitter) branch(from, to *ir.Block) {
 	e.code.Op(wasm.Br, uint32(len(e.labels)-1-e.depths[label{to, to.Index <= from.Index}]))
 }
 
+// end writes a block's terminator, and falls through to the following block where it can.
 func (e *emitter) end(b, following *ir.Block) {
 	switch b.Kind {
 	case ir.Return:
@@ -92,6 +96,7 @@ func (e *emitter) endOperations() {
 	e.code.Op(wasm.End)
 }
 
+// jump takes an edge, without an instruction if its target follows.
 func (e *emitter) jump(from, to, following *ir.Block) {
 	e.setPhis(from, to)
 	if len(to.Values) == 0 && to.Kind == ir.Jump && to.Succs[0].Index < to.Index && to.Succs[0].Loop.Contains(from) {
@@ -127,6 +132,8 @@ func leavesLoop(loop *ir.Loop, b *ir.Block) bool {
 	return !loop.Contains(b) || b.Kind == ir.Jump && !loop.Contains(b.Succs[0])
 }
 
+// setPhis passes all the values over the operand stack, since one phi may be another's
+// operand.
 func (e *emitter) setPhis(from, to *ir.Block) {
 	for _, phi := range to.Phis {
 		e.get(phi.Args[to.PredIndex(from)])
@@ -142,6 +149,7 @@ type loopExits struct {
 	values  []*ir.Value
 }
 
+// findExits gives what a bypass of each loop has to define.
 func findExits(f *ssa.Function) map[*ir.Loop]*loopExits {
 	exits := map[*ir.Loop]*loopExits{}
 	for _, loop := range f.Loops {

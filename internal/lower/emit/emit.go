@@ -37,20 +37,23 @@ type label struct {
 	loop  bool
 }
 
+// trapRow says that the instructions from an offset on belong to a site.
 type trapRow struct{ offset, site int }
 
 const runParams = 1
 
-func emitBody(c *ssa.Unit) (body wasm.Writer, traps []trapRow, fields []field) {
-	e := &emitter{Unit: c, locals: make([]uint32, c.Code.NumValues), depths: map[label]int{}}
-	scheduler := newScheduler(c.Code)
-	for _, b := range c.Code.Blocks {
+// emitBody writes the function, and gives its rows for the line table and the fields that need
+// globals.
+func emitBody(u *ssa.Unit) (body wasm.Writer, traps []trapRow, fields []field) {
+	e := &emitter{Unit: u, locals: make([]uint32, u.Code.NumValues), depths: map[label]int{}}
+	scheduler := newScheduler(u.Code)
+	for _, b := range u.Code.Blocks {
 		e.orders = append(e.orders, scheduler.order(b))
 	}
-	e.farthest = farthestAccesses(c.Code, e.orders, c.Config.Base != 0)
+	e.farthest = farthestAccesses(u.Code, e.orders, u.Config.Base != 0)
 	e.loadFields()
-	follows, exits := e.placeLabels(), findExits(c.Code)
-	for i, b := range c.Code.Blocks {
+	follows, exits := e.placeLabels(), findExits(u.Code)
+	for i, b := range u.Code.Blocks {
 		if len(e.labels) > 0 && e.labels[len(e.labels)-1] == (label{block: b}) {
 			e.close()
 		}
@@ -61,7 +64,7 @@ func emitBody(c *ssa.Unit) (body wasm.Writer, traps []trapRow, fields []field) {
 			e.openAll(follows[label{b, true}])
 		}
 		e.values(b)
-		e.end(b, c.Code.Blocks[min(i+1, len(c.Code.Blocks)-1)])
+		e.end(b, u.Code.Blocks[min(i+1, len(u.Code.Blocks)-1)])
 		for loop := b.Loop; loop != nil && loop.Last == b; loop = loop.Parent {
 			e.close()
 		}
@@ -78,7 +81,8 @@ func emitBody(c *ssa.Unit) (body wasm.Writer, traps []trapRow, fields []field) {
 // condition compares afresh, since wazero fuses only a comparison that has no other use.
 func (e *emitter) condition(v *ir.Value, at *ir.Block, negate bool) {
 	if !ssa.IsIntCompare(v.Op) || !v.Block.Loop.Contains(at) {
-		if e.get(v); negate {
+		e.get(v)
+		if negate {
 			e.code.Op(wasm.I32Eqz)
 		}
 		return
@@ -92,6 +96,8 @@ func (e *emitter) condition(v *ir.Value, at *ir.Block, negate bool) {
 	}
 }
 
+// local gives each value a local of its own. Reusing them would only give wazero phis to
+// remove.
 func (e *emitter) local(v *ir.Value) uint32 {
 	if v.Op == ir.Param {
 		return uint32(v.Aux)
@@ -150,12 +156,14 @@ func (e *emitter) values(b *ir.Block) {
 				e.get(arg)
 			}
 		}
-		if e.instruction(v); v.Type != wasm.Void {
+		e.instruction(v)
+		if v.Type != wasm.Void {
 			e.code.Op(wasm.LocalSet, e.local(v))
 		}
 	}
 }
 
+// markTrap makes the next instruction's trap name v's place in the kernel.
 func (e *emitter) markTrap(v *ir.Value) {
 	if isStateAccess(v) {
 		return
@@ -166,6 +174,8 @@ func (e *emitter) markTrap(v *ir.Value) {
 	}
 }
 
+// instruction writes an operation whose operands are on the stack. Only atomics promise an
+// alignment, because WebAssembly demands it.
 func (e *emitter) instruction(v *ir.Value) {
 	if ssa.IsAccess(v) || ir.MayTrap(v.Op) {
 		e.markTrap(v)

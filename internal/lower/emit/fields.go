@@ -15,6 +15,7 @@ import (
 // globalArgs bounds the arguments among them, since wazero revisits each global at each call.
 const globalArgs = 32
 
+// field is a part of the core's state that is kept in a global.
 type field struct {
 	offset uint64
 	t      ir.Type
@@ -60,6 +61,7 @@ func (e *emitter) storeFields() {
 	}
 }
 
+// accessField reads or writes a field's global.
 func (e *emitter) accessField(v *ir.Value, f field) {
 	if v.Op == ssa.OpStateLoad {
 		e.code.Op(wasm.GlobalGet, e.global(f))
@@ -68,7 +70,8 @@ func (e *emitter) accessField(v *ir.Value, f field) {
 	}
 	e.get(v.Args[1])
 	// The host looks at the block's index in calls and after a trap.
-	if e.code.Op(wasm.GlobalSet, e.global(f)); f.offset < abi.StateBlocksLeft {
+	e.code.Op(wasm.GlobalSet, e.global(f))
+	if f.offset < abi.StateBlocksLeft {
 		e.storeField(f)
 	}
 }

@@ -9,8 +9,9 @@ import (
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
-func Module(c *ssa.Unit) {
-	body, traps, fields := emitBody(c)
+// Module writes the unit's code, which must be a block's, as its program's binary.
+func Module(u *ssa.Unit) {
+	body, traps, fields := emitBody(u)
 	module := wasm.Writer(wasm.Header)
 	section := func(id wasm.SectionID, count uint64, fill func(*wasm.Writer)) wasm.Writer {
 		var content wasm.Writer
@@ -32,8 +33,8 @@ func Module(c *ssa.Unit) {
 	section(wasm.MemorySection, 1, func(w *wasm.Writer) {
 		const hasMaximum = 1
 		w.Raw(hasMaximum)
-		w.U(uint64(c.Config.Pages))
-		w.U(uint64(c.Config.Pages))
+		w.U(uint64(u.Config.Pages))
+		w.U(uint64(u.Config.Pages))
 	})
 	section(wasm.GlobalSection, uint64(len(fields)), func(w *wasm.Writer) {
 		const mutable = 1
@@ -51,7 +52,7 @@ func Module(c *ssa.Unit) {
 	for _, debug := range lineTable(traps, len(code)-len(body), len(code)) {
 		module.Section(debug)
 	}
-	c.Program.Finish(module)
+	u.Program.Finish(module)
 }
 
 // lineTable is the least DWARF from which wazero names the place of a trap.

@@ -74,7 +74,8 @@ func (s *scheduler) late(b *ir.Block) (order []*ir.Value, ends []int) {
 		for _, arg := range v.Args {
 			place(arg)
 		}
-		if order = append(order, v); v.Type == wasm.V128 && s.escapes[v.ID] || v.Type == wasm.Void && len(v.Args) == 2 && v.Args[1].Type == wasm.V128 {
+		order = append(order, v)
+		if v.Type == wasm.V128 && s.escapes[v.ID] || v.Type == wasm.Void && len(v.Args) == 2 && v.Args[1].Type == wasm.V128 {
 			ends = append(ends, len(order))
 		}
 	}

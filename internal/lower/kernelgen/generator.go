@@ -89,7 +89,8 @@ func choose[T any](g *generator, options []option[T]) T {
 	var chosen T
 	for _, o := range options {
 		if o.possible {
-			if total += o.weight; g.IntN(total) < o.weight {
+			total += o.weight
+			if g.IntN(total) < o.weight {
 				chosen = o.value
 			}
 		}

@@ -14,8 +14,10 @@ type binder struct {
 	*ssa.Builder
 }
 
-func Bind(c *ssa.Unit) {
-	b := binder{c, c.Code.NewBuilder(false)}
+// Bind replaces imports, addresses of objects and bulk operations by plain code for one block
+// shape. Barriers, fences, atomics and calls of the host stay, since the plan must see them.
+func Bind(u *ssa.Unit) {
+	b := binder{u, u.Code.NewBuilder(false)}
 	b.Expand(func(v *ir.Value) *ir.Value {
 		switch v.Op {
 		case ir.Intrinsic:
@@ -37,6 +39,8 @@ func Bind(c *ssa.Unit) {
 	})
 }
 
+// address gives that of one of the module's objects. Shared ones lie in the window of
+// whichever core runs the block.
 func (b binder) address(object int) *ir.Value {
 	switch b.Module.Description.Objects[object].Space {
 	case hostabi.SpaceShared:
@@ -51,6 +55,7 @@ func (b binder) dynamicShared() *ir.Value {
 	return b.With(wasm.I32Add, b.windowAddress(abi.StateShared, wasm.I32), int64(b.Kernel.StaticShared))
 }
 
+// bind gives the value that stands for an import's result, or nil.
 func (b binder) bind(v *ir.Value) *ir.Value {
 	switch imported := hostabi.Import(v.Aux); imported {
 	case hostabi.ThreadIdx:
@@ -100,10 +105,14 @@ func (b binder) bind(v *ir.Value) *ir.Value {
 	return b.Place(v)
 }
 
+// onAxis chooses among all three axes. The axis is nearly always a constant, and then the rest
+// folds away.
 func (b binder) onAxis(axis *ir.Value, of func(axis int) *ir.Value) *ir.Value {
 	return b.Choose(axis, b.Choose(b.With(wasm.I32Eq, axis, 1), of(1), of(2)), of(0))
 }
 
+// threadIndex takes a coordinate from the linear index. The outermost one needs no remainder,
+// which would hide its shape.
 func (b binder) threadIndex(axis int) *ir.Value {
 	shape, below := b.Config.Block, int64(1)
 	for _, extent := range shape[:axis] {

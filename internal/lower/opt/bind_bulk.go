@@ -16,6 +16,9 @@ func (b binder) needsLoop(size *ir.Value) bool {
 // unitOf is the size of the pieces in which size bytes are moved.
 func unitOf(size *ir.Value) uint8 { return 1 << min(ssa.LowZeros(size, ssa.FactDepth), 2) }
 
+// copyMemory is memmove as ordinary accesses, which the later passes can promote, vectorise
+// and check. Straight code reads all before it writes, and a loop runs backwards if the ranges
+// overlap.
 func (b binder) copyMemory(to, from, size *ir.Value) {
 	unit := unitOf(size)
 	load, store := ssa.PlainLoad(wasm.I32, unit, false), ssa.PlainStore(wasm.I32, unit)
@@ -49,6 +52,7 @@ func (b binder) fillMemory(to, value, size *ir.Value) {
 	}
 }
 
+// eachPiece builds a loop over the offsets below a size that is a multiple of the unit.
 func (b binder) eachPiece(size *ir.Value, unit uint8, do func(offset *ir.Value)) {
 	// A size that cannot fit, such as a negative one, faults at once and not after 2 GiB.
 	b.Rarely(b.With(wasm.I32GtU, size, machine.WindowSize), func() {

@@ -22,6 +22,9 @@ func (b binder) publish(v *ir.Value, absent uint32) (peer func(thread *ir.Value)
 	return func(thread *ir.Value) *ir.Value { return b.Value(ssa.OpPeer, wasm.I32, 0, thread) }
 }
 
+// shuffle reads the source lane's operand, or the lane's own if the source lies outside its
+// part of the warp. The source is the thread's index plus or xor a step, so that the read has
+// a regular shape.
 func (b binder) shuffle(kind hostabi.Import, v, operand, width *ir.Value) *ir.Value {
 	peer, thread, lane := b.publish(v, 0), b.thread(), b.lane()
 	within := b.With(wasm.I32And, b.With(wasm.I32Sub, width, 1), ssa.LastLane)
@@ -42,6 +45,7 @@ func (b binder) shuffle(kind hostabi.Import, v, operand, width *ir.Value) *ir.Va
 	return b.Choose(reaches, peer(source), peer(thread))
 }
 
+// ballot adds up one bit from each lane.
 func (b binder) ballot(predicate *ir.Value) *ir.Value {
 	return b.reduce(hostabi.AddInt, b.Choose(predicate, b.Op(wasm.I32Shl, b.I32(1), b.lane()), b.I32(0)))
 }
@@ -52,6 +56,8 @@ var neutral = map[hostabi.CombineOp]uint32{
 	hostabi.AddF32: 1 << 31, hostabi.MinF32: 0x7fc00000, hostabi.MaxF32: 0x7fc00000,
 }
 
+// reduce combines all 32 lanes' operands in a fixed tree, since the order shows in a sum of
+// floats. Each operand has a uniform address, so a group computes the result only once.
 func (b binder) reduce(op hostabi.CombineOp, v *ir.Value) *ir.Value {
 	if op == hostabi.Increment || op == hostabi.Decrement {
 		b.Decline("it reduces with an operation that has no neutral element")

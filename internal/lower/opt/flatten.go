@@ -59,11 +59,15 @@ func mergeArms(b *ssa.Builder, block *ir.Block) (changed bool) {
 	return sinkStore(b, left, right) || changed
 }
 
+// isSame reports whether two values are bound to have the same result, if no store comes
+// between.
 func isSame(x, y *ir.Value) bool {
 	return x.Op == y.Op && x.Aux == y.Aux && x.Type == y.Type && (ssa.IsPure(x) || ssa.IsLoad(x)) &&
 		slices.EqualFunc(x.Args, y.Args, func(a, b *ir.Value) bool { return a.Resolve() == b.Resolve() })
 }
 
+// sinkStore joins two stores to one address, which would each need a mask, into one that needs
+// none.
 func sinkStore(b *ssa.Builder, left, right *ir.Block) bool {
 	join := left.Succs[0]
 	if len(join.Preds) != 2 || len(left.Values) == 0 || len(right.Values) == 0 {
@@ -80,10 +84,14 @@ func sinkStore(b *ssa.Builder, left, right *ir.Block) bool {
 	return true
 }
 
+// isArmOf reports whether only the branch leads to the block, in the same round of the same
+// loop.
 func isArmOf(arm, branch *ir.Block) bool {
 	return len(arm.Preds) == 1 && len(arm.Phis) == 0 && arm.Loop == branch.Loop
 }
 
+// canSpeculate reports whether an arm may run for all lanes. One that jumps to a loop's header
+// must stay, since lanes wait there.
 func canSpeculate(arm, branch *ir.Block) bool {
 	return isArmOf(arm, branch) && len(arm.Values) <= maxSpeculated &&
 		!slices.ContainsFunc(arm.Values, func(v *ir.Value) bool { return !ssa.IsPure(v) }) &&

@@ -24,6 +24,7 @@ func HoistInnermost(f *ssa.Function) {
 	hoistFrom(f, func(loop *ir.Loop) bool { return !outer[loop] })
 }
 
+// hoistFrom leaves cold code where it is: its values would take registers from the usual path.
 func hoistFrom(f *ssa.Function, chosen func(*ir.Loop) bool) {
 	written := stateWrites(f)
 	for _, b := range f.Blocks {
@@ -48,6 +49,7 @@ func hoistFrom(f *ssa.Function, chosen func(*ir.Loop) bool) {
 // stateSet is a set of places in the core's state.
 type stateSet map[uint64]bool
 
+// stateWrites gives what each loop, with those inside it, stores in the core's state.
 func stateWrites(f *ssa.Function) map[*ir.Loop]stateSet {
 	written := map[*ir.Loop]stateSet{}
 	for _, loop := range f.Loops {

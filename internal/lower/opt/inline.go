@@ -16,43 +16,47 @@ type inliner struct {
 	active []*ir.Func
 }
 
-func Inline(c *ssa.Unit) {
-	in := &inliner{Unit: c, b: c.Code.NewBuilder(false)}
+// Inline makes one function of the kernel and all that it calls. A call would need its masks
+// and shapes passed at run time, and wazero inlines nothing.
+func Inline(u *ssa.Unit) {
+	in := &inliner{Unit: u, b: u.Code.NewBuilder(false)}
 	b, body := in.b, in.b.EmptyBlock()
 	b.Block = b.Blocks[0]
 	b.Jump(body)
 	b.Start(body)
-	threads, unit := c.Config.Threads(), paddingUnit(c)
-	c.SetThreads((threads + unit - 1) / unit * unit)
+	threads, unit := u.Config.Threads(), paddingUnit(u)
+	u.SetThreads((threads + unit - 1) / unit * unit)
 	// The padding leaves at once, like threads that return.
 	b.When(b.With(wasm.I32LtU, b.Value(ssa.OpThread, wasm.I32, 0), int64(threads)), in.callKernel)
-	if b.Block.Kind = ir.Return; c.Err == nil {
-		c.Code.Analyze()
-		c.Code.RemoveCopies()
-		ssa.ShapeLoops(c.Code)
+	b.Block.Kind = ir.Return
+	if u.Err == nil {
+		u.Code.Analyze()
+		u.Code.RemoveCopies()
+		ssa.ShapeLoops(u.Code)
 	}
 }
 
 // paddingUnit is a warp if the kernel can tell one from another, and otherwise
 // a group. A block of a few threads is not worth padding for that.
-func paddingUnit(c *ssa.Unit) int {
-	seen := map[*ir.Func]bool{c.Kernel.Func: true}
-	for work := []*ir.Func{c.Kernel.Func}; len(work) > 0; work = work[1:] {
+func paddingUnit(u *ssa.Unit) int {
+	seen := map[*ir.Func]bool{u.Kernel.Func: true}
+	for work := []*ir.Func{u.Kernel.Func}; len(work) > 0; work = work[1:] {
 		for v := range work[0].All {
 			if v.Op == ir.CallIndirect || v.Op == ir.Intrinsic && v.Aux >= uint64(hostabi.ActiveMask) && v.Aux <= uint64(hostabi.Reduce) {
 				return hostabi.WarpSize
 			}
-			if v.Op == ir.Call && !seen[c.Module.Funcs[v.Aux]] {
-				seen[c.Module.Funcs[v.Aux]], work = true, append(work, c.Module.Funcs[v.Aux])
+			if v.Op == ir.Call && !seen[u.Module.Funcs[v.Aux]] {
+				seen[u.Module.Funcs[v.Aux]], work = true, append(work, u.Module.Funcs[v.Aux])
 			}
 		}
 	}
-	if threads := c.Config.Threads(); c.Config.Width == 0 && (threads < ssa.MaxWidth || threads%ssa.Quad == 0 && threads < 4*ssa.MaxWidth) {
+	if threads := u.Config.Threads(); u.Config.Width == 0 && (threads < ssa.MaxWidth || threads%ssa.Quad == 0 && threads < 4*ssa.MaxWidth) {
 		return 1
 	}
 	return ssa.MaxWidth
 }
 
+// callKernel reads the arguments from the core's state. The stack pointer is the last.
 func (in *inliner) callKernel() {
 	b, params := binder{in.Unit, in.b}, in.Kernel.Func.Params
 	var isPointer []bool
@@ -71,7 +75,8 @@ func (in *inliner) callKernel() {
 // call appends the callee's code, and gives its result.
 func (in *inliner) call(callee *ir.Func, args []*ir.Value, caller ir.Pos) *ir.Value {
 	b := in.b
-	if in.checkCallee(callee); in.Err != nil {
+	in.checkCallee(callee)
+	if in.Err != nil {
 		return b.Constant(wasm.I32, 0)
 	}
 	in.active = append(in.active, callee)
@@ -92,7 +97,8 @@ func (in *inliner) call(callee *ir.Func, args []*ir.Value, caller ir.Pos) *ir.Va
 		ssa.MoveEnd(block, end)
 		b.Start(block)
 		in.inlineCalls(block)
-		if ssa.MoveEnd(end, b.Block); b.Block.Kind == ir.Return {
+		ssa.MoveEnd(end, b.Block)
+		if b.Block.Kind == ir.Return {
 			results, b.Block.Control = append(results, b.Block.Control), nil
 			b.Jump(after)
 		}
@@ -101,6 +107,7 @@ func (in *inliner) call(callee *ir.Func, args []*ir.Value, caller ir.Pos) *ir.Va
 	return in.join(callee.Result, results)
 }
 
+// join merges the results of a callee's returns.
 func (in *inliner) join(t ir.Type, results []*ir.Value) *ir.Value {
 	if t == wasm.Void {
 		return nil
@@ -108,6 +115,7 @@ func (in *inliner) join(t ir.Type, results []*ir.Value) *ir.Value {
 	return in.b.Append(in.b.Block, ir.Phi, t, in.b.Pos, results...)
 }
 
+// checkCallee declines what cannot be inlined, or has no stack of a fixed size.
 func (in *inliner) checkCallee(callee *ir.Func) {
 	switch {
 	case slices.Contains(in.active, callee):
@@ -124,7 +132,8 @@ func (in *inliner) inlineCalls(block *ir.Block) {
 	block.Values = nil
 	for _, v := range values {
 		var result *ir.Value
-		switch in.b.Pos = v.Pos; {
+		in.b.Pos = v.Pos
+		switch {
 		case v.Op == ir.Call:
 			result = in.call(in.Module.Funcs[v.Aux], v.Args, v.Pos)
 		case v.Op == ir.CallIndirect:

@@ -20,17 +20,17 @@ const (
 // the chip does, so that lanes with the same index make one vector access. A
 // pointer then has the same nominal value in all threads, and is translated at
 // each access, which needs every one of them to be known.
-func InterleaveStack(c *ssa.Unit) {
-	size := int64(c.Kernel.StackSize)
-	if size > maxInterleaved || canPromote(c.Code, size) {
+func InterleaveStack(u *ssa.Unit) {
+	size := int64(u.Kernel.StackSize)
+	if size > maxInterleaved || canPromote(u.Code, size) {
 		return
 	}
-	onStack := stackPointers(c.Code)
-	if !onlyAccessed(c.Code, onStack) {
+	onStack := stackPointers(u.Code)
+	if !onlyAccessed(u.Code, onStack) {
 		return
 	}
-	zeros, aligned, pieces := ssa.LowZerosOfAll(c.Code), map[*ir.Value]int{}, 0
-	for v := range c.Code.All {
+	zeros, aligned, pieces := ssa.LowZerosOfAll(u.Code), map[*ir.Value]int{}, 0
+	for v := range u.Code.All {
 		if ssa.IsAccess(v) && onStack[v.Args[0]] {
 			aligned[v] = 1 << min(zeros[v.Args[0].ID], 2)
 			pieces += max(int(ssa.AccessSize(v))/aligned[v], 1)
@@ -39,8 +39,8 @@ func InterleaveStack(c *ssa.Unit) {
 	if pieces > min(maxPieces, 2*len(aligned)+ssa.MaxWidth) {
 		return
 	}
-	c.Program.StackBytes = uint64(size) * uint64((c.PaddedThreads+ssa.MaxWidth-1)&-ssa.MaxWidth)
-	b := binder{c, c.Code.NewBuilder(true)}
+	u.Program.StackBytes = uint64(size) * uint64((u.PaddedThreads+ssa.MaxWidth-1)&-ssa.MaxWidth)
+	b := binder{u, u.Code.NewBuilder(true)}
 	b.Rebuild(func(v *ir.Value) *ir.Value {
 		switch {
 		case v.Op == ssa.OpStackTop:
@@ -81,6 +81,7 @@ func (b binder) loadInterleaved(load *ir.Value, alignment int64) *ir.Value {
 	return b.Reinterpret(whole, load.Type)
 }
 
+// storeInterleaved writes in pieces what may span words, which do not lie side by side.
 func (b binder) storeInterleaved(store *ir.Value, alignment int64) {
 	size, value := int64(ssa.AccessSize(store)), store.Args[1]
 	if size <= alignment {
@@ -115,6 +116,7 @@ func stackPointers(f *ssa.Function) map[*ir.Value]bool {
 	return onStack
 }
 
+// pointerOperands gives the operands that could be the pointer from which v is derived.
 func pointerOperands(v *ir.Value) []*ir.Value {
 	switch ssa.Generic(v.Op) {
 	case ir.Phi:

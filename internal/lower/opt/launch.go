@@ -8,8 +8,10 @@ import (
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
+// thread gives the linear index in the block.
 func (b binder) thread() *ir.Value { return b.Value(ssa.OpThread, wasm.I32, 0) }
 
+// setting reads a field of the core's state that stays the same while a block runs.
 func (b binder) setting(offset int) *ir.Value {
 	return b.Value(ssa.OpSetting, wasm.I32, uint64(offset))
 }
@@ -20,6 +22,7 @@ func (b binder) windowAddress(offset int, t ir.Type) *ir.Value {
 	return b.With(wasm.I32Add, b.resized(b.setting(offset), t), int64(b.Config.Base))
 }
 
+// pointerSetting is windowAddress as a pointer of the module's own size.
 func (b binder) pointerSetting(offset int) *ir.Value {
 	return b.windowAddress(offset, b.Module.Pointer)
 }

@@ -21,6 +21,7 @@ const (
 // version stands for the content of each region: the last thing that may have changed it.
 type version [regions]any
 
+// loadKey is equal for loads that must give the same value.
 type loadKey struct {
 	address *ir.Value
 	op      ir.Op
@@ -36,6 +37,8 @@ type loadSharer struct {
 	versions []version
 }
 
+// knownLoad is a value that was loaded or stored in a block, and so is known wherever that
+// dominates.
 type knownLoad struct {
 	value *ir.Value
 	since *ir.Block
@@ -83,6 +86,8 @@ func (s *loadSharer) regionOf(address *ir.Value) region {
 	return anyRegion
 }
 
+// after gives the version that follows v. Any effect but a plain store may order the thread
+// after another's stores, and so changes every region.
 func (s *loadSharer) after(v *ir.Value, now version) version {
 	if !ssa.HasEffect(v) || ir.MayTrap(v.Op) {
 		return now
@@ -95,6 +100,7 @@ func (s *loadSharer) after(v *ir.Value, now version) version {
 	return now
 }
 
+// keyOf leaves out the version of a region that the access cannot touch.
 func (s *loadSharer) keyOf(access *ir.Value, now version) loadKey {
 	if r := s.regionOf(access.Args[0]); r != anyRegion {
 		now[1-r] = nil
@@ -102,6 +108,7 @@ func (s *loadSharer) keyOf(access *ir.Value, now version) loadKey {
 	return loadKey{access.Args[0], access.Op, now}
 }
 
+// share replaces a load whose value is known, and learns from those that stay and from stores.
 func (s *loadSharer) share(v *ir.Value, now version) version {
 	now = s.after(v, now)
 	switch {

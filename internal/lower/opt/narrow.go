@@ -97,6 +97,7 @@ func (n *narrower) addPhis() {
 	}
 }
 
+// fillPhis comes last, since an operand from the end of a loop has no low half before.
 func (n *narrower) fillPhis() {
 	for _, phi := range n.phis {
 		for i, arg := range phi.Args {
@@ -126,6 +127,7 @@ func (n *narrower) lowOf(v *ir.Value) *ir.Value {
 	return low
 }
 
+// check writes a planned check in terms of the 32-bit values, so that the 64-bit ones can die.
 func (n *narrower) check(c *check) {
 	if c.isIndex {
 		index := n.I32(0)

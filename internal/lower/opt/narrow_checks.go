@@ -46,6 +46,8 @@ func (c *check) passing() ssa.Range {
 	return c.limits.Plus(ssa.Range{Min: -c.tolerance, Max: c.tolerance})
 }
 
+// checkPlanner goes through the accesses in their order, since each check tells more about
+// later ones.
 type checkPlanner struct {
 	window ssa.Range
 	ranges *ssa.Ranges
@@ -54,6 +56,7 @@ type checkPlanner struct {
 	latest map[string]placedCheck
 }
 
+// placedCheck is what an earlier check has let through, for the blocks that its own dominates.
 type placedCheck struct {
 	block   *ir.Block
 	passing ssa.Range
@@ -81,6 +84,7 @@ type boundedTerm struct {
 	ssa.Range
 }
 
+// checkOf gives nil if the address cannot wrap around.
 func (p *checkPlanner) checkOf(address *ir.Value, at *ir.Block) *check {
 	s := sumOf(address)
 	mustPass, mayPass := p.window, p.window.Plus(ssa.Range{Min: -machine.WindowSize, Max: machine.WindowSize})

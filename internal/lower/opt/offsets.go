@@ -11,11 +11,11 @@ const maxFolded = 16 << 10
 // FoldOffsets lets accesses at constant distances share one base, and so one
 // bounds check. The base lies within the guards of a valid address, so a module
 // whose memory has none keeps its addresses.
-func FoldOffsets(c *ssa.Unit) {
-	if c.Config.Base == 0 {
+func FoldOffsets(u *ssa.Unit) {
+	if u.Config.Base == 0 {
 		return
 	}
-	b := c.Code.NewBuilder(true)
+	b := u.Code.NewBuilder(true)
 	b.Rebuild(func(v *ir.Value) *ir.Value {
 		if ssa.IsLoad(v) || ssa.IsStore(v) {
 			base, addend := ssa.SplitConstant(v.Args[0])

@@ -39,12 +39,14 @@ func foldValues(f *ssa.Function) (removed bool) {
 	return removed
 }
 
+// foldBranch strips comparisons with 0 from a branch's condition, and takes a constant one.
 func foldBranch(b *ir.Block) (removed bool) {
 	if b.Kind != ir.If {
 		return false
 	}
 	for c := b.Control; (c.Op == wasm.I32Eq || c.Op == wasm.I32Ne) && ssa.IsConstOf(c.Args[1], 0); c = b.Control {
-		if b.Control = c.Args[0]; c.Op == wasm.I32Eq {
+		b.Control = c.Args[0]
+		if c.Op == wasm.I32Eq {
 			slices.Reverse(b.Succs)
 		}
 	}
@@ -56,6 +58,8 @@ func foldBranch(b *ir.Block) (removed bool) {
 	return true
 }
 
+// removeDead keeps what effects and branches need. A load is no effect, so one whose result is
+// not used cannot fault.
 func removeDead(f *ssa.Function) {
 	live := make([]bool, f.NumValues)
 	var work []*ir.Value

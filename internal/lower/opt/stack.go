@@ -11,18 +11,18 @@ const stackWord = 4
 
 // PlaceStack keeps the thread's stack in variables if every access to it is at
 // a constant offset, and otherwise gives it its address.
-func PlaceStack(c *ssa.Unit) {
-	if canPromote(c.Code, int64(c.Kernel.StackSize)) {
-		promoteStack(c.Code)
+func PlaceStack(u *ssa.Unit) {
+	if canPromote(u.Code, int64(u.Kernel.StackSize)) {
+		promoteStack(u.Code)
 		return
 	}
-	c.Program.StackBytes = uint64(c.Kernel.StackSize) * uint64(c.PaddedThreads)
-	b := binder{c, c.Code.NewBuilder(true)}
+	u.Program.StackBytes = uint64(u.Kernel.StackSize) * uint64(u.PaddedThreads)
+	b := binder{u, u.Code.NewBuilder(true)}
 	b.Rebuild(func(v *ir.Value) *ir.Value {
 		if v.Op != ssa.OpStackTop {
 			return b.Place(v)
 		}
-		return b.Add(b.pointerSetting(abi.StateStacks), b.toPointer(b.With(wasm.I32Mul, b.With(wasm.I32Add, b.thread(), 1), int64(c.Kernel.StackSize))))
+		return b.Add(b.pointerSetting(abi.StateStacks), b.toPointer(b.With(wasm.I32Mul, b.With(wasm.I32Add, b.thread(), 1), int64(u.Kernel.StackSize))))
 	})
 }
 
@@ -31,6 +31,8 @@ func stackOffset(address *ir.Value) (offset int64, onStack bool) {
 	return offset, base.Op == ssa.OpStackTop
 }
 
+// canPromote reports whether the stack's address is used only for plain, aligned accesses at
+// constant offsets inside it. One outside must stay an access, so that it can fault.
 func canPromote(f *ssa.Function, stackSize int64) bool {
 	ok := true
 	for _, b := range f.Blocks {
@@ -68,6 +70,8 @@ func promoteStack(f *ssa.Function) {
 	ssa.ResolveVariables(f, p.variables)
 }
 
+// promoter turns the accesses to the stack into reads and writes of variables, which are named
+// by their offsets.
 type promoter struct {
 	*ssa.Builder
 	variables *ir.Variables
@@ -80,6 +84,7 @@ type promoter struct {
 
 const stackPair = 2 * stackWord
 
+// survey notes how an access would like its words kept.
 func (p promoter) survey(access *ir.Value) {
 	offset, onStack := stackOffset(access.Args[0])
 	if !onStack {
@@ -122,6 +127,7 @@ func (p promoter) wordType(offset int64) ir.Type {
 	return wasm.I32
 }
 
+// load puts a value together from words, or takes it out of one.
 func (p promoter) load(offset, size int64, signed bool) *ir.Value {
 	word := offset &^ (stackWord - 1)
 	if !p.split[offset&-stackPair] {
@@ -139,6 +145,7 @@ func (p promoter) load(offset, size int64, signed bool) *ir.Value {
 	return p.With(wasm.I32ShrU, bits, 8*(stackWord-size))
 }
 
+// store keeps the rest of a word that it writes only a part of.
 func (p promoter) store(offset, size int64, bits *ir.Value) {
 	word := offset &^ (stackWord - 1)
 	if !p.split[offset&-stackPair] {

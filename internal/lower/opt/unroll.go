@@ -27,6 +27,7 @@ func UnrollLoops(f *ssa.Function) {
 	}
 }
 
+// unrollInnermost unrolls one level, and reports whether it has found any loop.
 func unrollInnermost(f *ssa.Function) bool {
 	ssa.ShapeLoops(f)
 	trips, room := map[*ir.Loop]int{}, unrolledKernel-ssa.SizeOf(f.Blocks[1:])
@@ -55,6 +56,7 @@ func unrollInnermost(f *ssa.Function) bool {
 	return len(chosen) > 0
 }
 
+// usesStack reports whether some access in the blocks looks like one to a local array.
 func usesStack(blocks []*ir.Block) bool {
 	isStackTop := func(v *ir.Value) bool { return v.Op == ssa.OpStackTop }
 	return slices.ContainsFunc(blocks, func(b *ir.Block) bool {
@@ -82,7 +84,8 @@ func readEscaping(f *ssa.Function, trips map[*ir.Loop]int) (*ir.Variables, map[*
 			if other := unrolledAround(at); other != nil {
 				at = ssa.Preheader(other)
 			}
-			if *use = variables.Read(at, int(v.ID), v.Type, v.Pos); !seen[v] {
+			*use = variables.Read(at, int(v.ID), v.Type, v.Pos)
+			if !seen[v] {
 				seen[v], escaping[loop] = true, append(escaping[loop], v)
 			}
 		})

@@ -21,7 +21,8 @@ func UnrollWalks(f *ssa.Function) {
 	ssa.ShapeLoops(f)
 	outer, chosen, room := map[*ir.Loop]bool{}, map[*ir.Loop]int{}, unrolledKernel-ssa.SizeOf(f.Blocks[1:])
 	for _, loop := range slices.Backward(f.Loops) {
-		if outer[loop.Parent] = true; outer[loop] {
+		outer[loop.Parent] = true
+		if outer[loop] {
 			continue
 		}
 		induction := ssa.InductionOf(f, loop)

@@ -8,6 +8,7 @@ import (
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
+// GuessBudget is how many values a guess may look at.
 const GuessBudget = 32
 
 // MayBeContiguous guesses whether a varying value often grows by step from lane
@@ -16,7 +17,9 @@ const GuessBudget = 32
 func MayBeContiguous(fl *Flow, v *ir.Value, step int64, budget *int) bool {
 	if stride, regular := fl.Of(v).Stride(); !fl.Of(v).Varying {
 		return regular && stride == step
-	} else if *budget--; *budget < 0 {
+	}
+	*budget--
+	if *budget < 0 {
 		return false
 	}
 	may := func(arg *ir.Value) bool { return MayBeContiguous(fl, arg, step, budget) }

@@ -10,11 +10,13 @@ import (
 // BlockSet is a sorted set of blocks by index. It is never changed in place.
 type BlockSet []int32
 
+// Has reports whether the block is in the set.
 func (s BlockSet) Has(b *ir.Block) bool {
 	_, found := slices.BinarySearch(s, b.Index)
 	return found
 }
 
+// With gives the set with more blocks.
 func (s BlockSet) With(blocks ...*ir.Block) BlockSet {
 	for _, b := range blocks {
 		s = s.Union(BlockSet{b.Index})
@@ -26,6 +28,7 @@ func (s BlockSet) without(b *ir.Block) BlockSet {
 	return slices.DeleteFunc(slices.Clone(s), func(index int32) bool { return index == b.Index })
 }
 
+// Union gives the blocks of both sets.
 func (s BlockSet) Union(other BlockSet) BlockSet {
 	all := slices.Concat(s, other)
 	slices.Sort(all)
@@ -38,7 +41,7 @@ type Segment struct {
 	First, Last *ir.Block
 	// waiting is where a group's lanes may be when it leaves.
 	waiting BlockSet
-	// Again is the header of the loop that the segment ends, and next is where
+	// Again is the header of the loop that the segment ends, and Next is where
 	// the team goes when no lane goes there.
 	Again, Next *ir.Block
 	// Branches is set if all threads take the last block's branch together.
@@ -54,6 +57,7 @@ type Flow struct {
 	Waiting []BlockSet
 	// divergent marks the loops that lanes may leave at different times.
 	divergent map[*ir.Loop]bool
+	// Segments are in their order, and SegmentOf has each block's by index.
 	Segments  []*Segment
 	SegmentOf []*Segment
 	changed   bool
@@ -96,6 +100,8 @@ func (fl *Flow) Together(b *ir.Block) bool { return len(fl.Waiting[b.Index]) == 
 // Others is where lanes may wait while b runs.
 func (fl *Flow) Others(b *ir.Block) BlockSet { return fl.Waiting[b.Index].without(b) }
 
+// updateShapes recomputes a block's shapes. If lanes can wait at the block while a predecessor
+// runs, they come by different edges or in different rounds, and its phis vary.
 func (fl *Flow) updateShapes(b *ir.Block) {
 	mixed := false
 	for _, pred := range b.Preds {
@@ -126,9 +132,9 @@ func (fl *Flow) updateShapes(b *ir.Block) {
 	}
 }
 
-// NeedsExitCopy reports whether an opLeft needs a copy that is taken as each lane leaves.
-func (fl *Flow) NeedsExitCopy(left *ir.Value) bool {
-	for loop := left.Args[0].Block.Loop; !loop.Contains(left.Block); loop = loop.Parent {
+// NeedsExitCopy reports whether an OpAtExit needs a copy that is taken as each lane leaves.
+func (fl *Flow) NeedsExitCopy(atExit *ir.Value) bool {
+	for loop := atExit.Args[0].Block.Loop; !loop.Contains(atExit.Block); loop = loop.Parent {
 		if fl.divergent[loop] {
 			return true
 		}
@@ -165,6 +171,8 @@ func (fl *Flow) passLanes(b *ir.Block) {
 	}
 }
 
+// canBranchAsTeam reports whether every thread takes a segment's last branch alike, so that no
+// group needs a mask for it.
 func (fl *Flow) canBranchAsTeam(b *ir.Block) bool {
 	return len(LiveSuccs(b)) == 2 && fl.Width > 0 && fl.Together(b) && fl.TeamFlow.Of(b.Control).IsUniform() &&
 		fl.starts[b.Succs[0]] && fl.starts[b.Succs[1]]
@@ -179,6 +187,8 @@ func (fl *Flow) Target(s *Segment, set BlockSet) *ir.Block {
 	return nil
 }
 
+// send gives lanes that wait at a set of blocks to the first of them, or to the end of the
+// segment.
 func (fl *Flow) send(s *Segment, set BlockSet) {
 	if len(set) == 0 {
 		return
@@ -190,15 +200,19 @@ func (fl *Flow) send(s *Segment, set BlockSet) {
 	}
 }
 
+// arrive notes where lanes may be when a block's turn comes.
 func (fl *Flow) arrive(b *ir.Block, set BlockSet) {
 	if all := fl.Waiting[b.Index].Union(set); len(all) > len(fl.Waiting[b.Index]) {
 		fl.Waiting[b.Index], fl.changed = all, true
 	}
 }
 
+// leave decides where the team goes after a segment. A loop's next round comes before anything
+// that follows the loop.
 func (fl *Flow) leave(s *Segment) {
 	rest := s.waiting
-	if s.Again, s.Next = nil, nil; len(rest) > 0 && rest[0] <= s.First.Index {
+	s.Again, s.Next = nil, nil
+	if len(rest) > 0 && rest[0] <= s.First.Index {
 		s.Again, rest = fl.Thread.Blocks[rest[0]], rest[1:]
 		fl.arrive(s.Again, s.waiting)
 	}
@@ -215,6 +229,7 @@ func IsFatal(b *ir.Block) bool {
 		!slices.ContainsFunc(b.Values, ssa.IsCut)
 }
 
+// LiveSuccs gives the successors at which lanes can wait.
 func LiveSuccs(b *ir.Block) []*ir.Block {
 	if !slices.ContainsFunc(b.Succs, IsFatal) {
 		return b.Succs

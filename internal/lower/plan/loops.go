@@ -25,6 +25,8 @@ func (p *Plan) findWaits() {
 	}
 }
 
+// chooseTeamLoops makes segments of the loops that hold a cut, that wait, or that stride far.
+// Inner loops come first, since one of the team's makes those around it the team's too.
 func (p *Plan) chooseTeamLoops(blockWidth uint32) {
 	var groups *Flow
 	if blockWidth > ssa.MaxWidth {

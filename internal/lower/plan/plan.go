@@ -15,7 +15,7 @@ import (
 // Plan divides a thread's code into segments. The team, which is the whole block
 // or else one warp, finishes a segment before any of its threads goes on.
 type Plan struct {
-	// Thread is the thread's.
+	// Thread is the code of one thread.
 	Thread *ssa.Function
 	// starts marks the first block of each segment.
 	starts map[*ir.Block]bool
@@ -27,35 +27,41 @@ type Plan struct {
 	ByWarp bool
 	// TeamFlow is the flow of the block taken as one group.
 	TeamFlow *Flow
-	Spaces   *ssa.Spaces
+	// Spaces tells which accesses need not mind other cores.
+	Spaces *ssa.Spaces
 	// Doomed marks, by index, the blocks after which the launch is sure to fail.
 	Doomed []bool
 }
 
-func Segments(c *ssa.Unit) *Flow {
-	f := c.Code
+// Segments plans a thread's code, which it also brings into the form that weaving needs. It
+// gives nil if it declines the kernel.
+func Segments(u *ssa.Unit) *Flow {
+	f := u.Code
 	p := &Plan{Thread: f, starts: map[*ir.Block]bool{}, TeamLoops: map[*ir.Loop]bool{}, Waits: map[*ir.Loop]bool{}, Spaces: ssa.FindSpaces(f)}
+	// First the code gets its form, which the flows describe by index and so must not change.
 	p.splitAtCuts()
 	advanceFatalBlocks(f)
-	assignArrays(f, c.PaddedThreads)
+	assignArrays(f, u.PaddedThreads)
 	ssa.ShapeLoops(f)
 	separateExits(f)
 	markExitValues(f)
 	p.Doomed = findDoomed(f)
-	if p.TeamFlow = analyzeFlow(p, 0); p.TeamFlow == nil {
-		c.Decline("its branches are too tangled")
+	p.TeamFlow = analyzeFlow(p, 0)
+	if p.TeamFlow == nil {
+		u.Decline("its branches are too tangled")
 		return nil
 	}
 	p.findWaits()
 	p.ByWarp = p.ByWarp || !p.barriersInStep()
-	p.chooseTeamLoops(c.Config.Block[0])
+	p.chooseTeamLoops(u.Config.Block[0])
 	p.splitCounters()
+	// Splitting has added values, and made some uniform.
 	p.TeamFlow, p.Spaces = analyzeFlow(p, 0), ssa.FindSpaces(f)
 	p.startAtTeamBranches()
-	c.Program.Waits = len(p.Waits) > 0
-	fl := chooseWidth(c, p)
+	u.Program.Waits = len(p.Waits) > 0
+	fl := chooseWidth(u, p)
 	if fl == nil {
-		c.Decline("its branches are too tangled")
+		u.Decline("its branches are too tangled")
 	}
 	return fl
 }
@@ -74,13 +80,17 @@ func (p *Plan) splitAtCuts() {
 		if lockstep && ssa.IsAtomic(v) {
 			cut()
 		}
-		if b.Put(v); ssa.IsCut(v) {
+		b.Put(v)
+		if ssa.IsCut(v) {
 			cut()
 		}
 		return v
 	})
 }
 
+// needsLockstep reports whether a kernel could tell if one group ran ahead of the rest of its
+// warp. It cannot if it has no fence, and has one atomic access that runs once, or only
+// updates of one kind whose results are unused.
 func (p *Plan) needsLockstep() bool {
 	type kind struct {
 		op      ir.Op
@@ -89,7 +99,8 @@ func (p *Plan) needsLockstep() bool {
 	used, kinds := ssa.UsedValues(p.Thread), map[bool]kind{}
 	sites, fenced, commute, repeats := 0, false, true, false
 	for v := range p.Thread.All {
-		if fenced = fenced || v.Calls(hostabi.Fence); !ssa.IsAtomic(v) {
+		fenced = fenced || v.Calls(hostabi.Fence)
+		if !ssa.IsAtomic(v) {
 			continue
 		}
 		sites, repeats = sites+1, repeats || v.Block.Loop != nil
@@ -121,6 +132,7 @@ func advanceFatalBlocks(f *ssa.Function) {
 	in.Apply(f)
 }
 
+// findDoomed marks, by index, the blocks that lead to a trap and to no return.
 func findDoomed(f *ssa.Function) []bool {
 	returns := reaching(f, func(b *ir.Block) bool { return b.Kind == ir.Return })
 	traps := reaching(f, func(b *ir.Block) bool { return b.Kind == ir.Trap })
@@ -165,24 +177,24 @@ func separateExits(f *ssa.Function) {
 	f.RemoveCopies()
 }
 
-// markExitValues routes each use of a value outside its loop through an opLeft.
+// markExitValues routes each use of a value outside its loop through an OpAtExit.
 func markExitValues(f *ssa.Function) {
 	type site struct {
 		v  *ir.Value
 		at *ir.Block
 	}
-	lefts, added := map[site]*ir.Value{}, map[*ir.Block][]*ir.Value{}
+	atExit, added := map[site]*ir.Value{}, map[*ir.Block][]*ir.Value{}
 	for _, b := range f.Blocks {
 		ssa.EachUseAt(b, func(use **ir.Value, at *ir.Block) {
 			s := site{*use, at}
 			if s.v.Block.Loop.Contains(at) {
 				return
 			}
-			if lefts[s] == nil {
-				lefts[s] = f.NewValue(at, ssa.OpAtExit, s.v.Type, s.v.Pos, s.v)
-				added[at] = append(added[at], lefts[s])
+			if atExit[s] == nil {
+				atExit[s] = f.NewValue(at, ssa.OpAtExit, s.v.Type, s.v.Pos, s.v)
+				added[at] = append(added[at], atExit[s])
 			}
-			*use = lefts[s]
+			*use = atExit[s]
 		})
 	}
 	for b, values := range added {
@@ -199,6 +211,7 @@ func (p *Plan) barriersInStep() bool {
 	})
 }
 
+// HasBarrier looks at a block's last value, where splitAtCuts has left any barrier.
 func HasBarrier(b *ir.Block) bool {
 	return len(b.Values) > 0 && b.Values[len(b.Values)-1].Calls(hostabi.Barrier)
 }
@@ -211,7 +224,8 @@ func (p *Plan) startAtTeamBranches() {
 	for changed := true; changed; {
 		changed = false
 		for i, b := range blocks {
-			if startsBefore[i+1] = startsBefore[i]; p.starts[b] {
+			startsBefore[i+1] = startsBefore[i]
+			if p.starts[b] {
 				startsBefore[i+1]++
 			}
 		}

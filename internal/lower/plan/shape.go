@@ -19,8 +19,10 @@ type Shape struct {
 	zeros int
 }
 
+// IsUniform reports whether all lanes have the same value.
 func (s Shape) IsUniform() bool { return !s.Varying && s.Offsets == nil }
 
+// Offset is what a lane adds to the base.
 func (s Shape) Offset(lane int) int64 {
 	if s.Offsets == nil {
 		return 0
@@ -60,11 +62,13 @@ type Shapes struct {
 	byID  []Shape
 }
 
+// Of gives the shape of one of the thread's values.
 func (s *Shapes) Of(v *ir.Value) Shape { return s.byID[v.ID] }
 
 // Anything is the shape of a value of which nothing is known.
 func (s *Shapes) Anything() Shape { return Shape{known: true, Varying: s.Width != 1} }
 
+// Linear gives the shape with the lanes' offsets, whose base has some low bits that are zero.
 func (s *Shapes) Linear(t ir.Type, zeros int, offset func(lane int) int64) Shape {
 	result := Shape{known: true, zeros: min(max(zeros, 0), int(ssa.BitsOf(t)))}
 	for lane := range s.Width {
@@ -92,7 +96,7 @@ func (s *Shapes) meet(a, b Shape) Shape {
 	return a
 }
 
-// compute gives the shape of a value other than a phi or an opLeft.
+// compute gives the shape of a value other than a phi or an OpAtExit.
 func (s *Shapes) compute(v *ir.Value) Shape {
 	switch {
 	case v.Op == ir.Const:
@@ -118,7 +122,7 @@ func (s *Shapes) compute(v *ir.Value) Shape {
 }
 
 // arithmetic has the rules under which an operation on the bases gives the
-// result's base. Only a constant of Or and Xor needs care; see baseConstant.
+// result's base. Only a constant of Or and Xor needs care; see BaseConstant.
 func (s *Shapes) arithmetic(v *ir.Value) (Shape, bool) {
 	right := v.Args[len(v.Args)-1]
 	x, y, t := s.Of(v.Args[0]), s.Of(right), v.Type

@@ -10,11 +10,11 @@ import (
 
 // chooseWidth gives the flow for the number of lanes per group that promises
 // the least time per thread.
-func chooseWidth(c *ssa.Unit, p *Plan) (best *Flow) {
+func chooseWidth(u *ssa.Unit, p *Plan) (best *Flow) {
 	least := math.Inf(1)
 	for _, width := range []int{1, ssa.Quad, 2 * ssa.Quad, ssa.MaxWidth} {
-		forced := c.Config.Width != 0
-		if forced && width != c.Config.Width || c.PaddedThreads%width != 0 || !forced && width > ssa.Quad && ssa.SizeOf(p.Thread.Blocks)*width/ssa.Quad > maxVectorValues {
+		forced := u.Config.Width != 0
+		if forced && width != u.Config.Width || u.PaddedThreads%width != 0 || !forced && width > ssa.Quad && ssa.SizeOf(p.Thread.Blocks)*width/ssa.Quad > maxVectorValues {
 			continue
 		}
 		if fl := analyzeFlow(p, width); fl != nil && (forced || fl.laneAccesses() <= maxLaneAccesses) {
@@ -26,6 +26,8 @@ func chooseWidth(c *ssa.Unit, p *Plan) (best *Flow) {
 	return best
 }
 
+// laneAccesses counts the scalar accesses that varying addresses become, which decides how
+// long wazero takes to compile.
 func (fl *Flow) laneAccesses() (count int) {
 	for v := range fl.Thread.All {
 		if ssa.IsAccess(v) && fl.Of(v.Args[0]).Varying {
@@ -64,6 +66,8 @@ func (fl *Flow) cost() (total float64) {
 
 func (fl *Flow) vectorsOf(t ir.Type) float64 { return float64(fl.Width) * float64(t.Size()) / 16 }
 
+// controlCost charges for masks at a branch, for selects at a join, and for vectors that a
+// loop has no registers for.
 func (fl *Flow) controlCost(b *ir.Block) (cost float64) {
 	var carried float64
 	for _, phi := range b.Phis {
@@ -76,7 +80,8 @@ func (fl *Flow) controlCost(b *ir.Block) (cost float64) {
 		return 3 + max(2*carried-ssa.Registers, 0)
 	}
 	if b.Kind == ir.If {
-		if cost = 2; !fl.Of(b.Control).IsUniform() {
+		cost = 2
+		if !fl.Of(b.Control).IsUniform() {
 			cost += 3 + 3*fl.vectorsOf(wasm.I32)
 		} else if fl.Width == 1 && !fl.TeamFlow.Of(b.Control).IsUniform() {
 			cost += 3 // it may be mispredicted
@@ -90,6 +95,7 @@ func (fl *Flow) controlCost(b *ir.Block) (cost float64) {
 	return cost + 6*carried
 }
 
+// valueCost is in rough instructions for the whole group.
 func (fl *Flow) valueCost(v *ir.Value) float64 {
 	const accessCost, divisionCost = 4, 10
 	lanes, scalar := float64(fl.Width), 1.0

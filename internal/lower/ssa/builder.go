@@ -26,6 +26,8 @@ type Function struct {
 
 type vector [16]byte
 
+// valueKey identifies a pure value, so that an equal one can stand for it. No pure operation
+// has more than three operands.
 type valueKey struct {
 	op   ir.Op
 	t    ir.Type
@@ -33,6 +35,7 @@ type valueKey struct {
 	args [3]*ir.Value
 }
 
+// NewFunction gives a function that has only its entry block.
 func NewFunction(name string) *Function {
 	f := &Function{
 		Func:      &ir.Func{Name: name},
@@ -42,6 +45,7 @@ func NewFunction(name string) *Function {
 	return f
 }
 
+// intern gives the one value of a constant, so that constants can be compared as pointers.
 func (f *Function) intern(op ir.Op, t ir.Type, aux uint64) *ir.Value {
 	key := valueKey{op: op, t: t, aux: aux}
 	v := f.constants[key]
@@ -60,8 +64,10 @@ func (f *Function) Constant(t ir.Type, bits uint64) *ir.Value {
 	return f.intern(ir.Const, t, bits&t.AllOnes())
 }
 
+// I32 gives a 32-bit constant.
 func (f *Function) I32(n int) *ir.Value { return f.Constant(wasm.I32, uint64(n)) }
 
+// indexOf keeps 16 bytes beside the code, since Aux has room for only 8.
 func (f *Function) indexOf(bytes vector) uint64 {
 	index, known := f.vectorIndex[bytes]
 	if !known {
@@ -90,6 +96,8 @@ type Builder struct {
 	analyzed bool
 }
 
+// NewBuilder starts to add code. Analyzed must be false if the caller changes edges, which
+// makes dominators stale.
 func (f *Function) NewBuilder(analyzed bool) *Builder {
 	return &Builder{Function: f, known: map[valueKey]*ir.Value{}, analyzed: analyzed}
 }
@@ -97,6 +105,7 @@ func (f *Function) NewBuilder(analyzed bool) *Builder {
 // Op computes a WebAssembly operation. A 32-bit integer one adapts to 64-bit operands.
 func (b *Builder) Op(op ir.Op, args ...*ir.Value) *ir.Value { return b.OpAux(op, 0, args...) }
 
+// OpAux is Op for an operation with an immediate, such as a lane's number or a static offset.
 func (b *Builder) OpAux(op ir.Op, aux uint64, args ...*ir.Value) *ir.Value {
 	op = Sized(op, args[0].Type)
 	return b.Value(op, ResultType(op, args), aux, args...)
@@ -107,12 +116,15 @@ func (b *Builder) With(op ir.Op, x *ir.Value, n int64) *ir.Value {
 	return b.Op(op, x, b.Constant(x.Type, uint64(n)))
 }
 
+// Add gives the sum of two integers of either size.
 func (b *Builder) Add(x, y *ir.Value) *ir.Value { return b.Op(wasm.I32Add, x, y) }
 
+// Choose gives a select, with the condition first as in the source.
 func (b *Builder) Choose(condition, ifTrue, ifFalse *ir.Value) *ir.Value {
 	return b.Op(wasm.Select, ifTrue, ifFalse, condition)
 }
 
+// Value computes any operation, where the type of the result does not follow from it.
 func (b *Builder) Value(op ir.Op, t ir.Type, aux uint64, args ...*ir.Value) *ir.Value {
 	return b.Place(&ir.Value{ID: -1, Op: op, Type: t, Aux: aux, Args: slices.Clone(args), Pos: b.Pos})
 }
@@ -138,6 +150,7 @@ func (b *Builder) Place(v *ir.Value) *ir.Value {
 	return result
 }
 
+// Put appends v as it is, unfolded and unshared.
 func (b *Builder) Put(v *ir.Value) *ir.Value {
 	if v.ID < 0 {
 		v.ID = b.NumValues
@@ -157,6 +170,7 @@ func (b *Builder) Rebuild(rewrite func(*ir.Value) *ir.Value) {
 	b.RemoveCopies()
 }
 
+// RebuildBlock is Rebuild for one block. It leaves the copies for the caller to remove.
 func (b *Builder) RebuildBlock(block *ir.Block, rewrite func(*ir.Value) *ir.Value) {
 	for _, phi := range block.Phis {
 		phi.CollapsePhi()
@@ -180,6 +194,7 @@ func (b *Builder) RebuildBlock(block *ir.Block, rewrite func(*ir.Value) *ir.Valu
 	}
 }
 
+// EmptyBlock makes a block that has no place yet. It traps until it is given another end.
 func (b *Builder) EmptyBlock() *ir.Block { return b.NewBlock(ir.Trap, b.Pos) }
 
 // Start goes on in a block, which it puts last.
@@ -187,11 +202,13 @@ func (b *Builder) Start(block *ir.Block) {
 	b.Block, b.Blocks = block, append(b.Blocks, block)
 }
 
+// Jump ends the present block.
 func (b *Builder) Jump(to *ir.Block) {
 	b.Block.Kind, b.Block.Pos = ir.Jump, b.Pos
 	b.Block.Link(to)
 }
 
+// Branch ends the present block, with ifTrue as its first successor.
 func (b *Builder) Branch(condition *ir.Value, ifTrue, ifFalse *ir.Block) {
 	b.Block.Kind, b.Block.Control, b.Block.Pos = ir.If, condition, b.Pos
 	b.Block.Link(ifTrue)
@@ -230,8 +247,10 @@ func (f *Function) MarkCold(first int) {
 	}
 }
 
+// Nothing is an arm for Either that does nothing.
 func Nothing() []*ir.Value { return nil }
 
+// NoResult makes an arm for Either of code that gives no values.
 func NoResult(do func()) func() []*ir.Value {
 	return func() []*ir.Value { do(); return nil }
 }
@@ -279,10 +298,13 @@ func (b *Builder) Reinterpret(v *ir.Value, t ir.Type) *ir.Value {
 	return b.Op(wasm.I32ReinterpretF32+ir.Op(slices.Index([]ir.Type{wasm.I32, wasm.I64, wasm.F32, wasm.F64}, t)), v)
 }
 
+// LoadState reads the core's state, which no kernel can change, so the read is not a device
+// access.
 func (b *Builder) LoadState(t ir.Type, base *ir.Value, offset int) *ir.Value {
 	return b.Value(OpStateLoad, t, uint64(offset), base)
 }
 
+// StoreState writes the core's state.
 func (b *Builder) StoreState(base *ir.Value, offset int, v *ir.Value) {
 	b.Value(OpStateStore, wasm.Void, uint64(offset), base, v)
 }

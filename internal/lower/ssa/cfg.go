@@ -6,6 +6,7 @@ import (
 	"github.com/simtbox/simtbox/internal/ir"
 )
 
+// MoveValues appends one block's values to another's.
 func MoveValues(from, to *ir.Block) {
 	for _, v := range from.Values {
 		v.Block = to
@@ -63,14 +64,17 @@ func Retarget(pred, from, to *ir.Block) {
 	pred.Succs, to.Preds = succs, append(to.Preds, pred)
 }
 
-// insertion collects new blocks by the old block that they go before or after.
-type insertion struct{ Before, After map[*ir.Block][]*ir.Block }
+// Insertion collects new blocks by the old block that they go before or after.
+type Insertion struct{ Before, After map[*ir.Block][]*ir.Block }
 
-func NewInsertion() insertion {
-	return insertion{map[*ir.Block][]*ir.Block{}, map[*ir.Block][]*ir.Block{}}
+// NewInsertion starts a set of new blocks. Inserting them all at once keeps loops and indices
+// valid until then.
+func NewInsertion() Insertion {
+	return Insertion{map[*ir.Block][]*ir.Block{}, map[*ir.Block][]*ir.Block{}}
 }
 
-func (in insertion) Apply(f *Function) {
+// Apply puts the blocks in their places, and analyzes the function again.
+func (in Insertion) Apply(f *Function) {
 	var blocks []*ir.Block
 	for _, b := range f.Blocks {
 		blocks = append(append(append(blocks, in.Before[b]...), b), in.After[b]...)
@@ -101,8 +105,10 @@ func ShapeLoops(f *Function) {
 	f.RemoveCopies()
 }
 
+// Preheader gives the block that ShapeLoops has put before a loop.
 func Preheader(loop *ir.Loop) *ir.Block { return loop.Header.Preds[0] }
 
+// BlocksOf gives a loop's blocks, which are contiguous.
 func BlocksOf(f *Function, loop *ir.Loop) []*ir.Block {
 	return f.Blocks[loop.Header.Index : loop.Last.Index+1]
 }
@@ -139,10 +145,12 @@ type Cloner struct {
 	Blocks map[*ir.Block]*ir.Block
 }
 
+// NewCloner starts with no value mapped.
 func NewCloner(f *Function) *Cloner {
 	return &Cloner{f, map[*ir.Value]*ir.Value{}, map[*ir.Block]*ir.Block{}}
 }
 
+// Of gives a value's copy, or the value itself if it comes from outside the copied blocks.
 func (c *Cloner) Of(v *ir.Value) *ir.Value {
 	if copied := c.Values[v]; copied != nil {
 		return copied
@@ -179,6 +187,8 @@ func (c *Cloner) Clone(blocks []*ir.Block, move func(ir.Pos) ir.Pos) []*ir.Block
 	return copies
 }
 
+// cloneEdges gives a target outside the copied blocks one more predecessor, and its phis one
+// more operand.
 func (c *Cloner) cloneEdges(b, first *ir.Block) {
 	copied := c.Blocks[b]
 	for _, next := range b.Succs {
@@ -195,6 +205,7 @@ func (c *Cloner) cloneEdges(b, first *ir.Block) {
 	}
 }
 
+// UsedValues marks, by ID, the values that are an operand of anything.
 func UsedValues(f *Function) []bool {
 	used := make([]bool, f.NumValues)
 	for _, b := range f.Blocks {
@@ -215,6 +226,7 @@ func ResolveVariables(f *Function, variables *ir.Variables) {
 	f.RemoveCopies()
 }
 
+// SizeOf estimates the operations in some blocks, for budgets and for fuel. It is at least 1.
 func SizeOf(blocks []*ir.Block) (size int) {
 	for _, b := range blocks {
 		size += len(b.Succs) / 2

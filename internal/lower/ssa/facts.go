@@ -29,7 +29,7 @@ func LowZeros(v *ir.Value, depth int) int {
 	return 0
 }
 
-// LowZerosOfAll is lowZeros by ID, through loops too.
+// LowZerosOfAll is LowZeros by ID, through loops too.
 func LowZerosOfAll(f *Function) []int {
 	const most = 4
 	zeros := make([]int, f.NumValues)

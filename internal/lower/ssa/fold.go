@@ -48,6 +48,8 @@ func commutes(op ir.Op) bool {
 	return op == wasm.I32Add || op == wasm.I32Mul || op >= wasm.I32And && op <= wasm.I32Xor
 }
 
+// foldSelect turns choices between truth values into logic, which a group can do on masks, and
+// keeps what both arms share outside the select, where it keeps its shape.
 func (b *Builder) foldSelect(ifTrue, ifFalse, condition *ir.Value) *ir.Value {
 	switch {
 	case ifTrue == ifFalse || IsConstOf(condition, 0):
@@ -80,6 +82,7 @@ func (b *Builder) foldFloatDivision(x, y *ir.Value) *ir.Value {
 	return b.Op(wasm.F32Mul, x, b.Constant(wasm.F32, uint64(math.Float32bits(1/math.Float32frombits(uint32(y.Aux))))))
 }
 
+// InverseCast has the reinterpretation that undoes each other one.
 var InverseCast = map[ir.Op]ir.Op{
 	wasm.I32ReinterpretF32: wasm.F32ReinterpretI32, wasm.F32ReinterpretI32: wasm.I32ReinterpretF32,
 	wasm.I64ReinterpretF64: wasm.F64ReinterpretI64, wasm.F64ReinterpretI64: wasm.I64ReinterpretF64,
@@ -103,6 +106,7 @@ func (b *Builder) foldUnary(op ir.Op, x *ir.Value) *ir.Value {
 	return nil
 }
 
+// IsExtension reports whether v makes 64 bits of 32.
 func IsExtension(v *ir.Value) bool { return v.Op == wasm.I64ExtendI32S || v.Op == wasm.I64ExtendI32U }
 
 // foldExtension undoes a wrap that lost nothing, and brings out a constant whose
@@ -138,6 +142,8 @@ func (b *Builder) foldWrap(x *ir.Value) *ir.Value {
 	return nil
 }
 
+// foldBinary handles two operands that are not constants. An or that cannot carry becomes an
+// addition, which the analyses of shapes and addresses follow.
 func (b *Builder) foldBinary(op ir.Op, x, y *ir.Value) *ir.Value {
 	switch {
 	case x == y && (op == wasm.I32Sub || op == wasm.I32Xor):
@@ -166,6 +172,7 @@ func (b *Builder) fitsBelow(low, high *ir.Value) bool {
 	return bits.Len64(b.bound(low)) <= LowZeros(high, FactDepth)
 }
 
+// foldWithConstant handles a constant second operand.
 func (b *Builder) foldWithConstant(op ir.Op, x, y *ir.Value) *ir.Value {
 	c, t := y.Aux, x.Type
 	base, addend := SplitConstant(x)
@@ -205,6 +212,8 @@ func (b *Builder) foldWithConstant(op ir.Op, x, y *ir.Value) *ir.Value {
 	return nil
 }
 
+// foldDivision avoids the dividing instructions, which are slow and may trap, and prefers
+// unsigned and 32-bit ones.
 func (b *Builder) foldDivision(op ir.Op, x, y *ir.Value) *ir.Value {
 	const toUnsigned = wasm.I32DivU - wasm.I32DivS
 	c, isSigned := int64(y.Aux), op.Info().Signed
@@ -231,6 +240,8 @@ func (b *Builder) foldDivision(op ir.Op, x, y *ir.Value) *ir.Value {
 	return nil
 }
 
+// foldCompare prefers 32-bit comparisons, of which a vector holds twice as many, and settles
+// those that ranges decide.
 func (b *Builder) foldCompare(op ir.Op, x, y *ir.Value) *ir.Value {
 	switch {
 	case x.Op == ir.Const:

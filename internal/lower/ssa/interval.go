@@ -37,7 +37,8 @@ func (r Range) union(other Range) Range { return Range{min(r.Min, other.Min), ma
 
 // Intersect gives the numbers that both ranges have.
 func (r Range) Intersect(other Range) Range {
-	if r = (Range{max(r.Min, other.Min), min(r.Max, other.Max)}); r.isEmpty() {
+	r = (Range{max(r.Min, other.Min), min(r.Max, other.Max)})
+	if r.isEmpty() {
 		return noValues
 	}
 	return r
@@ -159,6 +160,7 @@ func unsigned(signed, large func(x, y Range, t ir.Type) Range) func(x, y Range, 
 	}
 }
 
+// rangeOfAnd knows two uses: rounding down to a multiple of a power of two, and masking.
 func rangeOfAnd(x, y Range, t ir.Type) Range {
 	switch isAlignment := y.Min == y.Max && y.Min < 0 && -y.Min&^y.Min == 0; {
 	case isAlignment:
@@ -169,6 +171,7 @@ func rangeOfAnd(x, y Range, t ir.Type) Range {
 	return AllOf(t)
 }
 
+// rangeOfOr serves xor too: neither sets a bit above the operands' highest.
 func rangeOfOr(x, y Range, t ir.Type) Range {
 	if x.Min < 0 || y.Min < 0 {
 		return AllOf(t)
@@ -185,7 +188,8 @@ func shiftAmounts(y Range, t ir.Type) Range {
 }
 
 func rangeOfShiftLeft(x, y Range, t ir.Type) Range {
-	if y = shiftAmounts(y, t); y.Max < 63 {
+	y = shiftAmounts(y, t)
+	if y.Max < 63 {
 		return x.Times(Range{1 << y.Min, 1 << y.Max})
 	}
 	return AllOf(t)
@@ -196,8 +200,10 @@ func rangeOfShiftRight(x, y Range, t ir.Type) Range {
 	return Range{min(x.Min>>y.Min, x.Min>>y.Max), max(x.Max>>y.Min, x.Max>>y.Max)}
 }
 
+// rangeOfHighBits is for a logical shift of what may be negative.
 func rangeOfHighBits(x, y Range, t ir.Type) Range {
-	if y = shiftAmounts(y, t); y.Min > 0 {
+	y = shiftAmounts(y, t)
+	if y.Min > 0 {
 		return Range{0, int64(x.unsignedMax(t) >> y.Min)}
 	}
 	return AllOf(t)

@@ -50,6 +50,7 @@ var opNames = [...]string{
 	"state_load", "state_store", "host", "fault_if",
 }
 
+// OpName names an operation of any stage, for listings.
 func OpName(op ir.Op) string {
 	if op >= ir.FirstFreeOp {
 		return opNames[op-ir.FirstFreeOp]
@@ -59,8 +60,10 @@ func OpName(op ir.Op) string {
 
 func isVectorOp(op ir.Op) bool { return op >= wasm.V128Load && op < wasm.MemoryAtomicNotify }
 
+// IsConst reports whether v is a scalar or vector constant.
 func IsConst(v *ir.Value) bool { return v.Op == ir.Const || v.Op == wasm.V128Const }
 
+// IsConstOf reports whether v is the scalar constant with these bits.
 func IsConstOf(v *ir.Value, bits uint64) bool { return v.Op == ir.Const && v.Aux == bits }
 
 // IsPure reports whether v depends only on its operands and cannot trap, so
@@ -122,9 +125,14 @@ func HasEffect(v *ir.Value) bool {
 	return !IsPure(v) && !IsLoad(v)
 }
 
+// IsIntCompare reports whether op compares integers of either size.
 func IsIntCompare(op ir.Op) bool { return op >= wasm.I32Eqz && op <= wasm.I64GeU }
-func IsCompare(op ir.Op) bool    { return op >= wasm.I32Eqz && op <= wasm.F64Ge }
-func IsInt(t ir.Type) bool       { return t == wasm.I32 || t == wasm.I64 }
+
+// IsCompare reports whether op compares integers or floats, and so gives 0 or 1.
+func IsCompare(op ir.Op) bool { return op >= wasm.I32Eqz && op <= wasm.F64Ge }
+
+// IsInt reports whether t is a scalar integer.
+func IsInt(t ir.Type) bool { return t == wasm.I32 || t == wasm.I64 }
 
 // Generic gives the 32-bit twin of a 64-bit integer comparison or arithmetic
 // operation, and any other operation as it is.
@@ -138,7 +146,7 @@ func Generic(op ir.Op) ir.Op {
 	return op
 }
 
-// Sized undoes generic for operands of type t.
+// Sized undoes Generic for operands of type t.
 func Sized(op ir.Op, t ir.Type) ir.Op {
 	switch {
 	case t != wasm.I64:
@@ -162,11 +170,13 @@ var (
 	}
 )
 
+// BitsOf is the size of a type in bits.
 func BitsOf(t ir.Type) uint64 { return 8 * uint64(t.Size()) }
 
 // Signed is the value of an integer constant.
 func Signed(v *ir.Value) int64 { return WrapTo(v.Type, int64(v.Aux)) }
 
+// WrapTo cuts n to the size of an integer type, and extends its sign again.
 func WrapTo(t ir.Type, n int64) int64 {
 	if t == wasm.I32 {
 		return int64(int32(n))
@@ -174,6 +184,7 @@ func WrapTo(t ir.Type, n int64) int64 {
 	return n
 }
 
+// ResultType gives the type that a WebAssembly operation makes of its operands.
 func ResultType(op ir.Op, args []*ir.Value) ir.Type {
 	switch op {
 	case wasm.Select:
@@ -198,6 +209,7 @@ func ResultType(op ir.Op, args []*ir.Value) ir.Type {
 // LastLane masks a thread's index to its lane in the warp.
 const LastLane = hostabi.WarpSize - 1
 
+// IsCut reports whether a segment must end after v.
 func IsCut(v *ir.Value) bool { return v.Op == OpCut || v.Calls(hostabi.Barrier) }
 
 // PlainLoad finds the instruction that reads size bytes as a value of type t.
@@ -209,6 +221,7 @@ func PlainLoad(t ir.Type, size uint8, signed bool) ir.Op {
 	}
 }
 
+// PlainStore finds the instruction that writes size bytes of a value of type t.
 func PlainStore(t ir.Type, size uint8) ir.Op {
 	for op := wasm.I32Store; ; op++ {
 		if info := op.Info(); info.Params[1] == t && info.Size == size {

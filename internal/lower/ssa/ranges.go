@@ -236,6 +236,8 @@ func (rs *Ranges) At(v *ir.Value, b *ir.Block) Range {
 	return Exactly(0)
 }
 
+// at computes v again from its operands, to some depth, and then applies what is known of it
+// in the block.
 func (rs *Ranges) at(v *ir.Value, b *ir.Block, depth int) Range {
 	if v.Op == ir.Const {
 		return Exactly(Signed(v))

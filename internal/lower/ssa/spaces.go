@@ -69,6 +69,7 @@ func storedOperands(v *ir.Value) []*ir.Value {
 	return nil
 }
 
+// staysPrivate reports whether v is private, as far as its operands are still thought to be.
 func (s *Spaces) staysPrivate(v *ir.Value) bool {
 	moves := func(pointer, distance *ir.Value) bool { return s.IsPrivate(pointer) && !s.isTainted(distance) }
 	allPrivate := func(values []*ir.Value) bool {
@@ -87,6 +88,7 @@ func (s *Spaces) staysPrivate(v *ir.Value) bool {
 	return isPrivateBase(v)
 }
 
+// getsTainted reports whether v may depend on where private memory is.
 func (s *Spaces) getsTainted(v *ir.Value, escaped bool) bool {
 	switch {
 	case IsAccess(v) || v.Op == OpPeer:

@@ -17,22 +17,27 @@ const (
 	Registers = 14
 )
 
-// laneOps are the instructions that move scalars of one type into and out of vectors.
-type laneOps struct{ splat, Extract, Replace ir.Op }
+// LaneOps are the instructions that move scalars of one type into and out of vectors.
+type LaneOps struct{ Splat, Extract, Replace ir.Op }
 
-var LaneOpsOf = map[ir.Type]laneOps{
+// LaneOpsOf has them for each scalar type.
+var LaneOpsOf = map[ir.Type]LaneOps{
 	wasm.I32: {wasm.I32x4Splat, wasm.I32x4ExtractLane, wasm.I32x4ReplaceLane},
 	wasm.I64: {wasm.I64x2Splat, wasm.I64x2ExtractLane, wasm.I64x2ReplaceLane},
 	wasm.F32: {wasm.F32x4Splat, wasm.F32x4ExtractLane, wasm.F32x4ReplaceLane},
 	wasm.F64: {wasm.F64x2Splat, wasm.F64x2ExtractLane, wasm.F64x2ReplaceLane},
 }
 
+// LanesPerVector is how many values of a type fit in 16 bytes.
 func LanesPerVector(t ir.Type) int { return 16 / int(t.Size()) }
 
+// RepeatValue gives a list that has v in every place, as an operand for Zip.
 func RepeatValue(v *ir.Value, count int) []*ir.Value { return slices.Repeat([]*ir.Value{v}, count) }
 
-func (b *Builder) Splat(v *ir.Value) *ir.Value { return b.Op(LaneOpsOf[v.Type].splat, v) }
+// Splat gives a vector with v in every lane.
+func (b *Builder) Splat(v *ir.Value) *ir.Value { return b.Op(LaneOpsOf[v.Type].Splat, v) }
 
+// Extract gives one lane of a group's vectors.
 func (b *Builder) Extract(t ir.Type, vectors []*ir.Value, lane int) *ir.Value {
 	per := LanesPerVector(t)
 	return b.OpAux(LaneOpsOf[t].Extract, uint64(lane%per), vectors[lane/per])
@@ -135,10 +140,11 @@ func (b *Builder) isZeroVector(v *ir.Value) bool {
 	return v.Op == wasm.V128Const && b.Vectors[v.Aux] == vector{}
 }
 
+// foldVector mostly removes what masks leave behind: double negations, and selects of zero.
 func (b *Builder) foldVector(v *ir.Value) *ir.Value {
 	x, y := v.Args[0], v.Args[min(1, len(v.Args)-1)]
 	switch lanes, scalarResult := LaneOpsOf[v.Type]; {
-	case x.Op == ir.Const && v.Op == LaneOpsOf[x.Type].splat:
+	case x.Op == ir.Const && v.Op == LaneOpsOf[x.Type].Splat:
 		return b.VectorOf(x.Type, int64(x.Aux))
 	case scalarResult && v.Op == lanes.Extract:
 		return b.foldExtract(v.Type, x, v.Aux)
@@ -174,9 +180,11 @@ func (b *Builder) foldVector(v *ir.Value) *ir.Value {
 	return nil
 }
 
+// foldExtract looks through the making of a vector, so that scalar results need not pass
+// through one.
 func (b *Builder) foldExtract(t ir.Type, x *ir.Value, lane uint64) *ir.Value {
 	switch ops := LaneOpsOf[t]; {
-	case x.Op == ops.splat, x.Op == ops.Replace && x.Aux == lane:
+	case x.Op == ops.Splat, x.Op == ops.Replace && x.Aux == lane:
 		return x.Args[len(x.Args)-1]
 	case x.Op == ops.Replace:
 		return b.OpAux(ops.Extract, lane, x.Args[0])

@@ -29,12 +29,14 @@ var VectorShifts = map[ir.Op]ir.Op{
 	wasm.I64Shl: wasm.I64x2Shl, wasm.I64ShrS: wasm.I64x2ShrS, wasm.I64ShrU: wasm.I64x2ShrU,
 }
 
+// Widening has the conversions from 32 to 64 bits, which take the low half of a vector.
 var Widening = map[ir.Op]ir.Op{
 	wasm.I64ExtendI32S: wasm.I64x2ExtendLowI32x4S, wasm.I64ExtendI32U: wasm.I64x2ExtendLowI32x4U,
 	wasm.F64ConvertI32S: wasm.F64x2ConvertLowI32x4S, wasm.F64ConvertI32U: wasm.F64x2ConvertLowI32x4U,
 	wasm.F64PromoteF32: wasm.F64x2PromoteLowF32x4,
 }
 
+// Narrowing has those from 64 to 32 bits, which fill the low half of one.
 var Narrowing = map[ir.Op]ir.Op{
 	wasm.F32DemoteF64:    wasm.F32x4DemoteF64x2Zero,
 	wasm.I32TruncSatF64S: wasm.I32x4TruncSatF64x2SZero, wasm.I32TruncSatF64U: wasm.I32x4TruncSatF64x2UZero,

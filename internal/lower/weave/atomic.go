@@ -73,6 +73,8 @@ func (l *lanes) total(update ir.Op, o operand) *ir.Value {
 	return total
 }
 
+// updatePrivate does an atomic update as a load and a store, since no other core can come
+// between.
 func (m *memory) updatePrivate(a access, v *ir.Value, args []*ir.Value) *ir.Value {
 	info := v.Op.Info()
 	old, updated := m.instruction(a, ssa.PlainLoad(v.Type, info.Size, false), args[0], 0), args[1]

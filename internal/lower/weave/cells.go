@@ -45,6 +45,7 @@ const (
 	roles
 )
 
+// variableOf numbers the first variable that a value has for a role.
 func variableOf(v *ir.Value, role int) int { return (int(v.ID)*roles + role) * maxParts }
 
 func (c *cells) get(variable int, t ir.Type) *ir.Value {
@@ -61,6 +62,8 @@ func (c *cells) layout(of cell) (ir.Type, int) {
 	return of.t, 1
 }
 
+// slot gives a saved variable's place in the state, relative to the frame. Places are handed
+// out at the first use.
 func (c *cells) slot(variable int, t ir.Type) int {
 	offset, known := c.slots[variable]
 	if !known {
@@ -71,6 +74,7 @@ func (c *cells) slot(variable int, t ir.Type) int {
 	return abi.FrameStart + offset
 }
 
+// read gives a cell's parts.
 func (c *cells) read(of cell) []*ir.Value {
 	t, count := c.layout(of)
 	parts := make([]*ir.Value, count)
@@ -84,6 +88,7 @@ func (c *cells) read(of cell) []*ir.Value {
 	return parts
 }
 
+// write sets a cell's parts, in all lanes.
 func (c *cells) write(of cell, parts ...*ir.Value) {
 	for i, part := range parts {
 		if of.saved {
@@ -101,6 +106,7 @@ func (c *cells) forget(of cell) {
 	}
 }
 
+// enterGroup starts the code for the group whose first thread is given.
 func (c *cells) enterGroup(firstThread *ir.Value) {
 	c.firstThread, c.frame = firstThread, c.Add(c.state, c.Op(wasm.I32Mul, firstThread, c.frameSize))
 }

@@ -20,6 +20,8 @@ func (m *memory) check(c ssa.Check, operands []operand) {
 	}
 }
 
+// faultIf adds no block, so that wazero keeps what it knows of bounds and the scheduler its
+// freedom.
 func (m *memory) faultIf(condition *ir.Value) {
 	if !ssa.IsConstOf(condition, 0) {
 		m.Value(ssa.OpFaultIf, wasm.Void, 0, condition)
@@ -45,10 +47,13 @@ func (m *memory) extent(o operand) (lowest *ir.Value, span int64) {
 // maxCheckedOffset keeps sums of the lanes' offsets from overflowing.
 const maxCheckedOffset = 1 << 24
 
+// isCompact reports whether the lanes lie at small offsets from one base.
 func isCompact(o operand) bool {
 	return !o.Varying && !slices.ContainsFunc(o.Offsets, func(n int64) bool { return n < -maxCheckedOffset || n > maxCheckedOffset })
 }
 
+// checkIndex tests a 32-bit index. Only where lanes may lie on both sides of a sharp limit, as
+// an unsigned t - 1 does, and some are inactive, does it need vectors beside the scalar test.
 func (m *memory) checkIndex(c ssa.Check, index operand) {
 	eachLane := func() {
 		m.faultIfAnyExceeds(m.ZipWith(wasm.I32x4Add, m.vectorsOfOperand(index), m.VectorOf(wasm.I32, -c.Limits.Min)), c.Limits.Width())
@@ -81,6 +86,7 @@ func (m *memory) faultIfAnyExceeds(vectors []*ir.Value, limit uint64) {
 	}
 }
 
+// checkSum tests a 64-bit sum.
 func (m *memory) checkSum(c ssa.Check, operands []operand) {
 	if slices.ContainsFunc(operands, func(o operand) bool { return !isCompact(o) }) {
 		m.checkSumInEachLane(c, operands)
@@ -113,6 +119,7 @@ func (m *memory) checkSum(c ssa.Check, operands []operand) {
 	}
 }
 
+// scaled gives an operand's share of the sum.
 func (m *memory) scaled(x *ir.Value, t ssa.Term) *ir.Value {
 	if t.Extension != 0 {
 		x = m.Op(t.Extension, x)

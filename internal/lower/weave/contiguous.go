@@ -36,6 +36,7 @@ func (m *memory) ifActiveContiguous(a access, fast func(access) []*ir.Value, slo
 	return m.Either(m.With(wasm.I32Eq, m.Op(wasm.I32x4Bitmask, others), 0), func() []*ir.Value { return fast(run) }, slow)
 }
 
+// runFrom gives addresses that grow by step from lane to lane.
 func (m *memory) runFrom(first *ir.Value, step int64) operand {
 	return operand{m.shapes.Linear(wasm.I32, 0, func(lane int) int64 { return int64(lane) * step }), wasm.I32, []*ir.Value{first}}
 }

@@ -34,7 +34,8 @@ func (e *evaluator) divideVarying(v *ir.Value) []*ir.Value {
 	var toDouble [2]ir.Op
 	for i, arg := range v.Args {
 		// The signed conversion is one instruction, and the unsigned one several.
-		if toDouble[i] = wasm.F64ConvertI32U; v.Op.Info().Signed || e.Thread.IsNonNegative(arg) {
+		toDouble[i] = wasm.F64ConvertI32U
+		if v.Op.Info().Signed || e.Thread.IsNonNegative(arg) {
 			toDouble[i] = wasm.F64ConvertI32S
 		}
 	}

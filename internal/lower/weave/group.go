@@ -18,6 +18,8 @@ type group struct {
 	end          *ir.Block
 }
 
+// weaveGroup writes a segment's blocks in their order, which is the order in which a warp runs
+// them.
 func (g *group) weaveGroup(s *plan.Segment) {
 	blocks := g.Thread.Blocks[s.First.Index : s.Last.Index+1]
 	g.checks, g.runs, g.end = map[*ir.Block]*ir.Block{}, map[*ir.Block]*ir.Block{}, g.EmptyBlock()
@@ -30,7 +32,8 @@ func (g *group) weaveGroup(s *plan.Segment) {
 		if plan.IsFatal(b) {
 			continue
 		}
-		if g.Pos = b.Pos; !g.Together(b) {
+		g.Pos = b.Pos
+		if !g.Together(b) {
 			skip := g.EmptyBlock()
 			g.Start(g.checks[b])
 			g.Branch(g.read(g.maskCell(b))[0], g.runs[b], skip)
@@ -39,17 +42,20 @@ func (g *group) weaveGroup(s *plan.Segment) {
 		}
 		first := len(g.Blocks)
 		g.Start(g.runs[b])
-		if g.mask = g.fullMask(); !g.Together(b) && g.Width > 1 {
+		g.mask = g.fullMask()
+		if !g.Together(b) && g.Width > 1 {
 			g.mask = g.read(g.maskCell(b))[0]
 		}
 		g.weaveValues(b)
-		if g.weaveEnd(b); g.Doomed[b.Index] {
+		g.weaveEnd(b)
+		if g.Doomed[b.Index] {
 			g.MarkCold(first)
 		}
 	}
 	g.Start(g.end)
 }
 
+// goTo skips the test of a block's mask if it is sure to have lanes.
 func (g *group) goTo(b *ir.Block, hasLanes bool) {
 	if hasLanes || g.Together(b) {
 		g.Jump(g.runs[b])
@@ -95,6 +101,8 @@ func (g *group) clearAbsent(actual, assumed plan.BlockSet) {
 	}
 }
 
+// weaveValues computes a block's values. A saved phi is read once, as the block starts,
+// because a later edge may overwrite it.
 func (g *group) weaveValues(b *ir.Block) {
 	for _, phi := range b.Phis {
 		if !g.ofTeam[phi.ID] && g.cellOf(phi).saved {
@@ -102,7 +110,8 @@ func (g *group) weaveValues(b *ir.Block) {
 		}
 	}
 	for _, v := range b.Values {
-		if g.Pos = v.Pos; ssa.IsConst(v) || g.ofTeam[v.ID] {
+		g.Pos = v.Pos
+		if ssa.IsConst(v) || g.ofTeam[v.ID] {
 			continue
 		}
 		if parts := g.compute(v); v.Type != wasm.Void {
@@ -117,6 +126,8 @@ func (g *group) weaveValues(b *ir.Block) {
 	g.Pos = b.Pos
 }
 
+// weaveEnd hands the block's lanes on. A uniform condition is a real branch; any other splits
+// the mask, and both successors get a turn.
 func (g *group) weaveEnd(b *ir.Block) {
 	if at := slices.IndexFunc(b.Succs, plan.IsFatal); at >= 0 {
 		g.weaveFatal(b.Succs[at], g.lanesTaking(b, at))
@@ -154,6 +165,7 @@ func (g *group) weaveEnd(b *ir.Block) {
 	}
 }
 
+// lanesTaking gives the active lanes that go to one successor.
 func (g *group) lanesTaking(b *ir.Block, side int) *ir.Value {
 	taken := g.bits(b.Control)
 	if g.mask != g.fullMask() {
@@ -165,6 +177,7 @@ func (g *group) lanesTaking(b *ir.Block, side int) *ir.Value {
 	return taken
 }
 
+// weaveFatal writes a block that ends the launch as cold code, if any lane goes there.
 func (g *group) weaveFatal(b *ir.Block, lanes *ir.Value) {
 	mask, pos := g.mask, g.Pos
 	g.Rarely(lanes, func() {
@@ -210,6 +223,8 @@ func (g *group) takeEdge(b, next *ir.Block, lanes *ir.Value) {
 	}
 }
 
+// assignment sets a cell on an edge. Its parts are computed only where they are needed, which
+// may be in cold code.
 type assignment struct {
 	cell  cell
 	parts func() []*ir.Value

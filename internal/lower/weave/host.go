@@ -31,6 +31,7 @@ func (h *host) withFuel(do func()) {
 	h.StoreState(h.state, abi.StateFuel, h.get(fuelVariable, wasm.I32))
 }
 
+// callHost stops at a site. The thread is -1 if the call is not for one.
 func (h *host) callHost(site abi.Site, thread *ir.Value, operands ...*ir.Value) *ir.Value {
 	site.Pos = h.Pos
 	args := append([]*ir.Value{h.state, h.I32(h.program.SiteIndex(site)), thread}, operands...)
@@ -40,6 +41,7 @@ func (h *host) callHost(site abi.Site, thread *ir.Value, operands ...*ir.Value) 
 	return h.Value(ssa.OpHost, wasm.I64, 0, args...)
 }
 
+// trap names the first active lane.
 func (h *host) trap() {
 	h.callHost(abi.Site{Kind: abi.Trap, Op: wasm.Unreachable}, h.Add(h.firstThread, h.Op(wasm.I32Ctz, h.mask)))
 }

@@ -57,7 +57,8 @@ func (p *placement) idlesFrom(b *ir.Block, s *plan.Segment) bool {
 
 // valueInThread works out what depends on the thread's index alone, within a budget of operations.
 func valueInThread(v *ir.Value, thread int, budget *int) (bits uint64, known bool) {
-	switch *budget--; {
+	*budget--
+	switch {
 	case v.Op == ir.Const:
 		return v.Aux, true
 	case v.Op == ssa.OpThread:

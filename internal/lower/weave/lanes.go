@@ -30,6 +30,7 @@ type operand struct {
 	parts []*ir.Value
 }
 
+// lane gives one lane's value as a scalar.
 func (l *lanes) lane(o operand, lane int) *ir.Value {
 	switch {
 	case o.Varying:
@@ -51,6 +52,7 @@ func (l *lanes) eachLane(t ir.Type, operands []operand, do laneFunc) []*ir.Value
 		func() []*ir.Value { return l.eachLaneInLoop(t, operands, do) })
 }
 
+// isFull is not zero if all lanes are active.
 func (l *lanes) isFull() *ir.Value { return l.Op(wasm.I32Eq, l.mask, l.fullMask()) }
 
 // everyLane is eachLane for the inactive lanes too, in straight code.
@@ -114,25 +116,32 @@ func (l *lanes) eachLaneInLoop(t ir.Type, operands []operand, do laneFunc) []*ir
 	return results
 }
 
+// vectorsOfOperand gives the lanes of an operand of any shape as vectors.
 func (l *lanes) vectorsOfOperand(o operand) []*ir.Value {
 	if o.Varying {
 		return o.parts
 	}
 	vectors, per := make([]*ir.Value, l.vectorCount(o.t)), ssa.LanesPerVector(o.t)
 	for i := range vectors {
-		if vectors[i] = l.Splat(o.parts[0]); o.Offsets != nil {
+		vectors[i] = l.Splat(o.parts[0])
+		if o.Offsets != nil {
 			vectors[i] = l.Op(ssa.Lanewise[ssa.Sized(wasm.I32Add, o.t)], vectors[i], l.VectorOf(o.t, o.Offsets[i*per:][:per]...))
 		}
 	}
 	return vectors
 }
 
+// fullMask is a constant, so comparing a mask with it as a pointer tells whether all lanes are
+// known to be active.
 func (l *lanes) fullMask() *ir.Value { return l.I32(1<<l.width - 1) }
 
 func (l *lanes) vectorCount(t ir.Type) int { return l.width * int(t.Size()) / 16 }
 
+// field reads a 32-bit field of the core's state.
 func (l *lanes) field(offset int) *ir.Value { return l.LoadState(wasm.I32, l.state, offset) }
 
+// packMask gives a bit for each lane of masks in vectors. It negates the bits rather than the
+// vectors.
 func (l *lanes) packMask(masks []*ir.Value) *ir.Value {
 	if !slices.ContainsFunc(masks, func(m *ir.Value) bool { return m.Op != wasm.V128Not }) {
 		return l.Op(wasm.I32Xor, l.packMask(l.Zip(wasm.V128Not, masks)), l.fullMask())
@@ -144,6 +153,7 @@ func (l *lanes) packMask(masks []*ir.Value) *ir.Value {
 	return lanes
 }
 
+// expandMask undoes packMask.
 func (l *lanes) expandMask(lanes *ir.Value) (masks []*ir.Value) {
 	all := l.Splat(lanes)
 	for first := 0; first < l.width; first += ssa.Quad {

@@ -8,6 +8,7 @@ import (
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
+// load gives the parts of a load's result. An inactive lane may read, but must not trap.
 func (m *memory) load(a access) []*ir.Value {
 	t := a.op.Info().Result
 	one := func(_ *ir.Value, args []*ir.Value) *ir.Value { return m.instruction(a, a.op, args[0], 0) }
@@ -46,6 +47,8 @@ func (m *memory) loadRegular(a access) (vectors []*ir.Value) {
 	return vectors
 }
 
+// loadVector reads one vector's lanes with the fewest instructions: one load, loads and a
+// shuffle, or scalars, which lanes with the same offset share.
 func (m *memory) loadVector(a access, base *ir.Value, offsets []int64, scalars map[int64]*ir.Value) *ir.Value {
 	size, lowest := a.size(), slices.Min(offsets)
 	switch contiguous := isRun(offsets, size); {

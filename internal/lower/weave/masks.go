@@ -27,6 +27,8 @@ func isBitwise(v *ir.Value) bool { return v.Op >= wasm.I32And && v.Op <= wasm.I3
 // twice is then computed twice.
 const maxTerms = 32
 
+// termsLeft gives what remains of the budget after a condition's terms, which is negative if
+// they are too many.
 func termsLeft(v *ir.Value, budget int) int {
 	for _, arg := range v.Args {
 		if budget >= 0 && (isBitwise(v) || v.Op == wasm.I32Eq) {
@@ -93,6 +95,8 @@ func (e *evaluator) indexCompare(v *ir.Value) (op ir.Op, index, limit *ir.Value)
 	return op, index, limit
 }
 
+// compareIndex gives the mask of such a comparison without vectors. Nearly every group lies
+// wholly on one side of the limit, so that is tested first.
 func (e *evaluator) compareIndex(op ir.Op, index, limit *ir.Value) *ir.Value {
 	if op == wasm.I32Ne || op == wasm.I32GeS || op == wasm.I32GeU || op == wasm.I32GtS || op == wasm.I32GtU {
 		return e.Op(wasm.I32Xor, e.compareIndex(ssa.Negated[op], index, limit), e.fullMask())

@@ -43,6 +43,8 @@ func (m *memory) rebase(address *ir.Value) *ir.Value {
 	return m.With(wasm.I32Sub, address, int64(m.base))
 }
 
+// accessOf gives the addresses of an access as offsets in the window. Lanes that lie further
+// apart than the guards reach count as varying, since an inactive one could trap.
 func (e *evaluator) accessOf(v *ir.Value) access {
 	a := access{op: v.Op, address: e.operands(v.Args[0])[0], static: machine.EngineSize, private: e.Spaces.IsPrivate(v.Args[0])}
 	o := &a.address
@@ -67,6 +69,7 @@ func (e *evaluator) accessOf(v *ir.Value) access {
 	return a
 }
 
+// peerAccess reads a per-thread array of the core's state like private memory.
 func (m *memory) peerAccess(index operand, array uint64) access {
 	// An address must not be negative before its static offset is added.
 	start := m.With(wasm.I32Add, m.state, abi.ArrayMargin)
@@ -103,6 +106,7 @@ func (m *memory) fromLowest(address operand) (base *ir.Value, offsets []int64) {
 	return m.With(wasm.I32Add, address.parts[0], lowest), offsets
 }
 
+// isRun reports whether each offset is step more than the one before.
 func isRun(offsets []int64, step int64) bool {
 	stride, regular := plan.Shape{Offsets: offsets}.Stride()
 	return regular && stride == step

@@ -30,6 +30,7 @@ const (
 	maxGroupRepeat = 24
 )
 
+// place decides for a planned thread.
 func place(flow *plan.Flow) *placement {
 	f := flow.Thread
 	p := &placement{
@@ -49,6 +50,8 @@ func place(flow *plan.Flow) *placement {
 	return p
 }
 
+// findRepeatable assumes that the uniform phis of the team's loops are the team's, and gives
+// that up for each that needs a value which is not.
 func (p *placement) findRepeatable() {
 	f := p.Thread
 	p.ofTeam, p.repeatable = make([]bool, f.NumValues), make([]bool, f.NumValues)
@@ -70,6 +73,7 @@ func (p *placement) findRepeatable() {
 	}
 }
 
+// spreadRepeatable marks what can be computed again from values that can, within the budgets.
 func (p *placement) spreadRepeatable() {
 	costs := make([]int, len(p.ofTeam))
 	for v := range p.Thread.All {
@@ -83,34 +87,38 @@ func (p *placement) spreadRepeatable() {
 		teamCost, groupCost := min(len(v.Args), 1), 1
 		for _, arg := range v.Args {
 			ofTeam, repeatable = ofTeam && p.ofTeam[arg.ID], repeatable && p.repeatable[arg.ID]
-			if teamCost += costs[arg.ID]; !p.ofTeam[arg.ID] {
+			teamCost += costs[arg.ID]
+			if !p.ofTeam[arg.ID] {
 				groupCost += costs[arg.ID]
 			}
 		}
 		p.ofTeam[v.ID] = ofTeam && teamCost <= maxTeamRepeat
 		p.repeatable[v.ID] = p.ofTeam[v.ID] || repeatable && !ofTeam && groupCost <= maxGroupRepeat
-		if costs[v.ID] = min(groupCost, maxGroupRepeat+1); p.ofTeam[v.ID] {
+		costs[v.ID] = min(groupCost, maxGroupRepeat+1)
+		if p.ofTeam[v.ID] {
 			costs[v.ID] = teamCost
 		}
 	}
 }
 
+// findKept finds the values that are used after a loop which lanes leave at different times. A
+// lane's copy is taken as it leaves, since the loop goes on to overwrite the value.
 func (p *placement) findKept() {
 	scopes := map[*ir.Value]*ir.Loop{}
 	var kept []*ir.Value
-	for left := range p.Thread.All {
-		if left.Op != ssa.OpAtExit || !p.NeedsExitCopy(left) {
+	for atExit := range p.Thread.All {
+		if atExit.Op != ssa.OpAtExit || !p.NeedsExitCopy(atExit) {
 			continue
 		}
-		v := left.Args[0]
-		scope := ssa.OutermostExited(v.Block, left.Block)
+		v := atExit.Args[0]
+		scope := ssa.OutermostExited(v.Block, atExit.Block)
 		if scopes[v] == nil {
 			kept = append(kept, v)
 		}
 		if scopes[v] == nil || scope.Depth < scopes[v].Depth {
 			scopes[v] = scope
 		}
-		p.keptSaved[v] = p.keptSaved[v] || p.inOtherSegments(ssa.Preheader(scope), left.Block)
+		p.keptSaved[v] = p.keptSaved[v] || p.inOtherSegments(ssa.Preheader(scope), atExit.Block)
 	}
 	for _, v := range kept {
 		p.keptIn[v.Block.Loop] = append(p.keptIn[v.Block.Loop], v)
@@ -134,6 +142,7 @@ func (p *placement) inOtherSegments(a, b *ir.Block) bool {
 	return p.SegmentOf[a.Index] != p.SegmentOf[b.Index]
 }
 
+// findSaved marks what a block uses from another segment, or hands to one.
 func (p *placement) findSaved(b *ir.Block) {
 	ssa.EachUseAt(b, func(use **ir.Value, at *ir.Block) {
 		p.saved[(*use).ID] = p.saved[(*use).ID] || p.inOtherSegments((*use).Block, at)
@@ -154,6 +163,7 @@ func (p *placement) findSaved(b *ir.Block) {
 	}
 }
 
+// cellOf has a value between segments.
 func (p *placement) cellOf(v *ir.Value) cell {
 	return cell{variableOf(v, roleOwn), v.Type, p.Of(v).Varying, p.saved[v.ID] && !p.repeatable[v.ID]}
 }
@@ -167,10 +177,12 @@ func (p *placement) localCell(v *ir.Value) cell {
 	return c
 }
 
+// keptCell has each lane's copy of a value from when it left the loop.
 func (p *placement) keptCell(v *ir.Value) cell {
 	return cell{variableOf(v, roleKept), v.Type, p.Width > 1, p.keptSaved[v]}
 }
 
+// maskCell has the lanes that wait at a block.
 func (p *placement) maskCell(b *ir.Block) cell {
 	return cell{variable: (int(b.Index)*roles + roleMask) * maxParts, t: wasm.I32, saved: p.savedMasks[b.Index]}
 }

@@ -9,6 +9,9 @@ import (
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
+// store writes for the active lanes alone. In private memory an inactive lane may write back
+// what was there, but elsewhere another core could write in between. Where lanes meet, the
+// last one wins.
 func (m *memory) store(a access, value operand) {
 	operands := []operand{a.address, value}
 	one := func(_ *ir.Value, args []*ir.Value) *ir.Value { return m.instruction(a, a.op, args[0], 0, args[1]) }
@@ -44,6 +47,7 @@ func (m *memory) orSink(address operand) operand {
 	return address
 }
 
+// areApart reports whether no two lanes' bytes overlap.
 func areApart(offsets []int64, size int64) bool {
 	sorted := slices.Sorted(slices.Values(offsets))
 	for i := range sorted[1:] {
@@ -91,6 +95,7 @@ func (m *memory) storeRegular(a access, value operand) {
 	}
 }
 
+// writeArray fills the group's part of a per-thread array.
 func (m *memory) writeArray(array uint64, parts []*ir.Value) {
 	base := m.Add(m.state, m.With(wasm.I32Shl, m.firstThread, 2))
 	for i, part := range parts {

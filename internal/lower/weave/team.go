@@ -36,6 +36,8 @@ const (
 	arrivalsVariable
 )
 
+// weaveBlock runs one block. Its memory starts as zeros, as in the interpreter, whatever ran
+// on the core before.
 func (w *team) weaveBlock() {
 	if w.usesShared() {
 		w.memory.zero(w.field(abi.StateShared), w.With(wasm.I32Add, w.field(abi.StateDynShared), int64(w.unit.Kernel.StaticShared)))
@@ -61,9 +63,11 @@ func (w *team) usesShared() bool {
 	return false
 }
 
+// advanceBlock counts to the next block's index, which saves a division for each block.
 func (w *team) advanceBlock(axis int) {
 	next := w.With(wasm.I32Add, w.field(abi.StateBlock+4*axis), 1)
-	if w.StoreState(w.state, abi.StateBlock+4*axis, next); axis < 2 {
+	w.StoreState(w.state, abi.StateBlock+4*axis, next)
+	if axis < 2 {
 		w.Rarely(w.Op(wasm.I32Eq, next, w.field(abi.StateGrid+4*axis)), func() {
 			w.StoreState(w.state, abi.StateBlock+4*axis, w.I32(0))
 			w.advanceBlock(axis + 1)
@@ -98,6 +102,7 @@ func (w *team) weaveSegments() {
 	w.Start(w.done)
 }
 
+// enterTeamLoop gives a loop two entries, so that its first values are set only on the way in.
 func (w *team) enterTeamLoop(header *ir.Block) {
 	w.setTeamPhis(header, 0)
 	w.reentries[header] = w.EmptyBlock()
@@ -105,6 +110,7 @@ func (w *team) enterTeamLoop(header *ir.Block) {
 	w.Start(w.reentries[header])
 }
 
+// setTeamPhis reads all the values before it sets any, since one phi may be another's operand.
 func (w *team) setTeamPhis(header *ir.Block, edge int) {
 	phis := slices.DeleteFunc(slices.Clone(header.Phis), func(phi *ir.Value) bool { return !w.ofTeam[phi.ID] })
 	var values []*ir.Value
@@ -116,6 +122,7 @@ func (w *team) setTeamPhis(header *ir.Block, edge int) {
 	}
 }
 
+// weaveSegment runs all groups through a segment, and then sends the team on.
 func (w *team) weaveSegment(s *plan.Segment) {
 	for _, variable := range []int{againVariable, choiceVariable, arrivalsVariable} {
 		w.set(variable, w.I32(0))
@@ -149,6 +156,8 @@ func (w *team) weaveSegment(s *plan.Segment) {
 	}
 }
 
+// goRound starts a loop's next round. A warp lets the others have a turn first, since it may
+// be waiting for them.
 func (w *team) goRound(header *ir.Block) {
 	w.host.withFuel(func() { w.host.chargeRound(header.Loop, w.groupsInTeam()) })
 	if w.ByWarp {
@@ -159,6 +168,8 @@ func (w *team) goRound(header *ir.Block) {
 	w.Jump(w.reentries[header])
 }
 
+// branchAsTeam takes a branch once for all groups. Each still has to set its own phis and
+// masks for the edge.
 func (w *team) branchAsTeam(b *ir.Block) {
 	condition := w.get(choiceVariable, wasm.I32)
 	if w.ofTeam[b.Control.ID] {
@@ -215,7 +226,8 @@ func (w *team) eachGroup(s *plan.Segment, body func(*group)) {
 		body(&group{evaluator: w.evaluator})
 	})
 	matters := w.hasHiddenEffect || slices.ContainsFunc(w.Blocks[first:], func(b *ir.Block) bool { return slices.ContainsFunc(b.Values, ssa.HasEffect) })
-	if w.Jump(after); !matters {
+	w.Jump(after)
+	if !matters {
 		loop = after
 	}
 	w.Block, w.segment = before, nil

@@ -70,6 +70,7 @@ func (e *evaluator) compute(v *ir.Value) []*ir.Value {
 	return []*ir.Value{e.Op(v.Op, args...)}
 }
 
+// intrinsic does the imports that binding has left.
 func (e *evaluator) intrinsic(v *ir.Value) []*ir.Value {
 	switch imported := hostabi.Import(v.Aux); imported {
 	case hostabi.Barrier:
@@ -93,8 +94,10 @@ func (e *evaluator) intrinsic(v *ir.Value) []*ir.Value {
 	return nil
 }
 
+// define writes a value for its own segment, and for later ones if they need it.
 func (e *evaluator) define(v *ir.Value, parts []*ir.Value) {
-	if e.write(e.localCell(v), parts...); e.cellOf(v).saved {
+	e.write(e.localCell(v), parts...)
+	if e.cellOf(v).saved {
 		e.write(e.cellOf(v), parts...)
 	}
 }
@@ -127,6 +130,7 @@ func (e *evaluator) parts(v *ir.Value) []*ir.Value {
 	return parts
 }
 
+// scalar gives the base of a value that is not varying.
 func (e *evaluator) scalar(v *ir.Value) *ir.Value { return e.parts(v)[0] }
 
 func (e *evaluator) operands(values ...*ir.Value) (operands []operand) {
@@ -154,6 +158,8 @@ func (e *evaluator) publishAbsent(b *ir.Block) {
 	}
 }
 
+// publish gives a warp function its operands, and for inactive lanes the value that stands for
+// absence.
 func (e *evaluator) publish(v *ir.Value) {
 	parts := e.allLanes(v.Args[0])
 	if e.mask != e.fullMask() {

@@ -8,6 +8,7 @@ import (
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
+// computeVarying gives the vectors of an operation whose lanes have nothing in common.
 func (e *evaluator) computeVarying(v *ir.Value) []*ir.Value {
 	if !e.HasVectorForm(v) {
 		if op := ssa.Generic(v.Op); op >= wasm.I32DivS && op <= wasm.I32RemU {
@@ -65,6 +66,8 @@ var extremes = map[ir.Op][2]ir.Op{
 	wasm.F64Lt: {wasm.F64x2Pmin, wasm.F64x2Pmax}, wasm.F64Gt: {wasm.F64x2Pmax, wasm.F64x2Pmin},
 }
 
+// selectVarying recognises minima and maxima, which take one instruction instead of a
+// comparison and a blend.
 func (e *evaluator) selectVarying(v *ir.Value) []*ir.Value {
 	ifTrue, ifFalse, condition := e.allLanes(v.Args[0]), e.allLanes(v.Args[1]), v.Args[2]
 	if ops, ok := extremes[condition.Op]; ok {
@@ -77,6 +80,8 @@ func (e *evaluator) selectVarying(v *ir.Value) []*ir.Value {
 	return e.SelectLanes(v.Type, e.laneMasks(condition), ifTrue, ifFalse)
 }
 
+// shiftVarying has instructions only for one amount in all lanes. A left shift by varying
+// amounts is a multiplication.
 func (e *evaluator) shiftVarying(v *ir.Value) []*ir.Value {
 	x := e.allLanes(v.Args[0])
 	if !e.Of(v.Args[1]).IsUniform() {

@@ -37,6 +37,8 @@ const (
 	barrierVariable
 )
 
+// scheduleWarps gives the warps turns until none can run, releases a barrier if they wait at
+// one, and goes on until all have ended.
 func (w *team) scheduleWarps() {
 	s := &warpScheduler{team: w}
 	w.warps = s
@@ -66,6 +68,7 @@ func (s *warpScheduler) clearBarrier() {
 	s.set(barrierVariable, s.I32(-1))
 }
 
+// takeTurn runs a warp from its place, unless it waits or has ended.
 func (s *warpScheduler) takeTurn(warp *ir.Value) {
 	s.teamStart = s.With(wasm.I32Mul, warp, hostabi.WarpSize)
 	s.teamEnd = s.Combine(hostabi.MinUnsigned, s.With(wasm.I32Add, s.teamStart, hostabi.WarpSize), s.I32(s.unit.PaddedThreads))
@@ -93,6 +96,8 @@ func (s *warpScheduler) dispatch() {
 	s.search(s.getPlace(), slices.Compact(starts))
 }
 
+// search jumps to a place by bisection, since the code has no branch with more than two
+// targets.
 func (s *warpScheduler) search(place *ir.Value, starts []*ir.Block) {
 	if len(starts) == 1 {
 		s.Jump(s.entries[starts[0]])
@@ -117,6 +122,8 @@ func (s *warpScheduler) suspend(next *ir.Block, barrier bool) {
 	s.Jump(s.turnEnds)
 }
 
+// waitAtBarrier suspends the warp if any of its lanes have come to the barrier. Arrivals are
+// counted for one barrier at a time, to tell when the block has diverged.
 func (s *warpScheduler) waitAtBarrier(segment *plan.Segment, arrivals *ir.Value) {
 	wait, pass := s.EmptyBlock(), s.EmptyBlock()
 	s.Branch(arrivals, wait, pass)
