@@ -11,11 +11,14 @@ const DescriptionVersion = 2
 // Description keeps what compiling to WebAssembly loses. Source lines are in
 // the module's DWARF sections.
 type Description struct {
-	Version   int        `json:"version"`
-	Kernels   []Kernel   `json:"kernels"`
-	Objects   []Object   `json:"objects,omitempty"`
-	Variables []Variable `json:"variables,omitempty"`
-	Types     []Type     `json:"types,omitempty"`
+	Version int      `json:"version"`
+	Kernels []Kernel `json:"kernels"`
+	// VectorFunctions are what hybrid kernels queue. The first operand of
+	// vf_call is an index into them.
+	VectorFunctions []Kernel   `json:"vector_functions,omitempty"`
+	Objects         []Object   `json:"objects,omitempty"`
+	Variables       []Variable `json:"variables,omitempty"`
+	Types           []Type     `json:"types,omitempty"`
 	// CodeReferences are the instructions whose constant or static offset is
 	// an object's address plus an addend. At is the offset of that immediate
 	// in the code section.
@@ -35,6 +38,11 @@ type Kernel struct {
 	MaxThreads uint32 `json:"max_threads,omitempty"`
 	File       string `json:"file,omitempty"`
 	Line       int    `json:"line,omitempty"`
+	// Hybrid marks scalar code, which runs as one thread in each block.
+	Hybrid bool `json:"hybrid,omitempty"`
+	// Unsupported names what the kernel needs and simtbox lacks, such as "a
+	// cube core". Such a kernel has no code.
+	Unsupported string `json:"unsupported,omitempty"`
 }
 
 // Param is a kernel parameter as the source has it.

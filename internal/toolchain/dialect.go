@@ -36,6 +36,9 @@ var devicePass = strings.Fields(`-fcuda-is-device -O2 -disable-llvm-passes -disa
 	-target-feature +atomics -ffp-contract=off -fno-strict-float-cast-overflow -fno-threadsafe-statics -fvisibility=default
 	-debug-info-kind=standalone -dwarf-version=4 -fdebug-compilation-dir=.`)
 
+// hybrid gives a pass's arguments for a hybrid file, which has a precompiled header of its own.
+func hybrid(pass []string) []string { return append(slices.Clip(pass), "-D__SIMTBOX_HYBRID__") }
+
 func deviceTarget() []string {
 	return append([]string{"-triple", deviceTriple, "-target-cpu", "mvp"}, each("-target-feature", strings.Split(features, ","))...)
 }

@@ -22,7 +22,16 @@ func (b *build) isPlain(file *source.File) bool {
 	}
 	forced := slices.ContainsFunc(b.options.Includes, func(name string) bool { return b.namesDevice(b.files.File(name)) })
 	usesLibrary := slices.ContainsFunc(file.Reach(), func(reached *source.File) bool { return strings.Contains(reached.Text, "simt_api/") })
-	return !forced && !usesLibrary && !b.namesDevice(file)
+	return !forced && !usesLibrary && !b.namesDevice(file) && !b.isHybrid(file)
+}
+
+// isHybrid tells a file of scalar kernels and vector functions from one of pure SIMT kernels.
+func (b *build) isHybrid(file *source.File) bool {
+	files := file.Reach()
+	for _, name := range slices.Concat(b.options.Includes, b.late) {
+		files = append(files, b.files.File(name).Reach()...)
+	}
+	return !b.options.Pure && b.files.AreHybrid(files)
 }
 
 // pass is one side's run of the front end.
@@ -39,15 +48,11 @@ type pass struct {
 
 // compileAll runs a pass over some of the sources, by index.
 func (b *build) compileAll(ctx context.Context, p pass, sources []int) error {
-	view, prelude, err := b.prelude(ctx, p)
-	if err != nil {
-		return err
-	}
 	rejected := make([]bool, len(b.sources))
 	var tasks []func(context.Context) error
 	for _, i := range sources {
 		tasks = append(tasks, func(ctx context.Context) (err error) {
-			rejected[i], err = b.compile(ctx, p, view, prelude, i)
+			rejected[i], err = b.compile(ctx, p, i)
 			return err
 		})
 	}
@@ -57,7 +62,14 @@ func (b *build) compileAll(ctx context.Context, p pass, sources []int) error {
 	return errRejected
 }
 
-func (b *build) compile(ctx context.Context, p pass, view overlay, prelude []string, source int) (rejected bool, err error) {
+func (b *build) compile(ctx context.Context, p pass, source int) (rejected bool, err error) {
+	if !p.plain && b.isHybrid(b.sources[source]) {
+		p.dialect = hybrid(p.dialect)
+	}
+	view, prelude, err := b.prelude(ctx, p, source)
+	if err != nil {
+		return false, err
+	}
 	name := b.sources[source].Name
 	if strings.HasPrefix(name, "-") || strings.HasPrefix(name, "@") {
 		name = "./" + name

@@ -28,7 +28,7 @@ var llcOptions = strings.Fields(`-O1 -filetype=obj -mcpu=mvp -mattr=+atomics,` +
 	-disable-cgp -disable-lsr -disable-machine-licm -disable-machine-sink -disable-constant-hoisting -combiner-store-merging=false`)
 
 // deviceWords are the marks of a file that has something for the device.
-var deviceWords = []string{"__global__", "__aicore__", "__gm__", "__ubuf__"}
+var deviceWords = []string{"__global__", "__aicore__", "__gm__", "__ubuf__", "__simt_vf__", "__simd_vf__", "__simt_callee__", "__simd_callee__", "__callee__"}
 
 func (b *build) namesDevice(file *source.File) bool {
 	inDefine := func(word string) bool { return strings.Contains(strings.Join(b.request.Defines, " "), word) }

@@ -22,6 +22,8 @@ type Options struct {
 	Relocatable bool
 	// Ascend takes the source for Ascend C, whatever it is called and holds.
 	Ascend bool
+	// Pure is --enable-simt: the source is not hybrid, whatever it holds.
+	Pure bool
 
 	// Watch is --sanitizer: as Request.WatchHost, whatever the source names.
 	Watch bool

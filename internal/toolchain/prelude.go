@@ -19,8 +19,8 @@ const (
 	noHeaders
 )
 
-// prelude gives the arguments that set the stage for the user's files.
-func (b *build) prelude(ctx context.Context, p pass) (view overlay, args []string, err error) {
+// prelude gives the arguments that set the stage for one of the user's files.
+func (b *build) prelude(ctx context.Context, p pass, source int) (view overlay, args []string, err error) {
 	view, args = *b.view, []string{"-include", ownHeaders + "/simtbox/prelude.h"}
 	switch {
 	case p.plain:
@@ -37,7 +37,7 @@ func (b *build) prelude(ctx context.Context, p pass) (view overlay, args []strin
 		// The cache's key has already vouched for it.
 		args = append(args, "-fno-validate-pch", "-include-pch", ownHeaders+".pch")
 	}
-	shown, err := view.save(b.path(p.name + ".json"))
+	shown, err := view.save(b.unit(source, "."+p.name+".json"))
 	return view, append(shown, args...), err
 }
 

@@ -86,6 +86,7 @@ var flags = []flag{
 	{"--help -h --version -dumpversion --print-cmake-dir --print-include-dir --print-lib-dir", bare, set(func(c *commandLine, name, _ string) { c.query = name })},
 	{"-c", bare, set(func(c *commandLine, _, _ string) { c.action = max(c.action, compileOnly) })},
 	{"-dc", bare, set(func(c *commandLine, _, _ string) { c.options.Relocatable = true })},
+	{"--enable-simt", bare, set(func(c *commandLine, _, _ string) { c.options.Pure = true })},
 	{"--sanitizer", bare, set(func(c *commandLine, _, _ string) { c.options.Watch = true })},
 	{"-lib --cce-build-static-lib", bare, set(func(c *commandLine, _, _ string) { c.action = archive })},
 	{"-E -S", bare, refuse("each file is compiled twice, for the host and for the device")},
@@ -104,7 +105,7 @@ var flags = []flag{
 
 	// These choose a chip, or tune the code for one.
 	{"--npu-arch --npu-soc --run-mode", valued, ignore},
-	{"--enable-simt -v -pipe -fPIC -fpic -fPIE -fpie", bare, ignore},
+	{"-v -pipe -fPIC -fpic -fPIE -fpie", bare, ignore},
 	{"--cce- --asc- -fcolor-diagnostics -fdiagnostics-color -flto", prefix, ignore},
 	{"-mllvm -Xaicore-start -Xaicore-end -Xhost-start -Xhost-end", bare, ignore},
 	{"-cce-", prefix, ignore},

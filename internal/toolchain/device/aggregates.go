@@ -42,7 +42,7 @@ func (b *Build) passStructsInPlace(f *llvmir.Function) {
 		}
 		return line
 	}
-	if b.kernels[f.Name] == nil {
+	if !b.isEntry(f) {
 		f.Header = strip(f.Header)
 	}
 	for i, line := range f.Body {

@@ -36,8 +36,13 @@ type Build struct {
 	// wide tells that pointers have 64 bits.
 	wide bool
 	// kernels is by the name in IR, and objects by that of the symbol.
-	kernels     map[string]*hostabi.Kernel
-	objects     map[string]hostabi.Object
+	kernels map[string]*hostabi.Kernel
+	objects map[string]hostabi.Object
+	// vectorFunctions is by the name of the entry in IR.
+	vectorFunctions map[string]*hostabi.Kernel
+	// classes has the qualifier of each VF and callee, and bounds the launch bound of each VF.
+	classes     map[string]string
+	bounds      map[string]uint32
 	shared      map[string]hostabi.Space
 	description hostabi.Description
 	types       map[*llvmir.Node]hostabi.TypeID

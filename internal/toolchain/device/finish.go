@@ -15,6 +15,7 @@ func (b *Build) Finish(ir []byte) []byte {
 	b.load(ir)
 	b.restoreColumns()
 	b.describeKernels()
+	b.describeVectorFunctions()
 	b.describeObjects()
 	missing := b.missingSymbols()
 	for _, f := range slices.Clone(b.module.Functions) {

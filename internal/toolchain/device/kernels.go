@@ -81,6 +81,7 @@ func annotations(module *llvmir.Module) (all []annotation) {
 // the only roots, so that opt drops all that they do not reach.
 func (b *Build) readAnnotations() {
 	b.kernels, b.shared = map[string]*hostabi.Kernel{}, map[string]hostabi.Space{}
+	b.vectorFunctions, b.classes, b.bounds = map[string]*hostabi.Kernel{}, map[string]string{}, map[string]uint32{}
 	for _, g := range b.module.Globals {
 		// A declaration has no annotation. Only __ubuf__ and __gm__ ones get here, and core.h makes the latter hidden.
 		if g.Has("external") && !g.Has("hidden") && g.Has("global") && strings.HasPrefix(initialiser(g), "[0 x ") {
@@ -92,6 +93,9 @@ func (b *Build) readAnnotations() {
 		if a.label == kernelLabel {
 			b.kernels[a.symbol] = &hostabi.Kernel{Export: llvmir.Unquote(a.symbol), Params: []hostabi.Param{}}
 		}
+	}
+	for _, a := range all {
+		b.readHybridAnnotation(a)
 	}
 	bounded := map[string]string{}
 	for _, a := range all {
@@ -120,8 +124,12 @@ func (b *Build) readAnnotations() {
 
 func (b *Build) bound(a annotation) {
 	kernel, limit := b.kernels[a.symbol], map[bool]int{true: mostRegisters, false: mostThreads}[a.label == "__maxnreg__"]
-	if kernel == nil {
-		b.refuse(a.where, "%s applies only to a __global__ function", a.label)
+	switch {
+	case b.classes[a.symbol] == simtVF:
+		kernel = &hostabi.Kernel{}
+		defer func() { b.bounds[a.symbol] = kernel.MaxThreads }()
+	case kernel == nil:
+		b.refuse(a.where, "%s applies only to a __global__ or __simt_vf__ function", a.label)
 		return
 	}
 	if len(a.arguments) != 1 {
@@ -143,6 +151,16 @@ func (b *Build) bound(a annotation) {
 	}
 }
 
+// export relies on the linker, which exports what is not internal.
+func export(f *llvmir.Function) {
+	f.Header = strings.Replace(f.Header, "define internal ", "define ", 1)
+}
+
+// isEntry reports whether the device itself calls a function.
+func (b *Build) isEntry(f *llvmir.Function) bool {
+	return b.kernels[f.Name] != nil || b.vectorFunctions[f.Name] != nil
+}
+
 func (b *Build) describeKernels() {
 	b.description.Kernels = []hostabi.Kernel{}
 	for _, f := range b.module.Functions {
@@ -150,8 +168,7 @@ func (b *Build) describeKernels() {
 		if kernel == nil || f.Body == nil {
 			continue
 		}
-		// The linker exports what is not internal.
-		f.Header = strings.Replace(f.Header, "define internal ", "define ", 1)
+		export(f)
 		if kernel.Name == "" {
 			kernel.Name = qualifiedName(subprogram)
 		}
@@ -165,11 +182,17 @@ func (b *Build) describeKernels() {
 	}
 }
 
-func (b *Build) describeParameters(kernel *hostabi.Kernel, subprogram *llvmir.Node, arguments []string) {
+// parameterVariables is by position, from 1.
+func parameterVariables(subprogram *llvmir.Node) map[int]*llvmir.Node {
 	variables := map[int]*llvmir.Node{}
 	for _, variable := range subprogram.Ref("retainedNodes").List() {
 		variables[variable.Int("arg")] = variable
 	}
+	return variables
+}
+
+func (b *Build) describeParameters(kernel *hostabi.Kernel, subprogram *llvmir.Node, arguments []string) {
+	variables := parameterVariables(subprogram)
 	for position, t := range subprogram.Ref("type").Ref("types").List() {
 		if position == 0 {
 			continue
@@ -178,7 +201,7 @@ func (b *Build) describeParameters(kernel *hostabi.Kernel, subprogram *llvmir.No
 		if param.Name == "" {
 			param.Name = strconv.Itoa(position - 1)
 		}
-		if fault := parameterFault(t); fault != "" {
+		if fault := parameterFault(t); fault != "" && isUsers(subprogram) {
 			b.refuse(declaredAt(cmp.Or(variables[position], subprogram)),
 				"parameter '%s' of kernel '%s' %s; kernels take only scalars, plain structs and pointers to global memory",
 				param.Name, kernel.Name, fault)

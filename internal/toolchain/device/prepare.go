@@ -25,15 +25,17 @@ const (
 func (b *Build) Prepare(ir []byte) []byte {
 	b.load(ir)
 	b.readAnnotations()
+	b.prepareHybrid()
 	library := b.libraryFunctions()
 	for _, f := range slices.Clone(b.module.Functions) {
 		if f.Body == nil {
 			continue
 		}
-		if b.kernels[f.Name] != nil {
+		if b.isEntry(f) {
 			b.copyStructParameters(f)
 		}
 		b.passStructsInPlace(f)
+		b.defineBlockVariables(f)
 		e := b.edit(f, "prepared.")
 		e.exposeMembers()
 		e.storeSharedAddresses()

@@ -10,33 +10,11 @@ import (
 	"github.com/simtbox/simtbox/internal/report"
 )
 
-const hybridAdvice = " belongs to hybrid SIMD and SIMT programs, which simtbox does not support. " +
-	"It runs pure SIMT programs, those built with --enable-simt, whose kernels are plain __global__ functions"
-
 var (
-	hybridWord    = lazy.Pattern(`^(asc_vf_call|__simt_vf__|__simd_vf__|__simt_callee__|__simd_callee__|__callee__|__vector__|__cube__|__mix__|AscendC)$`)
 	missingHeader = lazy.Pattern(`^'(.+)' file not found`)
-	hybridHeader  = lazy.Pattern(`(^|/)kernel_(operator\w*|tiling|tpipe|tensor)\.h$|^(basic_api|adv_api|c_api|simt_api/cpp)/`)
 	cudaHeader    = lazy.Pattern(`^(cuda\w*|device_launch_parameters|cooperative_groups|hip/\w+)\.h$`)
 	unknownName   = lazy.Pattern(`undeclared identifier '(\w+)'|unknown type name '(\w+)'|^'(__\w+)' is a host function`)
 )
-
-// hybrid recognises an error that comes of the vendor's other programming model.
-func (p Program) hybrid(f report.Finding) (report.Finding, bool) {
-	if header := missingHeader().FindStringSubmatch(f.Message); header != nil && hybridHeader().MatchString(header[1]) {
-		return failure(f.Location, header[1]+hybridAdvice), true
-	}
-	if strings.Contains(f.Message, "attributes are not compatible") && strings.Contains(f.Message, "'global'") && strings.Contains(f.Message, "'device'") ||
-		strings.Contains(f.Message, "__global__ and __aicore__") {
-		return failure(f.Location, "a kernel that is both __global__ and __aicore__"+hybridAdvice), true
-	}
-	for _, word := range p.words(f) {
-		if hybridWord().MatchString(word.Text) {
-			return failure(word.Location, word.Text+hybridAdvice), true
-		}
-	}
-	return f, false
-}
 
 const votingBarrier = "an atomic on a __ubuf__ variable and then asc_syncthreads"
 

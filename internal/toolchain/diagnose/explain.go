@@ -35,9 +35,6 @@ func (p Program) Explain(parsed []report.Finding) []report.Finding {
 			plain = append(plain, f)
 			continue
 		}
-		if hybrid, found := p.hybrid(f); found {
-			return []report.Finding{hybrid}
-		}
 		if found := p.causes(f); len(found) > 0 {
 			causes = append(causes, found...)
 		} else {

@@ -26,6 +26,9 @@ type File struct {
 	// Remarks are the portability warnings and broken rules that its tokens show.
 	Remarks []report.Finding
 
+	// foreignHeaders are the names that it includes and the user has no file of.
+	foreignHeaders []string
+
 	tokens     tokens
 	lineStarts []int
 	edits      []edit

@@ -89,6 +89,7 @@ func (s *Set) include(from *File, header token) {
 			}
 		}
 	}
+	from.foreignHeaders = append(from.foreignHeaders, name)
 }
 
 func (s *Set) all() []*File { return slices.Concat(s.defines, s.Files) }
@@ -102,6 +103,7 @@ func (s *Set) Respell() {
 	for _, file := range s.all() {
 		file.placeVariables(aliases)
 		file.joinChevrons()
+		file.respellHybrid()
 	}
 	s.finishEdits()
 }

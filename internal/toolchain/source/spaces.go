@@ -11,6 +11,7 @@ import (
 // placingGM places one. Each is right for its commonest use.
 const (
 	ubuf      = "__ubuf__"
+	olderUbuf = "__local_mem__"
 	gm        = "__gm__"
 	placingGM = "__gm_$"
 )
@@ -109,6 +110,9 @@ func (ts tokens) follows(i int, word string) int {
 func (f *File) collectAliases(aliases map[string]alias) {
 	ts := f.tokens
 	for i, t := range ts {
+		if t.text == olderUbuf {
+			t.text = ubuf
+		}
 		if t.text != ubuf && t.text != gm {
 			continue
 		}
@@ -134,6 +138,7 @@ func (f *File) collectAliases(aliases map[string]alias) {
 		}
 	}
 	aliases[ubuf], aliases[gm] = alias{space: ubuf, places: true}, alias{space: gm}
+	aliases[olderUbuf] = aliases[ubuf]
 }
 
 // placeVariables leaves a space on the variables that live in it, and takes it

@@ -1,2 +1,2 @@
-// On the device this header only adds asc_vf_call, which is for hybrid programs.
+// asc_vf_call, which every hybrid file has without asking.
 #include "asc_simt.h"

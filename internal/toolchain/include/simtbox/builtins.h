@@ -7,4 +7,8 @@
 // This comes before the C++ library, which brings its overloads into namespace std.
 #include "../simt_api/detail/library.h"
 
+#ifdef __SIMTBOX_HYBRID__
+#include "hybrid/language.h"
+#endif
+
 #endif

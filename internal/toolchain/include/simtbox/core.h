@@ -16,7 +16,9 @@
 #define __SIMT_ANNOTATE(...)
 #define __gm_$
 #endif
+#ifndef __SIMTBOX_HYBRID__
 #define __NPU_COMPILER_INTERNAL_PURE_SIMT__ 1
+#endif
 
 #define __host__ __attribute__((host))
 #define __aicore__ __attribute__((device))

@@ -30,3 +30,7 @@
 #include <tuple>
 #include <unordered_map>
 #include <variant>
+
+#ifdef __SIMTBOX_HYBRID__
+#include "../kernel_operator.h"
+#endif

@@ -84,9 +84,9 @@ enum class fault : uint32_t { invalid_launch, out_of_bounds, misaligned, deadloc
     __builtin_unreachable();
 }
 
-// The toolchain lists each instance of this among the module's vector functions.
+// The toolchain lists each instance of this among the module's vector functions, and reads its parameters from its debug information.
 template <auto Function, class... Parameters>
-__aicore__ __attribute__((noinline, nodebug)) __SIMT_ANNOTATE("simtbox.vf") void vf_entry(Parameters... parameters) {
+__aicore__ __attribute__((noinline)) __SIMT_ANNOTATE("simtbox.vf") void vf_entry(Parameters... parameters) {
     Function(parameters...);
 }
 

@@ -1,0 +1,204 @@
+package device
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ianlancetaylor/demangle"
+
+	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/lazy"
+	"github.com/simtbox/simtbox/internal/toolchain/llvmir"
+)
+
+// The qualifiers of hybrid code, which are also the labels of their annotations.
+const (
+	simtVF     = "__simt_vf__"
+	simdVF     = "__simd_vf__"
+	simtCallee = "__simt_callee__"
+	simdCallee = "__simd_callee__"
+	anyCallee  = "__callee__"
+)
+
+const (
+	cubeMarker = "@__simt_start_cube_cores"
+	cubeCore   = "a cube core"
+)
+
+func (b *Build) readHybridAnnotation(a annotation) {
+	switch kernel := b.kernels[a.symbol]; a.label {
+	case "simtbox.hybrid":
+		kernel.Hybrid = true
+	case "__mix__":
+		if kernel == nil {
+			b.refuse(a.where, "__vector__, __cube__ and __mix__ apply only to a __global__ function")
+		} else if len(a.arguments) > 0 && llvmir.Value(a.arguments[0]) != "0" {
+			kernel.Unsupported = cubeCore
+		}
+	case "simtbox.vf":
+		b.vectorFunctions[a.symbol] = &hostabi.Kernel{Export: llvmir.Unquote(a.symbol), Params: []hostabi.Param{}}
+	case simtVF, simdVF, simtCallee, simdCallee, anyCallee:
+		b.classes[a.symbol] = a.label
+	}
+}
+
+// functionGraph finds what a function refers to, before anything is inlined.
+type functionGraph struct {
+	byName     map[string]*llvmir.Function
+	references map[*llvmir.Function][]reference
+}
+
+// reference is a call of a function, or another use of its address.
+type reference struct {
+	to *llvmir.Function
+	// line is the instruction.
+	line string
+}
+
+func (b *Build) newFunctionGraph() functionGraph {
+	g := functionGraph{map[string]*llvmir.Function{}, map[*llvmir.Function][]reference{}}
+	for _, f := range b.module.Functions {
+		g.byName[f.Name] = f
+	}
+	return g
+}
+
+func (g functionGraph) from(f *llvmir.Function) []reference {
+	references, known := g.references[f]
+	if known {
+		return references
+	}
+	for _, line := range f.Body {
+		if !strings.Contains(line, "@") {
+			continue
+		}
+		for _, name := range symbolName().FindAllString(line, -1) {
+			if to := g.byName[name]; to != nil {
+				references = append(references, reference{to, line})
+			}
+		}
+	}
+	g.references[f] = references
+	return references
+}
+
+// find gives the nearest function that f reaches and that is wanted, or nil.
+func (g functionGraph) find(f *llvmir.Function, wanted func(*llvmir.Function) bool) *llvmir.Function {
+	seen := map[*llvmir.Function]bool{f: true}
+	for work := []*llvmir.Function{f}; len(work) > 0; work = work[1:] {
+		for _, r := range g.from(work[0]) {
+			if wanted(r.to) {
+				return r.to
+			}
+			if !seen[r.to] {
+				seen[r.to], work = true, append(work, r.to)
+			}
+		}
+	}
+	return nil
+}
+
+// prepareHybrid notes what only the calls between functions can tell.
+func (b *Build) prepareHybrid() {
+	graph := b.newFunctionGraph()
+	for _, f := range b.module.Functions {
+		if kernel := b.kernels[f.Name]; kernel != nil && kernel.Hybrid && f.Body != nil {
+			if marker := graph.byName[cubeMarker]; marker != nil && graph.find(f, func(to *llvmir.Function) bool { return to == marker }) != nil {
+				kernel.Unsupported = cubeCore
+			}
+			// It never runs, so nothing in it may keep the other kernels from being built.
+			if kernel.Unsupported != "" {
+				f.Body = []string{"ret void"}
+				delete(graph.references, f)
+			}
+		}
+		if b.vectorFunctions[f.Name] != nil && f.Body != nil {
+			b.describeVectorFunction(f, graph)
+		}
+	}
+}
+
+// describeVectorFunction gives an entry the names, the place and the bound of the user's function that it runs.
+func (b *Build) describeVectorFunction(entry *llvmir.Function, graph functionGraph) {
+	described := b.vectorFunctions[entry.Name]
+	function := graph.find(entry, func(f *llvmir.Function) bool { return isUsers(b.subprogram(f)) })
+	if function == nil {
+		described.Name, described.MaxThreads = libraryFunctionName(entry.Name), mostThreads
+		return
+	}
+	subprogram := b.subprogram(function)
+	where := declaredAt(subprogram)
+	described.Name, described.File, described.Line, described.MaxThreads = qualifiedName(subprogram), where.File, where.Line, b.bounds[function.Name]
+	variables := parameterVariables(subprogram)
+	for position := 1; position < len(subprogram.Ref("type").Ref("types").List()); position++ {
+		described.Params = append(described.Params, hostabi.Param{Name: variables[position].Field("name")})
+	}
+}
+
+var entryFunction = lazy.Pattern(`vf_entry<&?\(?(?:void )?(?:[\w]+::)*(\w+)`)
+
+func libraryFunctionName(entry string) string {
+	if match := entryFunction().FindStringSubmatch(demangle.Filter(llvmir.Unquote(entry))); match != nil {
+		return match[1]
+	}
+	return "a vector operation"
+}
+
+var functionAddress = lazy.Pattern(`ptrtoint \(ptr (@[-\w.$]+|@"[^"]*") to i\d+\)`)
+
+// describeVectorFunctions lists the entries that are still used, and puts each one's index in place of its address.
+func (b *Build) describeVectorFunctions() {
+	indices := map[string]string{}
+	for _, f := range b.module.Functions {
+		described := b.vectorFunctions[f.Name]
+		if described == nil || f.Body == nil {
+			continue
+		}
+		export(f)
+		named := described.Params
+		described.Params = []hostabi.Param{}
+		b.describeParameters(described, b.subprogram(f), f.Params())
+		for i := range described.Params {
+			described.Params[i].Name = strconv.Itoa(i)
+			if len(named) == len(described.Params) {
+				described.Params[i].Name = cmp.Or(named[i].Name, strconv.Itoa(i))
+			}
+		}
+		indices[f.Name] = strconv.Itoa(len(b.description.VectorFunctions))
+		b.description.VectorFunctions = append(b.description.VectorFunctions, *described)
+	}
+	for _, f := range b.module.Functions {
+		for i, line := range f.Body {
+			if strings.Contains(line, "vf_entry") {
+				f.Body[i] = functionAddress().ReplaceAllStringFunc(line, func(address string) string {
+					return cmp.Or(indices[symbolName().FindString(address)], address)
+				})
+			}
+		}
+	}
+}
+
+// blockVariables pairs the built-in variables of simtbox/hybrid/language.h with the imports that give their values.
+var blockVariables = []struct {
+	symbol string
+	value  hostabi.Import
+}{{"@simtbox.variable.block_idx", hostabi.BlockIdx}, {"@simtbox.variable.block_num", hostabi.GridDim}}
+
+// defineBlockVariables gives a function a local copy of each built-in variable that it names.
+func (b *Build) defineBlockVariables(f *llvmir.Function) {
+	for _, variable := range blockVariables {
+		if b.module.Global(variable.symbol) == nil || !slices.ContainsFunc(f.Body, func(line string) bool { return strings.Contains(line, variable.symbol) }) {
+			continue
+		}
+		e := b.edit(f, variable.symbol[1:]+".")
+		c := e.before(e.start(), "")
+		slot := c.value("alloca i64, align 8")
+		c.emit("store i64 %s, ptr %s, align 8", c.value("zext i32 %s to i64", c.call(variable.value, 0)), slot)
+		for i := range e.code {
+			e.code[i].Text = strings.ReplaceAll(e.code[i].Text, variable.symbol, slot)
+		}
+		e.save()
+	}
+}

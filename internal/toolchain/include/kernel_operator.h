@@ -1,0 +1,10 @@
+// The library of hybrid kernels.
+#pragma once
+
+#include "simtbox/hybrid/language.h"
+
+#include "simtbox/hybrid/tensors.h"
+
+#include "simtbox/hybrid/vectors.h"
+
+#include "simtbox/hybrid/registers.h"

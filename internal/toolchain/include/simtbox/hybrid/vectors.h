@@ -1,0 +1,2 @@
+// The operations on tensors that the vector pipe runs.
+#pragma once
