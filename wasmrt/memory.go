@@ -1,6 +1,9 @@
 package wasmrt
 
 import (
+	"bytes"
+	"slices"
+
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
 )
@@ -78,7 +81,7 @@ func (d *Device) Copy(c Copy, call Call) {
 func (d *Device) Write(address machine.Address, data []byte, call Call) {
 	d.Copy(Copy{
 		Transfer: machine.Transfer{To: address, ToDevice: true, Size: uint64(len(data))},
-		Rows:     1, Move: func(_ uint64, to, _ []byte) { copy(to, data) },
+		Rows:     1, Move: func(_ uint64, to, _ []byte) { copyChanges(to, data) },
 	}, call)
 }
 
@@ -86,8 +89,19 @@ func (d *Device) Write(address machine.Address, data []byte, call Call) {
 func (d *Device) Read(address machine.Address, into []byte, call Call) {
 	d.Copy(Copy{
 		Transfer: machine.Transfer{From: address, FromDevice: true, Size: uint64(len(into))},
-		Rows:     1, Move: func(_ uint64, _, from []byte) { copy(into, from) },
+		Rows:     1, Move: func(_ uint64, _, from []byte) { copyChanges(into, from) },
 	}, call)
+}
+
+// copyChanges leaves equal stretches alone, so that the zeros of a large buffer take memory on neither side.
+func copyChanges(to, from []byte) {
+	const stretch = 64 << 10
+	for part := range slices.Chunk(from, stretch) {
+		if !bytes.Equal(to[:len(part)], part) {
+			copy(to, part)
+		}
+		to = to[len(part):]
+	}
 }
 
 func (d *Device) move(c Copy, task *machine.Task) {
@@ -107,9 +121,9 @@ func (d *Device) move(c Copy, task *machine.Task) {
 }
 
 func (d *Device) bytes(address machine.Address, size uint64) []byte {
-	bytes, ok := d.memory.Slice(address, size)
+	content, ok := d.memory.Slice(address, size)
 	if !ok {
 		panic("BUG: a copy leaves device memory")
 	}
-	return bytes
+	return content
 }

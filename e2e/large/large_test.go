@@ -6,9 +6,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/simtbox/simtbox/internal/data/arguments"
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/session"
 	"github.com/simtbox/simtbox/internal/session/sessiontest"
+	"github.com/simtbox/simtbox/internal/toolchain/toolchaintest"
 	"github.com/simtbox/simtbox/internal/tools/replay"
 )
 
@@ -76,5 +80,21 @@ func TestABufferOf5GiB(t *testing.T) {
 	writer, err := rerun.LastWriter(t.Context(), question)
 	if err != nil || writer == nil || writer.Value != "21" || writer.Block != [3]uint32{1} || recording.Objects[0].Length != 5<<30 {
 		t.Errorf("the last writer of %+v is %+v, %v", recording.Objects, writer, err)
+	}
+}
+
+// The buffer goes to the device and back in one copy each.
+func TestALaunchWithABufferOf5GiB(t *testing.T) {
+	module, err := ir.Load(toolchaintest.Kernels(t, `__global__ void ends(uint8_t* p) { p[blockIdx.x * ((5ul << 30) - 1)] = 7 + blockIdx.x; }`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	call := session.Call{Kernel: "ends", Grid: machine.Dim3{2, 1, 1}, Block: machine.Dim3{1, 1, 1}, Args: []arguments.Argument{arguments.Zeros("", 5<<30)}}
+	r, buffers, err := session.Launch(t.Context(), module, call, session.Options{Mode: session.ModeCheck, DeviceMemory: 6 << 30})
+	if err != nil || len(r.Findings) > 0 {
+		t.Fatal(err, r)
+	}
+	if got, want := buffers[0].Preview(), "p: 5368709120 uint8 [7, 0, 0, 0, 0, 0, ..., 0, 8]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

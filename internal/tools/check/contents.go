@@ -99,9 +99,9 @@ func (c *contents) expand() {
 // countUndefined counts those of a range's bytes, and finds the first.
 func (c *contents) countUndefined(start, size uint64) (first, count uint64) {
 	for offset, end := start, start+size; offset < end; {
-		n, undefined := uint64(wordBytes), uint64(0)
+		var n, undefined uint64
 		if offset%8 == 0 && end-offset >= wordBytes {
-			undefined = c.undefinedWord(offset)
+			n, undefined = wordBytes, c.undefinedWord(offset)
 		} else {
 			n = min(8-offset%8, end-offset)
 			undefined = uint64(c.undefinedAt(offset, n))
@@ -165,18 +165,18 @@ func (c *contents) copyFrom(to uint64, source *contents, from, size uint64) {
 		}
 	}
 	backward := c == source && to > from
-	for done, n := uint64(0), uint64(0); done < size; done += n {
-		n = min(8, size-done)
+	for done := uint64(0); done < size; {
 		if (to|from)%8 == 0 && !backward && size-done >= wordBytes {
-			n = wordBytes
 			c.setWord(to+done, source.undefinedWord(from+done))
+			done += wordBytes
 			continue
 		}
-		at := done
+		n, at := min(8, size-done), done
 		if backward {
 			at = size - done - n
 		}
 		c.set(to+at, n, source.undefinedAt(from+at, n))
+		done += n
 	}
 	c.dropTaints(to, size)
 	if c.taints == nil {

@@ -18,7 +18,7 @@ func TestContentsAgreeWithAFlagForEachByte(t *testing.T) {
 	for step := range 5000 {
 		i, length := random.IntN(2), min(1+random.Uint64N(size+100), size)
 		start := pick(length)
-		switch kind := random.IntN(3); kind {
+		switch random.IntN(3) {
 		case 0:
 			both[i].define(start, length)
 			clear(undefined[i][start : start+length])

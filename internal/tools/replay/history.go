@@ -44,7 +44,7 @@ func (rerun Rerun) History(ctx context.Context, request Request, thread machine.
 	var numbers []int
 	var index int
 	r.began = func(step int, w *interp.Warp, _ *place) {
-		index = int(machine.Dim3(r.execution.Block).Linear(thread))
+		index = int(r.execution.Block.Linear(thread))
 		r.skips = w.Index != index/interp.WarpSize || !w.Active.Has(index%interp.WarpSize)
 		switch {
 		case !within(thread, r.execution.Block):
