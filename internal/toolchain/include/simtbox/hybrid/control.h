@@ -1,0 +1,66 @@
+// The registers that govern vector operations: the control register and the mask.
+#pragma once
+
+#include "conversions.h"
+#include "machine.h"
+
+namespace __simtbox {
+
+// The first three fields hold the bits that differ from those at a kernel's start.
+struct vector_state {
+    uint64_t control, mask_low, mask_high;
+    bool mask_counts;
+};
+
+__SIMT_INLINE vector_state& vector_registers() { return core_state<vector_state, state::vectors>(); }
+
+namespace control {
+constexpr uint64_t atomic_copies = 0x1f << 6, floats_overflow = 1ull << 48, keeps_nan = 1ull << 50, arithmetic_saturates = 1ull << 53;
+constexpr uint64_t integers_wrap = 1ull << 59, overrides_casts = 1ull << 60;
+constexpr uint64_t initial = floats_overflow | overrides_casts;
+
+template <int First, int Last> __SIMT_INLINE constexpr uint64_t field() {
+    static_assert(0 <= First && First <= Last && Last < 64, "the control register's bits are 0 to 63, and startBit must not exceed endBit");
+    return ~uint64_t(0) >> (63 - Last + First) << First;
+}
+}  // namespace control
+
+__SIMT_INLINE saturation current_saturation() {
+    const uint64_t set = vector_registers().control ^ control::initial;
+    const uint32_t global = !(set & control::integers_wrap) * uint32_t(saturation::integers) | !(set & control::floats_overflow) * uint32_t(saturation::floats);
+    return saturation(select((set & control::overrides_casts) != 0, global, uint32_t(saturation::left_to_cast)) |
+                      ((set & control::keeps_nan) != 0) * uint32_t(saturation::keeps_nan));
+}
+
+// What InitSocState does to these registers.
+__SIMT_INLINE void reset_vector_registers() {
+    vector_state& registers = vector_registers();
+    registers.control &= control::floats_overflow;
+    registers.mask_low = registers.mask_high = 0;
+    registers.mask_counts = false;
+}
+
+}  // namespace __simtbox
+
+namespace AscendC {
+
+template <int8_t startBit, int8_t endBit> __SIMT_INLINE void SetCtrlSpr(int64_t value) {
+    using namespace __simtbox;
+    constexpr uint64_t field = control::field<startBit, endBit>();
+    const uint64_t wanted = uint64_t(value) << startBit & field;
+    if (wanted & control::arithmetic_saturates) fail(fault::unsupported, "SetCtrlSpr: saturating integer arithmetic (bit 53) is not simulated");
+    if (wanted & control::atomic_copies) fail(fault::unsupported, "SetCtrlSpr: bits 6 to 10 are not simulated; call SetAtomicAdd, SetAtomicMax or SetAtomicMin");
+    uint64_t& changed = vector_registers().control;
+    changed = (changed & ~field) | ((wanted ^ control::initial) & field);
+}
+
+template <int8_t startBit, int8_t endBit> __SIMT_INLINE int64_t GetCtrlSpr() {
+    using namespace __simtbox;
+    return ((vector_registers().control ^ control::initial) & control::field<startBit, endBit>()) >> startBit;
+}
+
+template <int8_t startBit, int8_t endBit> __SIMT_INLINE void ResetCtrlSpr() {
+    __simtbox::vector_registers().control &= ~__simtbox::control::field<startBit, endBit>();
+}
+
+}  // namespace AscendC
