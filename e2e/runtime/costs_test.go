@@ -40,7 +40,7 @@ func BenchmarkRerun(b *testing.B) {
 		b.Run(change, func(b *testing.B) {
 			dir := b.TempDir()
 			rerun := func(edit int) {
-				// The edit changes the machine code of the host and of a kernel, and is new to the cache.
+				// The edit changes the code of the host and of a kernel, and is new to the cache.
 				text := fmt.Sprintf("#include <iostream>\n%s\n__global__ void edited(int* p) { *p = %d; }\n"+
 					"static auto& edit = std::cerr << %[2]d;\n", source, os.Getpid()*1000+edit)
 				if err := os.WriteFile(filepath.Join(dir, "main.asc"), []byte(text), 0o600); err != nil {
