@@ -226,7 +226,7 @@ func TestAForeignModuleOf64BitsReachesALargeBuffer(t *testing.T) {
 	}
 }
 
-func TestAStrayAddressIsAFaultBesideALargeBuffer(t *testing.T) {
+func TestAStrayAddressIsAFaultWithOrWithoutALargeBuffer(t *testing.T) {
 	module := compile(t, `
 		__global__ void global(int* p, long i) { p[i + threadIdx.x / 5] = 1; }
 		__global__ void shared(int* p, long i) { __ubuf__ int s[8]; s[i + threadIdx.x / 5] = 1; asc_syncthreads(); *p = s[0]; }
@@ -239,20 +239,21 @@ func TestAStrayAddressIsAFaultBesideALargeBuffer(t *testing.T) {
 		}`)
 	for name, mode := range modes {
 		b := newBench(t, module, mode)
-		big, small := b.allocate(large), b.allocate(4096)
-		for _, kernel := range module.Kernels {
-			for _, index := range []int{1 << 30, -1 << 30, 1 << 32, math.MaxUint32, 1 << 61} {
-				for _, buffer := range []*machine.Allocation{small, big} {
-					if buffer == big && index == 1<<30 {
-						continue
-					}
-					fault, _ := b.launch(kernel.Name, 1, 8, buffer, index)
-					if fault == nil || fault.Kind != report.OutOfBounds || fault.Line < 2 || *fault.Thread != [3]uint32{} {
-						t.Errorf("%s: %s at index %#x of %d bytes gives %+v", name, kernel.Name, index, buffer.Size, fault)
+		stray := func(buffer *machine.Allocation, indices ...int) {
+			for _, kernel := range module.Kernels {
+				for _, index := range indices {
+					fault, entry := b.launch(kernel.Name, 1, 8, buffer, index)
+					if fault == nil || fault.Kind != report.OutOfBounds || fault.Line < 2 || fault.Thread == nil || *fault.Thread != [3]uint32{} {
+						t.Errorf("%s: %+v at index %#x of %d bytes gives %+v", name, entry, index, buffer.Size, fault)
 					}
 				}
 			}
 		}
+		small, indices := b.allocate(4096), []int{1 << 30, -1 << 30, 1 << 32, math.MaxUint32, 1 << 61}
+		stray(small, indices...)
+		big := b.allocate(large)
+		stray(small, indices...)
+		stray(big, indices[1:]...)
 	}
 }
 
