@@ -158,3 +158,23 @@ func TestInterleavedStacksOfShortPointersDoNotWrap(t *testing.T) {
 		}
 	}
 }
+
+// A foreign module's window starts at 0, and has no guard before it.
+func TestForeignWidePointersDoNotWrap(t *testing.T) {
+	module, err := ir.Load(assemble(t, "testdata/wide.wat"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := newRig(t, module)
+	launchAt := func(index uint64) *machine.Launch {
+		return r.launch("wide", machine.Dim3{1, 1, 1}, machine.Dim3{100, 1, 1}, 0, index)
+	}
+	agree(t, r, launchAt(3), r.bytes(0, 4096))
+	for _, index := range []uint64{1 << 30, 1 << 31, 1<<32 - 1} {
+		for _, width := range widths {
+			if got, err := r.run(launchAt(index), variant{width: width}); err != nil || got == nil || verdict(got) != verdict(r.interpret(launchAt(index))) {
+				t.Errorf("index %#x at width %d gives %s %v", index, width, verdict(got), err)
+			}
+		}
+	}
+}

@@ -18,7 +18,7 @@ import (
 func assemble(t testing.TB, path string) []byte {
 	t.Helper()
 	output := filepath.Join(t.TempDir(), "module.wasm")
-	if text, err := exec.Command("wat2wasm", "--enable-threads", "--debug-names", path, "-o", output).CombinedOutput(); err != nil {
+	if text, err := exec.Command("wat2wasm", "--enable-threads", "--enable-memory64", "--debug-names", path, "-o", output).CombinedOutput(); err != nil {
 		t.Fatalf("wat2wasm (Debian's wabt): %v\n%s", err, text)
 	}
 	binary, err := os.ReadFile(output)
