@@ -107,6 +107,8 @@ func TestFarAddressesFault(t *testing.T) {
 		`int own[2] = {t, 1}; if (far) for (int i = 0; i < 2; i++) own[i << 30] = 7; out[t] = own[0];`,
 		`asc_atomic_add(out + far * (1 << 30), 7);`,
 		`asc_atomic_max(out + far * (1 << 30), 7);`,
+		`out[t] = out[far * (1 << 30)] * (blockDim.y - 1);`,
+		`int unused = 0; for (int i = 0; i <= zero; i++) unused += out[far * (1 << 28)];`,
 		`flags[far * (1 << 30)] = 7;`,
 		`__builtin_memset(out + far * (1 << 30), 7, 8 + zero);`,
 		`__builtin_memset(out, 7, far * (1l << 32) + 8);`,

@@ -115,6 +115,10 @@ func (s *scheduler) late(b *ir.Block) (order []*ir.Value, ends []int) {
 			place(v)
 		}
 	}
+	// A load whose result is not used may still fault.
+	for _, load := range loads {
+		place(load)
+	}
 	return order, ends
 }
 

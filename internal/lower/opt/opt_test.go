@@ -66,17 +66,17 @@ func TestBindReplacesImportsButBarriers(t *testing.T) {
 }
 
 func TestSimplifyFoldsSharesAndDrops(t *testing.T) {
-	k := parse(t, `x = i32.mul t 8; y = i32.mul t 8; unused = i32.load p; never = i32.gt_u t 1000; if never dead live
+	k := parse(t, `x = i32.mul t 8; y = i32.mul t 8; unused = i32.xor t n; never = i32.gt_u t 1000; if never dead live
 		dead: i32.store p 1; jump live
 		live: i32.store x y; return`)
 	opt.Simplify(k.Code)
-	k.Has(counts{"i32.mul": 0, "i32.shl": 1, "i32.load": 0, "if": 0, "i32.store": 1})
+	k.Has(counts{"i32.mul": 0, "i32.shl": 1, "i32.xor": 0, "if": 0, "i32.store": 1})
 }
 
 func TestSimplifyKeepsTrapsAndTheOrderOfFloats(t *testing.T) {
-	k := parse(t, "unused = i32.div_s t n; x = f32.load p; y = f32.add x 0x3f800000; z = f32.add y 0x3f800000; f32.store p z; return")
+	k := parse(t, "unused = i32.div_s t n; unread = i32.load n; x = f32.load p; y = f32.add x 0x3f800000; z = f32.add y 0x3f800000; f32.store p z; return")
 	opt.Simplify(k.Code)
-	k.Has(counts{"i32.div_s": 1, "f32.add": 2})
+	k.Has(counts{"i32.div_s": 1, "i32.load": 1, "f32.add": 2})
 }
 
 func TestHoistMovesOnlyWhatIsInvariantAndCannotTrap(t *testing.T) {

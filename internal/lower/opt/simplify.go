@@ -58,8 +58,7 @@ func foldBranch(b *ir.Block) (removed bool) {
 	return true
 }
 
-// removeDead keeps what effects and branches need. A load is no effect, so one whose result is
-// not used cannot fault.
+// removeDead keeps what must run, and what that and the branches need.
 func removeDead(f *ssa.Function) {
 	live := make([]bool, f.NumValues)
 	var work []*ir.Value
@@ -71,7 +70,7 @@ func removeDead(f *ssa.Function) {
 	for _, b := range f.Blocks {
 		keep(b.Control)
 		for _, v := range b.Values {
-			if ssa.HasEffect(v) {
+			if ssa.MustRun(v) {
 				keep(v)
 			}
 		}

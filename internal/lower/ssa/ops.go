@@ -116,7 +116,10 @@ func AccessSize(v *ir.Value) uint64 {
 	return uint64(v.Op.Info().Size)
 }
 
-// HasEffect reports whether v must run even if nothing uses its result.
+// MustRun reports whether v is needed even if nothing uses its result. A load is, because it may fault.
+func MustRun(v *ir.Value) bool { return HasEffect(v) || IsLoad(v) }
+
+// HasEffect reports whether v changes anything, or must keep its place among those that do.
 func HasEffect(v *ir.Value) bool {
 	switch v.Op {
 	case ir.Phi, ir.Param, OpPeer, OpAtExit, OpStateLoad:

@@ -38,7 +38,7 @@ func (w *team) busyThreads(s *plan.Segment) (start, end *ir.Value) {
 // isIdle reports whether a group leaves no trace in a block.
 func (p *placement) isIdle(b *ir.Block) bool {
 	for v := range b.All {
-		if p.cellOf(v).saved || ssa.HasEffect(v) && (!v.Calls(hostabi.Barrier) || !p.TeamFlow.Together(b)) {
+		if p.cellOf(v).saved || ssa.MustRun(v) && (!v.Calls(hostabi.Barrier) || !p.TeamFlow.Together(b)) {
 			return false
 		}
 	}

@@ -225,7 +225,7 @@ func (w *team) eachGroup(s *plan.Segment, body func(*group)) {
 		w.enterGroup(firstThread)
 		body(&group{evaluator: w.evaluator})
 	})
-	matters := w.hasHiddenEffect || slices.ContainsFunc(w.Blocks[first:], func(b *ir.Block) bool { return slices.ContainsFunc(b.Values, ssa.HasEffect) })
+	matters := w.hasHiddenEffect || slices.ContainsFunc(w.Blocks[first:], func(b *ir.Block) bool { return slices.ContainsFunc(b.Values, ssa.MustRun) })
 	w.Jump(after)
 	if !matters {
 		loop = after
