@@ -64,12 +64,20 @@ func (b *build) kernels(ctx context.Context) ([]byte, error) {
 }
 
 func (b *build) newDeviceBuild() *device.Build {
-	return &device.Build{Column: func(name string, line, column int) int {
-		if file := b.files.File(name); file != nil {
-			return file.Column(line, column)
-		}
-		return column
-	}}
+	return &device.Build{
+		Column: func(name string, line, column int) int {
+			if file := b.files.File(name); file != nil {
+				return file.Column(line, column)
+			}
+			return column
+		},
+		Qualifiers: func(name string, line int, declared string) []string {
+			if file := b.files.File(name); file != nil {
+				return file.Qualifiers(line, declared)
+			}
+			return nil
+		},
+	}
 }
 
 // linkKernels makes one module of the units' IR.

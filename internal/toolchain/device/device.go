@@ -31,6 +31,8 @@ type Build struct {
 	Wanted []string
 	// Column, if set, turns a column of the text that clang read into the user's.
 	Column func(file string, line, column int) int
+	// Qualifiers, if set, gives the words before a name that is declared on a line.
+	Qualifiers func(file string, line int, name string) []string
 
 	module *llvmir.Module
 	// wide tells that pointers have 64 bits.
@@ -41,11 +43,14 @@ type Build struct {
 	// vectorFunctions is by the name of the entry in IR.
 	vectorFunctions map[string]*hostabi.Kernel
 	// classes has the qualifier of each VF and callee, and bounds the launch bound of each VF.
-	classes     map[string]string
-	bounds      map[string]uint32
-	shared      map[string]hostabi.Space
-	description hostabi.Description
-	types       map[*llvmir.Node]hostabi.TypeID
+	classes  map[string]string
+	bounds   map[string]uint32
+	starters map[string]starter
+	// stackQuestions are the instances of reaches_stack, in simtbox/hybrid/scope.h.
+	stackQuestions []string
+	shared         map[string]hostabi.Space
+	description    hostabi.Description
+	types          map[*llvmir.Node]hostabi.TypeID
 	// variables numbers DILocalVariables as Description.Variables does.
 	variables     map[*llvmir.Node]int
 	variableOrder []*llvmir.Node

@@ -24,6 +24,7 @@ func (b *Build) Finish(ir []byte) []byte {
 		}
 		e := b.edit(f, "finished.")
 		e.refuseUnsupported(missing)
+		e.refuseStackArguments()
 		e.markStackObjects()
 		e.markValues()
 		e.replaceMarkers()

@@ -20,6 +20,7 @@ const (
 	simtCallee = "__simt_callee__"
 	simdCallee = "__simd_callee__"
 	anyCallee  = "__callee__"
+	scopeBody  = "__VEC_SCOPE__"
 )
 
 const (
@@ -39,65 +40,19 @@ func (b *Build) readHybridAnnotation(a annotation) {
 		}
 	case "simtbox.vf":
 		b.vectorFunctions[a.symbol] = &hostabi.Kernel{Export: llvmir.Unquote(a.symbol), Params: []hostabi.Param{}}
-	case simtVF, simdVF, simtCallee, simdCallee, anyCallee:
+	case "simtbox.starts":
+		if len(a.arguments) == 2 {
+			b.starters[a.symbol] = starter{llvmir.Value(a.arguments[0]), map[string]string{"1": simtVF, "0": simdVF}[llvmir.Value(a.arguments[1])]}
+		}
+	case "simtbox.reaches_stack":
+		b.stackQuestions = append(b.stackQuestions, a.symbol)
+	case simtVF, simdVF, simtCallee, simdCallee, anyCallee, scopeBody:
+		// Code for both kinds of VF takes the rule of its caller.
+		if other := b.classes[a.symbol]; other != "" && other != a.label && strings.HasSuffix(other, "callee__") && strings.HasSuffix(a.label, "callee__") {
+			a.label = ""
+		}
 		b.classes[a.symbol] = a.label
 	}
-}
-
-// functionGraph finds what a function refers to, before anything is inlined.
-type functionGraph struct {
-	byName     map[string]*llvmir.Function
-	references map[*llvmir.Function][]reference
-}
-
-// reference is a call of a function, or another use of its address.
-type reference struct {
-	to *llvmir.Function
-	// line is the instruction.
-	line string
-}
-
-func (b *Build) newFunctionGraph() functionGraph {
-	g := functionGraph{map[string]*llvmir.Function{}, map[*llvmir.Function][]reference{}}
-	for _, f := range b.module.Functions {
-		g.byName[f.Name] = f
-	}
-	return g
-}
-
-func (g functionGraph) from(f *llvmir.Function) []reference {
-	references, known := g.references[f]
-	if known {
-		return references
-	}
-	for _, line := range f.Body {
-		if !strings.Contains(line, "@") {
-			continue
-		}
-		for _, name := range symbolName().FindAllString(line, -1) {
-			if to := g.byName[name]; to != nil {
-				references = append(references, reference{to, line})
-			}
-		}
-	}
-	g.references[f] = references
-	return references
-}
-
-// find gives the nearest function that f reaches and that is wanted, or nil.
-func (g functionGraph) find(f *llvmir.Function, wanted func(*llvmir.Function) bool) *llvmir.Function {
-	seen := map[*llvmir.Function]bool{f: true}
-	for work := []*llvmir.Function{f}; len(work) > 0; work = work[1:] {
-		for _, r := range g.from(work[0]) {
-			if wanted(r.to) {
-				return r.to
-			}
-			if !seen[r.to] {
-				seen[r.to], work = true, append(work, r.to)
-			}
-		}
-	}
-	return nil
 }
 
 // prepareHybrid notes what only the calls between functions can tell.
@@ -118,6 +73,8 @@ func (b *Build) prepareHybrid() {
 			b.describeVectorFunction(f, graph)
 		}
 	}
+	b.checkCalls(graph)
+	b.answerStackQuestions(graph)
 }
 
 // describeVectorFunction gives an entry the names, the place and the bound of the user's function that it runs.
@@ -131,6 +88,10 @@ func (b *Build) describeVectorFunction(entry *llvmir.Function, graph functionGra
 	subprogram := b.subprogram(function)
 	where := declaredAt(subprogram)
 	described.Name, described.File, described.Line, described.MaxThreads = qualifiedName(subprogram), where.File, where.Line, b.bounds[function.Name]
+	if b.classes[function.Name] == scopeBody {
+		described.Name = scopeBody
+		return
+	}
 	variables := parameterVariables(subprogram)
 	for position := 1; position < len(subprogram.Ref("type").Ref("types").List()); position++ {
 		described.Params = append(described.Params, hostabi.Param{Name: variables[position].Field("name")})

@@ -82,6 +82,7 @@ func annotations(module *llvmir.Module) (all []annotation) {
 func (b *Build) readAnnotations() {
 	b.kernels, b.shared = map[string]*hostabi.Kernel{}, map[string]hostabi.Space{}
 	b.vectorFunctions, b.classes, b.bounds = map[string]*hostabi.Kernel{}, map[string]string{}, map[string]uint32{}
+	b.starters = map[string]starter{}
 	for _, g := range b.module.Globals {
 		// A declaration has no annotation. Only __ubuf__ and __gm__ ones get here, and core.h makes the latter hidden.
 		if g.Has("external") && !g.Has("hidden") && g.Has("global") && strings.HasPrefix(initialiser(g), "[0 x ") {
@@ -206,7 +207,9 @@ func (b *Build) describeParameters(kernel *hostabi.Kernel, subprogram *llvmir.No
 				"parameter '%s' of kernel '%s' %s; kernels take only scalars, plain structs and pointers to global memory",
 				param.Name, kernel.Name, fault)
 		}
-		if !isEmpty(t) && len(arguments) > 0 {
+		if isPassedByReference(underlying(t)) && len(arguments) > 0 {
+			param.Pass, arguments = hostabi.PassAddress, arguments[1:]
+		} else if !isEmpty(t) && len(arguments) > 0 {
 			param.Pass, arguments = passing(arguments[0]), arguments[1:]
 		}
 		kernel.Params = append(kernel.Params, param)

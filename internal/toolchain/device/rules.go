@@ -20,7 +20,7 @@ func parameterFault(declared *llvmir.Node) string {
 		return "is a reference"
 	case tag(t) == "array_type" && !strings.Contains(t.Field("flags"), "DIFlagVector"):
 		return parameterFault(t.Ref("baseType"))
-	case isStruct(t) && (strings.Contains(t.Field("flags"), "DIFlagTypePassByReference") || t.Ref("vtableHolder") != nil):
+	case isStruct(t) && (isPassedByReference(t) || t.Ref("vtableHolder") != nil):
 		return fmt.Sprintf("is a %s, which has a copy constructor, a destructor or virtual functions", typeName(declared))
 	case isStruct(t):
 		for _, m := range members(t) {
@@ -40,14 +40,11 @@ func (b *Build) warnOfDouble(variable *llvmir.Node, location string) {
 	for tag(t) == "pointer_type" || tag(t) == "array_type" {
 		t = underlying(t.Ref("baseType"))
 	}
-	where := place(b.module.Node(location))
+	where := b.usersPlace(location)
 	if t.Field("name") != "double" || slices.ContainsFunc(b.Findings, func(f report.Finding) bool {
 		return f.Kind == report.Portability && f.File == where.File
 	}) {
 		return
-	}
-	if b.Column != nil {
-		where.Column = b.Column(where.File, where.Line, where.Column)
 	}
 	b.Findings = append(b.Findings, report.Finding{Kind: report.Portability, Severity: report.Warning, Location: where, Message: fmt.Sprintf(
 		"'%s' uses double, which is not a documented type of Ascend's device code; the chip's compiler may refuse it", variable.Field("name"))})

@@ -35,6 +35,11 @@ func isStruct(t *llvmir.Node) bool {
 	return slices.Contains([]string{"structure_type", "class_type", "union_type"}, tag(t))
 }
 
+// isPassedByReference tells a class with a copy constructor or a destructor of its own.
+func isPassedByReference(t *llvmir.Node) bool {
+	return strings.Contains(t.Field("flags"), "DIFlagTypePassByReference")
+}
+
 type member struct {
 	node   *llvmir.Node
 	offset uint32

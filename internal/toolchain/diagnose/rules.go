@@ -33,6 +33,11 @@ var rules = []struct {
 	{lazy.Pattern(`^kernel function type .* must have void return type`),
 		"a kernel must return void; hand results back through a pointer to global memory"},
 	{lazy.Pattern(`^kernel function '(.+)' must be a free function`), "a kernel cannot be a member of a class, as '$1' is"},
+	{lazy.Pattern(`^too many execution configuration arguments.* at most 3|'dim3' to '(uint32_t|__simtbox::dynamic_size)'`),
+		"a hybrid kernel is launched with a count of blocks, and then optionally dyn_ub_size and a stream: <<<blocks, 0, stream>>>; " +
+			"its threads are started by asc_vf_call"},
+	{lazy.Pattern(`^no matching function for call to 'asc_vf_call'`),
+		"asc_vf_call<f> takes one function f, with all its template arguments; then the threads, if f is __simt_vf__; then one argument for each parameter"},
 	{lazy.Pattern(`execution configuration arguments to kernel function call`),
 		"a launch takes a grid and a block, and then optionally dyn_ubuf_size and a stream: <<<grid, block, 0, stream>>>"},
 	{lazy.Pattern(`^reference to __host__ variable '(.+)' in`),

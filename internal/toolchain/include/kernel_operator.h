@@ -8,3 +8,5 @@
 #include "simtbox/hybrid/vectors.h"
 
 #include "simtbox/hybrid/registers.h"
+
+#include "simtbox/hybrid/older_simt.h"

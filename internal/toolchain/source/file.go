@@ -133,6 +133,19 @@ func (f *File) Words(line int) (words []Word) {
 	return words
 }
 
+// Qualifiers lists the tokens that lead up to a name on a line, within its declaration.
+func (f *File) Qualifiers(line int, name string) (words []string) {
+	for _, t := range f.tokensOn(line) {
+		if t.text == name {
+			for _, i := range f.tokens.leadsUpTo(f.tokenAt(line, f.locate(t).Column)) {
+				words = append(words, f.tokens[i].text)
+			}
+			break
+		}
+	}
+	return words
+}
+
 // Mentions lists where a name stands in the code.
 func (f *File) Mentions(name string) (places []report.Location) {
 	for _, t := range f.tokens {

@@ -112,4 +112,5 @@ inline __attribute__((always_inline, nodebug)) int __hipPushCallConfiguration(ui
     return __simtbox::configure_blocks(blocks, dyn_ub_size.bytes, stream);
 }
 
+#include "scope.h"
 #include "vf_call.h"

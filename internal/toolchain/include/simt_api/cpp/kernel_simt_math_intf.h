@@ -1,0 +1,2 @@
+// Part of AscendC::Simt.
+#include "../../simtbox/hybrid/older_simt.h"
