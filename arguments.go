@@ -28,7 +28,10 @@ type stagedSlice struct {
 var hashSeed = maphash.MakeSeed()
 
 func (s *staging) call(launch Launch) (session.Call, error) {
-	call := session.Call{Kernel: launch.Kernel, Grid: launch.Grid.axes(), Block: launch.Block.axes(), DynShared: launch.DynamicShared}
+	call := session.Call{Kernel: launch.Kernel, Grid: launch.Grid.axes(), DynShared: launch.DynamicShared}
+	if launch.Block != (Dim3{}) {
+		call.Block = launch.Block.axes()
+	}
 	for i, value := range launch.Args {
 		arg, err := s.argument(reflect.ValueOf(value), 0)
 		if err != nil {

@@ -51,6 +51,8 @@ func (m *Module) Bytes() []byte { return bytes.Clone(m.binary) }
 type Kernel struct {
 	Name   string
 	Params []Param
+	// Hybrid marks a kernel of scalar code, which is launched without a Block.
+	Hybrid bool
 }
 
 // Param is a kernel's parameter, with its type as the source writes it.
@@ -60,7 +62,7 @@ type Param struct{ Name, Type string }
 func (m *Module) Kernels() []Kernel {
 	kernels := make([]Kernel, len(m.loaded.Kernels))
 	for i, kernel := range m.loaded.Kernels {
-		kernels[i].Name = kernel.Name
+		kernels[i].Name, kernels[i].Hybrid = kernel.Name, kernel.Hybrid
 		for _, param := range arguments.Signature(m.loaded.Description, &kernel.Kernel) {
 			kernels[i].Params = append(kernels[i].Params, Param{param.Name, param.Type})
 		}
@@ -76,7 +78,8 @@ func (d Dim3) axes() [3]uint32 { return [3]uint32{d.X, max(d.Y, 1), max(d.Z, 1)}
 // Launch is one call of a kernel.
 type Launch struct {
 	// Kernel is the name as C++ writes it, such as "scale<float>".
-	Kernel      string
+	Kernel string
+	// A hybrid kernel takes a Grid alone.
 	Grid, Block Dim3
 	// DynamicShared is each block's dynamic shared memory, in bytes.
 	DynamicShared uint64

@@ -28,7 +28,7 @@ type launchFlags struct {
 func launchCommand() *cobra.Command {
 	l := &launchFlags{}
 	command := &cobra.Command{
-		Use:     "launch [flags] FILE KERNEL --grid X[,Y,Z] --block X[,Y,Z] NAME=VALUE...",
+		Use:     "launch [flags] FILE KERNEL --grid X[,Y,Z] [--block X[,Y,Z]] NAME=VALUE...",
 		GroupID: kernelGroup,
 		Short:   "Launch one kernel of a source or .wasm file, with no host code",
 		Long: `Launches one kernel. Give each parameter as NAME=VALUE, and each field of a struct
@@ -43,14 +43,15 @@ A buffer's element type is its parameter's, or a prefix such as float32:x.bin.` 
 		Example: `  simtbox launch vec_add.asc vec_add --grid 4 --block 256 \
       x=x.npy y=y.csv z=zeros:1000 n=1000 --out z=z.npy
   simtbox launch scale.asc 'scale<float>' --grid 1 --block 32 --mode check data=x.bin by=2
+  simtbox launch hybrid.asc add --grid 8 x=x.npy y=y.npy z=zeros:4096 --out z=z.npy
   simtbox launch other.wasm fill --grid 2 --block 64 0=int32:zeros:128 1=7 --out 0=-`,
 		ValidArgsFunction: completeFiles(append([]string{"wasm"}, sourceExtensions...)...),
 		RunE: func(command *cobra.Command, args []string) error {
 			switch {
 			case len(args) < 2 || strings.Contains(args[1], "=") && !strings.Contains(args[1], "<"):
 				return usagef("launch needs a file, and then the name of a kernel")
-			case !command.Flags().Changed("grid") || !command.Flags().Changed("block"):
-				return usagef("launch needs --grid and --block")
+			case !command.Flags().Changed("grid"):
+				return usagef("launch needs --grid and --block, or for a hybrid kernel --grid alone")
 			}
 			l.call.Kernel = args[1]
 			return withoutField(l.launch(command.Context(), args[0], args[2:]))
@@ -58,7 +59,7 @@ A buffer's element type is its parameter's, or a prefix such as float32:x.bin.` 
 	}
 	flags := command.Flags()
 	flags.Var(into(&l.call.Grid, "X[,Y,Z]", dimensions(1)), "grid", "the number of blocks")
-	flags.Var(into(&l.call.Block, "X[,Y,Z]", dimensions(1)), "block", "the number of threads in a block")
+	flags.Var(into(&l.call.Block, "X[,Y,Z]", dimensions(1)), "block", "the number of threads in a block; not for a hybrid kernel")
 	flags.Var(into(&l.call.DynShared, "BYTES", parseCount), "ubuf", "dynamic shared memory for each block")
 	addChoice(command, &l.options.Mode, "mode", "the tool that watches the launch (default run)", "run", "check", "profile")
 	flags.Var(parsed{"NAME=FILE", l.outputs.add}, "out", "save a buffer as .npy, .bin or .csv; - is CSV on standard output")
@@ -144,7 +145,9 @@ func readNearbySource(file string) ([]byte, error) {
 
 // withoutField drops the name of a field of the HTTP API, which means nothing here.
 func withoutField(err error) error {
-	if mistake, ok := errors.AsType[*arguments.Error](err); ok {
+	if mistake, ok := errors.AsType[*arguments.Error](err); ok && mistake.Field == "block" {
+		return usagef("--block: %s", mistake.Message)
+	} else if ok {
 		return errors.New(mistake.Message)
 	}
 	return err

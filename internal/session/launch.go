@@ -17,10 +17,12 @@ import (
 
 // Call is one launch of a kernel, with no host code.
 type Call struct {
-	Kernel      string
-	Grid, Block machine.Dim3
-	DynShared   uint64
-	Args        []arguments.Argument
+	Kernel string
+	Grid   machine.Dim3
+	// Block is all zeros if none was given, as for a hybrid kernel.
+	Block     machine.Dim3
+	DynShared uint64
+	Args      []arguments.Argument
 }
 
 // Launch runs one kernel on a fresh device, and gives its buffers as they are
@@ -28,6 +30,9 @@ type Call struct {
 func Launch(ctx context.Context, module *ir.Module, call Call, options Options) (*report.Report, []*arguments.Buffer, error) {
 	kernel, err := FindKernel(module, call.Kernel)
 	if err != nil {
+		return nil, nil, err
+	}
+	if call.Block, err = blockOf(kernel, call.Block); err != nil {
 		return nil, nil, err
 	}
 	room := wasmrt.MemoryLimit(options.DeviceMemory)
@@ -72,6 +77,19 @@ func Launch(ctx context.Context, module *ir.Module, call Call, options Options) 
 		return r, nil, err // the inputs must not pass for results
 	}
 	return r, bound.Buffers, err
+}
+
+func blockOf(kernel *ir.Kernel, given machine.Dim3) (machine.Dim3, error) {
+	switch isGiven := given != (machine.Dim3{}); {
+	case kernel.Hybrid && isGiven:
+		return given, &arguments.Error{Field: "block", Message: fmt.Sprintf(
+			"%s is a hybrid kernel, which starts its own threads with asc_vf_call; give it a grid and no block", kernel.Name)}
+	case kernel.Hybrid:
+		return machine.Dim3{1, 1, 1}, nil
+	case !isGiven:
+		return given, &arguments.Error{Field: "block", Message: fmt.Sprintf("%s is a pure SIMT kernel, which needs a block of threads as well as a grid", kernel.Name)}
+	}
+	return given, nil
 }
 
 // upload puts the module and the buffers on the device.

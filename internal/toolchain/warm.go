@@ -5,7 +5,7 @@ import (
 	"fmt"
 )
 
-// Warm fills the cache with all that compiling needs, and mends what is damaged.
+// Warm fills the cache with all that compiling a pure SIMT program needs, and mends what is damaged.
 func (t *Toolchain) Warm(ctx context.Context) error {
 	dialect, err := t.newDialect(ctx, nil)
 	if err != nil {
@@ -21,6 +21,18 @@ func (t *Toolchain) Warm(ctx context.Context) error {
 	)
 }
 
+// WarmHybrid adds the precompiled headers of hybrid programs.
+func (t *Toolchain) WarmHybrid(ctx context.Context) error {
+	dialect, err := t.newDialect(ctx, nil)
+	if err != nil {
+		return err
+	}
+	return parallel(ctx,
+		func(ctx context.Context) error { _, err := t.precompiled(ctx, hybrid(dialect.device)); return err },
+		func(ctx context.Context) error { _, err := t.precompiled(ctx, hybrid(dialect.host)); return err },
+	)
+}
+
 // trialProgram needs both passes, the runtime and the system's libraries.
 const trialProgram = `#include <iostream>
 #include "acl/acl.h"
@@ -31,6 +43,9 @@ int main() { kernel<<<1, 1>>>(nullptr); std::cout << aclrtSynchronizeDevice(); }
 // Try warms the cache, and then really compiles and links a small program.
 func (t *Toolchain) Try(ctx context.Context) error {
 	if err := t.Warm(ctx); err != nil {
+		return err
+	}
+	if err := t.WarmHybrid(ctx); err != nil {
 		return err
 	}
 	b, err := t.newBuild(ctx, Request{Target: WholeProgram, Files: map[string][]byte{"trial.asc": []byte(trialProgram)}}, Options{})

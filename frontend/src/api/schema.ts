@@ -363,7 +363,7 @@ export interface components {
             seed?: components["schemas"]["Seed"];
             timeout_ms?: components["schemas"]["Timeout"];
         };
-        /** @description Has either module or files */
+        /** @description Has either module or files. A hybrid kernel takes no block, and any other needs one */
         LaunchRequest: {
             module?: string;
             files?: components["schemas"]["Files"];
@@ -371,7 +371,7 @@ export interface components {
             /** @example scale<float> */
             kernel: string;
             grid: components["schemas"]["Shape"];
-            block: components["schemas"]["Shape"];
+            block?: components["schemas"]["Shape"];
             dyn_ubuf_size?: number;
             args?: ArgumentList;
             mode?: components["schemas"]["Mode"];
@@ -544,6 +544,8 @@ export interface components {
             name: string;
             params: components["schemas"]["Param"][];
             max_threads?: number;
+            /** @description It is launched without a block */
+            hybrid?: boolean;
             file?: string;
             line?: number;
         };

@@ -39,6 +39,23 @@ const keywords: Row[] = [
     "Caps each thread's registers, and so bounds the block.",
     "限制每个线程的寄存器数，从而限定线程块大小。",
   ],
+  [
+    "__vector__",
+    "Marks a hybrid kernel: scalar code, run once for each block of <<<blocks, bytes, stream>>>.",
+    "标记混合核函数：标量代码，按 <<<blocks, bytes, stream>>> 每个块运行一次。",
+  ],
+  [
+    "__simt_vf__",
+    "Marks a function of threads, which scalar code starts with asc_vf_call<f>(dim3(threads), ...).",
+    "标记线程函数：由标量代码用 asc_vf_call<f>(dim3(threads), ...) 启动。",
+  ],
+  ["__simt_callee__", "Marks a function that __simt_vf__ functions may call.", "标记可由 __simt_vf__ 函数调用的函数。"],
+  [
+    "__simd_vf__",
+    "Marks a function of vector registers, which scalar code starts with asc_vf_call<f>(...).",
+    "标记向量寄存器函数：由标量代码用 asc_vf_call<f>(...) 启动。",
+  ],
+  ["__simd_callee__", "Marks a function that __simd_vf__ functions may call.", "标记可由 __simd_vf__ 函数调用的函数。"],
   ["__align__(bytes)", "Aligns a variable or type.", "指定变量或类型的对齐。"],
 ];
 

@@ -141,7 +141,7 @@ export function LaunchPane() {
   );
 }
 
-/** The launch's three sizes, each with what it comes to and its limit. */
+/** The launch's sizes, each with what it comes to and its limit. A hybrid kernel starts its own threads. */
 function Shape({ form, kernel }: { form: LaunchForm; kernel: Kernel }) {
   const notes = {
     grid: () => text.gridNote(volume(readGrid(form))),
@@ -155,9 +155,10 @@ function Shape({ form, kernel }: { form: LaunchForm; kernel: Kernel }) {
       return text.sharedNote(formatBytes(MAX_SHARED_BYTES));
     },
   };
+  const sizes = kernel.hybrid ? (["grid", "shared"] as const) : (["grid", "block", "shared"] as const);
   return (
     <div class="shape">
-      {(["grid", "block", "shared"] as const).map((key) => {
+      {sizes.map((key) => {
         const { value: note, problem } = attempt(notes[key]);
         return (
           <Field

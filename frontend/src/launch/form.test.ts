@@ -19,6 +19,11 @@ const kernel = {
 };
 const form = { kernel: "", instance: "", grid: "2", block: "2", shared: "", args: {} };
 
+test("a hybrid kernel is launched without a block", async () => {
+  const launch = await readLaunch({ ...form, block: "not read" }, { name: "k", params: [], hybrid: true });
+  assert.equal("block" in launch, false);
+});
+
 test("an untouched form gives each thread an element", async () => {
   assert.deepEqual((await readLaunch(form, kernel)).args, [
     { dtype: "float32", values: [0, 1, 2, 3] },

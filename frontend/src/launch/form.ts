@@ -158,7 +158,7 @@ async function readArguments(params: Param[], form: LaunchForm): Promise<Argumen
 export const readLaunch = async (form: LaunchForm, kernel: Kernel) => ({
   kernel: kernel.name,
   grid: readGrid(form),
-  block: readBlock(form, kernel),
+  ...(kernel.hybrid ? {} : { block: readBlock(form, kernel) }),
   dyn_ubuf_size: readShared(form),
   args: await readArguments(kernel.params, form),
 });

@@ -326,10 +326,10 @@ components:
         seed: {$ref: "#/components/schemas/Seed"}
         timeout_ms: {$ref: "#/components/schemas/Timeout"}
     LaunchRequest:
-      description: Has either module or files
+      description: Has either module or files. A hybrid kernel takes no block, and any other needs one
       type: object
       additionalProperties: false
-      required: [kernel, grid, block]
+      required: [kernel, grid]
       properties:
         module: {type: string}
         files: {$ref: "#/components/schemas/Files"}
@@ -523,6 +523,7 @@ components:
         name: {type: string}
         params: {type: array, items: {$ref: "#/components/schemas/Param"}}
         max_threads: {type: integer}
+        hybrid: {description: It is launched without a block, type: boolean}
         file: {type: string}
         line: {type: integer}
     Param:

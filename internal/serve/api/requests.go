@@ -106,7 +106,11 @@ func (s *Server) readLaunch(c echo.Context, u *upload) (*queue.Job, error) {
 	if request.KernelsOnly = true; hasFiles && strings.Contains(request.Kernel, "<") {
 		request.Instantiate = []string{request.Kernel}
 	}
-	request.Grid, request.Block = f.shape("grid"), f.shape("block")
+	request.Grid = f.shape("grid")
+	// Only the module knows whether the kernel is hybrid, and takes none.
+	if f.raw("block") != nil {
+		request.Block = f.shape("block")
+	}
 	request.DynUbufSize, _ = f.number("dyn_ubuf_size")
 	if f.read("args", &request.KernelArgs, "a list of numbers, buffers and structs") && len(body) <= earlyCheckSize {
 		_, err := arguments.ParseJSON(request.KernelArgs)

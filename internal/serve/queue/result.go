@@ -52,6 +52,7 @@ type Kernel struct {
 	Name       string            `json:"name"`
 	Params     []arguments.Param `json:"params"`
 	MaxThreads uint32            `json:"max_threads,omitempty"`
+	Hybrid     bool              `json:"hybrid,omitempty"`
 	File       string            `json:"file,omitempty"`
 	Line       int               `json:"line,omitempty"`
 }

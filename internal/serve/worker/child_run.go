@@ -69,7 +69,7 @@ func (c *child) describe() (queue.Result, error) {
 	answer := queue.ModuleReport{ID: c.Job.ID, Status: report.StatusOK, Kernels: []queue.Kernel{}, Findings: session.Compiled(&c.Program).Findings}
 	for _, k := range module.Kernels {
 		answer.Kernels = append(answer.Kernels, queue.Kernel{
-			Name: k.Name, Params: arguments.Signature(module.Description, &k.Kernel), MaxThreads: k.MaxThreads, File: k.File, Line: k.Line,
+			Name: k.Name, Params: arguments.Signature(module.Description, &k.Kernel), MaxThreads: k.MaxThreads, Hybrid: k.Hybrid, File: k.File, Line: k.Line,
 		})
 	}
 	return c.answerQuery(answer, nil)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -71,6 +72,7 @@ func (c *compiler) prepare() <-chan struct{} {
 		defer c.mu.Unlock()
 		if c.setup, c.failure = setup, err; err == nil {
 			c.children = newPool(readyCompilers, func() (*confine.Child, error) { return confine.Spawn(c.folder, access, true) })
+			c.inBackground(func() { _ = c.warmHybrid() }) // after a failure, the first hybrid job has it tried again
 		}
 		close(c.preparing)
 	}()
@@ -78,7 +80,7 @@ func (c *compiler) prepare() <-chan struct{} {
 }
 
 func (c *compiler) warm() (prepared, confine.Access, error) {
-	tools, err := toolchain.New(toolchain.Config{CacheDir: c.config.CacheDir, TempDir: c.folder})
+	tools, err := c.newToolchain()
 	if err == nil {
 		err = os.MkdirAll(c.config.CacheDir, 0o700)
 	}
@@ -98,16 +100,35 @@ func (c *compiler) warm() (prepared, confine.Access, error) {
 	return setup, confine.Access{Read: append(readable, c.config.CacheDir)}, err
 }
 
+// warmHybrid comes after the rest, so that no pure program waits for it.
+func (c *compiler) warmHybrid() error {
+	tools, err := c.newToolchain()
+	if err != nil {
+		return err
+	}
+	return tools.WarmHybrid(c.ctx)
+}
+
+func (c *compiler) newToolchain() (*toolchain.Toolchain, error) {
+	return toolchain.New(toolchain.Config{CacheDir: c.config.CacheDir, TempDir: c.folder})
+}
+
 // warmAgain mends the cache after it was removed, or LLVM was upgraded.
 func (c *compiler) warmAgain() {
-	if !c.rewarming.TryLock() {
-		return
-	}
-	go func() {
-		defer c.rewarming.Unlock()
+	c.inBackground(func() {
 		_, _, err := c.warm()
-		c.config.Log.Warn("a job found no precompiled headers, so they were made again", "error", err)
-	}()
+		c.config.Log.Warn("a job found no precompiled headers, so they were made again", "error", errors.Join(err, c.warmHybrid()))
+	})
+}
+
+// inBackground starts work on the cache, unless some is going on.
+func (c *compiler) inBackground(work func()) {
+	if c.rewarming.TryLock() {
+		go func() {
+			defer c.rewarming.Unlock()
+			work()
+		}()
+	}
 }
 
 func (c *compiler) close() {

@@ -88,7 +88,11 @@ func (b *Build) describeVectorFunction(entry *llvmir.Function, graph functionGra
 	subprogram := b.subprogram(function)
 	where := declaredAt(subprogram)
 	described.Name, described.File, described.Line, described.MaxThreads = qualifiedName(subprogram), where.File, where.Line, b.bounds[function.Name]
-	if b.classes[function.Name] == scopeBody {
+	class := b.classes[function.Name]
+	if class == simdVF || class == scopeBody {
+		described.MaxThreads = hostabi.WarpSize
+	}
+	if class == scopeBody {
 		described.Name = scopeBody
 		return
 	}
