@@ -109,23 +109,28 @@ func TestEachFaultIsNamedAtItsPlace(t *testing.T) {
 	for marked, want := range faults {
 		t.Run(want, func(t *testing.T) {
 			t.Parallel()
-			before, _, _ := strings.Cut(marked, "^")
-			line, column := strings.Count(before, "\n")+1, len(before)-strings.LastIndex(before, "\n")
-			source := strings.ReplaceAll(marked, "^", "") + "\nint main() {}\n"
-			findings := findingsOf(t, toolchain.Request{Target: toolchain.WholeProgram, Files: inMemory("main.asc", source)})
-			if len(findings) != 1 {
-				t.Fatalf("%s\ngot %+v", source, findings)
-			}
-			f := findings[0]
-			if !strings.Contains(f.Message, want) || f.File != "main.asc" || f.Line != line || f.Column != column && column > 1 {
-				t.Errorf("%s\ngot %s: %s, want line %d column %d", source, f.Place(), f.Message, line, column)
-			}
-			for _, word := range []string{"hip", "HIP", "__device__ f", "__simt", "$", "__ubuf__ is CUDA"} {
-				if text := strings.ReplaceAll(fmt.Sprint(f.Message, f.Notes), "chip", ""); strings.Contains(text, word) && !strings.Contains(source, word) {
-					t.Errorf("%q is in %s", word, text)
-				}
-			}
+			expectFault(t, marked, want, toolchain.WholeProgram)
 		})
+	}
+}
+
+// expectFault wants one finding, at the ^ in the source.
+func expectFault(t *testing.T, marked, want string, target toolchain.Target) {
+	before, _, _ := strings.Cut(marked, "^")
+	line, column := strings.Count(before, "\n")+1, len(before)-strings.LastIndex(before, "\n")
+	source := strings.ReplaceAll(marked, "^", "") + "\nint main() {}\n"
+	findings := findingsOf(t, toolchain.Request{Target: target, Files: inMemory("main.asc", source)})
+	if len(findings) != 1 {
+		t.Fatalf("%s\ngot %+v", source, findings)
+	}
+	f := findings[0]
+	if !strings.Contains(f.Message, want) || f.File != "main.asc" || f.Line != line || f.Column != column && column > 1 {
+		t.Errorf("%s\ngot %s: %s, want line %d column %d", source, f.Place(), f.Message, line, column)
+	}
+	for _, word := range []string{"hip", "HIP", "__device__ f", "__simt", "$", "__ubuf__ is CUDA"} {
+		if text := strings.ReplaceAll(fmt.Sprint(f.Message, f.Notes), "chip", ""); strings.Contains(text, word) && !strings.Contains(source, word) {
+			t.Errorf("%q is in %s", word, text)
+		}
 	}
 }
 
