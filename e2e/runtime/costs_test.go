@@ -35,10 +35,14 @@ func BenchmarkHost(b *testing.B) {
 
 // BenchmarkRerun times the whole command on a small program that uses iostream.
 func BenchmarkRerun(b *testing.B) {
-	source := e2etest.Read(b, e2etest.Root(), "e2e/cases/ok/vec_add.asc")
-	for _, change := range []string{"unchanged", "edited"} {
-		b.Run(change, func(b *testing.B) {
-			dir := b.TempDir()
+	for _, c := range []struct{ name, file string }{
+		{"unchanged", "ok/vec_add.asc"}, {"edited", "ok/vec_add.asc"},
+		{"edited-hybrid-threads", "hybrid-ok/plain_vf_call.asc"},
+		{"edited-hybrid-queues", "hybrid-ok/double_buffered_queue.asc"},
+		{"edited-hybrid-registers", "hybrid-ok/gather_then_registers.asc"},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			dir, source := b.TempDir(), e2etest.Read(b, e2etest.Root(), "e2e", "cases", c.file)
 			rerun := func(edit int) {
 				// The edit changes the code of the host and of a kernel, and is new to the cache.
 				text := fmt.Sprintf("#include <iostream>\n%s\n__global__ void edited(int* p) { *p = %d; }\n"+
@@ -52,7 +56,7 @@ func BenchmarkRerun(b *testing.B) {
 			}
 			rerun(0)
 			for edit := 0; b.Loop(); rerun(edit) {
-				if change == "edited" {
+				if c.name != "unchanged" {
 					edit++
 				}
 			}

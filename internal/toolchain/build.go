@@ -188,6 +188,12 @@ func (b *build) conclude(parsed []report.Finding) ([]report.Finding, error) {
 	if err := b.badKernelRequest(parsed); err != nil {
 		return nil, err
 	}
+	if b.options.Pure && hasError(parsed) {
+		if mark, found := b.hybridMark(b.sources[0]); found {
+			return []report.Finding{{Kind: report.CompileError, Severity: report.Error, Location: mark.Location,
+				Message: mark.Text + " belongs to hybrid programs, which are compiled without --enable-simt"}}, nil
+		}
+	}
 	findings := b.explainer().Explain(parsed)
 	if !hasError(findings) {
 		findings = append(findings, b.findings...)

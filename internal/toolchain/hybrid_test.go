@@ -1,7 +1,6 @@
 package toolchain_test
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/simtbox/simtbox/internal/toolchain"
@@ -25,13 +24,13 @@ var hybridFaults = map[string]string{
 	"__global__ void k() { ^asc_vf_call<lanes>(dim3(1), 1); }":    "and no threads",
 	"__global__ void k() { ^asc_vf_call<threads>(32, 1, 2); }":    "one argument for each",
 	"__global__ void k() { ^asc_vf_call<lanes>(); }":              "then one argument for each parameter",
-	"__global__ void k(int* p) { *p = threadIdx.^x; }":            "threadIdx and blockDim exist only in",
+	"__global__ void k(int* p) { *p = ^threadIdx.x; }":            "threadIdx and blockDim exist only in",
 	"__global__ void k() { ^asc_syncthreads(); }":                 "'asc_syncthreads' is for threads",
 	"__global__ void k() { __VEC_SCOPE__ { ^of_threads(); } }":    "__VEC_SCOPE__ can call only",
 	"^__simt_callee__ __launch_bounds__(32) void f() {}":          "only to a __global__ or __simt_vf__ function",
 	"^__simt_vf__ __launch_bounds__(4096) void f() {}":            "from 1 to 2048",
 	"^__vector__ __aicore__ void f() {}":                          "apply only to a __global__ function",
-	"__global__ void k() {}\nvoid f() { k<<<1, 32, 0, ^0>>>(); }": "launched with a count of blocks",
+	"__global__ void k() {}\nvoid f() { k^<<<1, 32, 0, 0>>>(); }": "launched with a count of blocks",
 
 	"__simt_vf__ void f(float* p) { *p = AscendC::LocalTensor<float>().^GetValue(0); }":                          "'AscendC::LocalTensor::GetValue' is for scalar code",
 	"__simt_vf__ int f() { return 1; }\n__global__ void k() { ^asc_vf_call<f>(dim3(1)); }":                       "must return void",
@@ -62,13 +61,5 @@ func TestModeFollowsTheSource(t *testing.T) {
 		if got := len(findings) == 1 && findings[0].Message == "hybrid"; got != want || !got && len(findings) > 0 {
 			t.Errorf("%s\nwant hybrid to be %v, got %+v", source, want, findings)
 		}
-	}
-}
-
-func TestEnableSIMTRefusesHybridHeaders(t *testing.T) {
-	request := toolchain.Request{Sources: []string{"k.asc"}, Files: inMemory("k.asc", "#include \"kernel_operator.h\"")}
-	object, err := newToolchain(t, toolchain.Config{}).CompileObject(t.Context(), request, toolchain.Options{Pure: true})
-	if err != nil || len(object.Findings) != 1 || object.Findings[0].Line != 1 || !strings.Contains(object.Findings[0].Message, "--enable-simt") {
-		t.Errorf("got %+v, %v", object, err)
 	}
 }

@@ -27,7 +27,7 @@ type File struct {
 	Remarks []report.Finding
 
 	// foreignHeaders are the names that it includes and the user has no file of.
-	foreignHeaders []string
+	foreignHeaders []Word
 
 	tokens     tokens
 	lineStarts []int

@@ -13,25 +13,29 @@ var (
 	hybridHeader = lazy.Pattern(`(^|/)kernel_(operator\w*|basic_intf|macros|tpipe|tensor|utils)\.h$|^(basic_api|adv_api|c_api|simt_api/cpp)/`)
 )
 
-// AreHybrid reports whether the files of one translation unit show it to be
-// hybrid. A qualifier that the program defines for itself shows nothing.
-func (s *Set) AreHybrid(files []*File) bool {
-	files, words := slices.Concat(s.defines, files), slices.Clone(hybridWords)
+// HybridMark finds a header or a qualifier that shows the files of one translation
+// unit to be hybrid. A qualifier that the program defines for itself shows nothing.
+func (s *Set) HybridMark(files []*File) (mark Word, found bool) {
+	files, words := slices.Concat(files, s.defines), slices.Clone(hybridWords)
 	for _, file := range files {
 		macros := file.Macros()
 		words = slices.DeleteFunc(words, func(word string) bool { return slices.Contains(macros, word) })
 	}
 	for _, file := range files {
-		if slices.ContainsFunc(file.foreignHeaders, hybridHeader().MatchString) {
-			return true
+		for _, header := range file.foreignHeaders {
+			if hybridHeader().MatchString(header.Text) {
+				return header, true
+			}
 		}
 		for i, t := range file.tokens {
-			if t.kind == identifier && slices.Contains(words, t.text) || file.tokens.isKernelsAicore(i) {
-				return true
+			if file.tokens.isKernelsAicore(i) {
+				return Word{"a kernel with __aicore__", file.locate(t)}, true
+			} else if t.kind == identifier && slices.Contains(words, t.text) {
+				return Word{t.text, file.locate(t)}, true
 			}
 		}
 	}
-	return false
+	return Word{}, false
 }
 
 // isKernelsAicore reports whether token i is an __aicore__ among the qualifiers of a kernel.

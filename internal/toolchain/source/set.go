@@ -89,7 +89,7 @@ func (s *Set) include(from *File, header token) {
 			}
 		}
 	}
-	from.foreignHeaders = append(from.foreignHeaders, name)
+	from.foreignHeaders = append(from.foreignHeaders, Word{name, from.locate(header)})
 }
 
 func (s *Set) all() []*File { return slices.Concat(s.defines, s.Files) }
