@@ -45,7 +45,7 @@ func (b *Build) Prepare(ir []byte) []byte {
 			e.watchDivisors()
 			e.markLibraryCalls(library)
 		}
-		e.trackVariables(e.pinIndexedArrays())
+		e.trackVariables(e.pinIndexedObjects())
 		e.save()
 	}
 	b.module.AddList(variableList, b.variableOrder)
@@ -109,27 +109,6 @@ func (e *body) noteWideAccesses() {
 				accessMarker, pointer, size, min(align, size))
 		}
 	}
-}
-
-// pinIndexedArrays keeps in memory each local array that may be overrun: once
-// LLVM knows an index to be out of bounds, it deletes the access.
-func (e *body) pinIndexedArrays() map[string]bool {
-	pinned := map[string]bool{}
-	for i, in := range e.code {
-		if in.Op != "getelementptr" || !strings.HasPrefix(in.Operand(0), "[") || in.Location() == "" {
-			continue
-		}
-		length, _ := strconv.Atoi(llvmir.Type(in.Operand(0)[1:]))
-		index, err := strconv.Atoi(llvmir.Value(in.Operand(3)))
-		array := e.root(in.Result)
-		inBounds := err == nil && 0 <= index && index < length
-		if !inBounds && !pinned[array] && e.isLocal(array) && isUsers(e.subprogram(e.function)) {
-			pinned[array] = true
-			e.module.Declare("declare void " + pinMarker + "(ptr) nounwind")
-			e.before(i, "").emit("call void %s(ptr %s)", pinMarker, array)
-		}
-	}
-	return pinned
 }
 
 // trackVariables makes each of the user's variables start as undefined, and
