@@ -1,9 +1,8 @@
 // The ACL calls. They pass their arguments on as they are, and results come back through the pointers among them.
 #include "acl/acl.h"
 
-#include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "call.h"
 #include "tiling/platform/platform_ascendc.h"
@@ -90,10 +89,11 @@ aclError aclrtGetVersion(int32_t* major, int32_t* minor, int32_t* patch) FORWARD
 aclError aclInit(const char* configPath) {
     if (!configPath || !*configPath) return call(__func__, true);
     static char text[64 << 10];
-    const int file = open(configPath, O_RDONLY);
-    const ssize_t size = file < 0 ? -1 : read(file, text, sizeof text);
-    if (file >= 0) close(file);
-    return size < 0 ? call_with(configPath, strlen(configPath), __func__, false) : call_with(text, size, __func__, true);
+    FILE* file = fopen(configPath, "r");
+    const size_t size = file ? fread(text, 1, sizeof text, file) : 0;
+    const bool readable = file && !ferror(file);
+    if (file) fclose(file);
+    return readable ? call_with(text, size, __func__, true) : call_with(configPath, strlen(configPath), __func__, false);
 }
 
 const char* aclGetRecentErrMsg() {

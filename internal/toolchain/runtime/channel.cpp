@@ -59,7 +59,7 @@ bool Channel::open(int control, int& arena) {
     message.msg_control = rights;
     message.msg_controllen = sizeof rights;
     ssize_t count;
-    do count = ::send(control, &kProtocol, sizeof kProtocol, MSG_NOSIGNAL);
+    do count = sendto(control, &kProtocol, sizeof kProtocol, MSG_NOSIGNAL, nullptr, 0);
     while (count < 0 && errno == EINTR);
     if (count < 0) return false;
     do count = recvmsg(control, &message, 0);
@@ -74,11 +74,11 @@ bool Channel::open(int control, int& arena) {
     if (arena < 0) {
         arena = files[1];
     } else {
-        ::close(files[1]);
+        close_file(files[1]);
     }
     void* memory = mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE, MAP_SHARED, arena, offset);
     if (memory == MAP_FAILED) {
-        ::close(files[0]);
+        close_file(files[0]);
         return false;
     }
     shared = static_cast<Shared*>(memory);
@@ -88,7 +88,7 @@ bool Channel::open(int control, int& arena) {
 
 void Channel::close() {
     if (!shared) return;
-    ::close(socket);
+    close_file(socket);
     munmap(shared, sizeof(Shared));
     *this = {};
 }
@@ -98,7 +98,7 @@ void Channel::flush(bool wake) {
     __atomic_store_n(&shared->program.written, written, __ATOMIC_SEQ_CST);
     uint32_t& asleep = shared->device.asleep;
     if (wake && __atomic_load_n(&asleep, __ATOMIC_SEQ_CST) && __atomic_exchange_n(&asleep, 0, __ATOMIC_SEQ_CST)) {
-        while (::send(socket, "", 1, MSG_NOSIGNAL) < 0 && errno == EINTR) {}
+        while (sendto(socket, "", 1, MSG_NOSIGNAL, nullptr, 0) < 0 && errno == EINTR) {}
     }
 }
 
@@ -127,7 +127,7 @@ template <typename Ready> bool Channel::await(Ready ready) {
         __atomic_store_n(&shared->program.asleep, 1, __ATOMIC_SEQ_CST);
         if (ready()) break;
         char bells[16];
-        const ssize_t count = recv(socket, bells, sizeof bells, 0);
+        const ssize_t count = recvfrom(socket, bells, sizeof bells, 0, nullptr, nullptr);
         if (count == 0 || (count < 0 && errno != EINTR)) return ready();
     }
     __atomic_store_n(&shared->program.asleep, 0, __ATOMIC_RELAXED);

@@ -64,7 +64,7 @@ template <typename T> T load(const volatile T& shared) { return __atomic_load_n(
 
 // While one thread reports a crash, the others must neither go on with failed calls nor exit.
 void wait_if_crashed() {
-    while (load(crashed)) pause();
+    while (load(crashed)) sleep_for({1, 0});
 }
 
 uint64_t lost() {
@@ -147,7 +147,7 @@ bool may_send_ahead(Manner manner, const Frame& frame, const Stack& stack) {
     if (!thread.has_called) __atomic_add_fetch(&calling_threads, 1, __ATOMIC_SEQ_CST);
     thread.has_called = true;
     if (load(calling_threads) > 1) {
-        while (load(own_link.board->calls_made) < load(calls_sent_ahead)) usleep(50);
+        while (load(own_link.board->calls_made) < load(calls_sent_ahead)) sleep_for({0, 50'000});
         return false;
     }
     // In a seeded run, the host and the device take turns.
@@ -209,7 +209,7 @@ uint64_t send_for_all(Manner manner, const char* name, const Frame& frame) {
 int say_last_words(const char* name, const Frame& frame, const Stack& stack) {
     if (__atomic_exchange_n(&ending, true, __ATOMIC_SEQ_CST)) {
         // Another thread is ending the process, or this one has crashed in doing so.
-        sleep(10);
+        sleep_for({10, 0});
         return kExitFailure;
     }
     if (ftrylockfile(stdout) == 0) {
@@ -220,7 +220,7 @@ int say_last_words(const char* name, const Frame& frame, const Stack& stack) {
     unsigned char status;
     ssize_t count = 0;
     if (write_request(last_words, name, frame, stack, 0) && await_result(last_words, result)) {
-        do count = recv(control, &status, 1, 0);
+        do count = recvfrom(control, &status, 1, 0, nullptr, nullptr);
         while (count < 0 && errno == EINTR);
     }
     if (count != 1) die("the simtbox process has ended without a report");
@@ -245,8 +245,8 @@ void at_exit(int code, void*) {
 void after_fork() {
     starting = PTHREAD_MUTEX_INITIALIZER;
     if (control < 0) return;
-    close(control);
-    close(arena);
+    close_file(control);
+    close_file(arena);
     control = arena = -1;
     supervised = thread.has_called = false;
     calling_threads = calls_sent_ahead = 0;

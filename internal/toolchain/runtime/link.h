@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "call.h"
+#include "system.h"
 
 #pragma GCC visibility push(hidden)
 namespace simtbox {

@@ -1,4 +1,5 @@
 // Turns a crash of the host code into a finding with its line.
+#include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -58,8 +59,10 @@ void on_signal(int number, siginfo_t* info, void* context) {
     }
     unwinding = nullptr;
     report_signal(frame, stack);
-    signal(number, SIG_DFL);
-    raise(number);
+    struct sigaction usual = {};
+    usual.sa_handler = SIG_DFL;
+    sigaction(number, &usual, nullptr);
+    pthread_kill(pthread_self(), number);
 }
 
 // The program's own handlers, and a sanitizer's, stay in place.

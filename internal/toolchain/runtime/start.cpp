@@ -27,7 +27,7 @@ constexpr int kDeviceSocket = 3;
 const char* find_simtbox() {
     const char* chosen = getenv("SIMTBOX");
     if (chosen && *chosen) return chosen;
-    return built_by && access(built_by, X_OK) == 0 ? built_by : "simtbox";
+    return built_by && faccessat(AT_FDCWD, built_by, X_OK, 0) == 0 ? built_by : "simtbox";
 }
 
 }  // namespace
@@ -58,8 +58,8 @@ int start_device() {
     }
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
-    close(theirs);
-    close(ends[1]);
+    close_file(theirs);
+    close_file(ends[1]);
     return ends[0];
 }
 

@@ -46,7 +46,7 @@ REPLACE_OPEN(open64, AT_FDCWD, const char* path)
 REPLACE_OPEN(openat, folder, int folder, const char* path)
 
 // The C library's own makes a system call that the sandbox has no need to allow.
-REPLACEMENT int creat(const char* path, mode_t mode) { return open(path, O_WRONLY | O_CREAT | O_TRUNC, mode); }
+REPLACEMENT int creat(const char* path, mode_t mode) { return openat(AT_FDCWD, path, O_WRONLY | O_CREAT | O_TRUNC, mode); }
 
 REPLACEMENT FILE* fopen(const char* path, const char* mode) { return noted(ORIGINAL(fopen)(path, mode), path, strpbrk(mode, "wa+")); }
 REPLACEMENT FILE* fopen64(const char* path, const char* mode) { return fopen(path, mode); }
