@@ -36,11 +36,8 @@ func (p *Parent) Serve(ctx context.Context, cancel func(), config Config) (Outco
 	if err != nil {
 		return Outcome{}, err
 	}
-	defer shared.file.Close()
-	s, err := newServer(ctx, &Setup{}, config, shared)
-	if err != nil {
-		return Outcome{}, err
-	}
+	defer shared.close()
+	s := newServer(ctx, &Setup{}, config, shared)
 	s.start(p.control)
 	end := s.awaitEnd(func(signal syscall.Signal) { _ = p.process.Signal(signal) }, s.hungUp)
 	if end == (ending{}) {

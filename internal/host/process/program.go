@@ -58,7 +58,7 @@ func Prepare(setup Setup) (_ *Program, err error) {
 		return nil, err
 	}
 	if p.launcher, err = confine.NewLauncher(rules); err != nil {
-		_ = p.arena.file.Close()
+		p.arena.close()
 		return nil, err
 	}
 	return p, nil
@@ -67,7 +67,7 @@ func Prepare(setup Setup) (_ *Program, err error) {
 // Close must not come during a run.
 func (p *Program) Close() {
 	p.launcher.Close()
-	_ = p.arena.file.Close()
+	p.arena.close()
 }
 
 func realPath(path string) (string, error) {

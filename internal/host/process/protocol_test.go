@@ -55,13 +55,9 @@ func play(t *testing.T, kernels *ir.Module, sent script, seed *uint64) (findings
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer shared.file.Close()
-	defer shared.reset()
+	defer shared.close()
 	config := Config{Device: device, Kernels: kernels, Check: seed != nil, Tape: tape.New(true), OnWrite: func(string) {}}
-	s, err := newServer(ctx, &Setup{Image: []byte("no executable"), Confined: true}, config, shared)
-	if err != nil {
-		t.Fatal(err)
-	}
+	s := newServer(ctx, &Setup{Image: []byte("no executable"), Confined: true}, config, shared)
 	// With that, nothing waits for the program's end. Its functions are never done, so the wait for one times out.
 	s.stop()
 	s.serveChannel(&channel{server: s, stream: scripted{bytes.NewReader(sent)}})

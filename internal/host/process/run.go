@@ -35,10 +35,7 @@ func (p *Program) Run(ctx context.Context, config Config) (Outcome, error) {
 	}
 	defer streams.close()
 	defer p.arena.reset()
-	s, err := newServer(ctx, &p.Setup, config, p.arena)
-	if err != nil {
-		return Outcome{}, err
-	}
+	s := newServer(ctx, &p.Setup, config, p.arena)
 	process, err := p.launcher.Start([4]*os.File{streams.theirs[0], streams.theirs[1], streams.theirs[2], theirs})
 	if err != nil {
 		return s.conclude(ending{failure: fmt.Errorf("starting the program: %w", err)})

@@ -11,7 +11,6 @@ import (
 	"sync/atomic"
 	"syscall"
 	"time"
-	"unsafe"
 
 	"github.com/simtbox/simtbox/internal/confine"
 	"github.com/simtbox/simtbox/internal/host/acl"
@@ -65,18 +64,14 @@ type ending struct {
 	failure  error
 }
 
-func newServer(ctx context.Context, setup *Setup, config Config, shared *arena) (*server, error) {
-	first, err := shared.allocate(uint64(unsafe.Sizeof(board{})))
-	if err != nil {
-		return nil, err
-	}
+func newServer(ctx context.Context, setup *Setup, config Config, shared *arena) *server {
 	calls := acl.Config{Device: config.Device, Kernels: config.Kernels, Check: config.Check, Tape: config.Tape}
 	if config.Check {
-		calls.Quarantine = min(quarantine, shared.size/32)
+		calls.Quarantine = min(quarantine, shared.size()/32)
 	}
 	s := &server{
 		ctx: ctx, setup: setup, config: config, device: config.Device, runtime: acl.New(calls),
-		arena: shared, board: (*board)(unsafe.Pointer(&first.bytes[0])), pinned: map[uint64]*block{},
+		arena: shared, board: shared.emptyBoard(), pinned: map[uint64]*block{},
 		symbols: newSymbols(setup), callbacks: callbacks{next: make(chan *callback), first: make(chan struct{})},
 		threadsRefused: func() bool { return false }, endings: make(chan ending, 1), hungUp: make(chan struct{}),
 	}
@@ -84,7 +79,6 @@ func newServer(ctx context.Context, setup *Setup, config Config, shared *arena) 
 	if seeded {
 		s.random = rand.New(rand.NewPCG(seed, randomSalt))
 	}
-	clear(first.bytes)
 	for flag, holds := range map[uint32]bool{
 		boardConfined: setup.Confined, boardLimited: setup.MemoryLimit > 0, boardSeeded: seeded, boardListsWrites: config.OnWrite != nil,
 		boardRecords: config.Tape != nil && !config.Tape.Plays(), boardPlays: config.Tape.Plays(),
@@ -94,7 +88,7 @@ func newServer(ctx context.Context, setup *Setup, config Config, shared *arena) 
 		}
 	}
 	s.serving, s.stop = context.WithCancel(context.Background())
-	return s, nil
+	return s
 }
 
 // start serves the program until close.
