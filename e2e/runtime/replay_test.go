@@ -16,7 +16,9 @@ import (
 func TestReplayIsFaithfulOrSaysThatItIsNot(t *testing.T) {
 	program := compile(t, "replay.asc")
 	for _, host := range hosts {
-		for name, doubt := range map[string]string{"readings": "", "racing_threads": "host threads", "own_input": "other data or launches"} {
+		for name, doubt := range map[string]string{
+			"readings": "", "racing_threads": "host threads", "own_input": "other data or launches", "waiting_callback": "aclrtLaunchHostFunc",
+		} {
 			options := session.Options{Host: host, Dir: t.TempDir(), Args: []string{name}}
 			rerun, first, err := session.Subject{Options: options, Run: func(ctx context.Context, options session.Options) (*report.Report, error) {
 				return session.Run(ctx, program, options)

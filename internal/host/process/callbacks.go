@@ -6,18 +6,25 @@ import (
 	"time"
 )
 
-// callbackTurn is how long the device waits for a callback before it turns to
-// other work. The callback may itself be waiting for the thread that is in the call.
-const callbackTurn = 20 * time.Millisecond
+const (
+	// callbackTurn is how long the device waits for a callback before it turns to
+	// other work. The callback may itself be waiting for the thread that is in the call.
+	callbackTurn = 20 * time.Millisecond
+	// seededTurn is the first turn in a seeded run, whose schedule a busy machine is not to change.
+	seededTurn = 500 * time.Millisecond
+)
 
 // callbacks hands the functions of aclrtLaunchHostFunc to the program's thread for them.
 type callbacks struct {
-	next chan *callback
+	next      chan *callback
+	firstTurn time.Duration
 	// first is closed, and used is set, when the program queues its first.
 	first chan struct{}
 	used  atomic.Bool
 	// pending counts those that have not ended.
 	pending atomic.Int64
+	// overran is set once the device has turned from a callback to other work.
+	overran atomic.Bool
 }
 
 type callback struct {
@@ -30,9 +37,9 @@ func (c *callbacks) prepare(function, argument uint64) func() (done bool) {
 		close(c.first)
 	}
 	c.pending.Add(1)
-	call, next := &callback{function, argument, make(chan struct{})}, c.next
+	call, next, length := &callback{function, argument, make(chan struct{})}, c.next, c.firstTurn
 	return func() bool {
-		for turn := time.After(callbackTurn); ; {
+		for turn := time.After(length); ; {
 			select {
 			case next <- call:
 				next = nil
@@ -40,6 +47,8 @@ func (c *callbacks) prepare(function, argument uint64) func() (done bool) {
 				c.pending.Add(-1)
 				return true
 			case <-turn:
+				c.overran.Store(true)
+				length = callbackTurn
 				return false
 			}
 		}

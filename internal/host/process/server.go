@@ -72,12 +72,13 @@ func newServer(ctx context.Context, setup *Setup, config Config, shared *arena) 
 	s := &server{
 		ctx: ctx, setup: setup, config: config, device: config.Device, runtime: acl.New(calls),
 		arena: shared, board: shared.emptyBoard(), pinned: map[uint64]*block{},
-		symbols: newSymbols(setup), callbacks: callbacks{next: make(chan *callback), first: make(chan struct{})},
+		symbols: newSymbols(setup), callbacks: callbacks{next: make(chan *callback), firstTurn: callbackTurn, first: make(chan struct{})},
 		threadsRefused: func() bool { return false }, endings: make(chan ending, 1), hungUp: make(chan struct{}),
 	}
 	seed, seeded := s.device.Seed()
 	if seeded {
 		s.random = rand.New(rand.NewPCG(seed, randomSalt))
+		s.callbacks.firstTurn = seededTurn
 	}
 	for flag, holds := range map[uint32]bool{
 		boardConfined: setup.Confined, boardLimited: setup.MemoryLimit > 0, boardSeeded: seeded, boardListsWrites: config.OnWrite != nil,

@@ -122,6 +122,8 @@ func (s *server) unrepeatable() string {
 		return departure
 	case s.polled.Load():
 		return "the program waited for a stream without an ACL call, so real time decided when the stream went on"
+	case s.callbacks.overran.Load():
+		return "a function of aclrtLaunchHostFunc took long, so real time decided what the other streams did meanwhile"
 	case s.config.Tape != nil && s.callingThreads.Load() > 0 && !s.hasReplacements.Load():
 		return "clocks and random numbers are replayed only in executables that simtbox has linked, on Linux"
 	}
