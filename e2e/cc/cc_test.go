@@ -100,6 +100,19 @@ values = (ctypes.c_float * 3)(1, 2, 3)
 print(ctypes.CDLL("./libscale.so").scale(values, ctypes.c_size_t(3), False), list(values))'`, "0 [3.0, 6.0, 9.0]")
 }
 
+func TestLibraryAtTheAddressOfOneThatWasUnloaded(t *testing.T) {
+	p := newProject(t)
+	result := p.try(`for n in 1 2 3; do bisheng -shared -fPIC -g -DN=$n -o lib$n.so native/plugin.asc` + flags + `; done; python3 -c '
+import ctypes, _ctypes
+for n in 1, 2, 3:
+    library = ctypes.CDLL(f"./lib{n}.so")
+    print(library.value())
+    _ctypes.dlclose(library._handle)'`)
+	if result.Stdout != "1\n2\n3\n" || !strings.Contains(result.Stderr, "plugin.asc:300:") {
+		t.Error(result)
+	}
+}
+
 func TestNativeHostIsTheWholeOfCxx(t *testing.T) {
 	p := newProject(t)
 	p.expect("bisheng -std=c++20 native/main.asc native/helper.c -pthread"+flags+"; ./a.out; SIMTBOX_MODE=check ./a.out", "PASS\nPASS\n")

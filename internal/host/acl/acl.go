@@ -69,8 +69,8 @@ type Runtime struct {
 	events   table[*event]
 	pinned   pinnedMemory
 	inFlight []*hostUse
-	// modules are by their address in the host; kernels by their number less one.
-	modules map[uint64]*machine.Module
+	modules  map[modulePlace]*machine.Module
+	// kernels are by their number less one.
 	kernels []kernel
 	// sent digests all that the program has given the device; see noteSent.
 	sent atomic.Uint32
@@ -78,7 +78,7 @@ type Runtime struct {
 
 // New makes the runtime of a program that has made no call yet.
 func New(config Config) *Runtime {
-	r := &Runtime{config: config, device: config.Device, limits: defaultLimits, modules: map[uint64]*machine.Module{}}
+	r := &Runtime{config: config, device: config.Device, limits: defaultLimits, modules: map[modulePlace]*machine.Module{}}
 	r.contexts = newTable[*deviceContext](&r.handles, "context")
 	r.streams = newTable[*stream](&r.handles, "stream")
 	r.events = newTable[*event](&r.handles, "event")

@@ -21,7 +21,11 @@ type kernel struct {
 	subject string
 }
 
-// findKernel takes a symbol as its data, and (module, size, result). It stores
+// modulePlace is a module's address in the host. A library that is loaded after
+// another has gone can have the same, but not after the same number of unloads.
+type modulePlace struct{ address, unloads uint64 }
+
+// findKernel takes a symbol as its data, and (module, size, result, unloads). It stores
 // the kernel's number and how many parameters it has.
 func (t *Thread) findKernel(a arguments) *failure {
 	t.subject = "the launch"
@@ -29,7 +33,7 @@ func (t *Thread) findKernel(a arguments) *failure {
 	if failed != nil {
 		return failed
 	}
-	module, failed := t.module(a[0], a[1])
+	module, failed := t.module(modulePlace{a[0], a[3]}, a[1])
 	if failed != nil {
 		return failed
 	}
@@ -47,14 +51,14 @@ func (t *Thread) findKernel(a arguments) *failure {
 }
 
 // module loads a module on its first use. The run's own, if it has one, stands for all.
-func (t *Thread) module(address, size uint64) (*machine.Module, *failure) {
+func (t *Thread) module(place modulePlace, size uint64) (*machine.Module, *failure) {
 	if t.config.Kernels != nil {
-		address = 0
+		place = modulePlace{}
 	}
-	if loaded, ok := t.modules[address]; ok {
+	if loaded, ok := t.modules[place]; ok {
 		return loaded, nil
 	}
-	module, failed := t.decodeModule(address, size)
+	module, failed := t.decodeModule(place.address, size)
 	if failed != nil {
 		return nil, failed.as(report.InvalidLaunch)
 	}
@@ -62,7 +66,7 @@ func (t *Thread) module(address, size uint64) (*machine.Module, *failure) {
 	if err != nil {
 		return nil, fail(memoryAllocation, "fails: %v", err).as(report.Limit)
 	}
-	t.modules[address] = loaded
+	t.modules[place] = loaded
 	return loaded, nil
 }
 

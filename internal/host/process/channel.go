@@ -32,6 +32,10 @@ func (c *channel) next() bool {
 	if c.failure == nil {
 		c.failure = c.request.read(c.stream)
 	}
+	if c.failure == nil && c.request.afterUnload {
+		c.server.symbols.forget()
+		c.frames, c.framesOf = nil, nil
+	}
 	return c.failure == nil
 }
 

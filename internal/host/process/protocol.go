@@ -45,6 +45,7 @@ const (
 const (
 	flagInCallback = 1 << iota
 	flagUnanswered
+	flagAfterUnload // a library has gone, so an address may have another place than before
 )
 
 // An order is three 64-bit numbers: one of these, an address and a size.
@@ -64,9 +65,9 @@ var errViolation = errors.New("the program has broken the protocol")
 
 // request is a private copy, so the program cannot change it once it is checked.
 type request struct {
-	name                   string
-	frame                  acl.Frame
-	inCallback, unanswered bool
+	name                                string
+	frame                               acl.Frame
+	inCallback, unanswered, afterUnload bool
 	// stack is addresses of code, innermost first.
 	stack []uint64
 	// data is the frame's range, if that is small.
@@ -90,7 +91,7 @@ func (r *request) read(from io.Reader) error {
 	}
 	r.frame.Data, r.frame.Size = word(values), word(values+1)
 	flags, depth := uint32(word(values+2)), word(values+2)>>32
-	r.inCallback, r.unanswered = flags&flagInCallback != 0, flags&flagUnanswered != 0
+	r.inCallback, r.unanswered, r.afterUnload = flags&flagInCallback != 0, flags&flagUnanswered != 0, flags&flagAfterUnload != 0
 	dataSize := r.frame.Size
 	if dataSize > inlineSize {
 		dataSize = 0

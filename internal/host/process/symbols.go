@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"debug/elf"
 	"io"
+	"maps"
 	"math"
 	"os"
 	"sync"
@@ -33,6 +34,14 @@ type symbols struct {
 
 func newSymbols(setup *Setup) symbols {
 	return symbols{setup: setup, places: map[uint64]place{}, tables: map[string]*debuginfo.Table{}}
+}
+
+// forget keeps only the lines of an executable that simtbox has started, which cannot change.
+func (s *symbols) forget() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	clear(s.places)
+	maps.DeleteFunc(s.tables, func(file string, _ *debuginfo.Table) bool { return file != "" })
 }
 
 // place holds no lock while it asks, since the thread may never answer.

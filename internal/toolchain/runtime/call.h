@@ -50,6 +50,8 @@ struct Link {
     void (*begin_thread)();
     // It is all zeros until there is a device.
     const volatile Board* board;
+    // Counts the files with kernels that have been unloaded. Their addresses can then mean other code.
+    uint32_t unloads;
 };
 
 Link& the_link();

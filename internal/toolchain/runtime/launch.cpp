@@ -25,6 +25,8 @@ struct Kernel {
     const void* stub;
     const char* name;
     const Wrapper* file;
+    // Sets its library apart from any that had the address before.
+    uint32_t unloads;
     Kernel* next;
     // Null until the first launch.
     const Signature* signature;
@@ -60,7 +62,7 @@ aclError describe(Kernel& kernel) {
         module = kernel.file->binary + sizeof size;
     }
     uint32_t head[2];
-    aclError error = call_with(kernel.name, strlen(kernel.name), "findKernel", module, size, head);
+    aclError error = call_with(kernel.name, strlen(kernel.name), "findKernel", module, size, head, kernel.unloads);
     if (error != ACL_SUCCESS) return error;
     auto* signature = static_cast<Signature*>(malloc(sizeof head + head[1] * sizeof(uint32_t)));
     if (!signature) return ACL_ERROR_BAD_ALLOC;
@@ -92,14 +94,15 @@ aclError launch(Manner manner, const void* stub, const Configuration& c, void** 
 extern "C" {
 
 void* __hipRegisterFatBinary(void* wrapper) { return wrapper; }
-void __hipUnregisterFatBinary(void*) {}
+// At an exit, destructors may launch the file's kernels after this.
+void __hipUnregisterFatBinary(void*) { __atomic_add_fetch(&simtbox::the_link().unloads, 1, __ATOMIC_RELAXED); }
 void __hipRegisterVar(void*, void*, const char*, const char*, int, size_t, int, int) {}
 
 int __hipRegisterFunction(void* file, const void* stub, const char* name, const char*, int, void*, void*, void*, void*,
                           int*) {
     auto* kernel = static_cast<Kernel*>(malloc(sizeof(Kernel)));
     if (!kernel) abort();
-    *kernel = {stub, name, static_cast<const Wrapper*>(file), *bucket(stub), nullptr};
+    *kernel = {stub, name, static_cast<const Wrapper*>(file), simtbox::the_link().unloads, *bucket(stub), nullptr};
     __atomic_store_n(bucket(stub), kernel, __ATOMIC_RELEASE);
     return 0;
 }

@@ -51,6 +51,8 @@ uint32_t calling_threads;
 uint64_t calls_sent_ahead;
 // Hashes of the stacks that simtbox has asked about, as it cannot for a call that is sent ahead.
 uint64_t known_stacks[256];
+// The link's unloads, as of the last request with a stack.
+uint32_t known_unloads;
 
 struct Thread {
     Channel channel;
@@ -172,9 +174,13 @@ uint64_t request(Manner manner, const char* name, const Frame& frame) {
         if (errno == EPIPE || errno == ECONNRESET) return lost();
         end_with("noChannel", Frame{{word(errno)}, 0, 0}, stack);
     }
+    const uint32_t unloads = load(own_link.unloads);
+    const bool after_unload = stack.depth > 0 && __atomic_exchange_n(&known_unloads, unloads, __ATOMIC_RELAXED) != unloads;
+    if (after_unload) memset(known_stacks, 0, sizeof known_stacks);
     const bool unanswered = is_call ? !thread.in_callback && may_send_ahead(manner, frame, stack) : manner == Manner::kNote;
     uint64_t result = is_call ? 0 : frame.values[0];
-    if (!write_request(thread.channel, name, frame, stack, thread.in_callback * kInCallback | unanswered * kUnanswered)) return lost();
+    const uint32_t flags = thread.in_callback * kInCallback | unanswered * kUnanswered | after_unload * kAfterUnload;
+    if (!write_request(thread.channel, name, frame, stack, flags)) return lost();
     if (unanswered) {
         thread.channel.flush(is_call);
     } else if (!await_result(thread.channel, result)) {
@@ -269,7 +275,7 @@ void reserve_device_addresses() {
 // This comes before the program's constructors, so that at_exit comes after its destructors.
 __attribute__((constructor(101))) void start() {
     if (__simtbox_link_2) return;
-    own_link = {send_for_all, begin_thread, &kNoBoard};
+    own_link = {send_for_all, begin_thread, &kNoBoard, 0};
     __simtbox_link_2 = &own_link;
     reserve_device_addresses();
     pthread_key_create(&thread_end, end_thread);
