@@ -47,6 +47,10 @@ func Prepare(setup Setup) (_ *Program, err error) {
 	} else if rules.Dir = cmp.Or(p.Dir, "/"); p.Dir != "" {
 		rules.Access.Write = []string{p.Dir}
 	}
+	if p.Confined {
+		// Text is UTF-8 wherever the output goes, and the C library needs its files for any locale but "C".
+		rules.Env, rules.Access.Read = append(rules.Env, "LANG=C.UTF-8"), []string{"/usr/lib/locale"}
+	}
 	if rules.Dir != "" {
 		rules.Env = append(rules.Env, "PWD="+rules.Dir)
 	}

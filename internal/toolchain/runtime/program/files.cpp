@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 using namespace simtbox;
 
@@ -54,6 +55,19 @@ REPLACEMENT FILE* fopen64(const char* path, const char* mode) { return fopen(pat
 REPLACEMENT FILE* freopen(const char* path, const char* mode, FILE* stream) {
     FILE* opened = ORIGINAL(freopen)(path, mode, stream);
     return path ? noted(opened, path, strpbrk(mode, "wa+")) : opened;
+}
+
+REPLACEMENT int mkstemp(char* pattern) { return noted(ORIGINAL(mkstemp)(pattern), pattern, false); }
+REPLACEMENT char* mkdtemp(char* pattern) noexcept { return noted(ORIGINAL(mkdtemp)(pattern), pattern, false); }
+
+// The sandbox has no /tmp.
+REPLACEMENT FILE* tmpfile() {
+    if (!has_flag(Board::kConfined)) return ORIGINAL(tmpfile)();
+    char path[] = "tmpfile-XXXXXX";
+    const int file = mkstemp(path);
+    if (file < 0) return nullptr;
+    unlinkat(AT_FDCWD, path, 0);
+    return fdopen(file, "w+");
 }
 
 REPLACEMENT DIR* opendir(const char* path) { return noted(ORIGINAL(opendir)(path), path, false); }
