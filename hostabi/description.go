@@ -40,6 +40,8 @@ type Kernel struct {
 	Line       int    `json:"line,omitempty"`
 	// Hybrid marks scalar code, which runs as one thread in each block.
 	Hybrid bool `json:"hybrid,omitempty"`
+	// SIMD marks a vector function on registers, whose source knows no threads.
+	SIMD bool `json:"simd,omitempty"`
 	// Unsupported names what the kernel needs and simtbox lacks, such as "a
 	// cube core". Such a kernel has no code.
 	Unsupported string `json:"unsupported,omitempty"`

@@ -48,7 +48,24 @@ const (
 	MarkAccess
 	MarkVariable
 	Undefined
+	MarkTolerant
+	CoreState
+	Fail
+	VFCall
+	Copy
+	Fill
+	SetFlag
+	WaitFlag
+	PipeBarrier
+	Lock
+	Unlock
+	AwaitMemory
+	SyncAll
+	UBBuffer
 )
+
+// IsScalar reports whether only the scalar code of a hybrid kernel may call the import.
+func (i Import) IsScalar() bool { return i >= VFCall }
 
 // ImportInfo is one row of the import table.
 type ImportInfo struct {
@@ -94,6 +111,20 @@ var imports = [...]ImportInfo{
 	MarkAccess:         {"mark_access", "pii", "", "address, size, alignment", "The accesses to this range that follow are one access in the source"},
 	MarkVariable:       {"mark_variable", "ili", "", "variable, bits, offset", "A source variable, or its part at this byte offset, now has this value"},
 	Undefined:          {"undefined", "", "l", "", "Zero, which the checker treats as uninitialised"},
+	MarkTolerant:       {"mark_tolerant", "p", "p", "address", "Gives the address back; a load through it may leave its object, and then gives uninitialised bytes"},
+	CoreState:          {"core_state", "", "i", "", "The address of 1024 bytes that are zero when a block starts, and that the tools ignore"},
+	Fail:               {"fail", "ip", "", "kind, text", "Ends the launch with a finding whose message is the C string"},
+	VFCall:             {"vf_call", "piiip", "", "function, x, y, z, arguments", "Queues a vector function for a block of threads; function is a constant"},
+	Copy:               {"copy", "ippiilli", "", "pipe, to, from, length, rows, to_stride, from_stride, merge", "Queues a copy of rows of bytes"},
+	Fill:               {"fill", "ipliil", "", "pipe, to, pattern, length, rows, stride", "Queues a fill of each row with the pattern's 8 bytes"},
+	SetFlag:            {"set_flag", "iii", "", "from, to, id", "Sets a flag once the earlier work of from is done"},
+	WaitFlag:           {"wait_flag", "iii", "", "from, to, id", "Holds back the later work of to until it can take one setting of the flag"},
+	PipeBarrier:        {"pipe_barrier", "i", "", "pipe", "Orders the pipe's work; with 4, scalar code waits until all pipes are empty"},
+	Lock:               {"lock", "ii", "", "pipe, id", "Holds back the pipe's later work until the earlier sections of this mutex have ended"},
+	Unlock:             {"unlock", "ii", "", "pipe, id", "Ends a section once the pipe's earlier work is done"},
+	AwaitMemory:        {"await_memory", "pii", "", "address, size, writes", "Waits for the queued work that may conflict with an access"},
+	SyncAll:            {"sync_all", "", "", "", "Empties the pipes, and waits for all blocks"},
+	UBBuffer:           {"ub_buffer", "ii", "i", "offset, size", "The address of a buffer at an offset from shared_base, whatever size the launch gave"},
 }
 
 // Imports lists the table; the index of a row is its Import.

@@ -64,6 +64,8 @@ func (r *launchRun) runOnCores(ctx context.Context) (*report.Finding, error) {
 	d := r.device
 	if outside := d.heap.outsideWindow(); outside > 0 {
 		r.whyInterpreted = fmt.Sprintf("%s of buffers lie outside the 2 GiB that compiled code reaches", humanize.IBytes(outside))
+	} else if r.Kernel.Hybrid {
+		r.whyInterpreted = "it is hybrid"
 	} else {
 		fault, err := d.cores.Run(ctx, &r.Launch, d.config.Observer)
 		if !errors.Is(err, cores.ErrDeclined) {

@@ -2,7 +2,6 @@ package wasmrt
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"time"
@@ -11,7 +10,6 @@ import (
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
-	"github.com/simtbox/simtbox/internal/wasm"
 )
 
 // ErrRefused is wrapped by the error of a launch that breaks a limit.
@@ -26,6 +24,12 @@ func (s *Stream) Launch(l machine.Launch, where report.Location) error {
 	d := s.device
 	if len(l.Params) != len(l.Kernel.Params) {
 		return fmt.Errorf("%s takes %d arguments, not %d", l.Kernel.Name, len(l.Kernel.Params), len(l.Params))
+	}
+	if needed := l.Kernel.Unsupported; needed != "" {
+		finding := invalid(&l, fmt.Sprintf("%s needs %s, which simtbox does not simulate", l.Kernel.Name, needed), where)
+		finding.Kind = report.Unsupported
+		d.Report(finding)
+		return fmt.Errorf("%w: %s", ErrRefused, finding.Message)
 	}
 	if reason := refusal(&l, d.config.MaxBlocks); reason != "" {
 		message := l.Kernel.Name + " is launched with " + reason
@@ -110,25 +114,12 @@ func (r *launchRun) prepare() error {
 			copy(d.bytes(allocation.Address, allocation.Size), value)
 			bits = uint64(allocation.Address)
 		default:
-			bits = extend(value, param.Pass == hostabi.PassSigned)
+			bits = machine.Extend(value, param.Pass == hostabi.PassSigned)
 		}
-		if t := r.Kernel.Func.Params[len(r.Args)]; t == wasm.I32 || t == wasm.F32 {
-			bits = uint64(uint32(bits))
-		}
-		r.Args = append(r.Args, bits)
+		r.AddArgument(bits)
 	}
 	r.Params = nil // tools may keep a launch for long
 	return nil
-}
-
-func extend(value []byte, signed bool) uint64 {
-	var padded [8]byte
-	unused := 64 - 8*copy(padded[:], value)
-	bits := binary.LittleEndian.Uint64(padded[:])
-	if signed {
-		return uint64(int64(bits<<unused) >> unused)
-	}
-	return bits
 }
 
 func (r *launchRun) releaseCopies(task *machine.Task) {

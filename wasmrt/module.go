@@ -70,7 +70,7 @@ func (d *Device) relocate(module *machine.Module, placed []int) {
 		if offset := reference.At - objects[holder].Address; offset <= objects[holder].Size-pointerSize {
 			pointer := d.bytes(module.Addresses[holder].Add(uint64(offset)), uint64(pointerSize))
 			moved := module.Addresses[reference.Object].Sub(machine.Address(objects[reference.Object].Address))
-			copy(pointer, binary.LittleEndian.AppendUint64(nil, extend(pointer, false)+moved))
+			copy(pointer, binary.LittleEndian.AppendUint64(nil, machine.Extend(pointer, false)+moved))
 		}
 	}
 }

@@ -144,7 +144,8 @@ func (w *Warp) perform(a *Access, form *accessForm) {
 	}
 	if a.Result != nil {
 		a.Result.reset()
-		if form.pointer {
+		// Scalar code hands on most pointers through structs, and is seldom what takes the time.
+		if form.pointer || w.Block.IsScalar() && a.Size == 8 {
 			w.recallPointers(a)
 		}
 	}

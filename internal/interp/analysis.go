@@ -33,14 +33,16 @@ func isAccess(v *ir.Value) bool {
 func isCall(v *ir.Value) bool { return v.Op == ir.Call || v.Op == ir.CallIndirect }
 
 // isPlace reports whether an import only gives an index or an address.
-func isPlace(imported hostabi.Import) bool { return imported <= hostabi.StackSize }
+func isPlace(imported hostabi.Import) bool {
+	return imported <= hostabi.StackSize || imported == hostabi.CoreState
+}
 
 // hasEffect reports whether a value must be computed even if nothing uses it.
 func hasEffect(v *ir.Value) bool {
 	switch v.Op {
 	case ir.Intrinsic:
 		imported := hostabi.Import(v.Aux)
-		return !isPlace(imported) && imported != hostabi.MarkVariable && imported != hostabi.Undefined
+		return !isPlace(imported) && imported != hostabi.MarkVariable && imported != hostabi.Undefined && imported != hostabi.MarkTolerant
 	case wasm.GlobalSet, wasm.MemoryCopy, wasm.MemoryFill:
 		return true
 	}
@@ -94,7 +96,7 @@ func pointerValues(f *ir.Func) valueSet {
 		for _, v := range b.Values {
 			if isAccess(v) {
 				addresses = append(addresses, v.Args[0])
-			} else if isCall(v) || v.Op == wasm.MemoryCopy || v.Op == wasm.MemoryFill {
+			} else if isCall(v) || v.Op == wasm.MemoryCopy || v.Op == wasm.MemoryFill || v.Calls(hostabi.MarkTolerant) {
 				addresses = append(addresses, v.Args...)
 			}
 		}

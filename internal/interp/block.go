@@ -32,6 +32,10 @@ type Block struct {
 	// Stepping is for a BlockStarted hook to set.
 	Stepping bool
 
+	// core is set in a hybrid kernel, and issuedAt in its dispatches.
+	core     *core
+	issuedAt *Site
+
 	serial  uint64
 	release func()
 	// queue is the warps in the order of their turns, from next on.
@@ -44,20 +48,17 @@ type Block struct {
 	startedAt            int64
 }
 
-func (e *Execution) newBlock(core int) (*Block, error) {
-	b := &Block{Execution: e, Core: core, StackUsed: e.Kernel.StackSize}
+func (e *Execution) newBlock(number int) (*Block, error) {
+	b := &Block{Execution: e, Core: number, StackUsed: e.Kernel.StackSize, Shared: e.lentWindow, release: func() {}}
+	if e.Kernel.Hybrid {
+		b.core = &core{scalar: b}
+	}
 	if e.Kernel.StackSize > 0 {
 		b.StackStride = e.Kernel.StackSize + stackGap
 	}
-	size := machine.SharedWindowSize + stackGap + uint64(b.StackStride)*uint64(e.Threads)
-	if size > math.MaxInt32 {
-		return nil, fmt.Errorf("no room in device memory for %d stacks of %d bytes", e.Threads, e.Kernel.StackSize)
-	}
-	var err error
-	if b.Shared, b.release, err = e.Device.Scratch(uint32(size)); err != nil {
+	if err := b.borrowMemory(); err != nil {
 		return nil, err
 	}
-	b.Stacks = b.Shared + machine.SharedWindowSize + stackGap
 	warps := make([]Warp, len(e.threadIndex))
 	for i := range warps {
 		warps[i] = Warp{Block: b, Index: i, execution: e, hooks: &e.hooks}
@@ -65,6 +66,39 @@ func (e *Execution) newBlock(core int) (*Block, error) {
 	}
 	b.queue = slices.Clone(b.Warps)
 	return b, nil
+}
+
+// borrowMemory gives the block its stacks, and unless it is a dispatch its shared window.
+func (b *Block) borrowMemory() error {
+	e, window := b.Execution, uint64(machine.SharedWindowSize)
+	if e.Of != nil {
+		window = 0
+	}
+	size := window + b.stackBytes()
+	if size == 0 {
+		return nil
+	}
+	if size > math.MaxInt32-stackGap {
+		return fmt.Errorf("no room in device memory for %d stacks of %d bytes", e.Threads, e.Kernel.StackSize)
+	}
+	start, release, err := e.Device.Scratch(uint32(size + stackGap))
+	if window > 0 {
+		b.Shared = start
+	}
+	b.Stacks, b.release = start.Add(window+stackGap), release
+	return err
+}
+
+func (b *Block) close() {
+	if b.IsScalar() && b.core.function != nil {
+		b.core.function.close()
+	}
+	for _, w := range b.Warps {
+		for w.frame != nil {
+			w.popFrame()
+		}
+	}
+	b.release()
 }
 
 func (b *Block) stackBytes() uint64 { return uint64(b.StackStride) * uint64(b.Execution.Threads) }
@@ -92,7 +126,19 @@ func (b *Block) start(linear, order uint64) {
 	e.machine.blocks++
 	b.Linear, b.Index, b.Order, b.serial = linear, e.Grid.At(linear), order, e.machine.blocks
 	b.Stepping, b.startedAt, b.random = false, machine.Now(), newRandom(e.order.key, linear)
-	b.zero(b.Shared, e.SharedBytes())
+	if b.core != nil {
+		b.core.start()
+	} else if e.Of == nil {
+		b.zero(b.Shared, e.SharedBytes())
+	}
+	b.startThreads()
+	if e.hooks.BlockStarted != nil {
+		e.hooks.BlockStarted(b)
+	}
+}
+
+func (b *Block) startThreads() {
+	e := b.Execution
 	for thread := 0; thread < e.Threads && b.StackUsed > 0; thread++ {
 		b.zero(b.stackOf(thread).Add(uint64(e.Kernel.StackSize-b.StackUsed)), b.StackUsed)
 	}
@@ -102,9 +148,6 @@ func (b *Block) start(linear, order uint64) {
 	}
 	b.shuffleWarps()
 	b.resume()
-	if e.hooks.BlockStarted != nil {
-		e.hooks.BlockStarted(b)
-	}
 }
 
 func (b *Block) zero(address machine.Address, size uint32) {
@@ -124,6 +167,18 @@ func (b *Block) shuffleWarps() {
 		b.queue[i] = b.queue[j]
 		b.queue[j] = w
 	}
+}
+
+// turn runs one of the block's warps. It gives nil if none could run, or if the block has ended.
+func (b *Block) turn() (ran *Warp, ended bool) {
+	if b.core != nil {
+		return b.core.turn()
+	}
+	w := b.nextWarp()
+	if w != nil {
+		w.run()
+	}
+	return w, w == nil
 }
 
 // nextWarp gives the warp whose turn it is, or nil when all have ended.

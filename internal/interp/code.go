@@ -94,7 +94,7 @@ type instruction struct {
 	value           *ir.Value
 	pos             ir.Pos
 	site            *Site
-	// access is set for opAccess, and arguments and callee for opCall.
+	// access is set for opAccess, and arguments and callee for opCall. The imports of scalar code have arguments too.
 	access    *accessForm
 	arguments []register
 	callee    *function

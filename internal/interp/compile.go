@@ -3,6 +3,7 @@ package interp
 import (
 	"slices"
 
+	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/wasm"
 )
@@ -189,7 +190,7 @@ func (c *compiler) phiMoves(from, to *ir.Block) []move {
 func (c *compiler) emit(b *basicBlock, v *ir.Value) {
 	in := instruction{value: v, pos: v.Pos, result: c.zero, a: c.zero, b: c.zero, c: c.zero}
 	for i, arg := range v.Args {
-		if isCall(v) {
+		if isCall(v) || v.Op == ir.Intrinsic && hostabi.Import(v.Aux).IsScalar() {
 			in.arguments = append(in.arguments, c.registers[arg.ID])
 		} else {
 			*[...]*register{&in.a, &in.b, &in.c}[i] = c.registers[arg.ID]

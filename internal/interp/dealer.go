@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/pipes"
 )
 
 // Dealer hands out the blocks of one launch to the executions that share it.
@@ -14,6 +15,7 @@ type Dealer struct {
 	// seats counts the Blocks that the executions have made. Each may make one,
 	// and further ones while spareSeats lasts.
 	seats, spareSeats int
+	meeting           pipes.Meeting
 }
 
 // NewDealer makes a dealer for so many executions.

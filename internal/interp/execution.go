@@ -2,6 +2,7 @@ package interp
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/simtbox/simtbox/internal/machine"
@@ -36,6 +37,33 @@ type Execution struct {
 	// Threads is the size of a block.
 	Threads int
 
+	*whole
+	// stack is the whole of a thread's stack.
+	stack     *Object
+	arguments []*Register
+	entry     *function
+	// access, call and their like are reused from one event to the next.
+	access   Access
+	call     Call
+	operands [3]*Register
+	piece    [3]Register
+	// threadIndex has each warp's threadIdx.
+	threadIndex [][3][WarpSize]uint64
+	// lentWindow is the shared window of a dispatch that runs alone.
+	lentWindow machine.Address
+
+	dealer *Dealer
+	// noRoom says why fewer blocks can be resident than on the chip, if that is so.
+	noRoom error
+	// running is the block whose turn it is. The other residents are suspended,
+	// and spare blocks have ended.
+	running          *Block
+	suspended, spare []*Block
+	admitNext        bool
+}
+
+// whole is what a launch has in common with its dispatches.
+type whole struct {
 	machine    *Machine
 	observer   machine.Observer
 	hooks      Hooks
@@ -44,30 +72,17 @@ type Execution struct {
 	ctx        context.Context
 	objects
 	membersLeft int
-	arguments   []*Register
-	entry       *function
-	// access, call and their like are reused from one event to the next.
-	access   Access
-	call     Call
-	operands [3]*Register
-	piece    [2]Register
-	// threadIndex has each warp's threadIdx.
-	threadIndex [][3][WarpSize]uint64
-
-	order  shuffle
-	dealer *Dealer
+	order       shuffle
 	// firstBlock is below the serial number of none of the launch's blocks.
 	firstBlock uint64
-	// noRoom says why fewer blocks can be resident than on the chip, if that is so.
-	noRoom error
-	// running is the block whose turn it is. The other residents are suspended,
-	// and spare blocks have ended.
-	running          *Block
-	suspended, spare []*Block
-	admitNext        bool
 	// version changes whenever something does that a waiting warp might see.
 	version uint64
 	fault   *report.Finding
+
+	spareDispatches map[dispatchKey]*Block
+	copiers         [machine.Pipes]*Block
+	// transferred counts the accesses of copies.
+	transferred uint64
 }
 
 // Only makes the launch run just the block with this linear index.
@@ -120,18 +135,17 @@ func (e *Execution) chooseBlock() (Progress, bool) {
 
 // runBlock gives one of the block's warps a turn.
 func (e *Execution) runBlock(b *Block) {
-	w := b.nextWarp()
-	if w == nil {
+	w, ended := b.turn()
+	if ended {
 		b.end()
 		e.running, e.spare, e.admitNext = nil, append(e.spare, b), false
 		return
 	}
-	w.run()
-	if (w.state == yielded || w.state == atBarrier) && w.interrupted() {
+	if e.fault != nil || w != nil && (w.state == yielded || w.state == atBarrier) && w.interrupted() {
 		return
 	}
 	spent := e.machine.clock - b.resumedAt
-	if w.state == yielded && b.stalled() || spent >= blockQuantum || spent >= pollingBlockQuantum && b.polls != b.pollsAtResume {
+	if (w == nil || w.state == yielded) && b.stalled() || spent >= blockQuantum || spent >= pollingBlockQuantum && b.polls != b.pollsAtResume {
 		e.running, e.suspended, e.admitNext = nil, append(e.suspended, b), true
 	}
 }
@@ -161,18 +175,15 @@ func (e *Execution) Close() {
 	if e.running != nil {
 		blocks = append(blocks, e.running)
 	}
-	for _, b := range blocks {
-		for _, w := range b.Warps {
-			for w.frame != nil {
-				w.popFrame()
-			}
-		}
-		b.release()
+	for _, b := range slices.AppendSeq(blocks, maps.Values(e.spareDispatches)) {
+		b.close()
 	}
-	e.running, e.suspended, e.spare = nil, nil, nil
+	e.running, e.suspended, e.spare, e.spareDispatches = nil, nil, nil, nil
 }
 
-func (e *Execution) listIndices() {
+// shape sets what depends on the function and the block.
+func (e *Execution) shape() {
+	e.Threads, e.stack = int(e.Block.Count()), &Object{Space: Local, Size: uint64(e.Kernel.StackSize)}
 	e.threadIndex = make([][3][WarpSize]uint64, (e.Threads+laneBits)/WarpSize)
 	var index machine.Dim3
 	for thread := range e.Threads {

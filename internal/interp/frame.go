@@ -109,6 +109,7 @@ func (w *Warp) enterKernel() {
 		e.entry = e.function(e.Kernel.Func)
 	}
 	f := w.pushFrame(e.entry)
+	f.calledAt = w.Block.issuedAt
 	top := &f.stackPointer
 	f.registers[copy(f.registers, e.arguments)] = top
 	if e.Kernel.StackSize > 0 {
@@ -235,10 +236,10 @@ func (w *Warp) finishCall(f *frame) {
 
 // Expired reports whether a lane's copy of an object lies in the frame of a call that has returned.
 func (w *Warp) Expired(object *Object, lane int) bool {
-	source := w.frame.function.source
-	if object.Space != Local || object == w.execution.stack || source.DynamicFrame {
+	if object.Space != Local || object == w.execution.stack || w.frame.function.source.DynamicFrame {
 		return false
 	}
+	source := w.frame.function.source
 	top := w.frame.registers[len(source.Params)-1].Address(lane)
 	return object.Address(w, lane).Add(object.Size+uint64(source.FrameSize)) <= top
 }

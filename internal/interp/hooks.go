@@ -21,6 +21,11 @@ type Hooks struct {
 	BlockStarted func(*Block)
 	// BlockEnded does not come for a block that a fault cuts short.
 	BlockEnded func(*Block)
+	// DispatchStarted and DispatchEnded bracket a vector function, whose Block has the
+	// Core of the scalar code. A copy has no such events, and only Accessing and Accessed.
+	DispatchStarted, DispatchEnded func(*Block)
+	// Met comes when the last block has come to sync_all.
+	Met func()
 	// Enter starts a basic block, which has this many instructions that do work.
 	Enter func(w *Warp, code *ir.Block, instructions int)
 	// Step precedes each instruction, in blocks that are Stepping. Only a
@@ -49,7 +54,8 @@ type Hooks struct {
 // Call is a warp's call of an import.
 type Call struct {
 	Import hostabi.Import
-	Args   []*Register
+	// Args is empty for the imports that only scalar code has.
+	Args []*Register
 	// Result is nil if there is none.
 	Result *Register
 }
@@ -123,6 +129,9 @@ func (a *Access) Object(lane int) *Object {
 func (h *Hooks) join(other Hooks) {
 	join1(&h.BlockStarted, other.BlockStarted)
 	join1(&h.BlockEnded, other.BlockEnded)
+	join1(&h.DispatchStarted, other.DispatchStarted)
+	join1(&h.DispatchEnded, other.DispatchEnded)
+	join0(&h.Met, other.Met)
 	join3(&h.Enter, other.Enter)
 	join2(&h.Step, other.Step)
 	join3(&h.Branch, other.Branch)
@@ -133,6 +142,14 @@ func (h *Hooks) join(other Hooks) {
 	join1(&h.Exited, other.Exited)
 	join4(&h.Misused, other.Misused)
 	join2(&h.Faulted, other.Faulted)
+}
+
+func join0(hook *func(), next func()) {
+	if first := *hook; first == nil {
+		*hook = next
+	} else if next != nil {
+		*hook = func() { first(); next() }
+	}
 }
 
 func join1[A any](hook *func(A), next func(A)) {

@@ -29,7 +29,10 @@ func (w *Warp) callImport(in *instruction, result *Register, args [3]*Register) 
 	first := w.Active.First()
 	switch imported {
 	case hostabi.Barrier:
-		w.state = atBarrier
+		// Scalar code is one thread, and has no other to wait for.
+		if !w.Block.IsScalar() {
+			w.state = atBarrier
+		}
 	case hostabi.ActiveMask:
 		result.fill(uint64(w.Active))
 	case hostabi.Ballot:
@@ -53,10 +56,18 @@ func (w *Warp) callImport(in *instruction, result *Register, args [3]*Register) 
 		w.markLocal(result, args[0], args[1], args[2])
 	case hostabi.Undefined:
 		w.giveUndefined(result)
+	case hostabi.MarkTolerant:
+		w.markTolerant(result, args[0])
+	case hostabi.Fail:
+		w.fail(machine.FailureKind(uint32(args[0].Bits[first])), first, e.Text(args[1].Address(first)))
+	default:
+		if imported.IsScalar() {
+			w.callCore(in, result)
+		}
 	}
 	if w.hooks.Called != nil && w.state != faulted {
 		e.operands = args
-		e.call = (Call{imported, e.operands[:len(in.value.Args)], result})
+		e.call = (Call{imported, e.operands[:len(in.value.Args)-len(in.arguments)], result})
 		if imported.Info().Result == "" {
 			e.call.Result = nil
 		}
@@ -84,6 +95,9 @@ func (w *Warp) givePlace(imported hostabi.Import, result, axes *Register) {
 		}
 	case hostabi.SharedBase:
 		result.object = e.shared[len(e.shared)-1]
+		result.fill(uint64(result.object.Address(w, 0)))
+	case hostabi.CoreState:
+		result.object = e.coreState()
 		result.fill(uint64(result.object.Address(w, 0)))
 	case hostabi.SharedSize:
 		result.fill(e.DynShared)

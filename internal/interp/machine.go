@@ -53,15 +53,13 @@ func (m *Machine) Start(launch *machine.Launch, observer machine.Observer) *Exec
 	if observer == nil {
 		observer = machine.NoObserver{}
 	}
-	e := &Execution{
-		Launch: launch, machine: m, observer: observer, window: launch.Memory.Window(),
-		Threads: int(launch.Block.Count()), firstBlock: m.blocks + 1, membersLeft: maxNamedMembers,
-		order:  newShuffle(m.config.Seed, uint64(launch.Index), launch.Grid.Count()),
-		dealer: NewDealer(1),
-	}
+	e := &Execution{Launch: launch, dealer: NewDealer(1), whole: &whole{
+		machine: m, observer: observer, window: launch.Memory.Window(), firstBlock: m.blocks + 1, membersLeft: maxNamedMembers,
+		order: newShuffle(m.config.Seed, uint64(launch.Index), launch.Grid.Count()), spareDispatches: map[dispatchKey]*Block{},
+	}}
+	e.shape()
 	e.listObjects()
 	e.bindArguments()
-	e.listIndices()
 	for _, tool := range m.config.Tools {
 		e.hooks.join(tool.Watch(e))
 	}

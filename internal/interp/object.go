@@ -42,6 +42,12 @@ type Object struct {
 	Constant   bool
 	// OfOtherBlock marks shared or local memory of another block than the accessing one.
 	OfOtherBlock bool
+	// Taken marks a buffer of ub_buffer, and Internal the core's own state or a vector function's argument.
+	Taken, Internal bool
+	// OfScalar marks a variable of scalar code as a vector function sees it, which is as Shared.
+	OfScalar bool
+	// Tolerant marks an object that loads may leave.
+	Tolerant bool
 	// Where is the declaration or the allocating call.
 	Where report.Location
 
@@ -81,6 +87,8 @@ func (o *Object) Label() string {
 	switch {
 	case o.Name != "":
 		return o.Name
+	case o.Taken:
+		return "a UB buffer"
 	case o.Space == Shared:
 		return "dynamic shared memory"
 	case o.Space == Local:
@@ -155,14 +163,14 @@ func (o *Object) Extent(file string) string {
 		extent = Plural(int(o.Size/uint64(t.Size)), unit)
 	}
 	switch {
-	case o.Space == Shared && o.Unsized:
+	case o.Space == Shared && o.Unsized && !o.Taken:
 		return fmt.Sprintf("the %s of dynamic shared memory that the launch asked for", Plural(int(o.Size), "byte"))
 	case o.Where.Line == 0:
 		if o.Name == "" {
 			return "its " + extent
 		}
 		return fmt.Sprintf("the %s of %s", extent, o.Name)
-	case o.Space == Global && !o.Allocation.Internal:
+	case o.isAllocated():
 		return fmt.Sprintf("the %s allocated at %s", extent, LineOf(o.Where, file))
 	}
 	return fmt.Sprintf("the %s declared at %s", extent, LineOf(o.Where, file))
@@ -174,8 +182,10 @@ func (o *Object) Notes() []report.Note {
 		return nil
 	}
 	verb := "declared"
-	if o.Space == Global && !o.Allocation.Internal {
+	if o.isAllocated() {
 		verb = "allocated"
 	}
 	return []report.Note{{Message: fmt.Sprintf("%s is %s here", cmp.Or(o.Name, "it"), verb), Location: o.Where}}
 }
+
+func (o *Object) isAllocated() bool { return o.Taken || o.Space == Global && !o.Allocation.Internal }

@@ -17,8 +17,7 @@ type objects struct {
 	// shared is in the order of the window, and ends with dynamic shared memory.
 	shared []*Object
 	locals map[localKey]*Object
-	// stack is the whole of a thread's stack.
-	stack *Object
+	views  map[viewKey]*Object
 	// buffers has each allocation under the first name that it was seen by.
 	buffers    map[*machine.Allocation]*Object
 	lastBuffer *Object
@@ -32,7 +31,7 @@ type localKey struct {
 func (e *Execution) listObjects() {
 	e.objects = objects{
 		statics: map[int]*Object{}, locals: map[localKey]*Object{}, buffers: map[*machine.Allocation]*Object{},
-		stack: &Object{Space: Local, Size: uint64(e.Kernel.StackSize)},
+		views: map[viewKey]*Object{},
 	}
 	for _, index := range slices.Sorted(maps.Keys(e.Kernel.SharedOffsets)) {
 		e.shared = append(e.shared, e.static(index))
@@ -117,6 +116,11 @@ func (e *Execution) bufferHolding(value machine.Address) *Object {
 // stacks of all the block's threads count as one nameless object.
 func (w *Warp) ObjectNear(address machine.Address) *Object {
 	e, b := w.execution, w.Block
+	if b.core != nil {
+		if object := b.core.objectAt(b, address); object != nil {
+			return object
+		}
+	}
 	if offset := address - b.Shared; offset < machine.SharedWindowSize {
 		after, _ := slices.BinarySearchFunc(e.shared, offset+1, func(o *Object, past machine.Address) int { return cmp.Compare(o.Start, past) })
 		return e.shared[max(after, 1)-1]

@@ -148,7 +148,7 @@ func (w *Warp) recallPointers(a *Access) {
 		case object.belongsToBlock() && stored.writer != w.Block.serial:
 			a.Result.setObject(lane, object.seenFromAnotherBlock())
 		default:
-			a.Result.setObject(lane, object)
+			a.Result.setObject(lane, w.Block.seenByFunction(object, value))
 		}
 	}
 }

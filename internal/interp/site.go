@@ -66,8 +66,13 @@ func (e *Execution) site(pos ir.Pos, caller *Site) *Site {
 	return site
 }
 
-// Site is where the warp is now.
-func (w *Warp) Site() *Site { return w.frame.site(w.execution) }
+// Site is where the warp is now, or where a copy was issued.
+func (w *Warp) Site() *Site {
+	if w.frame == nil {
+		return w.Block.issuedAt
+	}
+	return w.frame.site(w.execution)
+}
 
 func (f *frame) site(e *Execution) *Site {
 	in, caller := f.current, f.callSite(e)

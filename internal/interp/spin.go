@@ -36,6 +36,9 @@ type idleness struct {
 // poll notes a read by which the warp could notice another's progress.
 func (w *Warp) poll(a *Access) {
 	w.Block.polls++
+	if scalar := w.Block.Scalar(); scalar != w.Block {
+		scalar.polls++
+	}
 	if address := a.Address(a.Mask.First()); w.polled.address == address {
 		w.execution.machine.clock += repollCost
 	} else {
@@ -95,6 +98,9 @@ func (w *Warp) isIdle() bool { return w.state != exited && w.idle.version == w.e
 
 // stalled reports whether the block can only repeat itself until memory changes.
 func (b *Block) stalled() bool {
+	if b.IsScalar() {
+		return b.core.stalled()
+	}
 	var someIdle, barrierHeldUp, someWait bool
 	for _, w := range b.Warps {
 		switch {
@@ -111,7 +117,17 @@ func (b *Block) stalled() bool {
 
 // Deadlock explains why a launch is Stalled, when nothing else can end that.
 func (e *Execution) Deadlock() *report.Finding {
-	b := slices.MinFunc(e.suspended, func(a, b *Block) int { return int(a.Order - b.Order) })
+	var b *Block
+	for _, resident := range e.suspended {
+		if spinning := resident.spinning(); spinning != nil && spinning.spinner() != nil && (b == nil || spinning.Order < b.Order) {
+			b = spinning
+		}
+	}
+	if b == nil {
+		w := e.suspended[0].Warps[0]
+		w.raise(machine.Fault{Kind: report.Deadlock, Action: "waits for ever"}, w.Active)
+		return e.fault
+	}
 	w := b.spinner()
 	what := "memory"
 	if object := w.polled.object; object != nil && object != anyObject {
@@ -136,8 +152,8 @@ func (e *Execution) Deadlock() *report.Finding {
 			len(e.suspended), e.undealt())
 	}
 	message := fmt.Sprintf("%s waits for ever for %s to change: %s", w.Who(w.polled.lane), what, why)
-	finding := e.Finding(report.Deadlock, message, w.polled.site.Stack(), b.Index, w.Thread(w.polled.lane))
-	finding.Notes = others.notes(e)
+	finding := b.Execution.Finding(report.Deadlock, message, w.polled.site.Stack(), b.Index, w.Thread(w.polled.lane))
+	finding.Notes = others.notes(b.Execution)
 	e.fail(w, finding)
 	return e.fault
 }

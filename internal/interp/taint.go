@@ -55,6 +55,8 @@ const (
 	AsAddress
 	AsDivisor
 	AsLane
+	// AsOperand is of an import that only scalar code has.
+	AsOperand
 )
 
 // Taint gives a lane's taint, which is zero if all its bits are defined.

@@ -19,14 +19,9 @@ func Plural(n int, thing string) string {
 	return fmt.Sprintf("%d %ss", n, thing)
 }
 
-// ThreadName words a thread of a block, both by their linear indices.
-func ThreadName(grid, block machine.Dim3, linearBlock uint64, thread int) string {
-	return machine.ThreadName(grid.At(linearBlock), block.At(uint64(thread)))
-}
-
 // Who words a lane's thread, such as "thread (232,0,0) of block (3,0,0)".
 func (w *Warp) Who(lane int) string {
-	return ThreadName(w.execution.Grid, w.execution.Block, w.Block.Linear, w.Thread(lane))
+	return w.execution.Who(w.Block.Index, w.Thread(lane))
 }
 
 // Finding starts an error of a lane at the present instruction.

@@ -1,8 +1,6 @@
 package ir
 
 import (
-	"strings"
-
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/wasm"
 )
@@ -50,8 +48,13 @@ func (v *Value) AddressOperands() []int {
 	case v.Op == wasm.MemoryFill:
 		return []int{0, 2}
 	case v.Op == Intrinsic:
-		// An import's addresses come first.
-		return []int{0, 1}[:strings.Count(hostabi.Import(v.Aux).Info().Params, "p")]
+		var indices []int
+		for i, letter := range hostabi.Import(v.Aux).Info().Params {
+			if letter == 'p' {
+				indices = append(indices, i)
+			}
+		}
+		return indices
 	case v.Op.Info().Class >= wasm.Load:
 		return []int{0}
 	}

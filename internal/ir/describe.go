@@ -86,7 +86,7 @@ func checkDescription(d *hostabi.Description) error {
 			return fmt.Errorf("there is no object %d", reference.Object)
 		}
 	}
-	for _, kernel := range d.Kernels {
+	for _, kernel := range slices.Concat(d.Kernels, d.VectorFunctions) {
 		if i := slices.IndexFunc(kernel.Params, isBadParam); i >= 0 {
 			return fmt.Errorf("parameter %q of kernel %q has a bad size or way of passing", kernel.Params[i].Name, kernel.Name)
 		}

@@ -19,10 +19,19 @@ const (
 	stackAlign     = 16
 )
 
+// uses is what some code names.
+type uses struct {
+	// shared has objects, and queued the first operands of vf_call.
+	shared []int
+	queued []*Value
+	// imports has a bit for each. An extern array counts as shared_base.
+	imports uint64
+}
+
 // needs is what a function takes of the device, apart from its callees'.
 type needs struct {
+	uses
 	callees []*Func
-	shared  []int
 	// stack and unbounded include the callees, once measured.
 	stack               uint64
 	unbounded           bool
@@ -33,39 +42,53 @@ type callGraph struct {
 	*Module
 	needs map[*Func]*needs
 	// steps counts the edges that have been followed, for all kernels together.
-	steps *int
+	steps           *int
+	exports         map[string]*Func
+	vectorFunctions map[uint64]*vectorFunction
 }
 
 func (ld *loader) findKernels() error {
 	if len(ld.Description.Kernels) > maxKernels {
 		return fmt.Errorf("the module has more than %d kernels", maxKernels)
 	}
-	exports := map[string]*Func{}
+	graph := callGraph{ld.Module, map[*Func]*needs{}, new(int), map[string]*Func{}, map[uint64]*vectorFunction{}}
 	for _, export := range ld.Binary.Exports {
 		if export.Kind == wasm.ExternFunc {
-			exports[export.Name] = ld.Funcs[export.Index]
+			graph.exports[export.Name] = ld.Funcs[export.Index]
 		}
 	}
-	graph := callGraph{ld.Module, map[*Func]*needs{}, new(int)}
 	for _, described := range ld.Description.Kernels {
-		f := exports[described.Export]
-		if f == nil || f.Result != wasm.Void || countArguments(described) != len(f.Params)-1 {
-			return fmt.Errorf("kernel %q has no export that matches its description", described.Name)
+		kernel, reached, err := graph.entry(described)
+		if err == nil {
+			err = graph.placeWithVectorFunctions(kernel, reached)
 		}
-		kernel := &Kernel{Kernel: described, Func: f}
-		if !graph.placeShared(kernel) {
-			return fmt.Errorf("the module is too large: its kernels together reach more than %d calls", maxCallSteps)
+		if err != nil {
+			return err
 		}
-		all := graph.measure(f)
-		stack := all.stack
-		kernel.Unbounded = all.unbounded
-		if all.unbounded {
-			stack += unboundedStack
-		}
-		kernel.StackSize = uint32(roundUp(min(stack, maxFrame), stackAlign))
 		ld.Kernels = append(ld.Kernels, kernel)
 	}
 	return nil
+}
+
+// entry gives a kernel or a vector function all but its shared memory, and tells what it reaches.
+func (g callGraph) entry(described hostabi.Kernel) (*Kernel, *uses, error) {
+	f := g.exports[described.Export]
+	if f == nil || f.Result != wasm.Void || countArguments(described) != len(f.Params)-1 {
+		return nil, nil, fmt.Errorf("kernel %q has no export that matches its description", described.Name)
+	}
+	reached, err := g.reach(f)
+	if err != nil {
+		return nil, nil, err
+	}
+	all := g.measure(f)
+	stack := all.stack
+	if all.unbounded {
+		stack += unboundedStack
+	}
+	return &Kernel{
+		Kernel: described, Func: f, imports: reached.imports,
+		StackSize: uint32(roundUp(min(stack, maxFrame), stackAlign)), Unbounded: all.unbounded,
+	}, reached, nil
 }
 
 func countArguments(kernel hostabi.Kernel) (n int) {
@@ -95,6 +118,13 @@ func (g callGraph) of(f *Func) *needs {
 			}
 		case v.Op == Address && g.Description.Objects[v.Aux].Space == hostabi.SpaceShared:
 			n.shared = append(n.shared, int(v.Aux))
+		case v.Op == Address && g.Description.Objects[v.Aux].Space == hostabi.SpaceDynamicShared:
+			n.imports |= 1 << hostabi.SharedBase
+		case v.Op == Intrinsic:
+			n.imports |= 1 << v.Aux
+			if v.Calls(hostabi.VFCall) {
+				n.queued = append(n.queued, v.Args[0])
+			}
 		}
 	}
 	g.needs[f] = n
@@ -117,25 +147,38 @@ func (g callGraph) measure(f *Func) *needs {
 	return n
 }
 
-// placeShared gives false if that takes too many steps.
-func (g callGraph) placeShared(kernel *Kernel) bool {
-	kernel.SharedOffsets = map[int]uint32{}
-	seen := map[*Func]bool{kernel.Func: true}
-	for work := []*Func{kernel.Func}; len(work) > 0; work = work[1:] {
+// spend counts steps, and fails when there have been too many.
+func (g callGraph) spend(steps int) error {
+	*g.steps += steps
+	if *g.steps > maxCallSteps {
+		return fmt.Errorf("the module is too large: its kernels together reach more than %d calls", maxCallSteps)
+	}
+	return nil
+}
+
+// reach joins the uses of a function and of all that it can call.
+func (g callGraph) reach(f *Func) (*uses, error) {
+	all, seen := &uses{}, map[*Func]bool{f: true}
+	for work := []*Func{f}; len(work) > 0; work = work[1:] {
 		n := g.of(work[0])
-		*g.steps += len(n.callees) + len(n.shared)
-		if *g.steps > maxCallSteps {
-			return false
+		if err := g.spend(len(n.callees) + len(n.shared) + len(n.queued)); err != nil {
+			return nil, err
 		}
-		for _, object := range n.shared {
-			kernel.SharedOffsets[object] = 0
-		}
+		all.shared, all.queued, all.imports = append(all.shared, n.shared...), append(all.queued, n.queued...), all.imports|n.imports
 		for _, callee := range n.callees {
 			if !seen[callee] {
 				seen[callee] = true
 				work = append(work, callee)
 			}
 		}
+	}
+	return all, nil
+}
+
+func (g callGraph) placeShared(kernel *Kernel, objects []int) {
+	kernel.SharedOffsets = map[int]uint32{}
+	for _, object := range objects {
+		kernel.SharedOffsets[object] = 0
 	}
 	var end uint64
 	for _, index := range slices.Sorted(maps.Keys(kernel.SharedOffsets)) {
@@ -145,5 +188,4 @@ func (g callGraph) placeShared(kernel *Kernel) bool {
 		end = min(start+uint64(object.Size), maxFrame)
 	}
 	kernel.StaticShared = uint32(roundUp(end, sharedAlign))
-	return true
 }

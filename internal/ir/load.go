@@ -165,7 +165,7 @@ func (ld *loader) fillTable() error {
 		}
 		ld.Table = append(ld.Table, make([]*Func, max(int(end)-len(ld.Table), 0))...)
 		for i, index := range element.Funcs {
-			if imported, ok := ld.imports[index]; ok && lastCombineOp[imported] != 0 {
+			if imported, ok := ld.imports[index]; ok && (lastCombineOp[imported] != 0 || imported.IsScalar()) {
 				return fmt.Errorf("the import %s cannot be called through a table", imported)
 			}
 			ld.Table[int(first)+i] = nil

@@ -50,7 +50,16 @@ type Kernel struct {
 	// exact unless the kernel has Unbounded needs: recursion or dynamic frames.
 	StackSize uint32
 	Unbounded bool
+	// VectorFunctions has those that a Hybrid kernel can queue, by index into
+	// Description.VectorFunctions. They have the kernel's shared objects.
+	VectorFunctions map[uint64]*Kernel
+
+	// imports has a bit for each that the code can reach.
+	imports uint64
 }
+
+// Calls reports whether the code can reach an import, apart from what its vector functions do.
+func (k *Kernel) Calls(i hostabi.Import) bool { return k.imports>>i&1 != 0 }
 
 // MaxCallDepth is the depth of calls at which a thread's stack overflows.
 const MaxCallDepth = 2048

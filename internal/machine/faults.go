@@ -40,9 +40,20 @@ func (l *Launch) Text(address Address) string {
 	return text
 }
 
-// ThreadName words a thread of a block, such as "thread (232,0,0) of block (3,0,0)".
-func ThreadName(block, thread Dim3) string {
-	return fmt.Sprintf("thread %v of block %v", thread, block)
+// Who words a thread, such as "thread (232,0,0) of block (3,0,0)", or the part
+// of a hybrid kernel that has none. The thread is as for Finding.
+func (l *Launch) Who(block Dim3, thread int) string {
+	switch {
+	case l.Of != nil && l.Kernel.Func == nil:
+		return fmt.Sprintf("a copy of block %v", block)
+	case l.Of != nil && !l.HasThreads():
+		return fmt.Sprintf("a vector operation of block %v", block)
+	case l.Kernel.Hybrid:
+		return fmt.Sprintf("the scalar code of block %v", block)
+	case thread < 0:
+		return fmt.Sprintf("a thread of block %v", block)
+	}
+	return fmt.Sprintf("thread %v of block %v", l.Block.At(uint64(thread)), block)
 }
 
 // Finding starts a finding in the launch. The stack is innermost first, and
@@ -50,9 +61,12 @@ func ThreadName(block, thread Dim3) string {
 func (l *Launch) Finding(kind report.Kind, message string, stack []ir.Pos, block Dim3, thread int) report.Finding {
 	finding := report.Finding{
 		Kind: kind, Severity: report.Error, Message: message, Count: 1,
-		Kernel: l.Kernel.Name, Block: (*[3]uint32)(&block),
+		Kernel: l.Whole().Kernel.Name, Block: (*[3]uint32)(&block),
 	}
-	if thread >= 0 {
+	if l.Whole().Kernel.Hybrid {
+		finding.Pipe = l.Pipe.String()
+	}
+	if thread >= 0 && l.HasThreads() {
 		index := [3]uint32(l.Block.At(uint64(thread)))
 		finding.Thread = &index
 	}
@@ -67,11 +81,7 @@ func (l *Launch) Finding(kind report.Kind, message string, stack []ir.Pos, block
 
 // FaultFinding is Finding for a fault.
 func (l *Launch) FaultFinding(fault Fault, stack []ir.Pos, block Dim3, thread int) report.Finding {
-	who := fmt.Sprintf("a thread of block %v", block)
-	if thread >= 0 {
-		who = ThreadName(block, l.Block.At(uint64(thread)))
-	}
-	return l.Finding(fault.Kind, who+" "+fault.Action, stack, block, thread)
+	return l.Finding(fault.Kind, l.Who(block, thread)+" "+fault.Action, stack, block, thread)
 }
 
 // Declaration is the place of the launch's kernel.
@@ -81,6 +91,7 @@ func (l *Launch) Declaration() report.Location {
 
 // AtKernel starts a finding of the launch as a whole.
 func (l *Launch) AtKernel(kind report.Kind, severity report.Severity, message string) *report.Finding {
+	l = l.Whole()
 	return &report.Finding{Kind: kind, Severity: severity, Message: message, Count: 1, Kernel: l.Kernel.Name, Location: l.Declaration()}
 }
 
@@ -91,7 +102,7 @@ func (l *Launch) FewerResidents(why error) report.Finding {
 
 // StillRunning is the message of a timeout.
 func (l *Launch) StillRunning() string {
-	return fmt.Sprintf("kernel %s was still running here", l.Kernel.Name)
+	return fmt.Sprintf("kernel %s was still running here", l.Whole().Kernel.Name)
 }
 
 // DivergentBarrier starts the message for a barrier that only some threads of a block come to.

@@ -58,6 +58,10 @@ type Launch struct {
 	Args   []uint64
 	Memory *Memory
 	Device Services
+
+	// Of and Pipe are set in a dispatch. The scalar code of a hybrid kernel is on the Scalar pipe.
+	Of   *Launch
+	Pipe Pipe
 }
 
 // SharedBytes is a block's static and dynamic shared memory together.

@@ -39,6 +39,8 @@ type Finding struct {
 	Kernel string     `json:"kernel,omitempty"`
 	Block  *[3]uint32 `json:"block,omitempty"`
 	Thread *[3]uint32 `json:"thread,omitempty"`
+	// Pipe is S, V, MTE2 or MTE3 in a hybrid kernel.
+	Pipe string `json:"pipe,omitempty"`
 	// Stack lists the calls that led here, innermost first.
 	Stack []Location `json:"stack,omitempty"`
 	Notes []Note     `json:"notes"`
@@ -94,4 +96,5 @@ const (
 	Portability       Kind = "portability"
 	Budget            Kind = "budget"
 	SeedDependent     Kind = "seed-dependent"
+	Unsupported       Kind = "unsupported"
 )

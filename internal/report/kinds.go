@@ -24,6 +24,7 @@ var summaries = map[Kind]string{
 	Portability:       "The program may behave differently on the chip",
 	Budget:            "A counter of the profile is over its budget",
 	SeedDependent:     "The program's results depend on the schedule",
+	Unsupported:       "A kernel needs what simtbox does not simulate",
 }
 
 // Summary says in one sentence what the kind means, or nothing for an unknown kind.

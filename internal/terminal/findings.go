@@ -83,6 +83,9 @@ func context(f report.Finding) []string {
 	if f.Block != nil && !strings.Contains(f.Message, "block "+Index(*f.Block)) {
 		line += ", block " + Index(*f.Block)
 	}
+	if f.Pipe != "" {
+		line += ", pipe " + f.Pipe
+	}
 	if f.Thread != nil && !strings.Contains(f.Message, "thread "+Index(*f.Thread)) {
 		line += ", thread " + Index(*f.Thread)
 	}

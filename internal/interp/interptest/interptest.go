@@ -1,4 +1,4 @@
-// Package interptest runs single seeded launches for the tests of the interpreter and its tools.
+// Package interptest runs single launches for the tests of the interpreter and its tools.
 package interptest
 
 import (
@@ -65,6 +65,8 @@ type Launch struct {
 	Grid, Block machine.Dim3
 	DynShared   uint32
 	Seed        uint64
+	// Plain makes it a run without a seed.
+	Plain bool
 	// Context ends the launch; it is the test's unless set.
 	Context context.Context
 	// Tool makes what watches the launch. If that is an observer, it observes too.
@@ -86,6 +88,9 @@ func (l Launch) Run(t testing.TB) []report.Finding {
 	}
 	findings := report.NewCollector(nil, nil)
 	config := wasmrt.Config{Seed: &l.Seed, Foreign: l.Module.Foreign, Findings: findings.Add}
+	if l.Plain {
+		config.Seed = nil
+	}
 	if l.Tool != nil {
 		config.Tools = []interp.Tool{l.Tool(findings.Add)}
 		config.Observer, _ = config.Tools[0].(machine.Observer)

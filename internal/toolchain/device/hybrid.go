@@ -90,6 +90,7 @@ func (b *Build) describeVectorFunction(entry *llvmir.Function, graph functionGra
 	described.Name, described.File, described.Line, described.MaxThreads = qualifiedName(subprogram), where.File, where.Line, b.bounds[function.Name]
 	class := b.classes[function.Name]
 	if class == simdVF || class == scopeBody {
+		described.SIMD = true
 		described.MaxThreads = hostabi.WarpSize
 	}
 	if class == scopeBody {

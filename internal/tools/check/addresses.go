@@ -10,6 +10,9 @@ import (
 
 // checkAddresses reports the lanes that miss a live object, and gives the others.
 func (l *launch) checkAddresses(w *interp.Warp, a *interp.Access, part interp.Part) interp.Mask {
+	if part.Mask == 0 {
+		return 0
+	}
 	object := part.Object
 	inside := within(w, a, part)
 	if object != nil && object.Space == interp.Global {
@@ -73,7 +76,7 @@ func (l *launch) reportStrays(w *interp.Warp, a *interp.Access, lanes interp.Mas
 	l.report(findingKey{kind: report.OutOfBounds, site: w.Site()}, lanes.Count(), func() report.Finding {
 		l.strayLines[lineOf(w)] = true
 		finding := w.Stray(a, lanes.First())
-		if object := a.Object(lanes.First()); object != nil && object.Space == interp.Shared && object.Unsized {
+		if object := a.Object(lanes.First()); object != nil && object.Space == interp.Shared && object.Unsized && !object.Taken {
 			l.noteLaunch(&finding)
 		}
 		return finding
@@ -140,7 +143,7 @@ func (l *launch) checkWideAccess(w *interp.Warp, call *interp.Call) {
 		l.checkAlignment(w, addresses, w.Active, size, align)
 	}
 	object := w.ObjectOf(addresses, first)
-	if object == nil || object.Space == interp.Host || object.OfOtherBlock {
+	if object == nil || object.Space == interp.Host || object.OfOtherBlock || object.Tolerant {
 		return
 	}
 	whole := interp.Access{Size: size, Addresses: addresses, Highest: math.MaxUint64}

@@ -120,7 +120,7 @@ func (c *Checker) LaunchStarted(task *machine.Task, started *machine.Launch) {
 	if len(c.launches) == 0 && !slices.ContainsFunc(c.publishers, func(t *machine.Task) bool { return !precedes(t, task) }) {
 		c.handovers = handovers{}
 	}
-	record := &launchRecord{task: copyTask(task), grid: started.Grid, block: started.Block, first: c.tick()}
+	record := &launchRecord{task: copyTask(task), started: started, first: c.tick()}
 	c.launches[started] = &launch{Checker: c, launchRecord: record, targets: map[*interp.Object]*target{}}
 }
 

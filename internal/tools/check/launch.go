@@ -23,6 +23,8 @@ type launch struct {
 	communicates bool
 	// pieces are the valid parts of the access under way.
 	pieces []piece
+	// tolerated are its lanes that have left a tolerant object.
+	tolerated interp.Mask
 }
 
 // target is a buffer as one object of a launch reaches it.
@@ -48,6 +50,9 @@ type block struct {
 	// shared is by the objects' Start.
 	shared map[machine.Address]*sharedMemory
 	stacks contents
+	// threads is the launch, or the dispatch of the latest vector function, which has functionStacks.
+	threads        *machine.Launch
+	functionStacks contents
 	blockHandovers
 	// cache is by line, and cacheFills numbers the lines as they enter it.
 	cache      map[machine.Address]cachedLine
@@ -89,7 +94,7 @@ func (c *Checker) Watch(execution *interp.Execution) interp.Hooks {
 	hooks := interp.Hooks{
 		BlockStarted: l.blockStarted, BlockEnded: l.blockEnded, Released: l.released,
 		Accessing: l.accessing, Accessed: l.accessed, Called: l.called, Misused: l.misused,
-		Faulted: l.failed,
+		Faulted: l.failed, DispatchStarted: l.dispatchStarted, DispatchEnded: l.dispatchEnded, Met: l.allMet,
 	}
 	if l.communicates {
 		hooks.Enter = l.entered
@@ -103,6 +108,9 @@ func (c *Checker) usesAtomics(launch *machine.Launch) bool {
 		return uses
 	}
 	reached := []*ir.Func{launch.Kernel.Func}
+	for _, function := range launch.Kernel.VectorFunctions {
+		reached = append(reached, function.Func)
+	}
 	seen := map[uint64]bool{}
 	for i := 0; i < len(reached) && !uses; i++ {
 		for v := range reached[i].All {
@@ -127,7 +135,7 @@ func (l *launch) blockStarted(started *interp.Block) {
 		l.blocks[started.Core] = b
 	}
 	b.born = l.tick()
-	b.barrier, l.running = b.born, nil
+	b.barrier, b.threads, l.running = b.born, l.started, nil
 	b.forgetHandovers()
 	clear(b.cache)
 	for i := range b.warps {
@@ -172,9 +180,12 @@ func (l *launch) released(released *interp.Block, divergence *report.Finding) {
 
 func (l *launch) accessing(w *interp.Warp, a *interp.Access) {
 	b := l.blockOf(w)
-	l.pieces = l.pieces[:0]
+	l.pieces, l.tolerated = l.pieces[:0], 0
 	for _, part := range a.Parts {
-		if lanes := l.checkAddresses(w, a, part); lanes != 0 {
+		if part.Object != nil && part.Object.Tolerant && a.Kind == interp.Load {
+			part.Mask = l.tolerate(w, a, part)
+		}
+		if lanes := l.checkAddresses(w, a, part); lanes != 0 && !part.Object.Internal {
 			l.pieces = append(l.pieces, l.pieceOf(w, b, part.Object, lanes))
 		}
 	}
@@ -191,12 +202,17 @@ func (l *launch) accessed(w *interp.Warp, a *interp.Access) {
 		l.checkOrder(w, b, a, &l.pieces[i])
 		l.loaded(w, b, a, &l.pieces[i])
 	}
+	if l.tolerated != 0 {
+		l.taintTolerated(w, a)
+	}
 }
 
 // judge applies the rules of ordering to a piece.
 func (l *launch) checkOrder(w *interp.Warp, b *block, a *interp.Access, p *piece) {
 	switch {
 	case p.history == nil:
+	case !hasThreads(w):
+		l.checkPipeOrder(w, b, a, p)
 	case a.Atomic, a.Kind == interp.Load && p.lanes&^w.Uncached == 0:
 		// A load that skips the cache is as good as a volatile one.
 		l.tick()
@@ -217,19 +233,22 @@ func (l *launch) checkOrder(w *interp.Warp, b *block, a *interp.Access, p *piece
 
 func (l *launch) pieceOf(w *interp.Warp, b *block, object *interp.Object, lanes interp.Mask) piece {
 	p := piece{object: object, lanes: lanes, base: object.Address(w, 0)}
-	switch object.Space {
-	case interp.Local:
-		p.base, p.contents = w.Block.Stacks, &b.stacks
-	case interp.Shared:
-		memory := b.shared[object.Start]
+	switch {
+	case object.OfScalar:
+		p.base, p.contents = w.Block.Scalar().Stacks, &b.stacks
+	case object.Space == interp.Local:
+		p.base, p.contents = w.Block.Stacks, b.stacksOf(w.Block)
+	case object.Space == interp.Shared:
+		start, size := l.storageOf(object)
+		memory := b.shared[start]
 		if memory == nil {
-			memory = &sharedMemory{newContents(object.Size), history{size: object.Size}, b.born}
-			b.shared[object.Start] = memory
+			memory = &sharedMemory{newContents(size), history{size: size}, b.born}
+			b.shared[start] = memory
 		} else if memory.born != b.born {
 			memory.born = b.born
-			memory.undefine(0, object.Size)
+			memory.undefine(0, size)
 		}
-		p.contents, p.history = &memory.contents, &memory.history
+		p.base, p.contents, p.history = w.Block.Shared+start, &memory.contents, &memory.history
 	default:
 		p.target = l.targetOf(object)
 		p.contents, p.history = &p.target.contents, &p.target.history
@@ -275,6 +294,9 @@ func (l *launch) findUnorderedTasks(t *target) {
 func (l *launch) called(w *interp.Warp, call *interp.Call) {
 	switch b := l.blocks[w.Block.Core]; call.Import {
 	case hostabi.Fence:
+		if w.Block.IsScalar() {
+			return // each of its atomic writes counts as fenced
+		}
 		l.fence(w, b, call.Args[0].Bits[w.Active.First()] != 0)
 	case hostabi.GroupSync:
 		l.checkGroups(w, call.Args[0])
@@ -285,7 +307,7 @@ func (l *launch) called(w *interp.Warp, call *interp.Call) {
 		l.checkWideAccess(w, call)
 	case hostabi.MarkLocal:
 		for lane := range w.Active.Lanes() {
-			b.stacks.undefine(call.Args[0].Address(lane).Sub(w.Block.Stacks), call.Args[1].Bits[lane])
+			b.stacksOf(w.Block).undefine(call.Args[0].Address(lane).Sub(w.Block.Stacks), call.Args[1].Bits[lane])
 		}
 	case hostabi.Print:
 		l.checkPrinted(w, b, call)

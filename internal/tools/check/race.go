@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/report"
@@ -27,8 +28,8 @@ type raceSearch struct {
 	p          *piece
 	class      class
 	supersedes bool
-	// laneZero is the cell of the access, for lane 0.
-	laneZero cell
+	// laneZero is the cell of the access, for lane 0. The lanes of a copy have no step between theirs.
+	laneZero, laneStep cell
 	// Cells below floor are ordered before the access, and those from own on are
 	// the block's. Of those, the ones below barrier are ordered.
 	floor, own, barrier cell
@@ -46,13 +47,16 @@ func (l *launch) findRaces(w *interp.Warp, b *block, a *interp.Access, p *piece,
 	if t := p.target; t != nil {
 		floor, r.own = l.forgotten, b.resumed.firstCell()
 		if !t.contested {
-			floor, r.born = max(floor, l.first), b.born.firstCell()
+			floor, r.born = max(floor, l.first, l.met), b.born.firstCell()
 		}
 		if len(t.rivals) > 0 {
 			l.findRivalTransfers(w, a, p, class, lanes)
 		}
 	}
-	r.floor, r.laneZero = floor.firstCell(), newCell(l.now, w.Site(), w.Thread(0))
+	r.floor, r.laneZero, r.laneStep = floor.firstCell(), newCell(l.now, w.Site(), w.Thread(0)), 1
+	if !hasThreads(w) {
+		r.laneZero, r.laneStep, r.barrier = newCell(l.now, w.Site(), pipeThreads+int(w.Block.Execution.Pipe)), 0, math.MaxUint64
+	}
 
 	h := p.history
 	l.shadow.refineGrain(h, uint64(a.Size)|uint64(a.AnyBits|p.base))
@@ -94,7 +98,7 @@ func (r *raceSearch) recordSimpleLanes(lanes interp.Mask, rivals planeSet) inter
 	for ; lanes != 0; lanes &= lanes - 1 {
 		lane := lanes.First()
 		i := (addresses[lane] - base) >> shift
-		p, at, access := pages.find(i/pageCells), uint8(i), r.laneZero+cell(lane)
+		p, at, access := pages.find(i/pageCells), uint8(i), r.laneZero+cell(lane)*r.laneStep
 		if p == nil || p.planes[mine] == nil {
 			break
 		}
@@ -117,7 +121,7 @@ func (r *raceSearch) recordSimpleLanes(lanes interp.Mask, rivals planeSet) inter
 
 // visit does any case of one lane.
 func (r *raceSearch) visit(lane int, rivals planeSet) {
-	h, access := r.p.history, r.laneZero+cell(lane)
+	h, access := r.p.history, r.laneZero+cell(lane)*r.laneStep
 	first := r.p.offset(r.a, lane) >> h.shift
 	for i := first; i < first+uint64(r.a.Size)>>h.shift; i++ {
 		p, at := h.page(i/pageCells), uint8(i)
@@ -126,7 +130,7 @@ func (r *raceSearch) visit(lane int, rivals planeSet) {
 		}
 		for others := p.present & rivals; others != 0; others &= others - 1 {
 			if !r.plainlyOrdered(p.planes[others.first()][at], access) {
-				r.examineConflict(p, others.first(), at, access, i == first)
+				r.examineConflict(p, others.first(), at, lane, access, i == first)
 			}
 		}
 		r.record(p, at, access)
@@ -134,7 +138,12 @@ func (r *raceSearch) visit(lane int, rivals planeSet) {
 }
 
 func (r *raceSearch) plainlyOrdered(c, access cell) bool {
-	return c < r.floor || c >= r.own && (c < r.barrier || (c^access)&threadMask == 0)
+	return c < r.floor || c >= r.own && r.orderedInBlock(c, access)
+}
+
+// orderedInBlock counts all that scalar code and copies do as ordered with the rest of their block.
+func (r *raceSearch) orderedInBlock(c, access cell) bool {
+	return c < r.barrier || (c^access)&threadMask == 0 || c&pipeThreads != 0
 }
 
 func (r *raceSearch) distance(c, access cell) distance {
@@ -145,17 +154,19 @@ func (r *raceSearch) distance(c, access cell) distance {
 		return sameLaunch
 	case c < r.own:
 		if turn := r.turnAt(c.stamp()); turn.born != r.b.born {
-			return r.distanceOf(turn.launch)
+			return r.distanceOf(turn.launch, c.stamp())
 		}
 	}
-	if c < r.barrier || (c^access)&threadMask == 0 {
+	if r.orderedInBlock(c, access) {
 		return ordered
 	}
 	return sameBlock
 }
 
-func (l *launch) distanceOf(other *launchRecord) distance {
+func (l *launch) distanceOf(other *launchRecord, when stamp) distance {
 	switch {
+	case other == l.launchRecord && when < l.met:
+		return ordered
 	case other == l.launchRecord:
 		return sameLaunch
 	case precedes(other.task, l.task):
@@ -186,8 +197,8 @@ func (r *raceSearch) record(p *page, at uint8, access cell) {
 }
 
 // examineConflict looks closely at an earlier access that conflicts with a lane's.
-func (r *raceSearch) examineConflict(p *page, plane int, at uint8, access cell, counts bool) {
-	earlier, class, lane := p.planes[plane][at], class(plane/2), access.thread()%interp.WarpSize
+func (r *raceSearch) examineConflict(p *page, plane int, at uint8, lane int, access cell, counts bool) {
+	earlier, class := p.planes[plane][at], class(plane/2)
 	far := r.distance(earlier, access)
 	if far == ordered {
 		return
@@ -198,7 +209,7 @@ func (r *raceSearch) examineConflict(p *page, plane int, at uint8, access cell, 
 	}
 	key := findingKey{kind: report.Race, site: r.w.Site(), other: earlier.site(r.sites)}
 	safe := r.handedOver(r.w, r.b, lane, owner, earlier, key) || class == atomicWrite && r.hasSeen(p, at, earlier, access)
-	if r.class == plainRead && far > sameBlock && counts && (safe && !r.racingSites[key.site] || class == atomicWrite && r.cachedBefore(lane, earlier)) {
+	if r.class == plainRead && far > sameBlock && counts && hasThreads(r.w) && (safe && !r.racingSites[key.site] || class == atomicWrite && r.cachedBefore(lane, earlier)) {
 		r.checkFreshness(lane, owner, earlier)
 	}
 	if safe {
@@ -263,8 +274,9 @@ func (r *raceSearch) wordRace(key findingKey, lane int, earlier cell, class clas
 	case earlier.thread()/interp.WarpSize == r.w.Index && key.other != key.site && max(class, r.class) < atomicWrite:
 		why += " (being in one warp does not order plain accesses)"
 	}
-	if far == sameBlock {
-		other = "thread " + r.block.At(uint64(earlier.thread())).String()
+	maker := turn.maker(earlier)
+	if far == sameBlock && maker.HasThreads() {
+		other = "thread " + maker.Block.At(uint64(earlier.thread())).String()
 	}
 	if key.warning {
 		why += "; both write the same value"
@@ -275,8 +287,10 @@ func (r *raceSearch) wordRace(key findingKey, lane int, earlier cell, class clas
 		r.w.Who(lane), classVerbs[r.class], what, other, classVerbs[class], at(there, finding.Location), why)
 	finding.Notes = note(nil, there, fmt.Sprintf("%s %s %s here", turn.who(earlier), classVerbs[class], what))
 	if len(finding.Notes) > 0 && far != otherLaunch {
-		block, thread := [3]uint32(r.grid.At(turn.linear)), [3]uint32(r.block.At(uint64(earlier.thread())))
-		finding.Notes[0].Block, finding.Notes[0].Thread = &block, &thread
+		finding.Notes[0].Block = new([3]uint32(maker.Grid.At(turn.linear)))
+		if maker.HasThreads() {
+			finding.Notes[0].Thread = new([3]uint32(maker.Block.At(uint64(earlier.thread()))))
+		}
 	}
 	if far == otherLaunch {
 		finding.Notes = note(finding.Notes, turn.launch.task.Where, turn.launch.task.Name+" is launched here")

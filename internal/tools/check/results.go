@@ -56,7 +56,7 @@ func (c *Checker) reportUndefinedCopies(b *buffer, start, size uint64, fetch *ma
 		key.warning = t.significance == optional
 		if !c.repeated(key, 1) {
 			use := findingAt(t.launch, t.site, t.block, t.thread)
-			who := interp.ThreadName(t.launch.Grid, t.launch.Block, t.block, t.thread)
+			who := t.launch.Who(t.launch.Grid.At(t.block), t.thread)
 			finding := wordUse(use, who, t.taint, "reaches "+t.object.Element(int64(t.offset), t.size))
 			if fetch != nil {
 				finding.Notes = note(finding.Notes, fetch.Where, "it is copied to the host here")

@@ -5,6 +5,7 @@ import (
 	"sort"
 
 	"github.com/simtbox/simtbox/internal/interp"
+	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/machine"
 )
 
@@ -17,9 +18,11 @@ type stamp uint64
 type cell uint64
 
 const (
-	threadBits = 11
-	siteBits   = 16
-	threadMask = 1<<threadBits - 1
+	// The threads from pipeThreads on stand for the pipes, in scalar code and copies.
+	pipeThreads = machine.MaxThreads
+	threadBits  = 12
+	siteBits    = 16
+	threadMask  = 1<<threadBits - 1
 	// unknownSite stands for those whose number does not fit.
 	unknownSite = 1<<siteBits - 1
 )
@@ -42,9 +45,11 @@ func (c cell) site(e *interp.Execution) *interp.Site {
 
 // launchRecord is what outlives a launch.
 type launchRecord struct {
-	task        *machine.Task
-	grid, block machine.Dim3
-	first       stamp
+	task  *machine.Task
+	first stamp
+	// met follows the latest sync_all.
+	met     stamp
+	started *machine.Launch
 }
 
 // copyTask copies a task, since the device's own holds on to all that it worked with.
@@ -62,10 +67,24 @@ type blockTurn struct {
 	first, born stamp
 	launch      *launchRecord
 	linear      uint64
+	// threads is the launch, or the dispatch of the block's latest vector function.
+	threads *machine.Launch
+}
+
+// maker gives the launch or the dispatch that has made an access.
+func (s *blockTurn) maker(c cell) *machine.Launch {
+	switch whole := s.launch.started; {
+	case c.thread() < pipeThreads:
+		return s.threads
+	case c.thread() > pipeThreads:
+		return whole.Dispatch(machine.Pipe(c.thread()-pipeThreads), &ir.Kernel{}, whole.Block)
+	default:
+		return whole
+	}
 }
 
 func (s *blockTurn) who(c cell) string {
-	return interp.ThreadName(s.launch.grid, s.launch.block, s.linear, c.thread())
+	return s.maker(c).Who(s.threads.Grid.At(s.linear), c.thread())
 }
 
 // Beyond these the older half of the timeline is forgotten.
@@ -107,7 +126,7 @@ func (t *timeline) resume(b *block, launch *launchRecord, linear uint64) (lost b
 		t.switches++
 	}
 	t.running, b.resumed = b, t.tick()
-	t.turns = append(t.turns, blockTurn{b.resumed, b.born, launch, linear})
+	t.turns = append(t.turns, blockTurn{b.resumed, b.born, launch, linear, b.threads})
 	return lost
 }
 

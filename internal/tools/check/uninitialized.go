@@ -116,7 +116,7 @@ func (l *launch) stored(w *interp.Warp, b *block, a *interp.Access, p *piece) {
 	for lane := range tainted.Lanes() {
 		offset := p.offset(a, lane)
 		t := storedTaint{
-			taint: a.Data.Taint(lane), launch: l.execution.Launch, block: w.Block.Linear, thread: w.Thread(lane),
+			taint: a.Data.Taint(lane), launch: w.Block.Execution.Launch, block: w.Block.Linear, thread: w.Thread(lane),
 			site: w.Site(), object: p.object, offset: offset, size: a.Size,
 		}
 		undefined := t.undefinedBytes()
@@ -147,6 +147,7 @@ var uses = [...]string{
 	interp.AsAddress:   "goes into an address",
 	interp.AsDivisor:   "is a divisor",
 	interp.AsLane:      "chooses a lane to shuffle with",
+	interp.AsOperand:   "goes into a call of a pipe",
 }
 
 func (l *launch) misused(w *interp.Warp, use interp.Use, value *interp.Register, lanes interp.Mask) {
@@ -158,14 +159,14 @@ func (l *launch) checkPrinted(w *interp.Warp, b *block, call *interp.Call) {
 	const sizeAt, bitsAt = 4, 8
 	for lane := range w.Active.Lanes() {
 		first, count := call.Args[1].Address(lane), call.Args[2].Bits[lane]
-		if start, stack := first.Sub(w.StackBase(lane)), uint64(l.execution.Kernel.StackSize); start > stack || count*hostabi.PrintArgumentSize > stack-start {
+		if start, stack := first.Sub(w.StackBase(lane)), uint64(w.Block.Execution.Kernel.StackSize); start > stack || count*hostabi.PrintArgumentSize > stack-start {
 			continue
 		}
 		records, _ := l.execution.Memory.Slice(first, count*hostabi.PrintArgumentSize)
 		for i := 0; i < len(records); i += hostabi.PrintArgumentSize {
 			offset, size := first.Sub(w.Block.Stacks)+uint64(i)+bitsAt, uint64(min(binary.LittleEndian.Uint32(records[i+sizeAt:]), 8))
-			if undefined := b.stacks.undefinedAt(offset, size); undefined != 0 {
-				if t, known := b.stacks.taintOf(offset, undefined); known {
+			if undefined := b.stacksOf(w.Block).undefinedAt(offset, size); undefined != 0 {
+				if t, known := b.stacksOf(w.Block).taintOf(offset, undefined); known {
 					l.reportUse(w, lane, 1, t.taint, "is printed")
 				}
 			}
@@ -202,7 +203,7 @@ func wordUse(use report.Finding, who string, taint interp.Taint, outcome string)
 			action = fmt.Sprintf("reads %s, which is uninitialised", origin.Object.Element(origin.Offset, origin.Size))
 		}
 		finding = findingAt(origin.Launch, origin.Site, origin.Block, origin.Thread)
-		who = interp.ThreadName(origin.Launch.Grid, origin.Launch.Block, origin.Block, origin.Thread)
+		who = origin.Launch.Who(origin.Launch.Grid.At(origin.Block), origin.Thread)
 		finding.Message = fmt.Sprintf("%s %s, and the value %s", who, action, outcome)
 	}
 	if computed := taint.Computed.Location(); !sameLine(computed, finding.Location) && !sameLine(computed, use.Location) {

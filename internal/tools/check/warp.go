@@ -40,7 +40,7 @@ func (l *launch) checkGroups(w *interp.Warp, groups *interp.Register) {
 		if absent := interp.Mask(groups.Bits[lane]) & w.Live &^ w.Active; absent != 0 {
 			l.report(findingKey{kind: report.WarpMisuse, warning: true, site: w.Site()}, 1, func() report.Finding {
 				return w.Finding(report.WarpMisuse, lane, fmt.Sprintf("%s syncs its group without thread %s, which is on another path",
-					w.Who(lane), l.block.At(uint64(w.Thread(absent.First()))).String()))
+					w.Who(lane), w.Block.Execution.Block.At(uint64(w.Thread(absent.First()))).String()))
 			})
 		}
 	}
@@ -62,6 +62,9 @@ type signal struct {
 const maxSignals = interp.WarpSize
 
 func (l *launch) entered(w *interp.Warp, _ *ir.Block, _ int) {
+	if w.Block.IsScalar() {
+		return
+	}
 	state := &l.blocks[w.Block.Core].warps[w.Index]
 	kept := state.signals[:0]
 	for _, s := range state.signals {
@@ -100,7 +103,7 @@ func (l *launch) checkSignals(w *interp.Warp, state *warp, a *interp.Access, lan
 
 func (l *launch) reportSiblingWait(w *interp.Warp, a *interp.Access, lane int, s signal) {
 	l.report(findingKey{kind: report.Deadlock, site: w.Site()}, 1, func() report.Finding {
-		writer := "thread " + l.block.At(uint64(w.Thread(s.lane))).String()
+		writer := "thread " + w.Block.Execution.Block.At(uint64(w.Thread(s.lane))).String()
 		finding := w.Finding(report.Deadlock, lane, fmt.Sprintf(
 			"%s waits for %s, which %s of its own warp sets on another path; a warp runs one path at a time, so it hangs if this one comes first",
 			w.Who(lane), element(w, a, a.Object(lane), lane), writer))

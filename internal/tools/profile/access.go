@@ -52,6 +52,10 @@ func (c *core) copyOf(a *interp.Access) *structCopy {
 }
 
 func (l *launch) accessed(w *interp.Warp, a *interp.Access) {
+	if w.Block.IsCopy() {
+		l.copied(w, a)
+		return
+	}
 	c := l.cores[w.Block.Core]
 	t := transfer{Access: a, warp: w, line: l.lineOf(w), starts: a.Addresses, whole: a.Size, piece: a.Size}
 	if s := c.copyOf(a); s != nil && a.Kind <= interp.Store {
@@ -65,6 +69,9 @@ func (l *launch) accessed(w *interp.Warp, a *interp.Access) {
 	var global, shared, local interp.Mask
 	for _, part := range a.Parts {
 		address := a.Address(part.Mask.First())
+		if part.Object != nil && (part.Object.Internal || part.Object.OfScalar) {
+			continue // the chip has these in registers
+		}
 		if _, onStack := w.Block.StackOwner(address); onStack {
 			local |= part.Mask
 		} else if address-w.Block.Shared < machine.SharedWindowSize {

@@ -50,6 +50,10 @@ func (c *core) start(b *interp.Block, cacheLines int) {
 	}
 	c.cache.clear()
 	c.block = b.Linear
+	c.makeRoom(b)
+}
+
+func (c *core) makeRoom(b *interp.Block) {
 	for len(c.pending) < len(b.Warps) {
 		c.pending = append(c.pending, nil)
 	}

@@ -37,9 +37,15 @@ const (
 	atomicQueue
 	ubufAtomicPasses
 	divisions
+	vfCalls
+	copyInBytes
+	copyOutBytes
+	ubPeakBytes
 	numCounters
 
 	firstOptional = globalLinesExcess
+	// Only hybrid launches have those from firstHybrid on.
+	firstHybrid = vfCalls
 )
 
 var counterNames = [numCounters]string{
@@ -66,6 +72,10 @@ var counterNames = [numCounters]string{
 	atomicQueue:       "atomic_queue",        // operations that queue at the busiest global line; not a sum
 	ubufAtomicPasses:  "ubuf_atomic_passes",  // the most lanes at one address in each shared atomic, summed
 	divisions:         "divisions",           // integer divisions and remainders by a variable
+	vfCalls:           "vf_calls",            // calls of the user's vector functions
+	copyInBytes:       "copy_in_bytes",       // bytes that copies read from global memory
+	copyOutBytes:      "copy_out_bytes",      // bytes that copies write there
+	ubPeakBytes:       "ub_peak_bytes",       // the most of the Unified Buffer that one core has; not a sum
 }
 
 func (c counter) String() string { return counterNames[c] }
@@ -91,11 +101,11 @@ func (c *counts) add(other *counts) {
 	}
 }
 
-// report names the counts. A line leaves out the optional ones that are zero.
-func (c *counts) report(all bool) report.Counters {
+// report names the counts, but for those from optional on that are zero.
+func (c *counts) report(optional counter) report.Counters {
 	named := report.Counters{}
 	for i, n := range c {
-		if all || n > 0 || counter(i) < firstOptional {
+		if n > 0 || counter(i) < optional {
 			named[counterNames[i]] = n
 		}
 	}

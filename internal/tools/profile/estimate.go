@@ -25,6 +25,10 @@ const (
 // The more warps a block has, the more of their waiting overlaps.
 func weightsFor(launch *machine.Launch) counts {
 	warps := (launch.Block.Count() + hostabi.WarpSize - 1) / hostabi.WarpSize
+	if launch.Kernel.Hybrid {
+		// Each vector function has a block of its own, and most have this one.
+		warps = machine.DefaultThreadBound / hostabi.WarpSize
+	}
 	return counts{
 		instructions:     workPerUnit / min(warps, schedulers),
 		divisions:        16,

@@ -94,7 +94,12 @@ func (l *launch) blockStarted(b *interp.Block) {
 	l.cores[b.Core].start(b, cacheLines(l.SharedBytes()))
 }
 
-func (l *launch) blockEnded(b *interp.Block) { l.retire(l.cores[b.Core]) }
+func (l *launch) blockEnded(b *interp.Block) {
+	l.retire(l.cores[b.Core])
+	if b.IsScalar() {
+		l.total[ubPeakBytes] = max(l.total[ubPeakBytes], uint64(b.Usage()))
+	}
+}
 
 func (l *launch) retire(c *core) {
 	l.drain(c)

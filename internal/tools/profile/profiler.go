@@ -49,6 +49,7 @@ func (p *Profiler) Watch(e *interp.Execution) interp.Hooks {
 	return interp.Hooks{
 		BlockStarted: l.blockStarted, BlockEnded: l.blockEnded, Released: l.released,
 		Enter: l.enter, Branch: l.branch, Accessed: l.accessed, Called: l.called,
+		DispatchStarted: l.dispatchStarted, DispatchEnded: l.dispatchEnded,
 	}
 }
 
@@ -76,19 +77,23 @@ func (p *Profiler) LaunchEnded(_ *machine.Task, ended *machine.Launch, entry *re
 }
 
 func (l *launch) countsEqual(other *launch) bool {
-	return l.Grid == other.Grid && l.Block == other.Block && slices.Equal(l.Args, other.Args) &&
+	return l.Grid == other.Grid && l.Block == other.Block && slices.Equal(l.Args, other.Args) && l.total == other.total &&
 		maps.EqualFunc(l.lines, other.lines, func(a, b *line) bool { return a.counts == b.counts })
 }
 
 func (p *Profiler) describe(l *launch) report.Launch {
-	entry := report.Launch{Counters: l.total.report(true), Lines: []report.Line{}, Advice: adviseOnShape(l.Launch)}
+	optional := firstHybrid
+	if l.Kernel.Hybrid {
+		optional = numCounters
+	}
+	entry := report.Launch{Counters: l.total.report(optional), Lines: []report.Line{}, Advice: adviseOnShape(l.Launch)}
 	for at, line := range l.lines {
 		if at.line == 0 || line.counts == (counts{}) {
 			continue
 		}
 		source := p.sources.Text(report.Location{File: at.file, Line: at.line})
 		described := report.Line{
-			File: at.file, Line: at.line, Source: source, Counters: line.counts.report(false),
+			File: at.file, Line: at.line, Source: source, Counters: line.counts.report(firstOptional),
 			Advice: adviser{line, source, l.Launch, &l.total}.advise(),
 		}
 		for _, s := range line.worst {

@@ -83,7 +83,7 @@ func (r *recorder) Watch(e *interp.Execution) interp.Hooks {
 		return interp.Hooks{}
 	}
 	r.execution = e
-	if !within(r.blockIndex, e.Grid) {
+	if !within(r.blockIndex, e.Grid) || e.Kernel.Hybrid {
 		r.stop()
 		return interp.Hooks{}
 	}

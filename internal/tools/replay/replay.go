@@ -171,6 +171,8 @@ func (rerun Rerun) focusOn(ctx context.Context, r *recorder, more ...interp.Tool
 	switch e := r.execution; {
 	case e == nil:
 		return badRequest("launch", "there is no launch %d, counting from 0: the run has %d%s", r.launch, r.launches, cause(result))
+	case e.Kernel.Hybrid:
+		return badRequest("launch", "%s is a hybrid kernel, which a replay cannot step through", e.Kernel.Name)
 	case !within(r.blockIndex, e.Grid):
 		return badRequest("block", "there is no block %s in the grid %s of %s", r.blockIndex.String(), e.Grid.String(), e.Kernel.Name)
 	}

@@ -111,9 +111,12 @@ func (w *watcher) accessed(warp *interp.Warp, a *interp.Access) {
 		}
 		e, where := b.Execution, warp.Site().Location()
 		w.last = &Touch{
-			Op: opOf(a.Kind), Launch: e.Index, Kernel: e.Kernel.Name, Block: b.Index,
+			Op: opOf(a.Kind), Launch: e.Index, Kernel: e.Whole().Kernel.Name, Block: b.Index,
 			Thread: warp.Thread(lane), ThreadIndex: e.Block.At(uint64(warp.Thread(lane))),
 			Step: w.focus.recording.Total - 1, File: where.File, Line: where.Line, Value: w.valueAt(e.Memory, address),
+		}
+		if !e.HasThreads() {
+			w.last.Thread, w.last.ThreadIndex = 0, machine.Dim3{}
 		}
 		w.lastAccess, w.stepKnown, w.unread = w.accesses, b == w.focus.block, false
 	}

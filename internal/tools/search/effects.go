@@ -11,6 +11,8 @@ const pageSize = 4096
 
 // write is one lane's write to global or shared memory. For an atomic, value is its operand.
 type write struct {
+	// launch is the dispatch, in a hybrid kernel.
+	launch  *machine.Launch
 	site    *interp.Site
 	object  *interp.Object
 	value   uint64
@@ -27,16 +29,22 @@ func (w *write) key() uint64 {
 	return interp.Mix(interp.Mix(interp.Mix(uint64(w.address))+uint64(w.site.Pos)) + w.value)
 }
 
+func onStack(b *interp.Block, address machine.Address) bool {
+	_, own := b.StackOwner(address)
+	_, scalars := b.Scalar().StackOwner(address)
+	return own || scalars
+}
+
 // eachWrite visits the writes of an access, but not those to a thread's own stack.
 func eachWrite(w *interp.Warp, a *interp.Access, visit func(*write)) {
 	b := w.Block
 	for lane := range a.Wrote().Lanes() {
 		address := a.Address(lane)
-		if _, onStack := b.StackOwner(address); onStack {
+		if onStack(b, address) {
 			continue
 		}
 		one := write{
-			site: w.Site(), object: a.Object(lane), value: a.Data.Bits[lane] & a.Bits(), block: b.Linear,
+			launch: b.Execution.Launch, site: w.Site(), object: a.Object(lane), value: a.Data.Bits[lane] & a.Bits(), block: b.Linear,
 			thread: uint16(w.Thread(lane)), size: uint8(a.Size), atomic: a.Kind == interp.Update, address: address,
 		}
 		if address-b.Shared < machine.SharedWindowSize {
@@ -91,7 +99,7 @@ func (s *effects) weigh(w *interp.Warp, a *interp.Access, sign uint64) {
 	var highest machine.Address
 	for lane := range a.Mask.Lanes() {
 		address := a.Address(lane)
-		if _, onStack := b.StackOwner(address); onStack || address-b.Shared < machine.SharedWindowSize || address <= highest && repeats(a, lane) {
+		if onStack(b, address) || address-b.Shared < machine.SharedWindowSize || address <= highest && repeats(a, lane) {
 			continue
 		}
 		highest = max(highest, address)

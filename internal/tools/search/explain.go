@@ -104,14 +104,14 @@ func blameWrite(finding *report.Finding, seeds [2]uint64, listed [2]*writes) {
 		if w == nil || w.site == nil {
 			continue
 		}
-		launch := listed[i].started
+		launch := w.launch
 		if finding.Block == nil {
 			located := launch.Finding(finding.Kind, finding.Message, w.site.Stack(), launch.Grid.At(w.block), int(w.thread))
 			located.Severity = finding.Severity
 			*finding = located
 			finding.Notes = []report.Note{{Message: fmt.Sprintf("%s, in launch %d:", heading, launch.Index)}}
 		}
-		note := report.Note{Message: fmt.Sprintf("with --seed %d, %s", seeds[i], w.describe(launch))}
+		note := report.Note{Message: fmt.Sprintf("with --seed %d, %s", seeds[i], w.describe())}
 		if where := w.site.Location(); where != finding.Location {
 			note.Location = where
 		}
@@ -122,7 +122,7 @@ func blameWrite(finding *report.Finding, seeds [2]uint64, listed [2]*writes) {
 	}
 }
 
-func (w *write) describe(launch *machine.Launch) string {
+func (w *write) describe() string {
 	target, scalar := fmt.Sprintf("address %#x", w.address), values.Scalar{Kind: hostabi.KindUnsigned, Size: uint32(w.size)}
 	if o := w.object; o != nil {
 		offset := w.address.Sub(o.Start)
@@ -134,7 +134,7 @@ func (w *write) describe(launch *machine.Launch) string {
 			}
 		}
 	}
-	who := interp.ThreadName(launch.Grid, launch.Block, w.block, int(w.thread))
+	who := w.launch.Who(w.launch.Grid.At(w.block), int(w.thread))
 	if w.atomic {
 		return fmt.Sprintf("%s updates %s with %s", who, target, scalar.Format(w.value))
 	}

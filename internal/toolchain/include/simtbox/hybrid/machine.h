@@ -1,4 +1,5 @@
-// All that the library of hybrid kernels needs of a vector core. Only scalar code may use it, but for `fail`.
+// All that the library of hybrid kernels needs of a vector core. Only scalar code may use it, but for `fail`,
+// `core_state` and `tolerant`.
 // Everything else, from queues to vector operations, is C++ on top of this.
 #pragma once
 
@@ -17,6 +18,7 @@ __SIMT_IMPORT("await_memory") void __simt_await_memory(uintptr_t address, uint32
 __SIMT_IMPORT("sync_all") void __simt_sync_all();
 __SIMT_IMPORT("ub_buffer") uint32_t __simt_ub_buffer(uint32_t offset, uint32_t size);
 __SIMT_IMPORT("core_state") uint32_t __simt_core_state();
+__SIMT_IMPORT("mark_tolerant") uintptr_t __simt_mark_tolerant(uintptr_t address);
 __SIMT_IMPORT("fail") void __simt_fail(uint32_t kind, uintptr_t text);
 
 namespace __simtbox {
@@ -76,6 +78,10 @@ template <class T, state Place> __SIMT_INLINE T& core_state() {
     static_assert(sizeof(T) <= 256);
     return *reinterpret_cast<T*>(uintptr_t(__simt_core_state() + uint32_t(Place)));
 }
+
+// For loads of whole registers. Through the result, a load that leaves its buffer is no finding, and the bytes outside
+// count as unwritten. Unwritten bytes are a finding only when they decide a branch or an address, or reach global memory.
+template <class T> __SIMT_INLINE const T* tolerant(const T* address) { return reinterpret_cast<const T*>(__simt_mark_tolerant(uintptr_t(address))); }
 
 // Ends the launch with a finding of that kind at the user's line. The text is its whole message. VFs may call this too.
 enum class fault : uint32_t { invalid_launch, out_of_bounds, misaligned, deadlock, api_misuse, unsupported };

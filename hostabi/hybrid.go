@@ -1,0 +1,23 @@
+package hostabi
+
+// The limits of the imports of hybrid kernels.
+const (
+	// Flags is how many each pair of pipes has.
+	Flags   = 256
+	Mutexes = 32
+	// CoreStateSize is the size of what core_state gives.
+	CoreStateSize = 1024
+	// MaxPackedSize bounds Kernel.PackedSize for a vector function.
+	MaxPackedSize = 7 << 10
+)
+
+// PackedSize is the room that a parameter takes among the arguments of vf_call.
+func (p Param) PackedSize() uint64 { return max((uint64(p.Size)+7)&^7, 8) }
+
+// PackedSize is the room that all the parameters take.
+func (k *Kernel) PackedSize() (size uint64) {
+	for _, param := range k.Params {
+		size += param.PackedSize()
+	}
+	return size
+}

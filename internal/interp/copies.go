@@ -1,0 +1,99 @@
+package interp
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/pipes"
+)
+
+// The copies of a hybrid kernel are the accesses of a warp that runs no code.
+// So they carry what is undefined, and every tool sees them.
+
+var (
+	copyKernel      = &ir.Kernel{}
+	copyInstruction = &ir.Value{Op: ir.Intrinsic, Aux: uint64(hostabi.Copy)}
+)
+
+// copier is the warp that does a pipe's copies.
+func (c *core) copier(work *pipes.Work[issue]) *Warp {
+	e := c.scalar.Execution
+	if e.copiers[work.Pipe] == nil {
+		e.copiers[work.Pipe], _ = e.newDispatch(work.Pipe, copyKernel, machine.Dim3{WarpSize, 1, 1}) // it needs no memory
+	}
+	b := e.copiers[work.Pipe]
+	c.join(b, work.Origin.site)
+	b.Warps[0].state = running
+	return b.Warps[0]
+}
+
+func (c *core) transfer(work *pipes.Work[issue]) {
+	t, w := &work.Transfer, c.copier(work)
+	e := w.execution
+	e.machine.clock += t.Cost() / (4 * WarpSize)
+	if e.machine.config.Concurrent {
+		t.Move(e.Memory)
+		e.version++
+		return
+	}
+	for row := uint64(0); row < t.Rows && w.state == running; row++ {
+		w.transferRow(work, row)
+	}
+}
+
+func (w *Warp) transferRow(work *pipes.Work[issue], row uint64) {
+	e, t := w.execution, &work.Transfer
+	to, from := t.Row(row)
+	// Most elements have 4 bytes, and the checker is fastest where all accesses have one size.
+	piece := uint64(1) << bits.TrailingZeros64(uint64(to|from)|t.Length|4)
+	store := accessForm{kind: Store, align: 1}
+	if t.Merge.Combines() {
+		piece, store.kind, store.atomic, store.combine = uint64(t.Merge.Size()), Update, true, t.Merge.Apply
+	}
+	store.size = uint32(piece)
+	load := accessForm{kind: Load, size: store.size, align: 1}
+	addresses, data, old := &e.piece[0], &e.piece[1], &e.piece[2]
+	aim := func(start machine.Address, object *Object) *Register {
+		addresses.object = object
+		for lane := range addresses.Bits {
+			addresses.Bits[lane] = uint64(start) + uint64(lane)*piece
+		}
+		return addresses
+	}
+	target, source := w.objectOfRow(work.Origin.to, t.To), w.objectOfRow(work.Origin.from, t.From)
+	backward := !t.Fills && to.Sub(from) < t.Length
+	for done := uint64(0); done < t.Length && w.state == running; done += piece * WarpSize {
+		size, offset := min(t.Length-done, piece*WarpSize), done
+		if backward {
+			offset = t.Length - done - size
+		}
+		w.Active = math.MaxUint32 >> (WarpSize - size/piece)
+		w.Live = w.Active
+		if t.Fills {
+			data.reset()
+			for lane := range data.Bits {
+				data.Bits[lane] = bits.RotateLeft64(t.Pattern, -8*int((offset+uint64(lane)*piece)%8)) & (1<<(8*piece) - 1)
+			}
+		} else {
+			w.access(&load, copyInstruction, data, aim(from.Add(offset), source), nil, nil)
+		}
+		if w.state == running {
+			w.access(&store, copyInstruction, old, aim(to.Add(offset), target), data, nil)
+		}
+		e.transferred++
+		if e.transferred%rangeStride == 0 && w.state == running {
+			w.interrupted()
+		}
+	}
+}
+
+// objectOfRow gives the object of a whole copy, which is that of its first byte unless the pointer knows.
+func (w *Warp) objectOfRow(known *Object, start machine.Address) *Object {
+	if known != nil && known != anyObject {
+		return w.Block.seenByFunction(known, start)
+	}
+	return w.ObjectNear(start)
+}

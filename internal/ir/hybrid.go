@@ -1,0 +1,70 @@
+package ir
+
+import (
+	"fmt"
+
+	"github.com/simtbox/simtbox/hostabi"
+)
+
+// vectorFunction is one as it is before any kernel has placed its shared objects.
+type vectorFunction struct {
+	*Kernel
+	shared []int
+}
+
+// placeWithVectorFunctions lays out a kernel's shared memory, which its vector functions use too.
+func (g callGraph) placeWithVectorFunctions(kernel *Kernel, reached *uses) error {
+	if !kernel.Hybrid {
+		g.placeShared(kernel, reached.shared)
+		return refuseScalarImports(kernel)
+	}
+	kernel.VectorFunctions = map[uint64]*Kernel{}
+	for _, index := range reached.queued {
+		if index.Op != Const || index.Aux >= uint64(len(g.Description.VectorFunctions)) {
+			return fmt.Errorf("kernel %q: the function of vf_call must be a constant below %d", kernel.Name, len(g.Description.VectorFunctions))
+		}
+		function, err := g.vectorFunction(index.Aux)
+		if err != nil {
+			return err
+		}
+		if err := g.spend(len(function.shared)); err != nil {
+			return err
+		}
+		kernel.VectorFunctions[index.Aux], reached.shared = function.Kernel, append(reached.shared, function.shared...)
+	}
+	g.placeShared(kernel, reached.shared)
+	for index, function := range kernel.VectorFunctions {
+		// The others are the same in every kernel, and so are compiled once.
+		if len(g.vectorFunctions[index].shared) > 0 || function.Calls(hostabi.SharedBase) {
+			placed := *function
+			placed.SharedOffsets, placed.StaticShared = kernel.SharedOffsets, kernel.StaticShared
+			kernel.VectorFunctions[index] = &placed
+		}
+	}
+	return nil
+}
+
+func (g callGraph) vectorFunction(index uint64) (*vectorFunction, error) {
+	if known := g.vectorFunctions[index]; known != nil {
+		return known, nil
+	}
+	function, reached, err := g.entry(g.Description.VectorFunctions[index])
+	if err != nil {
+		return nil, err
+	}
+	if size := function.PackedSize(); size > hostabi.MaxPackedSize {
+		return nil, fmt.Errorf("the arguments of %q take %d bytes, but a vector function may have %d", function.Name, size, hostabi.MaxPackedSize)
+	}
+	function.Hybrid = false
+	g.vectorFunctions[index] = &vectorFunction{function, reached.shared}
+	return g.vectorFunctions[index], refuseScalarImports(function)
+}
+
+func refuseScalarImports(entry *Kernel) error {
+	for i := range hostabi.Import(len(hostabi.Imports())) {
+		if i.IsScalar() && entry.Calls(i) {
+			return fmt.Errorf("%q uses %s, which only the scalar code of a hybrid kernel may do", entry.Name, i)
+		}
+	}
+	return nil
+}

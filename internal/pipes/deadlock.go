@@ -1,0 +1,46 @@
+package pipes
+
+import (
+	"fmt"
+
+	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/machine"
+)
+
+// Stuck gives the earliest call that waits for ever, and a finding's message for it.
+// It is for when scalar code is Blocked, no work is in progress, and Next has none.
+func (c *Core[T]) Stuck(block machine.Dim3) (*Work[T], string) {
+	var earliest *Work[T]
+	for pipe := range machine.Pipes {
+		if q := &c.queues[pipe]; q.length > 0 && (earliest == nil || q.at(0).order < earliest.order) {
+			earliest = q.at(0)
+		}
+	}
+	return earliest, fmt.Sprintf("pipe %v of block %v waits for ever %s", earliest.Pipe, block, c.awaited(earliest))
+}
+
+func (c *Core[T]) awaited(stuck *Work[T]) string {
+	what, ends, why := stuck.flagName(), hostabi.SetFlag, "nothing sets it"
+	if stuck.Import == hostabi.Lock {
+		what, ends, why = fmt.Sprintf("mutex %d", stuck.id), hostabi.Unlock, "nothing unlocks its earlier section"
+	}
+	for pipe := range machine.Pipes {
+		for i := range c.queues[pipe].length {
+			if w := c.queues[pipe].at(i); w.Import == ends && w.id == stuck.id && (ends == hostabi.Unlock || w.source == stuck.source && w.target == stuck.target) {
+				return "for " + what + ": the call that would end the wait is itself held up, on pipe " + pipe.String()
+			}
+		}
+	}
+	if c.queues[machine.Scalar].length == 0 {
+		why += " before the queues are full"
+	}
+	return "for " + what + ": " + why
+}
+
+func (w *Work[T]) flagName() string {
+	const programFlags = 8
+	if w.id >= programFlags {
+		return "a queue's flag from pipe " + w.source.String()
+	}
+	return fmt.Sprintf("flag %d of %v_%v", w.id, w.source, w.target)
+}

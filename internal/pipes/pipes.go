@@ -1,0 +1,185 @@
+// Package pipes is the four pipes of a core in a hybrid kernel, with their
+// flags and mutexes, for both executors. Scalar code issues work, and the
+// executor asks for the next piece that may run, and does it.
+//
+// All work passes through a queue, and Next alone decides what leaves one. It
+// holds nothing back, so an executor that asks after each call does each piece
+// when it is issued, unless the piece must wait.
+package pipes
+
+import (
+	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/machine"
+)
+
+// Scalar code waits while a core has this much work, or this many bytes of arguments, queued.
+const (
+	maxQueued        = 1 << 14
+	maxQueuedPacking = 1 << 20
+)
+
+// Work is one call of an import, on its way through a pipe. T is what the executor knows of the call.
+type Work[T any] struct {
+	Import hostabi.Import
+	Pipe   machine.Pipe
+	Origin T
+	// Transfer is that of a copy or a fill, or the range of await_memory.
+	Transfer
+	// Function, Block and Packed are those of vf_call. Index is the function's in the module.
+	Function *ir.Kernel
+	Index    uint64
+	Block    machine.Dim3
+	Packed   []byte
+
+	// order counts the core's calls.
+	order uint64
+	// source is the pipe that sets a flag, and target the one that waits for it.
+	source, target machine.Pipe
+	// id is a flag's or a mutex's, and ticket numbers a mutex's sections.
+	id, ticket uint32
+}
+
+// Core is the pipes of one core. Start makes it ready.
+type Core[T any] struct {
+	launch *machine.Launch
+	shared machine.Address
+	queues [machine.Pipes]queue[Work[T]]
+	// queued counts the work in all queues, with that in progress, and packing its arguments' bytes.
+	queued, packing int
+	issued          uint64
+	// busy has the pipes whose first piece of work is in progress.
+	busy [machine.Pipes]bool
+	// flags counts the settings that no wait has taken, and set counts them all.
+	flags   [machine.Pipes][machine.Pipes][hostabi.Flags]uint32
+	set     uint64
+	mutexes [hostabi.Mutexes]mutex
+	// used is how much of the Unified Buffer the block has had so far.
+	used uint32
+	// packed serves each call whose function can start at once.
+	packed []byte
+}
+
+// mutex counts the locks and unlocks that have been issued, and the sections that have ended.
+type mutex struct{ locks, unlocks, ended uint32 }
+
+// Start begins a block, whose shared window is at the given address.
+func (c *Core[T]) Start(launch *machine.Launch, shared machine.Address) {
+	c.launch, c.shared, c.used = launch, shared, 0
+	for i := range c.queues {
+		c.queues[i].clear()
+	}
+	c.queued, c.packing, c.busy, c.mutexes = 0, 0, [machine.Pipes]bool{}, [hostabi.Mutexes]mutex{}
+	if c.set > 0 {
+		c.flags, c.set = [machine.Pipes][machine.Pipes][hostabi.Flags]uint32{}, 0
+	}
+	c.use(launch.SharedBytes())
+	clear(c.bytes(shared+machine.CoreStateOffset, hostabi.CoreStateSize))
+}
+
+func (c *Core[T]) bytes(address machine.Address, size uint64) []byte {
+	bytes, _ := c.launch.Memory.Slice(address, size)
+	return bytes
+}
+
+// use zeroes what the block gets for the first time, so that no result depends on the core that runs it.
+func (c *Core[T]) use(end uint32) {
+	if end > c.used {
+		clear(c.bytes(c.shared.Add(uint64(c.used)), uint64(end-c.used)))
+		c.used = end
+	}
+}
+
+// Used is the most of the Unified Buffer that the block has had.
+func (c *Core[T]) Used() uint32 { return c.used }
+
+// Empty reports whether all the work that has been issued is done.
+func (c *Core[T]) Empty() bool { return c.queued == 0 }
+
+// Blocked reports whether scalar code must wait. Only Next changes that.
+func (c *Core[T]) Blocked() bool {
+	return c.queues[machine.Scalar].length > 0 || c.queued >= maxQueued || c.packing >= maxQueuedPacking
+}
+
+// Next gives a copy, a fill or a vector function that may start, or nil. Its
+// pipe does nothing else until Done. The work is valid until the next Issue.
+func (c *Core[T]) Next() *Work[T] {
+	for moved := true; moved && c.queued > 0; {
+		moved = false
+		// Scalar code comes last, since it may wait for all that the others can do.
+		for _, pipe := range [...]machine.Pipe{machine.CopyIn, machine.Vector, machine.CopyOut, machine.Scalar} {
+			if pipe == machine.Scalar && moved {
+				break
+			}
+			for q := &c.queues[pipe]; q.length > 0 && !c.busy[pipe]; moved = true {
+				work := q.at(0)
+				if work.Import == hostabi.VFCall || work.Import == hostabi.Copy || work.Import == hostabi.Fill {
+					c.busy[pipe] = true
+					return work
+				}
+				if !c.pass(work) {
+					break
+				}
+				c.Done(pipe)
+			}
+		}
+	}
+	return nil
+}
+
+// Done ends a pipe's first piece of work.
+func (c *Core[T]) Done(pipe machine.Pipe) {
+	q := &c.queues[pipe]
+	c.busy[pipe], c.queued, c.packing = false, c.queued-1, c.packing-len(q.at(0).Packed)
+	q.pop()
+}
+
+// pass does a piece of synchronisation, or reports false if it must wait.
+func (c *Core[T]) pass(work *Work[T]) bool {
+	switch work.Import {
+	case hostabi.SetFlag:
+		c.flags[work.source][work.target][work.id]++
+		c.set++
+	case hostabi.WaitFlag:
+		flag := &c.flags[work.source][work.target][work.id]
+		if *flag == 0 {
+			return false
+		}
+		*flag--
+		c.set--
+	case hostabi.Lock:
+		return c.mutexes[work.id].ended == work.ticket
+	case hostabi.Unlock:
+		c.mutexes[work.id].ended++
+	case hostabi.AwaitMemory:
+		return !c.busy[machine.Vector] && !c.conflicts(work)
+	default:
+		return work.Pipe != machine.Scalar || c.queued == 1
+	}
+	return true
+}
+
+// conflicts reports whether a queued copy touches what scalar code is about to
+// access. What a vector function touches is not known. One that is running is
+// waited for, but not one that only later scalar code could let start.
+func (c *Core[T]) conflicts(await *Work[T]) bool {
+	for pipe := machine.Vector; pipe < machine.Pipes; pipe++ {
+		for i := range c.queues[pipe].length {
+			work := c.queues[pipe].at(i)
+			if work.Import != hostabi.Copy && work.Import != hostabi.Fill {
+				continue
+			}
+			if work.touches(work.To, work.ToStride, await.To, await.Length) ||
+				await.id != 0 && !work.Fills && work.touches(work.From, work.FromStride, await.To, await.Length) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// AwaitsFunction reports whether scalar code waits only in case the running vector function conflicts with it.
+func (c *Core[T]) AwaitsFunction() bool {
+	q := &c.queues[machine.Scalar]
+	return q.length > 0 && q.at(0).Import == hostabi.AwaitMemory && !c.conflicts(q.at(0))
+}

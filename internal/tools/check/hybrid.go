@@ -1,0 +1,103 @@
+package check
+
+import (
+	"github.com/simtbox/simtbox/internal/interp"
+	"github.com/simtbox/simtbox/internal/machine"
+)
+
+// In a hybrid kernel only the threads of one vector function can race within a
+// block. Its start and its end count as barriers, and scalar code and copies as
+// ordered with all the rest, whatever flags the pipes have.
+
+// hasThreads is false for scalar code and copies.
+func hasThreads(w *interp.Warp) bool { return !w.Block.IsScalar() && !w.Block.IsCopy() }
+
+func (l *launch) dispatchStarted(started *interp.Block) {
+	b, e := l.blocks[started.Core], started.Execution
+	for len(b.warps) < len(started.Warps) {
+		b.warps = append(b.warps, warp{})
+	}
+	for i := range b.warps {
+		b.warps[i].signals = b.warps[i].signals[:0]
+	}
+	// A turn tells how to name its threads.
+	if b.threads.Block != e.Block || b.threads.HasThreads() != e.HasThreads() || b.threads.Of == nil {
+		b.threads, l.running = e.Launch, nil
+	}
+	b.functionStacks = newContents(uint64(started.StackStride) * uint64(e.Threads))
+	l.released(started, nil)
+}
+
+func (l *launch) dispatchEnded(ended *interp.Block) { l.released(ended, nil) }
+
+// allMet orders all that the launch has done before all that it will do.
+func (l *launch) allMet() { l.met = l.tick() }
+
+func (b *block) stacksOf(of *interp.Block) *contents {
+	if of.Execution.Of != nil {
+		return &b.functionStacks
+	}
+	return &b.stacks
+}
+
+// storageOf gives the part of the shared window that an object lies in. In a
+// hybrid kernel all that follows the static arrays is one, since buffers there overlap.
+func (l *launch) storageOf(object *interp.Object) (start machine.Address, size uint64) {
+	if static := machine.Address(l.started.Kernel.StaticShared); l.started.Kernel.Hybrid && object.Start >= static {
+		return static, uint64(machine.UsableBuffer - static)
+	}
+	return object.Start, object.Size
+}
+
+// checkPipeOrder is checkOrder for scalar code and copies.
+func (l *launch) checkPipeOrder(w *interp.Warp, b *block, a *interp.Access, p *piece) {
+	wrote, write, read := p.lanes, plainWrite, plainRead
+	if a.Kind != interp.Store {
+		wrote &= a.Wrote()
+	}
+	if a.Atomic || w.Uncached != 0 && a.Kind == interp.Load {
+		write, read = atomicWrite, atomicRead
+		if w.Block.IsScalar() {
+			l.handOverForBlock(w, b, a, p, wrote)
+		}
+	}
+	if p.target != nil {
+		l.findRaces(w, b, a, p, write, wrote)
+		l.findRaces(w, b, a, p, read, p.lanes&^wrote)
+	}
+}
+
+// handOverForBlock lets scalar code release all that its block has done, and learn for all of it.
+func (l *launch) handOverForBlock(w *interp.Warp, b *block, a *interp.Access, p *piece, wrote interp.Mask) {
+	state, now := &b.warps[0], l.tick()
+	if wrote != 0 && p.target != nil {
+		l.release(b, state, l.node(knowledge{made: now, block: b.born, barrier: now, lanes: w.Active, parents: [2]*knowledge{b.known}}), true)
+	}
+	l.handOver(w, b, a, p, wrote)
+	b.known = l.union(b.known, state.known[0])
+}
+
+// tolerate gives the lanes of a load that stay within a tolerant object, and notes the others.
+func (l *launch) tolerate(w *interp.Warp, a *interp.Access, part interp.Part) interp.Mask {
+	inside := within(w, a, part)
+	l.tolerated |= part.Mask &^ inside
+	return inside
+}
+
+// taintTolerated makes the bytes undefined that a load has taken from outside its object.
+func (l *launch) taintTolerated(w *interp.Warp, a *interp.Access) {
+	origins := make([]interp.Origin, 0, l.tolerated.Count())
+	for lane := range l.tolerated.Lanes() {
+		origin := w.Origin(interp.UnwrittenMemory, lane)
+		origin.Object, origin.Size = a.Object(lane), a.Size
+		origin.Offset = origin.Object.Offset(w, lane, a.Address(lane))
+		var outside uint8
+		for i := range int64(a.Size) {
+			if uint64(origin.Offset+i) >= origin.Object.Size {
+				outside |= 1 << i
+			}
+		}
+		origins = append(origins, origin)
+		a.Result.SetTaint(lane, interp.Taint{Bits: byteBits(outside), Origin: &origins[len(origins)-1]})
+	}
+}
