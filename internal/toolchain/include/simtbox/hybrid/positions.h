@@ -52,16 +52,19 @@ __SIMT_SHARED constexpr bool in_ub(AscendC::TPosition position) {
     return uint32_t(position) - uint32_t(AscendC::TPosition::VECIN) <= uint32_t(AscendC::TPosition::VECCALC) - uint32_t(AscendC::TPosition::VECIN);
 }
 
+__SIMT_INLINE void require_ub(AscendC::TPosition position) {
+    if (!in_ub(position)) __SIMT_NEEDS_CUBE("a tensor outside VECIN, VECOUT and VECCALC");
+}
+
 __SIMT_SHARED constexpr pipe_t source_of(AscendC::HardEvent event) { return pipe_t(uint32_t(event) / 16); }
 __SIMT_SHARED constexpr pipe_t destination_of(AscendC::HardEvent event) { return pipe_t(uint32_t(event) % 16); }
 
+__SIMT_SHARED constexpr bool on_vector_core(pipe_t name) { return (name != PIPE_M) & (name != PIPE_MTE1) & (name != PIPE_FIX); }
+
+// The machine counts its pipes in the same order, without those of a cube core.
 __SIMT_INLINE pipe machine_pipe(pipe_t name) {
-    if (name == PIPE_S) return pipe::scalar;
-    if (name == PIPE_V) return pipe::vector;
-    if (name == PIPE_MTE2) return pipe::copy_in;
-    if (name == PIPE_MTE3) return pipe::copy_out;
-    if (name == PIPE_ALL) return pipe::all;
-    __SIMT_NEEDS_CUBE("each of PIPE_M, PIPE_MTE1 and PIPE_FIX");
+    if (!on_vector_core(name)) __SIMT_NEEDS_CUBE("each of PIPE_M, PIPE_MTE1 and PIPE_FIX");
+    return pipe(name - 2 * (name > PIPE_V));
 }
 
 }  // namespace __simtbox

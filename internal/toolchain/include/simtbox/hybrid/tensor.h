@@ -1,14 +1,14 @@
 // LocalTensor and GlobalTensor: typed views of the UB and of global memory.
 #pragma once
 
-#include "positions.h"
+#include "buffers.h"
+#include "types.h"
 
 namespace __simtbox {
 
 // Counts and offsets are in elements, of which some types pack two into a byte.
-template <class T> constexpr uint32_t counted_bits = 8 * sizeof(T);
-template <class T> __SIMT_SHARED constexpr uint64_t bytes_of(uint64_t count) { return counted_bits<T> == 4 ? count / 2 : count * sizeof(T); }
-template <class T> __SIMT_SHARED constexpr uint64_t count_of(uint64_t bytes) { return counted_bits<T> == 4 ? bytes * 2 : bytes / sizeof(T); }
+template <class T> __SIMT_SHARED constexpr uint64_t bytes_of(uint64_t count) { return element_bits<T> == 4 ? count / 2 : count * sizeof(T); }
+template <class T> __SIMT_SHARED constexpr uint64_t count_of(uint64_t bytes) { return element_bits<T> == 4 ? bytes * 2 : bytes / sizeof(T); }
 
 // An element that scalar code may touch, since no queued work conflicts with that.
 template <class T> __SIMT_INLINE T& awaited(T* element, bool writes) {
@@ -59,6 +59,7 @@ struct TBuffAddr {
     uint64_t bufferAddr = 0;
     uint32_t dataLen = 0;  // in bytes
     uint8_t logicPos = uint8_t(TPosition::VECCALC);
+    __simtbox::buffer* bufferHandle = nullptr;  // if a queue or a TBuf gave the tensor
 };
 
 template <class T> class LocalTensor {
@@ -77,7 +78,7 @@ public:
         SetSize(count);
         if (!in_ub(TPosition(address_.logicPos))) return;
         require(offset % data_block == 0, "a LocalTensor's address must be a multiple of 32 bytes", fault::misaligned);
-        address_.bufferAddr = uintptr_t(ub_buffer(offset, whole_blocks(address_.dataLen)));
+        address_.bufferAddr = claim(offset, whole_blocks(address_.dataLen));
     }
 
     __SIMT_INLINE uint64_t GetPhyAddr() const { return address_.bufferAddr; }
@@ -102,15 +103,19 @@ public:
     __SIMT_INLINE void SetSize(uint32_t count) { address_.dataLen = __simtbox::bytes_of<T>(count); }
     __SIMT_INLINE void SetBufferLen(uint32_t count) { SetSize(count); }
 
-    __SIMT_INLINE void SetUserTag(TTagType tag) { __tag = tag; }
-    __SIMT_INLINE TTagType GetUserTag() const { return __tag; }
+    // The tag belongs to the buffer, so that it passes through a queue.
+    __SIMT_INLINE void SetUserTag(TTagType tag) { (address_.bufferHandle ? address_.bufferHandle->tag : __tag) = tag; }
+    __SIMT_INLINE TTagType GetUserTag() const { return address_.bufferHandle ? address_.bufferHandle->tag : __tag; }
     __SIMT_INLINE void SetShapeInfo(const ShapeInfo& info) { __shape = info; }
     __SIMT_INLINE ShapeInfo GetShapeInfo() const { return __shape; }
 
     TBuffAddr address_;
 
 private:
-    __SIMT_INLINE T* element(uint32_t index) const { return reinterpret_cast<T*>(GetPhyAddr(index)); }
+    __SIMT_INLINE T* element(uint32_t index) const {
+        __simtbox::require_ub(TPosition(address_.logicPos));
+        return reinterpret_cast<T*>(GetPhyAddr(index));
+    }
 
     TTagType __tag = 0;
     ShapeInfo __shape;
@@ -124,7 +129,7 @@ public:
 
     __SIMT_INLINE void SetGlobalBuffer(T* buffer, uint64_t count = 0) { address_ = buffer, bufferSize_ = count; }
     __SIMT_INLINE const T* GetPhyAddr() const { return address_; }
-    __SIMT_INLINE T* GetPhyAddr(uint64_t offset) const { return address_ + (__simtbox::counted_bits<T> == 4 ? offset / 2 : offset); }
+    __SIMT_INLINE T* GetPhyAddr(uint64_t offset) const { return address_ + (__simtbox::element_bits<T> == 4 ? offset / 2 : offset); }
     __SIMT_INLINE uint64_t GetSize() const { return bufferSize_; }
 
     __SIMT_INLINE T GetValue(uint64_t index) const { return __simtbox::awaited(GetPhyAddr(index), false); }
@@ -138,7 +143,7 @@ public:
     }
     template <class To> __SIMT_INLINE GlobalTensor<To> ReinterpretCast() const {
         GlobalTensor<To> cast;
-        cast.SetGlobalBuffer(reinterpret_cast<To*>(address_), bufferSize_ * __simtbox::counted_bits<T> / __simtbox::counted_bits<To>);
+        cast.SetGlobalBuffer(reinterpret_cast<To*>(address_), bufferSize_ * __simtbox::element_bits<T> / __simtbox::element_bits<To>);
         return cast;
     }
 

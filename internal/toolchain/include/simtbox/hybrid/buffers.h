@@ -1,0 +1,70 @@
+// The buffers of the UB, and the flags by which queues hand them from pipe to pipe.
+#pragma once
+
+#include "../../simt_api/detail/imports.h"
+#include "positions.h"
+
+namespace AscendC {
+class TPipe;
+}
+
+namespace __simtbox {
+
+constexpr uint32_t ub_size = 248 * 1024, ub_size_beside_simt = 216 * 1024;
+constexpr uint32_t buffer_flags = 128;
+static_assert(program_flag_count + buffer_flags <= flag_count);
+
+struct queue_state {
+    AscendC::TPipe* live_pipe;
+    uint8_t* system_workspace;
+    uint32_t claimed;  // the end of the highest buffer
+    bool has_allocator;
+    uint8_t next_flag;
+    uint8_t held[2];                // tensors that the queues of VECIN and of VECOUT have given out
+    uint8_t pending[buffer_flags];  // for each flag that is set, its two pipes
+    uint8_t allocated_events[16];   // for each pair of pipes, a bit for each id
+    uint32_t allocated_mutexes;
+    uint8_t cross_core_flags[16];
+};
+
+__SIMT_INLINE queue_state& queue_registers() { return core_state<queue_state, state::queues>(); }
+
+// The bytes that static arrays leave of the UB's first `size`.
+__SIMT_INLINE uint32_t dynamic_part_of(uint32_t size) { return size - (uint32_t(address(ub_buffer(0, 0))) - __simt_shared_window()); }
+
+// Makes a buffer and gives its address. Pools and hand-placed tensors may overlap and all stay
+// in use, so a buffer that starts below the end of another joins all of them into one.
+__SIMT_INLINE uint32_t claim(uint32_t offset, uint32_t size) {
+    uint32_t& claimed = queue_registers().claimed;
+    const uint32_t joined = select(offset < claimed, offset, 0);
+    claimed = at_least(claimed, offset + size);
+    return uint32_t(address(ub_buffer(offset - joined, claimed - offset + joined))) + joined;
+}
+
+struct buffer {
+    uint32_t address, size;
+    int32_t tag;
+    uint8_t flag;
+    bool held;
+
+    // Flags are dealt round. Buffers that come to share one are only ordered more strictly.
+    __SIMT_INLINE void place(uint32_t offset, uint32_t bytes, AscendC::TPosition position) {
+        *this = {in_ub(position) ? claim(offset, bytes) : 0, bytes, 0, uint8_t(queue_registers().next_flag++ % buffer_flags), false};
+    }
+
+    // The pipe that the buffer was handed to waits for the pipe that had it.
+    __SIMT_INLINE void receive() const {
+        uint8_t& pipes = queue_registers().pending[flag];
+        if (pipes != 0) wait_flag(pipe(pipes / 4), pipe(pipes % 4), program_flag_count + flag);
+        pipes = 0;
+    }
+
+    __SIMT_INLINE void hand_over(pipe from, pipe to) const {
+        receive();
+        if (from == to) return;
+        set_flag(from, to, program_flag_count + flag);
+        queue_registers().pending[flag] = uint32_t(from) * 4 + uint32_t(to);
+    }
+};
+
+}  // namespace __simtbox

@@ -1,0 +1,66 @@
+// The macros by which a kernel reads what an operator's host code prepared.
+#pragma once
+
+#include "../../simt_api/detail/base.h"
+
+namespace __simtbox {
+
+template <class T> __SIMT_INLINE void read_tiling(T& copy, const void* from) { __builtin_memcpy((void*)__builtin_addressof(copy), from, sizeof copy); }
+
+}  // namespace __simtbox
+
+#define REGISTER_TILING_DEFAULT(...) using __default_tiling_struct [[maybe_unused]] = __VA_ARGS__;
+#define REGISTER_TILING_FOR_TILINGKEY(keys, ...)
+#define REGISTER_NONE_TILING
+#define __tiling_data_ptr__ __gm__
+
+// A build may bring its own, made for its structs.
+#ifndef GET_TILING_DATA
+#define GET_TILING_DATA(name, tiling) GET_TILING_DATA_WITH_STRUCT(__default_tiling_struct, name, tiling)
+#endif
+#ifndef GET_TILING_DATA_WITH_STRUCT
+#define GET_TILING_DATA_WITH_STRUCT(Struct, name, tiling) Struct name = *(const Struct*)(tiling);
+#endif
+#define GET_TILING_DATA_MEMBER(Struct, member, name, tiling) \
+    decltype(Struct::member) name;                           \
+    ::__simtbox::read_tiling(name, &((const Struct*)(tiling))->member);
+#define GET_TILING_DATA_PTR_WITH_STRUCT(Struct, name, tiling) Struct* name = (Struct*)(tiling);
+#define COPY_TILING_WITH_STRUCT(Struct, from, name)                \
+    const Struct __copy_of_##name = *(const Struct*)(from);        \
+    const Struct* name = &__copy_of_##name;
+#define COPY_TILING_WITH_ARRAY(Element, count, from, name) \
+    Element __copy_of_##name[count];                       \
+    ::__simtbox::read_tiling(__copy_of_##name, from);      \
+    const Element(*name)[count] = &__copy_of_##name;
+
+// The build defines TILING_KEY_VAR, once for each key.
+#define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))
+#define TILING_KEY_LIST(first, second) (TILING_KEY_IS(first) || TILING_KEY_IS(second))
+
+// Macros, since programs compare a tensor's ORIG_DTYPE_ with them in #if.
+#define DT_FLOAT 0
+#define DT_FLOAT16 1
+#define DT_INT8 2
+#define DT_INT32 3
+#define DT_UINT8 4
+#define DT_INT16 6
+#define DT_UINT16 7
+#define DT_UINT32 8
+#define DT_INT64 9
+#define DT_UINT64 10
+#define DT_DOUBLE 11
+#define DT_BOOL 12
+#define DT_COMPLEX64 16
+#define DT_COMPLEX128 17
+#define DT_BF16 27
+#define DT_UNDEFINED 28
+#define DT_INT4 29
+#define DT_UINT1 30
+#define DT_INT2 31
+#define DT_COMPLEX32 33
+#define DT_HIFLOAT8 34
+#define DT_FLOAT8_E5M2 35
+#define DT_FLOAT8_E4M3FN 36
+#define DT_FLOAT8_E8M0 37
+#define DT_FLOAT4_E2M1 40
+#define DT_FLOAT4_E1M2 41
