@@ -35,7 +35,7 @@ template <uint32_t Capacity> struct region {
     // Tensors that were never freed count no more against their position's limit.
     __SIMT_INLINE void reset() {
         pipe_barrier(pipe::all);
-        queue_registers().held[0] = queue_registers().held[1] = 0;
+        bookkeeping().held[0] = bookkeeping().held[1] = 0;
         for (uint32_t i = 0; i < count; ++i) buffers[i].held = false;
         next = start, count = 0;
     }
@@ -70,7 +70,7 @@ public:
 __SIMT_INLINE uint8_t& allocated_ids(AscendC::HardEvent event) {
     const pipe_t from = source_of(event), to = destination_of(event);
     const bool exists = on_vector_core(from) && on_vector_core(to);
-    return queue_registers().allocated_events[exists ? uint32_t(machine_pipe(from)) * 4 + uint32_t(machine_pipe(to)) : 0];
+    return bookkeeping().allocated_events[exists ? uint32_t(machine_pipe(from)) * 4 + uint32_t(machine_pipe(to)) : 0];
 }
 
 }  // namespace __simtbox
@@ -83,7 +83,7 @@ public:
     __SIMT_INLINE ~TPipe() { Destroy(); }
 
     __SIMT_INLINE void Init() {
-        TPipe*& live = __simtbox::queue_registers().live_pipe;
+        TPipe*& live = __simtbox::bookkeeping().live_pipe;
         __simtbox::require((live == nullptr) | (live == this), "a core can have one TPipe at a time: pass a pointer to the first, or call its Destroy");
         live = this;
         __start_again();
@@ -97,7 +97,7 @@ public:
         DestroyWithoutPipeAll();
     }
     __SIMT_INLINE void DestroyWithoutPipeAll() {
-        TPipe*& live = __simtbox::queue_registers().live_pipe;
+        TPipe*& live = __simtbox::bookkeeping().live_pipe;
         if (live == this) live = nullptr;
     }
 
@@ -139,7 +139,7 @@ public:
 
 private:
     __SIMT_INLINE void __start_again() {
-        __simtbox::queue_state& registers = __simtbox::queue_registers();
+        __simtbox::queue_state& registers = __simtbox::bookkeeping();
         // Tensors that were placed by hand stay usable.
         if (registers.claimed <= __region.next) registers.claimed = 0;
         __region.span(0, ~0u);
@@ -188,13 +188,13 @@ template <Hardware Memory = Hardware::UB> class LocalMemAllocator {
 public:
     __SIMT_INLINE LocalMemAllocator() {
         if constexpr (Memory == Hardware::UB) {
-            bool& exists = __simtbox::queue_registers().has_allocator;
+            bool& exists = __simtbox::bookkeeping().has_allocator;
             __simtbox::require(!exists, "two LocalMemAllocators would give out the same memory: pass a reference to the first");
             exists = true;
         }
     }
     __SIMT_INLINE ~LocalMemAllocator() {
-        if constexpr (Memory == Hardware::UB) __simtbox::queue_registers().has_allocator = false;
+        if constexpr (Memory == Hardware::UB) __simtbox::bookkeeping().has_allocator = false;
     }
 
     __SIMT_INLINE uint32_t GetCurAddr() const { return __next; }
@@ -215,7 +215,7 @@ private:
 // All of the UB that the TPipe has not given out.
 template <class T, TPosition Position> __SIMT_INLINE bool PopStackBuffer(LocalTensor<T>& rest) {
     using namespace __simtbox;
-    const queue_state& registers = queue_registers();
+    const queue_state& registers = bookkeeping();
     const uint32_t used = registers.live_pipe ? registers.live_pipe->__region.next : registers.claimed;
     rest = LocalTensor<T>(Position, used, count_of<T>(dynamic_part_of(ub_size) - used));
     return true;
@@ -223,7 +223,7 @@ template <class T, TPosition Position> __SIMT_INLINE bool PopStackBuffer(LocalTe
 
 }  // namespace AscendC
 
-__SIMT_INLINE AscendC::TPipe* GetTPipePtr() { return __simtbox::queue_registers().live_pipe; }
+__SIMT_INLINE AscendC::TPipe* GetTPipePtr() { return __simtbox::bookkeeping().live_pipe; }
 
 namespace AscendC {
 using ::GetTPipePtr;

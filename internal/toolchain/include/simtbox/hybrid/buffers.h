@@ -27,7 +27,7 @@ struct queue_state {
     uint8_t cross_core_flags[16];
 };
 
-__SIMT_INLINE queue_state& queue_registers() { return core_state<queue_state, state::queues>(); }
+__SIMT_INLINE queue_state& bookkeeping() { return core_state<queue_state, state::queues>(); }
 
 // The bytes that static arrays leave of the UB's first `size`.
 __SIMT_INLINE uint32_t dynamic_part_of(uint32_t size) { return size - (uint32_t(address(ub_buffer(0, 0))) - __simt_shared_window()); }
@@ -35,7 +35,7 @@ __SIMT_INLINE uint32_t dynamic_part_of(uint32_t size) { return size - (uint32_t(
 // Makes a buffer and gives its address. Pools and hand-placed tensors may overlap and all stay
 // in use, so a buffer that starts below the end of another joins all of them into one.
 __SIMT_INLINE uint32_t claim(uint32_t offset, uint32_t size) {
-    uint32_t& claimed = queue_registers().claimed;
+    uint32_t& claimed = bookkeeping().claimed;
     const uint32_t joined = select(offset < claimed, offset, 0);
     claimed = at_least(claimed, offset + size);
     return uint32_t(address(ub_buffer(offset - joined, claimed - offset + joined))) + joined;
@@ -49,12 +49,12 @@ struct buffer {
 
     // Flags are dealt round. Buffers that come to share one are only ordered more strictly.
     __SIMT_INLINE void place(uint32_t offset, uint32_t bytes, AscendC::TPosition position) {
-        *this = {in_ub(position) ? claim(offset, bytes) : 0, bytes, 0, uint8_t(queue_registers().next_flag++ % buffer_flags), false};
+        *this = {in_ub(position) ? claim(offset, bytes) : 0, bytes, 0, uint8_t(bookkeeping().next_flag++ % buffer_flags), false};
     }
 
     // The pipe that the buffer was handed to waits for the pipe that had it.
     __SIMT_INLINE void receive() const {
-        uint8_t& pipes = queue_registers().pending[flag];
+        uint8_t& pipes = bookkeeping().pending[flag];
         if (pipes != 0) wait_flag(pipe(pipes / 4), pipe(pipes % 4), program_flag_count + flag);
         pipes = 0;
     }
@@ -63,7 +63,7 @@ struct buffer {
         receive();
         if (from == to) return;
         set_flag(from, to, program_flag_count + flag);
-        queue_registers().pending[flag] = uint32_t(from) * 4 + uint32_t(to);
+        bookkeeping().pending[flag] = uint32_t(from) * 4 + uint32_t(to);
     }
 };
 

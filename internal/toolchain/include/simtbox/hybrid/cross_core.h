@@ -25,13 +25,13 @@ private:
 
 // The machine has one barrier among blocks, so a block waits where it sets the flag.
 __SIMT_INLINE void arrive_at(uint32_t id) {
-    uint8_t& count = queue_registers().cross_core_flags[id % 16];
+    uint8_t& count = bookkeeping().cross_core_flags[id % 16];
     require(count++ < 15, "a cross-core flag can be set 15 times before it is waited for");
     sync_all();
 }
 
 __SIMT_INLINE void leave(uint32_t id) {
-    require(queue_registers().cross_core_flags[id % 16]-- != 0,
+    require(bookkeeping().cross_core_flags[id % 16]-- != 0,
             "this wait for a cross-core flag never ends, since this block has not set the flag itself", fault::deadlock);
 }
 

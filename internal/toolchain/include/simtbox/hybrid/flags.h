@@ -86,12 +86,12 @@ struct Mutex {
 };
 
 __SIMT_INLINE MutexID AllocMutexID() {
-    uint32_t& taken = __simtbox::queue_registers().allocated_mutexes;
+    uint32_t& taken = __simtbox::bookkeeping().allocated_mutexes;
     const uint32_t id = __builtin_ctz(~taken);
     __simtbox::require(id < __simtbox::program_mutex_count, "all 28 mutexes are allocated: call ReleaseMutexID");
     taken |= 1u << id;
     return id;
 }
-__SIMT_INLINE void ReleaseMutexID(MutexID id) { __simtbox::queue_registers().allocated_mutexes &= ~(1u << id % __simtbox::mutex_count); }
+__SIMT_INLINE void ReleaseMutexID(MutexID id) { __simtbox::bookkeeping().allocated_mutexes &= ~(1u << id % __simtbox::mutex_count); }
 
 }  // namespace AscendC

@@ -112,7 +112,7 @@ public:
 
 private:
     static constexpr bool __is_limited = Position == TPosition::VECIN || Position == TPosition::VECOUT;
-    static __SIMT_INLINE uint8_t& __held() { return __simtbox::queue_registers().held[Position == TPosition::VECOUT]; }
+    static __SIMT_INLINE uint8_t& __held() { return __simtbox::bookkeeping().held[Position == TPosition::VECOUT]; }
 
     __SIMT_INLINE __simtbox::buffer* __allocate() {
         using namespace __simtbox;

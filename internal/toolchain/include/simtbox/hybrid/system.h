@@ -57,9 +57,9 @@ template <class T> __SIMT_INLINE void WriteGmByPassDCache(volatile T* address, _
 
 // No part of a workspace is the library's.
 __SIMT_INLINE uint8_t* GetUserWorkspace(uint8_t* workspace) { return workspace; }
-__SIMT_INLINE void SetSysWorkspace(uint8_t* workspace) { __simtbox::queue_registers().system_workspace = workspace; }
+__SIMT_INLINE void SetSysWorkspace(uint8_t* workspace) { __simtbox::bookkeeping().system_workspace = workspace; }
 __SIMT_INLINE void SetSysWorkspaceForce(uint8_t* workspace) { SetSysWorkspace(workspace); }
-__SIMT_INLINE uint8_t* GetSysWorkSpacePtr() { return __simtbox::queue_registers().system_workspace; }
+__SIMT_INLINE uint8_t* GetSysWorkSpacePtr() { return __simtbox::bookkeeping().system_workspace; }
 
 }  // namespace AscendC
 
