@@ -3,6 +3,7 @@ package device
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/toolchain/llvmir"
@@ -45,11 +46,14 @@ func (e *body) refuseStackArguments() {
 		packed := e.pointerOf(llvmir.Value(in.Operand(4)))
 		offset := 0
 		for _, param := range function.Params {
-			if t := e.description.Type(param.Type); function.File != "" && t != nil && t.Kind == hostabi.KindPointer && e.holdsLocalAddress(packed, offset) {
+			// A reference has been refused already.
+			t := e.description.Type(param.Type)
+			isPointer := t != nil && t.Kind == hostabi.KindPointer && !strings.HasSuffix(t.Name, "&")
+			if function.File != "" && isPointer && e.holdsLocalAddress(packed, offset) {
 				e.refuse(place(e.module.Node(in.Location())), "argument '%s' of '%s' is the address of a local variable; "+
 					"a vector function takes only values, and pointers to __ubuf__ or global memory", param.Name, function.Name)
 			}
-			offset += int(param.Size+7) / 8 * 8
+			offset += packedSize(param)
 		}
 	}
 }
@@ -80,3 +84,5 @@ func (e *body) holdsLocalAddress(object string, offset int) bool {
 		})
 	})
 }
+
+func packedSize(param hostabi.Param) int { return int(param.Size+7) / 8 * 8 }

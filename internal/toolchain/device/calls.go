@@ -30,7 +30,7 @@ const (
 var sides = map[string]side{simtVF: simtSide, simtCallee: simtSide, simdVF: simdSide, simdCallee: simdSide, scopeBody: scopeSide, anyCallee: anySide}
 
 var callRules = [...]string{
-	scalarSide: "kernels and __aicore__ functions can call only __aicore__ and __callee__ functions",
+	scalarSide: "kernels and __aicore__ functions can call only __aicore__ and __callee__ functions, and start vector functions",
 	simtSide:   "__simt_vf__ and __simt_callee__ functions can call only __simt_callee__ and __callee__ functions",
 	simdSide:   "__simd_vf__ and __simd_callee__ functions can call only __simd_callee__ and __callee__ functions",
 	scopeSide:  "__VEC_SCOPE__ can call only __simd_callee__, __callee__ and __aicore__ functions",
@@ -63,7 +63,8 @@ type visit struct {
 	side     side
 }
 
-func (b *Build) checkCalls(graph functionGraph) {
+// checkCalls gives the functions that run as scalar code.
+func (b *Build) checkCalls(graph functionGraph) []*llvmir.Function {
 	c := callChecker{b, graph, map[visit]bool{}}
 	for _, f := range b.module.Functions {
 		if kernel := b.kernels[f.Name]; kernel != nil && kernel.Hybrid {
@@ -72,6 +73,7 @@ func (b *Build) checkCalls(graph functionGraph) {
 			c.check(f, sides[class], call{})
 		}
 	}
+	return slices.DeleteFunc(slices.Clone(b.module.Functions), func(f *llvmir.Function) bool { return !c.checked[visit{f, scalarSide}] })
 }
 
 // call is where the user's code calls a function.
@@ -108,9 +110,7 @@ func (c callChecker) checkQualified(callee *llvmir.Function, class string, on si
 	switch {
 	case class == simtVF:
 		c.refuseCall(from, "'%s' is a __simt_vf__ function, which only scalar code can start: asc_vf_call<%[1]s>(dim3(threads), ...)", functionName(callee))
-	case class == simdVF && on == scalarSide:
-		c.refuseCall(from, "'%s' is a __simd_vf__ function, which only scalar code can start: asc_vf_call<%[1]s>(...)", functionName(callee))
-	case class == anyCallee, class != simdVF && sides[class] == on, class == simdCallee && on == scopeSide:
+	case class == anyCallee, class == simdVF && on == scalarSide, class != simdVF && sides[class] == on, class == simdCallee && on == scopeSide:
 	default:
 		c.refuseCall(from, "'%s' is a %s function, and %s", functionName(callee), class, callRules[on])
 	}

@@ -73,7 +73,9 @@ func (b *Build) prepareHybrid() {
 			b.describeVectorFunction(f, graph)
 		}
 	}
-	b.checkCalls(graph)
+	for _, f := range b.checkCalls(graph) {
+		b.queueDirectCalls(f, graph)
+	}
 	b.answerStackQuestions(graph)
 }
 
@@ -85,6 +87,10 @@ func (b *Build) describeVectorFunction(entry *llvmir.Function, graph functionGra
 		described.Name, described.MaxThreads = libraryFunctionName(entry.Name), mostThreads
 		return
 	}
+	b.describeUsersFunction(described, function)
+}
+
+func (b *Build) describeUsersFunction(described *hostabi.Kernel, function *llvmir.Function) {
 	subprogram := b.subprogram(function)
 	where := declaredAt(subprogram)
 	described.Name, described.File, described.Line, described.MaxThreads = qualifiedName(subprogram), where.File, where.Line, b.bounds[function.Name]
@@ -125,7 +131,7 @@ func (b *Build) describeVectorFunctions() {
 		export(f)
 		named := described.Params
 		described.Params = []hostabi.Param{}
-		b.describeParameters(described, b.subprogram(f), f.Params())
+		b.describeParameters(described, f)
 		for i := range described.Params {
 			described.Params[i].Name = strconv.Itoa(i)
 			if len(named) == len(described.Params) {
@@ -137,7 +143,7 @@ func (b *Build) describeVectorFunctions() {
 	}
 	for _, f := range b.module.Functions {
 		for i, line := range f.Body {
-			if strings.Contains(line, "vf_entry") {
+			if strings.Contains(line, "ptrtoint (ptr @") {
 				f.Body[i] = functionAddress().ReplaceAllStringFunc(line, func(address string) string {
 					return cmp.Or(indices[symbolName().FindString(address)], address)
 				})

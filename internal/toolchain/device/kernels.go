@@ -130,7 +130,7 @@ func (b *Build) bound(a annotation) {
 		kernel = &hostabi.Kernel{}
 		defer func() { b.bounds[a.symbol] = kernel.MaxThreads }()
 	case kernel == nil:
-		b.refuse(a.where, "%s applies only to a __global__ or __simt_vf__ function", a.label)
+		b.refuse(a.where, "%s applies only to a __global__ function, or a SIMT vector function", a.label)
 		return
 	}
 	if len(a.arguments) != 1 {
@@ -178,7 +178,7 @@ func (b *Build) describeKernels() {
 			b.refuse(where, "a kernel cannot be a member of a class, as '%s' is", kernel.Name)
 		}
 		kernel.File, kernel.Line = where.File, where.Line
-		b.describeParameters(kernel, subprogram, f.Params())
+		b.describeParameters(kernel, f)
 		b.description.Kernels = append(b.description.Kernels, *kernel)
 	}
 }
@@ -192,7 +192,8 @@ func parameterVariables(subprogram *llvmir.Node) map[int]*llvmir.Node {
 	return variables
 }
 
-func (b *Build) describeParameters(kernel *hostabi.Kernel, subprogram *llvmir.Node, arguments []string) {
+func (b *Build) describeParameters(kernel *hostabi.Kernel, f *llvmir.Function) {
+	subprogram, arguments := b.subprogram(f), f.Params()
 	variables := parameterVariables(subprogram)
 	for position, t := range subprogram.Ref("type").Ref("types").List() {
 		if position == 0 {
@@ -203,9 +204,11 @@ func (b *Build) describeParameters(kernel *hostabi.Kernel, subprogram *llvmir.No
 			param.Name = strconv.Itoa(position - 1)
 		}
 		if fault := parameterFault(t); fault != "" && isUsers(subprogram) {
-			b.refuse(declaredAt(cmp.Or(variables[position], subprogram)),
-				"parameter '%s' of kernel '%s' %s; kernels take only scalars, plain structs and pointers to global memory",
-				param.Name, kernel.Name, fault)
+			rule := "parameter '%s' of kernel '%s' %s; kernels take only scalars, plain structs and pointers to global memory"
+			if b.classes[f.Name] == simdVF {
+				rule = "parameter '%s' of '%s' %s; a vector function takes only values, and pointers to __ubuf__ memory"
+			}
+			b.refuse(declaredAt(cmp.Or(variables[position], subprogram)), rule, param.Name, kernel.Name, fault)
 		}
 		if isPassedByReference(underlying(t)) && len(arguments) > 0 {
 			param.Pass, arguments = hostabi.PassAddress, arguments[1:]
