@@ -28,43 +28,85 @@ template <class T> __aicore__ void keep(uint64_t* slot, T value) { *reinterpret_
 template <class T, class U> __aicore__ T bits(U value) { return __builtin_bit_cast(T, value); }
 `
 
+const tableThreads = 32
+
 func TestEveryRowCompilesLinksAndRuns(t *testing.T) {
 	for header, rows := range supportedRows(t, func(r row) string { return r.header }) {
 		t.Run(header, func(t *testing.T) {
 			t.Parallel()
-			module := build(t, single(tableSource(header, rows)))
-			inBothExecutors(t, func(t *testing.T, options simtbox.Options) {
-				const threads = 32
-				slots := make([]uint64, len(rows)*threads*slotWords)
-				report := launch(t, module, "rows", 1, threads, options, slots)
-				mustBeOK(t, report)
-				if len(report.Findings) > 0 {
-					t.Errorf("warnings: %+v", report.Findings)
-				}
-				for i := range len(rows) * threads {
-					if slots[i*slotWords+heldWord] != 1 {
-						t.Fatalf("thread %d: %+v does not hold", i%threads, rows[i/threads])
-					}
-				}
-			})
+			source := tableHead(header) + tablePrelude + "__global__ void rows(uint64_t* slots) {\n" + tableBody(rows) + "}\n"
+			expectRowsToHold(t, source, rows, tableThreads)
 		})
 	}
 }
 
-func tableSource(header string, rows []row) string {
-	var source strings.Builder
+func TestEveryHybridRowCompilesLinksAndRuns(t *testing.T) {
+	byHeader := map[string][]row{}
+	for _, r := range allRows(t) {
+		if r.group == "legacy-cpp" {
+			// Each of these headers has all the older names.
+			r.header = "simt_api/cpp/kernel_simt_math_intf.h"
+		}
+		if r.mode == "hybrid" || r.mode == "both" {
+			byHeader[r.header] = append(byHeader[r.header], r)
+		}
+	}
+	for header, rows := range byHeader {
+		t.Run(header, func(t *testing.T) {
+			t.Parallel()
+			source := tableHead(header) + "#include \"kernel_operator.h\"\n" + strings.ReplaceAll(tablePrelude, "__aicore__", "__simt_callee__") + fmt.Sprintf(hybridTable, tableBody(rows))
+			expectRowsToHold(t, source, rows, 0)
+		})
+	}
+}
+
+// hybridTable starts its threads by both names, which are rows too.
+const hybridTable = `
+__simt_vf__ void clear(__ubuf__ uint64_t* buffer) { for (int i = 0; i < 8; ++i) buffer[threadIdx.x * 8 + i] = 0; }
+__simt_vf__ void threads(__gm__ uint64_t* slots, __ubuf__ uint64_t* buffer) {
+%s}
+__global__ __vector__ void rows(__gm__ uint64_t* slots) {
+    __ubuf__ uint64_t buffer[32 * 8];
+    asc_vf_call<clear>(dim3(32), buffer);
+    AscendC::Simt::VF_CALL<threads>(AscendC::Simt::Dim3(32), slots, buffer);
+}
+`
+
+// expectRowsToHold takes no threads for a hybrid kernel.
+func expectRowsToHold(t *testing.T, source string, rows []row, threads int) {
+	module := build(t, single(source))
+	inBothExecutors(t, func(t *testing.T, options simtbox.Options) {
+		slots := make([]uint64, len(rows)*tableThreads*slotWords)
+		report := launch(t, module, "rows", 1, threads, options, slots)
+		mustBeOK(t, report)
+		if len(report.Findings) > 0 {
+			t.Errorf("warnings: %+v", report.Findings)
+		}
+		for i := range len(rows) * tableThreads {
+			if slots[i*slotWords+heldWord] != 1 {
+				t.Fatalf("thread %d: %+v does not hold", i%tableThreads, rows[i/tableThreads])
+			}
+		}
+	})
+}
+
+func tableHead(header string) (source string) {
 	if header != "(built in)" {
-		fmt.Fprintf(&source, "#include %q\n", header)
+		source = fmt.Sprintf("#include %q\n", header)
 	}
 	if strings.Contains(header, "cooperative_groups") {
-		source.WriteString("#include <cmath>\n#include <limits>\nusing namespace cooperative_groups;\n")
+		source += "#include <cmath>\n#include <limits>\nusing namespace cooperative_groups;\n"
 	}
-	source.WriteString(tablePrelude + "__global__ void rows(uint64_t* slots) {\n")
+	return source
+}
+
+func tableBody(rows []row) string {
+	var source strings.Builder
 	for i, r := range rows {
 		fmt.Fprintf(&source, "{ uint64_t* slot = slots + (%d * blockDim.x + threadIdx.x) * %d; bool held = true; %s; slot[%d] = held; }\n",
 			i, slotWords, statementFor(r), heldWord)
 	}
-	return source.String() + "}\n"
+	return source.String()
 }
 
 // statements are for the rows that are not plain declarations.
@@ -75,6 +117,14 @@ var statements = map[string]string{
 	"ascendc_assert(expr, fmt, ...)": `ascendc_assert(slot[0] == 0, "%lu", slot[0])`,
 	"__trap":                         "if (slot[0] != 0) __trap()",
 	"printf":                         `static_assert(same<decltype(printf("")), void>); printf("%lu\n", slot[0])`,
+
+	"asc_vf_call":            "held = blockDim.x == 32",
+	"AscendC::Simt::VF_CALL": "held = blockDim.x == 32",
+	"AscendC::Simt::PRINTF":  `AscendC::Simt::PRINTF("%lu\n", slot[0])`,
+	"AscendC::Simt::Cast": "using namespace AscendC; held = Simt::Cast<int, float, RoundMode::CAST_CEIL>(2.25f) == 3 &&" +
+		"Simt::Cast<half, float, RoundMode::CAST_RINT, Simt::SatMode::SAT>(1e9f) == half(65504)",
+	"AscendC::Simt::UintDiv": "held = AscendC::Simt::UintDiv<uint32_t>(threadIdx.x * 1000, 0x24924925, 3) == threadIdx.x * 1000 / 7 &&" +
+		"AscendC::Simt::UintDiv<uint64_t>(7ul << 40, 0x2492492492492493, 3) == 1ul << 40",
 
 	"__asc_fp8_interpretation_t": "held = __asc_fp8_interpretation_t(__ASC_E4M3) == 0 && __ASC_E5M2 == 1",
 	"__asc_saturation_t":         "held = __asc_saturation_t(__ASC_NOSAT) == 0 && __ASC_SATFINITE == 1",
@@ -98,6 +148,8 @@ func statementFor(r row) string {
 		return vectorStatement(r)
 	case "coop-groups":
 		return groupStatement(r)
+	case "legacy-cpp":
+		return olderStatement(r)
 	}
 	s := parseSignature(r.signature)
 	return callStatement(s, s.name)
@@ -151,6 +203,41 @@ func groupStatement(r row) string {
 	return "using T = float; using ParentT = thread_block; constexpr unsigned Size = 16; " + callStatement(s, callee)
 }
 
+var (
+	onIntegers    = regexp.MustCompile(`^(Atomic.*|Brev|Clz|Popc|BytePerm|Ffs)$`)
+	newerFunction = regexp.MustCompile(`^like (\w+)$`)
+)
+
+// olderStatement also compares a function of values with the one that it is like, at two points.
+func olderStatement(r row) string {
+	s := parseSignature(r.signature)
+	types := "using T = float; using U = int; "
+	switch {
+	case s.result == "U":
+		types = "using T = int; using U = float; "
+	case s.name == "MulHi":
+		types = "using T = int; "
+	case onIntegers.MatchString(s.name):
+		types = "using T = uint32_t; "
+	}
+	statement := types + callStatement(s, r.name)
+	newer := newerFunction.FindStringSubmatch(r.meaning)
+	if newer == nil || strings.ContainsAny(r.signature, "*&") || s.result == "void" {
+		return statement
+	}
+	for _, first := range []float64{0.3, 2.5} {
+		var arguments []string
+		for i, p := range s.params {
+			if !p.optional {
+				arguments = append(arguments, fmt.Sprintf("%s(threadIdx.x %% 8 * %g + %d)", p.typ, first, i))
+			}
+		}
+		statement += fmt.Sprintf("{ %s older = %s(%s), newer = %s(%[3]s); held &= older == newer | (older != older & newer != newer); }",
+			s.result, r.name, strings.Join(arguments, ", "), newer[1])
+	}
+	return statement
+}
+
 // callStatement calls a function with arguments of just its parameters' types,
 // and again without the optional ones.
 func callStatement(s signature, callee string) string {
@@ -180,8 +267,14 @@ func callStatement(s signature, callee string) string {
 
 func argumentFor(p param) string {
 	switch group, isGroup := strings.CutSuffix(strings.TrimPrefix(p.typ, "const "), "&"); {
+	case group == "T" && isGroup, group == "U" && isGroup:
+		return "*reinterpret_cast<" + group + "*>(slot + 8)"
 	case isGroup:
 		return groups[strings.NewReplacer("<Size,ParentT>", "", "ParentT", "thread_block").Replace(group)]
+	case strings.HasPrefix(p.typ, "__ubuf__"):
+		return "reinterpret_cast<" + p.typ + ">(buffer + threadIdx.x * 8)"
+	case strings.HasPrefix(p.typ, "__asc_"):
+		return p.typ + "(1)"
 	case strings.HasSuffix(p.typ, "*"):
 		return "reinterpret_cast<" + p.typ + ">(slot + 8)"
 	case p.name == "width" || p.name == "tilesz":
@@ -193,7 +286,7 @@ func argumentFor(p param) string {
 }
 
 // Of the other rows, those whose name is not also pure SIMT's are refused by
-// name, and the manual says why.
+// name in a pure program, and the manual says why.
 func TestRowsLeftOutAreRefusedAndDocumented(t *testing.T) {
 	manual, err := os.ReadFile("../../docs/device-library.md")
 	if err != nil {
@@ -203,16 +296,13 @@ func TestRowsLeftOutAreRefusedAndDocumented(t *testing.T) {
 	seen := map[string]bool{}
 	for _, r := range allRows(t) {
 		name, use, reason := r.name, r.name+"(0);", "SIMT threads cannot|hybrid"
-		if r.group == "legacy-cpp" {
-			name, use = r.header, ""
-		}
-		if r.group == "note" || supported[name] != nil || seen[name] {
+		if r.group == "note" || r.group == "legacy-cpp" || name == "asc_vf_call" || supported[name] != nil || seen[name] {
 			continue
 		}
 		seen[name] = true
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			if r.group != "legacy-cpp" && !strings.Contains(string(manual), "`"+name+"`") {
+			if !strings.Contains(string(manual), "`"+name+"`") {
 				t.Error("the manual does not list it")
 			}
 			mustBeRefused(t, fmt.Sprintf("#include %q\n__global__ void k() { %s }\n", r.header, use), reason)

@@ -9,6 +9,7 @@
 
 #ifdef __SIMTBOX_HYBRID__
 #include "hybrid/language.h"
+#include "hybrid/saturating.h"
 #endif
 
 #endif

@@ -31,13 +31,18 @@ template <class T> __SIMT_INLINE bool needs_saturation(T x) {
     else return (x.__bits & T::__format::overflow) == T::__format::overflow;
 }
 
-template <class T> __SIMT_INLINE T unsaturated(T x) {
+#ifdef __SIMTBOX_HYBRID__
+// There the control register decides: see simtbox/hybrid/saturating.h.
+template <class T> __SIMT_INLINE T saturate_if_allowed(T x);
+#else
+template <class T> __SIMT_INLINE T saturate_if_allowed(T x) {
     if (needs_saturation(x)) {
         __simt_warn(address("a _sat conversion gives infinity or NaN here, because pure SIMT code "
                             "cannot switch saturation on; clamp the value first"));
     }
     return x;
 }
+#endif
 
 }  // namespace __simtbox
 
@@ -46,7 +51,7 @@ template <class T> __SIMT_INLINE T unsaturated(T x) {
     template <int = 0> __SIMT_SHARED To name##_##mode(From x) { return __simtbox::rounded<To, __simtbox::rounding::mode>(x); }
 #define __SIMT_CONVERT_WITH_SAT(name, mode, To, From) \
     __SIMT_CONVERT(name, mode, To, From)              \
-    template <int = 0> __SIMT_INLINE To name##_##mode##_sat(From x) { return __simtbox::unsaturated(name##_##mode(x)); }
+    template <int = 0> __SIMT_INLINE To name##_##mode##_sat(From x) { return __simtbox::saturate_if_allowed(name##_##mode(x)); }
 
 #define __SIMT_FLOAT_CONVERSIONS(name, T, mode, FROM_32_BITS)     \
     __SIMT_CONVERT(__##name##2##name, mode, T, T)                 \
