@@ -34,6 +34,8 @@ type build struct {
 	// late lists the headers that only clang found, because a macro names them.
 	late    []string
 	unasked unaskedHeaders
+	// doubtsHybrid is set for the second try of files that did not compile as hybrid ones.
+	doubtsHybrid bool
 
 	// scratch is the build's own folder, and workDir the one that clang runs in.
 	scratch, workDir string
@@ -147,8 +149,16 @@ var errRejected = errors.New("the source has errors")
 // attempt runs the steps, and again if the passes show that they were given too little or too much.
 func (b *build) attempt(ctx context.Context, steps func(context.Context) error) (findings []report.Finding, err error) {
 	err = b.cache.Steadily(func() error {
+		b.doubtsHybrid = false
 		findings, err = b.converge(ctx, steps)
-		return err
+		if err != nil || !hasError(findings) || !slices.ContainsFunc(b.sources, b.mayBePure) {
+			return err
+		}
+		b.doubtsHybrid = true
+		if asPure, err := b.converge(ctx, steps); err == nil && !hasError(asPure) {
+			findings = asPure
+		}
+		return ctx.Err()
 	})
 	return findings, err
 }
@@ -188,11 +198,8 @@ func (b *build) conclude(parsed []report.Finding) ([]report.Finding, error) {
 	if err := b.badKernelRequest(parsed); err != nil {
 		return nil, err
 	}
-	if b.options.Pure && hasError(parsed) {
-		if mark, found := b.hybridMark(b.sources[0]); found {
-			return []report.Finding{{Kind: report.CompileError, Severity: report.Error, Location: mark.Location,
-				Message: mark.Text + " belongs to hybrid programs, which are compiled without --enable-simt"}}, nil
-		}
+	if hasError(parsed) && b.wrongMode() != nil {
+		return b.wrongMode(), nil
 	}
 	findings := b.explainer().Explain(parsed)
 	if !hasError(findings) {

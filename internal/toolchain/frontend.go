@@ -25,20 +25,6 @@ func (b *build) isPlain(file *source.File) bool {
 	return !forced && !usesLibrary && !b.namesDevice(file) && !b.isHybrid(file)
 }
 
-// isHybrid tells a file of scalar kernels and vector functions from one of pure SIMT kernels.
-func (b *build) isHybrid(file *source.File) bool {
-	_, found := b.hybridMark(file)
-	return found && !b.options.Pure
-}
-
-func (b *build) hybridMark(file *source.File) (source.Word, bool) {
-	files := file.Reach()
-	for _, name := range slices.Concat(b.options.Includes, b.late) {
-		files = append(files, b.files.File(name).Reach()...)
-	}
-	return b.files.HybridMark(files)
-}
-
 // pass is one side's run of the front end.
 type pass struct {
 	name string

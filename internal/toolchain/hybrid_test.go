@@ -53,6 +53,7 @@ func TestEachHybridFaultIsNamedAtItsPlace(t *testing.T) {
 func TestModeFollowsTheSource(t *testing.T) {
 	const isHybrid = "\n#ifndef __NPU_COMPILER_INTERNAL_PURE_SIMT__\n#error hybrid\n#endif\n"
 	for source, want := range map[string]bool{
+		"#ifdef MIXED\n#include <kernel_operator.h>\n#endif\n__global__ void k(int* p) { *p = threadIdx.x; }": false,
 		"#include <kernel_operator.h>":                                true,
 		"#include \"own.h\"":                                          true,
 		"__aicore__ __attribute__((used)) __global__ void k() {}":     true,

@@ -53,7 +53,7 @@ func (e *body) refuseStackArguments() {
 				e.refuse(place(e.module.Node(in.Location())), "argument '%s' of '%s' is the address of a local variable; "+
 					"a vector function takes only values, and pointers to __ubuf__ or global memory", param.Name, function.Name)
 			}
-			offset += packedSize(param)
+			offset += int(param.PackedSize())
 		}
 	}
 }
@@ -84,5 +84,3 @@ func (e *body) holdsLocalAddress(object string, offset int) bool {
 		})
 	})
 }
-
-func packedSize(param hostabi.Param) int { return int(param.Size+7) / 8 * 8 }

@@ -38,13 +38,10 @@ var callRules = [...]string{
 }
 
 // Library functions have no qualifiers. The imports that they reach show where they belong.
-var (
-	scalarImports = strings.Fields("vf_call copy fill set_flag wait_flag pipe_barrier lock unlock await_memory sync_all ub_buffer")
-	threadImports = []string{
-		hostabi.ThreadIdx.String(), hostabi.BlockDim.String(), hostabi.Barrier.String(), hostabi.GroupSync.String(), hostabi.Ballot.String(), hostabi.Reduce.String(),
-		hostabi.Shuffle.String(), hostabi.ShuffleUp.String(), hostabi.ShuffleDown.String(), hostabi.ShuffleXor.String(), hostabi.ActiveMask.String(),
-	}
-)
+var threadImports = []hostabi.Import{
+	hostabi.ThreadIdx, hostabi.BlockDim, hostabi.Barrier, hostabi.GroupSync, hostabi.ActiveMask, hostabi.Ballot, hostabi.Reduce,
+	hostabi.Shuffle, hostabi.ShuffleUp, hostabi.ShuffleDown, hostabi.ShuffleXor,
+}
 
 const (
 	importPrefix   = "@__simt_"
@@ -135,16 +132,19 @@ func (c callChecker) checkLibraryCall(callee *llvmir.Function, on side, from cal
 	if start, isStarter := c.starters[callee.Name]; isStarter {
 		c.checkStart(start, from)
 	}
-	imported, isImport := strings.CutPrefix(callee.Name, importPrefix)
-	if !isImport || from.callee == nil {
+	if callee.Body != nil || from.callee == nil {
 		return true
 	}
-	name := functionName(from.callee)
-	isRegisters := strings.HasPrefix(name, registerPrefix) && (imported == hostabi.LaneID.String() || slices.Contains(threadImports, imported))
+	index := slices.IndexFunc(hostabi.Imports(), func(info hostabi.ImportInfo) bool { return importPrefix+info.Name == callee.Name })
+	if index < 0 {
+		return true
+	}
+	imported, name := hostabi.Import(index), functionName(from.callee)
+	isRegisters := strings.HasPrefix(name, registerPrefix) && (imported == hostabi.LaneID || slices.Contains(threadImports, imported))
 	switch {
-	case on != scalarSide && imported == "vf_call" && (name == "asc_vf_call" || strings.HasSuffix(name, "VF_CALL") || strings.HasSuffix(name, "vector_scope::operator=")):
+	case on != scalarSide && imported == hostabi.VFCall && (name == "asc_vf_call" || strings.HasSuffix(name, "VF_CALL") || strings.HasSuffix(name, "vector_scope::operator=")):
 		c.refuseCall(from, "only scalar code can start a vector function; %s", callRules[on])
-	case on != scalarSide && slices.Contains(scalarImports, imported):
+	case on != scalarSide && imported.IsScalar():
 		c.refuseCall(from, "'%s' is for scalar code, and %s", name, callRules[on])
 	case isRegisters && (on == scalarSide || on == simtSide):
 		c.refuseCall(from, "'%s' works on registers, which exist only in __simd_vf__ and __simd_callee__ functions and in __VEC_SCOPE__", name)

@@ -50,7 +50,7 @@ func (b *Build) newStarter(name string, function *llvmir.Function) *llvmir.Funct
 				body = append(body, fmt.Sprintf("store %s, ptr %%place%d", params[i], i))
 			}
 		}
-		offset += packedSize(param)
+		offset += int(param.PackedSize())
 	}
 	b.module.Declare(fmt.Sprintf(`declare void %s(i64, i32, i32, i32, i64) nounwind "wasm-import-module"="%s" "wasm-import-name"="vf_call"`, vfCall, hostabi.ImportModule))
 	return &llvmir.Function{

@@ -9,13 +9,13 @@ import (
 const vectorScope = "__VEC_SCOPE__"
 
 var (
-	hybridWords  = []string{"__vector__", "__cube__", "__mix__", "__simt_vf__", "__simd_vf__", "__simt_callee__", "__simd_callee__", "__callee__", vectorScope}
+	hybridWords  = []string{"__vector__", "__cube__", "__mix__", "__simt_vf__", "__simd_vf__", "__simt_callee__", "__simd_callee__", "__callee__", "asc_vf_call", vectorScope}
 	hybridHeader = lazy.Pattern(`(^|/)kernel_(operator\w*|basic_intf|macros|tpipe|tensor|utils)\.h$|^(basic_api|adv_api|c_api|simt_api/cpp)/`)
 )
 
-// HybridMark finds a header or a qualifier that shows the files of one translation
+// HybridMarks lists the headers and qualifiers that show the files of one translation
 // unit to be hybrid. A qualifier that the program defines for itself shows nothing.
-func (s *Set) HybridMark(files []*File) (mark Word, found bool) {
+func (s *Set) HybridMarks(files []*File) (marks []Word) {
 	files, words := slices.Concat(files, s.defines), slices.Clone(hybridWords)
 	for _, file := range files {
 		macros := file.Macros()
@@ -24,18 +24,40 @@ func (s *Set) HybridMark(files []*File) (mark Word, found bool) {
 	for _, file := range files {
 		for _, header := range file.foreignHeaders {
 			if hybridHeader().MatchString(header.Text) {
-				return header, true
+				marks = append(marks, header)
 			}
 		}
 		for i, t := range file.tokens {
 			if file.tokens.isKernelsAicore(i) {
-				return Word{"a kernel with __aicore__", file.locate(t)}, true
+				marks = append(marks, Word{"a kernel with __aicore__", file.locate(t)})
 			} else if t.kind == identifier && slices.Contains(words, t.text) {
-				return Word{t.text, file.locate(t)}, true
+				marks = append(marks, Word{t.text, file.locate(t)})
 			}
 		}
 	}
-	return Word{}, false
+	return marks
+}
+
+// IsSureOf reports whether one of the words stands in this file, outside any #if or #define.
+func (f *File) IsSureOf(words []Word) bool {
+	own := map[int]bool{}
+	for _, word := range words {
+		if word.File == f.Name {
+			own[f.tokenAt(word.Line, word.Column)] = true
+		}
+	}
+	depth := 0
+	for i, t := range f.tokens {
+		switch {
+		case f.tokens.are(i, "#", "if"), f.tokens.are(i, "#", "ifdef"), f.tokens.are(i, "#", "ifndef"):
+			depth++
+		case f.tokens.are(i, "#", "endif"):
+			depth--
+		case own[i] && depth == 0 && t.directive != "define":
+			return true
+		}
+	}
+	return false
 }
 
 // isKernelsAicore reports whether token i is an __aicore__ among the qualifiers of a kernel.
