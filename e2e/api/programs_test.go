@@ -260,3 +260,22 @@ int main() {
 		t.Errorf("the run printed %s, and its replay is %v", a.Stdout, recording)
 	}
 }
+
+func TestHybridKernelIsLaunchedWithoutABlock(t *testing.T) {
+	c := serve(t)
+	module := c.expect("ok", "modules", object{"files": object{
+		"hybrid.asc": "__simt_vf__ void put(__gm__ int* out) { out[blockIdx.x] = 7; }\n" +
+			"__global__ __vector__ void hybrid(__gm__ int* out) { asc_vf_call<put>(dim3(1), out); }",
+		"pure.asc": "__global__ void pure(int* out) {}",
+	}})
+	if listed := string(module.body); strings.Count(listed, `"hybrid":true`) != 1 || len(module.Kernels) != 2 {
+		t.Errorf("the module is %v", module)
+	}
+	launch := object{"module": module.ID, "kernel": "hybrid", "grid": 2, "args": []any{object{"length": 2}}}
+	expectJSON(t, c.expect("ok", "launches", launch).Buffers[0], `{"name":"out","dtype":"int32","values":[7,7]}`)
+	for _, wrong := range []object{changed(launch, "block", 32), changed(launch, "kernel", "pure")} {
+		if a := c.post("launches", wrong); a.code != http.StatusBadRequest || a.Field != "block" {
+			t.Errorf("%v gave %v", wrong, a)
+		}
+	}
+}
