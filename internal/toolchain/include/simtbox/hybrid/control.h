@@ -6,13 +6,27 @@
 
 namespace __simtbox {
 
+// What vector operations leave for later ones and for scalar code. They are given its address, and write it in their turn.
+struct vector_results {
+    alignas(32) uint32_t compared[4];
+    uint64_t sum;
+    uint32_t gathered, merged[4];
+};
+
 // The first three fields hold the bits that differ from those at a kernel's start.
 struct vector_state {
     uint64_t control, mask_low, mask_high;
-    bool mask_counts;
+    bool mask_counts, has_scale;
+    half scale;
+    vector_results results;
 };
 
 __SIMT_INLINE vector_state& vector_registers() { return core_state<vector_state, state::vectors>(); }
+
+__SIMT_INLINE void await_vector_pipe() {
+    set_flag(pipe::vector, pipe::scalar, flag_count - 1);
+    wait_flag(pipe::vector, pipe::scalar, flag_count - 1);
+}
 
 namespace control {
 constexpr uint64_t atomic_copies = 0x1f << 6, floats_overflow = 1ull << 48, keeps_nan = 1ull << 50, arithmetic_saturates = 1ull << 53;

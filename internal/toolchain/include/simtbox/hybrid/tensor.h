@@ -95,6 +95,8 @@ public:
         rest.address_.dataLen -= __simtbox::bytes_of<T>(offset);
         return rest;
     }
+    // Runs what an operator on two tensors gave.
+    template <class Expression, class = typename Expression::__is_expression> __SIMT_INLINE void operator=(const Expression& value) const { value.__store(*this); }
     template <class To> __SIMT_INLINE LocalTensor<To> ReinterpretCast() const { return LocalTensor<To>(address_); }
     template <class From> __SIMT_INLINE void SetAddrWithOffset(const LocalTensor<From>& base, uint32_t offset) { address_ = base[offset].address_; }
 
