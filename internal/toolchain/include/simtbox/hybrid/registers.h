@@ -1,12 +1,15 @@
 // Register code, which runs within a SIMD function.
 #pragma once
 
-#include "machine.h"
+#include "registers/arithmetic.h"
+#include "registers/casts.h"
+#include "registers/counting.h"
+#include "registers/indexed.h"
+#include "registers/loads.h"
+#include "registers/masks.h"
+#include "registers/rearrange.h"
+#include "registers/reductions.h"
+#include "registers/start.h"
+#include "registers/stores.h"
 
-namespace __simtbox {
-
-template <auto Function, class... Parameters> __SIMT_INLINE void queue_registers(const Parameters&... arguments) {
-    queue_threads<Function>(dim3(32), arguments...);
-}
-
-}  // namespace __simtbox
+#include "registers/older_names.h"
