@@ -8,10 +8,6 @@ namespace __simtbox::reg {
 
 using byte = uint8_t;
 
-template <uint32_t Bytes> struct __attribute__((packed)) unaligned {
-    typename unsigned_of_size<Bytes>::type value;
-};
-
 template <uint32_t Alignment> __SIMT_INLINE void require_alignment(const void* address) {
     if constexpr (Alignment == 1) return;
     else if (uint32_t(uintptr_t(address)) % Alignment != 0) {
@@ -24,16 +20,12 @@ template <uint32_t Alignment> __SIMT_INLINE void require_alignment(const void* a
 
 // Unit `index` of those of this size at an address.
 template <uint32_t Bytes> __SIMT_INLINE uint32_t read(const void* address, uint32_t index) {
-    return static_cast<const unaligned<Bytes>*>(address)[index].value;
+    return static_cast<const typename unit<Bytes>::type*>(address)[index];
 }
 
 // The same for a load that takes no mask, and so may reach past the elements that the program wants.
 template <uint32_t Bytes> __SIMT_INLINE uint32_t read_ahead(const void* address, uint32_t index) {
     return read<Bytes>(address, index);
-}
-
-template <uint32_t Bytes> __SIMT_INLINE void write(void* address, uint32_t index, uint64_t value) {
-    static_cast<unaligned<Bytes>*>(address)[index].value = value;
 }
 
 // Writes those of a unit's elements whose flag is set. One access does it if all are.

@@ -37,14 +37,15 @@ template <class Write> __SIMT_INLINE void in_program_order(Write write) {
 }
 
 __SIMT_INLINE void set_squeezed(uint32_t total, uint32_t last) {
-    in_program_order(__SIMT_LAMBDA() { special().squeezed = total, special().last_squeezed = last; });
+    in_program_order(__SIMT_LAMBDA() { write<4>(&special().squeezed, 0, total), write<4>(&special().last_squeezed, 0, last); });
 }
 __SIMT_INLINE void clear_squeezed() { set_squeezed(0, 0); }
 
 template <auto Function, class... Parameters> __SIMT_INLINE void run_with_settings(Parameters... parameters, settings inherited) {
-    special().inherited.mask_low = inherited.mask_low;
-    special().inherited.mask_high = inherited.mask_high;
-    special().inherited.saturates = inherited.saturates;
+    settings& kept = special().inherited;
+    write<8>(&kept.mask_low, 0, inherited.mask_low);
+    write<8>(&kept.mask_high, 0, inherited.mask_high);
+    write<4>(&kept.saturates, 0, uint32_t(inherited.saturates));
     Function(parameters...);
 }
 

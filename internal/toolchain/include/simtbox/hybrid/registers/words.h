@@ -40,6 +40,16 @@ __SIMT_INLINE uint32_t word_at(words all, uint32_t index) {
     return select((index & threads) != 0, from_thread(all.half[1], source), from_thread(all.half[0], source));
 }
 
+template <uint32_t Bytes> struct unit {
+    typedef typename unsigned_of_size<Bytes>::type type __attribute__((aligned(1)));
+};
+
+// A store that each thread makes for itself. The toolchain knows it by the mark "nontemporal", and leaves all other
+// stores of a SIMD function to one thread.
+template <uint32_t Bytes> __SIMT_INLINE void write(void* address, uint32_t index, uint64_t value) {
+    __builtin_nontemporal_store(value, static_cast<typename unit<Bytes>::type*>(address) + index);
+}
+
 template <class Make> __SIMT_INLINE words by_half(Make make) { return {{make(0), make(1)}}; }
 
 template <uint32_t Bytes> constexpr uint32_t ones = ~0u >> (32 - 8 * Bytes);
