@@ -16,6 +16,7 @@ func (b *Build) Finish(ir []byte) []byte {
 	b.restoreColumns()
 	b.describeKernels()
 	b.describeVectorFunctions()
+	b.doScalarEffectsOnce()
 	b.describeObjects()
 	missing := b.missingSymbols()
 	for _, f := range slices.Clone(b.module.Functions) {

@@ -132,6 +132,9 @@ func (b *Build) describeVectorFunctions() {
 		named := described.Params
 		described.Params = []hostabi.Param{}
 		b.describeParameters(described, f)
+		if runsRegisters(f) {
+			named = append(named, hostabi.Param{Name: "settings"})
+		}
 		for i := range described.Params {
 			described.Params[i].Name = strconv.Itoa(i)
 			if len(named) == len(described.Params) {

@@ -1,7 +1,7 @@
 package device
 
 import (
-	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/simtbox/simtbox/internal/lazy"
@@ -18,9 +18,8 @@ func cutLongBlocks(f *llvmir.Function) {
 	if len(f.Body) <= longestBlock {
 		return
 	}
-	// lastPiece is by the block's label. The entry may have none.
-	lastPiece, label, length := map[string]string{"": ""}, "", 0
-	lastSlot := 0
+	const prefix = "piece."
+	length, lastSlot := 0, 0
 	for i, line := range f.Body {
 		if strings.Contains(line, " = alloca ") {
 			lastSlot = i
@@ -30,17 +29,33 @@ func cutLongBlocks(f *llvmir.Function) {
 	for i, line := range f.Body {
 		switch in := llvmir.ParseInstruction(line); {
 		case in.Op == "label":
-			label, _, _ = strings.Cut(line, ":")
-			lastPiece[label], length = "", 0
+			length = 0
 		case i <= lastSlot: // stack slots must stay in the entry
 		case length >= longestBlock && (in.Op == "call" || in.Op == "store" || in.Op == "load"):
-			lastPiece[label], length = fmt.Sprintf("piece.%d", i), 0
-			lines = append(lines, "br label %"+lastPiece[label], lastPiece[label]+":")
+			piece := prefix + strconv.Itoa(i)
+			lines, length = append(lines, "br label %"+piece, piece+":"), 0
 		}
 		lines, length = append(lines, line), length+1
 	}
-	if len(lines) == len(f.Body) {
-		return
+	if len(lines) > len(f.Body) {
+		f.Body = lines
+		redirectPhis(lines, prefix)
+	}
+}
+
+// redirectPhis makes phis name the last piece of each block that was split. The new pieces' labels have the prefix.
+func redirectPhis(lines []string, prefix string) {
+	// lastPiece is by the block's label. The entry may have none.
+	lastPiece, block := map[string]string{"": ""}, ""
+	for _, line := range lines {
+		if llvmir.ParseInstruction(line).Op != "label" {
+			continue
+		}
+		if label, _, _ := strings.Cut(line, ":"); strings.HasPrefix(label, prefix) {
+			lastPiece[block] = label
+		} else {
+			block, lastPiece[label] = label, ""
+		}
 	}
 	for i, line := range lines {
 		if llvmir.ParseInstruction(line).Op != "phi" {
@@ -57,5 +72,4 @@ func cutLongBlocks(f *llvmir.Function) {
 			return ", %" + piece + " ]"
 		})
 	}
-	f.Body = lines
 }

@@ -2,6 +2,7 @@ package source
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/simtbox/simtbox/internal/lazy"
 )
@@ -11,6 +12,8 @@ const vectorScope = "__VEC_SCOPE__"
 var (
 	hybridWords  = []string{"__vector__", "__cube__", "__mix__", "__simt_vf__", "__simd_vf__", "__simt_callee__", "__simd_callee__", "__callee__", "asc_vf_call", vectorScope}
 	hybridHeader = lazy.Pattern(`(^|/)kernel_(operator\w*|basic_intf|macros|tpipe|tensor|utils)\.h$|^(basic_api|adv_api|c_api|simt_api/cpp)/`)
+
+	addressRegisterFunction = lazy.Pattern(`^asc_(update_addr|create_iter)_reg_b(8|16|32)$`)
 )
 
 // HybridMarks lists the headers and qualifiers that show the files of one translation
@@ -86,6 +89,32 @@ func (f *File) respellHybrid() {
 		case ts.are(i, vectorScope, "{") && ts[i+1].partner > i:
 			// The block becomes a lambda's body, so its statement needs an end.
 			f.insert(ts[ts[i+1].partner].end(), ";")
+		case ts.are(i+1, "(") && t.kind == identifier && addressRegisterFunction().MatchString(t.text):
+			// On the chip these read the count of the loop around them.
+			if counter, found := ts.loopCounter(i); found {
+				f.insert(ts[i+1].end(), "::__simtbox::reg::loop_round{uint32_t("+counter+")}, ")
+			}
 		}
 	}
+}
+
+// loopCounter gives the variable of the loop whose braces are the nearest around token i, if it counts up from 0 by 1.
+func (ts tokens) loopCounter(i int) (name string, found bool) {
+	for ; i >= 0 && ts[i].text != "{"; i-- {
+		if ts[i].text == "}" {
+			i = min(i, ts[i].partner)
+		}
+	}
+	if i < 1 || ts[i-1].text != ")" || !ts.are(ts[i-1].partner-1, "for") {
+		return "", false
+	}
+	var header strings.Builder
+	for _, t := range ts[ts[i-1].partner+1 : i-1] {
+		header.WriteString(t.text)
+	}
+	first := slices.IndexFunc(ts[ts[i-1].partner:i], func(t token) bool { return t.text == "=" })
+	name = ts.at(ts[i-1].partner + first - 1).text
+	parts := strings.Split(header.String(), ";")
+	return name, first > 0 && len(parts) == 3 && strings.HasSuffix(strings.TrimRight(parts[0], "uU"), name+"=0") &&
+		slices.Contains([]string{"++" + name, name + "++", name + "+=1"}, parts[2])
 }
