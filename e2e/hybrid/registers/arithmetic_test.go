@@ -3,6 +3,7 @@ package registers
 import (
 	"fmt"
 	"math"
+	"math/big"
 	"math/cmplx"
 	"math/rand/v2"
 	"slices"
@@ -75,6 +76,14 @@ func extreme(isGreatest bool) func(t element, a, b, _ int64) int64 {
 	}
 }
 
+// multiplyAdd takes numbers whose product a float64 holds.
+func multiplyAdd(a, b, c float64) float64 {
+	if sum := a*b + c; math.IsNaN(sum) || math.IsInf(sum, 0) {
+		return sum
+	}
+	return oddFloat(new(big.Float).SetPrec(1024).Add(big.NewFloat(a*b), big.NewFloat(c)))
+}
+
 func leaky(a, b, _ float64) float64 {
 	if a >= 0 {
 		return a
@@ -89,7 +98,7 @@ func operations() []operation {
 		func(a, b, _ float64) float64 { return a * b }, func(a, b complex128) complex128 { return a * b }, 0}
 	greater := operation{"Max", "asc_max", "a, b", comparables, extreme(true), func(a, b, _ float64) float64 { return max(a, b) }, nil, 0}
 	lesser := operation{"Min", "asc_min", "a, b", comparables, extreme(false), func(a, b, _ float64) float64 { return min(a, b) }, nil, 0}
-	fused := operation{"MulAddDst", "", "a, b", comparables[2:], func(_ element, a, b, d int64) int64 { return a*b + d }, math.FMA, nil, 0}
+	fused := operation{"MulAddDst", "", "a, b", comparables[2:], func(_ element, a, b, d int64) int64 { return a*b + d }, multiplyAdd, nil, 0}
 	left := operation{cpp: "ShiftLeft", c: "asc_shiftleft", operands: "a, b", types: integers, whole: shifted(true)}
 	right := operation{cpp: "ShiftRight", c: "asc_shiftright", operands: "a, b", types: integers, whole: shifted(false)}
 	all := []operation{
@@ -104,7 +113,7 @@ func operations() []operation {
 			func(a, b, _ float64) float64 { return a - b }, func(a, b complex128) complex128 { return a - b }, 0},
 		{"Div", "asc_div", "a, b", slices.Concat(integers[2:], floats, complexes), quotient,
 			func(a, b, _ float64) float64 { return a / b }, func(a, b complex128) complex128 { return a / b }, 0},
-		{"MulDstAdd", "asc_madd", "a, b", of(f16, f32, bf16), nil, func(a, b, d float64) float64 { return math.FMA(d, a, b) }, nil, 0},
+		{"MulDstAdd", "asc_madd", "a, b", of(f16, f32, bf16), nil, func(a, b, d float64) float64 { return multiplyAdd(d, a, b) }, nil, 0},
 		{"AbsSub", "asc_abs_sub", "a, b", of(f16, f32, i64, i64x2), func(_ element, a, b, _ int64) int64 { return absolute(a - b) },
 			func(a, b, _ float64) float64 { return math.Abs(a - b) }, nil, 0},
 		{"Abs", "asc_abs", "a", of(i8, i16, i32, i64, i64x2, f16, f32), func(_ element, a, _, _ int64) int64 { return absolute(a) },

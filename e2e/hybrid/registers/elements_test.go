@@ -138,18 +138,23 @@ func (t element) bias() int { return 1<<(8*t.size-t.mantissa-2) - 1 }
 
 func (t element) largest() float64 { return math.Ldexp(2-math.Ldexp(1, -t.mantissa), t.bias()) }
 
-// real gives an element's value. An integer that a float64 cannot hold is rounded to odd, so that it can be rounded again.
+// oddFloat rounds to odd, so that rounding the result to a narrower type does no harm.
+func oddFloat(exact *big.Float) float64 {
+	cut := new(big.Float).SetPrec(53).SetMode(big.ToZero).Set(exact)
+	x, _ := cut.Float64()
+	if cut.Acc() != big.Exact {
+		return math.Float64frombits(math.Float64bits(x) | 1)
+	}
+	return x
+}
+
+// real gives an element's value.
 func (t element) real(code uint64) float64 {
 	switch t.kind {
 	case listed:
 		return t.values[code]
 	case signed, unsigned:
-		cut := new(big.Float).SetPrec(53).SetMode(big.ToZero).SetInt(t.exact(code))
-		x, _ := cut.Float64()
-		if cut.Acc() != big.Exact {
-			return math.Float64frombits(math.Float64bits(x) | 1)
-		}
-		return x
+		return oddFloat(new(big.Float).SetInt(t.exact(code)))
 	}
 	sign := 1 - 2*float64(code>>(8*t.size-1)&1)
 	exponent, fraction := int(code&(t.ones()/2)>>t.mantissa), float64(code&(1<<t.mantissa-1))

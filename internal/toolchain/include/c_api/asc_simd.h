@@ -1,2 +1,4 @@
 // The hybrid library is one whole here.
 #include "../kernel_operator.h"
+
+#include "../simtbox/hybrid/c_registers.h"

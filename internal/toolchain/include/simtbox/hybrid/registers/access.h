@@ -25,7 +25,7 @@ template <uint32_t Bytes> __SIMT_INLINE uint32_t read(const void* address, uint3
 
 // The same for a load that takes no mask, and so may reach past the elements that the program wants.
 template <uint32_t Bytes> __SIMT_INLINE uint32_t read_ahead(const void* address, uint32_t index) {
-    return read<Bytes>(address, index);
+    return read<Bytes>(tolerant(address), index);
 }
 
 // Writes those of a unit's elements whose flag is set. One access does it if all are.

@@ -7,7 +7,10 @@ namespace __simtbox::reg {
 
 using AscendC::ReduceType;
 
-template <ReduceType Type, class T> __SIMT_INLINE T join(T a, T b) { return limited(op::joining<Type>::of(a, b)); }
+template <ReduceType Type, class T> __SIMT_INLINE T join(T a, T b) {
+    if constexpr (Type == ReduceType::SUM) return limited(op::add::of(a, b));
+    else return op::joining<Type>::of(a, b);
+}
 
 // Joins leaf(first) and the Count - 1 that follow it.
 template <ReduceType Type, uint32_t Count, class Leaf> __SIMT_INLINE auto tree(uint32_t first, Leaf leaf) {
