@@ -140,8 +140,6 @@ public:
 private:
     __SIMT_INLINE void __start_again() {
         __simtbox::queue_state& registers = __simtbox::bookkeeping();
-        // Tensors that were placed by hand stay usable.
-        if (registers.claimed <= __region.next) registers.claimed = 0;
         __region.span(0, ~0u);
         __builtin_memset(registers.held, 0, sizeof registers.held);
         __builtin_memset(registers.allocated_events, 0, sizeof registers.allocated_events);
@@ -215,8 +213,9 @@ private:
 // All of the UB that the TPipe has not given out.
 template <class T, TPosition Position> __SIMT_INLINE bool PopStackBuffer(LocalTensor<T>& rest) {
     using namespace __simtbox;
-    const queue_state& registers = bookkeeping();
-    const uint32_t used = registers.live_pipe ? registers.live_pipe->__region.next : registers.claimed;
+    const TPipe* owner = bookkeeping().live_pipe;
+    require(owner != nullptr, "PopStackBuffer needs a TPipe");
+    const uint32_t used = owner->__region.next;
     rest = LocalTensor<T>(Position, used, count_of<T>(dynamic_part_of(ub_size) - used));
     return true;
 }

@@ -17,7 +17,6 @@ static_assert(program_flag_count + buffer_flags <= flag_count);
 struct queue_state {
     AscendC::TPipe* live_pipe;
     uint8_t* system_workspace;
-    uint32_t claimed;  // the end of the highest buffer
     bool has_allocator;
     uint8_t next_flag;
     uint8_t held[2];                // tensors that the queues of VECIN and of VECOUT have given out
@@ -29,17 +28,11 @@ struct queue_state {
 
 __SIMT_INLINE queue_state& bookkeeping() { return core_state<queue_state, state::queues>(); }
 
-// The bytes that static arrays leave of the UB's first `size`.
-__SIMT_INLINE uint32_t dynamic_part_of(uint32_t size) { return size - (uint32_t(address(ub_buffer(0, 0))) - __simt_shared_window()); }
+// Makes a buffer, which may overlap others, and gives its address.
+__SIMT_INLINE uint32_t claim(uint32_t offset, uint32_t size) { return uint32_t(address(ub_buffer(offset, size))); }
 
-// Makes a buffer and gives its address. Pools and hand-placed tensors may overlap and all stay
-// in use, so a buffer that starts below the end of another joins all of them into one.
-__SIMT_INLINE uint32_t claim(uint32_t offset, uint32_t size) {
-    uint32_t& claimed = bookkeeping().claimed;
-    const uint32_t joined = select(offset < claimed, offset, 0);
-    claimed = at_least(claimed, offset + size);
-    return uint32_t(address(ub_buffer(offset - joined, claimed - offset + joined))) + joined;
-}
+// The bytes that static arrays leave of the UB's first `size`.
+__SIMT_INLINE uint32_t dynamic_part_of(uint32_t size) { return size - (claim(0, 0) - __simt_shared_window()); }
 
 struct buffer {
     uint32_t address, size;
