@@ -63,15 +63,13 @@ func (r *launchRun) execute(ctx context.Context) (outcome progress, fault *repor
 func (r *launchRun) runOnCores(ctx context.Context) (*report.Finding, error) {
 	d := r.device
 	if outside := d.heap.outsideWindow(); outside > 0 {
-		r.whyInterpreted = fmt.Sprintf("%s of buffers lie outside the 2 GiB that compiled code reaches", humanize.IBytes(outside))
-	} else if r.Kernel.Hybrid {
-		r.whyInterpreted = "it is hybrid"
+		r.WhyInterpreted = fmt.Sprintf("%s of buffers lie outside the 2 GiB that compiled code reaches", humanize.IBytes(outside))
 	} else {
 		fault, err := d.cores.Run(ctx, &r.Launch, d.config.Observer)
 		if !errors.Is(err, cores.ErrDeclined) {
 			return fault, err
 		}
-		r.whyInterpreted = err.Error()
+		r.WhyInterpreted = err.Error()
 	}
 	return d.cores.Interpret(ctx, &r.Launch, d.config.Observer)
 }

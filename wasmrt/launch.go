@@ -51,9 +51,8 @@ type launchRun struct {
 	// copies hold the structs that are passed by address.
 	copies []*machine.Allocation
 	begun  bool
-	// execution is a seeded run's, and whyInterpreted is for a plain one that is not compiled.
-	execution      *interp.Execution
-	whyInterpreted string
+	// execution is a seeded run's.
+	execution *interp.Execution
 	// stuck is set when nothing is left that could end a stall.
 	stuck   bool
 	elapsed time.Duration
@@ -83,7 +82,7 @@ func (r *launchRun) step(ctx context.Context, task *machine.Task) progress {
 		return outcome
 	}
 	r.entry = report.Launch{
-		Shape: r.Shape(), Milliseconds: float64(r.elapsed) / float64(time.Millisecond), Interpreted: r.whyInterpreted,
+		Shape: r.Shape(), Milliseconds: float64(r.elapsed) / float64(time.Millisecond), Interpreted: r.WhyInterpreted,
 	}
 	observer.LaunchEnded(task, &r.Launch, &r.entry)
 	r.releaseCopies(task)

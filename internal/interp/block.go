@@ -49,7 +49,7 @@ type Block struct {
 }
 
 func (e *Execution) newBlock(number int) (*Block, error) {
-	b := &Block{Execution: e, Core: number, StackUsed: e.Kernel.StackSize, Shared: e.lentWindow, release: func() {}}
+	b := &Block{Execution: e, Core: number, StackUsed: e.Kernel.StackSize, Shared: e.lentWindow, issuedAt: e.lentAt, release: func() {}}
 	if e.Kernel.Hybrid {
 		b.core = &core{scalar: b}
 	}

@@ -1,6 +1,8 @@
 package interp
 
 import (
+	"slices"
+
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/machine"
@@ -22,8 +24,20 @@ type marks struct {
 	taint  Taint
 }
 
-// InWindow makes the launch, which must be a dispatch, use a shared window as it finds it.
-func (e *Execution) InWindow(shared machine.Address) { e.lentWindow = shared }
+// InWindow makes the launch, which must be a dispatch, use a shared window as it
+// finds it. The calls of scalar code that have led to it are innermost first.
+func (e *Execution) InWindow(shared machine.Address, calls []ir.Pos) {
+	e.lentWindow = shared
+	for _, pos := range slices.Backward(calls) {
+		e.lentAt = e.site(pos, e.lentAt)
+	}
+}
+
+// HasPolled reports whether a block that is under way may be waiting for someone else.
+func (e *Execution) HasPolled() bool {
+	polled := func(b *Block) bool { return b != nil && b.polls > 0 }
+	return polled(e.running) || slices.ContainsFunc(e.suspended, polled)
+}
 
 // newDispatch makes the one block of a dispatch.
 func (e *Execution) newDispatch(pipe machine.Pipe, function *ir.Kernel, block machine.Dim3) (*Block, error) {

@@ -49,8 +49,9 @@ type Execution struct {
 	piece    [3]Register
 	// threadIndex has each warp's threadIdx.
 	threadIndex [][3][WarpSize]uint64
-	// lentWindow is the shared window of a dispatch that runs alone.
+	// lentWindow is the shared window of a dispatch that runs alone, and lentAt its call.
 	lentWindow machine.Address
+	lentAt     *Site
 
 	dealer *Dealer
 	// noRoom says why fewer blocks can be resident than on the chip, if that is so.

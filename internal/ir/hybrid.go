@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/wasm"
 )
 
 // vectorFunction is one as it is before any kernel has placed its shared objects.
@@ -67,4 +68,38 @@ func refuseScalarImports(entry *Kernel) error {
 		}
 	}
 	return nil
+}
+
+// spins works out Kernel.Spins for one function.
+func spins(f *Func) bool {
+	polls, writes := map[*Loop]bool{}, map[*Loop]bool{}
+	for v := range f.All {
+		switch class, loop := v.Op.Info().Class, v.Block.Loop; {
+		case loop == nil:
+		case class == wasm.AtomicLoad:
+			polls[loop] = polls[loop] || isFixedAddress(v.Args[0], loop)
+		case class > wasm.Load:
+			writes[loop] = true
+		}
+	}
+	for loop, polled := range polls {
+		if polled && !writes[loop] {
+			return true
+		}
+	}
+	return false
+}
+
+func isFixedAddress(address *Value, loop *Loop) bool {
+	const deepest = 4
+	for range deepest {
+		switch {
+		case !loop.Contains(address.Block) || address.IsObjectAddress():
+			return true
+		case address.Op != wasm.I64Add && address.Op != wasm.I32Add || address.Args[1].Op != Const:
+			return false
+		}
+		address = address.Args[0]
+	}
+	return false
 }

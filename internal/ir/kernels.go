@@ -26,6 +26,7 @@ type uses struct {
 	queued []*Value
 	// imports has a bit for each. An extern array counts as shared_base.
 	imports uint64
+	spins   bool
 }
 
 // needs is what a function takes of the device, apart from its callees'.
@@ -86,7 +87,7 @@ func (g callGraph) entry(described hostabi.Kernel) (*Kernel, *uses, error) {
 		stack += unboundedStack
 	}
 	return &Kernel{
-		Kernel: described, Func: f, imports: reached.imports,
+		Kernel: described, Func: f, imports: reached.imports, Spins: reached.spins,
 		StackSize: uint32(roundUp(min(stack, maxFrame), stackAlign)), Unbounded: all.unbounded,
 	}, reached, nil
 }
@@ -127,7 +128,7 @@ func (g callGraph) of(f *Func) *needs {
 			}
 		}
 	}
-	g.needs[f] = n
+	g.needs[f], n.spins = n, spins(f)
 	return n
 }
 
@@ -165,6 +166,7 @@ func (g callGraph) reach(f *Func) (*uses, error) {
 			return nil, err
 		}
 		all.shared, all.queued, all.imports = append(all.shared, n.shared...), append(all.queued, n.queued...), all.imports|n.imports
+		all.spins = all.spins || n.spins
 		for _, callee := range n.callees {
 			if !seen[callee] {
 				seen[callee] = true

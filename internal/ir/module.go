@@ -54,6 +54,9 @@ type Kernel struct {
 	// Description.VectorFunctions. They have the kernel's shared objects.
 	VectorFunctions map[uint64]*Kernel
 
+	// Spins tells that the code has a loop that only reads, and reads one volatile word again and again.
+	Spins bool
+
 	// imports has a bit for each that the code can reach.
 	imports uint64
 }

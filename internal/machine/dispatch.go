@@ -48,7 +48,9 @@ func (l *Launch) Whole() *Launch {
 
 // HasThreads reports whether the user's source knows the threads: in a pure
 // kernel, or in one of the user's SIMT functions.
-func (l *Launch) HasThreads() bool { return !l.Kernel.Hybrid && (l.Of == nil || l.IsUsers() && !l.Kernel.SIMD) }
+func (l *Launch) HasThreads() bool {
+	return !l.Kernel.Hybrid && (l.Of == nil || l.IsUsers() && !l.Kernel.SIMD)
+}
 
 // IsUsers reports whether a dispatch runs a function of the user's, and not the library's.
 func (l *Launch) IsUsers() bool { return l.Kernel.File != "" }

@@ -58,6 +58,8 @@ type Launch struct {
 	Args   []uint64
 	Memory *Memory
 	Device Services
+	// WhyInterpreted is set once a plain run has had to do without compiled code, even in part.
+	WhyInterpreted string
 
 	// Of and Pipe are set in a dispatch. The scalar code of a hybrid kernel is on the Scalar pipe.
 	Of   *Launch

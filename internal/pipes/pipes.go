@@ -101,30 +101,51 @@ func (c *Core[T]) Blocked() bool {
 	return c.queues[machine.Scalar].length > 0 || c.queued >= maxQueued || c.packing >= maxQueuedPacking
 }
 
-// Next gives a copy, a fill or a vector function that may start, or nil. Its
-// pipe does nothing else until Done. The work is valid until the next Issue.
+// Next gives the earliest copy, fill or vector function that may start, or nil.
+// Its pipe does nothing else until Done. The work is valid until the next Issue.
 func (c *Core[T]) Next() *Work[T] {
-	for moved := true; moved && c.queued > 0; {
-		moved = false
+	for c.queued > 0 {
+		var earliest *Work[T]
+		moved := false
+		for pipe := machine.Vector; pipe < machine.Pipes; pipe++ {
+			moved = c.synchronise(pipe) || moved
+			if work := c.head(pipe); work != nil && work.occupies() && (earliest == nil || work.order < earliest.order) {
+				earliest = work
+			}
+		}
+		switch {
+		case moved:
+		case earliest != nil:
+			c.busy[earliest.Pipe] = true
+			return earliest
 		// Scalar code comes last, since it may wait for all that the others can do.
-		for _, pipe := range [...]machine.Pipe{machine.CopyIn, machine.Vector, machine.CopyOut, machine.Scalar} {
-			if pipe == machine.Scalar && moved {
-				break
-			}
-			for q := &c.queues[pipe]; q.length > 0 && !c.busy[pipe]; moved = true {
-				work := q.at(0)
-				if work.Import == hostabi.VFCall || work.Import == hostabi.Copy || work.Import == hostabi.Fill {
-					c.busy[pipe] = true
-					return work
-				}
-				if !c.pass(work) {
-					break
-				}
-				c.Done(pipe)
-			}
+		case !c.synchronise(machine.Scalar):
+			return nil
 		}
 	}
 	return nil
+}
+
+// head is a pipe's first piece of work, unless that has started.
+func (c *Core[T]) head(pipe machine.Pipe) *Work[T] {
+	if c.queues[pipe].length == 0 || c.busy[pipe] {
+		return nil
+	}
+	return c.queues[pipe].at(0)
+}
+
+// occupies reports whether the work is for the executor to do.
+func (w *Work[T]) occupies() bool {
+	return w.Import == hostabi.VFCall || w.Import == hostabi.Copy || w.Import == hostabi.Fill
+}
+
+// synchronise does the flags, barriers and mutexes at the head of a pipe, and reports whether there were any.
+func (c *Core[T]) synchronise(pipe machine.Pipe) (moved bool) {
+	for work := c.head(pipe); work != nil && !work.occupies() && c.pass(work); work = c.head(pipe) {
+		c.Done(pipe)
+		moved = true
+	}
+	return moved
 }
 
 // Done ends a pipe's first piece of work.

@@ -3,7 +3,7 @@ package cores
 import "sync"
 
 // maxKept is how many kernels a cache holds, unless more are in use.
-const maxKept = 256
+const maxKept = 1024
 
 // cache keeps values that are costly to make, and closes one only while nobody uses it.
 type cache[K comparable, V interface{ close() }] struct {

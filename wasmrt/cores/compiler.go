@@ -44,6 +44,7 @@ type variant struct {
 	block     machine.Dim3
 	lastBlock uint32
 	classes   abi.Classes
+	dispatch  bool
 }
 
 // programKey is all that the code depends on.
@@ -68,7 +69,7 @@ func (c *Compiler) Compilations() uint64 { return c.compilations.Load() }
 // acquire starts compiling, unless that has been done. The caller must release the entry.
 func (c *Compiler) acquire(wanted variant, module *machine.Module, memory *machine.Memory) *entry[*program] {
 	config := lower.Config{
-		Block: wanted.block, LastBlock: wanted.lastBlock, Classes: wanted.classes,
+		Block: wanted.block, LastBlock: wanted.lastBlock, Classes: wanted.classes, Dispatch: wanted.dispatch,
 		Base: uint32(memory.Base), Pages: uint32(len(memory.Mapping) / wasm.PageSize),
 	}
 	for _, address := range module.Addresses {
@@ -95,14 +96,14 @@ func (code *program) close() {
 	}()
 }
 
-// coreKey finds, in the context of a call, the core that runs the code.
-type coreKey struct{}
+// runnerKey finds, in the context of a call, the runner of the code.
+type runnerKey struct{}
 
 func (c *Compiler) startRuntime() {
 	ctx := context.Background()
 	c.runtime = wazero.NewRuntimeWithConfig(ctx, wazero.NewRuntimeConfig().WithCoreFeatures(api.CoreFeaturesV2|experimental.CoreFeaturesThreads))
 	call := api.GoFunc(func(ctx context.Context, stack []uint64) {
-		stack[0] = ctx.Value(coreKey{}).(*core).serve(int(int32(stack[1])), int(int32(stack[2])), stack[3:])
+		stack[0] = ctx.Value(runnerKey{}).(*runner).serve(int(int32(stack[1])), int(int32(stack[2])), stack[3:])
 	})
 	_, c.startErr = c.runtime.NewHostModuleBuilder(abi.ImportModule).NewFunctionBuilder().
 		WithGoFunction(call, slices.Repeat([]api.ValueType{api.ValueTypeI32}, abi.CallParams), []api.ValueType{api.ValueTypeI64}).

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/lower/abi"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
@@ -19,11 +20,25 @@ const fuel = 1 << 20
 // core runs one block at a time.
 type core struct {
 	number int
-	// ctx leads the module's import back to the core.
-	ctx   context.Context
-	state []byte
-	run   *run
-	token int
+	run    *run
+	token  int
+	// threads runs a pure kernel or a vector function, and scalar the rest of a hybrid kernel.
+	threads, scalar *runner
+	// hybrid is made when it is first needed.
+	hybrid *hybrid
+}
+
+// runner calls block modules with one state.
+type runner struct {
+	*core
+	// ctx leads the module's import back to the runner.
+	ctx     context.Context
+	state   []byte
+	stateAt uint64
+	// launch is the run's, or a dispatch of it.
+	launch *machine.Launch
+	code   *loaded
+	shared machine.Address
 	// waits counts the Wait calls of the present blocks.
 	waits int
 	// outcome is set before a call into Go unwinds the kernel.
@@ -31,13 +46,20 @@ type core struct {
 	stack   [1]uint64
 }
 
-func (c *core) set(offset int, values ...uint32) {
+func (c *core) newRunner(memory *machine.Memory, offset int) *runner {
+	at := c.number*abi.StateSize + offset
+	r := &runner{core: c, state: memory.Mapping[at:][:abi.StateSize-offset], stateAt: uint64(at)}
+	r.ctx = context.WithValue(context.Background(), runnerKey{}, r)
+	return r
+}
+
+func (c *runner) set(offset int, values ...uint32) {
 	for i, value := range values {
 		binary.LittleEndian.PutUint32(c.state[offset+4*i:], value)
 	}
 }
 
-func (c *core) block() (index machine.Dim3) {
+func (c *runner) block() (index machine.Dim3) {
 	for axis := range index {
 		index[axis] = binary.LittleEndian.Uint32(c.state[abi.StateBlock+4*axis:])
 	}
@@ -45,37 +67,50 @@ func (c *core) block() (index machine.Dim3) {
 }
 
 // prepare borrows the core's shared window and stacks, and fills in its state.
-func (c *core) prepare() (release func(), err error) {
+func (c *runner) prepare() (release func(), err error) {
 	r := c.run
 	const stacksAt = 2*abi.ScratchMargin + machine.SharedWindowSize
 	address, release, err := r.Device.Scratch(uint32(min(stacksAt+r.code.StackBytes+abi.ScratchMargin, math.MaxInt32)))
 	if err != nil {
 		return nil, err
 	}
-	scratch := uint32(address.Sub(r.Memory.Base))
-	c.set(abi.StateGrid, r.Grid[:]...)
-	c.set(abi.StateDynShared, uint32(r.DynShared))
-	c.set(abi.StateShared, scratch+abi.ScratchMargin)
-	c.set(abi.StateStacks, scratch+stacksAt)
-	c.set(abi.StateFuel, fuel)
-	c.set(abi.StateWarned, 0)
-	for i, bits := range r.Args {
-		bits = r.code.Classes.Argument(i, r.Kernel.Func.Params[i], bits, r.Memory.Base)
-		binary.LittleEndian.PutUint64(c.state[abi.StateArgs+8*i:], bits)
-	}
+	c.launch, c.code = r.Launch, r.code
+	c.settle(address+abi.ScratchMargin, address+stacksAt)
+	c.setArguments()
 	return release, nil
 }
 
+// settle fills in the part of the state that lasts for a launch.
+func (c *runner) settle(shared, stacks machine.Address) {
+	r := c.run
+	c.shared = shared
+	c.set(abi.StateGrid, r.Grid[:]...)
+	c.set(abi.StateDynShared, uint32(r.DynShared))
+	c.set(abi.StateShared, uint32(shared.Sub(r.Memory.Base)))
+	c.set(abi.StateStacks, uint32(stacks.Sub(r.Memory.Base)))
+	c.set(abi.StateFuel, fuel)
+	c.set(abi.StateWarned, 0)
+}
+
+func (c *runner) setArguments() {
+	l := c.launch
+	for i, bits := range l.Args {
+		bits = c.code.Classes.Argument(i, l.Kernel.Func.Params[i], bits, l.Memory.Base)
+		binary.LittleEndian.PutUint64(c.state[abi.StateArgs+8*i:], bits)
+	}
+}
+
 // runBlocks gives nil if all the blocks have finished.
-func (c *core) runBlocks(from, count uint64) *stop {
-	function, err := c.run.pool.function(c.run.code, c)
+func (c *runner) runBlocks(from, count uint64) *stop { return c.runFrom(c.run.Grid.At(from), count) }
+
+func (c *runner) runFrom(first machine.Dim3, count uint64) *stop {
+	function, err := c.run.pool.function(c.code, c.core)
 	if err != nil {
 		return &stop{err: err}
 	}
-	first := c.run.Grid.At(from)
 	c.set(abi.StateBlock, first[:]...)
 	c.set(abi.StateBlocksLeft, uint32(count))
-	c.waits, c.outcome, c.stack = 0, nil, [1]uint64{uint64(c.number * abi.StateSize)}
+	c.waits, c.outcome, c.stack = 0, nil, [1]uint64{c.stateAt}
 	err = function.CallWithStack(c.ctx, c.stack[:])
 	if err == nil || c.outcome != nil {
 		return c.outcome
@@ -84,41 +119,57 @@ func (c *core) runBlocks(from, count uint64) *stop {
 }
 
 // unwind ends the kernel from within a call into Go.
-func (c *core) unwind(outcome *stop) {
+func (c *runner) unwind(outcome *stop) {
 	c.outcome = outcome
 	panic(errUnwound)
 }
 
-func (c *core) finding(kind report.Kind, site abi.Site, thread int, message string) report.Finding {
-	return c.run.Finding(kind, message, c.run.code.Stack(site), c.block(), thread)
+// calls gives the stack of a site, which in a vector function goes on into scalar code.
+func (c *runner) calls(site abi.Site) []ir.Pos {
+	stack := c.code.Stack(site)
+	if c.launch.Of != nil {
+		stack = append(stack, c.scalar.calls(c.hybrid.issuedAt)...)
+	}
+	return stack
 }
 
-func (c *core) fail(finding report.Finding) { c.unwind(&stop{finding: &finding}) }
+func (c *runner) finding(kind report.Kind, site abi.Site, thread int, message string) report.Finding {
+	return c.launch.Finding(kind, message, c.calls(site), c.block(), thread)
+}
 
-func (c *core) faultFinding(fault machine.Fault, site abi.Site, thread int) report.Finding {
-	return c.run.FaultFinding(fault, c.run.code.Stack(site), c.block(), thread)
+func (c *runner) fail(finding report.Finding) { c.unwind(&stop{finding: &finding}) }
+
+func (c *runner) faultFinding(fault machine.Fault, site abi.Site, thread int) report.Finding {
+	return c.launch.FaultFinding(fault, c.calls(site), c.block(), thread)
 }
 
 // serve is the module's one import.
-func (c *core) serve(index, thread int, operands []uint64) uint64 {
+func (c *runner) serve(index, thread int, operands []uint64) uint64 {
 	r, a := c.run, machine.Address(uint32(operands[0]))
-	switch site := r.code.Sites[index]; {
+	switch site := c.code.Sites[index]; {
+	case site.Import.IsScalar():
+		c.hybrid.serve(site)
 	case site.Kind == abi.Refuel || site.Kind == abi.Wait:
 		c.pause(site)
+		if r.Kernel.Hybrid {
+			c.hybrid.alternate(c, site)
+		}
 		return fuel
 	case site.Kind == abi.DivergentBarrier:
-		r.warn(index, func() report.Finding {
-			return c.finding(report.BarrierDivergence, site, -1, r.DivergentBarrier(int(a), c.block())+"; simtbox check says where the others went")
+		r.warn(warning{c.code, index}, func() report.Finding {
+			return c.finding(report.BarrierDivergence, site, -1, c.launch.DivergentBarrier(int(a), c.block())+"; simtbox check says where the others went")
 		})
 	case site.Op == wasm.Unreachable && site.Kind == abi.Trap:
 		c.fail(c.faultFinding(machine.Unreachable, site, thread))
 	case site.Import == hostabi.AssertFail:
 		c.fail(c.faultFinding(r.FailedAssertion(a), site, thread))
+	case site.Import == hostabi.Fail:
+		c.fail(c.finding(machine.FailureKind(uint32(a)), site, thread, r.Text(machine.Address(uint32(operands[1])))))
 	case site.Import == hostabi.Warn:
-		r.warn(index, func() report.Finding { return c.finding(report.Portability, site, thread, r.Text(a)) })
+		r.warn(warning{c.code, index}, func() report.Finding { return c.finding(report.Portability, site, thread, r.Text(a)) })
 	case site.Import == hostabi.Print:
-		if warning := r.Device.Print(a, machine.Address(uint32(operands[1])), uint32(operands[2])); warning != "" {
-			r.warn(index, func() report.Finding { return c.finding(report.Portability, site, thread, warning) })
+		if problem := r.Device.Print(a, machine.Address(uint32(operands[1])), uint32(operands[2])); problem != "" {
+			r.warn(warning{c.code, index}, func() report.Finding { return c.finding(report.Portability, site, thread, problem) })
 		}
 		c.stopIfAsked(site)
 	case site.Import == hostabi.Clock:
@@ -127,7 +178,7 @@ func (c *core) serve(index, thread int, operands []uint64) uint64 {
 	return 0
 }
 
-func (c *core) stopIfAsked(site abi.Site) {
+func (c *runner) stopIfAsked(site abi.Site) {
 	if c.run.stopped.Load() {
 		c.unwind(overtaken)
 	}
@@ -138,7 +189,7 @@ func (c *core) stopIfAsked(site abi.Site) {
 
 // pause lets the cores that want a processor have a turn, and starts one more
 // block if this one seems to be waiting for it.
-func (c *core) pause(site abi.Site) {
+func (c *runner) pause(site abi.Site) {
 	c.stopIfAsked(site)
 	if site.Kind == abi.Wait {
 		c.waits++
@@ -146,6 +197,10 @@ func (c *core) pause(site abi.Site) {
 			c.run.addCore()
 		}
 	}
+	c.passToken()
+}
+
+func (c *core) passToken() {
 	c.run.pool.tokens <- c.token
 	c.token = <-c.run.pool.tokens
 }

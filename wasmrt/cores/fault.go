@@ -50,11 +50,11 @@ var traps = map[string]machine.Fault{
 	"invalid conversion to integer": machine.ConversionOverflow,
 }
 
-func (c *core) trapped(err error) *stop {
+func (c *runner) trapped(err error) *stop {
 	var site abi.Site
 	if match := trapSite().FindStringSubmatch(err.Error()); match != nil {
-		if line, _ := strconv.Atoi(match[1]); line >= 1 && line <= len(c.run.code.Sites) {
-			site = c.run.code.Sites[line-1]
+		if line, _ := strconv.Atoi(match[1]); line >= 1 && line <= len(c.code.Sites) {
+			site = c.code.Sites[line-1]
 		}
 	}
 	words, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "wasm error: "), "\n")

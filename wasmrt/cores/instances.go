@@ -32,8 +32,8 @@ type instance struct {
 }
 
 // load gives a launch's code, which may not be ready yet. The caller must release the entry.
-func (p *Pool) load(launch *machine.Launch) *entry[*loaded] {
-	wanted := variant{launch.Kernel, launch.Block, math.MaxUint16, abi.Classify(launch)}
+func (p *Pool) load(launch *machine.Launch, classes abi.Classes) *entry[*loaded] {
+	wanted := variant{launch.Kernel, launch.Block, math.MaxUint16, classes, launch.Of != nil}
 	if slices.Max(launch.Grid[:]) > math.MaxUint16 {
 		wanted.lastBlock = math.MaxUint32
 	}

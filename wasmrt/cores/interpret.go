@@ -17,7 +17,7 @@ const stallPause = 50 * time.Microsecond
 // Interpret is Run for a launch that cannot be compiled. Each processor has an
 // interpreter of its own, and they share out the blocks.
 func (p *Pool) Interpret(ctx context.Context, launch *machine.Launch, observer machine.Observer) (*report.Finding, error) {
-	r := &run{Launch: launch, pool: p, ctx: ctx, observer: observer}
+	r := newRun(ctx, p, launch, observer)
 	interpreters := int(min(uint64(cap(p.tokens)), launch.Grid.Count()))
 	dealer := interp.NewDealer(interpreters)
 	for range interpreters - 1 {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/lower"
 	"github.com/simtbox/simtbox/internal/lower/abi"
 	"github.com/simtbox/simtbox/internal/machine"
@@ -25,8 +26,10 @@ type Pool struct {
 	// tokens has the numbers of the processors that are free.
 	tokens chan int
 	// room has an element for each core that is in use.
-	room   chan struct{}
-	loaded cache[loadedKey, *loaded]
+	room chan struct{}
+	// meetings has an element for each further launch that could have all the chip's cores at once.
+	meetings chan struct{}
+	loaded   cache[loadedKey, *loaded]
 
 	mu   sync.Mutex
 	idle []*core
@@ -39,25 +42,52 @@ func New(compiler *Compiler, memory *machine.Memory, cores int) *Pool {
 	for token := range cap(p.tokens) {
 		p.tokens <- token
 	}
+	p.meetings = make(chan struct{}, abi.MaxCores/machine.ResidentBlocks)
+	for range cap(p.meetings) {
+		p.meetings <- struct{}{}
+	}
 	return p
 }
 
 // Run runs a launch to its end, or to the fault that ends it. The end of ctx is
 // a timeout fault. Several launches may run at once.
 func (p *Pool) Run(ctx context.Context, launch *machine.Launch, observer machine.Observer) (*report.Finding, error) {
-	held := p.load(launch)
+	if err := declineHybrid(launch); err != nil {
+		return nil, err
+	}
+	held := p.load(launch, abi.Classify(launch, 0))
 	defer p.loaded.release(held)
 	code := held.value
-	select {
-	case <-code.ready:
-	case <-ctx.Done():
-		return launch.AtKernel(report.Timeout, report.Error, fmt.Sprintf("kernel %s had not yet started", launch.Kernel.Name)), nil
+	if !await(ctx, code.ready) {
+		return notStarted(launch), nil
 	}
 	if code.err != nil {
 		return nil, code.err
 	}
-	r := &run{Launch: launch, pool: p, ctx: ctx, code: code, observer: observer}
+	if launch.Kernel.Calls(hostabi.SyncAll) {
+		if !await(ctx, p.meetings) {
+			return notStarted(launch), nil
+		}
+		defer func() { p.meetings <- struct{}{} }()
+	}
+	r := newRun(ctx, p, launch, observer)
+	r.code = code
+	defer r.releaseFunctions()
 	return r.all()
+}
+
+// await reports false if ctx ends first.
+func await(ctx context.Context, event <-chan struct{}) bool {
+	select {
+	case <-event:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+func notStarted(launch *machine.Launch) *report.Finding {
+	return launch.AtKernel(report.Timeout, report.Error, fmt.Sprintf("kernel %s had not yet started", launch.Kernel.Name))
 }
 
 // Close releases the instances. No launch may be running.
@@ -72,8 +102,8 @@ func (p *Pool) takeCore() *core {
 		p.idle = p.idle[:last]
 		return c
 	}
-	c := &core{number: p.made, state: p.memory.Mapping[p.made*abi.StateSize:][:abi.StateSize]}
-	c.ctx = context.WithValue(context.Background(), coreKey{}, c)
+	c := &core{number: p.made}
+	c.threads, c.scalar = c.newRunner(p.memory, 0), c.newRunner(p.memory, abi.ScalarState)
 	p.made++
 	return c
 }

@@ -5,7 +5,10 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/pipes"
 	"github.com/simtbox/simtbox/internal/report"
 )
 
@@ -19,14 +22,29 @@ type run struct {
 	// dealt counts the blocks that cores have taken.
 	dealt   atomic.Uint64
 	stopped atomic.Bool
+	// over is closed when a hybrid run is stopped.
+	over    chan struct{}
 	working sync.WaitGroup
+	meeting pipes.Meeting
 
 	mu sync.Mutex
 	// resident counts the cores that have been asked for. None joins once the run is closed.
 	resident int
 	closed   bool
 	outcome  *stop
-	warned   map[int]bool
+	warned   map[warning]bool
+	// functions has the code of the vector functions that have been called.
+	functions map[*ir.Kernel]*functionCode
+	// declined is why one of them could not be compiled.
+	declined error
+}
+
+func newRun(ctx context.Context, pool *Pool, launch *machine.Launch, observer machine.Observer) *run {
+	r := &run{Launch: launch, pool: pool, ctx: ctx, observer: observer}
+	if launch.Kernel.Hybrid {
+		r.over, r.functions = make(chan struct{}), map[*ir.Kernel]*functionCode{}
+	}
+	return r
 }
 
 // all runs the blocks on the caller's goroutine and on as many more as help.
@@ -44,18 +62,20 @@ func (r *run) all() (*report.Finding, error) {
 	return r.result()
 }
 
-// addCore lets one more block start, if the chip has room for it.
-func (r *run) addCore() {
+// addCore lets one more block start, if the chip has room for it. It reports false if only the pool had none.
+func (r *run) addCore() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.resident >= max(machine.ResidentBlocks, cap(r.pool.tokens)) || r.dealt.Load() >= r.Grid.Count() {
-		return
+		return true
 	}
 	select {
 	case r.pool.room <- struct{}{}:
 		r.resident++
 		go r.help()
+		return true
 	default:
+		return false
 	}
 }
 
@@ -86,20 +106,29 @@ func (r *run) work(token int, first bool) {
 		r.pool.tokens <- c.token
 		r.pool.giveCore(c)
 	}()
-	release, err := c.prepare()
+	main := c.threads
+	if r.Kernel.Hybrid {
+		main = c.scalar
+	}
+	release, err := main.prepare()
 	if err != nil {
 		// The launch can do with fewer cores, unless its blocks wait for each other.
-		if first {
+		if first || r.Kernel.Calls(hostabi.SyncAll) {
 			r.end(&stop{finding: r.AtKernel(report.Limit, report.Error, err.Error())})
 		} else if r.code.Waits {
-			r.warn(noSite, func() report.Finding { return r.FewerResidents(err) })
+			r.warn(warning{}, func() report.Finding { return r.FewerResidents(err) })
 		}
 		return
 	}
 	defer release()
+	runBlocks := main.runBlocks
+	if r.Kernel.Hybrid {
+		runBlocks = c.prepareHybrid().runBlock
+		defer c.hybrid.release()
+	}
 	for from, count := r.deal(); count > 0 && !r.stopped.Load(); from, count = r.deal() {
 		start := machine.Now()
-		if outcome := c.runBlocks(from, count); outcome != nil {
+		if outcome := runBlocks(from, count); outcome != nil {
 			r.end(outcome)
 			return
 		}
@@ -118,7 +147,7 @@ func (r *run) deal() (from, count uint64) {
 			return 0, 0
 		}
 		count = max(min(total/(chunksPerCore*cores), (total-from)/(2*cores), largest), 1)
-		if r.code.Waits {
+		if r.code.Waits || r.Kernel.Hybrid {
 			count = 1
 		}
 		if r.dealt.CompareAndSwap(from, from+count) {
@@ -131,25 +160,31 @@ func (r *run) deal() (from, count uint64) {
 func (r *run) end(outcome *stop) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.stopped.Store(true)
+	if !r.stopped.Swap(true) && r.over != nil {
+		close(r.over)
+	}
 	if outcome != overtaken && (r.outcome == nil || outcome.precedes(r.outcome)) {
 		r.outcome = outcome
 	}
 }
 
-const noSite = -1
+// warning is a site of some code, or none.
+type warning struct {
+	code *loaded
+	site int
+}
 
 // warn reports a site's warning the first time that it arises.
-func (r *run) warn(site int, finding func() report.Finding) {
+func (r *run) warn(site warning, finding func() report.Finding) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.warned == nil {
-		r.warned = map[int]bool{}
+		r.warned = map[warning]bool{}
 	}
 	if !r.warned[site] {
 		r.warned[site] = true
-		warning := finding()
-		warning.Severity = report.Warning
-		r.Device.Report(warning)
+		found := finding()
+		found.Severity = report.Warning
+		r.Device.Report(found)
 	}
 }

@@ -20,6 +20,8 @@ const (
 	Small
 	LowerWindow
 	UpperWindow
+	// OwnBuffer is an address in the core's shared window, as a vector function gets them.
+	OwnBuffer
 )
 
 // Bounds gives the least and the greatest value in the class, when the window starts at base.
@@ -32,12 +34,14 @@ func (c Class) Bounds(base machine.Address) (least, greatest int64) {
 		return int64(base), int64(base) + half - 1
 	case UpperWindow:
 		return int64(base) + half, int64(base) + 2*half - 1
+	case OwnBuffer:
+		return int64(base) + ScratchMargin, int64(base) + machine.WindowSize - ScratchMargin
 	}
 	return math.MinInt64, math.MaxInt64
 }
 
 // InWindow reports whether the state has such an argument's distance from the window's start.
-func (c Class) InWindow() bool { return c == LowerWindow || c == UpperWindow }
+func (c Class) InWindow() bool { return c >= LowerWindow }
 
 // Classes has one Class for each argument. It can be part of a cache's key.
 type Classes string
@@ -50,20 +54,50 @@ func (c Classes) Of(argument int) Class {
 	return Class(c[argument])
 }
 
-// Classify gives the classes of a launch's arguments.
-func Classify(launch *machine.Launch) Classes {
+// Classify gives the classes of a launch's arguments. Only a dispatch has a shared window yet.
+func Classify(launch *machine.Launch, shared machine.Address) Classes {
 	classes := make([]byte, len(launch.Args))
-	for i, bits := range launch.Args {
-		if launch.Kernel.Func.Params[i] != wasm.I64 {
-			continue
-		}
-		for class := UpperWindow; class > Any; class-- {
-			if least, greatest := class.Bounds(launch.Memory.Base); least <= int64(bits) && int64(bits) <= greatest {
-				classes[i] = byte(class)
-			}
-		}
+	for i := range launch.Args {
+		classes[i] = byte(classOf(launch, i, shared))
 	}
 	return Classes(classes)
+}
+
+func classOf(launch *machine.Launch, argument int, shared machine.Address) Class {
+	bits := launch.Args[argument]
+	if launch.Kernel.Func.Params[argument] != wasm.I64 {
+		return Any
+	}
+	if launch.Of != nil && machine.Address(bits).Sub(shared) < machine.SharedWindowSize {
+		return OwnBuffer
+	}
+	for class := Small; class <= UpperWindow; class++ {
+		if least, greatest := class.Bounds(launch.Memory.Base); least <= int64(bits) && int64(bits) <= greatest {
+			return class
+		}
+	}
+	return Any
+}
+
+// Admit reports whether code for these classes can take a launch's arguments.
+func (c Classes) Admit(launch *machine.Launch, shared machine.Address) bool {
+	for i := range launch.Args {
+		if class := c.Of(i); class != Any && class != classOf(launch, i, shared) {
+			return false
+		}
+	}
+	return true
+}
+
+// Join gives classes that admit all that either does.
+func (c Classes) Join(other Classes) Classes {
+	joined := []byte(c)
+	for i := range joined {
+		if c.Of(i) != other.Of(i) {
+			joined[i] = byte(Any)
+		}
+	}
+	return Classes(joined)
 }
 
 // Argument gives the 8 bytes that stand for an argument at StateArgs. The upper

@@ -31,12 +31,16 @@ const (
 	StateWarps = 256
 	// StateLanes is room for a few vectors' worth of operands of one lane-by-lane operation.
 	StateLanes = 512
+	// StateOperands has 8 bytes for each operand of an import that only scalar code has.
+	StateOperands = 3 << 10
 	// StateArrays is where the per-thread arrays start.
 	StateArrays = 1 << 14
 	// FrameStart is where each group's frame of saved values lies, one after another.
 	FrameStart = 1 << 16
 
 	StateSize = 4 << 20
+	// ScalarState is where, in that, the scalar code of a hybrid kernel has a state of its own.
+	ScalarState = StateSize - 512<<10
 )
 
 // ScratchMargin keeps a vector access with one valid lane within the core's own memory.

@@ -5,6 +5,7 @@ import (
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/lower/abi"
 	"github.com/simtbox/simtbox/internal/lower/ssa"
+	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
@@ -74,13 +75,19 @@ func (b binder) bind(v *ir.Value) *ir.Value {
 		return b.setting(abi.StateDynShared)
 	case hostabi.SharedWindow:
 		return b.windowAddress(abi.StateShared, wasm.I32)
+	case hostabi.CoreState:
+		return b.With(wasm.I32Add, b.windowAddress(abi.StateShared, wasm.I32), machine.CoreStateOffset)
+	case hostabi.UBBuffer:
+		// The call has refused any offset that the mask would change.
+		b.Value(ir.Intrinsic, wasm.Void, v.Aux, v.Args...)
+		return b.Add(b.dynamicShared(), b.With(wasm.I32And, v.Args[0], machine.SharedWindowSize-1))
 	case hostabi.StackBase:
 		return b.With(wasm.I32Sub, b.toInt(b.Value(ssa.OpStackTop, b.Module.Pointer, 0)), int64(b.Kernel.StackSize))
 	case hostabi.StackSize:
 		return b.I32(int(b.Kernel.StackSize))
 	case hostabi.Undefined:
 		return b.Constant(wasm.I64, 0)
-	case hostabi.MarkLocal:
+	case hostabi.MarkLocal, hostabi.MarkTolerant:
 		return v.Args[0]
 	case hostabi.MarkAccess, hostabi.MarkVariable:
 		return nil
@@ -95,7 +102,7 @@ func (b binder) bind(v *ir.Value) *ir.Value {
 		return b.ballot(v.Args[0])
 	case hostabi.Shuffle, hostabi.ShuffleUp, hostabi.ShuffleDown, hostabi.ShuffleXor:
 		return b.shuffle(imported, v.Args[0], v.Args[1], v.Args[2])
-	case hostabi.Print, hostabi.AssertFail, hostabi.Warn:
+	case hostabi.Print, hostabi.AssertFail, hostabi.Warn, hostabi.Fail:
 		for _, i := range v.AddressOperands() {
 			v.Args[i] = b.saturate(v.Args[i])
 		}

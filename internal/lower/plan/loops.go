@@ -13,7 +13,8 @@ import (
 func (p *Plan) findWaits() {
 	used := ssa.UsedValues(p.Thread)
 	looksAround := func(v *ir.Value) bool {
-		return ssa.IsAtomic(v) && used[v.ID] || v.Calls(hostabi.Fence) || v.Calls(hostabi.CacheInvalidateAll)
+		return ssa.IsAtomic(v) && used[v.ID] || v.Calls(hostabi.Fence) || v.Calls(hostabi.CacheInvalidateAll) ||
+			v.Calls(hostabi.Copy) || v.Calls(hostabi.VFCall)
 	}
 	for _, loop := range p.Thread.Loops {
 		blocks := ssa.BlocksOf(p.Thread, loop)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/lower/abi"
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
@@ -22,6 +23,9 @@ type Function struct {
 	Given map[Source]Range
 	// Checks has what each OpCheck tests, by Aux.
 	Checks []Check
+	// Hybrid is set for scalar code and vector functions, and Classes are those of the arguments.
+	Hybrid  bool
+	Classes abi.Classes
 }
 
 type vector [16]byte

@@ -13,10 +13,12 @@ import (
 //
 // A kernel can learn where private memory is only from two settings. An address
 // that owes nothing to them is therefore outside. One that adds to them only
-// what owes nothing to them is inside, or else the kernel overruns an array.
+// what owes nothing to them is inside, or else the kernel overruns an array. The
+// parts of a hybrid kernel hand each other addresses, so there none is sure to be outside.
 type Spaces struct {
 	// private and tainted are by ID. A tainted value may depend on where private memory is.
 	private, tainted []bool
+	code             *Function
 }
 
 // IsPrivate reports whether the address is sure to lie in private memory.
@@ -26,13 +28,13 @@ func (s *Spaces) IsPrivate(address *ir.Value) bool {
 
 // IsOuter reports whether it is sure not to.
 func (s *Spaces) IsOuter(address *ir.Value) bool {
-	return int(address.ID) < len(s.tainted) && !s.tainted[address.ID]
+	return !s.code.Hybrid && int(address.ID) < len(s.tainted) && !s.tainted[address.ID]
 }
 
 // FindSpaces analyzes a thread's code.
 func FindSpaces(f *Function) *Spaces {
 	// A value is private until that is disproved, so that a pointer may step through a loop.
-	s := &Spaces{slices.Repeat([]bool{true}, int(f.NumValues)), make([]bool, f.NumValues)}
+	s := &Spaces{slices.Repeat([]bool{true}, int(f.NumValues)), make([]bool, f.NumValues), f}
 	// Once a tainted value has been stored, whatever is read may be that, as a pointer or as an integer.
 	escaped := false
 	for changed := true; changed; {
@@ -54,7 +56,10 @@ func FindSpaces(f *Function) *Spaces {
 
 func (s *Spaces) isTainted(v *ir.Value) bool { return s.tainted[v.ID] }
 
-func isPrivateBase(v *ir.Value) bool {
+func (s *Spaces) isPrivateBase(v *ir.Value) bool {
+	if v.Op == OpSetting && v.Aux >= abi.StateArgs {
+		return s.code.Classes.Of(int(v.Aux-abi.StateArgs)/8) == abi.OwnBuffer
+	}
 	return v.Op == OpStackTop || v.Op == OpSetting && (v.Aux == abi.StateShared || v.Aux == abi.StateStacks)
 }
 
@@ -85,7 +90,7 @@ func (s *Spaces) staysPrivate(v *ir.Value) bool {
 	case ir.Phi, OpAtExit, wasm.I64ExtendI32U, wasm.I32WrapI64:
 		return allPrivate(v.Args)
 	}
-	return isPrivateBase(v)
+	return s.isPrivateBase(v)
 }
 
 // getsTainted reports whether v may depend on where private memory is.
@@ -97,5 +102,5 @@ func (s *Spaces) getsTainted(v *ir.Value, escaped bool) bool {
 		// The order of two addresses, or their distance, does not say where they are.
 		return false
 	}
-	return isPrivateBase(v) || slices.ContainsFunc(v.Args, s.isTainted)
+	return s.isPrivateBase(v) || slices.ContainsFunc(v.Args, s.isTainted)
 }

@@ -28,6 +28,8 @@ type Config struct {
 	Addresses []uint32
 	// Classes are those of the launch's arguments.
 	Classes abi.Classes
+	// Dispatch is set for a vector function, which finds the shared window as scalar code has left it.
+	Dispatch bool
 
 	// Width, if set, is the number of lanes in a group: 1, 4, 8 or 16.
 	Width int
@@ -61,7 +63,20 @@ func (u *Unit) Decline(format string, args ...any) {
 
 // NewUnit starts the lowering of a kernel.
 func NewUnit(module *ir.Module, kernel *ir.Kernel, config *Config) *Unit {
-	return &Unit{Module: module, Kernel: kernel, Config: config, Program: abi.NewProgram(config.Classes), Code: NewFunction(kernel.Name)}
+	u := &Unit{Module: module, Kernel: kernel, Config: config, Program: abi.NewProgram(config.Classes), Code: NewFunction(kernel.Name)}
+	u.Code.Hybrid, u.Code.Classes = kernel.Hybrid || config.Dispatch, config.Classes
+	return u
+}
+
+// StateSize is the room that the code has for its state.
+func (u *Unit) StateSize() int {
+	switch {
+	case u.Kernel.Hybrid:
+		return abi.StateSize - abi.ScalarState
+	case u.Config.Dispatch:
+		return abi.ScalarState
+	}
+	return abi.StateSize
 }
 
 // MaxValues bounds a kernel's size once inlined, since compiling cannot be cancelled.

@@ -1,6 +1,7 @@
 package weave
 
 import (
+	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/lower/abi"
 	"github.com/simtbox/simtbox/internal/lower/plan"
@@ -42,6 +43,17 @@ func (h *host) callHost(site abi.Site, thread *ir.Value, operands ...*ir.Value) 
 }
 
 // trap names the first active lane.
+// callPipes passes the operands in the state, since there are more than the call has room for.
+func (h *host) callPipes(imported hostabi.Import, operands []*ir.Value) *ir.Value {
+	for i, operand := range operands {
+		if operand.Type == wasm.I32 {
+			operand = h.Op(wasm.I64ExtendI32U, operand)
+		}
+		h.StoreState(h.state, abi.StateOperands+8*i, operand)
+	}
+	return h.callHost(abi.Site{Kind: abi.Import, Import: imported}, h.I32(-1))
+}
+
 func (h *host) trap() {
 	h.callHost(abi.Site{Kind: abi.Trap, Op: wasm.Unreachable}, h.Add(h.firstThread, h.Op(wasm.I32Ctz, h.mask)))
 }

@@ -39,7 +39,8 @@ const (
 // weaveBlock runs one block. Its memory starts as zeros, as in the interpreter, whatever ran
 // on the core before.
 func (w *team) weaveBlock() {
-	if w.usesShared() {
+	// Package pipes zeroes the window of a hybrid kernel.
+	if w.usesShared() && !w.Thread.Hybrid {
 		w.memory.zero(w.field(abi.StateShared), w.With(wasm.I32Add, w.field(abi.StateDynShared), int64(w.unit.Kernel.StaticShared)))
 	}
 	w.memory.zero(w.field(abi.StateStacks), w.Constant(wasm.I32, w.unit.Program.StackBytes))

@@ -88,6 +88,9 @@ func (e *evaluator) intrinsic(v *ir.Value) []*ir.Value {
 		return []*ir.Value{e.host.callHost(abi.Site{Kind: abi.Import, Import: imported}, e.firstThread)}
 	default:
 		e.eachLaneInLoop(wasm.Void, e.operands(v.Args...), func(thread *ir.Value, args []*ir.Value) *ir.Value {
+			if imported.IsScalar() {
+				return e.host.callPipes(imported, args)
+			}
 			return e.host.callHost(abi.Site{Kind: abi.Import, Import: imported}, thread, args...)
 		})
 	}

@@ -40,7 +40,7 @@ func Kernel(u *ssa.Unit, flow *plan.Flow) {
 		return unused, left
 	})
 	w.Block.Kind = ir.Return
-	if abi.FrameStart+c.finishFrames()*u.PaddedThreads > abi.StateSize {
+	if abi.FrameStart+c.finishFrames()*u.PaddedThreads > u.StateSize() {
 		u.Decline("its threads keep too many values across barriers")
 	}
 	out.Analyze()

@@ -1,0 +1,163 @@
+package cores
+
+import (
+	"encoding/binary"
+	"fmt"
+	"time"
+
+	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/lower/abi"
+	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/pipes"
+	"github.com/simtbox/simtbox/internal/report"
+)
+
+// bytesPerPause is how much a core copies in about the time that its fuel lasts.
+const bytesPerPause = 8 << 20
+
+// hybrid is what a core has under way for a hybrid kernel. Its work is done
+// within the calls of scalar code, and at that code's end.
+type hybrid struct {
+	*core
+	pipes    pipes.Core[abi.Site]
+	operands pipes.Operands
+	index    machine.Dim3
+	copied   uint64
+	dispatcher
+}
+
+// declineHybrid leaves to the interpreter what needs a proof that a function only spins.
+func declineHybrid(launch *machine.Launch) error {
+	for _, function := range launch.Kernel.VectorFunctions {
+		if function.Spins && launch.Kernel.Calls(hostabi.AwaitMemory) {
+			return fmt.Errorf("%w: a tensor's accessor may wait for a vector function that spins", ErrDeclined)
+		}
+	}
+	return nil
+}
+
+func (c *core) prepareHybrid() *hybrid {
+	if c.hybrid == nil {
+		c.hybrid = &hybrid{core: c}
+	}
+	c.hybrid.prepareDispatches()
+	return c.hybrid
+}
+
+// runBlock is runBlocks, which a hybrid kernel asks for one at a time.
+func (h *hybrid) runBlock(linear, _ uint64) *stop {
+	h.index = h.run.Grid.At(linear)
+	h.pipes.Start(h.run.Launch, h.scalar.shared)
+	if outcome := h.scalar.runFrom(h.index, 1); outcome != nil {
+		return outcome
+	}
+	h.pipes.Drain(abi.Site{})
+	if outcome := h.advance(); outcome != nil {
+		return outcome
+	}
+	if h.run.Kernel.Calls(hostabi.SyncAll) {
+		h.run.meeting.Leave(h.index)
+	}
+	return nil
+}
+
+// serve does an import that only scalar code has.
+func (h *hybrid) serve(site abi.Site) {
+	stored := (*[8 * len(h.operands)]byte)(h.scalar.state[abi.StateOperands:])
+	for i := range h.operands {
+		h.operands[i] = binary.LittleEndian.Uint64(stored[8*i:])
+	}
+	if fault := h.pipes.Issue(site.Import, &h.operands, site); fault != nil {
+		h.scalar.fail(pipes.Refused(h.run.Launch, site.Import, &h.operands, *fault, h.scalar.calls(site), h.index))
+	}
+	if outcome := h.advance(); outcome != nil {
+		h.scalar.unwind(outcome)
+	}
+	if site.Import == hostabi.SyncAll {
+		h.meet(site)
+	}
+	if h.copied >= bytesPerPause {
+		h.copied = 0
+		h.scalar.pause(site)
+	}
+}
+
+// advance does the work that can be done, until scalar code may go on.
+func (h *hybrid) advance() (outcome *stop) {
+	for outcome == nil {
+		switch work := h.pipes.Next(); {
+		case work != nil && work.Import == hostabi.VFCall:
+			outcome = h.dispatch(work)
+		case work != nil:
+			outcome = h.transfer(work)
+		case !h.pipes.Blocked():
+			return nil
+		case h.suspended != nil:
+			outcome = h.resume()
+		default:
+			stuck, message := h.pipes.Stuck(h.index)
+			finding := h.run.Finding(report.Deadlock, message, h.scalar.calls(stuck.Origin), h.index, -1)
+			finding.Pipe = stuck.Pipe.String()
+			outcome = &stop{finding: &finding}
+		}
+	}
+	return outcome
+}
+
+func (h *hybrid) transfer(work *pipes.Work[abi.Site]) *stop {
+	// A long queue of large copies must not outlast the time limit.
+	if h.copied >= bytesPerPause && h.run.ctx.Err() != nil {
+		return h.timedOut(work.Origin)
+	}
+	work.Move(h.run.Memory)
+	h.copied += work.Cost()
+	h.pipes.Done(work.Pipe)
+	return nil
+}
+
+func (h *hybrid) timedOut(site abi.Site) *stop {
+	return &stop{finding: new(h.run.Finding(report.Timeout, h.run.StillRunning(), h.scalar.calls(site), h.index, -1))}
+}
+
+// alternate lets scalar code and a vector function that may be waiting for it take turns.
+func (h *hybrid) alternate(paused *runner, site abi.Site) {
+	switch {
+	case paused == h.threads && site.Kind == abi.Wait:
+		if !h.yield(struct{}{}) {
+			paused.unwind(overtaken)
+		}
+	case paused == h.scalar && h.suspended != nil:
+		outcome := h.resume()
+		if outcome == nil {
+			outcome = h.advance()
+		}
+		if outcome != nil {
+			paused.unwind(outcome)
+		}
+	}
+}
+
+// meet waits for the other blocks, which get the processor meanwhile.
+func (h *hybrid) meet(site abi.Site) {
+	r := h.run
+	round, _ := r.meeting.Arrive(r.Grid.Count())
+	r.pool.tokens <- h.token
+	for !round.IsOver() && !r.stopped.Load() && r.ctx.Err() == nil {
+		// Other launches may hold all the cores for a while.
+		var retry <-chan time.Time
+		if !r.addCore() {
+			retry = time.After(time.Millisecond)
+		}
+		select {
+		case <-round.Over:
+		case <-r.over:
+		case <-r.ctx.Done():
+		case <-retry:
+		}
+	}
+	h.token = <-r.pool.tokens
+	if round.IsOver() && round.Fault != nil {
+		h.scalar.fail(h.scalar.faultFinding(*round.Fault, site, -1))
+	}
+	h.scalar.stopIfAsked(site)
+}
