@@ -111,3 +111,10 @@ func TestProgramThatIsKilled(t *testing.T) {
 		t.Errorf("%+v", result)
 	}
 }
+
+func TestLimitOnAddressesBelowTheMachinesMemory(t *testing.T) {
+	command := e2etest.Command(t, ".", "sh", "-c", `ulimit -v 8000000 && "$0" run ../../kernels/01_vec_add.asc`, e2etest.Binary(t))
+	if result := e2etest.Finish(t, command); result.Status != 0 {
+		t.Error(result)
+	}
+}

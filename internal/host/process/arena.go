@@ -43,7 +43,12 @@ func wholePages(size uint64) uint64 {
 func boardSize() uint64 { return wholePages(uint64(unsafe.Sizeof(board{}))) }
 
 func newArena(size uint64) (*arena, error) {
-	size = wholePages(size)
+	// Under `ulimit -v`, most addresses are left to the device and to Go.
+	var addresses unix.Rlimit
+	if err := unix.Getrlimit(unix.RLIMIT_AS, &addresses); err != nil {
+		return nil, err
+	}
+	size = wholePages(min(size, addresses.Cur/8))
 	file, err := sharedFile(int64(size))
 	if err != nil {
 		return nil, fmt.Errorf("making the memory that the program shares: %w", err)
