@@ -55,6 +55,7 @@ func TestExecutableFromCcIsSeededAndReplayed(t *testing.T) {
 		{"replay app --thread 3 -- readings", 0, "data[threadIdx.x] = value;"},
 		{"replay app -- racing_threads", 0, "cannot be replayed faithfully: the program has several host threads"},
 		{"run --seeds 3 app -- readings", 0, "no errors"},
+		{"run --seeds 2 app -- more_random_numbers_than_a_tape_holds", 0, "no errors"},
 		{"run --seeds 3 app -- own_input", 0, "seeds cannot be compared"},
 		{"check app -- early_read", 121, "the host reads byte 0"},
 	} {

@@ -77,6 +77,9 @@ type Options struct {
 	Budgets []profile.Budget
 	// OnWrite gets the path of each file that the program opens to write.
 	OnWrite func(path string)
+
+	// randomSeed is the first seed of a search. A tape may be too short for the program's random numbers.
+	randomSeed *uint64
 }
 
 // WithSourcesOf lets a Launch of the program's kernels quote its source and

@@ -23,7 +23,7 @@ func Drive(ctx context.Context, host func(context.Context, process.Config) (proc
 		return nil, err
 	}
 	config := process.Config{
-		Device: s.device, Check: options.Mode == ModeCheck, Tape: options.Tape, OnWrite: options.OnWrite,
+		Device: s.device, Check: options.Mode == ModeCheck, Tape: options.Tape, RandomSeed: options.randomSeed, OnWrite: options.OnWrite,
 		Stdin: options.Stdin, Stdout: &s.output.stdout, Stderr: &s.output.stderr,
 	}
 	if options.MergeOutput {

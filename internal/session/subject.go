@@ -59,7 +59,7 @@ func (r *repeater) rerun() replay.Rerun {
 // output is passed on.
 func (s Subject) Search(ctx context.Context, count int) (*report.Report, error) {
 	r := s.repeater()
-	r.oneSchedule = false
+	r.oneSchedule, r.Options.randomSeed = false, r.Options.Seed
 	run := func(ctx context.Context, seed uint64, tools ...interp.Tool) (search.Outcome, error) {
 		options := r.Options
 		r.Options = r.Options.silent()

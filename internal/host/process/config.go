@@ -38,6 +38,8 @@ type Config struct {
 
 	// Tape records the clocks and random numbers that the program reads, or plays them back.
 	Tape *tape.Tape
+	// RandomSeed, if set, gives a seeded run's random numbers in place of the device's seed.
+	RandomSeed *uint64
 	// OnWrite, if set, gets the path of each file that the program opens to write.
 	OnWrite func(path string)
 }

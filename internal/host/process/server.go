@@ -1,6 +1,7 @@
 package process
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -77,7 +78,7 @@ func newServer(ctx context.Context, setup *Setup, config Config, shared *arena) 
 	}
 	seed, seeded := s.device.Seed()
 	if seeded {
-		s.random = rand.New(rand.NewPCG(seed, randomSalt))
+		s.random = rand.New(rand.NewPCG(*cmp.Or(config.RandomSeed, &seed), randomSalt))
 		s.callbacks.firstTurn = seededTurn
 	}
 	for flag, holds := range map[uint32]bool{
