@@ -1,6 +1,7 @@
 package runtime_test
 
 import (
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -33,6 +34,15 @@ func TestTimeLimitEndsAWaitForInput(t *testing.T) {
 		if result.Status != report.StatusLimit || !strings.Contains(result.Findings[0].Source, "getline") {
 			t.Errorf("%s: %+v", host, result)
 		}
+	}
+}
+
+func TestOutputThatCannotBeWrittenIsAnError(t *testing.T) {
+	_, full := io.Pipe()
+	_ = full.Close()
+	_, err := session.Run(t.Context(), compile(t, "host.asc"), session.Options{Stdout: full, Args: []string{"echo", "lost"}})
+	if !errors.Is(err, io.ErrClosedPipe) {
+		t.Errorf("the error is %v", err)
 	}
 }
 

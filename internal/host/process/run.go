@@ -47,6 +47,9 @@ func (p *Program) Run(ctx context.Context, config Config) (Outcome, error) {
 	end := s.supervise(process)
 	// All that the program has printed comes before what its kernels still print, and may pass the limit on output.
 	streams.close()
+	if failure := streams.failure.Load(); failure != nil {
+		end = ending{failure: *failure}
+	}
 	return s.conclude(end)
 }
 

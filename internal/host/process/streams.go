@@ -2,9 +2,11 @@ package process
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -17,6 +19,8 @@ type streams struct {
 	input   *os.File
 	outputs []*os.File
 	copying sync.WaitGroup
+	// failure is the first of a writer's.
+	failure atomic.Pointer[error]
 }
 
 func openStreams(config Config) (_ *streams, err error) {
@@ -61,10 +65,14 @@ func (s *streams) collect(to io.Writer) (*os.File, error) {
 	}
 	s.toClose, s.outputs = append(s.toClose, theirs), append(s.outputs, ours)
 	s.copying.Go(func() {
-		// If the writer fails, the program gets SIGPIPE, as it would from that.
-		if _, err := io.Copy(to, struct{ io.Reader }{ours}); errors.Is(err, os.ErrDeadlineExceeded) {
-			copyRest(to, ours)
+		_, err := io.Copy(to, struct{ io.Reader }{ours})
+		if errors.Is(err, os.ErrDeadlineExceeded) {
+			err = copyRest(to, ours)
 		}
+		if err != nil {
+			s.failure.CompareAndSwap(nil, new(fmt.Errorf("writing the program's output: %w", err)))
+		}
+		// After a failure, the program's next write ends it with SIGPIPE.
 		_ = ours.Close()
 	})
 	return theirs, nil
@@ -72,13 +80,14 @@ func (s *streams) collect(to io.Writer) (*os.File, error) {
 
 // copyRest takes what is in a pipe without waiting for more: a slow writer may
 // have used up the patience, or a child of the program's holds the pipe open.
-func copyRest(to io.Writer, pipe *os.File) {
+func copyRest(to io.Writer, pipe *os.File) (err error) {
 	const largestPipe = 1 << 20
 	rest := make([]byte, largestPipe)
 	_ = pipe.SetReadDeadline(time.Now().Add(patience / 10))
 	if n, _ := pipe.Read(rest); n > 0 {
-		_, _ = to.Write(rest[:n])
+		_, err = to.Write(rest[:n])
 	}
+	return err
 }
 
 func (s *streams) handedOver() {
