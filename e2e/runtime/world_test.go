@@ -115,6 +115,17 @@ func TestReadingsFollowTheSeedAndTheTape(t *testing.T) {
 	}
 }
 
+func TestSandboxRepeatsAddressesWhereTheSystemCan(t *testing.T) {
+	repeats := func(host session.Host) bool {
+		addresses := func() string { return run(t, compile(t, "host.asc"), session.Options{Host: host}, "addresses").Stdout }
+		first := addresses()
+		return addresses() == first
+	}
+	if native, sandbox := repeats(session.HostNative), repeats(session.HostSandbox); native != sandbox {
+		t.Errorf("addresses repeat: %v in the native host, %v in the sandbox", native, sandbox)
+	}
+}
+
 func TestProgramThatIsKilled(t *testing.T) {
 	result := run(t, compile(t, "processes.asc"), session.Options{}, "killed")
 	if result.Status != report.StatusFault || !strings.Contains(result.Findings[0].Message, "SIGKILL") {

@@ -87,6 +87,10 @@ bool drop_capabilities() {
     __user_cap_data_struct had[2], kept[2] = {};
     if (syscall(SYS_capget, &header, had) != 0) return false;
     kept[0].permitted = kept[0].effective = had[0].effective & 1 << CAP_DAC_OVERRIDE;
+    // Executing offers root all that is in the bounding set, and with that turns random addresses on again. Only root can drop these.
+    for (int power = 0; power < 64; ++power) {
+        if (power != CAP_DAC_OVERRIDE) prctl(PR_CAPBSET_DROP, power, 0, 0, 0);
+    }
     return syscall(SYS_capset, &header, kept) == 0;
 }
 
