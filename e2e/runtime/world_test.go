@@ -81,7 +81,7 @@ func TestHostMemoryLimit(t *testing.T) {
 			t.Errorf("%+v", finding)
 		}
 	}
-	for _, name := range []string{"hoard_pinned", "hoard_threads"} {
+	for _, name := range []string{"hoard_aligned", "hoard_pinned", "hoard_threads"} {
 		result := run(t, program, session.Options{HostMemory: 32 << 20}, name)
 		if result.Status != report.StatusLimit || len(result.Findings) != 1 || result.Findings[0].Line == 0 || !strings.Contains(result.Findings[0].Message, "33554432") {
 			t.Errorf("%s: %+v", name, result)

@@ -11,13 +11,17 @@ namespace {
 // dlsym may allocate, so while it looks for an allocator nothing can be had. It can do without.
 thread_local bool finding __attribute__((tls_model("initial-exec")));
 
+void refused(size_t bytes) {
+    if (bytes > 0 && has_flag(Board::kLimited)) aside("noMemory", bytes);
+}
+
 template <auto replacement, typename... T> void* allocate(const char* name, size_t bytes, T... arguments) {
     if (finding) return nullptr;
     finding = true;
     const auto function = original<replacement>(name);
     finding = false;
     void* memory = function(arguments...);
-    if (!memory && bytes > 0 && errno == ENOMEM && has_flag(Board::kLimited)) aside("noMemory", bytes);
+    if (!memory && errno == ENOMEM) refused(bytes);
     return memory;
 }
 
@@ -34,3 +38,10 @@ REPLACEMENT void* malloc(size_t size) noexcept { return ALLOCATE(malloc, size, s
 REPLACEMENT void* calloc(size_t count, size_t size) noexcept { return ALLOCATE(calloc, count * size, count, size); }
 REPLACEMENT void* realloc(void* old, size_t size) noexcept { return ALLOCATE(realloc, size, old, size); }
 REPLACEMENT void* aligned_alloc(size_t alignment, size_t size) noexcept { return ALLOCATE(aligned_alloc, size, alignment, size); }
+REPLACEMENT void* memalign(size_t alignment, size_t size) noexcept { return ALLOCATE(memalign, size, alignment, size); }
+
+REPLACEMENT int posix_memalign(void** result, size_t alignment, size_t size) noexcept {
+    const int error = ORIGINAL(posix_memalign)(result, alignment, size);
+    if (error == ENOMEM) refused(size);
+    return error;
+}
