@@ -52,6 +52,8 @@ struct Link {
     const volatile Board* board;
     // Counts the files with kernels that have been unloaded. Their addresses can then mean other code.
     uint32_t unloads;
+    // Counts the devices that forks have left behind.
+    uint32_t earlier_devices;
 };
 
 Link& the_link();

@@ -16,9 +16,9 @@ struct Wrapper {
     const char* binary;
 };
 
-// What the device knows of a kernel: its number, and the size of each parameter.
+// What one device knows of a kernel: its number, and the size of each parameter.
 struct Signature {
-    uint32_t kernel, count, sizes[];
+    uint32_t earlier_devices, kernel, count, sizes[];
 };
 
 struct Kernel {
@@ -64,8 +64,9 @@ aclError describe(Kernel& kernel) {
     uint32_t head[2];
     aclError error = call_with(kernel.name, strlen(kernel.name), "findKernel", module, size, head, kernel.unloads);
     if (error != ACL_SUCCESS) return error;
-    auto* signature = static_cast<Signature*>(malloc(sizeof head + head[1] * sizeof(uint32_t)));
+    auto* signature = static_cast<Signature*>(malloc(sizeof(Signature) + head[1] * sizeof(uint32_t)));
     if (!signature) return ACL_ERROR_BAD_ALLOC;
+    signature->earlier_devices = simtbox::the_link().earlier_devices;
     signature->kernel = head[0];
     signature->count = head[1];
     error = simtbox::call("parameterSizes", signature->kernel, signature->sizes);
@@ -76,7 +77,8 @@ aclError describe(Kernel& kernel) {
 aclError launch(Manner manner, const void* stub, const Configuration& c, void** arguments) {
     Kernel* kernel = find(stub);
     if (!kernel) return simtbox::call("launch", 0);
-    if (!__atomic_load_n(&kernel->signature, __ATOMIC_ACQUIRE)) {
+    const Signature* known = __atomic_load_n(&kernel->signature, __ATOMIC_ACQUIRE);
+    if (!known || known->earlier_devices != simtbox::the_link().earlier_devices) {
         if (const aclError error = describe(*kernel)) return error;
     }
     const Signature& signature = *__atomic_load_n(&kernel->signature, __ATOMIC_ACQUIRE);

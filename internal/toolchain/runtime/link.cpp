@@ -258,6 +258,7 @@ void after_fork() {
     calling_threads = calls_sent_ahead = 0;
     memset(known_stacks, 0, sizeof known_stacks);
     own_link.board = &kNoBoard;
+    ++own_link.earlier_devices;
     last_words.close();
     callbacks.close();
     thread.channel.close();
@@ -275,7 +276,7 @@ void reserve_device_addresses() {
 // This comes before the program's constructors, so that at_exit comes after its destructors.
 __attribute__((constructor(101))) void start() {
     if (__simtbox_link_2) return;
-    own_link = {send_for_all, begin_thread, &kNoBoard, 0};
+    own_link = {send_for_all, begin_thread, &kNoBoard, 0, 0};
     __simtbox_link_2 = &own_link;
     reserve_device_addresses();
     pthread_key_create(&thread_end, end_thread);
