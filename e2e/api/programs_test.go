@@ -279,3 +279,11 @@ func TestHybridKernelIsLaunchedWithoutABlock(t *testing.T) {
 		}
 	}
 }
+
+func TestOutputsWhoseNamesAreNotUTF8StayApart(t *testing.T) {
+	a := serve(t).expect("ok", "runs", object{"files": source(`#include <cstdio>
+int main() { fputs("1", fopen("\xb0", "w")); fputs("2", fopen("\xb1", "w")); fputs("3", fopen("%B0", "w")); }`)})
+	if want := map[string][]byte{"/%B0": {'1'}, "/%B1": {'2'}, "%B0": {'3'}}; !reflect.DeepEqual(a.Outputs, want) {
+		t.Errorf("got %q", a.Outputs)
+	}
+}

@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"errors"
 	"io/fs"
+	"net/url"
 	"os"
 	"path"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/simtbox/simtbox/internal/serve/queue"
 )
@@ -52,6 +54,10 @@ func readOutputs(inputs map[string][]byte) (map[string][]byte, error) {
 		data, err := os.ReadFile(name)
 		name = strings.TrimPrefix(name, workFolder+"/")
 		if input, given := inputs[name]; !given || !bytes.Equal(input, data) {
+			// JSON would make all such names alike. No other name starts with a slash.
+			if !utf8.ValidString(name) {
+				name = "/" + url.PathEscape(name)
+			}
 			outputs[name] = data
 		}
 		return err
