@@ -6,6 +6,7 @@
 #include "cross_core.h"
 #include "cube.h"
 #include "dump.h"
+#include "masked_copy.h"
 #include "scalars.h"
 #include "shaped_copies.h"
 #include "tensor_lists.h"
