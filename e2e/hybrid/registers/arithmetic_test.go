@@ -179,7 +179,7 @@ func (op operation) trial(t element, call string) trial {
 			}
 		}
 	}
-	return tr
+	return tr.usesOnlyEnabled()
 }
 
 func TestArithmetic(t *testing.T) {
@@ -228,7 +228,7 @@ func comparisons(t element, spell *speller) (trials []trial) {
 					return in.m.enables(t, i) && []bool{equal, !equal, less, less || equal, greater, greater || equal}[place]
 				}))
 			}
-		}})
+		}}.usesOnlyEnabled())
 	}
 	return trials
 }
@@ -245,7 +245,7 @@ func withCarry(t element, call string, subtracts, takesCarry bool) trial {
 		}
 		out.fill(t, 0, sum)
 		copy(out.bytes[256:], maskFor(t, func(i int) bool { return sum(i)>>32 != 0 }))
-	}}
+	}}.usesOnlyEnabled()
 }
 
 func fillings(t element, spell *speller) []trial {

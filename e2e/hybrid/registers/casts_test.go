@@ -124,9 +124,13 @@ func TestCasts(t *testing.T) {
 			if hasName := c.from.short != "" && c.to.short != "" && (c.from.name != i16.name || !c.to.packed); turn%2 == 0 && hasName && c.from.inC() && c.to.inC() {
 				call = "asc_" + c.from.short + "2" + c.to.short + mode.suffix + map[bool]string{true: "_sat"}[wish] + []string{"", "_v2", "_v3", "_v4"}[slot]
 			}
-			trials = append(trials, trial{c.from, c.to.register() + " result; " + call + "(result, a, m); keep(out, result);", c.useListedValues, func(in *input, out *output) {
+			tr := trial{c.from, c.to.register() + " result; " + call + "(result, a, m); keep(out, result);", c.useListedValues, func(in *input, out *output) {
 				c.expect(in, out, slot, func(code uint64) uint64 { return c.convert(code, mode, wish, in.control) })
-			}})
+			}}
+			if !c.to.packed {
+				tr = tr.usesOnlyEnabled()
+			}
+			trials = append(trials, tr)
 		}
 	}
 	runTrials(t, append(trials, fusedCasts()...))

@@ -52,7 +52,7 @@ func reduction(from element, how, call string, run int) trial {
 				out.set(to, 0, 1, uint64(place))
 			}
 		}
-	}}
+	}}.usesOnlyEnabled()
 }
 
 func TestReductions(t *testing.T) {
@@ -121,8 +121,8 @@ func (in *input) enabled(t element, m mask, from []byte) (codes []uint64) {
 func countings(t element, spell *speller) []trial {
 	appended := spell.either(t,
 		`UnalignRegForStore held; Reg::ClearSpr<SpecialPurposeReg::AR>();
-		Squeeze<T, GatherMaskMode::STORE_REG>(d, a, m); StoreUnAlign(po + 1, d, held);
-		Squeeze<T, GatherMaskMode::STORE_REG>(d, b, k); DataCopyUnAlign<T, PostLiteral::POST_MODE_UPDATE>(po + 1, d, held); StoreUnAlignPost(po + 1, held);`,
+		Squeeze<T, Reg::GatherMaskMode::STORE_REG>(d, a, m); StoreUnAlign(po + 1, d, held);
+		Squeeze<T, Reg::GatherMaskMode::STORE_REG>(d, b, k); DataCopyUnAlign<T, PostLiteral::POST_MODE_UPDATE>(po + 1, d, held); StoreUnAlignPost(po + 1, held);`,
 		`vector_store_unalign held; asc_clear_ar_spr();
 		asc_squeeze_with_status(d, a, m); asc_storeunalign_postupdate(po + 1, held, d);
 		asc_squeeze_v2(d, b, k); asc_storeunalign_postupdate(po + 1, held, d); asc_storeunalign_post(po + 1, held);`)
@@ -132,7 +132,7 @@ func countings(t element, spell *speller) []trial {
 				out.set(t, 0, 1+i, code)
 			}
 		}},
-		{t: t, code: spell.either(t, "Squeeze(a, a, m); Unsqueeze(d, m);", "asc_squeeze(a, a, m); asc_unsqueeze(d, m);") + " keep(out, a); keep(out, d, 1);",
+		trial{t: t, code: spell.either(t, "Squeeze(a, a, m); Unsqueeze(d, m);", "asc_squeeze(a, a, m); asc_unsqueeze(d, m);") + " keep(out, a); keep(out, d, 1);",
 			want: func(in *input, out *output) {
 				kept, rank := append(in.enabled(t, in.m, in.a), make([]uint64, t.lanes())...), uint64(0)
 				for i := range t.lanes() {
@@ -140,7 +140,7 @@ func countings(t element, spell *speller) []trial {
 					out.set(t, 1, i, rank)
 					rank += unless(!in.m.enables(t, i), 1)
 				}
-			}},
+			}}.usesOnlyEnabled(),
 		{t: t, code: spell.either(t, "Gather", "asc_gather") + "(a, a, b); keep(out, a);", want: func(in *input, out *output) {
 			out.fill(t, 0, func(i int) uint64 { return t.at(in.a, int(t.at(in.b, i))%t.lanes()) })
 		}},
@@ -159,7 +159,7 @@ func histogram(call string, bin int, accumulates bool) trial {
 			}
 			return count
 		})
-	}}
+	}}.usesOnlyEnabled()
 }
 
 func TestRearranging(t *testing.T) {

@@ -25,6 +25,23 @@ type trial struct {
 	want  func(in *input, out *output)
 }
 
+// usesOnlyEnabled leaves unwritten, in the later rounds, the elements of a and b that m drops.
+func (tr trial) usesOnlyEnabled() trial {
+	alter := tr.alter
+	tr.alter = func(in *input, r *rand.Rand) {
+		if alter != nil {
+			alter(in, r)
+		}
+		for i := range tr.t.lanes() {
+			if in.round >= 4 && !in.m.enables(tr.t, i) {
+				tr.t.put(in.unwritten, i, math.MaxUint64)
+				tr.t.put(in.unwritten[512:], i, unless(i == 0, math.MaxUint64))
+			}
+		}
+	}
+	return tr
+}
+
 // prepared has the declaration of each name that a trial's code may use, in an order that suits them.
 var prepared = []struct{ name, declaration string }{
 	{"pa", "__ubuf__ T* pa = (__ubuf__ T*)in;"},
@@ -59,8 +76,10 @@ const (
 type input struct {
 	all, a, b, d []byte
 	m, k, j      mask
-	n            int
-	control      control
+	n, round     int
+	// unwritten is not zero for each byte that never reaches the Unified Buffer.
+	unwritten []byte
+	control   control
 }
 
 // mask has a bit for each byte of a register.
@@ -88,6 +107,7 @@ func maskFor(t element, isSet func(i int) bool) mask {
 func newInput(tr trial, round int) *input {
 	r, all := rand.New(rand.NewPCG(uint64(round), uint64(len(tr.code)))), make([]byte, inputBytes)
 	in := &input{all: all, a: all[:512], b: all[512:1024], d: all[1024:1536], m: all[1536:1568], k: all[1568:1600], j: all[1600:1632]}
+	in.round, in.unwritten = round, make([]byte, inputBytes)
 	for i := range 1536 / tr.t.size {
 		tr.t.put(all, i, tr.t.sample(r, round != 0 && round != 4))
 	}
@@ -180,19 +200,19 @@ func runTrials(t *testing.T, trials []trial) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	var inputs []byte
+	var inputs, unwritten []byte
 	var wanted []*output
 	for _, tr := range trials {
 		for round := range rounds {
 			in, out := newInput(tr, round), &output{bytes: bytes.Repeat([]byte{guard}, outputBytes-guardBytes)}
 			tr.want(in, out)
-			inputs, wanted = append(inputs, in.all...), append(wanted, out)
+			inputs, unwritten, wanted = append(inputs, in.all...), append(unwritten, in.unwritten...), append(wanted, out)
 		}
 	}
 	seed := uint64(1)
 	for _, options := range []simtbox.Options{{}, {Mode: simtbox.ModeCheck, Seed: &seed}} {
 		outputs := bytes.Repeat([]byte{guard}, len(wanted)*outputBytes)
-		r, err := module.Launch(t.Context(), simtbox.Launch{Kernel: "try_all", Grid: simtbox.Dim3{X: uint32(len(wanted))}, Args: []any{inputs, outputs, rounds}}, options)
+		r, err := module.Launch(t.Context(), simtbox.Launch{Kernel: "try_all", Grid: simtbox.Dim3{X: uint32(len(wanted))}, Args: []any{inputs, unwritten, outputs, rounds}}, options)
 		if err != nil {
 			t.Fatal(err)
 		}

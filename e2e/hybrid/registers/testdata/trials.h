@@ -25,13 +25,18 @@ __simt_vf__ inline void copy_words(const uint32_t* from, uint32_t* to, uint32_t 
     for (uint32_t i = threadIdx.x; i < count; i += blockDim.x) to[i] = from[i];
 }
 
+__simt_vf__ inline void copy_but(const uint8_t* from, uint8_t* to, const uint8_t* skipped) {
+    for (uint32_t i = threadIdx.x; i < kInputBytes; i += blockDim.x)
+        if (!skipped[i]) to[i] = from[i];
+}
+
 __aicore__ void start(uint32_t trial, __ubuf__ uint8_t* in, __ubuf__ uint8_t* out, uint32_t n);
 
-__global__ __vector__ void try_all(__gm__ uint32_t* inputs, __gm__ uint32_t* outputs, uint32_t rounds) {
+__global__ __vector__ void try_all(__gm__ uint32_t* inputs, __gm__ uint8_t* unwritten, __gm__ uint32_t* outputs, uint32_t rounds) {
     __ubuf__ uint32_t in[kInputBytes / 4], out[kOutputBytes / 4];
     inputs += block_idx * (kInputBytes / 4);
     outputs += block_idx * (kOutputBytes / 4);
-    asc_vf_call<copy_words>(dim3(32), inputs, in, kInputBytes / 4);
+    asc_vf_call<copy_but>(dim3(32), (uint8_t*)inputs, (uint8_t*)in, unwritten + block_idx * kInputBytes);
     asc_vf_call<copy_words>(dim3(32), outputs, out, kOutputBytes / 4);
 
     const uint32_t control = block_idx % rounds % 4;

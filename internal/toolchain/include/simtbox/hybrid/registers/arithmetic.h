@@ -10,13 +10,23 @@ template <class Operation, class V, class... Operands> __SIMT_INLINE V mapped(co
     return lanes<V>::build(__SIMT_LAMBDA(uint32_t i) { return Operation::of(operand<V>(operands, i)...); });
 }
 
-// An operation whose result may overflow.
-template <class Operation> struct limiting {
-    template <class... Elements> static __SIMT_INLINE auto of(Elements... elements) { return limited(Operation::of(elements...)); }
-};
+// Results of arithmetic, as the control register wants them.
+template <class V> __SIMT_INLINE V limited(const V& results) {
+    if constexpr (__is_same(typename V::ActualT, half)) {
+        if (has(inherited_saturation(), saturation::floats))
+            return lanes<V>::build(__SIMT_LAMBDA(uint32_t i) { return saturated(lanes<V>::get(results, i), saturation::floats); });
+    }
+    return results;
+}
 
 template <class Operation, auto Mode, class V, class... Operands> __SIMT_INLINE void compute(V& dst, const MaskReg& mask, const Operands&... operands) {
-    assign<Mode>(dst, mapped<limiting<Operation>, V>(operands...), mask);
+    assign<Mode>(dst, limited(mapped<Operation, V>(operands...)), mask);
+}
+
+// The checker objects to an uninitialised integer divisor, even where a mask drops the quotient.
+template <class Operation, auto Mode, class V> __SIMT_INLINE void divide(V& dst, const MaskReg& mask, const V& a, const V& b) {
+    if constexpr (__is_integral(typename V::ActualT)) compute<Operation, Mode>(dst, mask, a, lanes<V>::chosen(mask, b, V{}));
+    else compute<Operation, Mode>(dst, mask, a, b);
 }
 
 // Logic needs no look at the elements.
@@ -85,7 +95,7 @@ __SIMT_INLINE __simtbox::when<__simtbox::is_complex<typename V::ActualT>> Abs(S&
 __SIMT_BINARY(Add, MaskMergeMode, compute, add, srcReg0, srcReg1)
 __SIMT_BINARY(Sub, MaskMergeMode, compute, sub, srcReg0, srcReg1)
 __SIMT_BINARY(Mul, MaskMergeMode, compute, mul, srcReg0, srcReg1)
-__SIMT_BINARY(Div, auto, compute, div, srcReg0, srcReg1)
+__SIMT_BINARY(Div, auto, divide, div, srcReg0, srcReg1)
 __SIMT_BINARY(Max, MaskMergeMode, compute, max, srcReg0, srcReg1)
 __SIMT_BINARY(Min, MaskMergeMode, compute, min, srcReg0, srcReg1)
 __SIMT_BINARY(Prelu, MaskMergeMode, compute, leaky_relu, srcReg0, srcReg1)

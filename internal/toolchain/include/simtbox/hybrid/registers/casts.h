@@ -43,10 +43,9 @@ template <AscendC::RoundMode Mode, class To, class From> __SIMT_INLINE auto cast
 }
 
 template <AscendC::RoundMode Round, RegLayout Layout, MaskMergeMode Mode, class To, class From>
-__SIMT_INLINE void cast(To& dst, const From& src, const MaskReg& mask, bool wants_saturation) {
+__SIMT_INLINE void cast_with(To& dst, const From& src, const MaskReg& mask, saturation set) {
     using T = typename To::ActualT;
     using U = typename From::ActualT;
-    const saturation set = with_wish(inherited_saturation(), wants_saturation);
     if constexpr (is_four_bit<T> || is_four_bit<U>) {
         using Source = RegTensor<either<is_four_bit<U>, uint8_t, uint32_t>>;
         auto& pairs = reinterpret_cast<RegTensor<either<is_four_bit<T>, uint8_t, uint32_t>>&>(dst);
@@ -63,6 +62,22 @@ __SIMT_INLINE void cast(To& dst, const From& src, const MaskReg& mask, bool want
     } else {
         static_assert((sizeof(T) < 8 && sizeof(U) < 8) || (sizeof(T) >= 4 && sizeof(U) >= 4), "64-bit elements are cast to and from 32-bit ones only");
         convert_in_place<Layout, Mode, From>(dst, mask, __SIMT_LAMBDA(uint32_t i) { return cast_element<T, Round>(lanes<From>::get(src, i), set); });
+    }
+}
+
+// Where saturation is costly, one branch decides for the whole register. Those of single elements would be short enough
+// to become selects, which work out both results.
+template <AscendC::RoundMode Round, RegLayout Layout, MaskMergeMode Mode, class To, class From>
+__SIMT_INLINE void cast(To& dst, const From& src, const MaskReg& mask, bool wants_saturation) {
+    using T = typename To::ActualT;
+    using U = typename From::ActualT;
+    const saturation set = with_wish(inherited_saturation(), wants_saturation);
+    if constexpr (is_real_float<U> && (__is_integral(T) || (sizeof(T) == 2 && sizeof(U) == 4))) {
+        constexpr uint32_t deciding = uint32_t(__is_integral(T) ? saturation::integers : saturation::floats);
+        if (uint32_t(set) & deciding) cast_with<Round, Layout, Mode>(dst, src, mask, saturation(uint32_t(set) | deciding));
+        else cast_with<Round, Layout, Mode>(dst, src, mask, saturation(uint32_t(set) & ~deciding));
+    } else {
+        cast_with<Round, Layout, Mode>(dst, src, mask, set);
     }
 }
 

@@ -8,7 +8,7 @@ namespace __simtbox::reg {
 using AscendC::ReduceType;
 
 template <ReduceType Type, class T> __SIMT_INLINE T join(T a, T b) {
-    if constexpr (Type == ReduceType::SUM) return limited(op::add::of(a, b));
+    if constexpr (Type == ReduceType::SUM && __is_same(T, half)) return saturated(op::add::of(a, b), inherited_saturation());
     else return op::joining<Type>::of(a, b);
 }
 
@@ -125,7 +125,7 @@ __SIMT_FOR_REGISTER(U) PairReduceElem(U& dstReg, const U& srcReg, const MaskReg&
     const reg::parted pairs = reg::deinterleaved<L::bytes>(L::chosen(mask, srcReg, U{}).reg[0]);
     U even{}, odd{};
     even.reg[0].half[0] = pairs.even, odd.reg[0].half[0] = pairs.odd;
-    dstReg = reg::mapped<reg::limiting<op::add>, U>(even, odd);
+    dstReg = reg::limited(reg::mapped<op::add, U>(even, odd));
 }
 
 }  // namespace AscendC::Reg

@@ -23,12 +23,6 @@ struct special_registers {
 __SIMT_INLINE special_registers& special() { return core_state<special_registers, state::registers>(); }
 __SIMT_INLINE saturation inherited_saturation() { return special().inherited.saturates; }
 
-// The result of arithmetic, as the control register wants it.
-template <class T> __SIMT_INLINE T limited(T x) {
-    if constexpr (__is_same(T, half)) return saturated(x, inherited_saturation());
-    else return x;
-}
-
 // The threads are one program, so each write comes after all their earlier accesses and before all their later ones.
 template <class Write> __SIMT_INLINE void in_program_order(Write write) {
     __simt_group_sync(~0u);
@@ -63,10 +57,8 @@ namespace AscendC {
 template <SpecialPurposeReg> __SIMT_INLINE void ClearSpr() { __simtbox::queue_registers<__simtbox::reg::clear_squeezed>(); }
 
 template <SpecialPurposeReg> __SIMT_INLINE int64_t GetSpr() {
-    using namespace __simtbox;
-    set_flag(pipe::vector, pipe::scalar, flag_count - 1);
-    wait_flag(pipe::vector, pipe::scalar, flag_count - 1);
-    return reg::special().squeezed;
+    __simtbox::await_vector_pipe();
+    return __simtbox::reg::special().squeezed;
 }
 
 namespace Reg {
