@@ -103,6 +103,9 @@ func (ts tokens) loopCounter(i int) (name string, found bool) {
 	for ; i >= 0 && ts[i].text != "{"; i-- {
 		if ts[i].text == "}" {
 			i = min(i, ts[i].partner)
+		} else if (ts.are(i, "for", "(") || ts.are(i, "while", "(")) && !ts.are(ts[i+1].partner+1, "{") {
+			// The token may be in this loop, which has no braces.
+			return "", false
 		}
 	}
 	if i < 1 || ts[i-1].text != ")" || !ts.are(ts[i-1].partner-1, "for") {

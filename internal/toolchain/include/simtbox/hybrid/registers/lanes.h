@@ -51,8 +51,8 @@ template <class V> struct lanes {
             set_part(v.reg[0], i, select(thread() & 1, uint32_t(code >> 32), uint32_t(code)));
         } else {
             // clang drops a mask that it can prove needless, and the checker would then take an uninitialised element's
-            // neighbours for uninitialised too. So the mask has a factor of 1 that only a plain run folds away.
-            const uint32_t own_bits = part == word_bytes ? ones<part> : ones<part> * __simt_block_dim(1);
+            // neighbours for uninitialised too. So this one comes from the number of threads, which only `lower` knows.
+            const uint32_t own_bits = part == word_bytes ? ones<part> : ~0u >> (__simt_block_dim(0) - 8 * part);
             set_part(v.reg[0], i, code & own_bits);
             if constexpr (registers == 2) set_part(v.reg[1], i, code >> 8 * part & own_bits);
         }

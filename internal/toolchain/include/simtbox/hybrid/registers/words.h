@@ -27,7 +27,7 @@ struct words {
     uint32_t half[2];
 };
 
-__SIMT_INLINE uint32_t thread() { return __simt_lane_id(); }
+__SIMT_INLINE uint32_t thread() { return __simt_thread_idx(0); }
 
 // The place in the register of the thread's word in that half.
 __SIMT_INLINE uint32_t word_index(uint32_t half) { return thread() + threads * half; }
