@@ -34,6 +34,7 @@ template <class To, class From, RoundMode Mode> constexpr RoundMode effective_mo
 
 template <RoundMode Mode, class Form, class To, class From>
 __SIMT_INLINE void cast_tensor(const Form& form, const LocalTensor<To>& dst, const LocalTensor<From>& src) {
+    if constexpr (__is_same(Form, by_count) && (is_four_bit<To> || is_four_bit<From>)) require(form.count % 2 == 0, "a count of 4-bit elements must be even");
     if constexpr (__is_same(To, half) && __is_same(From, int32_t)) run_cast<RoundMode::CAST_RINT, scaled<op::copy>>(form, dst, dequantising_scale(), form.template operand<1>(src));
     else run_cast<effective_mode<To, From, Mode>, op::copy>(form, dst, form.template operand<1>(src));
 }

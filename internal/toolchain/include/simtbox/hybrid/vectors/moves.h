@@ -109,12 +109,12 @@ template <class T> __SIMT_INLINE void Duplicate(const LocalTensor<T>& dst, const
     using namespace __simtbox;
     if (count == 0) return;
     vectors::require_count(count);
-    const uint64_t pattern = bits(scalarValue) * (~uint64_t(0) / bits_of<T>(-1));
+    const uint64_t pattern = bits(scalarValue) * (~uint64_t(0) / (__is_same(T, int4b_t) ? 15 : bits_of<T>(-1)));
     queue_fill(pipe::vector, vectors::aligned_start(dst), pattern, {uint32_t(bytes_of<T>(count))});
 }
 
 __SIMT_COUNT_FORM(Duplicate, (class T), (__SIMT_ONE_SOURCE(T, T)),
-                  form.run<op::copy>(form.operand<0>(as_bits(dst)), single<__simtbox::bits_of<T>>{__simtbox::start_of(as_bits(src))}))
+                  form.run<op::copy>(form.operand<0>(as_bits(dst)), single<__simtbox::bits_of<T>>{start_of(as_bits(src))}))
 
 template <class T, bool isSetMask = true, class Mask>
 __SIMT_INLINE void Duplicate(const LocalTensor<T>& dst, const __simtbox::exactly<T>& scalarValue, const Mask& mask, uint8_t repeatTime, uint16_t dstBlockStride, uint8_t dstRepeatStride) {

@@ -8,6 +8,7 @@ namespace __simtbox::vectors {
 
 namespace op = __simtbox::op;
 using AscendC::LocalTensor;
+using __simtbox::start_of;
 
 constexpr uint32_t repeat_bytes = 256;
 

@@ -213,12 +213,12 @@ namespace AscendC {
 #define __SIMT_REDUCTION_FORMS(name, type, last, ...)                                                                                        \
     template <class T, bool = true> __SIMT_INLINE void name(__SIMT_ONE_SOURCE(T, T), const LocalTensor<T>&, uint32_t count __SIMT_SPREAD_AFTER last) { \
         using namespace __simtbox::vectors;                                                                                                  \
-        reduce_all<ReduceType::type>(dst, dense<T>{__simtbox::start_of(src)}, {count}, true __SIMT_SPREAD_AFTER(__VA_ARGS__));               \
+        reduce_all<ReduceType::type>(dst, dense<T>{start_of(src)}, {count}, true __SIMT_SPREAD_AFTER(__VA_ARGS__));               \
     }                                                                                                                                        \
     template <class T, class Mask>                                                                                                           \
     __SIMT_INLINE void name(__SIMT_ONE_SOURCE(T, T), const LocalTensor<T>&, const Mask& mask, uint32_t repeatTime, uint32_t srcRepStride __SIMT_SPREAD_AFTER last) { \
         using namespace __simtbox::vectors;                                                                                                  \
-        reduce_all<ReduceType::type>(dst, strided<T>{__simtbox::start_of(src), {1, srcRepStride}}, selected<repeat_bytes / sizeof(T), true>(mask, repeatTime), \
+        reduce_all<ReduceType::type>(dst, strided<T>{start_of(src), {1, srcRepStride}}, selected<repeat_bytes / sizeof(T), true>(mask, repeatTime), \
                                      __simtbox::vector_registers().mask_counts __SIMT_SPREAD_AFTER(__VA_ARGS__));                            \
     }
 __SIMT_REDUCTION_FORMS(ReduceSum, SUM, ())

@@ -122,7 +122,7 @@ template <class T, class Index, class Places> __SIMT_INLINE void queue_sort(Plac
 }
 
 __SIMT_INLINE void require_sort_apart(const void* to, uint32_t written, const void* from, uint32_t read) {
-    require(!overlap(to, written, from, from ? read : 0) | (written == 0), "the destination of a sort must not overlap its source");
+    require(!overlap(to, written, from, read) | !from, "the destination of a sort must not overlap its source");
 }
 
 template <class T>
@@ -267,12 +267,12 @@ template <__SIMT_TOP_TYPES> __SIMT_INLINE void TopK(__SIMT_TOP_TENSORS, int32_t 
     constexpr bool pads = mode == TopKMode::TOPK_NORMAL;
     const uint32_t kept = k, rows = info.outter, inner = info.inner;
     const uint32_t value_stride = pads ? __simtbox::whole_blocks(kept * sizeof(T)) / sizeof(T) : kept, index_stride = pads ? __simtbox::whole_blocks(kept * 4) / 4 : kept;
-    require_sort_apart(__simtbox::start_of(dstValue), rows * value_stride * sizeof(T), __simtbox::start_of(src), rows * inner * sizeof(T));
+    require_sort_apart(start_of(dstValue), rows * value_stride * sizeof(T), start_of(src), rows * inner * sizeof(T));
     queue_sort(columns<T, int32_t>{aligned_start(dstValue), aligned_start(dstIndex), value_stride, index_stride},
                unsorted<T, int32_t>{aligned_start(src), isInitIndex ? aligned_start(srcIndex) : nullptr, uint32_t(info.n), rows, inner, pads ? 0 : inner}, kept,
                config.order == TopKOrder::UNSET ? !isLargest : config.order == TopKOrder::SMALLEST);
     if constexpr (isHasfinish)
-        by_count{rows}.run<finishing>(finishing{__simtbox::start_of(dstIndex), kept, index_stride, info.n}, position{}, static_cast<const bool*>(__simtbox::start_of(finish)));
+        by_count{rows}.run<finishing>(finishing{start_of(dstIndex), kept, index_stride, info.n}, position{}, static_cast<const bool*>(start_of(finish)));
 }
 
 template <__SIMT_TOP_TYPES>
