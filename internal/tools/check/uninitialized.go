@@ -31,6 +31,17 @@ func (t *storedTaint) undefinedBytes() (bytes uint8) {
 	return bytes
 }
 
+// undefinedBits gives those of a load's undefined bytes. Within one store they are known by the bit,
+// which keeps apart the results of comparisons that share a byte.
+func (t *storedTaint) undefinedBits(offset uint64, size uint32, bytes uint8) uint64 {
+	if offset >= t.offset && offset+uint64(size) <= t.offset+uint64(t.size) {
+		if exact := byteBits(bytes) & (t.taint.Bits >> (8 * (offset - t.offset))); exact != 0 {
+			return exact
+		}
+	}
+	return byteBits(bytes)
+}
+
 // unpacks reports whether a store takes bits from elsewhere to a buffer of numbers, as out[i] = in[i] >> 4 does.
 func (t *storedTaint) unpacks() bool {
 	from := t.taint.Origin.Object
@@ -79,7 +90,7 @@ func (l *launch) taintLoad(w *interp.Warp, a *interp.Access, p *piece) {
 			origin.Padding = p.readsPadding(uint64(origin.Offset), undefined)
 			t.taint.Origin = origin
 		}
-		t.taint.Bits = byteBits(undefined)
+		t.taint.Bits = t.undefinedBits(offset, a.Size, undefined)
 		if a.Kind == interp.Load || a.Kind == interp.Exchange {
 			a.Result.SetTaint(lane, t.taint)
 		} else {
