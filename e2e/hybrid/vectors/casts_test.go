@@ -183,7 +183,9 @@ func TestCastForms(t *testing.T) {
 	}
 	thenCast := func(code string, to, from *kind, rule rule, mode string) trial {
 		return trial{code, inputs(from, 256), func(m buffer) {
-			m.d.fill(to, 256, func(i int) uint64 { return cast(to, from, rule(from, m.a.get(from, i), m.b.get(from, i), 0), mode, control{}) })
+			m.d.fill(to, 256, func(i int) uint64 {
+				return cast(to, from, rule(from, m.a.get(from, i), m.b.get(from, i), 0), mode, control{})
+			})
 		}, to, 0}
 	}
 	scaled := func(code string, sum rule, last rule) trial {

@@ -128,6 +128,7 @@ func TestPaddingIsNoFinding(t *testing.T) {
 		{fresh + "Cast(y.ReinterpretCast<int32_t>(), x, RoundMode::CAST_FLOOR, 128); Cast(y, y.ReinterpretCast<int32_t>(), RoundMode::CAST_RINT, 128)" + out, prepare,
 			want(function(func(x float64) float64 { return roundToWhole(x, "FLOOR") })), f32, 0},
 		{fresh + "WholeReduceMax(y, x, 64, 2, 1, 1, 8); WholeReduceSum(y, x, 64, 2, 1, 1, 8); Abs(y, x, 67)" + out, prepare, want(abs), f32, 0},
-		{fresh + "Sin(y, x, 128); Exp(y, x, 128); Div(y.ReinterpretCast<int32_t>(), y.ReinterpretCast<int32_t>(), x.ReinterpretCast<int32_t>(), 128); Abs(y, x, 67)" + out, prepare, want(abs), f32, 0},
+		{fresh + "Sin(y, x, 128); Exp(y, x, 128); Div(y.ReinterpretCast<int32_t>(), y.ReinterpretCast<int32_t>(), x.ReinterpretCast<int32_t>(), 128); " +
+			"Reciprocal(y.ReinterpretCast<int64_t>(), x.ReinterpretCast<int64_t>(), 64); Abs(y, x, 67)" + out, prepare, want(abs), f32, 0},
 	})
 }

@@ -85,10 +85,14 @@ func TestGathersAndScatters(t *testing.T) {
 		}
 		picked, step := ownMasks[i-1], strides{1, 10}
 		offsets(trial{code: typed(k, "%sGather(D($), A($), C(uint32_t), 40, %s, %d, 10)", picked.before, picked.argument, picked.repeats), want: func(m buffer) {
-			picked.each(k.lanes(), func(repeat, lane int) { m.d.set(k, step.index(k, repeat, lane), m.a.get(k, at(m, repeat*k.lanes()+lane))) })
+			picked.each(k.lanes(), func(repeat, lane int) {
+				m.d.set(k, step.index(k, repeat, lane), m.a.get(k, at(m, repeat*k.lanes()+lane)))
+			})
 		}}, size)
 		offsets(trial{code: typed(k, "%sScatter(D($), A($), C(uint32_t), 40, %s, %d, 10)", picked.before, picked.argument, picked.repeats), want: func(m buffer) {
-			picked.each(k.lanes(), func(repeat, lane int) { m.d.set(k, at(m, repeat*k.lanes()+lane), m.a.get(k, step.index(k, repeat, lane))) })
+			picked.each(k.lanes(), func(repeat, lane int) {
+				m.d.set(k, at(m, repeat*k.lanes()+lane), m.a.get(k, step.index(k, repeat, lane)))
+			})
 		}}, size)
 	}
 	try(t, trials)

@@ -31,6 +31,21 @@ template <class T> constexpr bits_of<T> sign_bit = bits_of<T>(1) << (8 * sizeof(
 __host__ __aicore__ float ieee_maximum(float, float) noexcept __asm__("llvm.maximum.f32");
 __host__ __aicore__ float ieee_minimum(float, float) noexcept __asm__("llvm.minimum.f32");
 
+template <class T> __SIMT_INLINE auto size_of(T integer) { return select(integer < 0, 0 - widened(integer), widened(integer)); }
+
+// Integers are divided as doubles, since lanes of padding may have divisors that are zero or unset.
+__host__ __aicore__ uint32_t double_to_uint32(double) noexcept __asm__("llvm.fptoui.sat.i32.f64");
+__host__ __aicore__ uint64_t double_to_uint64(double) noexcept __asm__("llvm.fptoui.sat.i64.f64");
+__SIMT_INLINE uint32_t quotient_of(uint32_t a, uint32_t b) { return double_to_uint32(double(a) / b); }
+
+// Each estimate is a little low: the first by less than 2^16, and with the second by at most 1.
+__SIMT_INLINE uint64_t quotient_of(uint64_t a, uint64_t b) {
+    const double inverse = (1 - 0x1p-50) / double(b);
+    uint64_t quotient = double_to_uint64(double(a) * inverse);
+    quotient += double_to_uint64(double(a - quotient * b) * inverse);
+    return quotient + (a - quotient * b >= b);
+}
+
 namespace op {
 
 #define __SIMT_OPERATION(name, parameters, ...) \
@@ -62,9 +77,8 @@ __SIMT_OPERATION(div, (T a, T b),
         const double p = float(a.real), q = float(a.imag), r = float(b.real), s = float(b.imag), size = r * r + s * s;
         return T((p * r + q * s) / size, (q * r - p * s) / size);
     } else if constexpr (__is_integral(T)) {
-        const bool negates = __is_signed(T) & (b == T(-1));
-        const T quotient = a / select<T>((b == 0) | negates, 1, b);
-        return select<T>(b == 0, T(-1), select<T>(negates, T(0 - widened(a)), quotient));
+        const auto size = quotient_of(size_of(a), size_of(b));
+        return select<T>(b == 0, T(-1), T(select((a < 0) != (b < 0), 0 - size, size)));
     } else {
         return T(widened(a) / widened(b));
     })
