@@ -102,6 +102,11 @@ func TestLaunchThatDoesNotRunSavesNothing(t *testing.T) {
 	}
 }
 
+func TestLaunchThatTimesOutHasNoOtherFinding(t *testing.T) {
+	dir := folderWith(t, "__global__ void spin(int* p) { for (;;) ++*p; }")
+	expect(t, dir, "launch main.asc spin --grid 1 --block 1 --mode check --timeout 300ms p=zeros:1", 124, "[timeout]", "1 error in 1 launch")
+}
+
 func TestBuildOfWrongSourceWritesNothing(t *testing.T) {
 	dir := folderWith(t, "__global__ void k() { nothing(); }")
 	expect(t, dir, "build main.asc -o k.wasm", 120, "main.asc:1:23: error:")

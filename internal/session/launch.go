@@ -66,11 +66,12 @@ func Launch(ctx context.Context, module *ir.Module, call Call, options Options) 
 	// Whatever keeps the launch from starting or ending has been reported.
 	started := stream.Launch(launch, report.Location{}) == nil
 	completed := started && stream.Wait(wasmrt.Forever) == nil
-	for i, allocation := range allocations {
-		if completed {
+	// After a wait that was cut short, the checker would take a free for a race.
+	if completed {
+		for i, allocation := range allocations {
 			s.device.Read(allocation.Address, bound.Buffers[i].Data, wasmrt.Call{Name: "read " + allocation.Name})
+			s.device.Free(allocation, wasmrt.Call{Name: "free " + allocation.Name})
 		}
-		s.device.Free(allocation, wasmrt.Call{Name: "free " + allocation.Name})
 	}
 	r, err := s.finish(nil, completed, nil)
 	if started && !completed {
