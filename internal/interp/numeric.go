@@ -49,6 +49,9 @@ func (w *Warp) divide(v *ir.Value, result, a, b *Register) {
 		}
 	}
 	result.reset()
+	if derives := derivationOf(v); derives != derivesNothing && a.object != nil {
+		derives.derive(result, a, b, w.Active)
+	}
 	if (a.Undefined|b.Undefined)&w.Active != 0 {
 		w.spreadTaint(v, result, a, b)
 	}

@@ -74,6 +74,8 @@ const (
 	derivesSum
 	derivesDifference
 	derivesAnyObject
+	// derivesMultiple makes a plain number of a pointer, but a distance stays one in any unit.
+	derivesMultiple
 )
 
 // alignmentMask is the least constant that an and can have, and only align a pointer.
@@ -92,13 +94,17 @@ func derivationOf(v *ir.Value) derivation {
 		return derivesDifference
 	case wasm.I32Xor, wasm.I64Xor:
 		return derivesAnyObject
+	case wasm.I64Mul, wasm.I64Shl, wasm.I64ShrS, wasm.I64DivS:
+		return derivesMultiple
 	}
 	return derivesNothing
 }
 
 func (d derivation) apply(a, b *Object) *Object {
 	switch {
-	case a == nil && b == nil, d == derivesDifference && a == b && a != anyObject:
+	case a == anyObject || b == anyObject:
+		return anyObject
+	case a == nil && b == nil, d == derivesMultiple, d == derivesDifference && a.isSameMemory(b):
 		return nil
 	case d != derivesAnyObject && b == nil:
 		return a
@@ -156,14 +162,14 @@ func (w *Warp) recallPointers(a *Access) {
 // findParts divides an access by the objects that its lanes aim at.
 func (w *Warp) findParts(a *Access) {
 	a.Parts = a.Parts[:0]
-	if object := a.Addresses.objectOf(a.Mask); object != nil && object != mixed && object != anyObject {
+	if object := a.Addresses.objectOf(a.Mask); object != nil && object != mixed && object != anyObject && object.Space != Host {
 		a.Parts = append(a.Parts, Part{object, a.Mask})
 		return
 	}
 lanes:
 	for lane := range a.Mask.Lanes() {
 		object := a.Addresses.objectAt(lane)
-		if object == nil || object == anyObject {
+		if object == nil || object == anyObject || object.hasComeBack(a.Address(lane)) {
 			object = w.ObjectNear(a.Address(lane))
 		}
 		for i := range a.Parts {
@@ -174,6 +180,12 @@ lanes:
 		}
 		a.Parts = append(a.Parts, Part{object, Lane(lane)})
 	}
+}
+
+// hasComeBack reports whether what looked like a host pointer leads into device memory, as
+// `part - first` does when a kernel indexes one part of an array by its place in the whole.
+func (o *Object) hasComeBack(address machine.Address) bool {
+	return o.Space == Host && o.Start != 0 && machine.IsDeviceAddress(address)
 }
 
 // leakedBlockObject gives the shared or local object of an earlier block whose address
@@ -189,6 +201,11 @@ func (m *Machine) leakedBlockObject(address machine.Address) *Object {
 		return nil
 	}
 	return latest.object.seenFromAnotherBlock()
+}
+
+// isSameMemory also holds for one buffer under the names of two parameters.
+func (o *Object) isSameMemory(other *Object) bool {
+	return o == other || o != nil && other != nil && o.Allocation != nil && o.Allocation == other.Allocation
 }
 
 func (o *Object) belongsToBlock() bool { return o != nil && (o.Space == Shared || o.Space == Local) }
