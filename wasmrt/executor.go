@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/simtbox/simtbox/internal/interp"
+	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/wasmrt/cores"
 )
@@ -67,11 +69,21 @@ func (r *launchRun) runOnCores(ctx context.Context) (*report.Finding, error) {
 	} else {
 		fault, err := d.cores.Run(ctx, &r.Launch, d.config.Observer)
 		if !errors.Is(err, cores.ErrDeclined) {
+			r.blameLateBuffer(fault)
 			return fault, err
 		}
 		r.WhyInterpreted = err.Error()
 	}
 	return d.cores.Interpret(ctx, &r.Launch, d.config.Observer)
+}
+
+// blameLateBuffer rewords a fault that the interpreter could not confirm, if a buffer has come
+// to lie outside the window meanwhile. A kernel that waits for work may be handed its address.
+func (r *launchRun) blameLateBuffer(fault *report.Finding) {
+	if fault != nil && strings.HasSuffix(fault.Message, machine.OutsideMemory.Action) && r.device.heap.outsideWindow() > 0 {
+		fault.Kind, fault.Message = report.Limit, r.Kernel.Name+" leaves the 2 GiB that compiled code reaches, "+
+			"and a buffer was put outside them while it ran; allocate large buffers before the launch"
+	}
 }
 
 func (r *launchRun) takeSeededTurn(ctx context.Context) (outcome progress, fault *report.Finding) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -254,6 +255,56 @@ func TestAStrayAddressIsAFaultWithOrWithoutALargeBuffer(t *testing.T) {
 		big := b.allocate(large)
 		stray(small, indices...)
 		stray(big, indices[1:]...)
+	}
+}
+
+func TestANegativeSizeIsAFaultOfItsThread(t *testing.T) {
+	module := compile(t, `
+		__global__ void fill(char* p, int n) { __builtin_memset(p, 0, threadIdx.x == 3 ? n : 0); }
+		__global__ void copy(char* p, int n) { __builtin_memcpy(p + 8, p, threadIdx.x == 3 ? unsigned(n) : 0); }`)
+	for name, mode := range modes {
+		b := newBench(t, module, mode)
+		for kernel, want := range map[string]string{"fill": "fills -4 bytes", "copy": "copies 4294967292 bytes"} {
+			fault, _ := b.launch(kernel, 1, 8, b.allocate(64), -4)
+			if fault == nil || fault.Kind != report.OutOfBounds || !strings.HasPrefix(fault.Message, "thread (3,0,0) of block (0,0,0) "+want) {
+				t.Errorf("%s: %s gives %+v", name, kernel, fault)
+			}
+		}
+	}
+}
+
+func TestPrintingAStringOutsideDeviceMemoryIsReported(t *testing.T) {
+	module := compile(t, `
+		__global__ void show(char* p, long i) { printf("%s", p + i); }`)
+	for name, mode := range modes {
+		b := newBench(t, module, mode)
+		b.launch("show", 1, 1, b.allocate(8), 1<<32)
+		if findings := b.findings.Report(nil).Findings; len(findings) != 1 || !strings.Contains(findings[0].Message, "outside device memory") {
+			t.Errorf("%s gives %+v", name, findings)
+		}
+	}
+}
+
+func TestABufferThatComesTooLateForCompiledCodeIsALimit(t *testing.T) {
+	b := newBench(t, compile(t, `
+		__global__ void serve(volatile uint64_t* box) {
+			box[0] = 1;
+			while (box[1] == 0) {}
+			*reinterpret_cast<int*>(box[1]) = 1;
+		}`), modes["run"])
+	box := b.allocate(16)
+	go func() {
+		for b.word(box, 0) == 0 {
+			runtime.Gosched()
+		}
+		big, err := b.Allocate(large, "", report.Location{})
+		if err != nil {
+			panic(err)
+		}
+		b.Write(box.Address.Add(8), binary.LittleEndian.AppendUint64(nil, uint64(big.Address)), Call{})
+	}()
+	if fault, _ := b.launch("serve", 1, 1, box); fault == nil || fault.Kind != report.Limit {
+		t.Errorf("got %+v", fault)
 	}
 }
 

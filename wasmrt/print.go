@@ -71,7 +71,10 @@ func (s services) Allocation(address machine.Address) *machine.Allocation {
 func (s services) Print(format, arguments machine.Address, count uint32) (warning string) {
 	var printer hostabi.Printer
 	printer.String = func(address uint64) string {
-		text := s.cString(machine.Address(address))
+		text, ok := s.cString(machine.Address(address))
+		if !ok {
+			text, printer.Warning = "(not a device address)", "printf is given a string outside device memory"
+		}
 		if len(text) > maxPrintString {
 			text, printer.Warning = text[:maxPrintString], fmt.Sprintf("printf shows only the first %d bytes of a string", maxPrintString)
 		}
@@ -82,12 +85,9 @@ func (s services) Print(format, arguments machine.Address, count uint32) (warnin
 	return printer.Warning
 }
 
-func (s services) cString(address machine.Address) string {
+func (s services) cString(address machine.Address) (text string, ok bool) {
 	if address == 0 && !s.config.Foreign {
-		return "(null)"
+		return "(null)", true
 	}
-	if text, ok := s.memory.CString(address, maxPrintString+1); ok {
-		return text
-	}
-	return "(not a device address)"
+	return s.memory.CString(address, maxPrintString+1)
 }

@@ -1,5 +1,12 @@
 package interp
 
+import (
+	"fmt"
+
+	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/report"
+)
+
 // rangeStride is how many bytes a copy or fill moves between looks at the context.
 const rangeStride = 1 << 16
 
@@ -7,6 +14,9 @@ const rangeStride = 1 << 16
 func (w *Warp) moveRange(in *instruction, to, source, sizes *Register) {
 	all := w.Active
 	w.use(AsAddress, sizes, all)
+	if !w.rangesFit(in, to, source, sizes) {
+		return
+	}
 	var backward Mask
 	alignment := uint64(8)
 	for lane := range all.Lanes() {
@@ -59,4 +69,26 @@ func (w *Warp) moveRange(in *instruction, to, source, sizes *Register) {
 		}
 	}
 	w.Active = all
+}
+
+// rangesFit ends the launch at a huge size, such as a negative one, that leads out of
+// device memory. Piece by piece it would take minutes to get there.
+func (w *Warp) rangesFit(in *instruction, to, source, sizes *Register) bool {
+	for lane := range w.Active.Lanes() {
+		size := sizes.Bits[lane]
+		fits := func(start *Register) bool {
+			_, mapped := w.execution.Memory.Slice(start.Address(lane), size)
+			return mapped
+		}
+		if size <= machine.WindowSize || fits(to) && (in.op == opFillRange || fits(source)) {
+			continue
+		}
+		verb := "copies"
+		if in.op == opFillRange {
+			verb = "fills"
+		}
+		w.fail(report.OutOfBounds, lane, fmt.Sprintf("%s %s %d bytes, which leads out of device memory", w.Who(lane), verb, int64(size)))
+		return false
+	}
+	return true
 }
