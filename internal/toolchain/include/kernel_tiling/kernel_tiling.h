@@ -1,7 +1,9 @@
-// The tiling struct of Matmul, which programs embed in their own. Plain host compilers come here too.
+// The tiling structs of Matmul and TopK, which programs embed in their own. Plain host compilers come here too.
 #pragma once
 
 #include <stdint.h>
+
+#include "../simtbox/hybrid/vectors/settings.h"
 
 namespace AscendC {
 namespace tiling {

@@ -127,6 +127,18 @@ __SIMT_FLOAT_OPERATION(sqrt, __builtin_sqrtf)
 __SIMT_FLOAT_OPERATION(rsqrt, __simtbox::rsqrt)
 __SIMT_FLOAT_OPERATION(sin, ::sinf)
 __SIMT_FLOAT_OPERATION(cos, ::cosf)
+__SIMT_FLOAT_OPERATION(tan, ::tanf)
+__SIMT_FLOAT_OPERATION(asin, ::asinf)
+__SIMT_FLOAT_OPERATION(acos, ::acosf)
+__SIMT_FLOAT_OPERATION(atan, ::atanf)
+__SIMT_FLOAT_OPERATION(sinh, ::sinhf)
+__SIMT_FLOAT_OPERATION(cosh, ::coshf)
+__SIMT_FLOAT_OPERATION(tanh, ::tanhf)
+__SIMT_FLOAT_OPERATION(asinh, ::asinhf)
+__SIMT_FLOAT_OPERATION(acosh, ::acoshf)
+__SIMT_FLOAT_OPERATION(atanh, ::atanhf)
+__SIMT_FLOAT_OPERATION(erf, ::erff)
+__SIMT_FLOAT_OPERATION(erfc, ::erfcf)
 #undef __SIMT_FLOAT_OPERATION
 
 // It is computed, and given, as a float.

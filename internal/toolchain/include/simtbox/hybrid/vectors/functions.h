@@ -2,17 +2,21 @@
 #pragma once
 
 #include "arithmetic.h"
+#include "settings.h"
+
+namespace __simtbox::vectors {
+
+struct fraction {
+    template <class T> static __SIMT_INLINE T of(T x) { return op::sub::of(x, op::truncate<AscendC::RoundMode::CAST_TRUNC>::of(x)); }
+};
+
+struct signum {
+    template <class T> static __SIMT_INLINE T of(T x) { return T((ordered(x) > 0) - (ordered(x) < 0)); }
+};
+
+}  // namespace __simtbox::vectors
 
 namespace AscendC {
-
-// Each algorithm gives the same result, over the whole range.
-#define __SIMT_ALGORITHMS(name)                                                          \
-    enum class name##Algo { POLYNOMIAL_APPROXIMATION, RADIAN_REDUCTION };                \
-    struct name##Config { name##Algo algo = name##Algo::POLYNOMIAL_APPROXIMATION; };     \
-    inline constexpr name##Config default##name##Config;
-__SIMT_ALGORITHMS(Sin)
-__SIMT_ALGORITHMS(Cos)
-#undef __SIMT_ALGORITHMS
 
 // With a scratch tensor or without, and for a count or the whole of the first source.
 #define __SIMT_WHOLE_FORM(name, types, parameters, Op, first, ...)                                                        \
@@ -31,6 +35,24 @@ __SIMT_FUNCTION(Cos, op::cos, const CosConfig& = defaultCosConfig)
 __SIMT_FUNCTION(Log, op::ln)
 __SIMT_FUNCTION(Log2, op::log2)
 __SIMT_FUNCTION(Log10, op::log10)
+__SIMT_FUNCTION(Tan, op::tan)
+__SIMT_FUNCTION(Asin, op::asin)
+__SIMT_FUNCTION(Acos, op::acos)
+__SIMT_FUNCTION(Atan, op::atan, const AtanConfig& = defaultAtanConfig)
+__SIMT_FUNCTION(Sinh, op::sinh)
+__SIMT_FUNCTION(Cosh, op::cosh)
+__SIMT_FUNCTION(Tanh, op::tanh, const TanhConfig& = DEFAULT_TANH_CONFIG)
+__SIMT_FUNCTION(Asinh, op::asinh)
+__SIMT_FUNCTION(Acosh, op::acosh)
+__SIMT_FUNCTION(Atanh, op::atanh)
+__SIMT_FUNCTION(Erf, op::erf, const ErfConfig& = defaultErfConfig)
+__SIMT_FUNCTION(Erfc, op::erfc)
+__SIMT_FUNCTION(Floor, op::truncate<RoundMode::CAST_FLOOR>)
+__SIMT_FUNCTION(Ceil, op::truncate<RoundMode::CAST_CEIL>)
+__SIMT_FUNCTION(Round, op::truncate<RoundMode::CAST_RINT>)
+__SIMT_FUNCTION(Trunc, op::truncate<RoundMode::CAST_TRUNC>)
+__SIMT_FUNCTION(Frac, fraction)
+__SIMT_FUNCTION(Sign, signum)
 __SIMT_SCRATCH_FORMS(Xor, (), (__SIMT_TWO_SOURCES(T, T)), op::bit_xor, src0, src1)
 
 #undef __SIMT_FUNCTION

@@ -3,7 +3,7 @@
 
 #include "arithmetic.h"
 #include "ranks.h"
-#include "sort_types.h"
+#include "settings.h"
 
 namespace AscendC {
 

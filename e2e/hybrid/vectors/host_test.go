@@ -1,0 +1,59 @@
+package vectors_test
+
+import (
+	"testing"
+
+	"github.com/simtbox/simtbox"
+)
+
+const traitsAndTiling = `#include "acl/acl.h"
+#include "kernel_operator.h"
+#include "sort/sort_tiling_intf.h"
+#include "tiling/tiling_api.h"
+using namespace AscendC;
+
+static_assert(IsSameType<float16_t, half>::value && !Std::is_same_v<float32_t, half> && Std::is_floating_point<bfloat16_t>::value);
+static_assert(Std::is_same<Conditional<false, int, char>::type, Std::remove_cv_t<const char>>::value && SupportType<half, float, half>());
+static_assert(Std::max(3, -4) == 3 && Std::min(2.5f, 1.5f) == 1.5f && Std::abs(-7) == 7 && Std::get<1>(Std::make_tuple(1, 2u)) == 2);
+static_assert(int(int4b_t(-8)) == -8 && int(int4b_t(7)) == 7 && complex64(4) == complex64(4, 0) && sizeof(complex32) == 4);
+static_assert(NumericLimits<uint8_t>::Max() == 255 && NumericLimits<half>::Lowest() == -65504 && sizeof(TopkTiling) == 112);
+static_assert(DT_FLOAT16 == 1 && ge::DT_INT32 == 3);
+
+__global__ __vector__ void roots(int64_t large) {
+    printf("%ld %ld %d %d\n", Std::sqrt(large * large), Std::sqrt(large * large - 1), int(GetCtrlSpr<59, 60>()), (SetCtrlSpr<59, 60>(1), int(GetCtrlSpr<59, 60>())));
+}
+
+int main() {
+    const TensorShape shape({4, 64});
+    const auto& platform = *platform_ascendc::PlatformAscendCManager::GetInstance();
+    uint32_t most[4] = {}, least[4] = {};
+    TopkTiling tiling;
+    GetSortMaxMinTmpSize(shape, TensorDataType::DT_FLOAT, ge::DT_UINT32, false, SortConfig{}, most[0], least[0]);
+    GetSinMaxMinTmpSize(shape, 4, false, most[1], least[1]);
+    GetCosMaxMinTmpSize(CosConfig{}, shape, 2, true, most[2], least[2]);
+    bool right = GetTopKMaxMinTmpSize(platform, 64, 4, false, false, TopKMode::TOPK_NORMAL, true, 4, most[3], least[3]);
+    right &= TopKTilingFunc(platform, 64, 4, 5, 4, false, TopKMode::TOPK_NORMAL, true, tiling);
+    right &= !TopKTilingFunc(platform, 65, 4, 5, 4, false, TopKMode::TOPK_NORMAL, true, tiling);
+    for (int i = 0; i < 4; ++i) right &= least[i] > 0 && least[i] % 32 == 0 && most[i] >= least[i];
+    aclInit(nullptr);
+    aclrtSetDevice(0);
+    roots<<<1>>>(3037000499);
+    aclrtSynchronizeDevice();
+    return !right;
+}
+`
+
+func TestTraitsAndTiling(t *testing.T) {
+	t.Parallel()
+	program, err := simtbox.Compile(t.Context(), simtbox.Source{Files: map[string]string{"main.asc": traitsAndTiling}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	report, err := program.Run(t.Context(), simtbox.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if want := "3037000499 3037000498 2 1\n"; report.Status != simtbox.StatusOK || report.Stdout != want {
+		t.Errorf("status %s and output %q, want %q; findings %+v", report.Status, report.Stdout, want, report.Findings)
+	}
+}

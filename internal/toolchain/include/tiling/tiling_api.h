@@ -1,0 +1,5 @@
+// What host code needs to plan a hybrid kernel's work.
+#pragma once
+
+#include "../kernel_tiling/kernel_tiling.h"
+#include "../simtbox/hybrid/vectors/scratch_sizes.h"
