@@ -80,6 +80,12 @@ func (b *Build) refuse(where report.Location, format string, args ...any) {
 	addError(&b.Findings, where, fmt.Sprintf(format, args...))
 }
 
+func (b *Build) warn(where report.Location, message string) {
+	if !slices.ContainsFunc(b.Findings, func(f report.Finding) bool { return f.Location == where && f.Message == message }) {
+		b.Findings = append(b.Findings, report.Finding{Kind: report.Portability, Severity: report.Warning, Location: where, Message: message})
+	}
+}
+
 // addError adds an error once, although each instance of a template repeats it.
 func addError(findings *[]report.Finding, where report.Location, message string) {
 	const most = 20

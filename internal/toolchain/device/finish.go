@@ -26,6 +26,9 @@ func (b *Build) Finish(ir []byte) []byte {
 		e := b.edit(f, "finished.")
 		e.refuseUnsupported(missing)
 		e.refuseStackArguments()
+		if kernel := b.kernels[f.Name]; kernel != nil && kernel.Hybrid || b.vectorFunctions[f.Name] != nil {
+			e.endIdleLoops()
+		}
 		e.markStackObjects()
 		e.markValues()
 		e.replaceMarkers()

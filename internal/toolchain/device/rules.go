@@ -46,8 +46,7 @@ func (b *Build) warnOfDouble(variable *llvmir.Node, location string) {
 	}) {
 		return
 	}
-	b.Findings = append(b.Findings, report.Finding{Kind: report.Portability, Severity: report.Warning, Location: where, Message: fmt.Sprintf(
-		"'%s' uses double, which is not a documented type of Ascend's device code; the chip's compiler may refuse it", variable.Field("name"))})
+	b.warn(where, fmt.Sprintf("'%s' uses double, which is not a documented type of Ascend's device code; the chip's compiler may refuse it", variable.Field("name")))
 }
 
 // missingSymbols gives, by name, the error for each use of a symbol that device code cannot have.
