@@ -56,6 +56,7 @@ func (b *Build) newStarter(name string, function *llvmir.Function) *llvmir.Funct
 	return &llvmir.Function{
 		Name: name, Header: fmt.Sprintf("define internal void %s(%s) alwaysinline {", name, strings.Join(params, ", ")),
 		Body: append(append([]string{fmt.Sprintf("%%packed = alloca [%d x i8], align 8", max(offset, 8))}, body...),
+			"call void @__simtbox_pass_on_settings()",
 			"%address = ptrtoint ptr %packed to i64",
 			fmt.Sprintf("call void %s(i64 ptrtoint (ptr %s to i64), i32 %d, i32 1, i32 1, i64 %%address)", vfCall, function.Name, hostabi.WarpSize),
 			"ret void"),

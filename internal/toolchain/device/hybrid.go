@@ -137,7 +137,8 @@ func (b *Build) describeVectorFunctions() {
 		}
 		for i := range described.Params {
 			described.Params[i].Name = strconv.Itoa(i)
-			if len(named) == len(described.Params) {
+			// The library may add parameters of its own.
+			if i < len(named) {
 				described.Params[i].Name = cmp.Or(named[i].Name, strconv.Itoa(i))
 			}
 		}

@@ -19,6 +19,8 @@ struct vector_state {
     bool mask_counts, has_scale;
     half scale;
     vector_results results;
+    // The control register as the vector pipe's work sees it, which may lag behind scalar code.
+    uint64_t queued_control;
 };
 
 __SIMT_INLINE vector_state& vector_registers() { return core_state<vector_state, state::vectors>(); }
@@ -39,17 +41,32 @@ template <int First, int Last> __SIMT_INLINE constexpr uint64_t field() {
 }
 }  // namespace control
 
-__SIMT_INLINE saturation current_saturation() {
-    const uint64_t set = vector_registers().control ^ control::initial;
+__SIMT_INLINE void take_control(uint64_t changed) { vector_registers().queued_control = changed; }
+
+__SIMT_INLINE void set_control(uint64_t changed) {
+    if (changed == vector_registers().control) return;
+    vector_registers().control = changed;
+    queue_threads<take_control>(dim3(1), changed);
+}
+
+__SIMT_INLINE saturation saturation_under(uint64_t changed) {
+    const uint64_t set = changed ^ control::initial;
     const uint32_t global = !(set & control::integers_wrap) * uint32_t(saturation::integers) | !(set & control::floats_overflow) * uint32_t(saturation::floats);
     return saturation(select((set & control::overrides_casts) != 0, global, uint32_t(saturation::left_to_cast)) |
                       ((set & control::keeps_nan) != 0) * uint32_t(saturation::keeps_nan));
 }
 
+__SIMT_INLINE saturation current_saturation() { return saturation_under(vector_registers().control); }
+__SIMT_INLINE saturation threads_saturation() { return saturation_under(vector_registers().queued_control); }
+
 // What InitSocState does to these registers.
 __SIMT_INLINE void reset_vector_registers() {
     vector_state& registers = vector_registers();
-    registers.control &= control::floats_overflow;
+    // Waiting, which is rare, spares every kernel a vector function.
+    if (registers.control & ~control::floats_overflow) {
+        await_vector_pipe();
+        take_control(registers.control &= control::floats_overflow);
+    }
     registers.mask_low = registers.mask_high = 0;
     registers.mask_counts = false;
 }
@@ -64,8 +81,7 @@ template <int8_t startBit, int8_t endBit> __SIMT_INLINE void SetCtrlSpr(int64_t 
     const uint64_t wanted = uint64_t(value) << startBit & field;
     if (wanted & control::arithmetic_saturates) fail(fault::unsupported, "SetCtrlSpr: saturating integer arithmetic (bit 53) is not simulated");
     if (wanted & control::atomic_copies) fail(fault::unsupported, "SetCtrlSpr: bits 6 to 10 are not simulated; call SetAtomicAdd, SetAtomicMax or SetAtomicMin");
-    uint64_t& changed = vector_registers().control;
-    changed = (changed & ~field) | ((wanted ^ control::initial) & field);
+    set_control((vector_registers().control & ~field) | ((wanted ^ control::initial) & field));
 }
 
 template <int8_t startBit, int8_t endBit> __SIMT_INLINE int64_t GetCtrlSpr() {
@@ -74,7 +90,8 @@ template <int8_t startBit, int8_t endBit> __SIMT_INLINE int64_t GetCtrlSpr() {
 }
 
 template <int8_t startBit, int8_t endBit> __SIMT_INLINE void ResetCtrlSpr() {
-    __simtbox::vector_registers().control &= ~__simtbox::control::field<startBit, endBit>();
+    using namespace __simtbox;
+    set_control(vector_registers().control & ~control::field<startBit, endBit>());
 }
 
 }  // namespace AscendC

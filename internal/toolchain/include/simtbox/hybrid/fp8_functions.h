@@ -7,7 +7,7 @@ namespace __simtbox {
 
 template <class Pair, class From> __SIMT_INLINE Pair cast_pair(From x, bool saturates) {
     using To = decltype(Pair::x);
-    const saturation set = with_wish(current_saturation(), saturates);
+    const saturation set = with_wish(threads_saturation(), saturates);
     return {cast_element<To, AscendC::RoundMode::CAST_RINT>(x.x, set), cast_element<To, AscendC::RoundMode::CAST_RINT>(x.y, set)};
 }
 

@@ -95,6 +95,8 @@ constexpr int32_t MIX = 0, AIC = 1, AIV = 2;
 constexpr int32_t g_coreType = AscendC::AIV;
 #define ASCEND_IS_AIV constexpr(g_coreType == AscendC::AIV)
 #define ASCEND_IS_AIC constexpr(g_coreType == AscendC::AIC)
+#define ASC_IS_AIV ASCEND_IS_AIV
+#define ASC_IS_AIC ASCEND_IS_AIC
 
 // Variables and not macros, since programs have locals of these names. The toolchain gives them their values.
 extern __attribute__((device)) const int64_t block_idx __asm__("simtbox.variable.block_idx");

@@ -53,6 +53,12 @@ __SIMT_INLINE int64_t asc_clz(uint64_t value) { return AscendC::CountLeadingZero
 __SIMT_INLINE int64_t asc_sflbits(int64_t value) { return AscendC::CountBitsCntSameAsSignBit(value); }
 __SIMT_INLINE int64_t asc_popc(uint64_t value) { return AscendC::GetBitCount<1>(value); }
 __SIMT_INLINE int64_t asc_zero_bits_cnt(uint64_t value) { return AscendC::GetBitCount<0>(value); }
+
+// The compiler's own names, as templates that give way to a program's functions.
+template <int = 0> __SIMT_INLINE int64_t clz(uint64_t value) { return asc_clz(value); }
+template <int = 0> __SIMT_INLINE int64_t bcnt1(uint64_t value) { return asc_popc(value); }
+template <int = 0> __SIMT_INLINE int64_t bcnt0(uint64_t value) { return asc_zero_bits_cnt(value); }
+
 __SIMT_INLINE int64_t asc_ffs(uint64_t value) { return AscendC::GetSFFValue<1>(value); }
 __SIMT_INLINE int64_t asc_ffz(uint64_t value) { return AscendC::GetSFFValue<0>(value); }
 __SIMT_INLINE uint64_t asc_set_nthbit(uint64_t bits, int64_t index) { return bits | uint64_t(1) << (index & 63); }

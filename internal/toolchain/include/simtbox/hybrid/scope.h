@@ -2,6 +2,7 @@
 // variables that it names, and the token pass puts a semicolon after it.
 #pragma once
 
+#include "control.h"
 #include "vf_call.h"
 
 namespace __simtbox {
@@ -16,10 +17,7 @@ struct vector_scope {
     template <class Body> __SIMT_INLINE void operator=(const Body& body) const {
         queue_registers<run_scope<Body>>(body);
         // What was not copied must stay as it is until the function has run.
-        if (reaches_stack<Body>(nullptr)) {
-            set_flag(pipe::vector, pipe::scalar, flag_count - 1);
-            wait_flag(pipe::vector, pipe::scalar, flag_count - 1);
-        }
+        if (reaches_stack<Body>(nullptr)) await_vector_pipe();
     }
 };
 

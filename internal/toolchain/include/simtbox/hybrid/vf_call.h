@@ -9,6 +9,12 @@ namespace __simtbox {
 // Queues a SIMD function. The library of registers defines it.
 template <auto Function, class... Parameters> __SIMT_INLINE void queue_registers(const Parameters&... arguments);
 
+__SIMT_INLINE void nothing() {}
+
+// The toolchain calls this before it queues a SIMD function that scalar code calls plainly. What
+// queue_registers does for a function's sake then holds for that one too.
+extern "C" __SIMT_INLINE __attribute__((used)) void __simtbox_pass_on_settings() { queue_registers<nothing>(); }
+
 // A VF may run after its caller has gone on, so a parameter that refers to a constant gets a copy of it.
 template <class Parameter> struct copied { using type = Parameter; };
 template <class T> struct copied<const T&> { using type = T; };
