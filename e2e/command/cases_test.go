@@ -14,8 +14,9 @@ import (
 // hangTimeout makes a case that hangs name its line.
 const hangTimeout = "30s"
 
+// eachCase takes both the pure and the hybrid cases of a kind.
 func eachCase(t *testing.T, folder string, test func(t *testing.T, path, source string)) {
-	paths, err := filepath.Glob(filepath.Join(e2etest.Root(), "e2e", "cases", folder, "*.asc"))
+	paths, err := filepath.Glob(filepath.Join(e2etest.Root(), "e2e", "cases", "*"+folder, "*.asc"))
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("no cases in %s: %v", folder, err)
 	}
@@ -63,6 +64,9 @@ func TestBugsAreReportedAtTheirLines(t *testing.T) {
 	eachCase(t, "bug", func(t *testing.T, path, source string) {
 		kind, lines := markedLines(t, source)
 		status, commands := 121, []string{"check", "check --seed 3", "check --host native"}
+		if kind == report.Deadlock && strings.Contains(path, "hybrid-") {
+			commands = append(commands, "run", "run --cores 1", "run --seed 3")
+		}
 		if inRun, ok := statusInEveryMode[kind]; ok {
 			status, commands = inRun, append(commands, "run", "run --cores 1", "run --host native")
 		}
