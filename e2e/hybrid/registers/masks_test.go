@@ -114,8 +114,35 @@ func maskStores(t element, code string, offsetsAndSteps ...int) trial {
 	}}
 }
 
+// replacedMasks stores under masks that were full, and then were made anew in each way that changes one in place.
+func replacedMasks() trial {
+	var code strings.Builder
+	for place, change := range []string{"LoadAlign(made, in + 1536)", "Pack(made, m)", "UnPack(made, m)", "Interleave<uint8_t>(made, k, m, m)"} {
+		fmt.Fprintf(&code, "{ uint32_t left = 256; MaskReg made = UpdateMask<T>(left); %s; StoreAlign(po + 256 * %d, a, made); } ", change, place)
+	}
+	return trial{t: u8, code: code.String(), want: func(in *input, out *output) {
+		for i := range 256 {
+			for place, enabled := range []bool{in.m.bit(i), i < 128 && in.m.bit(2*i), i%2 == 0 && in.m.bit(i/2), in.m.bit(i / 2)} {
+				if enabled {
+					out.set(u8, place, i, u8.at(in.a, i))
+				}
+			}
+		}
+	}}
+}
+
+// A full mask for wide elements enables only some narrow ones.
+func maskOfWiderElements() trial {
+	return trial{t: u16, code: "uint32_t left = n; StoreAlign(po, a, UpdateMask<float>(left));", want: func(in *input, out *output) {
+		for i := range min(in.n, 64) {
+			out.set(u16, 0, 2*i, u16.at(in.a, 2*i))
+		}
+	}}
+}
+
 func TestMasks(t *testing.T) {
 	runTrials(t, []trial{
+		replacedMasks(), maskOfWiderElements(),
 		patterns(u8, false), patterns(f16, false), patterns(f32, false), patterns(i64, false), patterns(i64x2, false), patterns(c32.inTwo(), false),
 		patterns(u8, true), patterns(u16, true), patterns(u32, true),
 		logic("And Or Xor Not Move Select Pack Pack<HighLowPart::HIGHEST> UnPack UnPack<HighLowPart::HIGHEST>"),

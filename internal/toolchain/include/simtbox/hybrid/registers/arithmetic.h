@@ -45,7 +45,7 @@ template <AscendC::CMPMODE Mode, class V, class Other> __SIMT_INLINE MaskReg com
 template <bool Subtracts, class V> __SIMT_INLINE void add_with_carry(MaskReg& carry, V& dst, const V& a, const V& b, words carry_in, const MaskReg& mask) {
     static_assert(is_one_of<typename V::ActualT, int32_t, uint32_t>, "a carry is only for int32_t and uint32_t");
     V sum;
-    MaskReg out;
+    MaskReg out{};
     __SIMT_UNROLLED(h, 2) {
         const uint32_t x = a.reg[0].half[h], partial = x + (b.reg[0].half[h] ^ -uint32_t(Subtracts));
         sum.reg[0].half[h] = partial + (carry_in.half[h] & 1);

@@ -80,7 +80,9 @@ template <class V> struct lanes {
         return mask;
     }
 
-    static __SIMT_INLINE MaskReg first(uint32_t n) { return mask_where(__SIMT_LAMBDA(uint32_t i) { return index(i) < n; }); }
+    static __SIMT_INLINE MaskReg first(uint32_t n) {
+        return {mask_where(__SIMT_LAMBDA(uint32_t i) { return index(i) < n; }).flags, select(!straddles & (n >= total), leading_flags<part>, 0)};
+    }
 
     static __SIMT_INLINE V chosen(const MaskReg& mask, const V& yes, const V& no) {
         const words governing = flags(mask);

@@ -104,10 +104,10 @@ template <class T = DefaultType, MaskDist dist = MaskDist::DIST_NORM, class E> _
     static_assert(dist != MaskDist::DIST_PACK, "MaskDist::DIST_PACK is for stores");
     constexpr uint32_t repeat = dist == MaskDist::DIST_US ? 2 : 1, step = dist == MaskDist::DIST_DS ? 2 : 1;
     require_alignment<__simtbox::data_block / repeat>(srcAddr);
-    mask.flags = by_half(__SIMT_LAMBDA(uint32_t h) {
+    mask = {by_half(__SIMT_LAMBDA(uint32_t h) {
         const uint32_t bit = word_index(h) * (word_bytes * step / repeat);
         return flags_of_bits<repeat, step>(read_ahead<1>(srcAddr, bit / 8) >> bit % 8);
-    });
+    })};
 }
 
 template <class T = DefaultType, PostLiteral postMode, MaskDist dist = MaskDist::DIST_NORM, class E>

@@ -45,6 +45,7 @@ namespace AscendC::Reg {
     }                                                                                                                  \
     template <class T> __SIMT_INLINE void Name(MaskReg& dst0, MaskReg& dst1, const MaskReg& src0, const MaskReg& src1) { \
         __simtbox::reg::function<sizeof(T)>(dst0.flags, dst1.flags, src0.flags, src1.flags);                           \
+        dst0.everywhere = dst1.everywhere = 0;                                                                         \
     }
 __SIMT_REARRANGE(Interleave, interleave) __SIMT_REARRANGE(DeInterleave, deinterleave)
 #undef __SIMT_REARRANGE
@@ -70,11 +71,11 @@ __SIMT_FOR_REGISTER(S) UnPack(S& dstReg, const V& srcReg) {
 }
 
 template <HighLowPart part = HighLowPart::LOWEST> __SIMT_INLINE void Pack(MaskReg& dst, const MaskReg& src) {
-    dst.flags = __simtbox::reg::packed<1, part>(src.flags);
+    dst = {__simtbox::reg::packed<1, part>(src.flags)};
 }
 
 template <HighLowPart part = HighLowPart::LOWEST> __SIMT_INLINE void UnPack(MaskReg& dst, const MaskReg& src) {
-    dst.flags = __simtbox::reg::interleaved<1>(src.flags.half[int(part)], 0);
+    dst = {__simtbox::reg::interleaved<1>(src.flags.half[int(part)], 0)};
 }
 
 template <class T = DefaultType, class U = DefaultType, class S, class V> __SIMT_FOR_REGISTER(S) Gather(S& dstReg, const S& srcReg, const V& indexReg) {

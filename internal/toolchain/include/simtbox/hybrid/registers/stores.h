@@ -19,6 +19,15 @@ template <uint32_t Bytes> __SIMT_INLINE void store_interleaved(void* to, words e
     });
 }
 
+// Calls write(half, flags), with constant flags for a mask that is known to be full, which makes the stores plain.
+template <uint32_t Bytes, class Write> __SIMT_INLINE void write_halves(words flags, uint32_t everywhere, Write write) {
+    constexpr uint32_t full = leading_flags<Bytes>;
+    in_program_order(__SIMT_LAMBDA() {
+        if ((everywhere & full) == full) __SIMT_UNROLLED(h, 2) { write(h, full); };
+        else __SIMT_UNROLLED(h, 2) { write(h, flags.half[h]); };
+    });
+}
+
 template <StoreDist Dist, class V> __SIMT_INLINE void store(void* to, const V& src, const MaskReg& mask) {
     constexpr uint32_t bytes = Dist == StoreDist::DIST_NORM ? lanes<V>::part : bytes_of<Dist>;
     static_assert(!is_kind<Dist, StoreDist::DIST_INTLV_B8>, "DIST_INTLV stores two registers");
@@ -32,8 +41,8 @@ template <StoreDist Dist, class V> __SIMT_INLINE void store(void* to, const V& s
     } else if constexpr (is_kind<Dist, StoreDist::DIST_FIRST_ELEMENT_B8>) {
         in_program_order(__SIMT_LAMBDA() { if (thread() == 0) write<bytes>(to, 0, all.half[0]); });
     } else {
-        write_halves(__SIMT_LAMBDA(uint32_t h) {
-            const uint32_t index = word_index(h), word = all.half[h], own = flags.half[h];
+        write_halves<at_most(bytes, word_bytes)>(flags, mask.everywhere, __SIMT_LAMBDA(uint32_t h, uint32_t own) {
+            const uint32_t index = word_index(h), word = all.half[h];
             if constexpr (is_kind<Dist, StoreDist::DIST_NORM>) write_enabled<4, bytes>(to, index, word, own);
             else if constexpr (Dist == StoreDist::DIST_PACK4_B32) write_enabled<1, 1>(to, index, word, own);
             else if constexpr (Dist == StoreDist::DIST_PACK_B16) write_enabled<2, 1>(to, index, unzipped<1>(word, 0, 0), unzipped<1>(own, 0, 0));

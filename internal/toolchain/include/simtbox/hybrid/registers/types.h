@@ -35,6 +35,8 @@ template <class T, const RegTrait& regTrait = RegTraitNumOne> struct RegTensor {
 
 struct MaskReg {
     __simtbox::reg::words flags;
+    // Flags that are known to be set in every word. All threads agree on these, so a branch on them is cheap.
+    uint32_t everywhere;
 };
 
 struct AddrReg {

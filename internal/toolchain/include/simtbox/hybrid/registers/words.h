@@ -76,6 +76,7 @@ template <uint32_t Bytes> __SIMT_INLINE uint32_t enabled_bits(uint32_t flags) {
 // The elements of `yes` whose flag is set, and otherwise those of `no`.
 template <uint32_t Bytes> __SIMT_INLINE words blend(words flags, words yes, words no) {
     return by_half(__SIMT_LAMBDA(uint32_t h) {
+        if constexpr (Bytes == word_bytes) return select(flags.half[h] & 1, yes.half[h], no.half[h]);
         const uint32_t chosen = enabled_bits<Bytes>(flags.half[h]);
         return (yes.half[h] & chosen) | (no.half[h] & ~chosen);
     });
