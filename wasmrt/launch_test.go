@@ -97,12 +97,16 @@ func (b *bench) word(buffer *machine.Allocation, index uint64) uint64 {
 	return binary.LittleEndian.Uint64(word[:])
 }
 
-// launch takes buffers and ints as arguments, and gives the launch's fault and its entry in the report.
+// launch takes buffers, ints and the bytes of structs as arguments, and gives the launch's fault and its entry in the report.
 func (b *bench) launch(name string, blocks, threads uint32, args ...any) (*report.Finding, report.Launch) {
 	b.t.Helper()
 	kernel := b.module.Kernels[slices.IndexFunc(b.module.Kernels, func(k *ir.Kernel) bool { return k.Name == name })]
 	launch := machine.Launch{Module: b.module, Kernel: kernel, Grid: machine.Dim3{blocks, 1, 1}, Block: machine.Dim3{threads, 1, 1}}
 	for i, arg := range args {
+		if bytes, isStruct := arg.([]byte); isStruct {
+			launch.Params = append(launch.Params, bytes)
+			continue
+		}
 		number, _ := arg.(int)
 		if buffer, isBuffer := arg.(*machine.Allocation); isBuffer {
 			number = int(buffer.Address)
@@ -305,6 +309,34 @@ func TestABufferThatComesTooLateForCompiledCodeIsALimit(t *testing.T) {
 	}()
 	if fault, _ := b.launch("serve", 1, 1, box); fault == nil || fault.Kind != report.Limit {
 		t.Errorf("got %+v", fault)
+	}
+}
+
+func TestPointersInAStructMayChangeTheirClass(t *testing.T) {
+	b := newBench(t, compile(t, `
+		struct Empty {};
+		struct Job { long from; uint64_t* in; long to; uint64_t* out; };
+		__global__ void move(Empty, long add, Job job) { job.out[job.to] = job.in[job.from] + add; }`), modes["run"])
+	lower := b.allocate(16, 1)
+	b.allocate(machine.WindowSize / 2)
+	upper := b.allocate(16, 2)
+	move := func(in *machine.Allocation, from uint64, out *machine.Allocation, to, moved uint64) *report.Finding {
+		job, _ := binary.Append(nil, binary.LittleEndian, []uint64{from, uint64(in.Address) - 8*moved, to, uint64(out.Address)})
+		fault, _ := b.launch("move", 1, 1, 0, 10, job)
+		return fault
+	}
+	for _, in := range []*machine.Allocation{lower, upper} {
+		for _, out := range []*machine.Allocation{lower, upper} {
+			for _, moved := range []uint64{0, 1 << 27, 1 << 29} {
+				b.Write(out.Address.Add(8), make([]byte, 8), Call{})
+				if fault := move(in, moved, out, 1, moved); fault != nil || b.word(out, 1) != b.word(in, 0)+10 {
+					t.Errorf("from %#x less %d words to %#x gives %d and %+v", in.Address, moved, out.Address, b.word(out, 1), fault)
+				}
+			}
+			if move(in, 1<<29, out, 1, 0) == nil || move(in, 0, out, 1<<29, 0) == nil {
+				t.Errorf("an address 4 GiB from %#x or %#x passes", in.Address, out.Address)
+			}
+		}
 	}
 }
 

@@ -43,7 +43,7 @@ func (c Class) Bounds(base machine.Address) (least, greatest int64) {
 // InWindow reports whether the state has such an argument's distance from the window's start.
 func (c Class) InWindow() bool { return c >= LowerWindow }
 
-// Classes has one Class for each argument. It can be part of a cache's key.
+// Classes has one Class for each argument, and then for each of Members. It can be part of a cache's key.
 type Classes string
 
 // Of gives an argument's class.
@@ -60,6 +60,9 @@ func Classify(launch *machine.Launch, shared machine.Address) Classes {
 	for i := range launch.Args {
 		classes[i] = byte(classOf(launch, i, shared))
 	}
+	for _, member := range Members(launch.Kernel) {
+		classes = append(classes, byte(member.classIn(launch)))
+	}
 	return Classes(classes)
 }
 
@@ -71,8 +74,12 @@ func classOf(launch *machine.Launch, argument int, shared machine.Address) Class
 	if launch.Of != nil && machine.Address(bits).Sub(shared) < machine.SharedWindowSize {
 		return OwnBuffer
 	}
+	return classOfBits(bits, launch.Memory.Base)
+}
+
+func classOfBits(bits uint64, base machine.Address) Class {
 	for class := Small; class <= UpperWindow; class++ {
-		if least, greatest := class.Bounds(launch.Memory.Base); least <= int64(bits) && int64(bits) <= greatest {
+		if least, greatest := class.Bounds(base); least <= int64(bits) && int64(bits) <= greatest {
 			return class
 		}
 	}
