@@ -41,9 +41,6 @@ func (t *Thread) finalize(arguments) *failure {
 	if !t.initialized && t.finalized {
 		return misuse(repeatFinalize, "is called a second time")
 	}
-	if failed := t.require(needsInit); failed != nil {
-		return failed
-	}
 	t.initialized, t.finalized = false, true
 	return nil
 }

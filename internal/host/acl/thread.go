@@ -83,8 +83,6 @@ func (t *Thread) require(n need) *failure {
 	case n == needsNothing:
 	case !t.initialized && t.finalized:
 		return misuse(uninitialized, "comes after aclFinalize")
-	case !t.initialized:
-		return misuse(uninitialized, "comes before aclInit")
 	case n == needsInit:
 	case t.current == nil:
 		return misuse(contextNull, "needs a device, but this thread has not called aclrtSetDevice")
