@@ -50,6 +50,7 @@ const (
 	Undefined
 	MarkTolerant
 	CoreState
+	UBSize
 	Fail
 	VFCall
 	Copy
@@ -113,6 +114,7 @@ var imports = [...]ImportInfo{
 	Undefined:          {"undefined", "", "l", "", "Zero, which the checker treats as uninitialised"},
 	MarkTolerant:       {"mark_tolerant", "p", "p", "address", "Gives the address back; a load through it may leave its object, and then gives uninitialised bytes"},
 	CoreState:          {"core_state", "", "i", "", "The address of 1024 bytes that are zero when a block starts, and that the tools ignore"},
+	UBSize:             {"ub_size", "", "i", "", "The bytes of the Unified Buffer that a hybrid kernel may use: 216 KB if it can start SIMT functions, or else 248"},
 	Fail:               {"fail", "ip", "", "kind, text", "Ends the launch with a finding whose message is the C string"},
 	VFCall:             {"vf_call", "piiip", "", "function, x, y, z, arguments", "Queues a vector function for a block of threads; function is a constant"},
 	Copy:               {"copy", "ippiilli", "", "pipe, to, from, length, rows, to_stride, from_stride, merge", "Queues a copy of rows of bytes"},

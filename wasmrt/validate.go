@@ -47,7 +47,7 @@ func refusal(l *machine.Launch, maxBlocks uint64) string {
 		return fmt.Sprintf("a block of %s threads; a hybrid kernel takes only a number of blocks", l.Block.Text())
 	case blockRefusal != "":
 		return blockRefusal
-	case l.Kernel.Hybrid && l.DynShared <= machine.UsableBuffer && static+l.DynShared <= machine.UsableBuffer && !l.RunsThreads():
+	case l.Kernel.Hybrid && l.DynShared <= machine.UsableBuffer && static+l.DynShared <= machine.UBSize(l.Kernel):
 		// The data cache takes nothing of the Unified Buffer.
 	case l.DynShared > machine.MaxShared || static+l.DynShared > machine.MaxShared:
 		total := new(big.Int).SetUint64(l.DynShared)

@@ -34,7 +34,7 @@ func isCall(v *ir.Value) bool { return v.Op == ir.Call || v.Op == ir.CallIndirec
 
 // isPlace reports whether an import only gives an index or an address.
 func isPlace(imported hostabi.Import) bool {
-	return imported <= hostabi.StackSize || imported == hostabi.CoreState
+	return imported <= hostabi.StackSize || imported == hostabi.CoreState || imported == hostabi.UBSize
 }
 
 // hasEffect reports whether a value must be computed even if nothing uses it.

@@ -99,6 +99,8 @@ func (w *Warp) givePlace(imported hostabi.Import, result, axes *Register) {
 	case hostabi.CoreState:
 		result.object = e.coreState()
 		result.fill(uint64(result.object.Address(w, 0)))
+	case hostabi.UBSize:
+		result.fill(machine.UBSize(e.Kernel))
 	case hostabi.SharedSize:
 		result.fill(e.DynShared)
 	case hostabi.SharedWindow:

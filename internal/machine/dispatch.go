@@ -55,14 +55,14 @@ func (l *Launch) HasThreads() bool {
 // IsUsers reports whether a dispatch runs a function of the user's, and not the library's.
 func (l *Launch) IsUsers() bool { return l.Kernel.File != "" }
 
-// RunsThreads reports whether a hybrid launch can queue one of the user's SIMT functions.
-func (l *Launch) RunsThreads() bool {
-	for _, function := range l.Kernel.VectorFunctions {
+// UBSize is how much of the Unified Buffer a hybrid kernel may use. The data cache takes a part if it runs the user's SIMT code.
+func UBSize(kernel *ir.Kernel) uint64 {
+	for _, function := range kernel.VectorFunctions {
 		if function.File != "" && !function.SIMD {
-			return true
+			return MaxShared
 		}
 	}
-	return false
+	return UsableBuffer
 }
 
 // Unpack sets the Args of a dispatch from packed arguments, which it puts in a block's shared window.

@@ -77,6 +77,8 @@ func (b binder) bind(v *ir.Value) *ir.Value {
 		return b.windowAddress(abi.StateShared, wasm.I32)
 	case hostabi.CoreState:
 		return b.With(wasm.I32Add, b.windowAddress(abi.StateShared, wasm.I32), machine.CoreStateOffset)
+	case hostabi.UBSize:
+		return b.I32(int(machine.UBSize(b.Kernel)))
 	case hostabi.UBBuffer:
 		// The call has refused any offset that the mask would change.
 		b.Value(ir.Intrinsic, wasm.Void, v.Aux, v.Args...)

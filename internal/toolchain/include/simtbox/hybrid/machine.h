@@ -17,6 +17,7 @@ __SIMT_IMPORT("unlock") void __simt_unlock(uint32_t pipe, uint32_t id);
 __SIMT_IMPORT("await_memory") void __simt_await_memory(uintptr_t address, uint32_t size, uint32_t writes);
 __SIMT_IMPORT("sync_all") void __simt_sync_all();
 __SIMT_IMPORT("ub_buffer") uint32_t __simt_ub_buffer(uint32_t offset, uint32_t size);
+__SIMT_IMPORT("ub_size") uint32_t __simt_ub_size();
 __SIMT_IMPORT("core_state") uint32_t __simt_core_state();
 __SIMT_IMPORT("mark_tolerant") uintptr_t __simt_mark_tolerant(uintptr_t address);
 __SIMT_IMPORT("fail") void __simt_fail(uint32_t kind, uintptr_t text);
@@ -70,6 +71,9 @@ __SIMT_INLINE void sync_all() { __simt_sync_all(); }
 // Makes bytes of the UB usable, counted from the dynamic base, whatever size the launch gave. They replace
 // any earlier buffer that they overlap. Past the UB's end, the launch ends with a finding.
 __SIMT_INLINE uint8_t* ub_buffer(uint32_t offset, uint32_t size) { return reinterpret_cast<uint8_t*>(uintptr_t(__simt_ub_buffer(offset, size))); }
+
+// The bytes of the UB that the kernel may use, which are fewer if it can start SIMT functions.
+__SIMT_INLINE uint32_t ub_size() { return __simt_ub_size(); }
 
 // The registers of a core that the library keeps for itself, such as the vector mask. They are zero when the
 // kernel starts, take nothing of the UB, and count as no access. Each part of the library has a place of its own.
