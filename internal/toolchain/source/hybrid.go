@@ -79,6 +79,21 @@ func (ts tokens) isKernelsAicore(i int) bool {
 	return ts.follows(i, "__global__") > 0
 }
 
+// isConstexprFunctionsAicore reports whether token i is an __aicore__ among the qualifiers of a constexpr function.
+func (ts tokens) isConstexprFunctionsAicore(i int) bool {
+	if ts[i].text != "__aicore__" {
+		return false
+	}
+	first := i
+	for ts.at(first-1).kind == identifier && ts[first-1].directive == ts[i].directive {
+		first--
+	}
+	head := ts[first:]
+	end := slices.IndexFunc(head, func(t token) bool { return slices.Contains([]string{"(", "=", ";", "{", "#"}, t.text) })
+	return end >= 0 && head[end].text == "(" && head[0].text != "define" &&
+		slices.ContainsFunc(head[:end], func(t token) bool { return t.text == "constexpr" })
+}
+
 // respellHybrid does what simtbox/hybrid/language.h cannot do with macros.
 func (f *File) respellHybrid() {
 	ts := f.tokens
@@ -86,6 +101,9 @@ func (f *File) respellHybrid() {
 		switch {
 		case ts.isKernelsAicore(i):
 			f.replace(t, "          ")
+		case ts.isConstexprFunctionsAicore(i):
+			// To clang, the initialiser of a constant at file scope is host code.
+			f.insert(t.start, "__host__ ")
 		case ts.are(i, vectorScope, "{") && ts[i+1].partner > i:
 			// The block becomes a lambda's body, so its statement needs an end.
 			f.insert(ts[ts[i+1].partner].end(), ";")
