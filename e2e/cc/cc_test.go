@@ -92,6 +92,12 @@ func TestAnotherCompilerLinksAnObject(t *testing.T) {
 		g++ -Iinclude -I"$(simtbox cc --print-include-dir)" src/main.cpp both.o -L"$(simtbox cc --print-lib-dir)" -lascendcl -lplatform; ./a.out`, scaled)
 }
 
+func TestTilingHeadersServeAnyCompiler(t *testing.T) {
+	newProject(t).expect(`printf '#include "tiling/tiling_api.h"\nTCubeTiling tiling;\n' >host.cpp
+		printf '#include "kernel_operator.h"\n#include "lib/matmul_intf.h"\n' | cat - host.cpp >both.asc
+		headers="$(simtbox cc --print-include-dir)"; g++ -c -I"$headers" host.cpp; bisheng -c -I"$headers" both.asc; echo built`, "built\n")
+}
+
 func TestSharedLibraryFromPython(t *testing.T) {
 	p := newProject(t)
 	p.expect("bisheng -shared -fPIC src/*.asc -o libscale.so"+flags+`; python3 -c '

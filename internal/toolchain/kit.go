@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/simtbox/simtbox/internal/toolchain/cache"
@@ -48,9 +49,14 @@ func (t *Toolchain) Kit(ctx context.Context, simtbox string, extra fs.FS) (Kit, 
 	return Kit(dir), err
 }
 
+// hostHeaders are the files and folders that any C++ compiler can read. A program may meet both copies of
+// one that other headers include too, so those have include guards.
+var hostHeaders = strings.Fields(`include/acl include/tiling include/kernel_tiling include/simtbox/dim3.h
+	include/simtbox/hybrid/shapes.h include/simtbox/hybrid/vectors/settings.h include/simtbox/hybrid/vectors/scratch_sizes.h`)
+
 func copyHostHeaders(dir string) error {
 	return fs.WalkDir(embedded, "include", func(name string, entry fs.DirEntry, err error) error {
-		isHosts := strings.HasPrefix(name, "include/acl/") || strings.HasPrefix(name, "include/tiling/") || name == "include/simtbox/dim3.h"
+		isHosts := slices.ContainsFunc(hostHeaders, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 		if err != nil || entry.IsDir() || !isHosts {
 			return err
 		}

@@ -39,7 +39,7 @@ func digestOf(folders ...string) func() string {
 var (
 	headersDigest = digestOf("include")
 	helpersDigest = digestOf("helpers")
-	runtimeDigest = digestOf("runtime", "include/acl", "include/tiling", "include/simtbox/dim3.h")
+	runtimeDigest = digestOf(append([]string{"runtime"}, hostHeaders...)...)
 )
 
 // ownFiles gives a folder that has the embedded files.

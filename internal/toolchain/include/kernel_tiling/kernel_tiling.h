@@ -1,5 +1,6 @@
 // The tiling structs of Matmul and TopK, which programs embed in their own. Plain host compilers come here too.
-#pragma once
+#ifndef __SIMTBOX_KERNEL_TILING_H
+#define __SIMTBOX_KERNEL_TILING_H
 
 #include <stdint.h>
 
@@ -21,3 +22,5 @@ struct TCubeTiling {
 }  // namespace AscendC
 
 using AscendC::tiling::TCubeTiling;
+
+#endif

@@ -3,3 +3,4 @@
 
 #include "../kernel_tiling/kernel_tiling.h"
 #include "../simtbox/hybrid/vectors/scratch_sizes.h"
+#include "platform/platform_ascendc.h"

@@ -1,5 +1,6 @@
 // The shapes and element types that the host's tiling functions are given. Plain host compilers come here too.
-#pragma once
+#ifndef __SIMTBOX_SHAPES_H
+#define __SIMTBOX_SHAPES_H
 
 #include <stddef.h>
 #include <stdint.h>
@@ -8,7 +9,7 @@
 
 // In a kernel the DT_ names are macros, which would spoil a qualified name.
 #ifdef __SIMTBOX_HYBRID__
-#include "tiling.h"
+#include <simtbox/hybrid/tiling.h>
 #endif
 #undef DT_FLOAT
 #undef DT_FLOAT16
@@ -71,4 +72,6 @@ using ge::DT_FLOAT, ge::DT_FLOAT16, ge::DT_INT8, ge::DT_INT32, ge::DT_UINT8, ge:
     ge::DT_UINT64, ge::DT_DOUBLE, ge::DT_BOOL, ge::DT_COMPLEX64, ge::DT_COMPLEX128, ge::DT_BF16, ge::DT_UNDEFINED, ge::DT_INT4, ge::DT_UINT1,
     ge::DT_INT2, ge::DT_COMPLEX32, ge::DT_HIFLOAT8, ge::DT_FLOAT8_E5M2, ge::DT_FLOAT8_E4M3FN, ge::DT_FLOAT8_E8M0, ge::DT_FLOAT4_E2M1,
     ge::DT_FLOAT4_E1M2;
+#endif
+
 #endif

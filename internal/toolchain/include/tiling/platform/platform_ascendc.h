@@ -1,5 +1,6 @@
 // The chip's numbers of cores and sizes of memory, for choosing a grid.
-#pragma once
+#ifndef __SIMTBOX_PLATFORM_ASCENDC_H
+#define __SIMTBOX_PLATFORM_ASCENDC_H
 
 #include <stdint.h>
 
@@ -31,3 +32,5 @@ public:
 };
 
 }  // namespace platform_ascendc
+
+#endif

@@ -1,6 +1,7 @@
 // How much scratch space the host should set aside for an operation. None uses any, so each asks for one block, which keeps
 // a buffer of that size valid. Plain host compilers come here too.
-#pragma once
+#ifndef __SIMTBOX_SCRATCH_SIZES_H
+#define __SIMTBOX_SCRATCH_SIZES_H
 
 #include "../../../tiling/platform/platform_ascendc.h"
 #include "../shapes.h"
@@ -51,3 +52,5 @@ inline bool TopKTilingFunc(const platform_ascendc::PlatformAscendC&, int32_t inn
 }
 
 }  // namespace AscendC
+
+#endif

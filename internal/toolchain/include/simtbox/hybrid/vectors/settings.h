@@ -1,5 +1,6 @@
 // The settings of sorts and mathematical functions, which the host's tiling code names too. Plain host compilers come here.
-#pragma once
+#ifndef __SIMTBOX_SETTINGS_H
+#define __SIMTBOX_SETTINGS_H
 
 #include <stdint.h>
 
@@ -48,3 +49,5 @@ using tiling::TopkTiling;
 }  // namespace AscendC
 
 using AscendC::TopkTiling;
+
+#endif
