@@ -13,7 +13,8 @@ import (
 const memoryBytes, numbers = 4096, 48
 
 var copies = built("copies.asc", "blocks<uint8_t>", "blocks<half>", "blocks<float>", "blocks<int64_t>",
-	"shapes<uint8_t>", "shapes<half>", "shapes<float>", "shapes<int64_t>", "in_c<uint8_t>", "in_c<half>", "in_c<float>")
+	"shapes<uint8_t>", "shapes<half>", "shapes<float>", "shapes<int64_t>", "in_c<uint8_t>", "in_c<half>", "in_c<float>",
+	"masked<half>", "masked<float>", "masked<int64_t>")
 
 var elementSizes = map[string]int{"uint8_t": 1, "half": 2, "float": 4, "int64_t": 8}
 
@@ -285,6 +286,24 @@ func fromNZ(c *trial) {
 	}
 }
 
+// byRepeats has a mask of bits, or else a count of at most `longest` bytes for each repeat.
+func byRepeats(longest int) form {
+	return func(c *trial) {
+		c.place(withinUB, c.size)
+		repeats, toBlock, fromBlock, fromRepeat, count := c.upTo(3), 1+c.upTo(1), c.upTo(2), c.upTo(16), 1+c.upTo(max(longest/c.size-1, 0))
+		toRepeat, bits := 10*toBlock+c.upTo(1), []uint64{c.Uint64() | 1, c.Uint64()}
+		copy(c.n[3:], []int{repeats, toBlock, fromBlock, toRepeat, fromRepeat, int(bits[0]), int(bits[1]), count})
+		for repeat := range repeats {
+			for lane := range max(256, longest) / c.size {
+				if longest == 0 && bits[lane/64]>>(lane%64)&1 == 1 || longest != 0 && lane < count {
+					block, within := lane*c.size/32, lane*c.size%32
+					copy(c.to[32*(repeat*toRepeat+block*toBlock)+within:], c.from[32*(repeat*fromRepeat+block*fromBlock)+within:][:c.size])
+				}
+			}
+		}
+	}
+}
+
 func bySize(way direction) form {
 	return func(c *trial) {
 		c.place(way, c.size)
@@ -365,6 +384,7 @@ func TestCopies(t *testing.T) {
 			filled, filled, filled,
 		},
 		"shapes": {byDimensions(5, false), byDimensions(3, true), byDimensions(1, false, 2, 1), bySlices(inward), bySlices(outward), toNZ, fromNZ},
+		"masked": {byRepeats(256), byRepeats(0), byRepeats(0), byRepeats(300)},
 		"in_c": {
 			bySize(inward), bySize(inward), bySize(outward), bySize(outward), bySize(withinUB), byBlocks(withinUB),
 			stridedIn(true), stridedIn(false), stridedOut, stridedOut, byDimensions(5, false), byDimensions(5, true),
@@ -372,8 +392,8 @@ func TestCopies(t *testing.T) {
 	}
 	for kernel, forms := range kernels {
 		for element, size := range elementSizes {
-			if kernel == "in_c" && size == 8 {
-				continue // the C API has no such elements
+			if kernel == "in_c" && size == 8 || kernel == "masked" && size == 1 {
+				continue // these forms take no such elements
 			}
 			name := kernel + "<" + element + ">"
 			t.Run(name, func(t *testing.T) { tryForms(t, name, size, 12, forms) })

@@ -15,7 +15,7 @@ import (
 
 var (
 	queues = built("queues.asc")
-	blocks = built("blocks.asc", "ring<0>", "ring<1>", "ring<2>", "ring<3>", "ring<4>", "ring<5>",
+	blocks = built("blocks.asc", "ring<0>", "ring<1>", "ring<2>", "ring<3>", "ring<4>", "ring<5>", "ring<6>",
 		"merge_copies<int8_t>", "merge_copies<int16_t>", "merge_copies<int32_t>", "merge_copies<half>", "merge_copies<bfloat16_t>", "merge_copies<float>",
 		"merge_scalars<int32_t>", "merge_scalars<uint32_t>", "merge_scalars<float>", "merge_scalars<int64_t>", "merge_scalars<uint64_t>")
 )
@@ -44,7 +44,7 @@ const row, rounds = 8, 3
 
 func TestBlocksWaitForEachOther(t *testing.T) {
 	const launched = 5
-	for _, c := range []struct{ form, count int }{{0, 5}, {1, 5}, {2, 5}, {2, 3}, {3, 5}, {4, 5}, {5, 5}} {
+	for _, c := range []struct{ form, count int }{{0, 5}, {1, 5}, {2, 5}, {2, 3}, {3, 5}, {4, 5}, {5, 5}, {6, 4}} {
 		start := make([]int32, (rounds+1)*c.count*row)
 		for i := range c.count * row {
 			start[i] = int32(i)

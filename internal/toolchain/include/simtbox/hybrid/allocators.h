@@ -216,7 +216,7 @@ template <class T, TPosition Position> __SIMT_INLINE bool PopStackBuffer(LocalTe
     const TPipe* owner = bookkeeping().live_pipe;
     require(owner != nullptr, "PopStackBuffer needs a TPipe");
     const uint32_t used = owner->__region.next;
-    rest = LocalTensor<T>(Position, used, count_of<T>(dynamic_part_of(ub_size) - used));
+    rest = LocalTensor<T>(Position, used, count_of<T>(dynamic_room() - used));
     return true;
 }
 

@@ -10,7 +10,6 @@ class TPipe;
 
 namespace __simtbox {
 
-constexpr uint32_t ub_size = 248 * 1024, ub_size_beside_simt = 216 * 1024;
 constexpr uint32_t buffer_flags = 128;
 static_assert(program_flag_count + buffer_flags <= flag_count);
 
@@ -31,8 +30,8 @@ __SIMT_INLINE queue_state& bookkeeping() { return core_state<queue_state, state:
 // Makes a buffer, which may overlap others, and gives its address.
 __SIMT_INLINE uint32_t claim(uint32_t offset, uint32_t size) { return uint32_t(address(ub_buffer(offset, size))); }
 
-// The bytes that static arrays leave of the UB's first `size`.
-__SIMT_INLINE uint32_t dynamic_part_of(uint32_t size) { return size - (claim(0, 0) - __simt_shared_window()); }
+// The bytes that static arrays leave of the UB.
+__SIMT_INLINE uint32_t dynamic_room() { return ub_size() - (claim(0, 0) - __simt_shared_window()); }
 
 struct buffer {
     uint32_t address, size;

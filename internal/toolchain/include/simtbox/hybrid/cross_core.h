@@ -18,10 +18,17 @@ public:
         __simt_fence(1);
         *word = value;
     }
+    __SIMT_INLINE void advance() const { publish(read() + 1); }
 
 private:
     volatile int32_t* word;
 };
+
+__SIMT_INLINE void await_round(const AscendC::GlobalTensor<int32_t>& workspace, uint32_t blocks, int32_t round) {
+    for (uint32_t block = 0; block < blocks; ++block) {
+        while (progress(workspace, block).read() < round) {}
+    }
+}
 
 // The machine has one barrier among blocks, so a block waits where it sets the flag.
 __SIMT_INLINE void arrive_at(uint32_t id) {
@@ -59,11 +66,8 @@ template <bool = true> __SIMT_INLINE void SyncAll(const GlobalTensor<int32_t>& w
     if ((blocks == 0) | (blocks == GetBlockNum())) return sync_all();
     pipe_barrier(pipe::all);
     const __simtbox::progress own(workspace, GetBlockIdx());
-    const int32_t round = own.read() + 1;
-    own.publish(round);
-    for (int32_t block = 0; block < blocks; ++block) {
-        while (__simtbox::progress(workspace, block).read() < round) {}
-    }
+    own.advance();
+    await_round(workspace, blocks, own.read());
 }
 
 template <uint8_t Mode, pipe_t> __SIMT_INLINE void CrossCoreSetFlag(uint16_t id) {
@@ -102,9 +106,27 @@ __SIMT_INLINE void WaitPreBlock(const GlobalTensor<int32_t>& workspace, const Lo
     while (previous.read() < turn) {}
 }
 __SIMT_INLINE void NotifyNextBlock(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>&) {
-    const __simtbox::progress own(workspace, GetBlockIdx());
-    own.publish(own.read() + 1);
+    __simtbox::progress(workspace, GetBlockIdx()).advance();
 }
+
+enum class PipeMode : uint8_t { SCALAR_MODE, MTE3_MODE, MAX };
+
+// Each block that arrives counts its rounds in its own word, and each that waits counts its own here.
+template <PipeMode> class GroupBarrier {
+public:
+    __SIMT_INLINE GroupBarrier(uint8_t* workspace, uint32_t arriving, uint32_t waiting) : arriving(arriving), waiting(waiting) {
+        words.SetGlobalBuffer(reinterpret_cast<int32_t*>(workspace));
+    }
+
+    __SIMT_INLINE void Arrive(uint32_t index) { __simtbox::progress(words, index).advance(); }
+    __SIMT_INLINE void Wait(uint32_t) { __simtbox::await_round(words, arriving, ++rounds); }
+    __SIMT_INLINE uint64_t GetWorkspaceLen() const { return 512 * uint64_t(__simtbox::at_least(arriving, waiting)); }
+
+private:
+    GlobalTensor<int32_t> words;
+    uint32_t arriving, waiting;
+    int32_t rounds = 0;
+};
 
 // These let fused kernels overlap, and kernels never overlap here.
 template <pipe_t = PIPE_MTE3, pipe_t = PIPE_FIX, bool = false> __SIMT_INLINE void SetNextTaskStart() {}

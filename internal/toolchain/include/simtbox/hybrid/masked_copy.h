@@ -21,7 +21,7 @@ __SIMT_INLINE void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, co
     uint8_t *to = copy_operand(dst), *from = copy_operand(src);
     if (!vector_registers().mask_counts) {
         const vectors::by_repeats<SetsMask, Mask> form{mask, repeats, {{steps.dstStride, steps.dstRepeatSize}, {steps.srcStride, steps.srcRepeatSize}}};
-        return vectors::compute<op::copy>(form, vectors::as_bits(dst), vectors::as_bits(src));
+        return vectors::on_tensors<op::copy>(form, vectors::as_bits(dst), vectors::as_bits(src));
     }
     const uint32_t size = bytes_of<T>(vectors::selected<vectors::repeat_bytes / sizeof(T), SetsMask>(mask, repeats).count);
     const extent blocks = {size / data_block, steps.dstStride * data_block, steps.srcStride * data_block};

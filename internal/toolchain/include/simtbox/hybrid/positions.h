@@ -34,6 +34,9 @@ using TEventID = int8_t;
 
 }  // namespace AscendC
 
+// For a lambda of the library's.
+#define __SIMT_INLINED __attribute__((always_inline, nodebug))
+
 // Ends the launch because it reached something that only a cube core has.
 #define __SIMT_NEEDS_CUBE(what) \
     ::__simtbox::fail(::__simtbox::fault::unsupported, what " needs a cube core, and simtbox simulates vector cores only")

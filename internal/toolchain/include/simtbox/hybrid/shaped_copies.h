@@ -84,8 +84,8 @@ namespace __simtbox {
 // One side of a copy by slices. Dimension 0 is the innermost, and its pieces are `burstLen` blocks long.
 template <class T> struct sliced {
     uint8_t* start;
-    uint32_t counts[K_MAX_DIM];
-    int64_t strides[K_MAX_DIM];
+    uint32_t counts[AscendC::K_MAX_DIM];
+    int64_t strides[AscendC::K_MAX_DIM];
 
     // Without lengths in the slices, those of the tensor's ShapeInfo serve.
     template <class Tensor> __SIMT_INLINE sliced(const Tensor& tensor, const AscendC::SliceInfo* slices, uint32_t rank) : start(bytes_at(start_of(tensor))) {
@@ -119,7 +119,7 @@ template <class T> struct sliced {
 // The two sides need only have as many pieces, which pair up in order.
 template <pipe On, class To, class From>
 __SIMT_INLINE void transfer_slices(const To& dst, const From& src, const AscendC::SliceInfo* to_slices, const AscendC::SliceInfo* from_slices, uint32_t rank) {
-    require(rank - 1 < K_MAX_DIM, "a copy by slices has 1 to 8 dimensions");
+    require(rank - 1 < AscendC::K_MAX_DIM, "a copy by slices has 1 to 8 dimensions");
     const sliced<typename To::PrimType> to(dst, to_slices, rank), from(src, from_slices, rank);
     require((to_slices->burstLen == from_slices->burstLen) & (to.pieces(rank) == from.pieces(rank)), "the two sides of a copy by slices need the same burstLen and as many pieces");
     for (uint64_t index = 0; index < to.pieces(rank); ++index) {
@@ -155,7 +155,7 @@ template <class T, bool SmallC0 = false> __SIMT_INLINE void DataCopy(const Local
     if (rest == 0) return;
     to += whole * strips.to;
     transfer_box<pipe::copy_in>(to, from + whole * data_block, rest, ends);
-    in_rows(to + rest, from, data_block - rest, zeros, [](uint8_t* to, const uint8_t*, rows part) __SIMT_LAMBDA { queue_fill(pipe::copy_in, to, 0, part); });
+    in_rows(to + rest, from, data_block - rest, zeros, [](uint8_t* to, const uint8_t*, rows part) __SIMT_INLINED { queue_fill(pipe::copy_in, to, 0, part); });
 }
 
 // The source is in strips of 16 columns, whatever the element's size.

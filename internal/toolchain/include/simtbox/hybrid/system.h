@@ -17,12 +17,11 @@ __SIMT_INLINE int64_t GetSystemCycle() { return __simt_clock(); }
 __SIMT_INLINE void GetArchVersion(uint32_t& version) { version = 0x3510; }
 __SIMT_REFUSE(GetProgramCounter, "simtbox has no program counter to give");
 
-constexpr uint32_t VECTOR_REG_WIDTH = 256, ONE_REPEAT_BYTE_SIZE = VECTOR_REG_WIDTH, ONE_BLK_SIZE = __simtbox::data_block, TOTAL_UB_SIZE = __simtbox::ub_size;
+constexpr uint32_t VECTOR_REG_WIDTH = 256, ONE_REPEAT_BYTE_SIZE = VECTOR_REG_WIDTH, ONE_BLK_SIZE = __simtbox::data_block, TOTAL_UB_SIZE = 248 * 1024;
 __SIMT_SHARED constexpr uint32_t GetVecLen() { return VECTOR_REG_WIDTH; }
 __SIMT_SHARED constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
 __SIMT_SHARED constexpr uint32_t GetUBSizeInBytes() { return TOTAL_UB_SIZE; }
-// The size that is safe whether or not the kernel runs SIMT code.
-__SIMT_INLINE uint32_t GetRuntimeUBSize() { return __simtbox::ub_size_beside_simt; }
+__SIMT_INLINE uint32_t GetRuntimeUBSize() { return __simtbox::ub_size(); }
 
 __SIMT_INLINE void InitSocState() {
     __simtbox::reset_vector_registers();
@@ -31,6 +30,10 @@ __SIMT_INLINE void InitSocState() {
     ResetLoopModePara(DataCopyMVType::OUT_TO_UB);
     ResetLoopModePara(DataCopyMVType::UB_TO_OUT);
 }
+
+struct AscendCUtils {
+    static __SIMT_INLINE void SetOverflow(uint64_t gives_infinity) { SetCtrlSpr<48, 48>(gives_infinity); }
+};
 
 [[noreturn]] __SIMT_INLINE void Trap() { __trap(); }
 template <int = 1> __SIMT_INLINE void Nop() {}
@@ -68,8 +71,8 @@ using AscendC::GetSysWorkSpacePtr;
 __SIMT_INLINE void asc_init() { AscendC::InitSocState(); }
 __SIMT_INLINE int64_t asc_get_block_idx() { return AscendC::GetBlockIdx(); }
 __SIMT_INLINE int64_t asc_get_block_num() { return AscendC::GetBlockNum(); }
-__SIMT_INLINE int64_t get_block_idx() { return AscendC::GetBlockIdx(); }
-__SIMT_INLINE int64_t get_block_num() { return AscendC::GetBlockNum(); }
+template <int = 0> __SIMT_INLINE int64_t get_block_idx() { return AscendC::GetBlockIdx(); }
+template <int = 0> __SIMT_INLINE int64_t get_block_num() { return AscendC::GetBlockNum(); }
 __SIMT_INLINE int64_t asc_get_sub_block_id() { return AscendC::GetSubBlockIdx(); }
 __SIMT_INLINE int64_t asc_get_sub_block_num() { return AscendC::GetSubBlockNum(); }
 __SIMT_INLINE int64_t asc_get_system_cycle() { return AscendC::GetSystemCycle(); }
@@ -79,7 +82,7 @@ __SIMT_INLINE int64_t asc_get_ctrl() { return AscendC::GetCtrlSpr<0, 63>(); }
 __SIMT_INLINE void asc_set_ctrl(uint64_t bits) { AscendC::SetCtrlSpr<0, 63>(bits); }
 
 // The call gives no size, so it makes all of the UB usable.
-__SIMT_INLINE uint64_t asc_get_phy_buf_addr(uint64_t offset) { return __simtbox::claim(0, __simtbox::dynamic_part_of(__simtbox::ub_size)) + offset; }
+__SIMT_INLINE uint64_t asc_get_phy_buf_addr(uint64_t offset) { return __simtbox::claim(0, __simtbox::dynamic_room()) + offset; }
 
 __SIMT_INLINE void asc_dci() { __simt_cache_invalidate_all(); }
 __SIMT_INLINE void asc_dcci_entire_all() { asc_dci(); }

@@ -28,9 +28,7 @@ enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC };
 enum class CacheMode : uint8_t { CACHE_MODE_DISABLE = 0, CACHE_MODE_NORMAL = 1, CACHE_MODE_PERSISTENT = 4 };
 enum CacheRwMode { READ = 1, WRITE = 2, RW = 3 };
 
-#ifndef K_MAX_DIM
-#define K_MAX_DIM 8
-#endif
+constexpr int32_t K_MAX_DIM = 8;
 
 struct ShapeInfo {
     __SIMT_INLINE ShapeInfo() {}

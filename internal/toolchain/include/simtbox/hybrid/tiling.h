@@ -53,7 +53,6 @@ template <class T> __SIMT_INLINE void read_tiling(T& copy, const void* from) { _
 #define DT_COMPLEX64 16
 #define DT_COMPLEX128 17
 #define DT_BF16 27
-#define DT_UNDEFINED 28
 #define DT_INT4 29
 #define DT_UINT1 30
 #define DT_INT2 31

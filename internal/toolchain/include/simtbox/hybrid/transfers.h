@@ -71,12 +71,10 @@ template <pipe On, class Copy> __SIMT_INLINE void in_loop_mode(uint8_t* to, cons
     }
 }
 
-#define __SIMT_LAMBDA __attribute__((always_inline, nodebug))
-
 template <pipe On> __SIMT_INLINE void transfer(uint8_t* to, const uint8_t* from, rows shape) {
     if ((shape.length == 0) | (shape.count == 0)) return;
     if constexpr (On == pipe::vector) copy_rows<On>(to, from, shape);
-    else in_loop_mode<On>(to, from, [&](uint8_t* to, const uint8_t* from) __SIMT_LAMBDA { copy_rows<On>(to, from, shape); });
+    else in_loop_mode<On>(to, from, [&](uint8_t* to, const uint8_t* from) __SIMT_INLINED { copy_rows<On>(to, from, shape); });
 }
 
 // Rows whose length, and the gaps between which, count blocks of 32 bytes.
@@ -102,7 +100,7 @@ template <uint32_t ElementSize> __SIMT_INLINE void transfer_padded(uint8_t* to, 
     const uint32_t data_end = padding.left + shape.length * select(padding.packed, shape.count, 1);
     const uint32_t tail = whole_blocks(data_end + padding.right) - data_end;
 
-    in_loop_mode<pipe::copy_in>(to, from, [&](uint8_t* to, const uint8_t* from) __SIMT_LAMBDA {
+    in_loop_mode<pipe::copy_in>(to, from, [&](uint8_t* to, const uint8_t* from) __SIMT_INLINED {
         queue_copy(pipe::copy_in, to + padding.left, from, shape);
         for (uint32_t side = padding.left == 0; side < 1u + (tail != 0); ++side) {
             uint8_t* start = to + side * data_end;
@@ -141,7 +139,7 @@ template <uint32_t Rank, class Move> __SIMT_INLINE void in_rows(uint8_t* to, con
 }
 
 template <pipe On, uint32_t Rank> __SIMT_INLINE void transfer_box(uint8_t* to, const uint8_t* from, uint32_t length, extent (&box)[Rank]) {
-    in_rows(to, from, length, box, [](uint8_t* to, const uint8_t* from, rows shape) __SIMT_LAMBDA { copy_rows<On>(to, from, shape); });
+    in_rows(to, from, length, box, [](uint8_t* to, const uint8_t* from, rows shape) __SIMT_INLINED { copy_rows<On>(to, from, shape); });
 }
 
 // One dimension of an inward copy by elements, with a border of some elements before and after it.
@@ -171,7 +169,7 @@ __SIMT_INLINE void transfer_bordered(uint8_t* to, const uint8_t* from, uint32_t 
         const bool fills = in_border & has_pattern;
         // A fill has no source to keep its pieces apart.
         for (uint32_t d = 0; fills && d < Rank; ++d) box[d].from = box[d].to;
-        in_rows(to + to_offset, from + from_offset, element_size, box, [&](uint8_t* to, const uint8_t* from, rows part) __SIMT_LAMBDA {
+        in_rows(to + to_offset, from + from_offset, element_size, box, [&](uint8_t* to, const uint8_t* from, rows part) __SIMT_INLINED {
             if (fills) queue_fill(pipe::copy_in, to, pattern, part);
             else queue_copy(pipe::copy_in, to, from, part);
         });
