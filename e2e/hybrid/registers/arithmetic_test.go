@@ -193,7 +193,7 @@ func TestArithmetic(t *testing.T) {
 	runTrials(t, trials)
 }
 
-func TestMerging(t *testing.T) {
+func TestModes(t *testing.T) {
 	add := operations()[0]
 	var trials []trial
 	for _, element := range oneOfEach {
@@ -203,6 +203,19 @@ func TestMerging(t *testing.T) {
 	trials = append(trials,
 		root.trial(f32, "static constexpr SqrtSpecificMode mode{MaskMergeMode::MERGING, true, SqrtAlgo::FAST_INVERSE}; Sqrt<T, &mode>"),
 		root.trial(f16, "static constexpr SqrtSpecificMode mode{MaskMergeMode::ZEROING}; Sqrt<T, &mode>"))
+	for _, e := range floats {
+		flushed := func(x float64) float64 {
+			if x = e.real(e.code(x)); math.Abs(x) < math.Ldexp(1, 1-e.bias()) {
+				return math.Copysign(0, x)
+			}
+			return x
+		}
+		divide := operation{operands: "a, b", real: func(a, b, _ float64) float64 { return flushed(flushed(a) / flushed(b)) }}
+		root.real = func(a, _, _ float64) float64 { return math.Sqrt(flushed(a)) }
+		trials = append(trials,
+			divide.trial(e, "static constexpr DivSpecificMode mode{MaskMergeMode::ZEROING, true, DivAlgo::PRECISION_0ULP_FTZ_TRUE}; Div<T, &mode>"),
+			root.trial(e, "static constexpr SqrtSpecificMode mode{MaskMergeMode::ZEROING, false, SqrtAlgo::PRECISION_1ULP_FTZ_TRUE}; Sqrt<T, &mode>"))
+	}
 	runTrials(t, trials)
 }
 

@@ -57,3 +57,8 @@ __SIMT_OLDER(MaskUnPack, UnPack, (HighLowPart part = HighLowPart::LOWEST, ), <pa
 #undef __SIMT_OLDER
 
 }  // namespace AscendC::Reg
+
+namespace AscendC {
+// The vendor's samples use this, although its manual does not have it.
+inline constexpr Reg::CastTrait layoutZMrgZ{Reg::RegLayout::ZERO, Reg::SatMode::UNKNOWN, Reg::MaskMergeMode::ZEROING, RoundMode::UNKNOWN};
+}  // namespace AscendC
