@@ -13,7 +13,7 @@ template <class Operation, class V, class... Operands> __SIMT_INLINE V mapped(co
 // Results of arithmetic, as the control register wants them.
 template <class V> __SIMT_INLINE V limited(const V& results) {
     if constexpr (__is_same(typename V::ActualT, half)) {
-        if (has(inherited_saturation(), saturation::floats))
+        if (has(threads_saturation(), saturation::floats))
             return lanes<V>::build(__SIMT_LAMBDA(uint32_t i) { return saturated(lanes<V>::get(results, i), saturation::floats); });
     }
     return results;

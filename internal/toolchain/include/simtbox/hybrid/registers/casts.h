@@ -71,7 +71,7 @@ template <AscendC::RoundMode Round, RegLayout Layout, MaskMergeMode Mode, class 
 __SIMT_INLINE void cast(To& dst, const From& src, const MaskReg& mask, bool wants_saturation) {
     using T = typename To::ActualT;
     using U = typename From::ActualT;
-    const saturation set = with_wish(inherited_saturation(), wants_saturation);
+    const saturation set = with_wish(threads_saturation(), wants_saturation);
     if constexpr (is_real_float<U> && (__is_integral(T) || (sizeof(T) == 2 && sizeof(U) == 4))) {
         constexpr uint32_t deciding = uint32_t(__is_integral(T) ? saturation::integers : saturation::floats);
         if (uint32_t(set) & deciding) cast_with<Round, Layout, Mode>(dst, src, mask, saturation(uint32_t(set) | deciding));

@@ -59,6 +59,7 @@ __SIMT_OLDER(MaskUnPack, UnPack, (HighLowPart part = HighLowPart::LOWEST, ), <pa
 }  // namespace AscendC::Reg
 
 namespace AscendC {
-// The vendor's samples use this, although its manual does not have it.
+// The vendor's samples use these, although its manual does not have them.
 inline constexpr Reg::CastTrait layoutZMrgZ{Reg::RegLayout::ZERO, Reg::SatMode::UNKNOWN, Reg::MaskMergeMode::ZEROING, RoundMode::UNKNOWN};
+inline constexpr Reg::CastTrait LayoutZMrgZRndRSatNS{Reg::RegLayout::ZERO, Reg::SatMode::NO_SAT, Reg::MaskMergeMode::ZEROING, RoundMode::CAST_RINT};
 }  // namespace AscendC

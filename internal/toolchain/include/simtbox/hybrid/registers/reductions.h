@@ -8,7 +8,7 @@ namespace __simtbox::reg {
 using AscendC::ReduceType;
 
 template <ReduceType Type, class T> __SIMT_INLINE T join(T a, T b) {
-    if constexpr (Type == ReduceType::SUM && __is_same(T, half)) return saturated(op::add::of(a, b), inherited_saturation());
+    if constexpr (Type == ReduceType::SUM && __is_same(T, half)) return saturated(op::add::of(a, b), threads_saturation());
     else return op::joining<Type>::of(a, b);
 }
 

@@ -7,10 +7,9 @@
 namespace __simtbox {
 namespace reg {
 
-// What scalar code had set when it queued the function, and may have changed by the time that runs.
+// The vector mask when the function was queued, which scalar code may have changed by the time that runs.
 struct settings {
     uint64_t mask_low, mask_high;
-    saturation saturates;
 };
 
 // Only the vector pipe changes these.
@@ -21,7 +20,6 @@ struct special_registers {
 };
 
 __SIMT_INLINE special_registers& special() { return core_state<special_registers, state::registers>(); }
-__SIMT_INLINE saturation inherited_saturation() { return special().inherited.saturates; }
 
 // The threads are one program, so each write comes after all their earlier accesses and before all their later ones.
 template <class Write> __SIMT_INLINE void in_program_order(Write write) {
@@ -39,14 +37,13 @@ template <auto Function, class... Parameters> __SIMT_INLINE void run_with_settin
     settings& kept = special().inherited;
     write<8>(&kept.mask_low, 0, inherited.mask_low);
     write<8>(&kept.mask_high, 0, inherited.mask_high);
-    write<4>(&kept.saturates, 0, uint32_t(inherited.saturates));
     Function(parameters...);
 }
 
 }  // namespace reg
 
 template <auto Function, class... Parameters> __SIMT_INLINE void queue_registers(const Parameters&... arguments) {
-    const reg::settings current{~vector_registers().mask_low, ~vector_registers().mask_high, current_saturation()};
+    const reg::settings current{~vector_registers().mask_low, ~vector_registers().mask_high};
     queue_threads<reg::run_with_settings<Function, Parameters...>>(dim3(reg::threads), arguments..., current);
 }
 
