@@ -20,13 +20,13 @@ func (c *Core[T]) Stuck(block machine.Dim3) (*Work[T], string) {
 }
 
 func (c *Core[T]) awaited(stuck *Work[T]) string {
-	what, ends, why := stuck.flagName(), hostabi.SetFlag, "nothing sets it"
+	what, ends, why := stuck.flag.String(), hostabi.SetFlag, "nothing sets it"
 	if stuck.Import == hostabi.Lock {
-		what, ends, why = fmt.Sprintf("mutex %d", stuck.id), hostabi.Unlock, "nothing unlocks its earlier section"
+		what, ends, why = fmt.Sprintf("mutex %d", stuck.mutex), hostabi.Unlock, "nothing unlocks its earlier section"
 	}
 	for pipe := range machine.Pipes {
 		for i := range c.queues[pipe].length {
-			if w := c.queues[pipe].at(i); w.Import == ends && w.id == stuck.id && (ends == hostabi.Unlock || w.source == stuck.source && w.target == stuck.target) {
+			if w := c.queues[pipe].at(i); w.Import == ends && (ends == hostabi.Unlock && w.mutex == stuck.mutex || ends == hostabi.SetFlag && w.flag == stuck.flag) {
 				return "for " + what + ": the call that would end the wait is itself held up, on pipe " + pipe.String()
 			}
 		}
@@ -37,10 +37,10 @@ func (c *Core[T]) awaited(stuck *Work[T]) string {
 	return "for " + what + ": " + why
 }
 
-func (w *Work[T]) flagName() string {
+func (f flag) String() string {
 	const programFlags = 8
-	if w.id >= programFlags {
-		return "a queue's flag from pipe " + w.source.String()
+	if f.id >= programFlags {
+		return "a queue's flag from pipe " + f.source.String()
 	}
-	return fmt.Sprintf("flag %d of %v_%v", w.id, w.source, w.target)
+	return fmt.Sprintf("flag %d of %v_%v", f.id, f.source, f.target)
 }

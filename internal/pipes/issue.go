@@ -26,18 +26,20 @@ func (c *Core[T]) Issue(imported hostabi.Import, operands *Operands, origin T) *
 	case hostabi.Copy, hostabi.Fill:
 		return c.transfer(imported, operands, origin)
 	case hostabi.SetFlag, hostabi.WaitFlag:
-		return c.flag(imported, operands[0], operands[1], operands[2], origin)
+		return c.signal(imported, operands[0], operands[1], operands[2], origin)
 	case hostabi.Lock, hostabi.Unlock:
 		return c.section(imported, operands[0], operands[1], origin)
 	case hostabi.PipeBarrier:
 		if operands[0] > uint64(machine.Pipes) {
 			return fault(report.APIMisuse, "puts a barrier on pipe %d, which does not exist", operands[0])
 		}
-		c.push(imported, machine.Pipe(operands[0])%machine.Pipes, origin)
+		if c.queued > 0 {
+			c.push(imported, machine.Pipe(operands[0])%machine.Pipes, origin)
+		}
 	case hostabi.AwaitMemory:
 		if c.queued > 0 {
 			work := c.push(imported, machine.Scalar, origin)
-			work.To, work.Length, work.id = machine.Address(operands[0]), operands[1], uint32(operands[2])
+			work.To, work.Length, work.writes = machine.Address(operands[0]), operands[1], operands[2] != 0
 		}
 	case hostabi.UBBuffer:
 		static := uint64(c.launch.Kernel.StaticShared)
@@ -76,7 +78,7 @@ func (c *Core[T]) push(imported hostabi.Import, pipe machine.Pipe, origin T) *Wo
 	return work
 }
 
-func (c *Core[T]) flag(imported hostabi.Import, source, target, id uint64, origin T) *machine.Fault {
+func (c *Core[T]) signal(imported hostabi.Import, source, target, id uint64, origin T) *machine.Fault {
 	if max(source, target) >= uint64(machine.Pipes) || id >= hostabi.Flags {
 		return fault(report.APIMisuse, "uses flag %d from pipe %d to pipe %d, which does not exist", int32(id), source, target)
 	}
@@ -84,8 +86,11 @@ func (c *Core[T]) flag(imported hostabi.Import, source, target, id uint64, origi
 	if imported == hostabi.WaitFlag {
 		pipe = target
 	}
-	work := c.push(imported, machine.Pipe(pipe), origin)
-	work.source, work.target, work.id = machine.Pipe(source), machine.Pipe(target), uint32(id)
+	flag := flag{machine.Pipe(source), machine.Pipe(target), uint8(id)}
+	// Most flags find the pipes empty, and the queue would take longer than all the rest.
+	if c.queued > 0 || !c.passFlag(imported, flag) {
+		c.push(imported, machine.Pipe(pipe), origin).flag = flag
+	}
 	return nil
 }
 
@@ -98,7 +103,7 @@ func (c *Core[T]) section(imported hostabi.Import, pipe, id uint64, origin T) *m
 		return fault(report.APIMisuse, "unlocks mutex %d, which is not locked", id)
 	}
 	work := c.push(imported, machine.Pipe(pipe), origin)
-	work.id, work.ticket = uint32(id), m.locks
+	work.mutex, work.ticket = uint8(id), m.locks
 	if imported == hostabi.Lock {
 		m.locks++
 	} else {

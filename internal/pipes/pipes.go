@@ -2,9 +2,9 @@
 // flags and mutexes, for both executors. Scalar code issues work, and the
 // executor asks for the next piece that may run, and does it.
 //
-// All work passes through a queue, and Next alone decides what leaves one. It
-// holds nothing back, so an executor that asks after each call does each piece
-// when it is issued, unless the piece must wait.
+// Copies and vector functions pass through a queue, and Next alone decides what
+// leaves one. It holds nothing back, so an executor that asks after each call
+// does each piece when it is issued, unless the piece must wait.
 package pipes
 
 import (
@@ -34,10 +34,18 @@ type Work[T any] struct {
 
 	// order counts the core's calls.
 	order uint64
-	// source is the pipe that sets a flag, and target the one that waits for it.
+	flag  flag
+	// ticket numbers the sections of the mutex.
+	mutex  uint8
+	ticket uint32
+	// writes is the last operand of await_memory.
+	writes bool
+}
+
+// flag is set by the pipe source, and waited for by target.
+type flag struct {
 	source, target machine.Pipe
-	// id is a flag's or a mutex's, and ticket numbers a mutex's sections.
-	id, ticket uint32
+	id             uint8
 }
 
 // Core is the pipes of one core. Start makes it ready.
@@ -158,24 +166,30 @@ func (c *Core[T]) Done(pipe machine.Pipe) {
 // pass does a piece of synchronisation, or reports false if it must wait.
 func (c *Core[T]) pass(work *Work[T]) bool {
 	switch work.Import {
-	case hostabi.SetFlag:
-		c.flags[work.source][work.target][work.id]++
-		c.set++
-	case hostabi.WaitFlag:
-		flag := &c.flags[work.source][work.target][work.id]
-		if *flag == 0 {
-			return false
-		}
-		*flag--
-		c.set--
+	case hostabi.SetFlag, hostabi.WaitFlag:
+		return c.passFlag(work.Import, work.flag)
 	case hostabi.Lock:
-		return c.mutexes[work.id].ended == work.ticket
+		return c.mutexes[work.mutex].ended == work.ticket
 	case hostabi.Unlock:
-		c.mutexes[work.id].ended++
+		c.mutexes[work.mutex].ended++
 	case hostabi.AwaitMemory:
 		return !c.busy[machine.Vector] && !c.conflicts(work)
 	default:
 		return work.Pipe != machine.Scalar || c.queued == 1
+	}
+	return true
+}
+
+func (c *Core[T]) passFlag(imported hostabi.Import, f flag) bool {
+	switch settings := &c.flags[f.source][f.target][f.id]; {
+	case imported == hostabi.SetFlag:
+		*settings++
+		c.set++
+	case *settings == 0:
+		return false
+	default:
+		*settings--
+		c.set--
 	}
 	return true
 }
@@ -191,7 +205,7 @@ func (c *Core[T]) conflicts(await *Work[T]) bool {
 				continue
 			}
 			if work.touches(work.To, work.ToStride, await.To, await.Length) ||
-				await.id != 0 && !work.Fills && work.touches(work.From, work.FromStride, await.To, await.Length) {
+				await.writes && !work.Fills && work.touches(work.From, work.FromStride, await.To, await.Length) {
 				return true
 			}
 		}

@@ -146,9 +146,12 @@ func (c *runner) faultFinding(fault machine.Fault, site abi.Site, thread int) re
 // serve is the module's one import.
 func (c *runner) serve(index, thread int, operands []uint64) uint64 {
 	r, a := c.run, machine.Address(uint32(operands[0]))
-	switch site := c.code.Sites[index]; {
-	case site.Import.IsScalar():
+	site := c.code.Sites[index]
+	if c == c.scalar {
 		c.hybrid.serve(site)
+	}
+	switch {
+	case site.Kind == abi.Listed:
 	case site.Kind == abi.Refuel || site.Kind == abi.Wait:
 		c.pause(site)
 		if r.Kernel.Hybrid {

@@ -1,9 +1,11 @@
 package cores
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"time"
+	"unsafe"
 
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/lower/abi"
@@ -19,10 +21,9 @@ const bytesPerPause = 8 << 20
 // within the calls of scalar code, and at that code's end.
 type hybrid struct {
 	*core
-	pipes    pipes.Core[abi.Site]
-	operands pipes.Operands
-	index    machine.Dim3
-	copied   uint64
+	pipes  pipes.Core[abi.Site]
+	index  machine.Dim3
+	copied uint64
 	dispatcher
 }
 
@@ -48,7 +49,10 @@ func (c *core) prepareHybrid() *hybrid {
 func (h *hybrid) runBlock(linear, _ uint64) *stop {
 	h.index = h.run.Grid.At(linear)
 	h.pipes.Start(h.run.Launch, h.scalar.shared)
-	if outcome := h.scalar.runFrom(h.index, 1); outcome != nil {
+	h.scalar.set(abi.StateListed, 0)
+	// The calls that are still listed came before any fault.
+	ending := h.scalar.runFrom(h.index, 1)
+	if outcome := cmp.Or(h.takeCalls(), ending); outcome != nil {
 		return outcome
 	}
 	h.pipes.Drain(abi.Site{})
@@ -61,20 +65,38 @@ func (h *hybrid) runBlock(linear, _ uint64) *stop {
 	return nil
 }
 
-// serve does an import that only scalar code has.
+// takeCalls does those that scalar code has listed.
+func (h *hybrid) takeCalls() (outcome *stop) {
+	state := h.scalar.state
+	list := state[abi.StateCalls:][:binary.LittleEndian.Uint32(state[abi.StateListed:])]
+	h.scalar.set(abi.StateListed, 0)
+	for ; len(list) > 0 && outcome == nil; list = list[abi.CallSize:] {
+		entry := (*struct {
+			site     uint64
+			operands pipes.Operands
+		})(unsafe.Pointer(&list[0]))
+		outcome = h.issue(&h.scalar.code.Sites[entry.site], &entry.operands)
+	}
+	return outcome
+}
+
+func (h *hybrid) issue(site *abi.Site, operands *pipes.Operands) *stop {
+	if fault := h.pipes.Issue(site.Import, operands, *site); fault != nil {
+		return &stop{finding: new(pipes.Refused(h.run.Launch, site.Import, operands, *fault, h.scalar.calls(*site), h.index))}
+	}
+	if h.pipes.Empty() {
+		return nil
+	}
+	if outcome := h.advance(); outcome != nil || site.Import != hostabi.SyncAll {
+		return outcome
+	}
+	return h.meet(*site)
+}
+
+// serve precedes whatever else scalar code calls into Go for.
 func (h *hybrid) serve(site abi.Site) {
-	stored := (*[8 * len(h.operands)]byte)(h.scalar.state[abi.StateOperands:])
-	for i := range h.operands {
-		h.operands[i] = binary.LittleEndian.Uint64(stored[8*i:])
-	}
-	if fault := h.pipes.Issue(site.Import, &h.operands, site); fault != nil {
-		h.scalar.fail(pipes.Refused(h.run.Launch, site.Import, &h.operands, *fault, h.scalar.calls(site), h.index))
-	}
-	if outcome := h.advance(); outcome != nil {
+	if outcome := h.takeCalls(); outcome != nil {
 		h.scalar.unwind(outcome)
-	}
-	if site.Import == hostabi.SyncAll {
-		h.meet(site)
 	}
 	if h.copied >= bytesPerPause {
 		h.copied = 0
@@ -138,7 +160,7 @@ func (h *hybrid) alternate(paused *runner, site abi.Site) {
 }
 
 // meet waits for the other blocks, which get the processor meanwhile.
-func (h *hybrid) meet(site abi.Site) {
+func (h *hybrid) meet(site abi.Site) *stop {
 	r := h.run
 	round, _ := r.meeting.Arrive(r.Grid.Count())
 	r.pool.tokens <- h.token
@@ -156,8 +178,13 @@ func (h *hybrid) meet(site abi.Site) {
 		}
 	}
 	h.token = <-r.pool.tokens
-	if round.IsOver() && round.Fault != nil {
-		h.scalar.fail(h.scalar.faultFinding(*round.Fault, site, -1))
+	switch {
+	case r.stopped.Load():
+		return overtaken
+	case !round.IsOver():
+		return h.timedOut(site)
+	case round.Fault != nil:
+		return &stop{finding: new(h.scalar.faultFinding(*round.Fault, site, -1))}
 	}
-	h.scalar.stopIfAsked(site)
+	return nil
 }

@@ -3,6 +3,7 @@ package abi
 import (
 	"math"
 
+	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/wasm"
@@ -18,11 +19,18 @@ const (
 	Any Class = iota
 	// Small is a null pointer, or a count.
 	Small
+	// WholeWarps is a vector function's 32-bit multiple of the warp's size. If it is a count, no group is ragged.
+	WholeWarps
 	LowerWindow
 	UpperWindow
 	// OwnBuffer is an address in the core's shared window, as a vector function gets them.
+	// AlignedBuffer is such an address that is a multiple of BufferAlignment.
 	OwnBuffer
+	AlignedBuffer
 )
+
+// BufferAlignment is what the operands of vector instructions need.
+const BufferAlignment = 32
 
 // Bounds gives the least and the greatest value in the class, when the window starts at base.
 func (c Class) Bounds(base machine.Address) (least, greatest int64) {
@@ -34,7 +42,7 @@ func (c Class) Bounds(base machine.Address) (least, greatest int64) {
 		return int64(base), int64(base) + half - 1
 	case UpperWindow:
 		return int64(base) + half, int64(base) + 2*half - 1
-	case OwnBuffer:
+	case OwnBuffer, AlignedBuffer:
 		return int64(base) + ScratchMargin, int64(base) + machine.WindowSize - ScratchMargin
 	}
 	return math.MinInt64, math.MaxInt64
@@ -42,6 +50,13 @@ func (c Class) Bounds(base machine.Address) (least, greatest int64) {
 
 // InWindow reports whether the state has such an argument's distance from the window's start.
 func (c Class) InWindow() bool { return c >= LowerWindow }
+
+func (c Class) join(other Class) Class {
+	if c == other || min(c, other) == OwnBuffer {
+		return min(c, other)
+	}
+	return Any
+}
 
 // Classes has one Class for each argument, and then for each of Members. It can be part of a cache's key.
 type Classes string
@@ -68,17 +83,23 @@ func Classify(launch *machine.Launch, shared machine.Address) Classes {
 
 func classOf(launch *machine.Launch, argument int, shared machine.Address) Class {
 	bits := launch.Args[argument]
-	if launch.Kernel.Func.Params[argument] != wasm.I64 {
+	switch t := launch.Kernel.Func.Params[argument]; {
+	case t == wasm.I32 && launch.Of != nil && bits != 0 && bits%hostabi.WarpSize == 0:
+		return WholeWarps
+	case t != wasm.I64:
 		return Any
 	}
 	if launch.Of != nil && machine.Address(bits).Sub(shared) < machine.SharedWindowSize {
+		if bits%BufferAlignment == 0 {
+			return AlignedBuffer
+		}
 		return OwnBuffer
 	}
 	return classOfBits(bits, launch.Memory.Base)
 }
 
 func classOfBits(bits uint64, base machine.Address) Class {
-	for class := Small; class <= UpperWindow; class++ {
+	for _, class := range [...]Class{Small, LowerWindow, UpperWindow} {
 		if least, greatest := class.Bounds(base); least <= int64(bits) && int64(bits) <= greatest {
 			return class
 		}
@@ -89,7 +110,7 @@ func classOfBits(bits uint64, base machine.Address) Class {
 // Admit reports whether code for these classes can take a launch's arguments.
 func (c Classes) Admit(launch *machine.Launch, shared machine.Address) bool {
 	for i := range launch.Args {
-		if class := c.Of(i); class != Any && class != classOf(launch, i, shared) {
+		if class := c.Of(i); class != Any && class.join(classOf(launch, i, shared)) != class {
 			return false
 		}
 	}
@@ -100,9 +121,7 @@ func (c Classes) Admit(launch *machine.Launch, shared machine.Address) bool {
 func (c Classes) Join(other Classes) Classes {
 	joined := []byte(c)
 	for i := range joined {
-		if c.Of(i) != other.Of(i) {
-			joined[i] = byte(Any)
-		}
+		joined[i] = byte(c.Of(i).join(other.Of(i)))
 	}
 	return Classes(joined)
 }

@@ -62,6 +62,8 @@ const (
 	Wait
 	// DivergentBarrier tells that only a threads came to a barrier.
 	DivergentBarrier
+	// Listed only asks the host to take over the calls at StateCalls, as it does at any site of scalar code.
+	Listed
 )
 
 // Stack gives the site's place and those of the calls around it, innermost first.

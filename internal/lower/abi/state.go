@@ -31,8 +31,13 @@ const (
 	StateWarps = 256
 	// StateLanes is room for a few vectors' worth of operands of one lane-by-lane operation.
 	StateLanes = 512
-	// StateOperands has 8 bytes for each operand of an import that only scalar code has.
-	StateOperands = 3 << 10
+	// Scalar code lists its calls of the pipes, and the host takes them over at the next call
+	// into Go. StateListed counts the list's bytes, and StateCalls is its start. Each of up to
+	// MaxListed entries has 8 bytes for the site's index, and then for each operand.
+	StateListed = 2 << 10
+	StateCalls  = StateListed + 8
+	CallSize    = 8 + 8*8
+	MaxListed   = (StateArgs - StateCalls) / CallSize
 	// StateArrays is where the per-thread arrays start.
 	StateArrays = 1 << 14
 	// FrameStart is where each group's frame of saved values lies, one after another.

@@ -1,6 +1,7 @@
 package opt
 
 import (
+	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/lower/abi"
 	"github.com/simtbox/simtbox/internal/lower/ssa"
@@ -50,6 +51,13 @@ func (b binder) argument(index int, t ir.Type, isPointer bool) *ir.Value {
 		b.Given[ssa.Source{Op: ssa.OpSetting, Aux: uint64(offset + 4)}] = ssa.Range{Min: least - int64(base), Max: greatest - int64(base)}
 	} else {
 		b.Given[ssa.Source{Op: ssa.OpSetting, Aux: uint64(offset)}] = ssa.Range{Min: least, Max: greatest}
+	}
+	// These masks change nothing, and tell that to the passes.
+	if class == abi.WholeWarps {
+		return b.With(wasm.I32And, b.setting(offset), -hostabi.WarpSize)
+	}
+	if class == abi.AlignedBuffer {
+		return b.With(wasm.I32Add, b.resized(b.With(wasm.I32And, b.setting(offset+4), -abi.BufferAlignment), t), int64(b.Config.Base))
 	}
 	if class.InWindow() || isPointer && t == wasm.I32 {
 		return b.windowAddress(offset+4, t)

@@ -23,6 +23,8 @@ func LowZeros(v *ir.Value, depth int) int {
 		return LowZeros(v.Args[0], depth-1)
 	case op == wasm.I32Add:
 		return min(LowZeros(v.Args[0], depth-1), LowZeros(v.Args[1], depth-1))
+	case op == wasm.I32And:
+		return max(LowZeros(v.Args[0], depth-1), LowZeros(v.Args[1], depth-1))
 	case op == wasm.I32Shl && v.Args[1].Op == ir.Const:
 		return int(v.Args[1].Aux % BitsOf(v.Type))
 	}

@@ -150,6 +150,10 @@ func (b *Builder) foldBinary(op ir.Op, x, y *ir.Value) *ir.Value {
 		return b.Constant(x.Type, 0)
 	case x == y && (op == wasm.I32And || op == wasm.I32Or):
 		return x
+	case op == wasm.I32And && isNegatedBool(y):
+		return b.Choose(y.Args[1], x, b.I32(0))
+	case op == wasm.I32And && isNegatedBool(x):
+		return b.Choose(x.Args[1], y, b.I32(0))
 	case op == wasm.I32Or && (b.fitsBelow(x, y) || b.fitsBelow(y, x)):
 		return b.Add(x, y)
 	case op == wasm.I32Add || op == wasm.I32Sub:
@@ -165,6 +169,11 @@ func (b *Builder) foldBinary(op ir.Op, x, y *ir.Value) *ir.Value {
 		return b.foldDivision(op, x, y)
 	}
 	return nil
+}
+
+// isNegatedBool reports whether v is a truth value made into a mask, which a group's comparisons are already.
+func isNegatedBool(v *ir.Value) bool {
+	return v.Op == wasm.I32Sub && IsConstOf(v.Args[0], 0) && IsCompare(v.Args[1].Op)
 }
 
 // fitsBelow reports whether low has bits only where high has zeros.
@@ -200,6 +209,8 @@ func (b *Builder) foldWithConstant(op ir.Op, x, y *ir.Value) *ir.Value {
 	case op == wasm.I32And && c&(c+1) == 0 && b.bound(x) <= c,
 		op == wasm.I32And && bits.Len64(^c&t.AllOnes()) <= LowZeros(x, FactDepth):
 		return x
+	case op == wasm.I32And && bits.Len64(c) <= LowZeros(x, FactDepth):
+		return b.Constant(t, 0)
 	case op == wasm.I32Or && b.fitsBelow(y, x):
 		return b.Add(x, y)
 	case op == wasm.I32Xor && c == 1 && t == wasm.I32 && b.IsBool(x):

@@ -58,7 +58,7 @@ func (s *Spaces) isTainted(v *ir.Value) bool { return s.tainted[v.ID] }
 
 func (s *Spaces) isPrivateBase(v *ir.Value) bool {
 	if v.Op == OpSetting && v.Aux >= abi.StateArgs {
-		return s.code.Classes.Of(int(v.Aux-abi.StateArgs)/8) == abi.OwnBuffer
+		return s.code.Classes.Of(int(v.Aux-abi.StateArgs)/8) >= abi.OwnBuffer
 	}
 	return v.Op == OpStackTop || v.Op == OpSetting && (v.Aux == abi.StateShared || v.Aux == abi.StateStacks)
 }
@@ -85,6 +85,8 @@ func (s *Spaces) staysPrivate(v *ir.Value) bool {
 		return moves(v.Args[0], v.Args[1]) || moves(v.Args[1], v.Args[0])
 	case wasm.I32Sub:
 		return moves(v.Args[0], v.Args[1])
+	case wasm.I32And:
+		return s.IsPrivate(v.Args[0]) && v.Args[1].Op == ir.Const && Signed(v.Args[1]) == -abi.BufferAlignment
 	case wasm.Select:
 		return allPrivate(v.Args[:2])
 	case ir.Phi, OpAtExit, wasm.I64ExtendI32U, wasm.I32WrapI64:

@@ -1,11 +1,14 @@
 package weave
 
 import (
+	"slices"
+
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/lower/abi"
 	"github.com/simtbox/simtbox/internal/lower/plan"
 	"github.com/simtbox/simtbox/internal/lower/ssa"
+	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
@@ -43,15 +46,40 @@ func (h *host) callHost(site abi.Site, thread *ir.Value, operands ...*ir.Value) 
 }
 
 // trap names the first active lane.
-// callPipes passes the operands in the state, since there are more than the call has room for.
-func (h *host) callPipes(imported hostabi.Import, operands []*ir.Value) *ir.Value {
-	for i, operand := range operands {
+// callPipes lists a call, and goes into Go if that cannot be put off.
+func (h *host) callPipes(imported hostabi.Import, operands []*ir.Value) {
+	listed := h.LoadState(wasm.I32, h.state, abi.StateListed)
+	entry, end := h.Add(h.state, listed), h.With(wasm.I32Add, listed, abi.CallSize)
+	site := h.program.SiteIndex(abi.Site{Kind: abi.Import, Import: imported, Pos: h.Pos})
+	for i, operand := range slices.Backward(append([]*ir.Value{h.I32(site)}, operands...)) {
 		if operand.Type == wasm.I32 {
 			operand = h.Op(wasm.I64ExtendI32U, operand)
 		}
-		h.StoreState(h.state, abi.StateOperands+8*i, operand)
+		h.StoreState(entry, abi.StateCalls+8*i, operand)
 	}
-	return h.callHost(abi.Site{Kind: abi.Import, Import: imported}, h.I32(-1))
+	h.StoreState(h.state, abi.StateListed, end)
+	handOver := func() { h.callHost(abi.Site{Kind: abi.Listed}, h.I32(-1)) }
+	if onlyOrdersPipes(imported, operands) {
+		h.Rarely(h.With(wasm.I32GeU, end, abi.MaxListed*abi.CallSize), handOver)
+	} else {
+		handOver()
+	}
+}
+
+// onlyOrdersPipes reports whether scalar code can go on as if it had made a call that is only listed.
+func onlyOrdersPipes(imported hostabi.Import, operands []*ir.Value) bool {
+	isOther := func(pipe *ir.Value) bool {
+		return pipe.Op == ir.Const && pipe.Aux > uint64(machine.Scalar) && pipe.Aux < uint64(machine.Pipes)
+	}
+	switch imported {
+	case hostabi.SetFlag, hostabi.Unlock:
+		return true
+	case hostabi.WaitFlag:
+		return isOther(operands[1])
+	case hostabi.Lock, hostabi.PipeBarrier:
+		return isOther(operands[0])
+	}
+	return false
 }
 
 func (h *host) trap() {

@@ -31,6 +31,8 @@ type access struct {
 	displacement int64
 	// private memory is touched by no other core, and has room to spare around it.
 	private bool
+	// mostlyFull says that a test for all lanes being active is likely to pay.
+	mostlyFull bool
 	// oftenContiguous says that varying addresses are worth testing.
 	oftenContiguous bool
 }
@@ -47,6 +49,8 @@ func (m *memory) rebase(address *ir.Value) *ir.Value {
 // apart than the guards reach count as varying, since an inactive one could trap.
 func (e *evaluator) accessOf(v *ir.Value) access {
 	a := access{op: v.Op, address: e.operands(v.Args[0])[0], static: machine.EngineSize, private: e.Spaces.IsPrivate(v.Args[0])}
+	// In hybrid code a mask is mostly for the end of a tile.
+	a.mostlyFull = e.Thread.Hybrid
 	o := &a.address
 	if v.Op == ssa.OpPeer {
 		return e.memory.peerAccess(*o, v.Aux)

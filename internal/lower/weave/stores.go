@@ -32,7 +32,12 @@ func (m *memory) store(a access, value operand) {
 			},
 			func() []*ir.Value { return m.everyLane(wasm.Void, []operand{m.orSink(a.address), operands[1]}, one) })
 	case a.private && areApart(a.address.Offsets, a.size()) && m.mask != m.fullMask():
-		m.storeBlended(a, operands[1])
+		blend := func() { m.storeBlended(a, operands[1]) }
+		if !a.mostlyFull {
+			blend()
+			return
+		}
+		m.Either(m.isFull(), ssa.NoResult(func() { m.storeRegular(a, operands[1]) }), ssa.NoResult(blend))
 	default:
 		m.Either(m.isFull(), ssa.NoResult(func() { m.storeRegular(a, operands[1]) }), ssa.NoResult(func() { m.eachLaneInLoop(wasm.Void, operands, one) }))
 	}

@@ -89,7 +89,8 @@ func (e *evaluator) intrinsic(v *ir.Value) []*ir.Value {
 	default:
 		e.eachLaneInLoop(wasm.Void, e.operands(v.Args...), func(thread *ir.Value, args []*ir.Value) *ir.Value {
 			if imported.IsScalar() {
-				return e.host.callPipes(imported, args)
+				e.host.callPipes(imported, args)
+				return nil
 			}
 			return e.host.callHost(abi.Site{Kind: abi.Import, Import: imported}, thread, args...)
 		})

@@ -40,9 +40,14 @@ struct BinaryDefaultType {};
 namespace __simtbox::vectors {
 
 constexpr uint32_t dense_threads = 64;
+// The UB holds fewer than this even of 4-bit elements.
+constexpr uint32_t too_many_elements = 1 << 19;
 
 template <class Op, class To, class... From> __SIMT_INLINE void each_element(uint32_t count, To to, From... from) {
-    for (uint32_t index = threadIdx.x; index < count; index += dense_threads) write_at(to, {index}, true, Op::of(read_at(from, {index})...));
+    // The bound spares each access a test of its index, and a loop that all threads leave together needs no mask.
+    count %= too_many_elements;
+    for (uint32_t first = 0; first < count; first += dense_threads)
+        if (const uint32_t index = first + threadIdx.x; index < count) write_at(to, {index}, true, Op::of(read_at(from, {index})...));
 }
 
 // As on the chip, a repeat reads all of its sources before it writes, and sees what the last one wrote.
@@ -76,8 +81,7 @@ template <class To, class From> __SIMT_INLINE bool spoils(uint32_t count, const 
 }
 
 __SIMT_INLINE void require_count(uint32_t count) {
-    // The UB holds fewer than this even of 4-bit elements.
-    require(count < 1 << 19, "a vector operation's count is negative, or more than the Unified Buffer holds", fault::out_of_bounds);
+    require(count < too_many_elements, "a vector operation's count is negative, or more than the Unified Buffer holds", fault::out_of_bounds);
 }
 
 struct by_count {
