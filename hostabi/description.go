@@ -4,9 +4,9 @@ package hostabi
 // Modules from other compilers have none.
 const DescriptionSection = "simtbox"
 
-// DescriptionVersion is the format that this release writes. In version 1, the
-// imports of a 64-bit module take their addresses as i32.
-const DescriptionVersion = 2
+// DescriptionVersion is the format that this release writes. Version 2 has no
+// hybrid kernels, and in version 1 the imports of a 64-bit module take their addresses as i32.
+const DescriptionVersion = 3
 
 // Description keeps what compiling to WebAssembly loses. Source lines are in
 // the module's DWARF sections.

@@ -123,6 +123,7 @@ func FuzzLoad(f *testing.F) {
 	for _, c := range badDescriptions {
 		f.Add(described(sample, c.json))
 	}
+	f.Add(hybridModule(f, true, vfCall("i64.const 0")+"(call $meet)", "", 16))
 	for seed := range uint64(8) {
 		f.Add(randomModule(seed))
 	}

@@ -175,7 +175,7 @@ func (c *Core[T]) pass(work *Work[T]) bool {
 	case hostabi.AwaitMemory:
 		return !c.busy[machine.Vector] && !c.conflicts(work)
 	default:
-		return work.Pipe != machine.Scalar || c.queued == 1
+		return work.Pipe != machine.Scalar || c.queued == c.queues[machine.Scalar].length
 	}
 	return true
 }
