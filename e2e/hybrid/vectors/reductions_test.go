@@ -42,7 +42,7 @@ func firstExtreme(k *kind, terms []uint64, wanted int) (value, index uint64) {
 	for i, term := range terms {
 		if k.compare(term, term) == 2 {
 			return term, uint64(i)
-		} else if k.compare(term, terms[index]) == wanted {
+		} else if term != terms[index] && extreme(wanted)(k, term, terms[index], 0) == term {
 			index = uint64(i)
 		}
 	}
@@ -97,7 +97,7 @@ func TestWholeReductions(t *testing.T) {
 					m.d.set(k, 0, few)
 					m.a.set(k, 0, value)
 					m.a.set(k, 1, index)
-				}, nil, 0})
+				}, k, 0})
 			}
 		}
 	}

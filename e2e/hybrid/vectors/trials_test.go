@@ -151,6 +151,9 @@ func try(t *testing.T, trials []trial) {
 			for _, finding := range report.Findings {
 				t.Errorf("%s: %s: %s", lines[finding.Line], finding.Kind, finding.Message)
 			}
+			if why := report.Launches[0].Interpreted; why != "" {
+				t.Errorf("the kernel of %s was not compiled: %s", group[0].code, why)
+			}
 			for i, trial := range group {
 				from, to := i*4*areaSize, (i+1)*4*areaSize
 				if difference := trial.difference(before[from:to], got[from:to], wanted[from:to]); difference != "" {

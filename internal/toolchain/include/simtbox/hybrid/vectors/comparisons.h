@@ -52,24 +52,24 @@ template <class T> struct comparison {
     template <class U> __SIMT_INLINE void __store(const LocalTensor<U>& dst) const { compare_tensors<0>(by_count{a.GetSize()}, start_of(dst), a, b, mode); }
 };
 
-// The bits start again after `last`.
+// The bits start again after `last`. A warp has one word of them.
 struct choose {
-    template <class T> static __SIMT_INLINE T of(uint32_t index, const uint8_t* bits, uint32_t last, T a, T b) {
-        return pick(bits[(index & last) / 8] >> index % 8 & 1, a, b);
+    template <class T> static __SIMT_INLINE T of(uint32_t index, const uint32_t* bits, uint32_t last, T a, T b) {
+        return pick(bits[(index / warpSize) & (last / warpSize)] & 1u << threadIdx.x % warpSize, a, b);
     }
 };
 
 // The register holds the address of the bits.
 struct choose_indirectly {
     template <class T> static __SIMT_INLINE T of(uint32_t index, const uint32_t* address, T a, T b) {
-        return choose::of(index, reinterpret_cast<const uint8_t*>(uintptr_t(*address)), ~0u, a, b);
+        return choose::of(index, reinterpret_cast<const uint32_t*>(uintptr_t(*address)), ~0u, a, b);
     }
 };
 
 template <class Form, class T, class A, class B>
 __SIMT_INLINE void select_by(const Form& form, const LocalTensor<T>& dst, const void* bits, SELMODE mode, A a, B b) {
     const uint32_t last = select<uint32_t>(mode == SELMODE::VSEL_CMPMASK_SPR, repeat_bytes / sizeof(T) - 1, ~0u);
-    form.template run<choose>(form.template operand<0>(dst), position{}, static_cast<const uint8_t*>(bits), last, a, b);
+    form.template run<choose>(form.template operand<0>(dst), position{}, static_cast<const uint32_t*>(bits), last, a, b);
 }
 
 template <int Scalar, class Form, class T, class U, class A, class B>

@@ -15,160 +15,154 @@ using AscendC::ReduceType;
 
 template <class Operand> using element_of = __decay(decltype(*Operand::start));
 template <class Operand> constexpr bool is_dense = __is_same(Operand, dense<element_of<Operand>>);
+template <class From> __SIMT_INLINE bool takes_part(const selection& chosen, place at) { return is_dense<From> ? at.index < chosen.count : chosen.has(at); }
 
-// The elements of a source that take part, as terms of a sum.
-template <class Sum, class From> struct terms {
+// Joins the values of each run of Width threads, neighbours first.
+template <uint32_t Width, class T, class Join> __SIMT_INLINE T across(T value, const Join& join) {
+    if constexpr (Width == 1) {
+        return value;
+    } else if constexpr (Width == warpSize && sizeof(T) == 4 && is_one_of<Join, op::add, op::max, op::min>) {
+        return __is_same(Join, op::add) ? asc_reduce_add(value) : __is_same(Join, op::max) ? asc_reduce_max(value) : asc_reduce_min(value);
+    } else {
+        value = across<Width / 2>(value, join);
+        return join.of(value, asc_shfl_xor(value, Width / 2));
+    }
+}
+
+// Adds halves that are held as floats, which spares each level of a tree two conversions. A small sum is exact.
+struct half_add {
+    saturation set;
+
+    __SIMT_INLINE float of(float a, float b) const {
+        constexpr int dropped = half::__format::dropped;
+        const float sum = as<float>(drop_bits<rounding::rn, dropped>(bits(a + b), false) << dropped) * 0x1p112f * 0x1p-112f;
+        return has(set, saturation::floats) ? casts::within_range_of<half>(sum, false) : sum;
+    }
+};
+
+// The elements of a source that take part, as the terms of a sum of type T.
+template <class T, class From> struct terms {
+    static_assert(!is_narrow<T> || __is_same(T, half), "of the narrow floats, only half can be summed");
+    using sum = either<__is_same(T, half), float, T>;
+
     From from;
     selection chosen;
     saturation set;
 
-    __SIMT_INLINE Sum add(Sum a, Sum b) const { return saturated(op::add::of(a, b), set); }
-
-    template <bool Checks> __SIMT_INLINE Sum term(uint32_t index) const {
-        const place at = place_of<lanes_of<From>>(index);
-        if constexpr (Checks)
-            if (is_dense<From> ? index >= chosen.count : !chosen.has(at)) return Sum(0);
-        return Sum(*from.address(at));
+    __SIMT_INLINE auto adder() const {
+        if constexpr (__is_same(T, half)) return half_add{set};
+        else return op::add{};
     }
 
-    template <uint32_t Count, bool Checks = true> __SIMT_INLINE Sum tree(uint32_t first) const {
-        if constexpr (Count == 1) return term<Checks>(first);
-        else return add(tree<Count / 2, Checks>(first), tree<Count / 2, Checks>(first + Count / 2));
-    }
-};
-
-// The tree over sums that come one after another. It keeps one for each bit that is set in their count.
-template <class Sum> struct growing_tree {
-    Sum partial[24];
-    uint32_t count = 0;
-
-    template <class Terms> __SIMT_INLINE void take(const Terms& of, Sum sum) {
-        uint32_t level = 0;
-        for (; count >> level & 1; ++level) sum = of.add(partial[level], sum);
-        partial[level] = sum;
-        ++count;
+    template <uint32_t Count, bool Checks = true> __SIMT_INLINE sum tree(uint32_t first) const {
+        if constexpr (Count > 1) {
+            return adder().of(tree<Count / 2, Checks>(first), tree<Count / 2, Checks>(first + Count / 2));
+        } else {
+            const place at = place_of<lanes_of<From>>(first);
+            if (Checks && !takes_part<From>(chosen, at)) return 0;
+            return *from.address(at);
+        }
     }
 
-    template <class Terms> __SIMT_INLINE Sum total(const Terms& of) const {
-        Sum sum = partial[__builtin_ctz(count)];
-        for (uint32_t rest = count & (count - 1); rest != 0; rest &= rest - 1) sum = of.add(partial[__builtin_ctz(rest)], sum);
-        return sum;
+    // The same, over the sums of each lane in all the repeats.
+    template <uint32_t Count> __SIMT_INLINE sum tree_of_lanes(uint32_t lane) const {
+        if constexpr (Count > 1) return adder().of(tree_of_lanes<Count / 2>(lane), tree_of_lanes<Count / 2>(lane + Count / 2));
+        sum total = -sum(0);
+        for (uint32_t first = 0; first < chosen.count; first += lanes_of<From>) total = adder().of(total, tree<1>(first + lane));
+        return total;
     }
 };
-
-template <class Terms, class Sum> __SIMT_INLINE Sum across_warp(const Terms& of, Sum sum) {
-    if constexpr (sizeof(Sum) == 4) return asc_reduce_add(sum);
-    for (uint32_t distance = 1; distance < warpSize; distance *= 2) sum = of.add(sum, asc_shfl_xor(sum, distance));
-    return sum;
-}
 
 // With `folds`, the repeats are first added lane by lane.
 template <class T, class From> __SIMT_INLINE void sum_all(T* to, T* also, From from, selection chosen, saturation set, bool folds) {
-    constexpr uint32_t lanes = lanes_of<From>, share = lanes / warpSize, run = sizeof(T) == 4 && is_dense<From> ? 16 : 8;
+    constexpr uint32_t share = lanes_of<From> / warpSize, run = is_dense<From> && sizeof(T) == 4 ? 16 : 8;
     const terms<T, From> of{from, chosen, set};
-    T total;
-    if (folds) {
-        T sums[share];
-        for (uint32_t i = 0; i < share; ++i) {
-            sums[i] = of.template term<true>(threadIdx.x * share + i);
-            for (uint32_t first = lanes; first < chosen.count; first += lanes) sums[i] = of.add(sums[i], of.template term<true>(first + threadIdx.x * share + i));
-        }
-        total = across_warp(of, terms<T, dense<T>>{{sums}, {share}, set}.template tree<share, false>(0));
-    } else {
-        growing_tree<T> rounds;
-        for (uint32_t start = 0; start < chosen.count; start += run * warpSize) {
-            const uint32_t first = start + threadIdx.x * run;
-            T sum = 0;
-            if (is_dense<From> && first + run <= chosen.count) sum = of.template tree<run, false>(first);
-            else if (first < chosen.count) sum = of.template tree<run>(first);
-            rounds.take(of, across_warp(of, sum));
-        }
-        total = rounds.total(of);
+    // The tree goes on over the rounds. It keeps a sum for each bit that is set in their count.
+    typename terms<T, From>::sum sum, waiting[24];
+    uint32_t rounds = 0;
+    for (; rounds * run * warpSize < (folds ? 1 : chosen.count); ++rounds) {
+        const uint32_t first = (rounds * warpSize + threadIdx.x) * run;
+        if (folds) sum = of.template tree_of_lanes<share>(threadIdx.x * share);
+        else if (is_dense<From> && first + run <= chosen.count) sum = of.template tree<run, false>(first);
+        else sum = first < chosen.count ? of.template tree<run>(first) : 0;
+        sum = across<warpSize>(sum, of.adder());
+        uint32_t level = 0;
+        for (; rounds >> level & 1; ++level) sum = of.adder().of(waiting[level], sum);
+        waiting[level] = sum;
     }
-    asc_syncthreads();
-    if (threadIdx.x == 0) *to = *also = total;
-}
-
-// The first of the greatest or least elements so far.
-template <class T> struct extreme {
-    static constexpr uint32_t nowhere = ~0u;
-    rank_of<T> best = 0;
-    uint32_t index = nowhere;
-
-    __SIMT_INLINE void meet(rank_of<T> other, uint32_t other_index) {
-        const bool wins = (other > best) | ((other == best) & (other_index < index));
-        best = select(wins, other, best);
-        index = select(wins, other_index, index);
-    }
-
-    template <class From> __SIMT_INLINE T value(const From& from, bool least) const {
-        if (index == nowhere) return pick(least, neutral<op::min, T>(), neutral<op::max, T>());
-        return *from.address(place_of<lanes_of<From>>(index));
-    }
-};
-
-template <class T, class From> __SIMT_INLINE void find_extreme(T* to, From from, selection chosen, bool least, bool with_index) {
-    extreme<T> found;
-    for (uint32_t index = threadIdx.x; index < chosen.count; index += warpSize) {
-        const place at = place_of<lanes_of<From>>(index);
-        if (is_dense<From> || chosen.has_lane(at.lane)) found.meet(rank(*from.address(at), -rank_of<T>(least)), index);
-    }
-    for (uint32_t distance = 1; distance < warpSize; distance *= 2) found.meet(asc_shfl_xor(found.best, distance), asc_shfl_xor(found.index, distance));
     asc_syncthreads();
     if (threadIdx.x != 0) return;
-    to[0] = found.value(from, least);
-    if (with_index) to[1] = as<T>(bits_of<T>(select(found.index == found.nowhere, 0u, found.index)));
+    for (uint32_t rest = rounds & (rounds - 1); rest != 0; rest &= rest - 1) sum = of.adder().of(waiting[__builtin_ctz(rest)], sum);
+    *to = *also = T(sum);
 }
 
-// What becomes of a group of neighbours in a repeat: their sum, or an extreme and its lane.
-template <class Sum, class T, uint32_t Group> struct group_sum {
+template <class T> struct extreme {
+    T value;
+    uint32_t index;
+};
+
+// The first of the greatest or least elements that a run of Width threads has. Each has `count`, a step apart.
+template <uint32_t Width, class From, class T = element_of<From>>
+__SIMT_INLINE extreme<T> find_extreme(const From& from, const selection& chosen, uint32_t first, uint32_t step, uint32_t count, bool least, bool with_index) {
+    constexpr uint32_t nowhere = ~0u;
+    const rank_of<T> flip = -rank_of<T>(least);
+    rank_of<T> best = rank(pick(least, neutral<op::min, T>(), neutral<op::max, T>()), flip);
+    for (uint32_t i = 0; i < count; ++i)
+        if (const place at = place_of<lanes_of<From>>(first + i * step); takes_part<From>(chosen, at)) best = op::max::of(best, rank(*from.address(at), flip));
+    best = across<Width>(best, op::max{});
+    if (!with_index) return {of_rank<T>(best, flip), 0};
+
+    uint32_t index = nowhere;
+    for (uint32_t i = count; i-- > 0;)
+        if (const place at = place_of<lanes_of<From>>(first + i * step); takes_part<From>(chosen, at)) index = select(rank(*from.address(at), flip) == best, at.index, index);
+    index = across<Width>(index, op::min{});
+    return {of_rank<T>(best, flip), select(index == nowhere, 0u, index)};
+}
+
+template <class T, class From> __SIMT_INLINE void extreme_of_all(T* to, From from, selection chosen, bool least, bool with_index) {
+    const extreme<T> found = find_extreme<warpSize>(from, chosen, threadIdx.x, warpSize, (chosen.count + warpSize - 1) / warpSize, least, with_index);
+    asc_syncthreads();
+    if (threadIdx.x != 0) return;
+    to[0] = found.value;
+    if (with_index) to[1] = as<T>(bits_of<T>(found.index));
+}
+
+// What becomes of a group of neighbours in a repeat: their sum, or an extreme and its lane. Width threads have a Share each.
+template <class To> struct group_sum {
     saturation set;
 
-    __SIMT_INLINE Sum of(const strided<T>& from, const selection& chosen, uint32_t first) const {
-        constexpr uint32_t run = Group < 8 ? Group : 8;
-        const terms<Sum, strided<T>> all{from, chosen, set};
-        if constexpr (run == Group) return all.template tree<run>(first);
-        growing_tree<Sum> runs;
-        for (uint32_t i = 0; i < Group; i += run) runs.take(all, all.template tree<run>(first + i));
-        return runs.total(all);
+    template <uint32_t Width, uint32_t Share, class From> __SIMT_INLINE To of(const From& from, const selection& chosen, uint32_t first) const {
+        const terms<To, From> all{from, chosen, set};
+        return To(across<Width>(all.template tree<Share>(first), all.adder()));
     }
-    __SIMT_INLINE void write(uint8_t* to, Sum sum) const { *reinterpret_cast<Sum*>(to) = sum; }
+    __SIMT_INLINE void write(uint8_t* to, To sum) const { *reinterpret_cast<To*>(to) = sum; }
 };
 
-template <class T, uint32_t Group> struct group_extreme {
+template <class T> struct group_extreme {
     bool least;
     ReduceOrder order;
-    struct result { T value; uint32_t lane; };
 
-    __SIMT_INLINE result of(const strided<T>& from, const selection& chosen, uint32_t first) const {
-        extreme<T> found;
-        for (uint32_t index = first; index < first + Group; ++index) {
-            const place at = place_of<lanes_of<strided<T>>>(index);
-            if (chosen.has(at)) found.meet(rank(*from.address(at), -rank_of<T>(least)), index);
-        }
-        return {found.value(from, least), select(found.index == found.nowhere, 0u, found.index - first)};
+    template <uint32_t Width, uint32_t Share, class From> __SIMT_INLINE extreme<T> of(const From& from, const selection& chosen, uint32_t first) const {
+        return find_extreme<Width>(from, chosen, first, 1, Share, least, Width == warpSize && order != ReduceOrder::ORDER_ONLY_VALUE);
     }
-    __SIMT_INLINE void write(uint8_t* to, result found) const {
+    __SIMT_INLINE void write(uint8_t* to, extreme<T> found) const {
         const bool index_first = order == ReduceOrder::ORDER_INDEX_VALUE;
-        if (order == ReduceOrder::ORDER_ONLY_INDEX) return void(*reinterpret_cast<uint32_t*>(to) = found.lane);
+        const uint32_t lane = found.index % lanes_of<dense<T>>;
+        if (order == ReduceOrder::ORDER_ONLY_INDEX) return void(*reinterpret_cast<uint32_t*>(to) = lane);
         reinterpret_cast<T*>(to)[index_first] = found.value;
-        if (order != ReduceOrder::ORDER_ONLY_VALUE) reinterpret_cast<bits_of<T>*>(to)[!index_first] = found.lane;
+        if (order != ReduceOrder::ORDER_ONLY_VALUE) reinterpret_cast<bits_of<T>*>(to)[!index_first] = lane;
     }
 };
 
-// A thread takes a group. All read before any writes, since the results often replace the source.
-template <uint32_t Group, class T, class Reducer>
+// The barriers let results replace the source.
+template <uint32_t Group, uint32_t Share, class T, class Reducer>
 __SIMT_INLINE void reduce_each_group(uint8_t* to, uint32_t result_bytes, uint32_t stride, strided<T> from, selection chosen, Reducer reducer) {
-    constexpr uint32_t lanes = lanes_of<strided<T>>, per_repeat = lanes / Group;
-    const uint32_t repeats = (chosen.count + lanes - 1) / lanes;
-    for (uint32_t start = 0; start < repeats * per_repeat; start += warpSize) {
-        const place at = place_of<per_repeat>(start + threadIdx.x);
-        // With no stride, the last repeat's results are those that stay.
-        const bool live = (at.repeat < repeats) & ((stride != 0) | (at.repeat + 1 == repeats));
-        decltype(reducer.of(from, chosen, 0)) result{};
-        if (live) result = reducer.of(from, chosen, at.index * Group);
+    constexpr uint32_t lanes = lanes_of<strided<T>>, width = Group / Share;
+    for (uint32_t repeat = 0; repeat * lanes < chosen.count; ++repeat) {
+        const auto result = reducer.template of<width, Share>(from, chosen, repeat * lanes + threadIdx.x * Share);
         asc_syncthreads();
-        if (live) reducer.write(to + (at.repeat * stride * per_repeat + at.lane) * result_bytes, result);
+        if (threadIdx.x % width == 0) reducer.write(to + (repeat * stride * (lanes / Group) + threadIdx.x / width) * result_bytes, result);
+        asc_syncthreads();
     }
 }
 
@@ -177,7 +171,7 @@ template <ReduceType Type, uint32_t Group, bool SetsMask, class To, class T, cla
 __SIMT_INLINE void reduce_groups(const LocalTensor<To>& dst, const LocalTensor<T>& src, const Mask& mask, uint32_t repeats, uint32_t stride, strides step,
                                  ReduceOrder order = ReduceOrder::ORDER_ONLY_VALUE) {
     static_assert(Type == ReduceType::SUM || __is_same(To, T), "the greatest or least element has its source's type");
-    constexpr uint32_t lanes = repeat_bytes / sizeof(T), group = Group == 0 ? lanes : Group;
+    constexpr uint32_t lanes = repeat_bytes / sizeof(T), group = Group == 0 ? lanes : Group, share = at_most(lanes / warpSize, group);
     const selection chosen = selected<lanes, SetsMask>(mask, repeats);
     if (chosen.count == 0) return;
     const bool alone = Type == ReduceType::SUM || order == ReduceOrder::ORDER_ONLY_VALUE;
@@ -185,11 +179,11 @@ __SIMT_INLINE void reduce_groups(const LocalTensor<To>& dst, const LocalTensor<T
     require((dst.GetPhyAddr() & (at_most(result_bytes * (lanes / group), data_block) - 1)) == 0,
             "a reduction's destination must start at a multiple of the size of one repeat's results, or of 32 bytes", fault::misaligned);
     const auto queue = [&](auto reducer) __attribute__((always_inline, nodebug)) {
-        queue_threads<reduce_each_group<group, T, decltype(reducer)>>(dim3(warpSize), reinterpret_cast<uint8_t*>(dst.GetPhyAddr()), result_bytes, stride,
-                                                                      strided<T>{aligned_start(src), step}, chosen, reducer);
+        queue_threads<reduce_each_group<group, share, T, decltype(reducer)>>(dim3(lanes / share), reinterpret_cast<uint8_t*>(dst.GetPhyAddr()), result_bytes, stride,
+                                                                             strided<T>{aligned_start(src), step}, chosen, reducer);
     };
-    if constexpr (Type == ReduceType::SUM) queue(group_sum<To, T, group>{current_saturation()});
-    else queue(group_extreme<T, group>{Type == ReduceType::MIN, order});
+    if constexpr (Type == ReduceType::SUM) queue(group_sum<To>{current_saturation()});
+    else queue(group_extreme<T>{Type == ReduceType::MIN, order});
 }
 
 template <ReduceType Type, class T, class From>
@@ -202,7 +196,7 @@ __SIMT_INLINE void reduce_all(const LocalTensor<T>& dst, From from, selection ch
         const bool folds = counts & (chosen.count * sizeof(T) - repeat_bytes <= 3 * repeat_bytes);
         queue_threads<sum_all<T, From>>(dim3(warpSize), start_of(dst), reinterpret_cast<T*>(&vector_registers().results.sum), from, chosen, current_saturation(), folds);
     } else {
-        queue_threads<find_extreme<T, From>>(dim3(warpSize), start_of(dst), from, chosen, Type == ReduceType::MIN, with_index);
+        queue_threads<extreme_of_all<T, From>>(dim3(warpSize), start_of(dst), from, chosen, Type == ReduceType::MIN, with_index);
     }
 }
 

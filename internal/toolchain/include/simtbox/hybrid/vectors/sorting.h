@@ -83,7 +83,7 @@ template <class T, class Places> struct heap {
     rank_of<T> flip;
 
     __SIMT_INLINE bool follows(entry<T> a, entry<T> b) const {
-        const rank_of<T> of_a = rank(a.value, flip), of_b = rank(b.value, flip);
+        const rank_of<T> of_a = sort_rank(a.value, flip), of_b = sort_rank(b.value, flip);
         return (of_a < of_b) | ((of_a == of_b) & (a.index > b.index));
     }
 
@@ -159,7 +159,7 @@ template <class T> __SIMT_INLINE void merge_queues(record* to, sorted_queues fro
                     ++ended;
                     continue;
                 }
-                const uint32_t head = rank(score_of<T>(from.starts[queue][start + taken[queue]]), 0);
+                const uint32_t head = sort_rank(score_of<T>(from.starts[queue][start + taken[queue]]), 0);
                 first = select(head >= best, queue, first);
                 best = at_least(best, head);
             }
