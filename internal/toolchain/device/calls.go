@@ -175,7 +175,11 @@ func (c callChecker) checkStart(start starter, from call) {
 }
 
 func (c callChecker) refuseCall(from call, format string, args ...any) {
-	c.refuse(c.usersPlace(llvmir.Attachment(from.line, "!dbg")), format, args...)
+	// One call may reach several imports.
+	where := c.usersPlace(llvmir.Attachment(from.line, "!dbg"))
+	if !slices.ContainsFunc(c.Findings, func(f report.Finding) bool { return f.Location == where }) {
+		c.refuse(where, format, args...)
+	}
 }
 
 // usersPlace is place, before the columns have been restored.

@@ -1,0 +1,23 @@
+package browser
+
+import "testing"
+
+func TestHybridExampleRunsInEveryMode(t *testing.T) {
+	p := playground(t)
+	p.openExample("hybrid/4_queues.asc")
+	for _, mode := range []string{"run", "check", "profile"} {
+		p.perform(mode, "ok")
+		p.saveScreenshot("hybrid-" + mode)
+	}
+}
+
+func TestHybridKernelIsLaunchedFromAFormWithoutABlock(t *testing.T) {
+	p := playground(t)
+	p.fill(editor, `__simt_vf__ void put(__gm__ int* out) { out[blockIdx.x] = 7 + blockIdx.x; }
+__global__ __vector__ void k(__gm__ int* out) { asc_vf_call<put>(dim3(1), out); }`)
+	p.click("#tab-launch")
+	p.fill("#launch-grid", "3")
+	p.awaitCount("#launch-block", 0)
+	p.click("#launch-kernel")
+	p.await("#results tbody", "7 8 9 0")
+}
