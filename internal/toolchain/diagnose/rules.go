@@ -10,6 +10,9 @@ import (
 
 const deviceCallRule = "kernels and __aicore__ functions can call only __aicore__ functions"
 
+// onlyForFloats is in the note on a mathematical function of the device library that was given a double.
+const onlyForFloats = "'__simtbox::enable<false, double>'"
+
 // rules pairs clang's messages with the rule of the language that each stands for.
 var rules = []struct {
 	message func() *regexp.Regexp
@@ -76,7 +79,7 @@ func brokenRule(f report.Finding) string {
 		for _, note := range f.Notes {
 			if sides := wrongSide().FindStringSubmatch(note.Message); sides != nil {
 				message = "reference to " + sides[1] + " function '" + callee[1] + "' in " + sides[2] + " function"
-			} else if strings.HasPrefix(note.Message, "candidate") && !strings.Contains(note.Message, "constructor") {
+			} else if strings.HasPrefix(note.Message, "candidate") && !strings.Contains(note.Message, "constructor") && !strings.Contains(note.Message, onlyForFloats) {
 				// An overload of the right side exists, so the arguments are at fault.
 				onRightSide = true
 			}
