@@ -7,7 +7,8 @@ func TestHybridExampleRunsInEveryMode(t *testing.T) {
 	p.openExample("hybrid/4_queues.asc")
 	for _, mode := range []string{"run", "check", "profile"} {
 		p.perform(mode, "ok")
-		p.saveScreenshot("hybrid-" + mode)
+		p.click("#tab-threads")
+		p.await("body", "square_plus_one<<<2>>>", "This is a hybrid kernel")
 	}
 }
 

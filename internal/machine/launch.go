@@ -71,7 +71,7 @@ func (l *Launch) SharedBytes() uint32 { return l.Kernel.StaticShared + uint32(l.
 
 // Shape is what reports and traces say of the launch.
 func (l *Launch) Shape() report.Shape {
-	return report.Shape{Kernel: l.Kernel.Name, Grid: l.Grid, Block: l.Block, DynUbufSize: uint32(l.DynShared)}
+	return report.Shape{Kernel: l.Kernel.Name, Hybrid: l.Kernel.Hybrid, Grid: l.Grid, Block: l.Block, DynUbufSize: uint32(l.DynShared)}
 }
 
 // Services are what an executor may ask of the device, from any goroutine.

@@ -48,6 +48,8 @@ type Shape struct {
 	Grid        [3]uint32 `json:"grid"`
 	Block       [3]uint32 `json:"block"`
 	DynUbufSize uint32    `json:"dyn_ubuf_size"`
+	// Hybrid marks a kernel of scalar code, whose Block is one thread.
+	Hybrid bool `json:"hybrid,omitempty"`
 }
 
 // Launch is one kernel launch that ran.

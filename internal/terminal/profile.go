@@ -85,6 +85,9 @@ func (s Style) profileOf(g *launchGroup) string {
 	var out strings.Builder
 	total := g.Counters[costCounter]
 	title := fmt.Sprintf("%s<<<%s, %s>>>", Safe(g.Kernel), extent(g.Grid), extent(g.Block))
+	if g.Hybrid {
+		title = fmt.Sprintf("%s<<<%s>>>", Safe(g.Kernel), extent(g.Grid))
+	}
 	fmt.Fprintf(&out, "%s: estimated cost %d", s.paint(bold, title), total)
 	if g.count > 1 {
 		fmt.Fprintf(&out, " in %s", Count(g.count, "launch"))

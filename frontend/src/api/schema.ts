@@ -505,6 +505,8 @@ export interface components {
             block: components["schemas"]["Dim3"];
             dyn_ubuf_size: number;
             ms: number;
+            /** @description The kernel is scalar code, which cannot be replayed */
+            hybrid?: boolean;
             /** @description Why a plain run could not use compiled code */
             interpreted?: string;
             advice?: string[];
@@ -591,6 +593,7 @@ export interface components {
             grid: components["schemas"]["Dim3"];
             block: components["schemas"]["Dim3"];
             dyn_ubuf_size?: number;
+            hybrid?: boolean;
             stream: number;
             start: number;
         } | {

@@ -16,6 +16,10 @@ const text = messages({
   ],
   record: ["Replay this block", "回放此线程块"],
   running: ["The threads appear when the run has ended.", "运行结束后即可查看线程。"],
+  hybrid: [
+    "This is a hybrid kernel. Its threads cannot be replayed, but Check and Profile follow them.",
+    "这是混合核函数。它的线程无法回放，但可以使用检查和性能分析。",
+  ],
   noLaunch: ["This run launched no kernel.", "这次运行没有启动核函数。"],
 });
 
@@ -33,12 +37,14 @@ function isQuick({ status, launches }: Report): boolean {
 /** Stands in for a recording: fetches the block in focus, or says why there is none. */
 export function Pending() {
   const [block, ended] = [focus.value, report.value];
-  const quick = ended !== undefined && isQuick(ended);
+  const hybrid = block && ended?.launches[block.launch]?.hybrid;
+  const quick = ended !== undefined && !hybrid && isQuick(ended);
   const replay = () => focus.value && showBlock(focus.value);
   useEffect(() => {
     if (quick && !loading.value && !failure.value) void replay();
   }, [block, quick]);
 
+  if (hybrid) return <Empty>{text.hybrid}</Empty>;
   if (failure.value) return <Failure error={failure.value} retry={replay} />;
   if (!block) return <Empty>{running.value ? text.running : text.noLaunch}</Empty>;
   if (loading.value || quick)

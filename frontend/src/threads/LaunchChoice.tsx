@@ -8,8 +8,8 @@ const text = messages({ launch: ["Launch", "启动"] });
 /** A list of more is no use, and slow to draw. The timeline reaches the rest. */
 const MOST_LISTED = 500;
 
-export const launchName = ({ kernel, grid, block }: Pick<Launch, "kernel" | "grid" | "block">) =>
-  `${kernel}<<<${formatExtent(grid)}, ${formatExtent(block)}>>>`;
+export const launchName = ({ kernel, grid, block, hybrid }: Pick<Launch, "kernel" | "grid" | "block" | "hybrid">) =>
+  `${kernel}<<<${(hybrid ? [grid] : [grid, block]).map(formatExtent).join(", ")}>>>`;
 
 export function LaunchChoice({
   launches,

@@ -477,6 +477,7 @@ components:
         block: {$ref: "#/components/schemas/Dim3"}
         dyn_ubuf_size: {type: integer}
         ms: {type: number}
+        hybrid: {description: "The kernel is scalar code, which cannot be replayed", type: boolean}
         interpreted: {description: Why a plain run could not use compiled code, type: string}
         advice: {type: array, items: {type: string}}
         counters: {$ref: "#/components/schemas/Counters"}
@@ -580,6 +581,7 @@ components:
             grid: {$ref: "#/components/schemas/Dim3"}
             block: {$ref: "#/components/schemas/Dim3"}
             dyn_ubuf_size: {type: integer}
+            hybrid: {type: boolean}
             stream: {type: integer}
             start: {type: number}
         - type: object
