@@ -90,7 +90,11 @@ func TestJobsUseTheSharedHeadersWhichAreMadeAgainIfLost(t *testing.T) {
 
 	c = serve(t, "--cache", cache)
 	c.expect("ok", "modules", object{"files": source(rotation)})
-	headers, _ := filepath.Glob(filepath.Join(cache, "parts", "prelude-*"))
+	var headers []string
+	eventually(t, "the headers of both passes, pure and hybrid", func() bool {
+		headers, _ = filepath.Glob(filepath.Join(cache, "parts", "prelude-*"))
+		return len(headers) == 4
+	})
 	for _, folder := range headers {
 		if err := os.RemoveAll(folder); err != nil {
 			t.Fatal(err)
