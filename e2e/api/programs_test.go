@@ -92,17 +92,17 @@ func TestJobsUseTheSharedHeadersWhichAreMadeAgainIfLost(t *testing.T) {
 	c.expect("ok", "modules", object{"files": source(rotation)})
 	var headers []string
 	eventually(t, "the headers of both passes, pure and hybrid", func() bool {
-		headers, _ = filepath.Glob(filepath.Join(cache, "parts", "prelude-*"))
+		headers, _ = filepath.Glob(filepath.Join(cache, "parts", "prelude-*", "prelude.pch"))
 		return len(headers) == 4
 	})
-	for _, folder := range headers {
-		if err := os.RemoveAll(folder); err != nil {
+	for _, header := range headers {
+		if err := os.RemoveAll(filepath.Dir(header)); err != nil {
 			t.Fatal(err)
 		}
 	}
 	c.expect("ok", "modules", object{"files": source(typedKernels)})
 	eventually(t, "new headers", func() bool { return strings.Contains(c.Log(), warning) })
-	if again, _ := filepath.Glob(filepath.Join(cache, "parts", "prelude-*")); !slices.Equal(again, headers) {
+	if again, _ := filepath.Glob(filepath.Join(cache, "parts", "prelude-*", "prelude.pch")); !slices.Equal(again, headers) {
 		t.Errorf("the cache has %v, and had %v", again, headers)
 	}
 }
