@@ -36,7 +36,7 @@ func (s *Stream) Launch(l machine.Launch, where report.Location) error {
 		d.Report(invalid(&l, message, where))
 		return fmt.Errorf("%w: %s", ErrRefused, message)
 	}
-	if warning, ok := stackWarning(&l); ok {
+	for _, warning := range stackWarnings(&l) {
 		d.Report(warning)
 	}
 	l.Memory, l.Device = d.memory, services{d}

@@ -3,6 +3,7 @@ package wasmrt
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math/big"
 	"slices"
 
@@ -22,16 +23,20 @@ func invalid(l *machine.Launch, message string, where report.Location) report.Fi
 	return finding
 }
 
-func stackWarning(l *machine.Launch) (report.Finding, bool) {
-	limit := cmp.Or(l.ChipStack, machine.DefaultStack)
-	if l.Module.Foreign || l.Kernel.Hybrid || l.Kernel.Unbounded || uint64(l.Kernel.StackSize) <= limit {
-		return report.Finding{}, false
+// stackWarnings are for a pure kernel, or for the user's SIMT functions in a hybrid one.
+func stackWarnings(l *machine.Launch) (warnings []report.Finding) {
+	for _, index := range slices.Sorted(maps.Keys(l.Kernel.VectorFunctions)) {
+		warnings = append(warnings, stackWarnings(l.Dispatch(machine.Vector, l.Kernel.VectorFunctions[index], l.Block))...)
 	}
-	return report.Finding{
-		Kind: report.Portability, Severity: report.Warning, Location: l.Declaration(), Kernel: l.Kernel.Name,
+	limit := cmp.Or(l.ChipStack, machine.DefaultStack)
+	if l.Module.Foreign || !l.HasThreads() || l.Kernel.Unbounded || uint64(l.Kernel.StackSize) <= limit {
+		return warnings
+	}
+	return []report.Finding{{
+		Kind: report.Portability, Severity: report.Warning, Location: l.Declaration(), Kernel: l.Whole().Kernel.Name,
 		Message: fmt.Sprintf("the local arrays of %s take %d bytes per thread, but the chip's stack has %d; "+
 			"make them smaller, or raise simt_stack_size in the file given to aclInit", l.Kernel.Name, l.Kernel.StackSize, limit),
-	}, true
+	}}
 }
 
 // refusal says which limit a launch breaks, if any.

@@ -88,6 +88,11 @@ func (w *Warp) callCore(in *instruction, result *Register) {
 		e.fail(w, pipes.Refused(e.Launch, imported, &operands, *fault, origin.site.Stack(), w.Block.Index))
 		return
 	}
+	if imported == hostabi.VFCall {
+		if warning := c.pipes.Crowding(operands[0]); warning != "" {
+			w.warn(w.Active, warning)
+		}
+	}
 	if imported == hostabi.UBBuffer {
 		result.object = c.takeBuffer(origin.site, operands[0], operands[1])
 		result.fill(uint64(result.object.Address(w, 0)))
@@ -176,7 +181,7 @@ func (c *core) stalled() bool {
 	case c.round != nil:
 		return !c.round.IsOver()
 	}
-	return c.pipes.Empty() && !c.meets && c.scalar.Warps[0].isIdle()
+	return !c.meets && c.scalar.Warps[0].isIdle()
 }
 
 func (c *core) arrive() {

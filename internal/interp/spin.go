@@ -128,6 +128,11 @@ func (e *Execution) Deadlock() *report.Finding {
 		w.raise(machine.Fault{Kind: report.Deadlock, Action: "waits for ever"}, w.Active)
 		return e.fault
 	}
+	// What scalar code spins on may be held up in a pipe.
+	if b.IsScalar() && b.core.pipes.Next() == nil && !b.core.pipes.Empty() {
+		b.core.failStuck()
+		return e.fault
+	}
 	w := b.spinner()
 	what := "memory"
 	if object := w.polled.object; object != nil && object != anyObject {

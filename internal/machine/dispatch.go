@@ -49,8 +49,11 @@ func (l *Launch) Whole() *Launch {
 // HasThreads reports whether the user's source knows the threads: in a pure
 // kernel, or in one of the user's SIMT functions.
 func (l *Launch) HasThreads() bool {
-	return !l.Kernel.Hybrid && (l.Of == nil || l.IsUsers() && !l.Kernel.SIMD)
+	return !l.Kernel.Hybrid && (l.Of == nil || RunsThreads(l.Kernel))
 }
+
+// RunsThreads reports whether a vector function is SIMT code of the user's.
+func RunsThreads(function *ir.Kernel) bool { return function.File != "" && !function.SIMD }
 
 // IsUsers reports whether a dispatch runs a function of the user's, and not the library's.
 func (l *Launch) IsUsers() bool { return l.Kernel.File != "" }
@@ -58,7 +61,7 @@ func (l *Launch) IsUsers() bool { return l.Kernel.File != "" }
 // UBSize is how much of the Unified Buffer a hybrid kernel may use. The data cache takes a part if it runs the user's SIMT code.
 func UBSize(kernel *ir.Kernel) uint64 {
 	for _, function := range kernel.VectorFunctions {
-		if function.File != "" && !function.SIMD {
+		if RunsThreads(function) {
 			return MaxShared
 		}
 	}

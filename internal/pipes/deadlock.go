@@ -8,7 +8,7 @@ import (
 )
 
 // Stuck gives the earliest call that waits for ever, and a finding's message for it.
-// It is for when scalar code is Blocked, no work is in progress, and Next has none.
+// It is for when scalar code cannot go on, no work is in progress, and Next has none.
 func (c *Core[T]) Stuck(block machine.Dim3) (*Work[T], string) {
 	var earliest *Work[T]
 	for pipe := range machine.Pipes {
@@ -31,7 +31,7 @@ func (c *Core[T]) awaited(stuck *Work[T]) string {
 			}
 		}
 	}
-	if c.queues[machine.Scalar].length == 0 {
+	if c.Blocked() && c.queues[machine.Scalar].length == 0 {
 		why += " before the queues are full"
 	}
 	return "for " + what + ": " + why

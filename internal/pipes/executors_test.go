@@ -15,6 +15,8 @@ import (
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/tools/check"
+	"github.com/simtbox/simtbox/internal/tools/profile"
+	"github.com/simtbox/simtbox/wasmrt"
 )
 
 const words = 4096
@@ -70,12 +72,15 @@ func TestBothExecutors(t *testing.T) {
 		t.Fatal(err)
 	}
 	k := kernels{interptest.Compile(t, string(source)), strings.Split(string(source), "\n")}
+	t.Run("compiled once", k.testCompiling)
+	t.Run("counters", k.testCounters)
 	for mode, launch := range modes {
 		t.Run(mode, func(t *testing.T) {
 			k.testResults(t, launch)
 			k.testFaults(t, launch)
 			if !launch.Plain {
 				k.expect(t, launch, finding{"endless_spin", 2, report.Deadlock, "V", "waits for ever for go[0] to change"})
+				k.expect(t, launch, finding{"spin_behind_flag", 2, report.Deadlock, "V", "nothing sets it"})
 			}
 			if launch.Tool != nil {
 				k.testChecks(t, launch)
@@ -91,7 +96,10 @@ func (k kernels) testResults(t *testing.T, launch interptest.Launch) {
 	const blocks = 9
 	for _, name := range strings.Fields(`tiles waits_before_sets mutexes arguments_are_copied static_array_survives ping_pong
 		accessor_beside_spinning_function meeting handover_by_atomics atomic_copies strides tolerant_loads state_starts_as_zero
-		recursive_function recursive_scalar_code`) {
+		recursive_function recursive_scalar_code many_shapes polling_by_copies`) {
+		if name == "polling_by_copies" && launch.Tool != nil {
+			continue // it is a race
+		}
 		out, findings := k.run(t, launch, name, blocks)
 		for _, f := range findings {
 			t.Errorf("%s: %s: %s", name, f.Place(), f.Message)
@@ -107,6 +115,7 @@ func (k kernels) testResults(t *testing.T, launch interptest.Launch) {
 
 func (k kernels) testFaults(t *testing.T, launch interptest.Launch) {
 	for _, want := range []finding{
+		{"crowded_cache", 2, report.Portability, "S", "221216 bytes"},
 		{"flag_never_set", 3, report.Deadlock, "V", "for flag 0 of MTE2_V: nothing sets it"},
 		{"flag_left_at_the_end", 3, report.Deadlock, "MTE3", "flag 7 of V_MTE3"},
 		{"flags_in_a_circle", 1, report.Deadlock, "V", "is itself held up, on pipe MTE2"},
@@ -152,6 +161,39 @@ func (k kernels) testTimeLimits(t *testing.T, launch interptest.Launch) {
 		// On a busy machine the time may be up before the launch starts, which is no finding.
 		if slices.ContainsFunc(findings, func(f report.Finding) bool { return f.Kind != report.Timeout }) {
 			t.Errorf("%s: %v", name, findings)
+		}
+	}
+}
+
+func (k kernels) testCompiling(t *testing.T) {
+	engine := &wasmrt.Engine{}
+	for range 2 {
+		k.run(t, interptest.Launch{Plain: true, Engine: engine}, "tiles", 9)
+		if got := engine.Compilations(); got != 2 {
+			t.Errorf("scalar code and one function took %d compilations", got)
+		}
+	}
+}
+
+// counted is a profiler that keeps its one launch's counters.
+type counted struct {
+	*profile.Profiler
+	counters *report.Counters
+}
+
+func (c counted) LaunchEnded(task *machine.Task, launch *machine.Launch, entry *report.Launch) {
+	c.Profiler.LaunchEnded(task, launch, entry)
+	*c.counters = entry.Counters
+}
+
+func (k kernels) testCounters(t *testing.T) {
+	var got report.Counters
+	k.run(t, interptest.Launch{Tool: func(report.Sink) interp.Tool { return counted{profile.New(profile.Config{}), &got} }}, "tiles", 3)
+	for name, want := range map[string]uint64{
+		"vf_calls": 6, "copy_in_bytes": 1536, "copy_out_bytes": 1536, "ub_peak_bytes": 256, "ubuf_accesses": 24, "global_accesses": 0,
+	} {
+		if got[name] != want {
+			t.Errorf("%s is %d, want %d", name, got[name], want)
 		}
 	}
 }

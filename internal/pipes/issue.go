@@ -55,6 +55,14 @@ func (c *Core[T]) Issue(imported hostabi.Import, operands *Operands, origin T) *
 	return nil
 }
 
+// Crowding words a warning, if a function of vf_call needs a data cache and the block's buffers leave no room for it.
+func (c *Core[T]) Crowding(index uint64) string {
+	if c.used <= machine.MaxShared || !machine.RunsThreads(c.launch.Kernel.VectorFunctions[index]) {
+		return ""
+	}
+	return fmt.Sprintf("this SIMT function runs while %d bytes of the Unified Buffer are taken, but its data cache leaves only %d (216 KB)", c.used, machine.MaxShared)
+}
+
 // Refused is the finding for a fault of Issue. That of a copy names the copy's pipe.
 func Refused(launch *machine.Launch, imported hostabi.Import, operands *Operands, fault machine.Fault, stack []ir.Pos, block machine.Dim3) report.Finding {
 	finding := launch.FaultFinding(fault, stack, block, -1)

@@ -49,18 +49,12 @@ func (t *Transfer) span(start machine.Address, stride int64) (lowest machine.Add
 
 // touches reports whether a row of one side overlaps a range.
 func (t *Transfer) touches(start machine.Address, stride int64, address machine.Address, size uint64) bool {
-	overlaps := func(first machine.Address, length uint64) bool {
-		return address.Sub(first) < length || first.Sub(address) < size
+	row, _ := t.span(start, stride)
+	if step := uint64(max(stride, -stride)); step > 0 && address >= row.Add(t.Length) {
+		// Only the first row that ends after the address can tell.
+		row = row.Add(min(address.Sub(row.Add(t.Length))/step+1, t.Rows-1) * step)
 	}
-	if !overlaps(t.span(start, stride)) {
-		return false
-	}
-	for row := range t.Rows {
-		if overlaps(start.Add(row*uint64(stride)), t.Length) {
-			return true
-		}
-	}
-	return false
+	return address.Sub(row) < t.Length || row.Sub(address) < size
 }
 
 func (c *Core[T]) transfer(imported hostabi.Import, operands *Operands, origin T) *machine.Fault {

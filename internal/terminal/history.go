@@ -70,7 +70,9 @@ func (s Style) Writer(element string, t *replay.Touch) string {
 		return fmt.Sprintf("Nothing has written %s.\n", Safe(element))
 	}
 	who := Safe(t.Host) + " on the host"
-	if t.Host == "" {
+	if t.Pipe != "" {
+		who = fmt.Sprintf("pipe %s of block %s in launch %d, %s", Safe(t.Pipe), Index(t.Block), t.Launch, Safe(t.Kernel))
+	} else if t.Host == "" {
 		who = fmt.Sprintf("thread %s of block %s in launch %d, %s, at step %d", Index(t.ThreadIndex), Index(t.Block), t.Launch, Safe(t.Kernel), t.Step)
 	}
 	return fmt.Sprintf("%s%s = %s was last written by %s\n", s.place(report.Location{File: t.File, Line: t.Line}), Safe(element), t.Value, who)

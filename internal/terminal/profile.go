@@ -17,7 +17,10 @@ const (
 	maxQuotedRunes   = 100
 )
 
-const costCounter = "estimated_cost"
+const (
+	costCounter = "estimated_cost"
+	peakCounter = "ub_peak_bytes"
+)
 
 // launchGroup sums up the launches of one kernel in one shape.
 type launchGroup struct {
@@ -77,7 +80,11 @@ func (g *launchGroup) add(launch report.Launch) {
 
 func addCounters(sum, more report.Counters) {
 	for name, n := range more {
-		sum[name] += n
+		if name == peakCounter {
+			sum[name] = max(sum[name], n)
+		} else {
+			sum[name] += n
+		}
 	}
 }
 
@@ -155,6 +162,9 @@ func facts(c report.Counters) (all []fact) {
 	if lookups := c["cache_hits"] + c["cache_misses"]; lookups > 0 {
 		global += fmt.Sprintf(", %d%% cache hits", percent(c["cache_hits"], lookups))
 	}
+	add("VFs", c["vf_calls"], false, count("vf_calls", "call"))
+	add("copies", c["copy_in_bytes"]+c["copy_out_bytes"], false, fmt.Sprintf("%s in, %d out", count("copy_in_bytes", "byte"), c["copy_out_bytes"]))
+	add("UB", c[peakCounter], false, count(peakCounter, "byte")+" at most")
 	add("global", c["global_accesses"], false, global)
 	add("shared", c["ubuf_accesses"], false,
 		fmt.Sprintf("%s, %s (ideal %d)", count("ubuf_accesses", "access"), count("ubuf_passes", "pass"), c["ubuf_accesses"]))

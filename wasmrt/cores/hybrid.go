@@ -14,8 +14,12 @@ import (
 	"github.com/simtbox/simtbox/internal/report"
 )
 
-// bytesPerPause is how much a core copies in about the time that its fuel lasts.
-const bytesPerPause = 8 << 20
+const (
+	// bytesPerPause is how much a core copies in about the time that its fuel lasts.
+	bytesPerPause = 8 << 20
+	// bytesPerSearch is charged for a call that may have to look through the queues.
+	bytesPerSearch = 4 << 10
+)
 
 // hybrid is what a core has under way for a hybrid kernel. Its work is done
 // within the calls of scalar code, and at that code's end.
@@ -75,17 +79,26 @@ func (h *hybrid) takeCalls() (outcome *stop) {
 			site     uint64
 			operands pipes.Operands
 		})(unsafe.Pointer(&list[0]))
-		outcome = h.issue(&h.scalar.code.Sites[entry.site], &entry.operands)
+		outcome = h.issue(int(entry.site), &entry.operands)
 	}
 	return outcome
 }
 
-func (h *hybrid) issue(site *abi.Site, operands *pipes.Operands) *stop {
+func (h *hybrid) issue(index int, operands *pipes.Operands) *stop {
+	site := &h.scalar.code.Sites[index]
+	if !h.pipes.Empty() {
+		h.copied += bytesPerSearch
+	}
 	if fault := h.pipes.Issue(site.Import, operands, *site); fault != nil {
 		return &stop{finding: new(pipes.Refused(h.run.Launch, site.Import, operands, *fault, h.scalar.calls(*site), h.index))}
 	}
 	if h.pipes.Empty() {
 		return nil
+	}
+	if site.Import == hostabi.VFCall {
+		if crowding := h.pipes.Crowding(operands[0]); crowding != "" {
+			h.run.warn(warning{h.scalar.code, index}, func() report.Finding { return h.scalar.finding(report.Portability, *site, -1, crowding) })
+		}
 	}
 	if outcome := h.advance(); outcome != nil || site.Import != hostabi.SyncAll {
 		return outcome

@@ -683,6 +683,8 @@ export interface components {
             launch: number;
             kernel?: string;
             block: components["schemas"]["Dim3"];
+            /** @description Set in a hybrid kernel, which has no steps */
+            pipe?: string;
             thread: number;
             thread_index?: components["schemas"]["Dim3"];
             step: number;

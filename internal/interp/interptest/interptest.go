@@ -65,8 +65,9 @@ type Launch struct {
 	Grid, Block machine.Dim3
 	DynShared   uint32
 	Seed        uint64
-	// Plain makes it a run without a seed.
-	Plain bool
+	// Plain makes it a run without a seed, on Engine if that is set.
+	Plain  bool
+	Engine *wasmrt.Engine
 	// Context ends the launch; it is the test's unless set.
 	Context context.Context
 	// Tool makes what watches the launch. If that is an observer, it observes too.
@@ -87,7 +88,7 @@ func (l Launch) Run(t testing.TB) []report.Finding {
 		}
 	}
 	findings := report.NewCollector(nil, nil)
-	config := wasmrt.Config{Seed: &l.Seed, Foreign: l.Module.Foreign, Findings: findings.Add}
+	config := wasmrt.Config{Seed: &l.Seed, Engine: l.Engine, Foreign: l.Module.Foreign, Findings: findings.Add}
 	if l.Plain {
 		config.Seed = nil
 	}

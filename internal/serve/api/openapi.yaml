@@ -682,6 +682,7 @@ components:
         launch: {type: integer}
         kernel: {type: string}
         block: {$ref: "#/components/schemas/Dim3"}
+        pipe: {description: "Set in a hybrid kernel, which has no steps", type: string}
         thread: {type: integer}
         thread_index: {$ref: "#/components/schemas/Dim3"}
         step: {type: integer}

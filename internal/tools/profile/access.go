@@ -80,6 +80,10 @@ func (l *launch) accessed(w *interp.Warp, a *interp.Access) {
 			global |= part.Mask
 		}
 	}
+	if !w.Block.Execution.HasThreads() {
+		// How the library goes about the Unified Buffer says nothing of the chip.
+		shared, local = 0, 0
+	}
 	if a.Kind >= interp.Exchange {
 		l.atomic(c, &t, global, shared)
 		return

@@ -112,7 +112,11 @@ func (l *launch) released(b *interp.Block, _ *report.Finding) { l.drain(l.cores[
 func (l *launch) enter(w *interp.Warp, code *ir.Block, _ int) {
 	t := l.tallyOf(w, code)
 	t.runs++
-	t.lanes += uint64(w.Active.Count())
+	if w.Block.Execution.HasThreads() {
+		t.lanes += uint64(w.Active.Count())
+	} else {
+		t.lanes += interp.WarpSize
+	}
 	c := l.cores[w.Block.Core]
 	c.work += t.work
 	c.copies = c.copies[:0]
@@ -149,7 +153,9 @@ func (l *launch) tallyOf(w *interp.Warp, code *ir.Block) *tally {
 func (l *launch) called(w *interp.Warp, call *interp.Call) {
 	switch c := l.cores[w.Block.Core]; call.Import {
 	case hostabi.Barrier:
-		l.count(c, l.lineOf(w), barriers, 1)
+		if w.Block.Execution.HasThreads() {
+			l.count(c, l.lineOf(w), barriers, 1)
+		}
 	case hostabi.MarkAccess:
 		c.expectCopy(w, call)
 	case hostabi.CacheInvalidate:

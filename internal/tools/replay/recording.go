@@ -254,6 +254,8 @@ type Touch struct {
 	Launch int       `json:"launch"`
 	Kernel string    `json:"kernel,omitempty"`
 	Block  [3]uint32 `json:"block"`
+	// Pipe is set in a hybrid kernel, which has no steps, and threads only in its SIMT functions.
+	Pipe string `json:"pipe,omitempty"`
 	// Thread is a linear index, and Step a step of that block.
 	Thread      int       `json:"thread"`
 	ThreadIndex [3]uint32 `json:"thread_index"`

@@ -115,10 +115,13 @@ func (w *watcher) accessed(warp *interp.Warp, a *interp.Access) {
 			Thread: warp.Thread(lane), ThreadIndex: e.Block.At(uint64(warp.Thread(lane))),
 			Step: w.focus.recording.Total - 1, File: where.File, Line: where.Line, Value: w.valueAt(e.Memory, address),
 		}
+		if e.Whole().Kernel.Hybrid {
+			w.last.Pipe, w.last.Step = e.Pipe.String(), 0
+		}
 		if !e.HasThreads() {
 			w.last.Thread, w.last.ThreadIndex = 0, machine.Dim3{}
 		}
-		w.lastAccess, w.stepKnown, w.unread = w.accesses, b == w.focus.block, false
+		w.lastAccess, w.stepKnown, w.unread = w.accesses, b == w.focus.block || w.last.Pipe != "", false
 	}
 }
 
