@@ -96,7 +96,7 @@ func (k kernels) testResults(t *testing.T, launch interptest.Launch) {
 	const blocks = 9
 	for _, name := range strings.Fields(`tiles waits_before_sets mutexes arguments_are_copied static_array_survives ping_pong
 		accessor_beside_spinning_function meeting handover_by_atomics atomic_copies strides tolerant_loads state_starts_as_zero
-		recursive_function recursive_scalar_code many_shapes polling_by_copies`) {
+		recursive_function recursive_scalar_code accessor_after_slow_function many_shapes polling_by_copies`) {
 		if name == "polling_by_copies" && launch.Tool != nil {
 			continue // it is a race
 		}

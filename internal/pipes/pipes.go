@@ -101,6 +101,9 @@ func (c *Core[T]) use(end uint32) {
 // Used is the most of the Unified Buffer that the block has had.
 func (c *Core[T]) Used() uint32 { return c.used }
 
+// Queued counts the work that has been issued and is not done.
+func (c *Core[T]) Queued() int { return c.queued }
+
 // Empty reports whether all the work that has been issued is done.
 func (c *Core[T]) Empty() bool { return c.queued == 0 }
 

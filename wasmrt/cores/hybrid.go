@@ -54,6 +54,7 @@ func (h *hybrid) runBlock(linear, _ uint64) *stop {
 	h.index = h.run.Grid.At(linear)
 	h.pipes.Start(h.run.Launch, h.scalar.shared)
 	h.scalar.set(abi.StateListed, 0)
+	h.scalar.set(abi.StateBusy, 0)
 	// The calls that are still listed came before any fault.
 	ending := h.scalar.runFrom(h.index, 1)
 	if outcome := cmp.Or(h.takeCalls(), ending); outcome != nil {
@@ -111,6 +112,7 @@ func (h *hybrid) serve(site abi.Site) {
 	if outcome := h.takeCalls(); outcome != nil {
 		h.scalar.unwind(outcome)
 	}
+	h.scalar.set(abi.StateBusy, uint32(h.pipes.Queued()))
 	if h.copied >= bytesPerPause {
 		h.copied = 0
 		h.scalar.pause(site)

@@ -488,6 +488,11 @@ export interface components {
             kernel?: string;
             block?: components["schemas"]["Dim3"];
             thread?: components["schemas"]["Dim3"];
+            /**
+             * @description In a hybrid kernel
+             * @enum {string}
+             */
+            pipe?: "S" | "V" | "MTE2" | "MTE3";
             stack?: components["schemas"]["Location"][];
             notes?: (components["schemas"]["Location"] & {
                 message: string;

@@ -38,6 +38,8 @@ const (
 	StateCalls  = StateListed + 8
 	CallSize    = 8 + 8*8
 	MaxListed   = (StateArgs - StateCalls) / CallSize
+	// StateBusy is 0 if the host has left the pipes empty.
+	StateBusy = StateListed + 4
 	// StateArrays is where the per-thread arrays start.
 	StateArrays = 1 << 14
 	// FrameStart is where each group's frame of saved values lies, one after another.

@@ -46,8 +46,18 @@ func (h *host) callHost(site abi.Site, thread *ir.Value, operands ...*ir.Value) 
 }
 
 // trap names the first active lane.
-// callPipes lists a call, and goes into Go if that cannot be put off.
 func (h *host) callPipes(imported hostabi.Import, operands []*ir.Value) {
+	list := func() { h.listCall(imported, operands) }
+	if imported == hostabi.AwaitMemory {
+		// It precedes each element that scalar code takes from a tensor, and mostly there is no work to wait for.
+		h.Rarely(h.LoadState(wasm.I32, h.state, abi.StateBusy), list)
+	} else {
+		list()
+	}
+}
+
+// listCall also goes into Go, if the call cannot be put off.
+func (h *host) listCall(imported hostabi.Import, operands []*ir.Value) {
 	listed := h.LoadState(wasm.I32, h.state, abi.StateListed)
 	entry, end := h.Add(h.state, listed), h.With(wasm.I32Add, listed, abi.CallSize)
 	site := h.program.SiteIndex(abi.Site{Kind: abi.Import, Import: imported, Pos: h.Pos})

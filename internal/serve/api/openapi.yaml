@@ -454,6 +454,7 @@ components:
             kernel: {type: string}
             block: {$ref: "#/components/schemas/Dim3"}
             thread: {$ref: "#/components/schemas/Dim3"}
+            pipe: {description: In a hybrid kernel, type: string, enum: [S, V, MTE2, MTE3]}
             stack: {type: array, items: {$ref: "#/components/schemas/Location"}}
             notes:
               type: array
