@@ -32,7 +32,7 @@ func built(name string, instances ...string) func(*testing.T) *simtbox.Module {
 	}
 }
 
-// inEachMode runs a test compiled, and under the checker with seeds, which hold work back as long as its flags allow.
+// inEachMode runs a test compiled, and under the checker with seeds.
 func inEachMode(t *testing.T, seeds uint64, test func(*testing.T, simtbox.Options)) {
 	t.Helper()
 	t.Run("run", func(t *testing.T) { test(t, simtbox.Options{}) })

@@ -27,15 +27,26 @@ func TestTilesPassThroughThePipesInOrder(t *testing.T) {
 		x[i] = int32(i*i - 500)
 		want[i] = 3*x[i] + 1
 	}
-	for kernel := range strings.FieldsSeq(`reset two_pipes ahead in_place by_scalars pools flags queue_sync barriers mutexes
-		c_flags c_locks c_waits spilled raw_addresses`) {
-		t.Run(kernel, func(t *testing.T) {
-			inEachMode(t, 4, func(t *testing.T, options simtbox.Options) {
+	try := func(kernel string, held ...any) {
+		t.Run(fmt.Sprint(kernel, held), func(t *testing.T) {
+			inEachMode(t, 1, func(t *testing.T, options simtbox.Options) {
 				y := make([]int32, len(x))
-				launch(t, queues(t), kernel, blocks, options, x, y)
+				launch(t, queues(t), kernel, blocks, options, append([]any{x, y}, held...)...)
 				expect(t, "y", y, want)
 			})
 		})
+	}
+	const pipeS, pipeV, pipeMTE2, pipeMTE3 = 0, 1, 4, 5
+	for kernel := range strings.FieldsSeq("rotating ahead in_place flags queue_sync mutexes c_flags c_locks") {
+		for _, held := range []int{pipeS, pipeV, pipeMTE2, pipeMTE3} {
+			try(kernel, held)
+		}
+	}
+	// Scalar code waits for the pipes in these, so none can be held.
+	try("barriers", pipeS)
+	try("c_waits", pipeS)
+	for kernel := range strings.FieldsSeq("reset two_pipes by_scalars pools spilled raw_addresses") {
+		try(kernel)
 	}
 }
 

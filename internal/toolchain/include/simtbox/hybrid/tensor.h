@@ -10,6 +10,9 @@ namespace __simtbox {
 template <class T> __SIMT_SHARED constexpr uint64_t bytes_of(uint64_t count) { return element_bits<T> == 4 ? count / 2 : count * sizeof(T); }
 template <class T> __SIMT_SHARED constexpr uint64_t count_of(uint64_t bytes) { return element_bits<T> == 4 ? bytes * 2 : bytes / sizeof(T); }
 
+// Eight bytes full of one value.
+template <class T> __SIMT_INLINE uint64_t pattern_of(T value) { return bits(value) * (~uint64_t(0) / (__is_same(T, int4b_t) ? 15 : bits_of<T>(-1))); }
+
 // An element that scalar code may touch, since no queued work conflicts with that.
 template <class T> __SIMT_INLINE T& awaited(T* element, bool writes) {
     await_memory(element, sizeof(T), writes);

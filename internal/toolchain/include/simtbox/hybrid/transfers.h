@@ -34,9 +34,6 @@ struct copy_state {
 
 __SIMT_INLINE copy_state& copy_registers() { return core_state<copy_state, state::copies>(); }
 
-// Eight bytes full of one value.
-template <class T> __SIMT_INLINE uint64_t pattern_of(T value) { return bits(value) * (~uint64_t(0) / bits_of<T>(-1)); }
-
 template <class T> __SIMT_INLINE uint8_t* bytes_at(const T* start) { return reinterpret_cast<uint8_t*>(const_cast<T*>(start)); }
 
 __SIMT_INLINE uint8_t* aligned_in_ub(const void* start) {

@@ -109,8 +109,7 @@ template <class T> __SIMT_INLINE void Duplicate(const LocalTensor<T>& dst, const
     using namespace __simtbox;
     if (count == 0) return;
     vectors::require_count(count);
-    const uint64_t pattern = bits(scalarValue) * (~uint64_t(0) / (__is_same(T, int4b_t) ? 15 : bits_of<T>(-1)));
-    queue_fill(pipe::vector, vectors::aligned_start(dst), pattern, {uint32_t(bytes_of<T>(count))});
+    queue_fill(pipe::vector, vectors::aligned_start(dst), pattern_of(scalarValue), {uint32_t(bytes_of<T>(count))});
 }
 
 __SIMT_COUNT_FORM(Duplicate, (class T), (__SIMT_ONE_SOURCE(T, T)),
