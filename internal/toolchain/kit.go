@@ -51,7 +51,7 @@ func (t *Toolchain) Kit(ctx context.Context, simtbox string, extra fs.FS) (Kit, 
 
 // hostHeaders are the files and folders that any C++ compiler can read. A program may meet both copies of
 // one that other headers include too, so those have include guards.
-var hostHeaders = strings.Fields(`include/acl include/tiling include/kernel_tiling include/simtbox/dim3.h
+var hostHeaders = strings.Fields(`include/acl include/tiling include/kernel_tiling include/register include/simtbox/dim3.h
 	include/simtbox/hybrid/shapes.h include/simtbox/hybrid/vectors/settings.h include/simtbox/hybrid/vectors/scratch_sizes.h`)
 
 func copyHostHeaders(dir string) error {

@@ -19,6 +19,24 @@ static_assert(int(int4b_t(-8)) == -8 && int(int4b_t(7)) == 7 && complex64(4) == 
 static_assert(NumericLimits<uint8_t>::Max() == 255 && NumericLimits<half>::Lowest() == -65504 && sizeof(TopkTiling) == 112);
 static_assert(DT_FLOAT16 == 1 && ge::DT_INT32 == 3);
 
+namespace optiling {
+BEGIN_TILING_DATA_DEF(Plan)
+TILING_DATA_FIELD_DEF_STRUCT(TopkTiling, top);
+TILING_DATA_FIELD_DEF(uint8_t, mode);
+TILING_DATA_FIELD_DEF_ARR(uint32_t, 2, sizes);
+END_TILING_DATA_DEF;
+REGISTER_TILING_DATA_CLASS(Op, Plan)
+}
+
+bool saves_a_plan() {
+    optiling::Plan plan;
+    uint32_t sizes[] = {5, 6}, saved[32];
+    plan.set_mode(3);
+    plan.set_sizes(sizes);
+    plan.SaveToBuffer(saved, sizeof saved);
+    return plan.GetDataSize() == sizeof saved && plan.get_sizes()[1] == 6 && uint8_t(saved[28]) == plan.get_mode() && saved[29] == 5;
+}
+
 __global__ __vector__ void roots(int64_t large) {
     printf("%ld %ld %d %d\n", Std::sqrt(large * large), Std::sqrt(large * large - 1), int(GetCtrlSpr<59, 60>()), (SetCtrlSpr<59, 60>(1), int(GetCtrlSpr<59, 60>())));
 }
@@ -39,7 +57,7 @@ int main() {
     aclrtSetDevice(0);
     roots<<<1>>>(3037000499);
     aclrtSynchronizeDevice();
-    return !right;
+    return !right || !saves_a_plan();
 }
 `
 

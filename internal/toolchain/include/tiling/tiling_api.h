@@ -2,5 +2,6 @@
 #pragma once
 
 #include "../kernel_tiling/kernel_tiling.h"
+#include "../register/tilingdata_base.h"
 #include "../simtbox/hybrid/vectors/scratch_sizes.h"
 #include "platform/platform_ascendc.h"
