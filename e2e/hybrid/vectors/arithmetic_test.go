@@ -54,6 +54,19 @@ func then(outer, inner rule) rule {
 	return func(k *kind, a, b, old uint64) uint64 { return outer(k, inner(k, a, b, old), 0, 0) }
 }
 
+// flushing takes each subnormal operand and result for zero.
+func flushing(inner rule) rule {
+	return func(k *kind, a, b, _ uint64) uint64 {
+		flush := func(code uint64) uint64 {
+			if code&k.top == 0 {
+				return code & k.sign()
+			}
+			return code
+		}
+		return flush(inner(k, flush(a), flush(b), 0))
+	}
+}
+
 var (
 	add = arithmetic(func(a, b float64) float64 { return a + b }, (*big.Int).Add)
 	sub = arithmetic(func(a, b float64) float64 { return a - b }, (*big.Int).Sub)
@@ -317,7 +330,10 @@ func TestMixedTypes(t *testing.T) {
 		widening("ExpSub(D(float), A(half), B(half), 192)", f16, then(function(math.Exp), sub), 1),
 		widening("ExpSub(D(float), A(float), B(float), 192)", f32, then(function(math.Exp), sub), 1),
 		operation{operands: "tt", rule: saturating}.counted(f16, 300, "SetCtrlSpr<48, 48>(0); Mul(D($), A($), B($), 300)"),
-		named("Mul").counted(f16, 300, "SetCtrlSpr<48, 48>(0); ResetCtrlSpr<48, 48>(); Mul(D($), A($), B($), 300)"),
+		operation{operands: "tt", rule: saturating}.counted(f16, 300, "SetCtrlSpr<60, 60>(0); ResetCtrlSpr<48, 60>(); Mul(D($), A($), B($), 300)"),
+		named("Mul").counted(f16, 300, "SetCtrlSpr<48, 48>(0); SetCtrlSpr<48, 48>(1); Mul(D($), A($), B($), 300)"),
+		operation{operands: "tt", rule: flushing(div)}.counted(f32, 300, "Div<$, flushed_quotient>(D($), A($), B($), 300)"),
+		operation{operands: "t", rule: flushing(function(math.Sqrt))}.counted(f16, 256, "Sqrt<$, true, flushed_root>(D($), A($), 128, 2, {})"),
 	))
 }
 

@@ -89,7 +89,8 @@ using namespace AscendC;
 constexpr BinaryConfig scalar_first{0}, scalar_second{1};
 constexpr SortConfig descending{SortType::RADIX_SORT, true};
 constexpr TopKConfig smallest{TopKAlgo::RADIX_SELECT, TopKOrder::SMALLEST, true};
-constexpr DivConfig exact{DivAlgo::PRECISION_0ULP_FTZ_FALSE};
+constexpr DivConfig exact{DivAlgo::PRECISION_0ULP_FTZ_FALSE}, flushed_quotient{DivAlgo::PRECISION_0ULP_FTZ_TRUE};
+constexpr SqrtConfig flushed_root{SqrtAlgo::PRECISION_1ULP_FTZ_TRUE};
 `
 
 var (

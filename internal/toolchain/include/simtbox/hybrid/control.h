@@ -33,7 +33,8 @@ __SIMT_INLINE void await_vector_pipe() {
 namespace control {
 constexpr uint64_t atomic_copies = 0x1f << 6, floats_overflow = 1ull << 48, keeps_nan = 1ull << 50, arithmetic_saturates = 1ull << 53;
 constexpr uint64_t integers_wrap = 1ull << 59, overrides_casts = 1ull << 60;
-constexpr uint64_t initial = floats_overflow | overrides_casts;
+// A kernel starts with floats that overflow, as those of SIMT code do, but the chip's documented default is to saturate.
+constexpr uint64_t after_reset = overrides_casts, initial = after_reset | floats_overflow;
 
 template <int First, int Last> __SIMT_INLINE constexpr uint64_t field() {
     static_assert(0 <= First && First <= Last && Last < 64, "the control register's bits are 0 to 63, and startBit must not exceed endBit");
@@ -91,7 +92,7 @@ template <int8_t startBit, int8_t endBit> __SIMT_INLINE int64_t GetCtrlSpr() {
 
 template <int8_t startBit, int8_t endBit> __SIMT_INLINE void ResetCtrlSpr() {
     using namespace __simtbox;
-    set_control(vector_registers().control & ~control::field<startBit, endBit>());
+    SetCtrlSpr<startBit, endBit>(control::after_reset >> startBit);
 }
 
 }  // namespace AscendC

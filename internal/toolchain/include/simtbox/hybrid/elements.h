@@ -181,6 +181,22 @@ template <AscendC::CMPMODE Mode> struct compare {
     }
 };
 
+// Whether an algorithm asks by name for subnormal operands and results to count as zero.
+template <auto Algorithm> constexpr bool flushes() {
+    using Algorithms = __decay(decltype(Algorithm));
+    if constexpr (__is_same(Algorithms, AscendC::DivAlgo))
+        if (Algorithm == Algorithms::PRECISION_0ULP_FTZ_TRUE) return true;
+    return Algorithm == Algorithms::PRECISION_1ULP_FTZ_TRUE;
+}
+
+template <class Operation> struct flushing {
+    template <class T> static __SIMT_INLINE T flushed(T x) {
+        constexpr float least_normal = __is_same(T, half) ? half::__format::least_normal : smallest_normal;
+        return pick(__builtin_fabsf(x) < least_normal, from_code<T>(bits(x) & sign_bit<T>), x);
+    }
+    template <class... Elements> static __SIMT_INLINE auto of(Elements... elements) { return flushed(Operation::of(flushed(elements)...)); }
+};
+
 // The operation of a reduction.
 template <AscendC::ReduceType Type>
 using joining = either<Type == AscendC::ReduceType::SUM, add, either<Type == AscendC::ReduceType::MAX, max, min>>;

@@ -42,7 +42,7 @@ enum class RoundMode : int8_t { CAST_NONE, CAST_RINT, CAST_FLOOR, CAST_CEIL, CAS
 enum class CMPMODE : uint8_t { LT, GT, EQ, LE, GE, NE };
 enum class ReduceType { SUM, MAX, MIN };
 
-// Each algorithm gives the same result here, which keeps subnormals, but for FTZ_TRUE in register code.
+// The algorithms give the same results here, but that those named FTZ_TRUE flush subnormals.
 enum class ExpAlgo { INTRINSIC, PRECISION_1ULP_FTZ_TRUE, PRECISION_1ULP_FTZ_FALSE };
 enum class LnAlgo { INTRINSIC, PRECISION_1ULP_FTZ_TRUE, PRECISION_1ULP_FTZ_FALSE };
 enum class LogAlgo { INTRINSIC, PRECISION_1ULP_FTZ_TRUE, PRECISION_1ULP_FTZ_FALSE };

@@ -19,24 +19,13 @@ template <class V> __SIMT_INLINE V limited(const V& results) {
     return results;
 }
 
-// Whether a mode asks by name for subnormal operands and results to count as zero.
 template <auto Mode> constexpr bool flushes() {
     if constexpr (__is_enum(decltype(Mode))) return false;
-    else if constexpr (__is_same(decltype(Mode->algo), AscendC::DivAlgo))
-        return Mode->algo == AscendC::DivAlgo::PRECISION_1ULP_FTZ_TRUE || Mode->algo == AscendC::DivAlgo::PRECISION_0ULP_FTZ_TRUE;
-    else return Mode->algo == decltype(Mode->algo)::PRECISION_1ULP_FTZ_TRUE;
+    else return op::flushes<Mode->algo>();
 }
 
-template <class Operation> struct flushing {
-    template <class T> static __SIMT_INLINE T flushed(T x) {
-        constexpr float least_normal = __is_same(T, half) ? half::__format::least_normal : smallest_normal;
-        return pick(__builtin_fabsf(x) < least_normal, from_code<T>(bits(x) & sign_bit<T>), x);
-    }
-    template <class... Elements> static __SIMT_INLINE auto of(Elements... elements) { return flushed(Operation::of(flushed(elements)...)); }
-};
-
 template <class Operation, auto Mode, class V, class... Operands> __SIMT_INLINE void compute(V& dst, const MaskReg& mask, const Operands&... operands) {
-    using Chosen = either<flushes<Mode>() && is_real_float<typename V::ActualT>, flushing<Operation>, Operation>;
+    using Chosen = either<flushes<Mode>() && is_real_float<typename V::ActualT>, op::flushing<Operation>, Operation>;
     assign<Mode>(dst, limited(mapped<Chosen, V>(operands...)), mask);
 }
 

@@ -18,6 +18,8 @@ struct add_product {
     template <class T, class Factor> static __SIMT_INLINE T of(T old, Factor a, Factor b) { return op::mul_add::of(T(a), T(b), old); }
 };
 
+template <class Op, class T, auto Algorithm> using by_algorithm = either<is_real_float<T> && op::flushes<Algorithm>(), op::flushing<Op>, Op>;
+
 template <class Op> constexpr bool moves_bits = is_one_of<Op, op::copy, op::bit_not, op::bit_and, op::bit_or, op::bit_xor>;
 
 template <class Op, class Form, class T, class... From> __SIMT_INLINE void compute(const Form& form, const LocalTensor<T>& dst, From... from) {
@@ -93,10 +95,10 @@ __SIMT_COUNT_FORM(Mull, (class T), (const LocalTensor<T>& dst0, __SIMT_TWO_SOURC
 #define __SIMT_CONFIGURED_FORMS(name, NAME, Params, parameters, ...)                                                 \
     struct name##Config { name##Algo algo = name##Algo::INTRINSIC; };                                                \
     inline constexpr name##Config DEFAULT_##NAME##_CONFIG;                                                           \
-    __SIMT_COUNT_FORM(name, (class T, const name##Config& = DEFAULT_##NAME##_CONFIG), parameters, __VA_ARGS__)       \
-    __SIMT_REPEAT_FORM(name, Params, (class T, bool isSetMask = true, const name##Config& = DEFAULT_##NAME##_CONFIG), parameters, __VA_ARGS__)
-#define __SIMT_FUNCTION_FORMS(name, NAME, Op) __SIMT_CONFIGURED_FORMS(name, NAME, Unary, (__SIMT_ONE_SOURCE(T, T)), on_tensors<Op>(form, dst, src))
-__SIMT_CONFIGURED_FORMS(Div, DIV, Binary, (__SIMT_TWO_SOURCES(T, T)), on_tensors<op::div>(form, dst, src0, src1))
+    __SIMT_COUNT_FORM(name, (class T, const name##Config& config = DEFAULT_##NAME##_CONFIG), parameters, __VA_ARGS__) \
+    __SIMT_REPEAT_FORM(name, Params, (class T, bool isSetMask = true, const name##Config& config = DEFAULT_##NAME##_CONFIG), parameters, __VA_ARGS__)
+#define __SIMT_FUNCTION_FORMS(name, NAME, Op) __SIMT_CONFIGURED_FORMS(name, NAME, Unary, (__SIMT_ONE_SOURCE(T, T)), on_tensors<by_algorithm<Op, T, config.algo>>(form, dst, src))
+__SIMT_CONFIGURED_FORMS(Div, DIV, Binary, (__SIMT_TWO_SOURCES(T, T)), on_tensors<by_algorithm<op::div, T, config.algo>>(form, dst, src0, src1))
 __SIMT_FUNCTION_FORMS(Exp, EXP, op::exp)
 __SIMT_FUNCTION_FORMS(Ln, LN, op::ln)
 __SIMT_FUNCTION_FORMS(Sqrt, SQRT, op::sqrt)
