@@ -28,7 +28,7 @@ func cast(to, from *kind, code uint64, mode string, set control) uint64 {
 		rounded, _ := new(big.Float).SetMode(modes[mode]).SetPrec(53).SetInt(from.integer(code)).Float64()
 		return to.of(rounded)
 	case to.bits == 4 || set.floatsSaturate:
-		if math.IsNaN(x) && !(set.keepsTheNaNs && (to == e4m3 || to == e5m2)) {
+		if math.IsNaN(x) && (!set.keepsTheNaNs || to != e4m3 && to != e5m2) {
 			return 0
 		}
 		largest := to.value(to.top - 1)

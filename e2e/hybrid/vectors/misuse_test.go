@@ -32,6 +32,7 @@ func TestMisuseIsAFindingAtItsLine(t *testing.T) {
 		{"SetMaskCount(); Abs<float, false>(D(float), A(float), MASK_PLACEHOLDER, 1, {})", "api-misuse", "counter mode"},
 		{"uint64_t kept; GatherMask(D(float), A(float), 0, false, 0, {}, kept)", "api-misuse", "1 to 7"},
 		{"ShiftRight(D(int32_t), A(int32_t), 1, 64, 1, {}, true)", "api-misuse", "roundEn"},
+		{"SetDeqScale(C(uint64_t), VdeqInfo())", "unsupported", "CastDequant"},
 		{"SetCtrlSpr<53, 53>(1)", "unsupported", "bit 53"},
 		{"float value, index; GetReduceMaxMinCount(value, index)", "unsupported", "950"},
 	}
@@ -53,12 +54,14 @@ func TestMisuseIsAFindingAtItsLine(t *testing.T) {
 func TestRefusalsNameTheirCause(t *testing.T) {
 	t.Parallel()
 	refusals := map[string]string{
-		"Add(D(int8_t), A(int8_t), B(int8_t), 64, 1, {})": "only the form that takes a count",
-		"Adds(D(float), 1.0f, 2.0f, 8)":                   "must be a tensor",
-		"Adds(D(float), A(half), 2.0f, 8)":                "one element type",
-		"Exp(D(int32_t), A(int32_t), 8)":                  "floating-point",
-		"CastDequant(D(int8_t), A(int16_t), 8)":           "only from int32_t to half",
-		"PhiloxRandom<8>(D(float), {}, {}, 8)":            "7 or 10",
+		"Add(D(int8_t), A(int8_t), B(int8_t), 64, 1, {})":   "only the form that takes a count",
+		"Adds(D(float), 1.0f, 2.0f, 8)":                     "must be a tensor",
+		"Adds(D(float), A(half), 2.0f, 8)":                  "one element type",
+		"Exp(D(int32_t), A(int32_t), 8)":                    "floating-point",
+		"CastDequant(D(int8_t), A(int16_t), 8)":             "only from int32_t to half",
+		"Transpose(D(int4b_t), A(int4b_t), C(uint8_t), {})": "transpose 4-bit",
+		"Duplicate(D(int4b_t), A(int4b_t), 8)":              "only from a scalar",
+		"PhiloxRandom<8>(D(float), {}, {}, 8)":              "7 or 10",
 	}
 	text := preamble + "KERNEL(k) default:\n"
 	for code := range refusals {

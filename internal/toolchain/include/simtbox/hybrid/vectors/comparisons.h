@@ -49,7 +49,9 @@ template <class T> struct comparison {
     using __is_expression = void;
     const LocalTensor<T>&a, &b;
     CMPMODE mode;
-    template <class U> __SIMT_INLINE void __store(const LocalTensor<U>& dst) const { compare_tensors<0>(by_count{a.GetSize()}, start_of(dst), a, b, mode); }
+    template <class U> __SIMT_INLINE void __store(const LocalTensor<U>& dst) const {
+        compare_tensors<0>(by_count{a.GetSize()}, start_of(dst), a, b, mode);
+    }
 };
 
 // The bits start again after `last`. A warp has one word of them.
@@ -81,7 +83,8 @@ __SIMT_INLINE void select_tensors(const Form& form, const LocalTensor<T>& dst, c
 template <int Configured, class Form, class T, class U, class A, class B>
 __SIMT_INLINE void select_in_mode(const Form& form, const LocalTensor<T>& dst, const LocalTensor<U>& bits, const A& a, const B& b, SELMODE mode) {
     constexpr int scalar = scalar_role<A, B, Configured>;
-    require(scalar != 0 || mode != SELMODE::VSEL_TENSOR_SCALAR_MODE, "Select with VSEL_TENSOR_SCALAR_MODE takes a scalar, or a BinaryConfig that says which tensor is one");
+    require(scalar != 0 || mode != SELMODE::VSEL_TENSOR_SCALAR_MODE,
+            "Select with VSEL_TENSOR_SCALAR_MODE takes a scalar, or a BinaryConfig that says which tensor is one");
     select_tensors<scalar>(form, dst, bits, a, b, mode);
 }
 
@@ -97,7 +100,8 @@ __SIMT_INLINE uint32_t* compared() { return vector_registers().results.compared;
 __SIMT_INLINE uint32_t pattern_byte(uint32_t byte, place) { return byte; }
 __SIMT_INLINE uint32_t pattern_byte(strided<flag> bits, place at) { return bits.address(at)->byte; }
 
-template <class T, class Pattern> __SIMT_INLINE void compact(T* to, strided<T> from, Pattern pattern, uint32_t lanes, uint32_t repeats, uint32_t* total) {
+template <class T, class Pattern>
+__SIMT_INLINE void compact(T* to, strided<T> from, Pattern pattern, uint32_t lanes, uint32_t repeats, uint32_t* total) {
     uint32_t kept = 0;
     for (uint32_t repeat = 0; repeat < repeats; ++repeat) {
         for (uint32_t first = 0; first < lanes; first += warpSize) {
@@ -114,10 +118,12 @@ template <class T, class Pattern> __SIMT_INLINE void compact(T* to, strided<T> f
 }
 
 template <class T, class Pattern>
-__SIMT_INLINE uint64_t gather_by(Pattern pattern, const LocalTensor<T>& dst, const LocalTensor<T>& src, bool counts, uint32_t mask, const AscendC::GatherMaskParams& params) {
+__SIMT_INLINE uint64_t gather_by(Pattern pattern, const LocalTensor<T>& dst, const LocalTensor<T>& src, bool counts, uint32_t mask,
+                                 const AscendC::GatherMaskParams& params) {
     const uint32_t lanes = select<uint32_t>(counts, mask, repeat_bytes / sizeof(T));
     require_count(lanes);
-    queue_threads<compact<T, Pattern>>(dim3(warpSize), aligned_start(dst), strided<T>{aligned_start(src), {params.src0BlockStride, params.src0RepeatStride}},
+    queue_threads<compact<T, Pattern>>(dim3(warpSize), aligned_start(dst),
+                                       strided<T>{aligned_start(src), {params.src0BlockStride, params.src0RepeatStride}},
                                        pattern, lanes, uint32_t(params.repeatTimes), &vector_registers().results.gathered);
     AscendC::SetMaskNorm();
     return awaited_results().gathered;
@@ -127,23 +133,28 @@ __SIMT_INLINE uint64_t gather_by(Pattern pattern, const LocalTensor<T>& dst, con
 
 namespace AscendC {
 
-__SIMT_FORMS(Compare, Binary, (class T, class U), (), (__SIMT_TWO_SOURCES(U, T), CMPMODE cmpMode), compare_tensors<0>(form, start_of(dst), src0, src1, cmpMode))
+__SIMT_FORMS(Compare, Binary, (class T, class U), (), (__SIMT_TWO_SOURCES(U, T), CMPMODE cmpMode),
+             compare_tensors<0>(form, start_of(dst), src0, src1, cmpMode))
 
-#define __SIMT_SCALAR_COMPARISON(name)                                                                                               \
-    __SIMT_FORMS(name, Unary, (class = BinaryDefaultType, class = BinaryDefaultType), (const BinaryConfig& config = DEFAULT_BINARY_CONFIG, class U, class A, class B), \
-                 (const LocalTensor<U>& dst, const A& src0, const B& src1, CMPMODE cmpMode),                                         \
+#define __SIMT_SCALAR_COMPARISON(name)                                                            \
+    __SIMT_FORMS(name, Unary, (class = BinaryDefaultType, class = BinaryDefaultType),             \
+                 (const BinaryConfig& config = DEFAULT_BINARY_CONFIG, class U, class A, class B), \
+                 (const LocalTensor<U>& dst, const A& src0, const B& src1, CMPMODE cmpMode),      \
                  compare_tensors<scalar_role<A, B, config.scalarTensorIndex>>(form, start_of(dst), src0, src1, cmpMode))
 __SIMT_SCALAR_COMPARISON(Compares)
 __SIMT_SCALAR_COMPARISON(CompareScalar)
 #undef __SIMT_SCALAR_COMPARISON
 
-#define __SIMT_OPERATOR(sign, mode) \
-    template <class T> __SIMT_INLINE __simtbox::vectors::comparison<T> operator sign(const LocalTensor<T>& a, const LocalTensor<T>& b) { return {a, b, CMPMODE::mode}; }
+#define __SIMT_OPERATOR(sign, mode)                                                                                                      \
+    template <class T> __SIMT_INLINE __simtbox::vectors::comparison<T> operator sign(const LocalTensor<T>& a, const LocalTensor<T>& b) { \
+        return {a, b, CMPMODE::mode};                                                                                                    \
+    }
 __SIMT_OPERATOR(<, LT) __SIMT_OPERATOR(>, GT) __SIMT_OPERATOR(==, EQ) __SIMT_OPERATOR(<=, LE) __SIMT_OPERATOR(>=, GE) __SIMT_OPERATOR(!=, NE)
 #undef __SIMT_OPERATOR
 
 template <class T, bool isSetMask = true, class Mask>
-__SIMT_INLINE void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE cmpMode, const Mask& mask, const BinaryRepeatParams& repeatParams) {
+__SIMT_INLINE void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE cmpMode, const Mask& mask,
+                           const BinaryRepeatParams& repeatParams) {
     using namespace __simtbox::vectors;
     __simtbox::require(!__simtbox::vector_registers().mask_counts, "Compare into the register takes one repeat, and no mask in counter mode");
     compare_tensors<0>(repeating<isSetMask>(mask, 1, repeatParams), compared(), src0, src1, cmpMode);
@@ -171,10 +182,12 @@ __SIMT_REPEAT_FORM(Select, Binary, (class, class, bool isSetMask, const BinaryCo
 
 // The comparison register holds the scalar.
 template <class T, class U>
-__SIMT_INLINE void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0, uint8_t repeatTime, const BinaryRepeatParams& repeatParams) {
+__SIMT_INLINE void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0, uint8_t repeatTime,
+                          const BinaryRepeatParams& repeatParams) {
     using namespace __simtbox::vectors;
     const auto form = repeating<false>(MASK_PLACEHOLDER, repeatTime, repeatParams);
-    select_by(form, dst, aligned_start(selMask), SELMODE::VSEL_TENSOR_SCALAR_MODE, form.template operand<1>(src0), single<T>{reinterpret_cast<T*>(compared())});
+    select_by(form, dst, aligned_start(selMask), SELMODE::VSEL_TENSOR_SCALAR_MODE, form.template operand<1>(src0),
+              single<T>{reinterpret_cast<T*>(compared())});
 }
 
 template <class T, SELMODE selMode> __SIMT_INLINE void Select(__SIMT_TWO_SOURCES(T, T), uint8_t repeatTime, const BinaryRepeatParams& repeatParams) {
@@ -187,14 +200,16 @@ template <class T, SELMODE selMode> __SIMT_INLINE void Select(__SIMT_TWO_SOURCES
 }
 
 template <class T, class U, GatherMaskMode = defaultGatherMaskMode>
-__SIMT_INLINE void GatherMask(__SIMT_ONE_SOURCE(T, T), const LocalTensor<U>& src1Pattern, bool reduceMode, uint32_t mask, const GatherMaskParams& params, uint64_t& rsvdCnt) {
+__SIMT_INLINE void GatherMask(__SIMT_ONE_SOURCE(T, T), const LocalTensor<U>& src1Pattern, bool reduceMode, uint32_t mask,
+                              const GatherMaskParams& params, uint64_t& rsvdCnt) {
     using namespace __simtbox::vectors;
     const strided<flag> pattern{reinterpret_cast<flag*>(aligned_start(src1Pattern)), {1, params.src1RepeatStride}};
     rsvdCnt = gather_by(pattern, as_bits(dst), as_bits(src), reduceMode, mask, params);
 }
 
 template <class T, GatherMaskMode = defaultGatherMaskMode>
-__SIMT_INLINE void GatherMask(__SIMT_ONE_SOURCE(T, T), uint8_t src1Pattern, bool reduceMode, uint32_t mask, const GatherMaskParams& params, uint64_t& rsvdCnt) {
+__SIMT_INLINE void GatherMask(__SIMT_ONE_SOURCE(T, T), uint8_t src1Pattern, bool reduceMode, uint32_t mask, const GatherMaskParams& params,
+                              uint64_t& rsvdCnt) {
     using namespace __simtbox::vectors;
     __simtbox::require(src1Pattern >= 1 && src1Pattern <= 7, "the built-in patterns of GatherMask are 1 to 7");
     constexpr uint64_t patterns = 0xff'88'44'22'11'aa'55'00;

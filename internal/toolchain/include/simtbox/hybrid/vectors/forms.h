@@ -21,7 +21,8 @@ struct UnaryRepeatParams {
 
 struct BinaryRepeatParams {
     __SIMT_SHARED constexpr BinaryRepeatParams() {}
-    __SIMT_SHARED constexpr BinaryRepeatParams(uint8_t dstBlock, uint8_t src0Block, uint8_t src1Block, uint8_t dstRepeat, uint8_t src0Repeat, uint8_t src1Repeat)
+    __SIMT_SHARED constexpr BinaryRepeatParams(uint8_t dstBlock, uint8_t src0Block, uint8_t src1Block, uint8_t dstRepeat, uint8_t src0Repeat,
+                                               uint8_t src1Repeat)
         : dstBlkStride(dstBlock), src0BlkStride(src0Block), src1BlkStride(src1Block),
           dstRepStride(dstRepeat), src0RepStride(src0Repeat), src1RepStride(src1Repeat) {}
 
@@ -140,7 +141,8 @@ template <class T, int Role, int Scalar = 0, class Form, class Source> __SIMT_IN
         static_assert(Role == Scalar, "one source of a vector operation must be a tensor");
         return T(given);
     } else {
-        static_assert(__is_same(Source, LocalTensor<T>), "the sources of this vector operation must have one element type, which suits the destination");
+        static_assert(__is_same(Source, LocalTensor<T>),
+                      "the sources of this vector operation must have one element type, which suits the destination");
         if constexpr (Role == Scalar) return single<T>{start_of(given)};
         else return form.template operand<Role>(given);
     }
@@ -158,11 +160,11 @@ __SIMT_INLINE vector_results& awaited_results() {
 #define __SIMT_SPREAD_AFTER(...) __VA_OPT__(,) __VA_ARGS__
 
 // These define a form of an operation. Its body follows the lists of its template parameters and its leading ones, and knows `form`.
-#define __SIMT_COUNT_FORM(name, types, parameters, ...)                                             \
+#define __SIMT_COUNT_FORM(name, types, parameters, ...)                                                \
     template <__SIMT_SPREAD types> __SIMT_INLINE void name(__SIMT_SPREAD parameters, uint32_t count) { \
-        using namespace __simtbox::vectors;                                                         \
-        const by_count form{count};                                                                 \
-        __VA_ARGS__;                                                                                \
+        using namespace __simtbox::vectors;                                                            \
+        const by_count form{count};                                                                    \
+        __VA_ARGS__;                                                                                   \
     }
 #define __SIMT_REPEAT_FORM(name, Params, types, parameters, ...)                                                                        \
     template <__SIMT_SPREAD types, class Mask>                                                                                          \
@@ -172,6 +174,6 @@ __SIMT_INLINE vector_results& awaited_results() {
         __VA_ARGS__;                                                                                                                    \
     }
 // In both forms, with `later` template parameters after isSetMask, which the count form ignores.
-#define __SIMT_FORMS(name, Params, types, later, parameters, ...)                                                           \
-    __SIMT_COUNT_FORM(name, (__SIMT_SPREAD types, bool = true __SIMT_SPREAD_AFTER later), parameters, __VA_ARGS__)          \
+#define __SIMT_FORMS(name, Params, types, later, parameters, ...)                                                  \
+    __SIMT_COUNT_FORM(name, (__SIMT_SPREAD types, bool = true __SIMT_SPREAD_AFTER later), parameters, __VA_ARGS__) \
     __SIMT_REPEAT_FORM(name, Params, (__SIMT_SPREAD types, bool isSetMask = true __SIMT_SPREAD_AFTER later), parameters, __VA_ARGS__)

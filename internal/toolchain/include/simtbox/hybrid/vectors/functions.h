@@ -19,14 +19,14 @@ struct signum {
 namespace AscendC {
 
 // With a scratch tensor or without, and for a count or the whole of the first source.
-#define __SIMT_WHOLE_FORM(name, types, parameters, Op, first, ...)                                                        \
-    __SIMT_COUNT_FORM(name, types, parameters, on_tensors<Op>(form, dst, first __SIMT_SPREAD_AFTER(__VA_ARGS__)))         \
-    template <__SIMT_SPREAD types> __SIMT_INLINE void name parameters {                                                   \
-        using namespace __simtbox::vectors;                                                                               \
-        on_tensors<Op>(by_count{first.GetSize()}, dst, first __SIMT_SPREAD_AFTER(__VA_ARGS__));                           \
+#define __SIMT_WHOLE_FORM(name, types, parameters, Op, first, ...)                                                \
+    __SIMT_COUNT_FORM(name, types, parameters, on_tensors<Op>(form, dst, first __SIMT_SPREAD_AFTER(__VA_ARGS__))) \
+    template <__SIMT_SPREAD types> __SIMT_INLINE void name parameters {                                           \
+        using namespace __simtbox::vectors;                                                                       \
+        on_tensors<Op>(by_count{first.GetSize()}, dst, first __SIMT_SPREAD_AFTER(__VA_ARGS__));                   \
     }
-#define __SIMT_SCRATCH_FORMS(name, later, parameters, ...)                                                                \
-    __SIMT_WHOLE_FORM(name, (class T, bool = false __SIMT_SPREAD_AFTER later), parameters, __VA_ARGS__)                   \
+#define __SIMT_SCRATCH_FORMS(name, later, parameters, ...)                                              \
+    __SIMT_WHOLE_FORM(name, (class T, bool = false __SIMT_SPREAD_AFTER later), parameters, __VA_ARGS__) \
     __SIMT_WHOLE_FORM(name, (class T, bool = false __SIMT_SPREAD_AFTER later), (__SIMT_SPREAD parameters, const LocalTensor<uint8_t>&), __VA_ARGS__)
 #define __SIMT_FUNCTION(name, Op, ...) __SIMT_SCRATCH_FORMS(name, (__VA_ARGS__), (__SIMT_ONE_SOURCE(T, T)), Op, src)
 

@@ -9,8 +9,8 @@
 namespace AscendC {
 
 template <class T> struct NumericLimits {
-#define __SIMT_LIMIT(name, ...)                                                                             \
-    static __SIMT_SHARED constexpr T name() { return __VA_ARGS__; }                                         \
+#define __SIMT_LIMIT(name, ...)                                     \
+    static __SIMT_SHARED constexpr T name() { return __VA_ARGS__; } \
     static __SIMT_INLINE void name(const LocalTensor<T>& dst, uint32_t count) { Duplicate(dst, name(), count); }
     __SIMT_LIMIT(Max, (std::numeric_limits<T>::max)())
     __SIMT_LIMIT(Min, (std::numeric_limits<T>::min)())

@@ -29,7 +29,9 @@ template <class T> constexpr uint32_t per_block = data_block / sizeof(T);
 template <class T> __SIMT_INLINE T* at_byte(T* start, uint32_t offset) { return reinterpret_cast<T*>(uintptr_t(start) + offset); }
 
 struct progression {
-    template <class T> static __SIMT_INLINE T of(uint32_t index, T first, T step) { return T(widened(first) + decltype(widened(step))(index) * widened(step)); }
+    template <class T> static __SIMT_INLINE T of(uint32_t index, T first, T step) {
+        return T(widened(first) + decltype(widened(step))(index) * widened(step));
+    }
 };
 
 struct gathering {
@@ -66,12 +68,14 @@ struct deinterleaving {
 };
 
 template <class Form, class T>
-__SIMT_INLINE void gather(const Form& form, const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets, uint32_t base) {
+__SIMT_INLINE void gather(const Form& form, const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets,
+                          uint32_t base) {
     form.template run<gathering>(form.template operand<0>(dst), position{}, at_byte(aligned_start(src), base), aligned_start(offsets));
 }
 
 template <class Form, class T>
-__SIMT_INLINE void scatter(const Form& form, const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets, uint32_t base) {
+__SIMT_INLINE void scatter(const Form& form, const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets,
+                           uint32_t base) {
     form.template run<op::copy>(scattered<T>{at_byte(aligned_start(dst), base), aligned_start(offsets)}, form.template operand<1>(src));
 }
 
@@ -113,42 +117,49 @@ template <class T> __SIMT_INLINE void Duplicate(const LocalTensor<T>& dst, const
 }
 
 __SIMT_COUNT_FORM(Duplicate, (class T), (__SIMT_ONE_SOURCE(T, T)),
+                  static_assert(!__simtbox::is_four_bit<T>, "simtbox duplicates a 4-bit element only from a scalar");
                   form.run<op::copy>(form.operand<0>(as_bits(dst)), single<__simtbox::bits_of<T>>{start_of(as_bits(src))}))
 
 template <class T, bool isSetMask = true, class Mask>
-__SIMT_INLINE void Duplicate(const LocalTensor<T>& dst, const __simtbox::exactly<T>& scalarValue, const Mask& mask, uint8_t repeatTime, uint16_t dstBlockStride, uint8_t dstRepeatStride) {
+__SIMT_INLINE void Duplicate(const LocalTensor<T>& dst, const __simtbox::exactly<T>& scalarValue, const Mask& mask, uint8_t repeatTime,
+                             uint16_t dstBlockStride, uint8_t dstRepeatStride) {
     using namespace __simtbox::vectors;
     compute<op::copy>(repeating<isSetMask>(mask, repeatTime, strides{dstBlockStride, dstRepeatStride}), as_bits(dst), __simtbox::bits(scalarValue));
 }
 
-#define __SIMT_PROGRESSION(name)                                                                                                 \
+#define __SIMT_PROGRESSION(name)                                                                                                       \
     __SIMT_COUNT_FORM(name, (class T), (const LocalTensor<T>& dst, __simtbox::exactly<T> firstValue, __simtbox::exactly<T> diffValue), \
                       compute<progression>(form, dst, position{}, firstValue, diffValue))
 __SIMT_PROGRESSION(Arange)
 __SIMT_PROGRESSION(ArithProgression)
 #undef __SIMT_PROGRESSION
 
-template <class T> __SIMT_INLINE void CreateVecIndex(const LocalTensor<T>& dst, __simtbox::exactly<T> firstValue, uint32_t count) { Arange(dst, firstValue, 1, count); }
+template <class T> __SIMT_INLINE void CreateVecIndex(const LocalTensor<T>& dst, __simtbox::exactly<T> firstValue, uint32_t count) {
+    Arange(dst, firstValue, 1, count);
+}
 
 template <class T, class Mask>
-__SIMT_INLINE void CreateVecIndex(const LocalTensor<T>& dst, __simtbox::exactly<T> firstValue, const Mask& mask, uint8_t repeatTime, uint16_t dstBlkStride, uint8_t dstRepStride) {
+__SIMT_INLINE void CreateVecIndex(const LocalTensor<T>& dst, __simtbox::exactly<T> firstValue, const Mask& mask, uint8_t repeatTime,
+                                  uint16_t dstBlkStride, uint8_t dstRepStride) {
     using namespace __simtbox::vectors;
     compute<progression>(repeating<true>(mask, repeatTime, strides{dstBlkStride, dstRepStride}), dst, position{}, firstValue, T(1));
 }
 
-#define __SIMT_INDEXED_MOVE(name, function)                                                                                            \
-    __SIMT_COUNT_FORM(name, (class T), (__SIMT_ONE_SOURCE(T, T), const LocalTensor<uint32_t>& offsets, uint32_t baseAddr),             \
-                      function(form, as_bits(dst), as_bits(src), offsets, baseAddr))                                                   \
-    template <class T, class Mask>                                                                                                     \
-    __SIMT_INLINE void name(__SIMT_ONE_SOURCE(T, T), const LocalTensor<uint32_t>& offsets, uint32_t baseAddr, const Mask& mask, uint8_t repeatTime, uint16_t repStride) { \
-        using namespace __simtbox::vectors;                                                                                            \
-        function(repeating<true>(mask, repeatTime, strides{1, repStride}), as_bits(dst), as_bits(src), offsets, baseAddr);             \
+#define __SIMT_INDEXED_MOVE(name, function)                                                                                                         \
+    __SIMT_COUNT_FORM(name, (class T), (__SIMT_ONE_SOURCE(T, T), const LocalTensor<uint32_t>& offsets, uint32_t baseAddr),                          \
+                      function(form, as_bits(dst), as_bits(src), offsets, baseAddr))                                                                \
+    template <class T, class Mask>                                                                                                                  \
+    __SIMT_INLINE void name(__SIMT_ONE_SOURCE(T, T), const LocalTensor<uint32_t>& offsets, uint32_t baseAddr, const Mask& mask, uint8_t repeatTime, \
+                            uint16_t repStride) {                                                                                                   \
+        using namespace __simtbox::vectors;                                                                                                         \
+        function(repeating<true>(mask, repeatTime, strides{1, repStride}), as_bits(dst), as_bits(src), offsets, baseAddr);                          \
     }
 __SIMT_INDEXED_MOVE(Gather, gather)
 __SIMT_INDEXED_MOVE(Scatter, scatter)
 #undef __SIMT_INDEXED_MOVE
 
-template <class T> __SIMT_INLINE void Gatherb(__SIMT_ONE_SOURCE(T, T), const LocalTensor<uint32_t>& offset, uint8_t repeatTime, const GatherRepeatParams& repeatParams) {
+template <class T>
+__SIMT_INLINE void Gatherb(__SIMT_ONE_SOURCE(T, T), const LocalTensor<uint32_t>& offset, uint8_t repeatTime, const GatherRepeatParams& repeatParams) {
     using namespace __simtbox::vectors;
     fill_blocks<block_gathering>(as_bits(dst), repeatTime, repeatParams, aligned_start(as_bits(src)), aligned_start(offset));
 }

@@ -95,7 +95,9 @@ template <class T> __SIMT_INLINE T* aligned_start(const LocalTensor<T>& tensor) 
 }
 
 // An operation that only moves elements is the same for all types of one size.
-template <class T> __SIMT_INLINE LocalTensor<bits_of<T>> as_bits(const LocalTensor<T>& tensor) { return tensor.template ReinterpretCast<bits_of<T>>(); }
+template <class T> __SIMT_INLINE LocalTensor<bits_of<T>> as_bits(const LocalTensor<T>& tensor) {
+    return tensor.template ReinterpretCast<bits_of<T>>();
+}
 
 __SIMT_INLINE bool overlap(const void* a, uint32_t a_bytes, const void* b, uint32_t b_bytes) {
     return (uint32_t(uintptr_t(a) - uintptr_t(b)) < b_bytes) | (uint32_t(uintptr_t(b) - uintptr_t(a)) < a_bytes);

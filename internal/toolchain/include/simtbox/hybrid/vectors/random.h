@@ -38,11 +38,13 @@ template <uint32_t Rounds, class T> __SIMT_INLINE void draw_philox(T* to, philox
 }
 
 template <uint32_t Rounds, class T>
-__SIMT_INLINE void queue_philox(const LocalTensor<T>& dst, const uint32_t* key, const uint32_t* counter, uint32_t count, uint32_t per_row, uint32_t skipped) {
+__SIMT_INLINE void queue_philox(const LocalTensor<T>& dst, const uint32_t* key, const uint32_t* counter, uint32_t count, uint32_t per_row,
+                                uint32_t skipped) {
     static_assert(Rounds == 7 || Rounds == 10, "PhiloxRandom takes 7 or 10 rounds");
     static_assert(is_one_of<T, uint32_t, int32_t, float>, "PhiloxRandom gives uint32_t, int32_t or float");
     require_count(count);
-    queue_threads<draw_philox<Rounds, T>>(dim3(dense_threads), aligned_start(dst), philox_seed{{key[0], key[1]}, {counter[0], counter[1], counter[2], counter[3]}},
+    queue_threads<draw_philox<Rounds, T>>(dim3(dense_threads), aligned_start(dst),
+                                          philox_seed{{key[0], key[1]}, {counter[0], counter[1], counter[2], counter[3]}},
                                           count, per_row, skipped);
 }
 
@@ -50,7 +52,8 @@ __SIMT_INLINE void queue_philox(const LocalTensor<T>& dst, const uint32_t* key, 
 
 namespace AscendC {
 
-template <uint16_t Rounds = 7, class T> __SIMT_INLINE void PhiloxRandom(const LocalTensor<T>& dst, const PhiloxKey& key, const PhiloxCounter& counter, uint16_t count) {
+template <uint16_t Rounds = 7, class T>
+__SIMT_INLINE void PhiloxRandom(const LocalTensor<T>& dst, const PhiloxKey& key, const PhiloxCounter& counter, uint16_t count) {
     __simtbox::vectors::queue_philox<Rounds>(dst, key, counter, count, 1, 0);
 }
 

@@ -15,7 +15,9 @@ using AscendC::ReduceType;
 
 template <class Operand> using element_of = __decay(decltype(*Operand::start));
 template <class Operand> constexpr bool is_dense = __is_same(Operand, dense<element_of<Operand>>);
-template <class From> __SIMT_INLINE bool takes_part(const selection& chosen, place at) { return is_dense<From> ? at.index < chosen.count : chosen.has(at); }
+template <class From> __SIMT_INLINE bool takes_part(const selection& chosen, place at) {
+    return is_dense<From> ? at.index < chosen.count : chosen.has(at);
+}
 
 // Joins the values of each run of Width threads, neighbours first.
 template <uint32_t Width, class T, class Join> __SIMT_INLINE T across(T value, const Join& join) {
@@ -103,18 +105,21 @@ template <class T> struct extreme {
 
 // The first of the greatest or least elements that a run of Width threads has. Each has `count`, a step apart.
 template <uint32_t Width, class From, class T = element_of<From>>
-__SIMT_INLINE extreme<T> find_extreme(const From& from, const selection& chosen, uint32_t first, uint32_t step, uint32_t count, bool least, bool with_index) {
+__SIMT_INLINE extreme<T> find_extreme(const From& from, const selection& chosen, uint32_t first, uint32_t step, uint32_t count, bool least,
+                                      bool with_index) {
     constexpr uint32_t nowhere = ~0u;
     const rank_of<T> flip = -rank_of<T>(least);
     rank_of<T> best = rank(pick(least, neutral<op::min, T>(), neutral<op::max, T>()), flip);
     for (uint32_t i = 0; i < count; ++i)
-        if (const place at = place_of<lanes_of<From>>(first + i * step); takes_part<From>(chosen, at)) best = op::max::of(best, rank(*from.address(at), flip));
+        if (const place at = place_of<lanes_of<From>>(first + i * step); takes_part<From>(chosen, at))
+            best = op::max::of(best, rank(*from.address(at), flip));
     best = across<Width>(best, op::max{});
     if (!with_index) return {of_rank<T>(best, flip), 0};
 
     uint32_t index = nowhere;
     for (uint32_t i = count; i-- > 0;)
-        if (const place at = place_of<lanes_of<From>>(first + i * step); takes_part<From>(chosen, at)) index = select(rank(*from.address(at), flip) == best, at.index, index);
+        if (const place at = place_of<lanes_of<From>>(first + i * step); takes_part<From>(chosen, at))
+            index = select(rank(*from.address(at), flip) == best, at.index, index);
     index = across<Width>(index, op::min{});
     return {of_rank<T>(best, flip), select(index == nowhere, 0u, index)};
 }
@@ -142,7 +147,8 @@ template <class T> struct group_extreme {
     bool least;
     ReduceOrder order;
 
-    template <uint32_t Width, uint32_t Share, class From> __SIMT_INLINE extreme<T> of(const From& from, const selection& chosen, uint32_t first) const {
+    template <uint32_t Width, uint32_t Share, class From>
+    __SIMT_INLINE extreme<T> of(const From& from, const selection& chosen, uint32_t first) const {
         return find_extreme<Width>(from, chosen, first, 1, Share, least, Width == warpSize && order != ReduceOrder::ORDER_ONLY_VALUE);
     }
     __SIMT_INLINE void write(uint8_t* to, extreme<T> found) const {
@@ -168,7 +174,8 @@ __SIMT_INLINE void reduce_each_group(uint8_t* to, uint32_t result_bytes, uint32_
 
 // A Group of 0 is a whole repeat.
 template <ReduceType Type, uint32_t Group, bool SetsMask, class To, class T, class Mask>
-__SIMT_INLINE void reduce_groups(const LocalTensor<To>& dst, const LocalTensor<T>& src, const Mask& mask, uint32_t repeats, uint32_t stride, strides step,
+__SIMT_INLINE void reduce_groups(const LocalTensor<To>& dst, const LocalTensor<T>& src, const Mask& mask, uint32_t repeats, uint32_t stride,
+                                 strides step,
                                  ReduceOrder order = ReduceOrder::ORDER_ONLY_VALUE) {
     static_assert(Type == ReduceType::SUM || __is_same(To, T), "the greatest or least element has its source's type");
     constexpr uint32_t lanes = repeat_bytes / sizeof(T), group = Group == 0 ? lanes : Group, share = at_most(lanes / warpSize, group);
@@ -179,7 +186,8 @@ __SIMT_INLINE void reduce_groups(const LocalTensor<To>& dst, const LocalTensor<T
     require((dst.GetPhyAddr() & (at_most(result_bytes * (lanes / group), data_block) - 1)) == 0,
             "a reduction's destination must start at a multiple of the size of one repeat's results, or of 32 bytes", fault::misaligned);
     const auto queue = [&](auto reducer) __attribute__((always_inline, nodebug)) {
-        queue_threads<reduce_each_group<group, share, T, decltype(reducer)>>(dim3(lanes / share), reinterpret_cast<uint8_t*>(dst.GetPhyAddr()), result_bytes, stride,
+        queue_threads<reduce_each_group<group, share, T, decltype(reducer)>>(dim3(lanes / share), reinterpret_cast<uint8_t*>(dst.GetPhyAddr()),
+                                                                             result_bytes, stride,
                                                                              strided<T>{aligned_start(src), step}, chosen, reducer);
     };
     if constexpr (Type == ReduceType::SUM) queue(group_sum<To>{current_saturation()});
@@ -194,7 +202,8 @@ __SIMT_INLINE void reduce_all(const LocalTensor<T>& dst, From from, selection ch
     require(dst.GetPhyAddr() % sizeof(T) == 0, "a reduction's destination must start at a multiple of its element's size", fault::misaligned);
     if constexpr (Type == ReduceType::SUM) {
         const bool folds = counts & (chosen.count * sizeof(T) - repeat_bytes <= 3 * repeat_bytes);
-        queue_threads<sum_all<T, From>>(dim3(warpSize), start_of(dst), reinterpret_cast<T*>(&vector_registers().results.sum), from, chosen, current_saturation(), folds);
+        queue_threads<sum_all<T, From>>(dim3(warpSize), start_of(dst), reinterpret_cast<T*>(&vector_registers().results.sum), from, chosen,
+                                        current_saturation(), folds);
     } else {
         queue_threads<extreme_of_all<T, From>>(dim3(warpSize), start_of(dst), from, chosen, Type == ReduceType::MIN, with_index);
     }
@@ -204,37 +213,43 @@ __SIMT_INLINE void reduce_all(const LocalTensor<T>& dst, From from, selection ch
 
 namespace AscendC {
 
-#define __SIMT_REDUCTION_FORMS(name, type, last, ...)                                                                                        \
+#define __SIMT_REDUCTION_FORMS(name, type, last, ...)                                                                                                  \
     template <class T, bool = true> __SIMT_INLINE void name(__SIMT_ONE_SOURCE(T, T), const LocalTensor<T>&, uint32_t count __SIMT_SPREAD_AFTER last) { \
-        using namespace __simtbox::vectors;                                                                                                  \
-        reduce_all<ReduceType::type>(dst, dense<T>{start_of(src)}, {count}, true __SIMT_SPREAD_AFTER(__VA_ARGS__));               \
-    }                                                                                                                                        \
-    template <class T, class Mask>                                                                                                           \
-    __SIMT_INLINE void name(__SIMT_ONE_SOURCE(T, T), const LocalTensor<T>&, const Mask& mask, uint32_t repeatTime, uint32_t srcRepStride __SIMT_SPREAD_AFTER last) { \
-        using namespace __simtbox::vectors;                                                                                                  \
-        reduce_all<ReduceType::type>(dst, strided<T>{start_of(src), {1, srcRepStride}}, selected<repeat_bytes / sizeof(T), true>(mask, repeatTime), \
-                                     __simtbox::vector_registers().mask_counts __SIMT_SPREAD_AFTER(__VA_ARGS__));                            \
+        using namespace __simtbox::vectors;                                                                                                            \
+        reduce_all<ReduceType::type>(dst, dense<T>{start_of(src)}, {count}, true __SIMT_SPREAD_AFTER(__VA_ARGS__));                                    \
+    }                                                                                                                                                  \
+    template <class T, class Mask>                                                                                                                     \
+    __SIMT_INLINE void name(__SIMT_ONE_SOURCE(T, T), const LocalTensor<T>&, const Mask& mask, uint32_t repeatTime,                                     \
+                            uint32_t srcRepStride __SIMT_SPREAD_AFTER last) {                                                                          \
+        using namespace __simtbox::vectors;                                                                                                            \
+        reduce_all<ReduceType::type>(dst, strided<T>{start_of(src), {1, srcRepStride}}, selected<repeat_bytes / sizeof(T), true>(mask, repeatTime),    \
+                                     __simtbox::vector_registers().mask_counts __SIMT_SPREAD_AFTER(__VA_ARGS__));                                      \
     }
 __SIMT_REDUCTION_FORMS(ReduceSum, SUM, ())
 __SIMT_REDUCTION_FORMS(ReduceMax, MAX, (bool calIndex = false), calIndex)
 __SIMT_REDUCTION_FORMS(ReduceMin, MIN, (bool calIndex = false), calIndex)
 #undef __SIMT_REDUCTION_FORMS
 
-template <class T> __SIMT_INLINE T GetReduceRepeatSumSpr() { return __simtbox::as<T>(__simtbox::bits_of<T>(__simtbox::vectors::awaited_results().sum)); }
+template <class T> __SIMT_INLINE T GetReduceRepeatSumSpr() {
+    return __simtbox::as<T>(__simtbox::bits_of<T>(__simtbox::vectors::awaited_results().sum));
+}
 template <class T> __SIMT_INLINE T GetAccVal() { return GetReduceRepeatSumSpr<T>(); }
 
 // Programs for several chips name these in branches that the Ascend 950 does not take.
 template <class T, class... Index> __SIMT_INLINE void GetReduceRepeatMaxMinSpr(T&, Index&...) {
-    __simtbox::fail(__simtbox::fault::unsupported, "the Ascend 950 has no GetReduceRepeatMaxMinSpr or GetReduceMaxMinCount; read the reduction's destination");
+    __simtbox::fail(__simtbox::fault::unsupported,
+                    "the Ascend 950 has no GetReduceRepeatMaxMinSpr or GetReduceMaxMinCount; read the reduction's destination");
 }
 template <class T, class... Index> __SIMT_INLINE void GetReduceMaxMinCount(T& value, Index&... index) { GetReduceRepeatMaxMinSpr(value, index...); }
 
 #define __SIMT_GROUP_STRIDES uint32_t dstRepStride, uint32_t srcBlkStride, uint32_t srcRepStride
-#define __SIMT_REDUCE_GROUPS(type, group, ...) \
-    __simtbox::vectors::reduce_groups<type, group, isSetMask>(dst, src, mask, repeatTime, dstRepStride, {srcBlkStride, srcRepStride} __SIMT_SPREAD_AFTER(__VA_ARGS__))
+#define __SIMT_REDUCE_GROUPS(type, group, ...)                                                          \
+    __simtbox::vectors::reduce_groups<type, group, isSetMask>(dst, src, mask, repeatTime, dstRepStride, \
+                                                              {srcBlkStride, srcRepStride} __SIMT_SPREAD_AFTER(__VA_ARGS__))
 
 template <ReduceType type, class T, class U, bool isSetMask = true, class Mask>
-__SIMT_INLINE void ReduceRepeat(__SIMT_ONE_SOURCE(T, U), const Mask& mask, uint32_t repeatTime, __SIMT_GROUP_STRIDES, ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX) {
+__SIMT_INLINE void ReduceRepeat(__SIMT_ONE_SOURCE(T, U), const Mask& mask, uint32_t repeatTime, __SIMT_GROUP_STRIDES,
+                                ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX) {
     __SIMT_REDUCE_GROUPS(type, 0, order);
 }
 
@@ -250,15 +265,16 @@ __SIMT_INLINE void ReducePairElem(__SIMT_ONE_SOURCE(T, U), const Mask& mask, uin
 }
 
 // The older names. Those for blocks and pairs take repeatTime before the mask.
-#define __SIMT_WHOLE_REDUCTION(name, type)                                                                                                          \
-    template <class T, bool isSetMask = true, class U, class Mask>                                                                                  \
-    __SIMT_INLINE void name(__SIMT_ONE_SOURCE(U, T), const Mask& mask, uint32_t repeatTime, __SIMT_GROUP_STRIDES, ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX) { \
-        __SIMT_REDUCE_GROUPS(ReduceType::type, 0, order);                                                                                           \
+#define __SIMT_WHOLE_REDUCTION(name, type)                                                                        \
+    template <class T, bool isSetMask = true, class U, class Mask>                                                \
+    __SIMT_INLINE void name(__SIMT_ONE_SOURCE(U, T), const Mask& mask, uint32_t repeatTime, __SIMT_GROUP_STRIDES, \
+                            ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX) {                                 \
+        __SIMT_REDUCE_GROUPS(ReduceType::type, 0, order);                                                         \
     }
-#define __SIMT_PART_REDUCTION(name, type, group)                                                                      \
-    template <class T, bool isSetMask = true, class Mask>                                                             \
-    __SIMT_INLINE void name(__SIMT_ONE_SOURCE(T, T), uint32_t repeatTime, const Mask& mask, __SIMT_GROUP_STRIDES) {   \
-        __SIMT_REDUCE_GROUPS(ReduceType::type, group);                                                                \
+#define __SIMT_PART_REDUCTION(name, type, group)                                                                    \
+    template <class T, bool isSetMask = true, class Mask>                                                           \
+    __SIMT_INLINE void name(__SIMT_ONE_SOURCE(T, T), uint32_t repeatTime, const Mask& mask, __SIMT_GROUP_STRIDES) { \
+        __SIMT_REDUCE_GROUPS(ReduceType::type, group);                                                              \
     }
 __SIMT_WHOLE_REDUCTION(WholeReduceSum, SUM)
 __SIMT_WHOLE_REDUCTION(WholeReduceMax, MAX)
@@ -269,7 +285,8 @@ __SIMT_PART_REDUCTION(BlockReduceMin, MIN, __simtbox::data_block / sizeof(T))
 __SIMT_PART_REDUCTION(PairReduceSum, SUM, 2)
 
 template <class T, bool isSetMask = true>
-__SIMT_INLINE void RepeatReduceSum(__SIMT_ONE_SOURCE(T, T), uint32_t repeatTime, int32_t mask, uint32_t, uint32_t srcBlkStride, uint32_t dstRepStride, uint32_t srcRepStride) {
+__SIMT_INLINE void RepeatReduceSum(__SIMT_ONE_SOURCE(T, T), uint32_t repeatTime, int32_t mask, uint32_t, uint32_t srcBlkStride, uint32_t dstRepStride,
+                                   uint32_t srcRepStride) {
     __SIMT_REDUCE_GROUPS(ReduceType::SUM, 0);
 }
 #undef __SIMT_PART_REDUCTION

@@ -20,9 +20,11 @@ namespace AscendC {
 #define __SIMT_SCRATCH_RANGE(name, ...) \
     inline void Get##name##MaxMinTmpSize(__VA_ARGS__ uint32_t& maxValue, uint32_t& minValue) { maxValue = minValue = __simtbox::least_scratch; }
 // The arguments come before the usual ones.
-#define __SIMT_SCRATCH(name, ...)                                                                                  \
-    __SIMT_SCRATCH_RANGE(name, __VA_ARGS__ const TensorShape&, uint32_t, bool, )                                   \
-    inline void Get##name##TmpBufferFactorSize(__VA_ARGS__ uint32_t, uint32_t& maxLiveNodeCount, uint32_t& extraBuffer) { maxLiveNodeCount = 1, extraBuffer = 0; }
+#define __SIMT_SCRATCH(name, ...)                                                                                         \
+    __SIMT_SCRATCH_RANGE(name, __VA_ARGS__ const TensorShape&, uint32_t, bool, )                                          \
+    inline void Get##name##TmpBufferFactorSize(__VA_ARGS__ uint32_t, uint32_t& maxLiveNodeCount, uint32_t& extraBuffer) { \
+        maxLiveNodeCount = 1, extraBuffer = 0;                                                                            \
+    }
 __SIMT_SCRATCH(Sin, ) __SIMT_SCRATCH(Sin, const SinConfig&, ) __SIMT_SCRATCH(Cos, ) __SIMT_SCRATCH(Cos, const CosConfig&, ) __SIMT_SCRATCH(Tan, )
 __SIMT_SCRATCH(Asin, ) __SIMT_SCRATCH(Acos, ) __SIMT_SCRATCH(Atan, ) __SIMT_SCRATCH(Sinh, ) __SIMT_SCRATCH(Cosh, ) __SIMT_SCRATCH(Tanh, )
 __SIMT_SCRATCH(Asinh, ) __SIMT_SCRATCH(Acosh, ) __SIMT_SCRATCH(Atanh, ) __SIMT_SCRATCH(Erf, ) __SIMT_SCRATCH(Erfc, )
@@ -36,16 +38,19 @@ __SIMT_SCRATCH_RANGE(Sort, const TensorShape&, TensorDataType, TensorDataType, b
 inline uint32_t GetSortTmpSize(const platform_ascendc::PlatformAscendC&, uint32_t, uint32_t) { return __simtbox::least_scratch; }
 inline uint32_t GetConcatTmpSize(const platform_ascendc::PlatformAscendC&, uint32_t, uint32_t) { return __simtbox::least_scratch; }
 
-inline bool GetTopKMaxMinTmpSize(const platform_ascendc::PlatformAscendC&, int32_t inner, int32_t, bool, bool, TopKMode, bool, uint32_t, uint32_t& maxValue, uint32_t& minValue) {
+inline bool GetTopKMaxMinTmpSize(const platform_ascendc::PlatformAscendC&, int32_t inner, int32_t, bool, bool, TopKMode, bool, uint32_t,
+                                 uint32_t& maxValue, uint32_t& minValue) {
     maxValue = minValue = __simtbox::least_scratch;
     return inner % 32 == 0;
 }
 
-inline bool GetTopKMaxMinTmpSize(int32_t inner, int32_t outter, int32_t, bool, bool, TopKMode mode, bool, TensorDataType, const TopKConfig&, uint32_t& maxValue, uint32_t& minValue) {
+inline bool GetTopKMaxMinTmpSize(int32_t inner, int32_t outter, int32_t, bool, bool, TopKMode mode, bool, TensorDataType, const TopKConfig&,
+                                 uint32_t& maxValue, uint32_t& minValue) {
     return GetTopKMaxMinTmpSize({}, inner, outter, false, false, mode, false, 0, maxValue, minValue);
 }
 
-inline bool TopKTilingFunc(const platform_ascendc::PlatformAscendC&, int32_t inner, int32_t, int32_t, uint32_t, bool, TopKMode, bool, TopkTiling& tiling) {
+inline bool TopKTilingFunc(const platform_ascendc::PlatformAscendC&, int32_t inner, int32_t, int32_t, uint32_t, bool, TopKMode, bool,
+                           TopkTiling& tiling) {
     tiling = {};
     tiling.tmpLocalSize = __simtbox::least_scratch;
     return inner % 32 == 0;

@@ -7,9 +7,9 @@
 namespace AscendC {
 
 // Each algorithm of a function gives the same result, over the whole range.
-#define __SIMT_ALGORITHMS(name, usual, first, second)                \
-    enum class name##Algo { first, second };                         \
-    struct name##Config { name##Algo algo = name##Algo::first; };    \
+#define __SIMT_ALGORITHMS(name, usual, first, second)             \
+    enum class name##Algo { first, second };                      \
+    struct name##Config { name##Algo algo = name##Algo::first; }; \
     inline constexpr name##Config usual;
 __SIMT_ALGORITHMS(Sin, defaultSinConfig, POLYNOMIAL_APPROXIMATION, RADIAN_REDUCTION)
 __SIMT_ALGORITHMS(Cos, defaultCosConfig, POLYNOMIAL_APPROXIMATION, RADIAN_REDUCTION)

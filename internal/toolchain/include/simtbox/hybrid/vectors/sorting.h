@@ -126,7 +126,8 @@ __SIMT_INLINE void require_sort_apart(const void* to, uint32_t written, const vo
 }
 
 template <class T>
-__SIMT_INLINE void sort_records(const LocalTensor<T>& dst, const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices, uint32_t length, uint32_t rows) {
+__SIMT_INLINE void sort_records(const LocalTensor<T>& dst, const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices, uint32_t length,
+                                uint32_t rows) {
     static_assert(is_one_of<T, half, float>, "the scores of records are half or float");
     const uint32_t count = length * rows;
     require_sort_apart(start_of(dst), count * sizeof(record), start_of(scores), count * sizeof(T));
@@ -136,7 +137,8 @@ __SIMT_INLINE void sort_records(const LocalTensor<T>& dst, const LocalTensor<T>&
 }
 
 template <class T, class Index>
-__SIMT_INLINE void sort_columns(const LocalTensor<T>& dst, Index* indices, const LocalTensor<T>& src, const Index* names, uint32_t count, bool descends) {
+__SIMT_INLINE void sort_columns(const LocalTensor<T>& dst, Index* indices, const LocalTensor<T>& src, const Index* names, uint32_t count,
+                                bool descends) {
     require_sort_apart(start_of(dst), count * sizeof(T), start_of(src), count * sizeof(T));
     require_sort_apart(indices, count * sizeof(Index), names, count * sizeof(Index));
     queue_sort(columns<T, Index>{aligned_start(dst), indices}, unsorted<T, Index>{aligned_start(src), names, count}, count, !descends);
@@ -197,20 +199,23 @@ template <class T> __SIMT_INLINE void Sort32(__SIMT_ONE_SOURCE(T, T), const Loca
 }
 
 template <class T, bool isFullSort>
-__SIMT_INLINE void Sort(__SIMT_ONE_SOURCE(T, T), const LocalTensor<uint32_t>& index, const LocalTensor<T>&, __simtbox::when<__simtbox::is_real_float<T>, uint32_t> repeatTime) {
+__SIMT_INLINE void Sort(__SIMT_ONE_SOURCE(T, T), const LocalTensor<uint32_t>& index, const LocalTensor<T>&,
+                        __simtbox::when<__simtbox::is_real_float<T>, uint32_t> repeatTime) {
     using namespace __simtbox::vectors;
     sort_records(dst, src, index, isFullSort ? sort_run * repeatTime : sort_run, isFullSort ? 1 : repeatTime);
 }
 
 // Each form comes with a scratch tensor, and without.
-#define __SIMT_SORT_FORMS(types, parameters, indices, names)                                                                     \
-    __SIMT_COUNT_FORM(Sort, (__SIMT_SPREAD types, bool = false, const SortConfig& config = DEFAULT_SORT_CONFIG), parameters,     \
-                      sort_columns(dst, indices, src, names, form.count, config.isDescend))                                      \
-    __SIMT_COUNT_FORM(Sort, (__SIMT_SPREAD types, bool = false, const SortConfig& config = DEFAULT_SORT_CONFIG),                 \
+#define __SIMT_SORT_FORMS(types, parameters, indices, names)                                                                 \
+    __SIMT_COUNT_FORM(Sort, (__SIMT_SPREAD types, bool = false, const SortConfig& config = DEFAULT_SORT_CONFIG), parameters, \
+                      sort_columns(dst, indices, src, names, form.count, config.isDescend))                                  \
+    __SIMT_COUNT_FORM(Sort, (__SIMT_SPREAD types, bool = false, const SortConfig& config = DEFAULT_SORT_CONFIG),             \
                       (__SIMT_SPREAD parameters, const LocalTensor<uint8_t>&), sort_columns(dst, indices, src, names, form.count, config.isDescend))
 __SIMT_SORT_FORMS((class T), (__SIMT_ONE_SOURCE(T, T)), (uint32_t*)nullptr, (uint32_t*)nullptr)
-__SIMT_SORT_FORMS((class T), (const LocalTensor<T>& dst, const LocalTensor<uint32_t>& dstIndex, const LocalTensor<T>& src), aligned_start(dstIndex), (uint32_t*)nullptr)
-__SIMT_SORT_FORMS((class T, class U), (const LocalTensor<T>& dst, const LocalTensor<U>& dstIndex, const LocalTensor<T>& src, const LocalTensor<U>& srcIndex),
+__SIMT_SORT_FORMS((class T), (const LocalTensor<T>& dst, const LocalTensor<uint32_t>& dstIndex, const LocalTensor<T>& src), aligned_start(dstIndex),
+                  (uint32_t*)nullptr)
+__SIMT_SORT_FORMS((class T, class U),
+                  (const LocalTensor<T>& dst, const LocalTensor<U>& dstIndex, const LocalTensor<T>& src, const LocalTensor<U>& srcIndex),
                   aligned_start(dstIndex), aligned_start(srcIndex))
 #undef __SIMT_SORT_FORMS
 
@@ -224,10 +229,12 @@ template <class T> __SIMT_INLINE void MrgSort(const LocalTensor<T>& dst, const M
     for (uint32_t i = 0; i < queues.count; ++i) {
         queues.starts[i] = reinterpret_cast<const record*>(addresses[i]);
         queues.lengths[i] = params.elementLengths[i];
-        require(queues.lengths[i] == 0 || addresses[i] % sizeof(record) == 0, "each queue of MrgSort must start at a multiple of 8 bytes", __simtbox::fault::misaligned);
+        require(queues.lengths[i] == 0 || addresses[i] % sizeof(record) == 0, "each queue of MrgSort must start at a multiple of 8 bytes",
+                __simtbox::fault::misaligned);
         repeats &= queues.lengths[i] == queues.lengths[0] && queues.starts[i] == queues.starts[0] + i * queues.lengths[0];
     }
-    __simtbox::queue_threads<merge_queues<T>>(dim3(1), reinterpret_cast<record*>(aligned_start(dst)), queues, uint32_t(repeats ? params.repeatTimes : params.repeatTimes != 0),
+    __simtbox::queue_threads<merge_queues<T>>(dim3(1), reinterpret_cast<record*>(aligned_start(dst)), queues,
+                                              uint32_t(repeats ? params.repeatTimes : params.repeatTimes != 0),
                                               params.ifExhaustedSuspension, &__simtbox::vector_registers().results.merged[0]);
 }
 
@@ -237,7 +244,8 @@ __SIMT_INLINE void GetMrgSortResult(uint16_t& first, uint16_t& second, uint16_t&
 }
 
 template <class T, bool isExhaustedSuspension = false>
-__SIMT_INLINE void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& sortList, const uint16_t elementCountList[4], uint32_t sortedNum[4], uint16_t validBit, int32_t repeatTime) {
+__SIMT_INLINE void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& sortList, const uint16_t elementCountList[4], uint32_t sortedNum[4],
+                           uint16_t validBit, int32_t repeatTime) {
     MrgSort(dst, sortList, MrgSort4Info(elementCountList, isExhaustedSuspension, validBit, repeatTime));
     if constexpr (isExhaustedSuspension) __builtin_memcpy(sortedNum, __simtbox::vectors::awaited_results().merged, 4 * sizeof(uint32_t));
 }
@@ -245,7 +253,8 @@ __SIMT_INLINE void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& s
 // On the Ascend 950 scores need no preparation.
 template <class T> __SIMT_INLINE void Concat(LocalTensor<T>& concat, const LocalTensor<T>& src, const LocalTensor<T>&, int32_t) { concat = src; }
 
-template <class T> __SIMT_INLINE void Extract(const LocalTensor<T>& dstValue, const LocalTensor<uint32_t>& dstIndex, const LocalTensor<T>& sorted, uint32_t repeatTime) {
+template <class T>
+__SIMT_INLINE void Extract(const LocalTensor<T>& dstValue, const LocalTensor<uint32_t>& dstIndex, const LocalTensor<T>& sorted, uint32_t repeatTime) {
     using namespace __simtbox::vectors;
     require_count(repeatTime);
     queue_repeats<extracted<T>, sort_run>({repeatTime * sort_run}, extracted<T>{aligned_start(dstValue), aligned_start(dstIndex)}, position{},
@@ -253,30 +262,39 @@ template <class T> __SIMT_INLINE void Extract(const LocalTensor<T>& dstValue, co
 }
 
 // These count elements of T, as an index into a tensor of records does.
-template <class T> __SIMT_SHARED constexpr uint32_t GetSortLen(uint32_t elemCount) { return elemCount * (sizeof(__simtbox::vectors::record) / sizeof(T)); }
+template <class T> __SIMT_SHARED constexpr uint32_t GetSortLen(uint32_t elemCount) {
+    return elemCount * (sizeof(__simtbox::vectors::record) / sizeof(T));
+}
 template <class T> __SIMT_SHARED constexpr uint32_t GetSortOffset(uint32_t elemOffset) { return GetSortLen<T>(elemOffset); }
 
 #define __SIMT_TOP_TYPES \
-    class T, bool isInitIndex = false, bool isHasfinish = false, bool isReuseSrc = false, TopKMode mode = TopKMode::TOPK_NORMAL, const TopKConfig& config = defaultTopKConfig
+    class T, bool isInitIndex = false, bool isHasfinish = false, bool isReuseSrc = false, \
+    TopKMode mode = TopKMode::TOPK_NORMAL, const TopKConfig& config = defaultTopKConfig
 #define __SIMT_TOP_TENSORS \
-    const LocalTensor<T>&dstValue, const LocalTensor<int32_t>&dstIndex, const LocalTensor<T>&src, const LocalTensor<int32_t>&srcIndex, const LocalTensor<bool>&finish
+    const LocalTensor<T>&dstValue, const LocalTensor<int32_t>&dstIndex, const LocalTensor<T>&src, \
+    const LocalTensor<int32_t>&srcIndex, const LocalTensor<bool>&finish
 
 template <__SIMT_TOP_TYPES> __SIMT_INLINE void TopK(__SIMT_TOP_TENSORS, int32_t k, const TopkTiling&, const TopKInfo& info, bool isLargest = true) {
     using namespace __simtbox::vectors;
-    __simtbox::require(1 <= k && k <= info.n && info.n <= info.inner && info.inner % sort_run == 0, "TopK needs 1 <= k <= n <= inner, and inner a multiple of 32");
+    __simtbox::require(1 <= k && k <= info.n && info.n <= info.inner && info.inner % sort_run == 0,
+                       "TopK needs 1 <= k <= n <= inner, and inner a multiple of 32");
     constexpr bool pads = mode == TopKMode::TOPK_NORMAL;
     const uint32_t kept = k, rows = info.outter, inner = info.inner;
-    const uint32_t value_stride = pads ? __simtbox::whole_blocks(kept * sizeof(T)) / sizeof(T) : kept, index_stride = pads ? __simtbox::whole_blocks(kept * 4) / 4 : kept;
+    const uint32_t value_stride = pads ? __simtbox::whole_blocks(kept * sizeof(T)) / sizeof(T) : kept;
+    const uint32_t index_stride = pads ? __simtbox::whole_blocks(kept * 4) / 4 : kept;
     require_sort_apart(start_of(dstValue), rows * value_stride * sizeof(T), start_of(src), rows * inner * sizeof(T));
     queue_sort(columns<T, int32_t>{aligned_start(dstValue), aligned_start(dstIndex), value_stride, index_stride},
-               unsorted<T, int32_t>{aligned_start(src), isInitIndex ? aligned_start(srcIndex) : nullptr, uint32_t(info.n), rows, inner, pads ? 0 : inner}, kept,
+               unsorted<T, int32_t>{aligned_start(src), isInitIndex ? aligned_start(srcIndex) : nullptr, uint32_t(info.n), rows, inner,
+                                    pads ? 0 : inner}, kept,
                config.order == TopKOrder::UNSET ? !isLargest : config.order == TopKOrder::SMALLEST);
     if constexpr (isHasfinish)
-        by_count{rows}.run<finishing>(finishing{start_of(dstIndex), kept, index_stride, info.n}, position{}, static_cast<const bool*>(start_of(finish)));
+        by_count{rows}.run<finishing>(finishing{start_of(dstIndex), kept, index_stride, info.n}, position{},
+                                      static_cast<const bool*>(start_of(finish)));
 }
 
 template <__SIMT_TOP_TYPES>
-__SIMT_INLINE void TopK(__SIMT_TOP_TENSORS, const LocalTensor<uint8_t>&, int32_t k, const TopkTiling& tiling, const TopKInfo& info, bool isLargest = true) {
+__SIMT_INLINE void TopK(__SIMT_TOP_TENSORS, const LocalTensor<uint8_t>&, int32_t k, const TopkTiling& tiling, const TopKInfo& info,
+                        bool isLargest = true) {
     TopK<T, isInitIndex, isHasfinish, isReuseSrc, mode, config>(dstValue, dstIndex, src, srcIndex, finish, k, tiling, info, isLargest);
 }
 #undef __SIMT_TOP_TENSORS

@@ -90,11 +90,13 @@ template <class T, class List> __SIMT_INLINE block_list list_blocks(const List& 
     return blocks;
 }
 
-template <class T, class To, class From> __SIMT_INLINE void transpose_blocks(const To& to, const From& from, const AscendC::TransDataTo5HDParams& params) {
+template <class T, class To, class From>
+__SIMT_INLINE void transpose_blocks(const To& to, const From& from, const AscendC::TransDataTo5HDParams& params) {
     static_assert(sizeof(T) <= 4, "TransDataTo5HD takes elements of at most 32 bits");
     constexpr uint32_t lanes = square_side * used_of_block<T>;
     queue_repeats<listed_rows<T>, lanes>({params.repeatTimes * lanes},
-                                         listed_columns<T>{list_blocks<T>(to, params.dstHighHalf, params.dstRepStride, params.repeatTimes)}, position{},
+                                         listed_columns<T>{list_blocks<T>(to, params.dstHighHalf, params.dstRepStride,
+                                                                          params.repeatTimes)}, position{},
                                          list_blocks<T>(from, params.srcHighHalf, params.srcRepStride, params.repeatTimes));
 }
 
@@ -110,6 +112,7 @@ template <class T> __SIMT_INLINE void Transpose(__SIMT_ONE_SOURCE(T, T)) {
 
 template <class T> __SIMT_INLINE void Transpose(__SIMT_ONE_SOURCE(T, T), const LocalTensor<uint8_t>&, const TransposeParamsExt& params) {
     using namespace __simtbox::vectors;
+    static_assert(!__simtbox::is_four_bit<T>, "simtbox does not transpose 4-bit elements; cast the tensors to uint8_t to move pairs");
     const TransposeType type = params.transposeType;
     if (type == TransposeType::TRANSPOSE_TYPE_NONE) return;
     if constexpr (sizeof(T) == 2)
@@ -124,12 +127,14 @@ template <class T> __SIMT_INLINE void Transpose(__SIMT_ONE_SOURCE(T, T), const L
 }
 
 // The lists are arrays of addresses, or tensors of them.
-template <class T, class To, class From> __SIMT_INLINE void TransDataTo5HD(const To& dstList, const From& srcList, const TransDataTo5HDParams& params) {
+template <class T, class To, class From>
+__SIMT_INLINE void TransDataTo5HD(const To& dstList, const From& srcList, const TransDataTo5HDParams& params) {
     __simtbox::vectors::transpose_blocks<__simtbox::bits_of<T>>(dstList, srcList, params);
 }
 
 template <class T>
-__SIMT_INLINE void TransDataTo5HD(const LocalTensor<T> (&dstList)[NCHW_CONV_ADDR_LIST_SIZE], const LocalTensor<T> (&srcList)[NCHW_CONV_ADDR_LIST_SIZE], const TransDataTo5HDParams& params) {
+__SIMT_INLINE void TransDataTo5HD(const LocalTensor<T> (&dstList)[NCHW_CONV_ADDR_LIST_SIZE],
+                                  const LocalTensor<T> (&srcList)[NCHW_CONV_ADDR_LIST_SIZE], const TransDataTo5HDParams& params) {
     __simtbox::vectors::transpose_blocks<__simtbox::bits_of<T>>(dstList, srcList, params);
 }
 
