@@ -10,6 +10,13 @@ enum QuantMode_t {
     QF322F32_PRE, VQF322F32_PRE,
 };
 
+enum QuantMode_post { NoConv };
+
+union asc_fill_value_config {
+    uint64_t config = 0;
+    struct { uint64_t repeat : 15, : 1, blk_num : 15, : 1, dst_gap : 15; };
+};
+
 namespace __simtbox {
 
 // A parameter that nothing will ever read, since each call that takes it fails. It accepts any value and gives none.
@@ -22,7 +29,7 @@ struct unread {
 
 namespace AscendC {
 
-constexpr int32_t BLOCK_CUBE = 16, DEFAULT_C0_SIZE = 32;
+constexpr int32_t BLOCK_CUBE = 16, DEFAULT_C0_SIZE = 32, PAD_SIZE = 4;
 
 enum class CO2Layout : uint8_t { NZ, ROW_MAJOR, COLUMN_MAJOR };
 enum class HF32Mode { DISABLE, ENABLE };
@@ -79,7 +86,7 @@ template <class T> struct LoadData3DParamsV2 {
     __SIMT_FIELDS(LoadData3DParamsV2, l1H, l1W, channelSize, kExtension, mExtension, kStartPt, mStartPt, strideW, strideH, filterW, filterH, dilationFilterW,
                   dilationFilterH, enTranspose, enSmallK, filterSizeW, filterSizeH, fMatrixCtrl)
     template <class... Values> __SIMT_INLINE LoadData3DParamsV2(const uint8_t*, Values...) : LoadData3DParamsV2() {}
-    uint8_t padList[4] = {};
+    uint8_t padList[PAD_SIZE] = {};
     T padValue{};
 };
 #undef __SIMT_PARAMS
@@ -158,6 +165,7 @@ __SIMT_CUBE(asc_copy_l12gm) __SIMT_CUBE(asc_copy_l12ub) __SIMT_CUBE(asc_copy_l12
 __SIMT_CUBE(asc_copy_l12l0a_trans) __SIMT_CUBE(asc_copy_l12l0b) __SIMT_CUBE(asc_copy_l12l0b_mx) __SIMT_CUBE(asc_copy_l12l0b_trans)
 __SIMT_CUBE(asc_fill_l0a) __SIMT_CUBE(asc_fill_l0b) __SIMT_CUBE(asc_fill_l1) __SIMT_CUBE(asc_set_l0c_copy_params)
 __SIMT_CUBE(asc_set_l0c_copy_prequant) __SIMT_CUBE(asc_dump_cbuf) __SIMT_CUBE(asc_dump_l1buf)
+__SIMT_CUBE(asc_copy_l12l0a_transpose) __SIMT_CUBE(asc_copy_l12l0b_transpose)
 #undef __SIMT_CUBE_WITH
 #undef __SIMT_CUBE
 #undef __SIMT_CUBE_FORM
