@@ -1399,6 +1399,7 @@ export const fileFormatValues: ReadonlyArray<FlattenedDeepRequired<components>["
 export const progressStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Progress"]["status"]> = ["queued", "compiling", "running"];
 export const statusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Status"]> = ["ok", "failed", "fault", "limit", "compile-error", "cancelled"];
 export const findingSeverityValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Finding"]["severity"]> = ["error", "warning"];
+export const findingPipeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Finding"]["pipe"]> = ["S", "V", "MTE2", "MTE3"];
 export const sampleSpaceValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Sample"]["space"]> = ["global", "shared"];
 export const eventOneOf0TypeValues: ReadonlyArray<Extract<FlattenedDeepRequired<components>["schemas"]["Event"], {
     type: unknown;
