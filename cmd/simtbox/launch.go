@@ -53,7 +53,7 @@ A buffer's element type is its parameter's, or a prefix such as float32:x.bin.` 
 			case !command.Flags().Changed("grid"):
 				return usagef("launch needs --grid and --block, or for a hybrid kernel --grid alone")
 			}
-			l.call.Kernel = args[1]
+			l.call.Kernel, l.call.NoBlock = args[1], !command.Flags().Changed("block")
 			return withoutField(l.launch(command.Context(), args[0], args[2:]))
 		},
 	}

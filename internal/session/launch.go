@@ -22,7 +22,9 @@ type Call struct {
 	// Block is all zeros if none was given, as for a hybrid kernel.
 	Block     machine.Dim3
 	DynShared uint64
-	Args      []arguments.Argument
+	// NoBlock tells a block that was left out from one of no threads.
+	NoBlock bool
+	Args    []arguments.Argument
 }
 
 // Launch runs one kernel on a fresh device, and gives its buffers as they are
@@ -32,7 +34,7 @@ func Launch(ctx context.Context, module *ir.Module, call Call, options Options) 
 	if err != nil {
 		return nil, nil, err
 	}
-	if call.Block, err = blockOf(kernel, call.Block); err != nil {
+	if call.Block, err = blockOf(kernel, call); err != nil {
 		return nil, nil, err
 	}
 	room := wasmrt.MemoryLimit(options.DeviceMemory)
@@ -80,14 +82,15 @@ func Launch(ctx context.Context, module *ir.Module, call Call, options Options) 
 	return r, bound.Buffers, err
 }
 
-func blockOf(kernel *ir.Kernel, given machine.Dim3) (machine.Dim3, error) {
+func blockOf(kernel *ir.Kernel, call Call) (machine.Dim3, error) {
+	given := call.Block
 	switch isGiven := given != (machine.Dim3{}); {
 	case kernel.Hybrid && isGiven:
 		return given, &arguments.Error{Field: "block", Message: fmt.Sprintf(
 			"%s is a hybrid kernel, which starts its own threads with asc_vf_call; give it a grid and no block", kernel.Name)}
 	case kernel.Hybrid:
 		return machine.Dim3{1, 1, 1}, nil
-	case !isGiven:
+	case call.NoBlock:
 		return given, &arguments.Error{Field: "block", Message: fmt.Sprintf("%s is a pure SIMT kernel, which needs a block of threads as well as a grid", kernel.Name)}
 	}
 	return given, nil

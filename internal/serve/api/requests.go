@@ -108,7 +108,8 @@ func (s *Server) readLaunch(c echo.Context, u *upload) (*queue.Job, error) {
 	}
 	request.Grid = f.shape("grid")
 	// Only the module knows whether the kernel is hybrid, and takes none.
-	if f.raw("block") != nil {
+	request.NoBlock = f.raw("block") == nil
+	if !request.NoBlock {
 		request.Block = f.shape("block")
 	}
 	request.DynUbufSize, _ = f.number("dyn_ubuf_size")

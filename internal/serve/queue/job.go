@@ -68,7 +68,9 @@ type Request struct {
 	Kernel      string
 	Grid, Block [3]uint32
 	DynUbufSize uint64
-	KernelArgs  []json.RawMessage
+	// NoBlock tells a block that was left out from one of no threads.
+	NoBlock    bool
+	KernelArgs []json.RawMessage
 }
 
 // Source is what to compile.

@@ -103,7 +103,7 @@ func (c *child) subject() (subject, error) {
 	}
 	module, err := c.load()
 	return func(ctx context.Context, options session.Options) (answer queue.Report, err error) {
-		call := session.Call{Kernel: request.Kernel, Grid: request.Grid, Block: request.Block, DynShared: request.DynUbufSize}
+		call := session.Call{Kernel: request.Kernel, Grid: request.Grid, Block: request.Block, NoBlock: request.NoBlock, DynShared: request.DynUbufSize}
 		if call.Args, err = arguments.ParseJSON(request.KernelArgs); err == nil {
 			answer.Report, answer.Buffers, err = session.Launch(ctx, module, call, options)
 		}
