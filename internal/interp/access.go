@@ -152,7 +152,7 @@ func (w *Warp) perform(a *Access, form *accessForm) {
 	if (a.Kind == Store || a.Kind == Exchange) && a.Data.object != nil && a.Size >= 4 {
 		w.rememberPointers(a)
 	}
-	if a.Observed && (a.Atomic || a.Waits || a.Mask&w.Uncached != 0) && !w.Block.onStacks(a) {
+	if a.Observed && (a.Atomic || a.Waits || a.Mask&w.Uncached != 0 || w.invalidated) && !w.Block.onStacks(a) {
 		w.poll(a)
 	}
 }

@@ -56,6 +56,8 @@ func (w *Warp) callImport(in *instruction, result *Register, args [3]*Register) 
 		w.markLocal(result, args[0], args[1], args[2])
 	case hostabi.Undefined:
 		w.giveUndefined(result)
+	case hostabi.CacheInvalidate, hostabi.CacheInvalidateAll:
+		w.invalidated = w.Block.IsScalar()
 	case hostabi.MarkTolerant:
 		w.markTolerant(result, args[0])
 	case hostabi.Fail:

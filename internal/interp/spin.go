@@ -36,6 +36,7 @@ type idleness struct {
 // poll notes a read by which the warp could notice another's progress.
 func (w *Warp) poll(a *Access) {
 	w.Block.polls++
+	w.invalidated = false
 	if scalar := w.Block.Scalar(); scalar != w.Block {
 		scalar.polls++
 	}

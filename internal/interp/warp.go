@@ -25,6 +25,8 @@ type Warp struct {
 	turnEnds uint64
 	idle     idleness
 	polled   polled
+	// invalidated tells that scalar code has invalidated its cache, which makes its next load a poll.
+	invalidated bool
 	// departures and exitedAt tell what became of lanes that miss a barrier.
 	departures []departure
 	exitedAt   *Site
@@ -66,7 +68,7 @@ func (w *Warp) lanes() Mask {
 
 func (w *Warp) reset() {
 	w.Live, w.Active, w.Uncached, w.state = w.lanes(), w.lanes(), 0, yielded
-	w.idle, w.polled, w.departures, w.globals = idleness{}, polled{}, w.departures[:0], nil
+	w.idle, w.polled, w.invalidated, w.departures, w.globals = idleness{}, polled{}, false, w.departures[:0], nil
 }
 
 // run goes on until the warp ends, waits, or has had its turn.

@@ -95,7 +95,7 @@ func TestBothExecutors(t *testing.T) {
 func (k kernels) testResults(t *testing.T, launch interptest.Launch) {
 	const blocks = 9
 	for _, name := range strings.Fields(`tiles waits_before_sets mutexes arguments_are_copied static_array_survives ping_pong
-		accessor_beside_spinning_function meeting handover_by_atomics atomic_copies strides tolerant_loads state_starts_as_zero
+		accessor_beside_spinning_function meeting handover_by_atomics handover_through_caches atomic_copies strides tolerant_loads state_starts_as_zero
 		recursive_function recursive_scalar_code accessor_after_slow_function many_shapes polling_by_copies`) {
 		if name == "polling_by_copies" && launch.Tool != nil {
 			continue // it is a race
@@ -146,6 +146,7 @@ func (k kernels) testChecks(t *testing.T, launch interptest.Launch) {
 		{"member_past_buffer", 1, report.OutOfBounds, "V", "thread (8,0,0)"},
 		{"unwritten_result", 1, report.Uninitialized, "V", "reads values[8]"},
 		{"race_in_a_function", 1, report.Race, "V", "no barrier"},
+		{"race_between_scalars", 2, report.Race, "S", "which the scalar code of block"},
 		{"race_between_copies", 2, report.Race, "MTE3", "which a copy of block"},
 	} {
 		k.expect(t, launch, want)

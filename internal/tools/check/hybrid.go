@@ -1,6 +1,7 @@
 package check
 
 import (
+	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/machine"
 )
@@ -55,16 +56,32 @@ func (l *launch) checkPipeOrder(w *interp.Warp, b *block, a *interp.Access, p *p
 	if a.Kind != interp.Store {
 		wrote &= a.Wrote()
 	}
-	if a.Atomic || w.Uncached != 0 && a.Kind == interp.Load {
+	scalar := w.Block.IsScalar()
+	fresh := scalar && a.Kind == interp.Load && (w.Uncached != 0 || p.target != nil && b.invalidated)
+	if fresh {
+		b.invalidated = false
+	}
+	if a.Atomic || fresh {
 		write, read = atomicWrite, atomicRead
-		if w.Block.IsScalar() {
-			l.handOverForBlock(w, b, a, p, wrote)
-		}
+	}
+	if scalar && (a.Atomic || fresh || a.Kind == interp.Store && p.target != nil && l.managesCache()) {
+		l.handOverForBlock(w, b, a, p, wrote)
 	}
 	if p.target != nil {
 		l.findRaces(w, b, a, p, write, wrote)
 		l.findRaces(w, b, a, p, read, p.lanes&^wrote)
 	}
+}
+
+// managesCache reports whether scalar code may pass on flags as the chip's manual has it: one
+// block stores and cleans its cache, and another invalidates its own before each load.
+func (l *launch) managesCache() bool {
+	return l.started.Kernel.Calls(hostabi.CacheInvalidate) || l.started.Kernel.Calls(hostabi.CacheInvalidateAll)
+}
+
+// passesFlag reports whether two conflicting accesses are such a store and such a load.
+func (r *raceSearch) passesFlag(earlier cell, of class) bool {
+	return earlier.thread() == pipeThreads && r.w.Block.IsScalar() && max(of, r.class) == atomicRead && r.managesCache()
 }
 
 // handOverForBlock lets scalar code release all that its block has done, and learn for all of it.

@@ -53,6 +53,8 @@ type block struct {
 	// threads is the launch, or the dispatch of the latest vector function, which has functionStacks.
 	threads        *machine.Launch
 	functionStacks contents
+	// invalidated tells that scalar code has not loaded from global memory since it invalidated its cache.
+	invalidated bool
 	blockHandovers
 	// cache is by line, and cacheFills numbers the lines as they enter it.
 	cache      map[machine.Address]cachedLine
@@ -135,7 +137,7 @@ func (l *launch) blockStarted(started *interp.Block) {
 		l.blocks[started.Core] = b
 	}
 	b.born = l.tick()
-	b.barrier, b.threads, l.running = b.born, l.started, nil
+	b.barrier, b.threads, b.invalidated, l.running = b.born, l.started, false, nil
 	b.forgetHandovers()
 	clear(b.cache)
 	for i := range b.warps {
@@ -312,10 +314,12 @@ func (l *launch) called(w *interp.Warp, call *interp.Call) {
 	case hostabi.Print:
 		l.checkPrinted(w, b, call)
 	case hostabi.CacheInvalidate:
+		b.invalidated = b.invalidated || w.Block.IsScalar()
 		for lane := range w.Active.Lanes() {
 			delete(b.cache, call.Args[0].Address(lane)/machine.LineSize)
 		}
 	case hostabi.CacheInvalidateAll:
+		b.invalidated = b.invalidated || w.Block.IsScalar()
 		clear(b.cache)
 	}
 }

@@ -200,7 +200,7 @@ func (r *raceSearch) record(p *page, at uint8, access cell) {
 func (r *raceSearch) examineConflict(p *page, plane int, at uint8, lane int, access cell, counts bool) {
 	earlier, class := p.planes[plane][at], class(plane/2)
 	far := r.distance(earlier, access)
-	if far == ordered {
+	if far == ordered || r.passesFlag(earlier, class) {
 		return
 	}
 	owner := r.b.born
