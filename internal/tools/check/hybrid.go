@@ -22,7 +22,7 @@ func (l *launch) dispatchStarted(started *interp.Block) {
 		b.warps[i].signals = b.warps[i].signals[:0]
 	}
 	// A turn tells how to name its threads.
-	if b.threads.Block != e.Block || b.threads.HasThreads() != e.HasThreads() || b.threads.Of == nil {
+	if named := e.HasThreads(); b.threads.Of == nil || b.threads.HasThreads() != named || named && b.threads.Block != e.Block {
 		b.threads, l.running = e.Launch, nil
 	}
 	b.functionStacks = newContents(uint64(started.StackStride) * uint64(e.Threads))

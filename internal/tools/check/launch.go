@@ -50,7 +50,7 @@ type block struct {
 	// shared is by the objects' Start.
 	shared map[machine.Address]*sharedMemory
 	stacks contents
-	// threads is the launch, or the dispatch of the latest vector function, which has functionStacks.
+	// threads is the launch, or a dispatch whose threads are named as the latest one's. That one has functionStacks.
 	threads        *machine.Launch
 	functionStacks contents
 	// invalidated tells that scalar code has not loaded from global memory since it invalidated its cache.
