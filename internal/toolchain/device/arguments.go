@@ -15,8 +15,8 @@ const vfCall = importPrefix + "vf_call"
 func (b *Build) answerStackQuestions(graph functionGraph) {
 	for _, name := range b.stackQuestions {
 		f := graph.byName[name]
-		if types := b.subprogram(f).Ref("type").Ref("types").List(); len(types) == 2 {
-			f.Body = []string{"ret i1 " + strconv.FormatBool(pointsToObject(types[1].Ref("baseType")))}
+		if closure := b.closureOf(f); closure != nil {
+			f.Body = []string{"ret i1 " + strconv.FormatBool(pointsToObject(closure))}
 		}
 	}
 }

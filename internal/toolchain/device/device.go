@@ -48,9 +48,11 @@ type Build struct {
 	starters map[string]starter
 	// stackQuestions are the instances of reaches_stack, in simtbox/hybrid/scope.h.
 	stackQuestions []string
-	shared         map[string]hostabi.Space
-	description    hostabi.Description
-	types          map[*llvmir.Node]hostabi.TypeID
+	// scopeStarters are those of vector_scope's operator, and returnQuestions those of hands_back.
+	scopeStarters, returnQuestions []string
+	shared                         map[string]hostabi.Space
+	description                    hostabi.Description
+	types                          map[*llvmir.Node]hostabi.TypeID
 	// variables numbers DILocalVariables as Description.Variables does.
 	variables     map[*llvmir.Node]int
 	variableOrder []*llvmir.Node

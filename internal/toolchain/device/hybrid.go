@@ -46,6 +46,10 @@ func (b *Build) readHybridAnnotation(a annotation) {
 		}
 	case "simtbox.reaches_stack":
 		b.stackQuestions = append(b.stackQuestions, a.symbol)
+	case "simtbox.scope":
+		b.scopeStarters = append(b.scopeStarters, a.symbol)
+	case "simtbox.hands_back":
+		b.returnQuestions = append(b.returnQuestions, a.symbol)
 	case simtVF, simdVF, simtCallee, simdCallee, anyCallee, scopeBody:
 		// Code for both kinds of VF takes the rule of its caller.
 		if other := b.classes[a.symbol]; other != "" && other != a.label && strings.HasSuffix(other, "callee__") && strings.HasSuffix(a.label, "callee__") {
@@ -77,6 +81,7 @@ func (b *Build) prepareHybrid() {
 		b.queueDirectCalls(f, graph)
 	}
 	b.answerStackQuestions(graph)
+	b.handBackVariables(graph)
 }
 
 // describeVectorFunction gives an entry the names, the place and the bound of the user's function that it runs.

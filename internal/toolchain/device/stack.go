@@ -78,11 +78,16 @@ func (e *body) precedesUses(at int, value string) bool {
 		}
 		uses[user] = !strings.HasPrefix(e.code[user].Callee, lifetimeMarker)
 	}
+	return !e.reaches(0, uses, map[int]bool{at: true})
+}
+
+// reaches reports whether a path leads from an instruction to a goal without passing a stop.
+func (e *body) reaches(from int, goals, stops map[int]bool) bool {
 	seen := map[int]bool{}
-	for work := []int{0}; len(work) > 0; work = work[1:] {
-		for i := work[0]; i < len(e.code) && i != at && (i == work[0] || e.code[i].Op != "label"); i++ {
-			if uses[i] {
-				return false
+	for work := []int{from}; len(work) > 0; work = work[1:] {
+		for i := work[0]; i < len(e.code) && !stops[i] && (i == work[0] || e.code[i].Op != "label"); i++ {
+			if goals[i] {
+				return true
 			}
 			if !strings.Contains(e.code[i].Text, "label %") {
 				continue
@@ -94,5 +99,5 @@ func (e *body) precedesUses(at int, value string) bool {
 			}
 		}
 	}
-	return true
+	return false
 }

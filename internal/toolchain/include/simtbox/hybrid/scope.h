@@ -7,17 +7,23 @@
 
 namespace __simtbox {
 
-template <class Body> __SIMT_INLINE void run_scope(Body body) { body(); }
-
-// Whether the lambda holds `this`, or another pointer to an object, which may lie on scalar code's stack.
-// C++ cannot see that, so the toolchain gives the answer.
+// C++ cannot answer these, so the toolchain does. Does the lambda hold `this`, or another pointer to an object, which
+// may lie on scalar code's stack? Does it change a copy whose variable is read afterwards?
 template <class Body> __aicore__ __SIMT_ANNOTATE("simtbox.reaches_stack") bool reaches_stack(const Body*) { return true; }
+template <class Body> __aicore__ __SIMT_ANNOTATE("simtbox.hands_back") bool hands_back(const Body*) { return true; }
+
+template <class Body> __SIMT_INLINE void run_scope(Body body, uintptr_t original) {
+    body();
+    if (hands_back<Body>(nullptr)) __builtin_memcpy((void*)original, &body, sizeof body);
+}
 
 struct vector_scope {
-    template <class Body> __SIMT_INLINE void operator=(const Body& body) const {
-        queue_registers<run_scope<Body>>(body);
+    // After the call, the toolchain copies what was handed back from the lambda to the variables.
+    template <class Body> __SIMT_INLINE __SIMT_ANNOTATE("simtbox.scope") void operator=(Body&& body) const {
+        const bool returns = hands_back<Body>(nullptr);
+        queue_registers<run_scope<Body>>(body, returns ? uintptr_t(&body) : 0);
         // What was not copied must stay as it is until the function has run.
-        if (reaches_stack<Body>(nullptr)) await_vector_pipe();
+        if (returns || reaches_stack<Body>(nullptr)) await_vector_pipe();
     }
 };
 
