@@ -46,6 +46,44 @@ __global__ __vector__ void k(__gm__ int* p) { asc_vf_call<wait>(dim3(1), p); }`}
 	}
 }
 
+func TestSaturationThatThreadsLackIsRefused(t *testing.T) {
+	t.Parallel()
+	module, err := simtbox.Build(t.Context(), simtbox.Source{Files: map[string]string{"main.asc": `
+__simt_vf__ void sum(__gm__ half* x) { x[0] = x[0] + x[0]; }
+__simt_vf__ void cast(__gm__ half* x) { x[0] = __float2half_rz(2 * float(x[0])); }
+__simt_vf__ void wide(__gm__ half* x) { *(__gm__ bfloat16_t*)x = 2 * float(x[0]); }
+__simt_vf__ void move(__gm__ half* x) { x[1] = x[0]; }
+__simt_vf__ void saturate(__gm__ half* x) { x[0] = __float2half_rn_sat(2 * float(x[0])); }
+__global__ __vector__ void k(__gm__ uint16_t* bits, int function, int bit48) {
+    auto x = (__gm__ half*)bits;
+    AscendC::SetCtrlSpr<48, 48>(bit48);
+    if (function == 0) asc_vf_call<sum>(dim3(1), x);
+    if (function == 1) asc_vf_call<cast>(dim3(1), x);
+    if (function == 2) asc_vf_call<wide>(dim3(1), x);
+    if (function == 3) asc_vf_call<move>(dim3(1), x);
+    if (function == 4) asc_vf_call<saturate>(dim3(1), x);
+}`}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	const large, largest, infinity = 0x7b00, 0x7bff, 0x7c00
+	for _, c := range []struct {
+		function, bit48 int
+		refused         bool
+		want            uint16
+	}{{0, 0, true, large}, {1, 0, true, large}, {2, 0, true, large}, {3, 0, false, large}, {4, 0, false, largest}, {0, 1, false, infinity}} {
+		bits := []uint16{large, 0}
+		r, err := module.Launch(t.Context(), simtbox.Launch{Kernel: "k", Grid: simtbox.Dim3{X: 1}, Args: []any{bits, c.function, c.bit48}}, simtbox.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		refused := len(r.Findings) == 1 && r.Findings[0].Kind == report.Unsupported && strings.Contains(r.Findings[0].Message, "bit 48")
+		if refused != c.refused || !refused && len(r.Findings) > 0 || bits[0] != c.want {
+			t.Errorf("%+v gave %#x and %+v", c, bits[0], r.Findings)
+		}
+	}
+}
+
 func TestLaunchTakesAGridAlone(t *testing.T) {
 	t.Parallel()
 	built := t.TempDir() + "/kernels.wasm"

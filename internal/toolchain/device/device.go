@@ -50,9 +50,11 @@ type Build struct {
 	stackQuestions []string
 	// scopeStarters are those of vector_scope's operator, and returnQuestions those of hands_back.
 	scopeStarters, returnQuestions []string
-	shared                         map[string]hostabi.Space
-	description                    hostabi.Description
-	types                          map[*llvmir.Node]hostabi.TypeID
+	// narrowingQuestions has the function that each instance of narrows_unsaturated, in vf_call.h, asks about.
+	narrowingQuestions map[string]string
+	shared             map[string]hostabi.Space
+	description        hostabi.Description
+	types              map[*llvmir.Node]hostabi.TypeID
 	// variables numbers DILocalVariables as Description.Variables does.
 	variables     map[*llvmir.Node]int
 	variableOrder []*llvmir.Node

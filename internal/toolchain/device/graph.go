@@ -48,13 +48,18 @@ func (g functionGraph) from(f *llvmir.Function) []reference {
 
 // find gives the nearest function that f reaches and that is wanted, or nil.
 func (g functionGraph) find(f *llvmir.Function, wanted func(*llvmir.Function) bool) *llvmir.Function {
+	return g.findOutside(f, func(string) bool { return false }, wanted)
+}
+
+// findOutside is find, without looking into the functions whose names are closed.
+func (g functionGraph) findOutside(f *llvmir.Function, closed func(name string) bool, wanted func(*llvmir.Function) bool) *llvmir.Function {
 	seen := map[*llvmir.Function]bool{f: true}
 	for work := []*llvmir.Function{f}; len(work) > 0; work = work[1:] {
 		for _, r := range g.from(work[0]) {
 			if wanted(r.to) {
 				return r.to
 			}
-			if !seen[r.to] {
+			if !seen[r.to] && !closed(r.to.Name) {
 				seen[r.to], work = true, append(work, r.to)
 			}
 		}

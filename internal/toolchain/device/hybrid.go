@@ -46,6 +46,10 @@ func (b *Build) readHybridAnnotation(a annotation) {
 		}
 	case "simtbox.reaches_stack":
 		b.stackQuestions = append(b.stackQuestions, a.symbol)
+	case "simtbox.narrows":
+		if len(a.arguments) == 1 {
+			b.narrowingQuestions[a.symbol] = llvmir.Value(a.arguments[0])
+		}
 	case "simtbox.scope":
 		b.scopeStarters = append(b.scopeStarters, a.symbol)
 	case "simtbox.hands_back":
@@ -82,6 +86,21 @@ func (b *Build) prepareHybrid() {
 	}
 	b.answerStackQuestions(graph)
 	b.handBackVariables(graph)
+	b.answerNarrowingQuestions(graph)
+}
+
+var (
+	// These match mangled names: the rounding of each narrow format, and the conversions that ask the control register.
+	narrowing  = lazy.Pattern(`^@_ZN9__simtbox\d+\w*float8?_format\w*6narrow[EI]`)
+	saturating = lazy.Pattern(`^@_Z\d+__\w+_satI|^@_ZN9__simtbox9cast_pairI`)
+)
+
+func (b *Build) answerNarrowingQuestions(graph functionGraph) {
+	for question, name := range b.narrowingQuestions {
+		function := graph.byName[name]
+		narrows := function != nil && graph.findOutside(function, saturating().MatchString, func(f *llvmir.Function) bool { return narrowing().MatchString(f.Name) }) != nil
+		graph.byName[question].Body = []string{"ret i1 " + strconv.FormatBool(narrows)}
+	}
 }
 
 // describeVectorFunction gives an entry the names, the place and the bound of the user's function that it runs.

@@ -83,6 +83,7 @@ func (b *Build) readAnnotations() {
 	b.kernels, b.shared = map[string]*hostabi.Kernel{}, map[string]hostabi.Space{}
 	b.vectorFunctions, b.classes, b.bounds = map[string]*hostabi.Kernel{}, map[string]string{}, map[string]uint32{}
 	b.starters = map[string]starter{}
+	b.narrowingQuestions = map[string]string{}
 	for _, g := range b.module.Globals {
 		// A declaration has no annotation. Only __ubuf__ and __gm__ ones get here, and core.h makes the latter hidden.
 		if g.Has("external") && !g.Has("hidden") && g.Has("global") && strings.HasPrefix(initialiser(g), "[0 x ") {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../../simt_api/detail/base.h"
+#include "control.h"
 #include "machine.h"
 
 namespace __simtbox {
@@ -14,6 +15,9 @@ __SIMT_INLINE void nothing() {}
 // The toolchain calls this before it queues a SIMD function that scalar code calls plainly. What
 // queue_registers does for a function's sake then holds for that one too.
 extern "C" __SIMT_INLINE __attribute__((used)) void __simtbox_pass_on_settings() { queue_registers<nothing>(); }
+
+// Whether a SIMT function rounds to a narrow float by something that ignores the control register. The toolchain answers.
+template <auto Function> __aicore__ __SIMT_ANNOTATE("simtbox.narrows", Function) bool narrows_unsaturated() { return true; }
 
 // A VF may run after its caller has gone on, so a parameter that refers to a constant gets a copy of it.
 template <class Parameter> struct copied { using type = Parameter; };
@@ -32,6 +36,10 @@ template <class Result, class... Parameters, bool NoThrow> struct vf_signature<R
     // The annotations let the toolchain compare the form of the call with the function's qualifier.
     template <auto Function> static __SIMT_INLINE __SIMT_ANNOTATE("simtbox.starts", Function, 1) void
     start_threads(dim3 threads, const typename copied<Parameters>::type&... arguments) {
+        if (narrows_unsaturated<Function>() && has(current_saturation(), saturation::floats)) {
+            fail(fault::unsupported, "this SIMT function computes narrow floats while bit 48 of the control register is clear, and such saturation "
+                                     "is not simulated; call SetCtrlSpr<48, 48>(1) first, or clear bit 60 and use the _sat conversions");
+        }
         queue_threads<Function>(threads, arguments...);
     }
     template <auto Function> static __SIMT_INLINE __SIMT_ANNOTATE("simtbox.starts", Function, 0) void
