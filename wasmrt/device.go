@@ -152,6 +152,13 @@ func (d *Device) Interrupted() bool {
 // for stalled kernels is then no deadlock, since another thread may free them.
 func (d *Device) ExpectHostThreads() { d.hostThreads.Store(true) }
 
+// HostStartedThread is ExpectHostThreads in a plain run, for a thread that has made no call yet.
+func (d *Device) HostStartedThread() {
+	if !d.seeded() {
+		d.ExpectHostThreads()
+	}
+}
+
 // Drain empties the streams at the end of a program. If it completed, work that
 // it did not wait for is finished; otherwise that work is stopped. It reports
 // whether all was completed.

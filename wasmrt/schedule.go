@@ -101,6 +101,7 @@ func (s *Stream) turn() progress {
 	}
 	if outcome == finished {
 		s.pop()
+		d.stir()
 		d.startWorkers()
 	}
 	return outcome
@@ -206,6 +207,8 @@ func (d *Device) wait(done func() bool, timeout time.Duration) error {
 		expired, stop = d.timer(timeout)
 		defer stop()
 	}
+	// The host may have written to mapped memory.
+	d.stir()
 	for !done() {
 		d.startWorkers()
 		switch stuck := d.firstStalled(); {
@@ -215,6 +218,9 @@ func (d *Device) wait(done func() bool, timeout time.Duration) error {
 			// Another thread's call, or the end of the program, may be waiting.
 			d.unlocked(func() {})
 		case stuck == nil:
+			if timeout == Forever {
+				d.endDeadlockOnCores()
+			}
 			d.changed.Wait()
 		case timeout != Forever:
 			return ErrTimeout
@@ -235,11 +241,38 @@ func (d *Device) timer(timeout time.Duration) (expired, stop func() bool) {
 	if d.seeded() {
 		expired = func() bool { return d.pauses > lastTurn }
 	}
-	return expired, time.AfterFunc(timeout, func() {
-		d.mu.Lock()
-		defer d.mu.Unlock()
-		d.changed.Broadcast()
-	}).Stop
+	return expired, time.AfterFunc(timeout, d.wakeWaiters).Stop
+}
+
+func (d *Device) wakeWaiters() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.changed.Broadcast()
+}
+
+// stir tells a plain run's kernels that memory may have been changed.
+func (d *Device) stir() {
+	if !d.seeded() {
+		d.cores.Stir()
+	}
+}
+
+// endDeadlockOnCores stops a kernel of a plain run, if the host waits and all that can run are kernels that wait too.
+func (d *Device) endDeadlockOnCores() {
+	if d.seeded() || d.hostThreads.Load() {
+		return
+	}
+	var launches []*machine.Launch
+	for _, s := range d.busy {
+		if !s.ready() {
+			continue
+		}
+		if s.queue[0].launch == nil {
+			return
+		}
+		launches = append(launches, &s.queue[0].launch.Launch)
+	}
+	d.cores.EndDeadlock(launches)
 }
 
 func (d *Device) firstStalled() *Stream {

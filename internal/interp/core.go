@@ -195,12 +195,14 @@ func (c *core) arrive() {
 	}
 }
 
-func (c *core) failStuck() {
+func (c *core) failStuck() { c.scalar.Execution.fail(nil, c.stuck()) }
+
+func (c *core) stuck() report.Finding {
 	b := c.scalar
 	work, message := c.pipes.Stuck(b.Index)
 	finding := b.Execution.Finding(report.Deadlock, message, work.Origin.site.Stack(), b.Index, -1)
 	finding.Pipe = work.Pipe.String()
-	b.Execution.fail(nil, finding)
+	return finding
 }
 
 // spinning gives the part of a stalled block that polls, or nil if it waits for other blocks in sync_all.

@@ -34,10 +34,12 @@ func (e *Execution) undealt() uint64 {
 }
 
 // holdsAllSeats reports whether no other execution has a block that could go on. None of its own may be running.
-func (e *Execution) holdsAllSeats() bool {
+func (e *Execution) holdsAllSeats() bool { return e.seats() == len(e.suspended) }
+
+func (e *Execution) seats() int {
 	e.dealer.mu.Lock()
 	defer e.dealer.mu.Unlock()
-	return e.dealer.seats == len(e.suspended)
+	return e.dealer.seats
 }
 
 // takeBlock gives a seat for the next block, and that block's place in the

@@ -61,6 +61,8 @@ type Execution struct {
 	running          *Block
 	suspended, spare []*Block
 	admitNext        bool
+	// onlyRepeated is set if the latest turn has stalled, and changed nothing.
+	onlyRepeated bool
 }
 
 // whole is what a launch has in common with its dispatches.
@@ -93,9 +95,11 @@ func (e *Execution) Only(block uint64) { e.order = shuffle{first: block, count: 
 func (e *Execution) Run(ctx context.Context) (Progress, *report.Finding) {
 	e.ctx = ctx
 	e.version++
-	for end := e.machine.clock + turnQuantum; e.fault == nil; {
+	e.onlyRepeated = false
+	for end, version := e.machine.clock+turnQuantum, e.version; e.fault == nil; {
 		if e.running == nil {
 			if progress, ok := e.chooseBlock(); !ok {
+				e.onlyRepeated = progress == Stalled && e.version == version && (e.noRoom == nil || e.undealt() == 0)
 				return progress, e.fault
 			}
 		}
@@ -106,6 +110,9 @@ func (e *Execution) Run(ctx context.Context) (Progress, *report.Finding) {
 	}
 	return Finished, e.fault
 }
+
+// OnlyRepeated reports whether the latest turn has changed nothing, and left all waiting for memory to change.
+func (e *Execution) OnlyRepeated() bool { return e.onlyRepeated }
 
 // chooseBlock sets running, or says why no block can run.
 func (e *Execution) chooseBlock() (Progress, bool) {

@@ -116,8 +116,24 @@ func (b *Block) stalled() bool {
 	return someIdle && (barrierHeldUp || !someWait)
 }
 
-// Deadlock explains why a launch is Stalled, when nothing else can end that.
+// Deadlock ends a launch that is Stalled, when nothing else can end that.
 func (e *Execution) Deadlock() *report.Finding {
+	if w, finding := e.explainStall(); finding != nil {
+		e.fail(w, *finding)
+	} else {
+		w := e.suspended[0].Warps[0]
+		w.raise(machine.Fault{Kind: report.Deadlock, Action: "waits for ever"}, w.Active)
+	}
+	return e.fault
+}
+
+// Stall gives the finding of Deadlock, and lets the launch go on. It is nil if no block polls.
+func (e *Execution) Stall() *report.Finding {
+	_, finding := e.explainStall()
+	return finding
+}
+
+func (e *Execution) explainStall() (*Warp, *report.Finding) {
 	var b *Block
 	for _, resident := range e.suspended {
 		if spinning := resident.spinning(); spinning != nil && spinning.spinner() != nil && (b == nil || spinning.Order < b.Order) {
@@ -125,14 +141,11 @@ func (e *Execution) Deadlock() *report.Finding {
 		}
 	}
 	if b == nil {
-		w := e.suspended[0].Warps[0]
-		w.raise(machine.Fault{Kind: report.Deadlock, Action: "waits for ever"}, w.Active)
-		return e.fault
+		return nil, nil
 	}
 	// What scalar code spins on may be held up in a pipe.
 	if b.IsScalar() && b.core.pipes.Next() == nil && !b.core.pipes.Empty() {
-		b.core.failStuck()
-		return e.fault
+		return nil, new(b.core.stuck())
 	}
 	w := b.spinner()
 	what := "memory"
@@ -154,14 +167,12 @@ func (e *Execution) Deadlock() *report.Finding {
 		why = "the other lanes of its warp cannot run until it leaves this loop, because a warp runs in lockstep"
 		others.addHeld(w)
 	case e.undealt() > 0:
-		why = fmt.Sprintf("all %d blocks that the chip holds at once wait, so the other %d can never start",
-			len(e.suspended), e.undealt())
+		why = machine.NoneCanStart(e.seats(), e.undealt())
 	}
 	message := fmt.Sprintf("%s waits for ever for %s to change: %s", w.Who(w.polled.lane), what, why)
 	finding := b.Execution.Finding(report.Deadlock, message, w.polled.site.Stack(), b.Index, w.Thread(w.polled.lane))
 	finding.Notes = others.notes(b.Execution)
-	e.fail(w, finding)
-	return e.fault
+	return w, &finding
 }
 
 // spinner picks an idle warp that polls, if possible one that holds up its own lanes.

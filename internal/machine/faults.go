@@ -40,6 +40,11 @@ func (l *Launch) Text(address Address) string {
 	return text
 }
 
+// NoneCanStart words why a wait for a block that has not started never ends.
+func NoneCanStart(resident int, others uint64) string {
+	return fmt.Sprintf("all %d blocks that the chip holds at once wait, so the other %d can never start", resident, others)
+}
+
 // Who words a thread, such as "thread (232,0,0) of block (3,0,0)", or the part
 // of a hybrid kernel that has none. The thread is as for Finding.
 func (l *Launch) Who(block Dim3, thread int) string {

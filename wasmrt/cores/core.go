@@ -152,6 +152,8 @@ func (c *runner) serve(index, thread int, operands []uint64) uint64 {
 	}
 	switch {
 	case site.Kind == abi.Listed:
+	case site.Kind == abi.Idle:
+		c.hybrid.spun(c, site, uint32(a))
 	case site.Kind == abi.Refuel || site.Kind == abi.Wait:
 		c.pause(site)
 		if r.Kernel.Hybrid {

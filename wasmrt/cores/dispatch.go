@@ -130,7 +130,7 @@ func (h *hybrid) resume() *stop {
 	if _, waits := h.suspended(); waits {
 		return nil
 	}
-	h.suspended = nil
+	h.suspended, h.worked = nil, true
 	h.pipes.Done(machine.Vector)
 	return h.outcome
 }
@@ -154,6 +154,8 @@ func (h *hybrid) interpret() *stop {
 		if progress == interp.Finished {
 			return nil
 		}
+		h.explainFunction = execution.Stall
+		h.look(&h.functionWatch, execution.OnlyRepeated())
 		h.passToken()
 		if execution.HasPolled() {
 			r.addCore()

@@ -29,6 +29,7 @@ type hybrid struct {
 	index  machine.Dim3
 	copied uint64
 	dispatcher
+	idleness
 }
 
 // declineHybrid leaves to the interpreter what needs a proof that a function only spins.
@@ -46,6 +47,7 @@ func (c *core) prepareHybrid() *hybrid {
 		c.hybrid = &hybrid{core: c}
 	}
 	c.hybrid.prepareDispatches()
+	c.hybrid.idleness = idleness{}
 	return c.hybrid
 }
 
@@ -121,24 +123,32 @@ func (h *hybrid) serve(site abi.Site) {
 
 // advance does the work that can be done, until scalar code may go on.
 func (h *hybrid) advance() (outcome *stop) {
-	for outcome == nil {
+	for waited := false; outcome == nil; {
 		switch work := h.pipes.Next(); {
 		case work != nil && work.Import == hostabi.VFCall:
+			h.worked = true
 			outcome = h.dispatch(work)
 		case work != nil:
+			h.worked = true
 			outcome = h.transfer(work)
 		case !h.pipes.Blocked():
 			return nil
 		case h.suspended != nil:
-			outcome = h.resume()
+			// The chip has no accessor that waits, so such a wait proves nothing.
+			h.look(&h.scalarWatch, waited && !h.pipes.AwaitsFunction())
+			waited, outcome = true, h.resume()
 		default:
-			stuck, message := h.pipes.Stuck(h.index)
-			finding := h.run.Finding(report.Deadlock, message, h.scalar.calls(stuck.Origin), h.index, -1)
-			finding.Pipe = stuck.Pipe.String()
-			outcome = &stop{finding: &finding}
+			outcome = &stop{finding: h.stuck()}
 		}
 	}
 	return outcome
+}
+
+func (h *hybrid) stuck() *report.Finding {
+	work, message := h.pipes.Stuck(h.index)
+	finding := h.run.Finding(report.Deadlock, message, h.scalar.calls(work.Origin), h.index, -1)
+	finding.Pipe = work.Pipe.String()
+	return &finding
 }
 
 func (h *hybrid) transfer(work *pipes.Work[abi.Site]) *stop {
@@ -178,6 +188,7 @@ func (h *hybrid) alternate(paused *runner, site abi.Site) {
 func (h *hybrid) meet(site abi.Site) *stop {
 	r := h.run
 	round, _ := r.meeting.Arrive(r.Grid.Count())
+	r.noteStall(h.number, stall{round: round})
 	r.pool.tokens <- h.token
 	for !round.IsOver() && !r.stopped.Load() && r.ctx.Err() == nil {
 		// Other launches may hold all the cores for a while.

@@ -20,10 +20,12 @@ func (p *Pool) Interpret(ctx context.Context, launch *machine.Launch, observer m
 	r := newRun(ctx, p, launch, observer)
 	interpreters := int(min(uint64(cap(p.tokens)), launch.Grid.Count()))
 	dealer := interp.NewDealer(interpreters)
-	for range interpreters - 1 {
-		r.working.Go(func() { r.interpretShare(dealer) })
+	r.resident = interpreters
+	defer p.waiting.Delete(launch)
+	for number := range interpreters - 1 {
+		r.working.Go(func() { r.interpretShare(dealer, number+1) })
 	}
-	r.interpretShare(dealer)
+	r.interpretShare(dealer, 0)
 	r.working.Wait()
 	return r.result()
 }
@@ -38,7 +40,8 @@ func (o *onProcessor) BlocksRan(launch *machine.Launch, _ int, first, count uint
 	o.Observer.BlocksRan(launch, o.token, first, count, start, end)
 }
 
-func (r *run) interpretShare(dealer *interp.Dealer) {
+func (r *run) interpretShare(dealer *interp.Dealer, number int) {
+	defer r.depart()
 	defer func() {
 		if cause := recover(); cause != nil {
 			r.end(&stop{err: fmt.Errorf("BUG: interpreting %s: %v\n%s", r.Kernel.Name, cause, debug.Stack())})
@@ -54,8 +57,13 @@ func (r *run) interpretShare(dealer *interp.Dealer) {
 		defer func() { r.pool.tokens <- processor.token }()
 		return execution.Run(r.ctx)
 	}
+	var watched watch
 	for !r.stopped.Load() {
-		switch progress, fault := turn(); {
+		progress, fault := turn()
+		if r.Kernel.Hybrid && r.pool.look(&watched, execution.OnlyRepeated()) {
+			r.noteStall(number, stall{epoch: watched.idleIn, finding: execution.Stall()})
+		}
+		switch {
 		case fault != nil:
 			r.end(&stop{finding: fault})
 		case progress == interp.Finished:

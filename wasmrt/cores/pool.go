@@ -30,6 +30,7 @@ type Pool struct {
 	// meetings has an element for each further launch that could have all the chip's cores at once.
 	meetings chan struct{}
 	loaded   cache[loadedKey, *loaded]
+	stalls
 
 	mu   sync.Mutex
 	idle []*core
@@ -39,6 +40,7 @@ type Pool struct {
 // New makes a pool in which the given number of blocks run at once.
 func New(compiler *Compiler, memory *machine.Memory, cores int) *Pool {
 	p := &Pool{compiler: compiler, memory: memory, tokens: make(chan int, min(cores, abi.MaxCores)), room: make(chan struct{}, abi.MaxCores)}
+	p.Stir()
 	for token := range cap(p.tokens) {
 		p.tokens <- token
 	}
@@ -73,6 +75,7 @@ func (p *Pool) Run(ctx context.Context, launch *machine.Launch, observer machine
 	r := newRun(ctx, p, launch, observer)
 	r.code = code
 	defer r.releaseFunctions()
+	defer p.waiting.Delete(launch)
 	return r.all()
 }
 

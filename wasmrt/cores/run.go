@@ -37,12 +37,15 @@ type run struct {
 	functions map[*ir.Kernel]*functionCode
 	// declined is why one of them could not be compiled.
 	declined error
+	// stalls has the latest of each core of a hybrid run, and departed counts the residents that have left.
+	stalls   map[int]stall
+	departed int
 }
 
 func newRun(ctx context.Context, pool *Pool, launch *machine.Launch, observer machine.Observer) *run {
 	r := &run{Launch: launch, pool: pool, ctx: ctx, observer: observer}
 	if launch.Kernel.Hybrid {
-		r.over, r.functions = make(chan struct{}), map[*ir.Kernel]*functionCode{}
+		r.over, r.functions, r.stalls = make(chan struct{}), map[*ir.Kernel]*functionCode{}, map[int]stall{}
 	}
 	return r
 }
@@ -55,6 +58,7 @@ func (r *run) all() (*report.Finding, error) {
 	}
 	r.pool.room <- struct{}{}
 	r.work(<-r.pool.tokens, true)
+	r.depart()
 	r.mu.Lock()
 	r.closed = true
 	r.mu.Unlock()
@@ -62,11 +66,13 @@ func (r *run) all() (*report.Finding, error) {
 	return r.result()
 }
 
+func (r *run) maxResident() int { return max(machine.ResidentBlocks, cap(r.pool.tokens)) }
+
 // addCore lets one more block start, if the chip has room for it. It reports false if only the pool had none.
 func (r *run) addCore() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.resident >= max(machine.ResidentBlocks, cap(r.pool.tokens)) || r.dealt.Load() >= r.Grid.Count() {
+	if r.resident >= r.maxResident() || r.dealt.Load() >= r.Grid.Count() {
 		return true
 	}
 	select {
@@ -82,6 +88,7 @@ func (r *run) addCore() bool {
 // help joins the run, unless that has ended meanwhile: a short launch should
 // not have to wait for a sleeping processor to wake.
 func (r *run) help() {
+	defer r.depart()
 	token := <-r.pool.tokens
 	r.mu.Lock()
 	late := r.closed

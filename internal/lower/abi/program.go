@@ -64,7 +64,13 @@ const (
 	DivergentBarrier
 	// Listed only asks the host to take over the calls at StateCalls, as it does at any site of scalar code.
 	Listed
+	// Idle tells that for the last a turns, each warp that can run has gone round a loop that only spins.
+	Idle
 )
+
+// IdleTurns is the number of turns between two Idle calls. A spin settles within two rounds of
+// a change to memory or to its lanes, so one that lasts this long without the former never ends.
+const IdleTurns = 4 * hostabi.WarpSize
 
 // Stack gives the site's place and those of the calls around it, innermost first.
 func (p *Program) Stack(site Site) (stack []ir.Pos) {

@@ -23,6 +23,8 @@ type Plan struct {
 	TeamLoops map[*ir.Loop]bool
 	// Waits marks the loops that may be waiting for another warp or block.
 	Waits map[*ir.Loop]bool
+	// Spins has the waits of a hybrid kernel that only read, each with the place of its load.
+	Spins map[*ir.Loop]ir.Pos
 	// ByWarp makes each warp a team, which can stop and be resumed.
 	ByWarp bool
 	// TeamFlow is the flow of the block taken as one group.
@@ -58,6 +60,9 @@ func Segments(u *ssa.Unit) *Flow {
 	// Splitting has added values, and made some uniform.
 	p.TeamFlow, p.Spaces = analyzeFlow(p, 0), ssa.FindSpaces(f)
 	p.startAtTeamBranches()
+	if f.Hybrid {
+		p.findSpins()
+	}
 	u.Program.Waits = len(p.Waits) > 0
 	fl := chooseWidth(u, p)
 	if fl == nil {

@@ -35,6 +35,9 @@ const (
 	// barrierVariable is that barrier's site, or -1.
 	waitingVariable
 	barrierVariable
+	// idleVariable counts the rounds of turns since a warp did anything but spin, and spinVariable is a spin's site.
+	idleVariable
+	spinVariable
 )
 
 // scheduleWarps gives the warps turns until none can run, releases a barrier if they wait at
@@ -44,11 +47,24 @@ func (w *team) scheduleWarps() {
 	w.warps = s
 	s.eachWarp(func(*ir.Value) { s.setPlace(s.I32(0)) })
 	s.clearBarrier()
+	s.set(idleVariable, s.I32(0))
+	s.set(spinVariable, s.I32(0))
 	s.DoWhile(s.I32(0), func(unused *ir.Value) (_, again *ir.Value) {
 		s.set(runnableVariable, s.I32(0))
 		s.eachWarp(s.takeTurn)
+		if len(s.Spins) > 0 {
+			s.countIdleTurn()
+		}
 		s.When(s.With(wasm.I32Eq, s.get(runnableVariable, wasm.I32), 0), s.releaseBarrier)
 		return unused, s.get(runnableVariable, wasm.I32)
+	})
+}
+
+func (s *warpScheduler) countIdleTurn() {
+	turns := s.With(wasm.I32Add, s.get(idleVariable, wasm.I32), 1)
+	s.set(idleVariable, turns)
+	s.Rarely(s.With(wasm.I32Eq, s.With(wasm.I32And, turns, abi.IdleTurns-1), 0), func() {
+		s.Value(ssa.OpHost, wasm.I64, 0, s.state, s.get(spinVariable, wasm.I32), s.I32(-1), turns, s.I32(0), s.I32(0))
 	})
 }
 
@@ -76,6 +92,7 @@ func (s *warpScheduler) takeTurn(warp *ir.Value) {
 	s.When(s.With(wasm.I32LtU, s.getPlace(), ended), func() {
 		s.weaveSegments()
 		s.setPlace(s.I32(ended))
+		s.set(idleVariable, s.I32(0))
 		s.Jump(s.turnEnds)
 		s.Start(s.turnEnds)
 	})
@@ -113,6 +130,13 @@ func (s *warpScheduler) search(place *ir.Value, starts []*ir.Block) {
 
 // suspend ends the warp's turn.
 func (s *warpScheduler) suspend(next *ir.Block, barrier bool) {
+	idle := s.I32(0)
+	if poll, spins := s.Spins[next.Loop]; spins && !barrier {
+		// A turn that ends where it began has been one round of the loop.
+		idle = s.Choose(s.With(wasm.I32Eq, s.getPlace(), int64(next.Index)), s.get(idleVariable, wasm.I32), idle)
+		s.set(spinVariable, s.I32(s.unit.Program.SiteIndex(abi.Site{Kind: abi.Idle, Pos: poll})))
+	}
+	s.set(idleVariable, idle)
 	if barrier {
 		s.setPlace(s.I32(int(next.Index) | atBarrier))
 	} else {
