@@ -49,7 +49,7 @@ func NoneCanStart(resident int, others uint64) string {
 // of a hybrid kernel that has none. The thread is as for Finding.
 func (l *Launch) Who(block Dim3, thread int) string {
 	switch {
-	case l.Of != nil && l.Kernel.Func == nil:
+	case l.Of != nil && l.Kernel.Func == nil && l.Pipe != Vector:
 		return fmt.Sprintf("a copy of block %v", block)
 	case l.Of != nil && !l.HasThreads():
 		return fmt.Sprintf("a vector operation of block %v", block)

@@ -60,8 +60,9 @@ func (t *Transfer) touches(start machine.Address, stride int64, address machine.
 func (c *Core[T]) transfer(imported hostabi.Import, operands *Operands, origin T) *machine.Fault {
 	pipe := operands[0]
 	t := Transfer{To: machine.Address(operands[1]), Length: operands[3], Rows: operands[4], ToStride: int64(operands[5])}
+	writes := "copies to"
 	if imported == hostabi.Fill {
-		t.Fills, t.Pattern = true, operands[2]
+		t.Fills, t.Pattern, writes = true, operands[2], "fills"
 	} else {
 		t.From, t.FromStride, t.Merge = machine.Address(operands[2]), int64(operands[6]), Merge(operands[7])
 	}
@@ -77,11 +78,11 @@ func (c *Core[T]) transfer(imported hostabi.Import, operands *Operands, origin T
 	case t.Merge.Combines() && (uint64(t.To)|uint64(t.ToStride)*min(t.Rows-1, 1)|t.Length)%uint64(t.Merge.Size()) != 0:
 		return fault(report.Misaligned, "makes an atomic copy that is not aligned to its elements of %d bytes", t.Merge.Size())
 	}
-	if fault := c.checkSide(&t, "to", t.To, t.ToStride, machine.Pipe(pipe) != machine.CopyOut); fault != nil {
+	if fault := c.checkSide(&t, writes, t.To, t.ToStride, machine.Pipe(pipe) != machine.CopyOut); fault != nil {
 		return fault
 	}
 	if !t.Fills {
-		if fault := c.checkSide(&t, "from", t.From, t.FromStride, machine.Pipe(pipe) != machine.CopyIn); fault != nil {
+		if fault := c.checkSide(&t, "copies from", t.From, t.FromStride, machine.Pipe(pipe) != machine.CopyIn); fault != nil {
 			return fault
 		}
 	}
@@ -90,21 +91,21 @@ func (c *Core[T]) transfer(imported hostabi.Import, operands *Operands, origin T
 }
 
 // checkSide lets pass what the chip would. Whether a copy stays within its buffer is for the checker to say.
-func (c *Core[T]) checkSide(t *Transfer, side string, start machine.Address, stride int64, inBuffer bool) *machine.Fault {
+func (c *Core[T]) checkSide(t *Transfer, does string, start machine.Address, stride int64, inBuffer bool) *machine.Fault {
 	lowest, size := t.span(start, stride)
 	_, mapped := c.launch.Memory.Slice(lowest, size)
 	switch offset, startsInBuffer := lowest.Sub(c.shared), start.Sub(c.shared) < machine.SharedWindowSize; {
 	case inBuffer && !startsInBuffer:
-		return fault(report.OutOfBounds, "copies %s address %#x, which is not in the Unified Buffer", side, start)
+		return fault(report.OutOfBounds, "%s address %#x, which is not in the Unified Buffer", does, start)
 	case inBuffer && (offset > machine.UsableBuffer || size > machine.UsableBuffer-offset):
-		return fault(report.OutOfBounds, "copies %s bytes beyond the ends of the Unified Buffer, starting at its byte %d", side, start.Sub(c.shared))
+		return fault(report.OutOfBounds, "%s bytes beyond the ends of the Unified Buffer, starting at its byte %d", does, start.Sub(c.shared))
 	case inBuffer:
 	case startsInBuffer:
-		return fault(report.OutOfBounds, "copies %s the Unified Buffer, where global memory is needed", side)
+		return fault(report.OutOfBounds, "%s the Unified Buffer, where global memory is needed", does)
 	case !mapped && start >= 4096 && !machine.IsDeviceAddress(start):
-		return fault(report.HostPointer, "copies %s a host pointer; the device can reach only memory from aclrtMalloc", side)
+		return fault(report.HostPointer, "%s a host pointer; the device can reach only memory from aclrtMalloc", does)
 	case !mapped || lowest >= machine.FarBase && !c.nearOneBuffer(lowest, size):
-		return fault(report.OutOfBounds, "copies %s address %#x, and leaves device memory", side, start)
+		return fault(report.OutOfBounds, "%s address %#x, and leaves device memory", does, start)
 	}
 	return nil
 }

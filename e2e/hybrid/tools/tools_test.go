@@ -50,3 +50,11 @@ func TestToolsNameACopyAndNoThread(t *testing.T) {
 		}
 	}
 }
+
+func TestDuplicateIsAVectorOperation(t *testing.T) {
+	dir := e2etest.Folder(t, map[string]string{"k.asc": strings.Replace(program, "float(GetBlockIdx()), 8)", "1.0f, 16)", 1), "pure.asc": pureUnit})
+	const want = "a vector operation of block (0,0,0) writes"
+	if result := e2etest.Run(t, dir, "check", "k.asc", "pure.asc"); !strings.Contains(result.Stderr, want) {
+		t.Errorf("it lacks %q: %v", want, result)
+	}
+}

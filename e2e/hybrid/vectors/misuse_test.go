@@ -20,6 +20,7 @@ func TestMisuseIsAFindingAtItsLine(t *testing.T) {
 		{"WholeReduceMax(D(float)[1], A(float), 64, 1, 1, 1, 8)", "misaligned", "destination"},
 		{"GetCmpMask(D(float)[1])", "misaligned", "16 bytes"},
 		{"Add(D(float), A(float), B(float), -1)", "out-of-bounds", "negative"},
+		{"Duplicate(D(float)[8], 1.0f, 63488)", "out-of-bounds", "fills bytes beyond"},
 		{"Abs(A(float)[8], A(float), 64)", "api-misuse", "overlaps a source in part"},
 		{"Interleave(D(float), C(float), A(float), B(float), 7)", "api-misuse", "even"},
 		{"DeInterleave(A(float), C(float), A(float), 64)", "api-misuse", "overlap"},
