@@ -53,6 +53,8 @@ func (b *build) compileAll(ctx context.Context, p pass, sources []int) error {
 	return errRejected
 }
 
+const memberMacro = "-D" + source.MemberMacro
+
 func (b *build) compile(ctx context.Context, p pass, source int) (rejected bool, err error) {
 	if !p.plain && b.isHybrid(b.sources[source]) {
 		p.dialect = hybrid(p.dialect)
@@ -68,7 +70,7 @@ func (b *build) compile(ctx context.Context, p pass, source int) (rejected bool,
 	headerList := b.unit(source, "."+p.name+".headers")
 	args := slices.Concat([]string{"-cc1"}, p.dialect, prelude, b.options.frontEnd(), diagnose.VarargsFlags, p.args, []string{
 		"-cuid=" + b.unitID(source), "-main-file-name", "./" + path.Base(name), "-sys-header-deps", "-header-include-file", headerList,
-		"-o", b.unit(source, p.extension), name,
+		memberMacro, "-o", b.unit(source, p.extension), name,
 	})
 	if b.unasked != usualHeaders && b.isPlain(b.sources[source]) && !b.files.Computed {
 		args = append(args, "-U__SIMTBOX__")

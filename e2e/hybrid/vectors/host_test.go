@@ -17,7 +17,18 @@ static_assert(Std::is_same<Conditional<false, int, char>::type, Std::remove_cv_t
 static_assert(Std::max(3, -4) == 3 && Std::min(2.5f, 1.5f) == 1.5f && Std::abs(-7) == 7 && Std::get<1>(Std::make_tuple(1, 2u)) == 2);
 static_assert(int(int4b_t(-8)) == -8 && int(int4b_t(7)) == 7 && complex64(4) == complex64(4, 0) && sizeof(complex32) == 4);
 static_assert(NumericLimits<uint8_t>::Max() == 255 && NumericLimits<half>::Lowest() == -65504 && sizeof(TopkTiling) == 112);
-static_assert(DT_FLOAT16 == 1 && ge::DT_INT32 == 3);
+static_assert(DT_FLOAT16 == 1 && ge::DT_INT32 == 3 && 10 * ge::DataType::DT_BF16 == 270 && Std::is_same_v<decltype(DT_BOOL), ge::DataType>);
+#define ORIG_DTYPE_X DT_FLOAT16
+#if ORIG_DTYPE_X != 1 || ORIG_DTYPE_X == DT_FLOAT || 2 * DT_INT32 != 6
+#error "the names of the types have lost their numbers"
+#endif
+static_assert(ge::DT_FLOAT == DT_FLOAT && ge::DT_FLOAT16 == DT_FLOAT16 && ge::DT_INT8 == DT_INT8 && ge::DT_INT32 == DT_INT32
+    && ge::DT_UINT8 == DT_UINT8 && ge::DT_INT16 == DT_INT16 && ge::DT_UINT16 == DT_UINT16 && ge::DT_UINT32 == DT_UINT32
+    && ge::DT_INT64 == DT_INT64 && ge::DT_UINT64 == DT_UINT64 && ge::DT_DOUBLE == DT_DOUBLE && ge::DT_BOOL == DT_BOOL
+    && ge::DT_COMPLEX64 == DT_COMPLEX64 && ge::DT_COMPLEX128 == DT_COMPLEX128 && ge::DT_BF16 == DT_BF16 && ge::DT_INT4 == DT_INT4
+    && ge::DT_UINT1 == DT_UINT1 && ge::DT_INT2 == DT_INT2 && ge::DT_COMPLEX32 == DT_COMPLEX32 && ge::DT_HIFLOAT8 == DT_HIFLOAT8
+    && ge::DT_FLOAT8_E5M2 == DT_FLOAT8_E5M2 && ge::DT_FLOAT8_E4M3FN == DT_FLOAT8_E4M3FN && ge::DT_FLOAT8_E8M0 == DT_FLOAT8_E8M0 && ge::DT_FLOAT4_E2M1 == DT_FLOAT4_E2M1
+    && ge::DT_FLOAT4_E1M2 == DT_FLOAT4_E1M2);
 
 namespace optiling {
 BEGIN_TILING_DATA_DEF(Plan)

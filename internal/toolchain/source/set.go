@@ -96,7 +96,7 @@ func (s *Set) all() []*File { return slices.Concat(s.defines, s.Files) }
 
 // Respell fills in each file's Respelled and Remarks, once all are added.
 func (s *Set) Respell() {
-	aliases := map[string]alias{}
+	aliases, hasTiling := map[string]alias{}, slices.ContainsFunc(s.Files, (*File).includesTiling)
 	for _, file := range s.all() {
 		file.collectAliases(aliases)
 	}
@@ -104,6 +104,9 @@ func (s *Set) Respell() {
 		file.placeVariables(aliases)
 		file.joinChevrons()
 		file.respellHybrid()
+		if hasTiling {
+			file.shieldDataTypes()
+		}
 	}
 	s.finishEdits()
 }

@@ -7,44 +7,28 @@
 
 #include <vector>
 
-// In a kernel the DT_ names are macros, which would spoil a qualified name.
+// In a hybrid file the DT_ names are macros, which would spoil a qualified name. So the enumerators
+// have other names there, and the token pass wraps each qualified one in __SIMT_MEMBER.
+#undef __SIMT_MEMBER
 #ifdef __SIMTBOX_HYBRID__
 #include <simtbox/hybrid/tiling.h>
+#define __SIMT_MEMBER(name) __##name
+#else
+#define __SIMT_MEMBER(name) name
 #endif
-#undef DT_FLOAT
-#undef DT_FLOAT16
-#undef DT_INT8
-#undef DT_INT32
-#undef DT_UINT8
-#undef DT_INT16
-#undef DT_UINT16
-#undef DT_UINT32
-#undef DT_INT64
-#undef DT_UINT64
-#undef DT_DOUBLE
-#undef DT_BOOL
-#undef DT_COMPLEX64
-#undef DT_COMPLEX128
-#undef DT_BF16
-#undef DT_UNDEFINED
-#undef DT_INT4
-#undef DT_UINT1
-#undef DT_INT2
-#undef DT_COMPLEX32
-#undef DT_HIFLOAT8
-#undef DT_FLOAT8_E5M2
-#undef DT_FLOAT8_E4M3FN
-#undef DT_FLOAT8_E8M0
-#undef DT_FLOAT4_E2M1
-#undef DT_FLOAT4_E1M2
 
 namespace ge {
 
 enum DataType {
-    DT_FLOAT = 0, DT_FLOAT16 = 1, DT_INT8 = 2, DT_INT32 = 3, DT_UINT8 = 4, DT_INT16 = 6, DT_UINT16 = 7, DT_UINT32 = 8, DT_INT64 = 9,
-    DT_UINT64 = 10, DT_DOUBLE = 11, DT_BOOL = 12, DT_COMPLEX64 = 16, DT_COMPLEX128 = 17, DT_BF16 = 27, DT_UNDEFINED = 28, DT_INT4 = 29,
-    DT_UINT1 = 30, DT_INT2 = 31, DT_COMPLEX32 = 33, DT_HIFLOAT8 = 34, DT_FLOAT8_E5M2 = 35, DT_FLOAT8_E4M3FN = 36, DT_FLOAT8_E8M0 = 37,
-    DT_FLOAT4_E2M1 = 40, DT_FLOAT4_E1M2 = 41,
+    __SIMT_MEMBER(DT_FLOAT) = 0, __SIMT_MEMBER(DT_FLOAT16) = 1, __SIMT_MEMBER(DT_INT8) = 2,
+    __SIMT_MEMBER(DT_INT32) = 3, __SIMT_MEMBER(DT_UINT8) = 4, __SIMT_MEMBER(DT_INT16) = 6,
+    __SIMT_MEMBER(DT_UINT16) = 7, __SIMT_MEMBER(DT_UINT32) = 8, __SIMT_MEMBER(DT_INT64) = 9,
+    __SIMT_MEMBER(DT_UINT64) = 10, __SIMT_MEMBER(DT_DOUBLE) = 11, __SIMT_MEMBER(DT_BOOL) = 12,
+    __SIMT_MEMBER(DT_COMPLEX64) = 16, __SIMT_MEMBER(DT_COMPLEX128) = 17, __SIMT_MEMBER(DT_BF16) = 27,
+    DT_UNDEFINED = 28, __SIMT_MEMBER(DT_INT4) = 29, __SIMT_MEMBER(DT_UINT1) = 30,
+    __SIMT_MEMBER(DT_INT2) = 31, __SIMT_MEMBER(DT_COMPLEX32) = 33, __SIMT_MEMBER(DT_HIFLOAT8) = 34,
+    __SIMT_MEMBER(DT_FLOAT8_E5M2) = 35, __SIMT_MEMBER(DT_FLOAT8_E4M3FN) = 36, __SIMT_MEMBER(DT_FLOAT8_E8M0) = 37,
+    __SIMT_MEMBER(DT_FLOAT4_E2M1) = 40, __SIMT_MEMBER(DT_FLOAT4_E1M2) = 41,
 };
 
 class Shape {
@@ -68,10 +52,13 @@ using TensorDataType = ge::DataType;
 }  // namespace AscendC
 
 #ifdef __SIMTBOX_HYBRID__
-using ge::DT_FLOAT, ge::DT_FLOAT16, ge::DT_INT8, ge::DT_INT32, ge::DT_UINT8, ge::DT_INT16, ge::DT_UINT16, ge::DT_UINT32, ge::DT_INT64,
-    ge::DT_UINT64, ge::DT_DOUBLE, ge::DT_BOOL, ge::DT_COMPLEX64, ge::DT_COMPLEX128, ge::DT_BF16, ge::DT_UNDEFINED, ge::DT_INT4, ge::DT_UINT1,
-    ge::DT_INT2, ge::DT_COMPLEX32, ge::DT_HIFLOAT8, ge::DT_FLOAT8_E5M2, ge::DT_FLOAT8_E4M3FN, ge::DT_FLOAT8_E8M0, ge::DT_FLOAT4_E2M1,
-    ge::DT_FLOAT4_E1M2;
+using ge::DT_UNDEFINED;
+
+// A macro gives a ge::DataType in code, and its number in #if, where any other name counts as 0.
+enum __simt_data_types { __simt_data_type };
+constexpr ge::DataType operator+(__simt_data_types, int number) { return ge::DataType(number); }
+#undef __SIMT_DATA_TYPE
+#define __SIMT_DATA_TYPE(number) (__simt_data_type + number)
 #endif
 
 #endif
