@@ -80,7 +80,9 @@ type whole struct {
 	firstBlock uint64
 	// version changes whenever something does that a waiting warp might see.
 	version uint64
-	fault   *report.Finding
+	// idled counts the times that a warp has become idle.
+	idled uint64
+	fault *report.Finding
 
 	spareDispatches map[dispatchKey]*Block
 	copiers         [machine.Pipes]*Block
@@ -103,7 +105,12 @@ func (e *Execution) Run(ctx context.Context) (Progress, *report.Finding) {
 				return progress, e.fault
 			}
 		}
+		idled := e.idled
 		e.runBlock(e.running)
+		// The next turn would have to prove each warp idle anew, so one must suffice for all.
+		if e.idled != idled && e.version == version {
+			end = e.machine.clock + turnQuantum
+		}
 		if e.machine.clock >= end && e.fault == nil {
 			return Paused, nil
 		}

@@ -77,6 +77,9 @@ func (w *Warp) goRound(f *frame, loop *loop) bool {
 		idle = now.stacks == last.stacks
 	}
 	if idle {
+		if !w.isIdle() {
+			w.execution.idled++
+		}
 		w.idle = idleness{now.version, now.barriers != last.barriers}
 	}
 	*last = now
