@@ -89,8 +89,8 @@ type Device struct {
 	// ones, and busy those that have tasks.
 	streams, idle, busy []*Stream
 	// host is what the host's next call is ordered after.
-	host        machine.Clock
-	hostThreads atomic.Bool
+	host                        machine.Clock
+	hostThreads, threadsRunning atomic.Bool
 	// pauses counts the turns after which a kernel had more to do.
 	pauses      int64
 	launched    int
@@ -152,12 +152,11 @@ func (d *Device) Interrupted() bool {
 // for stalled kernels is then no deadlock, since another thread may free them.
 func (d *Device) ExpectHostThreads() { d.hostThreads.Store(true) }
 
-// HostStartedThread is ExpectHostThreads in a plain run, for a thread that has made no call yet.
-func (d *Device) HostStartedThread() {
-	if !d.seeded() {
-		d.ExpectHostThreads()
-	}
-}
+// SetHostThreadsRunning says whether the host has other threads just now. They
+// may free stalled kernels too, even if they have made no call yet.
+func (d *Device) SetHostThreadsRunning(running bool) { d.threadsRunning.Store(running) }
+
+func (d *Device) hostHasThreads() bool { return d.hostThreads.Load() || d.threadsRunning.Load() }
 
 // Drain empties the streams at the end of a program. If it completed, work that
 // it did not wait for is finished; otherwise that work is stopped. It reports

@@ -224,7 +224,7 @@ func (d *Device) wait(done func() bool, timeout time.Duration) error {
 			d.changed.Wait()
 		case timeout != Forever:
 			return ErrTimeout
-		case d.hostThreads.Load():
+		case d.hostHasThreads():
 			d.unlocked(func() { time.Sleep(stallPause) })
 		default:
 			stuck.queue[0].launch.stuck, stuck.stalled = true, false
@@ -259,7 +259,7 @@ func (d *Device) stir() {
 
 // endDeadlockOnCores stops a kernel of a plain run, if the host waits and all that can run are kernels that wait too.
 func (d *Device) endDeadlockOnCores() {
-	if d.seeded() || d.hostThreads.Load() {
+	if d.seeded() || d.hostHasThreads() {
 		return
 	}
 	var launches []*machine.Launch

@@ -21,7 +21,7 @@ func run(t *testing.T, mode, name, rounds string) (e2etest.Result, *report.Repor
 
 func TestAnEndlessWaitIsADeadlockAtItsLine(t *testing.T) {
 	lines := strings.Split(e2etest.Read(t, "testdata", file), "\n")
-	for name := range strings.FieldsSeq("ib_wait pre_block group some_blocks beside_sync_all crowd invalidating both_sides function_alone one_thread accessor two_streams") {
+	for name := range strings.FieldsSeq("ib_wait pre_block group some_blocks beside_sync_all crowd invalidating both_sides function_alone one_thread accessor two_streams after_thread") {
 		want := 1 + slices.IndexFunc(lines, func(line string) bool {
 			_, comment, _ := strings.Cut(line, "  // ")
 			return slices.Contains(strings.Split(comment, ", "), name)
@@ -43,7 +43,11 @@ func TestAWaitThatCanEndDoes(t *testing.T) {
 		if name == "slow_accessor" { // it is interpreted
 			rounds = "200000"
 		}
-		for _, mode := range []string{"run --cores 1", "run --cores 3"} {
+		modes := []string{"run --cores 1", "run --cores 3"}
+		if name == "late_thread" {
+			modes = append(modes, "run --seed 1")
+		}
+		for _, mode := range modes {
 			t.Run(name+" "+mode, func(t *testing.T) {
 				if result, got := run(t, mode, name, rounds); len(got.Findings) != 0 || result.Status != 0 || got.Stdout != "0\n" {
 					t.Errorf("%+v\n%v", got, result)

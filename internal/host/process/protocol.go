@@ -45,7 +45,8 @@ const (
 const (
 	flagInCallback = 1 << iota
 	flagUnanswered
-	flagAfterUnload // a library has gone, so an address may have another place than before
+	flagAfterUnload   // a library has gone, so an address may have another place than before
+	flagBesideThreads // a thread that the program started is running
 )
 
 // An order is three 64-bit numbers: one of these, an address and a size.
@@ -65,9 +66,9 @@ var errViolation = errors.New("the program has broken the protocol")
 
 // request is a private copy, so the program cannot change it once it is checked.
 type request struct {
-	name                                string
-	frame                               acl.Frame
-	inCallback, unanswered, afterUnload bool
+	name                                               string
+	frame                                              acl.Frame
+	inCallback, unanswered, afterUnload, besideThreads bool
 	// stack is addresses of code, innermost first.
 	stack []uint64
 	// data is the frame's range, if that is small.
@@ -91,7 +92,8 @@ func (r *request) read(from io.Reader) error {
 	}
 	r.frame.Data, r.frame.Size = word(values), word(values+1)
 	flags, depth := uint32(word(values+2)), word(values+2)>>32
-	r.inCallback, r.unanswered, r.afterUnload = flags&flagInCallback != 0, flags&flagUnanswered != 0, flags&flagAfterUnload != 0
+	r.inCallback, r.unanswered = flags&flagInCallback != 0, flags&flagUnanswered != 0
+	r.afterUnload, r.besideThreads = flags&flagAfterUnload != 0, flags&flagBesideThreads != 0
 	dataSize := r.frame.Size
 	if dataSize > inlineSize {
 		dataSize = 0

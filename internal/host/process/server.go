@@ -225,6 +225,7 @@ func (s *server) newThread(c *channel) *acl.Thread {
 
 func (s *server) call(c *channel, thread *acl.Thread) {
 	s.inCalls.Add(1)
+	s.device.SetHostThreadsRunning(c.request.besideThreads)
 	code := thread.Call(c.request.name, c.request.frame)
 	s.lastCall.Store(machine.Now())
 	s.inCalls.Add(-1)

@@ -31,7 +31,7 @@ type world struct {
 var asides = map[string]func(*server, *channel) uint64{
 	"connect":         tell(func(*server, *channel) {}),
 	"hasReplacements": tell(func(s *server, _ *channel) { s.hasReplacements.Store(true) }),
-	"thread":          tell((*server).threadStarted),
+	"thread":          tell(func(s *server, _ *channel) { s.hasThreads.Store(true) }),
 	"reading":         (*server).reading,
 	"access":          tell((*server).access),
 	"wrote":           tell((*server).wrote),
@@ -128,9 +128,4 @@ func (s *server) unrepeatable() string {
 		return "clocks and random numbers are replayed only in executables that simtbox has linked, on Linux"
 	}
 	return ""
-}
-
-func (s *server) threadStarted(*channel) {
-	s.hasThreads.Store(true)
-	s.device.HostStartedThread()
 }

@@ -48,12 +48,16 @@ struct Link {
     uint64_t (*send)(Manner, const char* name, const Frame&);
     // Lets the calling thread's stack overflow be reported.
     void (*begin_thread)();
+    // The function of the one thread that is not the program's.
+    void* (*run_callbacks)(void*);
     // It is all zeros until there is a device.
     const volatile Board* board;
     // Counts the files with kernels that have been unloaded. Their addresses can then mean other code.
     uint32_t unloads;
     // Counts the devices that forks have left behind.
     uint32_t earlier_devices;
+    // Counts the threads that an executable has started, and whose functions have not returned.
+    int32_t live_threads;
 };
 
 Link& the_link();

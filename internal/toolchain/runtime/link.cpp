@@ -179,7 +179,8 @@ uint64_t request(Manner manner, const char* name, const Frame& frame) {
     if (after_unload) memset(known_stacks, 0, sizeof known_stacks);
     const bool unanswered = is_call ? !thread.in_callback && may_send_ahead(manner, frame, stack) : manner == Manner::kNote;
     uint64_t result = is_call ? 0 : frame.values[0];
-    const uint32_t flags = thread.in_callback * kInCallback | unanswered * kUnanswered | after_unload * kAfterUnload;
+    const bool beside_threads = load(own_link.live_threads) > 0;
+    const uint32_t flags = thread.in_callback * kInCallback | unanswered * kUnanswered | after_unload * kAfterUnload | beside_threads * kBesideThreads;
     if (!write_request(thread.channel, name, frame, stack, flags)) return lost();
     if (unanswered) {
         thread.channel.flush(is_call);
@@ -250,6 +251,7 @@ void at_exit(int code, void*) {
 // The child gets a device of its own if it makes a call.
 void after_fork() {
     starting = PTHREAD_MUTEX_INITIALIZER;
+    own_link.live_threads = 0;
     if (control < 0) return;
     close_file(control);
     close_file(arena);
@@ -276,7 +278,7 @@ void reserve_device_addresses() {
 // This comes before the program's constructors, so that at_exit comes after its destructors.
 __attribute__((constructor(101))) void start() {
     if (__simtbox_link_2) return;
-    own_link = {send_for_all, begin_thread, &kNoBoard, 0, 0};
+    own_link = {send_for_all, begin_thread, run_callbacks, &kNoBoard, 0, 0, 0};
     __simtbox_link_2 = &own_link;
     reserve_device_addresses();
     pthread_key_create(&thread_end, end_thread);

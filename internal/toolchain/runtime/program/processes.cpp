@@ -18,21 +18,30 @@ struct Start {
     void* argument;
 };
 
+void count_threads(int32_t change) { __atomic_add_fetch(&the_link().live_threads, change, __ATOMIC_SEQ_CST); }
+
 void* run_thread(void* allocated) {
     const Start start = *static_cast<Start*>(allocated);
     free(allocated);
     the_link().begin_thread();
-    return start.function(start.argument);
+    void* result = start.function(start.argument);
+    count_threads(-1);
+    return result;
 }
 
 }  // namespace
 
 REPLACEMENT int pthread_create(pthread_t* id, const pthread_attr_t* attributes, void* (*function)(void*), void* argument) noexcept {
+    if (function == the_link().run_callbacks) return ORIGINAL(pthread_create)(id, attributes, function, argument);
     aside("thread");
+    count_threads(1);
     auto* start = static_cast<Start*>(malloc(sizeof(Start)));
     if (start) *start = {function, argument};
     const int error = start ? ORIGINAL(pthread_create)(id, attributes, run_thread, start) : EAGAIN;
-    if (error) free(start);
+    if (error) {
+        free(start);
+        count_threads(-1);
+    }
     if (error == EAGAIN && has_flag(Board::kConfined | Board::kLimited)) aside("noThread");
     return error;
 }
