@@ -41,6 +41,8 @@ type build struct {
 	scratch, workDir string
 	// view shows clang the respelled files.
 	view *overlay
+	// libraries are those that confined programs need to start.
+	libraries []string
 
 	mutex sync.Mutex
 	// diagnostics are clang's, by pass; findings are ready to be shown.

@@ -33,19 +33,15 @@ func (b *build) runReading(ctx context.Context, reads []string, dir, program str
 	if !b.confined() {
 		return execute(ctx, cmd, cmd.Run)
 	}
-	libraries, err := b.sharedLibraries(ctx)
-	if err != nil {
-		return "", err
-	}
 	// With this the loader does not need its cache, which is not the source's to read.
 	var folders []string
-	for _, library := range libraries {
+	for _, library := range b.libraries {
 		if folder := filepath.Dir(library); !slices.Contains(folders, folder) {
 			folders = append(folders, folder)
 		}
 	}
 	cmd.Env = append(slices.Clone(toolEnvironment), "LD_LIBRARY_PATH="+strings.Join(folders, ":"))
-	access := confine.Access{Read: slices.Concat([]string{program}, libraries, reads), Write: []string{b.scratch}}
+	access := confine.Access{Read: slices.Concat([]string{program}, b.libraries, reads), Write: []string{b.scratch}}
 	return execute(ctx, cmd, func() error { return confine.RunCommand(cmd, access) })
 }
 

@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/simtbox/simtbox/internal/debuginfo"
 	"github.com/simtbox/simtbox/internal/toolchain/cache"
@@ -35,15 +36,27 @@ type pass struct {
 	plain bool
 	// quiet drops the warnings, where -w would also hide the one that is made an error.
 	quiet bool
+	// header gives the dialect's precompiled header. The cache reads all of it each time that it is asked.
+	header func() (string, error)
 }
 
 // compileAll runs a pass over some of the sources, by index.
 func (b *build) compileAll(ctx context.Context, p pass, sources []int) error {
+	in := func(dialect []string) pass {
+		p := p
+		p.dialect, p.header = dialect, sync.OnceValues(func() (string, error) { return b.precompiled(ctx, dialect) })
+		return p
+	}
+	pure, mixed := in(p.dialect), in(hybrid(p.dialect))
 	rejected := make([]bool, len(b.sources))
 	var tasks []func(context.Context) error
 	for _, i := range sources {
 		tasks = append(tasks, func(ctx context.Context) (err error) {
-			rejected[i], err = b.compile(ctx, p, i)
+			own := pure
+			if !p.plain && b.isHybrid(b.sources[i]) {
+				own = mixed
+			}
+			rejected[i], err = b.compile(ctx, own, i)
 			return err
 		})
 	}
@@ -56,10 +69,7 @@ func (b *build) compileAll(ctx context.Context, p pass, sources []int) error {
 const memberMacro = "-D" + source.MemberMacro
 
 func (b *build) compile(ctx context.Context, p pass, source int) (rejected bool, err error) {
-	if !p.plain && b.isHybrid(b.sources[source]) {
-		p.dialect = hybrid(p.dialect)
-	}
-	view, prelude, err := b.prelude(ctx, p, source)
+	view, prelude, err := b.prelude(p, source)
 	if err != nil {
 		return false, err
 	}

@@ -63,6 +63,11 @@ func (b *build) prepare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if b.confined() {
+		if b.libraries, err = b.sharedLibraries(ctx); err != nil {
+			return err
+		}
+	}
 	b.view = newOverlay(files)
 	if b.untrusted() {
 		return b.showOnlyOwnFiles()

@@ -20,7 +20,7 @@ const (
 )
 
 // prelude gives the arguments that set the stage for one of the user's files.
-func (b *build) prelude(ctx context.Context, p pass, source int) (view overlay, args []string, err error) {
+func (b *build) prelude(p pass, source int) (view overlay, args []string, err error) {
 	view, args = *b.view, []string{"-include", ownHeaders + "/simtbox/prelude.h"}
 	switch {
 	case p.plain:
@@ -28,7 +28,7 @@ func (b *build) prelude(ctx context.Context, p pass, source int) (view overlay, 
 	case b.unasked == basicHeaders:
 		args = append(args, "-include", ownHeaders+"/simtbox/basics.h")
 	case b.unasked == usualHeaders:
-		header, err := b.precompiled(ctx, p.dialect)
+		header, err := p.header()
 		if err != nil {
 			return view, nil, err
 		}
