@@ -21,7 +21,7 @@ var ErrUnavailable = errors.New("this system cannot confine host code")
 
 // Program says what a Launcher starts, and what that may use.
 type Program struct {
-	// Launcher is the executable of internal/toolchain/runtime/launcher.cpp.
+	// Launcher is the executable of internal/toolchain/runtime/launcher/launcher.cpp.
 	Launcher []byte
 	// Image is the program's executable. Without one, Path names it.
 	Image []byte

@@ -200,8 +200,10 @@ func (b *build) conclude(parsed []report.Finding) ([]report.Finding, error) {
 	if err := b.badKernelRequest(parsed); err != nil {
 		return nil, err
 	}
-	if hasError(parsed) && b.wrongMode() != nil {
-		return b.wrongMode(), nil
+	if b.options.Pure && hasError(parsed) {
+		if wrong := b.wrongMode(); wrong != nil {
+			return wrong, nil
+		}
 	}
 	findings := b.explainer().Explain(parsed)
 	if !hasError(findings) {

@@ -103,7 +103,7 @@ func (t *Toolchain) SystemPaths(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	linked, err := t.linkerInputs(ctx, runtimeLinkFlags())
+	linked, err := t.linkerInputs(ctx)
 	// Finding the installation lists these folders, and so does clang's driver.
 	listed := []string{filepath.Dir(t.llvm.resources), gccFolder}
 	return slices.Concat(t.llvm.programs(), listed, dialect.headerFolders(), libraries, linked), err

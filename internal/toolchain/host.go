@@ -83,7 +83,7 @@ func (b *build) hostProgram(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return b.linkProgram(ctx, append(objects, own...), runtimeLinkFlags())
+	return b.linkProgram(ctx, append(objects, own...))
 }
 
 func (b *build) watchesHost() bool {
@@ -110,7 +110,7 @@ func (t *Toolchain) Launcher(ctx context.Context) (launcher []byte, err error) {
 			if err != nil {
 				return err
 			}
-			command, err := t.linkCommand(ctx, runtimeLinkFlags())
+			command, err := t.linkCommand(ctx)
 			if err == nil {
 				_, err = runOwn(ctx, dir, command[0], slices.DeleteFunc(withObjects(command, objects), func(arg string) bool { return arg == "--as-needed" })...)
 			}

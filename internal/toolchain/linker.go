@@ -15,9 +15,9 @@ import (
 const linkedName = "host"
 
 // linkCommand gives the linker and its arguments, with os.DevNull where the objects go.
-// The flags are those of a C++ compiler. Starting the linker directly saves starting clang.
-func (t *Toolchain) linkCommand(ctx context.Context, flags []string) ([]string, error) {
-	args := slices.Concat([]string{"--ld-path=" + t.llvm.linker, "-o", linkedName, os.DevNull}, flags)
+// Starting the linker directly saves starting clang.
+func (t *Toolchain) linkCommand(ctx context.Context) ([]string, error) {
+	args := slices.Concat([]string{"--ld-path=" + t.llvm.linker, "-o", linkedName, os.DevNull}, runtimeLinkFlags())
 	if runtime.GOOS == "linux" {
 		// #pragma comment(lib) is meant for Windows, and must not make the linker open a file.
 		args = append(args, "-Wl,--no-dependent-libraries,--threads=1,--build-id=none,-O0")
@@ -31,8 +31,8 @@ func withObjects(command, objects []string) []string {
 }
 
 // linkerInputs lists the system's files that a link opens, by trying one.
-func (t *Toolchain) linkerInputs(ctx context.Context, flags []string) ([]string, error) {
-	command, err := t.linkCommand(ctx, flags)
+func (t *Toolchain) linkerInputs(ctx context.Context) ([]string, error) {
+	command, err := t.linkCommand(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -52,15 +52,15 @@ func (t *Toolchain) linkerInputs(ctx context.Context, flags []string) ([]string,
 	})
 }
 
-// linkProgram gives the executable of the objects. The flags are those of a C++ compiler.
-func (b *build) linkProgram(ctx context.Context, objects, flags []string) ([]byte, error) {
-	command, err := b.linkCommand(ctx, flags)
+// linkProgram gives the executable of the objects.
+func (b *build) linkProgram(ctx context.Context, objects []string) ([]byte, error) {
+	command, err := b.linkCommand(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var inputs []string
 	if b.confined() {
-		if inputs, err = b.linkerInputs(ctx, flags); err != nil {
+		if inputs, err = b.linkerInputs(ctx); err != nil {
 			return nil, fmt.Errorf("finding the system's libraries: %w", err)
 		}
 	}

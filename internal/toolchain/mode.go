@@ -32,7 +32,7 @@ func (b *build) mayBePure(file *source.File) bool {
 // wrongMode explains the errors of a hybrid file that was compiled as a pure one.
 func (b *build) wrongMode() []report.Finding {
 	marks := b.hybridMarks(b.sources[0])
-	if !b.options.Pure || !b.sources[0].IsSureOf(marks) {
+	if !b.sources[0].IsSureOf(marks) {
 		return nil
 	}
 	return []report.Finding{{

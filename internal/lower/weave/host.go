@@ -45,7 +45,6 @@ func (h *host) callHost(site abi.Site, thread *ir.Value, operands ...*ir.Value) 
 	return h.Value(ssa.OpHost, wasm.I64, 0, args...)
 }
 
-// trap names the first active lane.
 func (h *host) callPipes(imported hostabi.Import, operands []*ir.Value) {
 	list := func() { h.listCall(imported, operands) }
 	if imported == hostabi.AwaitMemory {
@@ -92,6 +91,7 @@ func onlyOrdersPipes(imported hostabi.Import, operands []*ir.Value) bool {
 	return false
 }
 
+// trap names the first active lane.
 func (h *host) trap() {
 	h.callHost(abi.Site{Kind: abi.Trap, Op: wasm.Unreachable}, h.Add(h.firstThread, h.Op(wasm.I32Ctz, h.mask)))
 }
