@@ -2,7 +2,6 @@ package runtime_test
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -82,7 +81,7 @@ int main() { for (int i = 0; i < 200; ++i) fputs(i % 2 ? "e" : "o\n", i % 2 ? st
 		status          int
 	}{{"", "", 1}, {"native", "", 0}, {"native", "--host sandbox", 1}, {"", "--host native", 0}, {"other", "", 125}} {
 		command := e2etest.Command(t, filepath.Join(dir, "work"), e2etest.Binary(t), strings.Fields("run main.asc "+c.flags)...)
-		command.Env = append(os.Environ(), append(command.Env, "SIMTBOX_HOST="+c.variable)...)
+		command.Env = append(command.Environ(), "SIMTBOX_HOST="+c.variable)
 		output, _ := command.CombinedOutput()
 		if status := command.ProcessState.ExitCode(); status != c.status || status != 125 && !strings.HasPrefix(string(output), strings.Repeat("o\ne", 100)) {
 			t.Errorf("%+v: status %d, %s", c, status, output)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/debuginfo"
+	"github.com/simtbox/simtbox/internal/interp/interptest"
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/toolchain/toolchaintest"
 	"github.com/simtbox/simtbox/internal/wasm"
@@ -22,15 +23,6 @@ __global__ void k(float* p) {
     put(p);
     asc_syncthreads();
 }`
-
-func load(t testing.TB, binary []byte) *ir.Module {
-	t.Helper()
-	module, err := ir.Load(binary)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return module
-}
 
 // offsetOf finds the first instruction of the module's kernel that pick accepts.
 func offsetOf(t *testing.T, module *ir.Module, pick func(*ir.Value) bool) uint32 {
@@ -52,7 +44,7 @@ func places(table *debuginfo.Table, offset uint32) (all []string) {
 }
 
 func TestFramesAreTheUsersOwnInnermostFirst(t *testing.T) {
-	module := load(t, toolchaintest.Kernels(t, source))
+	module := interptest.Load(t, toolchaintest.Kernels(t, source))
 	table := debuginfo.New(module.Binary)
 	store := offsetOf(t, module, func(v *ir.Value) bool { return v.Op.Info().Class == wasm.Store })
 	if got := places(table, store); !slices.Equal(got, []string{"main.asc:3 put", "main.asc:6 k"}) || table.InLibrary(store) || table.MadeUp(store) {
@@ -68,7 +60,7 @@ func TestFramesAreTheUsersOwnInnermostFirst(t *testing.T) {
 }
 
 func TestWithoutLineTablesAPlaceIsAFunctionAndAnOffset(t *testing.T) {
-	module := load(t, wasmtest.Assemble(t, wasmtest.Sample))
+	module := interptest.Load(t, wasmtest.Assemble(t, wasmtest.Sample))
 	offset := offsetOf(t, module, func(v *ir.Value) bool { return v.Op == wasm.F32Store })
 	if got := debuginfo.New(module.Binary).Innermost(offset); got.Function != "k" || got.Offset != offset || got.File != "" {
 		t.Errorf("got %+v", got)

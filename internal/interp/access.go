@@ -254,10 +254,8 @@ func (e *Execution) replace(memory []byte, offset uint64, size uint32, old, next
 
 // Peek reads up to 8 bytes of device memory, or gives false for an address outside it.
 func Peek(memory *machine.Memory, address machine.Address, size uint32) (bits uint64, ok bool) {
-	var padded [8]byte
 	bytes, ok := memory.Slice(address, uint64(size))
-	copy(padded[:], bytes)
-	return binary.LittleEndian.Uint64(padded[:]), ok
+	return machine.Extend(bytes, false), ok
 }
 
 func read(bytes []byte, size uint32) uint64 {

@@ -39,13 +39,14 @@ func (c *core) transfer(work *pipes.Work[issue]) {
 		e.version++
 		return
 	}
+	target, source := w.objectOfCopy(work.Origin.to, t.To), w.objectOfCopy(work.Origin.from, t.From)
 	for row := uint64(0); row < t.Rows && w.state == running; row++ {
-		w.transferRow(work, row)
+		w.transferRow(t, row, target, source)
 	}
 }
 
-func (w *Warp) transferRow(work *pipes.Work[issue], row uint64) {
-	e, t := w.execution, &work.Transfer
+func (w *Warp) transferRow(t *pipes.Transfer, row uint64, target, source *Object) {
+	e := w.execution
 	to, from := t.Row(row)
 	// Most elements have 4 bytes, and the checker is fastest where all accesses have one size.
 	piece := uint64(1) << bits.TrailingZeros64(uint64(to|from)|t.Length|4)
@@ -63,7 +64,6 @@ func (w *Warp) transferRow(work *pipes.Work[issue], row uint64) {
 		}
 		return addresses
 	}
-	target, source := w.objectOfRow(work.Origin.to, t.To), w.objectOfRow(work.Origin.from, t.From)
 	backward := !t.Fills && to.Sub(from) < t.Length
 	for done := uint64(0); done < t.Length && w.state == running; done += piece * WarpSize {
 		size, offset := min(t.Length-done, piece*WarpSize), done
@@ -90,8 +90,8 @@ func (w *Warp) transferRow(work *pipes.Work[issue], row uint64) {
 	}
 }
 
-// objectOfRow gives the object of a whole copy, which is that of its first byte unless the pointer knows.
-func (w *Warp) objectOfRow(known *Object, start machine.Address) *Object {
+// objectOfCopy gives the object of a whole copy, which is that of its first byte unless the pointer knows.
+func (w *Warp) objectOfCopy(known *Object, start machine.Address) *Object {
 	if known != nil && known != anyObject {
 		return w.Block.seenByFunction(known, start)
 	}

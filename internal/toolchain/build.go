@@ -218,7 +218,7 @@ func (b *build) conclude(parsed []report.Finding) ([]report.Finding, error) {
 }
 
 func (b *build) program(ctx context.Context) (*Program, error) {
-	program := &Program{Target: b.request.Target}
+	program := &Program{}
 	findings, err := b.attempt(ctx, func(ctx context.Context) (err error) {
 		// An error on one side must not hide those of the other, so neither stops the other.
 		var kernelsErr, hostErr error

@@ -42,7 +42,6 @@ type Request struct {
 
 // Program is the outcome of compiling.
 type Program struct {
-	Target Target
 	// Kernels is the kernel module. It and Host are nil if Failed.
 	Kernels []byte
 	// Host is the executable of a WholeProgram.

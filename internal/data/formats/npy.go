@@ -73,7 +73,7 @@ func decodeNPY(file []byte) (*Array, error) {
 	if size := count * dtype.Size(); size < len(data) && bytes.HasPrefix(data[size:], []byte(npyMagic)) {
 		return nil, errors.New("it holds several arrays, one after another; save each to a file of its own")
 	} else if size != len(data) {
-		return nil, fmt.Errorf("its header promises %d bytes of data, but it has %d", count*dtype.Size(), len(data))
+		return nil, fmt.Errorf("its header promises %d bytes of data, but it has %d", size, len(data))
 	}
 	if string(descr[1]) == ">" {
 		data = bytes.Clone(data)

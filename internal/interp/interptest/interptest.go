@@ -24,7 +24,7 @@ import (
 // Compile gives the module of Ascend C source.
 func Compile(t testing.TB, source string) *ir.Module {
 	t.Helper()
-	return load(t, toolchaintest.Kernels(t, source))
+	return Load(t, toolchaintest.Kernels(t, source))
 }
 
 // CompileForeign gives the module of C source as plain clang makes it, with no debug information.
@@ -45,10 +45,11 @@ func CompileForeign(t testing.TB, source string, flags ...string) *ir.Module {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return load(t, binary)
+	return Load(t, binary)
 }
 
-func load(t testing.TB, binary []byte) *ir.Module {
+// Load loads a module that must be valid.
+func Load(t testing.TB, binary []byte) *ir.Module {
 	t.Helper()
 	module, err := ir.Load(binary)
 	if err != nil {

@@ -209,7 +209,7 @@ func (l *launch) accessed(w *interp.Warp, a *interp.Access) {
 	}
 }
 
-// judge applies the rules of ordering to a piece.
+// checkOrder applies the rules of ordering to a piece.
 func (l *launch) checkOrder(w *interp.Warp, b *block, a *interp.Access, p *piece) {
 	switch {
 	case p.history == nil:

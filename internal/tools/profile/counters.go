@@ -85,10 +85,8 @@ func Counters() []string { return slices.Clone(counterNames[:]) }
 
 // CheckCounter says whether a name is a counter's.
 func CheckCounter(name string) error {
-	for _, known := range counterNames {
-		if name == known {
-			return nil
-		}
+	if slices.Contains(counterNames[:], name) {
+		return nil
 	}
 	return fmt.Errorf("%q is not a counter; use one of %s", name, strings.Join(counterNames[:], ", "))
 }

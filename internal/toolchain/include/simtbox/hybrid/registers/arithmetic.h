@@ -29,12 +29,6 @@ template <class Operation, auto Mode, class V, class... Operands> __SIMT_INLINE 
     assign<Mode>(dst, limited(mapped<Chosen, V>(operands...)), mask);
 }
 
-// The checker objects to an uninitialised integer divisor, even where a mask drops the quotient.
-template <class Operation, auto Mode, class V> __SIMT_INLINE void divide(V& dst, const MaskReg& mask, const V& a, const V& b) {
-    if constexpr (__is_integral(typename V::ActualT)) compute<Operation, Mode>(dst, mask, a, lanes<V>::chosen(mask, b, V{}));
-    else compute<Operation, Mode>(dst, mask, a, b);
-}
-
 // Logic needs no look at the elements.
 template <class Operation, auto Mode, class V, class... Operands> __SIMT_INLINE void compute_bits(V& dst, const MaskReg& mask, const Operands&... operands) {
     V result;
@@ -101,7 +95,7 @@ __SIMT_INLINE __simtbox::when<__simtbox::is_complex<typename V::ActualT>> Abs(S&
 __SIMT_BINARY(Add, MaskMergeMode, compute, add, srcReg0, srcReg1)
 __SIMT_BINARY(Sub, MaskMergeMode, compute, sub, srcReg0, srcReg1)
 __SIMT_BINARY(Mul, MaskMergeMode, compute, mul, srcReg0, srcReg1)
-__SIMT_BINARY(Div, auto, divide, div, srcReg0, srcReg1)
+__SIMT_BINARY(Div, auto, compute, div, srcReg0, srcReg1)
 __SIMT_BINARY(Max, MaskMergeMode, compute, max, srcReg0, srcReg1)
 __SIMT_BINARY(Min, MaskMergeMode, compute, min, srcReg0, srcReg1)
 __SIMT_BINARY(Prelu, MaskMergeMode, compute, leaky_relu, srcReg0, srcReg1)

@@ -8,7 +8,7 @@
 #include "../conversions.h"
 #include "../positions.h"
 
-#define __SIMT_LAMBDA(...) [&](__VA_ARGS__) __attribute__((always_inline, nodebug))
+#define __SIMT_LAMBDA(...) [&](__VA_ARGS__) __SIMT_INLINED
 
 // A loop with a constant index in each round, which keeps registers out of memory. Its body ends with `};`.
 #define __SIMT_UNROLLED(index, count) ::__simtbox::reg::unrolled<count>{} % __SIMT_LAMBDA(uint32_t index)

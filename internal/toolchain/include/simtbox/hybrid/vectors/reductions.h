@@ -185,7 +185,7 @@ __SIMT_INLINE void reduce_groups(const LocalTensor<To>& dst, const LocalTensor<T
     const uint32_t result_bytes = alone ? sizeof(To) : order == ReduceOrder::ORDER_ONLY_INDEX ? 4 : 2 * sizeof(T);
     require((dst.GetPhyAddr() & (at_most(result_bytes * (lanes / group), data_block) - 1)) == 0,
             "a reduction's destination must start at a multiple of the size of one repeat's results, or of 32 bytes", fault::misaligned);
-    const auto queue = [&](auto reducer) __attribute__((always_inline, nodebug)) {
+    const auto queue = [&](auto reducer) __SIMT_INLINED {
         queue_threads<reduce_each_group<group, share, T, decltype(reducer)>>(dim3(lanes / share), reinterpret_cast<uint8_t*>(dst.GetPhyAddr()),
                                                                              result_bytes, stride,
                                                                              strided<T>{aligned_start(src), step}, chosen, reducer);
