@@ -60,9 +60,9 @@ type Scalar struct {
 // ScalarOf is the way to read a Member's type.
 func ScalarOf(t *hostabi.Type) Scalar { return Scalar{t.Kind, t.Size} }
 
-// DType is NumPy's name for the scalar, or "pointer".
+// DType is NumPy's name for the scalar, "pointer", or "pointer32" in a 32-bit module.
 func (s Scalar) DType() string {
-	if s.Kind == hostabi.KindBool || s.Kind == hostabi.KindPointer {
+	if s.Kind == hostabi.KindBool || s == (Scalar{hostabi.KindPointer, 8}) {
 		return string(s.Kind)
 	}
 	return fmt.Sprint(s.Kind, 8*s.Size)
@@ -70,8 +70,10 @@ func (s Scalar) DType() string {
 
 // ParseDType is the reverse of DType.
 func ParseDType(name string) (Scalar, bool) {
-	if name == string(hostabi.KindPointer) {
-		return Scalar{hostabi.KindPointer, 4}, true
+	for _, pointer := range []Scalar{{hostabi.KindPointer, 8}, {hostabi.KindPointer, 4}} {
+		if name == pointer.DType() {
+			return pointer, true
+		}
 	}
 	dtype := dtypes.DType(name)
 	return Scalar{dtype.Kind(), uint32(dtype.Size())}, dtype.Size() > 0

@@ -18,6 +18,7 @@ func TestFormat(t *testing.T) {
 	}{
 		{"int8", 0x1ff, "-1"}, {"uint16", 0xfffff, "65535"}, {"int64", 1 << 63, "-9223372036854775808"},
 		{"bool", 0x100, "false"}, {"pointer", 0x80000100, "0x80000100"},
+		{"pointer", 0x1280000100, "0x1280000100"}, {"pointer32", 0x1280000100, "0x80000100"},
 		{"float32", uint64(math.Float32bits(0.1)), "0.1"}, {"float32", uint64(math.Float32bits(16777216)), "16777216"},
 		{"float32", 0x80000000, "-0"}, {"float32", 0x7fc00000, "NaN"}, {"float64", math.Float64bits(1e-30), "1e-30"},
 		{"float16", 0x2e66, "0.1"}, {"float16", 0x7bff, "65504"}, {"bfloat16", 0x3dcd, "0.1"},

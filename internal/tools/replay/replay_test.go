@@ -207,6 +207,20 @@ int main() { int* data = zeros<int>(192); fill<<<3, 64, 0, stream>>>(data); use<
 	}
 }
 
+func TestLastWriterGivesAllOfAPointer(t *testing.T) {
+	rerun, _ := rerunOf(t, session.ModeRun, `
+__global__ void k(int** table) { table[1] = (int*)0x1280000100; }
+int main() { k<<<1, 1, 0, stream>>>(zeros<int*>(2)); }`)
+	recording := record(t, rerun, replay.Request{})
+	question, err := recording.WriterOf("table[1]", recording.Total-1, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, err := rerun.LastWriter(t.Context(), question); err != nil || got == nil || got.Value != "0x1280000100" {
+		t.Errorf("table[1] was written by %+v: %v", got, err)
+	}
+}
+
 func TestFindingLeadsToBothSidesOfARace(t *testing.T) {
 	rerun, result := rerunOf(t, session.ModeCheck, `
 __global__ void k(int* out, int racy) {
