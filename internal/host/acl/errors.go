@@ -11,11 +11,10 @@ import (
 // Code is an aclError.
 type Code int32
 
-// The codes that the calls give; acl_base.h has their names.
+// The codes that the calls give; acl/error_codes has their names.
 const (
 	success              Code = 0
 	invalidParam         Code = 100000
-	uninitialized        Code = 100001
 	repeatInitialize     Code = 100002
 	invalidFile          Code = 100003
 	parseFile            Code = 100006

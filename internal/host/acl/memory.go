@@ -81,6 +81,30 @@ func (t *Thread) getMemInfo(a arguments) *failure {
 	return cmp.Or(t.put(a[1], 8, limit-used), t.put(a[2], 8, limit))
 }
 
+// The values of aclrtMemLocationType.
+const (
+	locationHost = iota
+	locationDevice
+	locationUnregistered
+)
+
+func (t *Thread) getPointerAttributes(a arguments) *failure {
+	const smallPage, hugePage = 4 << 10, 2 << 20
+	location, page := uint32(locationUnregistered), uint32(smallPage)
+	switch {
+	case a[0] == 0:
+		return misuse(invalidParam, "is given a null pointer")
+	case IsDeviceAddress(a[0]):
+		if failed := t.deviceRange("asks about", a[0], 0); failed != nil {
+			return failed.as(report.APIMisuse)
+		}
+		location, page = locationDevice, hugePage
+	case t.pinned.find(a[0]) != nil:
+		location = locationHost
+	}
+	return t.putWords(a[1], 0, location, page)
+}
+
 // deviceRange checks that an access lies in a live buffer. The verb is "reads" or "writes".
 func (t *Thread) deviceRange(verb string, address, size uint64) *failure {
 	buffer, found := t.device.Find(machine.Address(address))

@@ -75,15 +75,17 @@ func (t *Thread) dispatch(name string) *failure {
 	if failed := t.require(call.need); failed != nil {
 		return failed
 	}
-	return call.run(t, &t.frame.Values)
+	failed := call.run(t, &t.frame.Values)
+	// The vendor's reference forbids this, but its runtime does not look.
+	if failed == nil && call.need != needsNothing && t.finalized && !t.initialized {
+		t.warn("comes after aclFinalize")
+	}
+	return failed
 }
 
 func (t *Thread) require(n need) *failure {
 	switch {
-	case n == needsNothing:
-	case !t.initialized && t.finalized:
-		return misuse(uninitialized, "comes after aclFinalize")
-	case n == needsInit:
+	case n != needsContext:
 	case t.current == nil:
 		return misuse(contextNull, "needs a device, but this thread has not called aclrtSetDevice")
 	case t.current.destroyed:
@@ -162,6 +164,11 @@ func (t *Thread) result(address uint64) *failure { return t.hostRange("its resul
 func (t *Thread) put(address uint64, size int, value uint64) *failure {
 	binary.LittleEndian.PutUint64(t.word[:], value)
 	return t.putBytes(address, t.word[:size])
+}
+
+func (t *Thread) putWords(address uint64, words ...uint32) *failure {
+	bytes, _ := binary.Append(nil, binary.LittleEndian, words) // their size is fixed
+	return t.putBytes(address, bytes)
 }
 
 func (t *Thread) putPointer(address, value uint64) *failure {

@@ -39,6 +39,7 @@ aclError aclrtFreeWithDevSync(void* pointer) FORWARD(pointer)
 aclError aclrtFreeHost(void* pointer) FORWARD(pointer)
 aclError aclrtFreeHostWithDevSync(void* pointer) FORWARD(pointer)
 aclError aclrtGetMemInfo(aclrtMemAttr attribute, size_t* free, size_t* total) FORWARD(attribute, free, total)
+aclError aclrtPointerGetAttributes(const void* pointer, aclrtPtrAttributes* attributes) FORWARD(pointer, attributes)
 
 aclError aclrtMemcpy(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind kind)
     FORWARD(dst, destMax, src, count, kind)
@@ -122,6 +123,25 @@ uint64_t __simtbox_core_memory(int type) {
     uint64_t size = 0;
     call("GetCoreMemSize", type, &size);
     return size;
+}
+
+size_t aclDataTypeSize(aclDataType type) {
+    switch (type) {
+    case ACL_DT_UNDEFINED: case ACL_STRING:
+        return 0;
+    case ACL_UINT1: case ACL_INT4: case ACL_BOOL: case ACL_INT8: case ACL_UINT8:
+    case ACL_HIFLOAT8: case ACL_FLOAT8_E5M2: case ACL_FLOAT8_E4M3FN: case ACL_FLOAT8_E8M0:
+        return 1;
+    case ACL_FLOAT16: case ACL_BF16: case ACL_INT16: case ACL_UINT16:
+        return 2;
+    case ACL_FLOAT: case ACL_INT32: case ACL_UINT32: case ACL_COMPLEX32:
+        return 4;
+    case ACL_COMPLEX128:
+        return 16;
+    default:
+        // The vendor's runtime gives this for the floats of 4 and 6 bits too.
+        return 8;
+    }
 }
 
 // Programs convert whole arrays with these two, so they make no call.

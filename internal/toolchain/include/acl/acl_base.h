@@ -1,58 +1,6 @@
-// The handles and error codes that all ACL calls share.
+// The handles, data types and error codes that all ACL calls share.
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
-
-typedef int aclError;
-typedef void* aclrtStream;
-typedef void* aclrtEvent;
-typedef void* aclrtContext;
-typedef uint16_t aclFloat16;
-
-#ifdef __cplusplus
-#define __ACL_CODE static constexpr aclError
-#else
-#define __ACL_CODE static const aclError
-#endif
-__ACL_CODE ACL_SUCCESS = 0;
-__ACL_CODE ACL_RT_SUCCESS = 0;
-__ACL_CODE ACL_ERROR_NONE = 0;
-__ACL_CODE ACL_ERROR_INVALID_PARAM = 100000;
-__ACL_CODE ACL_ERROR_UNINITIALIZE = 100001;
-__ACL_CODE ACL_ERROR_REPEAT_INITIALIZE = 100002;
-__ACL_CODE ACL_ERROR_INVALID_FILE = 100003;
-__ACL_CODE ACL_ERROR_PARSE_FILE = 100006;
-__ACL_CODE ACL_ERROR_REPEAT_FINALIZE = 100037;
-__ACL_CODE ACL_ERROR_RT_PARAM_INVALID = 107000;
-__ACL_CODE ACL_ERROR_RT_INVALID_DEVICEID = 107001;
-__ACL_CODE ACL_ERROR_RT_CONTEXT_NULL = 107002;
-__ACL_CODE ACL_ERROR_RT_STREAM_CONTEXT = 107003;
-__ACL_CODE ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID = 107006;
-__ACL_CODE ACL_ERROR_RT_EVENT_TIMESTAMP_REVERSAL = 107007;
-__ACL_CODE ACL_ERROR_RT_INVALID_HANDLE = 107017;
-__ACL_CODE ACL_ERROR_BAD_ALLOC = 200000;
-__ACL_CODE ACL_ERROR_RT_FEATURE_NOT_SUPPORT = 207000;
-__ACL_CODE ACL_ERROR_RT_MEMORY_ALLOCATION = 207001;
-__ACL_CODE ACL_ERROR_RT_NO_EVENT_RESOURCE = 207007;
-__ACL_CODE ACL_ERROR_RT_NO_STREAM_RESOURCE = 207008;
-__ACL_CODE ACL_ERROR_INTERNAL_ERROR = 500000;
-__ACL_CODE ACL_ERROR_RT_INTERNAL_ERROR = 507000;
-__ACL_CODE ACL_ERROR_RT_VECTOR_CORE_TIMEOUT = 507034;
-__ACL_CODE ACL_ERROR_RT_VECTOR_CORE_EXCEPTION = 507035;
-__ACL_CODE ACL_ERROR_RT_VECTOR_CORE_TRAP_EXCEPTION = 507036;
-__ACL_CODE ACL_ERROR_RT_STREAM_SYNC_TIMEOUT = 507046;
-__ACL_CODE ACL_ERROR_RT_EVENT_SYNC_TIMEOUT = 507047;
-#undef __ACL_CODE
-
-#ifdef __cplusplus
-extern "C" {
-#endif
-
-const char* aclrtGetSocName(void);
-float aclFloat16ToFloat(aclFloat16 value);
-aclFloat16 aclFloatToFloat16(float value);
-
-#ifdef __cplusplus
-}
-#endif
+#include "acl_base_rt.h"
+#include "error_codes/ge_error_codes.h"
+#include "error_codes/rt_error_codes.h"

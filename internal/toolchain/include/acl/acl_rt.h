@@ -51,6 +51,24 @@ typedef enum aclrtMemAttr {
     ACL_MEM_HUGE,
 } aclrtMemAttr;
 
+typedef enum aclrtMemLocationType {
+    ACL_MEM_LOCATION_TYPE_HOST,
+    ACL_MEM_LOCATION_TYPE_DEVICE,
+    ACL_MEM_LOCATION_TYPE_UNREGISTERED,
+    ACL_MEM_LOCATION_TYPE_MANAGED,
+    ACL_MEM_LOCATION_TYPE_HOST_NUMA,
+} aclrtMemLocationType;
+
+typedef struct aclrtMemLocation {
+    uint32_t id;
+    aclrtMemLocationType type;
+} aclrtMemLocation;
+
+typedef struct aclrtPtrAttributes {
+    aclrtMemLocation location;
+    uint32_t pageSize, rsv[4];
+} aclrtPtrAttributes;
+
 typedef enum aclrtRunMode { ACL_DEVICE, ACL_HOST } aclrtRunMode;
 
 typedef enum aclrtStreamStatus {
@@ -136,6 +154,7 @@ aclError aclrtFreeWithDevSync(void* pointer);
 aclError aclrtFreeHost(void* pointer);
 aclError aclrtFreeHostWithDevSync(void* pointer);
 aclError aclrtGetMemInfo(aclrtMemAttr attribute, size_t* free, size_t* total);
+aclError aclrtPointerGetAttributes(const void* pointer, aclrtPtrAttributes* attributes);
 
 aclError aclrtMemcpy(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind kind);
 aclError aclrtMemcpyAsync(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind kind,
