@@ -42,6 +42,7 @@ bench: toolchain ## Compare speed with PoCL and Oclgrind, and time launches, rer
 	bench/versus bin/simtbox run
 	bench/versus bin/simtbox run --suite bench/second
 	bench/versus bin/simtbox run --suite bench/third
+	bin/simtbox run bench/spellings/spellings.asc
 	bench/versus bin/simtbox check
 	for job in sum cast reduce softmax; do for style in -DPURE -DHYBRID; do bin/simtbox run $$style bench/hybrid/$$job.asc | sed "s/^/$$job /"; done; done
 	for cores in 1 2; do bin/simtbox run --cores $$cores bench/bench.asc -- 1 20 | sed -n "s/^nbody/--cores $$cores: nbody/p"; done
