@@ -59,6 +59,7 @@ source line, and shows every thread in a browser. It is not affiliated with Huaw
 		programCommand(session.ModeProfile),
 		replayCommand(),
 		ccCommand(),
+		toolkitCommand(),
 		buildCommand(),
 		launchCommand(),
 		doctorCommand(),

@@ -134,7 +134,7 @@ func findUnits(linked []byte) (units []deviceUnit, err error) {
 // C++ compiler that links, and printed is what that said. If the linker or the
 // findings refuse the program, the error is ErrRefused and there is no output.
 func (t *Toolchain) Link(ctx context.Context, kit Kit, args []string, output string) (printed string, findings []report.Finding, err error) {
-	args = slices.Concat([]string{"--driver-mode=g++", "-Qunused-arguments", "-o", output}, args, kit.replacementFlags(args), []string{kit.Runtime()}, runtimeLinkFlags())
+	args = slices.Concat([]string{"--driver-mode=g++", "-Qunused-arguments", "-o", output}, args, kit.replacementFlags(args), kit.runtimeFlags(), runtimeLinkFlags())
 	b := &build{Toolchain: t, request: Request{Target: WholeProgram}, files: source.NewSet(nil, nil, nil)}
 	defer b.close()
 	var joined string

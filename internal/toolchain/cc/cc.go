@@ -5,11 +5,9 @@ package cc
 import (
 	"cmp"
 	"context"
-	"embed"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -24,9 +22,6 @@ import (
 	"github.com/simtbox/simtbox/internal/toolchain"
 	"github.com/simtbox/simtbox/internal/version"
 )
-
-//go:embed cmake
-var cmakePackage embed.FS
 
 // ErrRefused says that the source or the link has errors, which have been printed.
 var ErrRefused = toolchain.ErrRefused
@@ -75,8 +70,8 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 		return err
 	}
 	if line.query != "" {
-		below := map[string]string{"--print-include-dir": "include", "--print-lib-dir": "lib"}[d.query]
-		_, err = fmt.Fprintln(stdout, filepath.Join(string(d.kit), below))
+		folders := map[string]string{"--print-cmake-dir": d.kit.Package(), "--print-include-dir": d.kit.Headers(), "--print-lib-dir": d.kit.Libraries()}
+		_, err = fmt.Fprintln(stdout, folders[d.query])
 		return err
 	}
 	for _, variable := range []string{"CPATH", "CPLUS_INCLUDE_PATH"} {
@@ -108,22 +103,6 @@ func (c *commandLine) check() error {
 		}
 	}
 	return nil
-}
-
-// Kit gives the kit of this executable, made or mended if need be.
-func Kit(ctx context.Context, tools *toolchain.Toolchain) (toolchain.Kit, error) {
-	self, err := os.Executable()
-	if err == nil {
-		self, err = filepath.EvalSymlinks(self)
-	}
-	if err != nil {
-		return "", err
-	}
-	files, err := fs.Sub(cmakePackage, "cmake")
-	if err != nil {
-		return "", err
-	}
-	return tools.Kit(ctx, self, files)
 }
 
 func (d *driver) build(ctx context.Context) error {
@@ -222,7 +201,7 @@ func (d *driver) compile(ctx context.Context, in input, object string) (result c
 func (d *driver) compileCxx(ctx context.Context, in input, output string) (printed string, headers []string, err error) {
 	request, options := d.request, d.options
 	request.Sources, options.Ascend = []string{in.text}, in.language == "asc"
-	options.SystemDirs = slices.Concat(options.SystemDirs, d.inheritedDirs)
+	request.IncludeDirs, options.SystemDirs = d.outsideKit(request.IncludeDirs), d.outsideKit(slices.Concat(options.SystemDirs, d.inheritedDirs))
 	object, err := d.tools.CompileObject(ctx, request, options)
 	if err != nil {
 		return "", nil, err
@@ -236,7 +215,7 @@ func (d *driver) compileCxx(ctx context.Context, in input, output string) (print
 // compileC leaves a C file to clang, with the headers of the ACL.
 func (d *driver) compileC(ctx context.Context, name, output string) (printed string, headers []string, err error) {
 	list := filepath.Join(d.scratch, filepath.Base(output)+".headers")
-	args := []string{"-c", "-fPIC", "-o", output, "-Xclang", "-header-include-file", "-Xclang", list, "-isystem", filepath.Join(string(d.kit), "include")}
+	args := []string{"-c", "-fPIC", "-o", output, "-Xclang", "-header-include-file", "-Xclang", list, "-isystem", d.kit.Headers()}
 	for flag, values := range map[string][]string{
 		"-I": d.request.IncludeDirs, "-D": d.request.Defines, "-isystem": d.options.SystemDirs, "-include": d.options.Includes,
 	} {

@@ -60,7 +60,8 @@ struct Link {
     int32_t live_threads;
 };
 
-Link& the_link();
+// An executable's replacements find it in a shared runtime.
+__attribute__((visibility("default"))) Link& the_link();
 
 inline bool has_flag(uint32_t flags) { return the_link().board->flags & flags; }
 

@@ -1,8 +1,11 @@
 // A program that is run directly starts a simtbox process to be its device.
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -14,6 +17,16 @@ extern "C" char** environ;
 // The simtbox that built the program.
 #ifdef SIMTBOX_PATH
 static const char* const built_by = SIMTBOX_PATH;
+#elif defined SIMTBOX_IN_KIT
+static char built_by[PATH_MAX];
+// This library's name may be relative, so it is resolved before the program can change its folder.
+__attribute__((constructor(101))) static void find_kit() {
+    Dl_info library;
+    char path[PATH_MAX];
+    if (!dladdr(built_by, &library) || !realpath(library.dli_fname, path)) return;
+    *strrchr(path, '/') = 0;
+    snprintf(built_by, sizeof built_by, "%s/../libexec/simtbox", path);
+}
 #else
 extern "C" __attribute__((weak)) const char __simtbox_path[];
 static const char* const built_by = __simtbox_path;
