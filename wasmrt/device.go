@@ -77,6 +77,7 @@ type Device struct {
 	executors
 	// idleWorkers has a receiver for each goroutine that has no stream to run.
 	idleWorkers chan *Stream
+	test        atomic.Value
 
 	// mu guards the rest, and the streams. A seeded run holds it while tasks
 	// work, which is what puts the observer's calls in one order.
@@ -137,6 +138,7 @@ func (d *Device) seeded() bool { return d.config.Seed != nil }
 // Report passes a finding on to the device's sink.
 func (d *Device) Report(finding report.Finding) {
 	finding.Count = max(finding.Count, 1)
+	finding.Test = cmp.Or(finding.Test, d.Test())
 	d.config.Findings(finding)
 }
 

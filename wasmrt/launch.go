@@ -39,7 +39,7 @@ func (s *Stream) Launch(l machine.Launch, where report.Location) error {
 	for _, warning := range stackWarnings(&l) {
 		d.Report(warning)
 	}
-	l.Memory, l.Device = d.memory, services{d}
+	l.Memory, l.Device, l.Test = d.memory, services{d}, d.Test()
 	s.enqueue(Call{l.Kernel.Name, where}, &task{launch: &launchRun{device: d, Launch: l}})
 	return nil
 }
@@ -145,6 +145,7 @@ func (s *Stream) launchEnded(r *launchRun) {
 		}
 		d.interrupted = true
 	}
+	r.fault.Test = r.Test
 	d.Report(*r.fault)
 	if s.fault == nil {
 		s.fault = r.fault

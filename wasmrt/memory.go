@@ -18,7 +18,7 @@ type Call struct {
 func (d *Device) Allocate(size uint64, name string, where report.Location) (*machine.Allocation, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	allocation := &machine.Allocation{Name: name, Where: where}
+	allocation := &machine.Allocation{Name: name, Where: where, Test: d.Test()}
 	if err := d.allocate(allocation, size, 0); err != nil {
 		return nil, err
 	}

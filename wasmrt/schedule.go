@@ -47,7 +47,7 @@ func (d *Device) unlocked(f func()) {
 
 // onHost runs a synchronous call as a task of the host's.
 func (d *Device) onHost(call Call, work func(*machine.Task)) {
-	t := &machine.Task{Name: call.Name, Where: call.Where, Stream: machine.Host, After: maps.Clone(d.host)}
+	t := &machine.Task{Name: call.Name, Where: call.Where, Test: d.Test(), Stream: machine.Host, After: maps.Clone(d.host)}
 	d.host[machine.Host]++
 	t.Sequence = d.host[machine.Host]
 	d.working(func() {

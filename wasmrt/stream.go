@@ -150,7 +150,7 @@ func (s *Stream) enqueue(call Call, t *task) machine.Clock {
 	if t.waitsFor != nil {
 		joinClock(after, t.waitsFor.clock)
 	}
-	t.Task = machine.Task{Name: call.Name, Where: call.Where, Stream: s.id, Sequence: after[s.id] + 1, After: after}
+	t.Task = machine.Task{Name: call.Name, Where: call.Where, Test: d.Test(), Stream: s.id, Sequence: after[s.id] + 1, After: after}
 	clock := maps.Clone(after)
 	clock[s.id] = t.Sequence
 	s.clock = clock

@@ -36,7 +36,7 @@ describes itself, so "simtbox launch" and the HTTP API run it without a compiler
 				return err
 			}
 			result := session.Compiled(program)
-			if fmt.Fprint(os.Stderr, describe(result, session.ModeRun)); program.Failed() {
+			if fmt.Fprint(os.Stderr, describe(result, session.ModeRun, false)); program.Failed() {
 				return statusOf(result)
 			}
 			return saveModule(program.Kernels, c.Instantiate, output)

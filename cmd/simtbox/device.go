@@ -2,10 +2,12 @@ package main
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -24,7 +26,7 @@ var deviceVariables = map[string]string{
 
 // deviceCommand is what a program built by simtbox cc starts at its first ACL call.
 func deviceCommand() *cobra.Command {
-	var r runner
+	r := runner{live: true}
 	command := &cobra.Command{
 		Use:    "device",
 		Short:  "Be the device of the program that started this command",
@@ -74,7 +76,27 @@ func (r *runner) readEnvironment(command *cobra.Command) (err error) {
 		}
 	}
 	r.options.Sources = toolchain.ReadSource
+	if err := r.nameFilesInFolders(); err != nil {
+		return err
+	}
 	return r.check(nil)
+}
+
+const reportEnding, traceEnding = ".json", ".trace.json"
+
+// nameFilesInFolders gives this process files of its own where the environment names
+// a folder. Processes in different containers can have one ID, so that is not enough.
+func (r *runner) nameFilesInFolders() error {
+	name := fmt.Sprintf("simtbox-%d-%s", os.Getppid(), strings.ToLower(rand.Text()[:8]))
+	for ending, path := range map[string]*string{reportEnding: &r.report, ".sarif": &r.sarif, traceEnding: &r.trace} {
+		if strings.HasSuffix(*path, "/") || isFolder(*path) {
+			if err := os.MkdirAll(*path, 0o777); err != nil {
+				return err
+			}
+			*path = filepath.Join(*path, name+ending)
+		}
+	}
+	return nil
 }
 
 func (r *runner) serve(ctx context.Context, parent *process.Parent) error {

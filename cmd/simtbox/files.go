@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -44,6 +45,11 @@ func isSource(path string) bool {
 	return err == nil && toolchain.IsSourceOrHeader(path)
 }
 
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
 func sameFile(a, b string) bool {
 	infoA, errA := os.Stat(a)
 	infoB, errB := os.Stat(b)
@@ -54,7 +60,7 @@ func sameFile(a, b string) bool {
 }
 
 func (d destination) probe() error {
-	if info, err := os.Stat(d.path); err == nil && info.IsDir() {
+	if isFolder(d.path) {
 		return errors.New("it is a folder")
 	} else if !d.isReplaceable() {
 		return nil
@@ -77,7 +83,7 @@ func (d destination) createDraft() (*os.File, error) {
 	if info, err := os.Stat(d.path); err == nil {
 		mode = info.Mode().Perm()
 	}
-	name := filepath.Join(filepath.Dir(d.path), fmt.Sprintf(".simtbox-%d.tmp", os.Getpid()))
+	name := filepath.Join(filepath.Dir(d.path), ".simtbox-"+rand.Text()+".tmp")
 	return os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 }
 

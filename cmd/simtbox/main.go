@@ -60,6 +60,7 @@ source line, and shows every thread in a browser. It is not affiliated with Huaw
 		replayCommand(),
 		ccCommand(),
 		toolkitCommand(),
+		reportCommand(),
 		buildCommand(),
 		launchCommand(),
 		doctorCommand(),

@@ -50,7 +50,7 @@ the steps of the whole block. The program's own output is not shown.` + executab
 			}
 			if program.Failed() {
 				result := session.Compiled(program)
-				fmt.Fprint(os.Stderr, describe(result, session.ModeRun))
+				fmt.Fprint(os.Stderr, describe(result, session.ModeRun, false))
 				return statusOf(result)
 			}
 			err = r.replay(command.Context(), program)

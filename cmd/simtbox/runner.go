@@ -13,6 +13,7 @@ import (
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/session"
 	"github.com/simtbox/simtbox/internal/terminal"
+	"github.com/simtbox/simtbox/internal/toolchain"
 	"github.com/simtbox/simtbox/internal/tools/profile"
 	"github.com/simtbox/simtbox/internal/tools/trace"
 	"github.com/simtbox/simtbox/internal/version"
@@ -26,6 +27,8 @@ type runner struct {
 	options              session.Options
 	seeds                int
 	report, sarif, trace string
+	// live shows each finding as it arises, and not at the end.
+	live bool
 }
 
 // addScheduleFlags adds the flags that decide what a run does.
@@ -42,9 +45,13 @@ func (r *runner) addFlags(command *cobra.Command) {
 	flags.Var(into(&r.options.Cores, "N", between(1, maxCores)), "cores", "run this many blocks at once (default all of the CPU's cores)")
 	r.addScheduleFlags(command)
 	flags.Var(into(&r.seeds, "N", between(2, maxSeeds)), "seeds", "run under N seeds, and report the first write where two of them part")
-	flags.Var(into(&r.report, "FILE", asText), "report", "write the report as JSON")
-	flags.Var(into(&r.sarif, "FILE", asText), "sarif", "write the findings as SARIF, for code review tools")
+	r.addReportFlags(command)
 	flags.Var(into(&r.trace, "FILE", asText), "trace", "write a timeline that Perfetto opens")
+}
+
+func (r *runner) addReportFlags(command *cobra.Command) {
+	command.Flags().Var(into(&r.report, "FILE", asText), "report", "write the report as JSON")
+	command.Flags().Var(into(&r.sarif, "FILE", asText), "sarif", "write the findings as SARIF, for code review tools")
 }
 
 func (r *runner) addBudgetFlag(command *cobra.Command) {
@@ -94,13 +101,14 @@ func (r *runner) execute(run func(session.Options) (*report.Report, error)) erro
 	if r.trace != "" {
 		options.Observers = append(options.Observers, recorder)
 	}
-	result, err := runAndShow(options, run)
+	result, err := runAndShow(options, r.live, run)
 	if err != nil {
 		return err
 	}
 	reportFile, sarifFile, traceFile := r.destinations()
 	root, _ := os.Getwd() // without it, SARIF names files as the findings do
-	err = errors.Join(reportFile.writeJSON(result), sarifFile.writeJSON(result.SARIF(version.String(), root)), traceFile.write(recorder.WriteChrome))
+	sarif := result.SARIF(version.String(), root, toolchain.ReadSource)
+	err = errors.Join(reportFile.writeJSON(result), sarifFile.writeJSON(sarif), traceFile.write(recorder.WriteChrome))
 	if err != nil {
 		return err
 	}
@@ -115,18 +123,24 @@ func sameDestination(a, b *os.File) bool {
 }
 
 // runAndShow has the terminal from the progress line to the summary.
-func runAndShow(options session.Options, run func(session.Options) (*report.Report, error)) (*report.Report, error) {
+func runAndShow(options session.Options, live bool, run func(session.Options) (*report.Report, error)) (*report.Report, error) {
 	progress := terminal.NewProgress(os.Stderr)
 	if progress != nil {
 		options.Stdout, options.Stderr = progress.Share(options.Stdout), progress.Share(options.Stderr)
 		options.Observers = append(options.Observers, progress)
+	}
+	if live {
+		options.OnFinding = func(finding report.Finding) {
+			finding.Count = 1 // the rest is still to come
+			fmt.Fprintln(options.Stderr, terminal.StyleFor(os.Stderr).Finding(finding))
+		}
 	}
 	result, err := run(options)
 	midLine := progress != nil && progress.Stop()
 	if err != nil {
 		return nil, err
 	}
-	text := describe(result, options.Mode)
+	text := describe(result, options.Mode, live)
 	if midLine && text != "" {
 		text = "\n" + text
 	}
@@ -135,14 +149,17 @@ func runAndShow(options session.Options, run func(session.Options) (*report.Repo
 }
 
 // describe says nothing of a plain run that went well and was compiled.
-func describe(result *report.Report, mode session.Mode) (text string) {
+func describe(result *report.Report, mode session.Mode, live bool) (text string) {
 	style := terminal.StyleFor(os.Stderr)
 	if mode == session.ModeProfile && result.Status != report.StatusCompileError {
 		text = style.Profile(result)
 	}
 	text += style.Interpreted(result)
+	if !live {
+		text += style.Findings(result)
+	}
 	if len(result.Findings) > 0 || mode == session.ModeCheck || result.Seeds > 0 {
-		text += style.Findings(result) + style.Summary(result)
+		text += style.FailedTests(result) + style.Summary(result)
 	}
 	return text
 }

@@ -66,7 +66,7 @@ func (l *Launch) Who(block Dim3, thread int) string {
 func (l *Launch) Finding(kind report.Kind, message string, stack []ir.Pos, block Dim3, thread int) report.Finding {
 	finding := report.Finding{
 		Kind: kind, Severity: report.Error, Message: message, Count: 1,
-		Kernel: l.Whole().Kernel.Name, Block: (*[3]uint32)(&block),
+		Kernel: l.Whole().Kernel.Name, Block: (*[3]uint32)(&block), Test: l.Test,
 	}
 	if l.Whole().Kernel.Hybrid {
 		finding.Pipe = l.Pipe.String()
@@ -97,7 +97,7 @@ func (l *Launch) Declaration() report.Location {
 // AtKernel starts a finding of the launch as a whole.
 func (l *Launch) AtKernel(kind report.Kind, severity report.Severity, message string) *report.Finding {
 	l = l.Whole()
-	return &report.Finding{Kind: kind, Severity: severity, Message: message, Count: 1, Kernel: l.Kernel.Name, Location: l.Declaration()}
+	return &report.Finding{Kind: kind, Severity: severity, Message: message, Count: 1, Kernel: l.Kernel.Name, Location: l.Declaration(), Test: l.Test}
 }
 
 // FewerResidents warns that memory, for the given reason, holds fewer blocks at once than the chip.

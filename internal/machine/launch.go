@@ -54,6 +54,8 @@ type Launch struct {
 
 	// The device fills in the rest. Index counts its launches from 0, in the host's order.
 	Index int
+	// Test is the test case that made the launch.
+	Test string
 	// Args are the bits of the WebAssembly arguments, without the stack pointer.
 	Args   []uint64
 	Memory *Memory

@@ -23,8 +23,9 @@ type Task struct {
 	// the host's having synchronised. Task t precedes it if
 	// After[t.Stream] >= t.Sequence. The order in which they ran does not count.
 	After Clock
-	// Where is the host's call.
+	// Where is the host's call, and Test the test case that made it.
 	Where report.Location
+	Test  string
 }
 
 // Allocation is a buffer in device memory, with the size that was asked for.
@@ -36,6 +37,7 @@ type Allocation struct {
 	// Internal allocations hold a module's data or a struct argument.
 	Internal bool
 	Where    report.Location
+	Test     string
 }
 
 // Transfer is a copy or a fill of contiguous bytes. An address counts only if

@@ -51,7 +51,7 @@ func (c *Collector) add(finding Finding) (first Finding, isNew bool) {
 	defer c.mu.Unlock()
 	if group, seen := c.groups[key]; seen {
 		if group != nil {
-			group.Count += finding.Count
+			group.absorb(&finding)
 		}
 		return finding, false
 	}

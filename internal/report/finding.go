@@ -1,6 +1,9 @@
 package report
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // Location is a place in the user's source. In a module without line tables
 // it is a function and an offset into the code section instead.
@@ -41,9 +44,35 @@ type Finding struct {
 	Thread *[3]uint32 `json:"thread,omitempty"`
 	// Pipe is S, V, MTE2 or MTE3 in a hybrid kernel.
 	Pipe string `json:"pipe,omitempty"`
+	// Test is the test case in which it first occurred, and OtherTests are the next few.
+	Test       string   `json:"test,omitempty"`
+	OtherTests []string `json:"other_tests,omitempty"`
 	// Stack lists the calls that led here, innermost first.
 	Stack []Location `json:"stack,omitempty"`
 	Notes []Note     `json:"notes"`
+}
+
+// maxOtherTests bounds OtherTests, since one bug can show in thousands of cases.
+const maxOtherTests = 20
+
+// Tests lists Test and OtherTests.
+func (f *Finding) Tests() []string {
+	if f.Test == "" {
+		return nil
+	}
+	return append([]string{f.Test}, f.OtherTests...)
+}
+
+// absorb counts further occurrences.
+func (f *Finding) absorb(more *Finding) {
+	f.Count += more.Count
+	for _, test := range more.Tests() {
+		if f.Test == "" {
+			f.Test = test
+		} else if test != f.Test && len(f.OtherTests) < maxOtherTests && !slices.Contains(f.OtherTests, test) {
+			f.OtherTests = append(slices.Clip(f.OtherTests), test)
+		}
+	}
 }
 
 // Note points at another place that explains a finding.

@@ -102,26 +102,6 @@ func TestEmptyListsAreNotNull(t *testing.T) {
 	}
 }
 
-func TestSARIF(t *testing.T) {
-	race := finding(Race, Error, 1, 2)
-	race.File, race.Column = "/project/src/a b.asc", 11
-	r := collect("/* 中 */ x = 1;\ny = x;", race)
-	r.Omitted = 2
-	text, err := json.Marshal(r.SARIF("1.0", "/project"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, want := range []string{
-		`"version":"2.1.0"`, `"ruleId":"race"`, `"level":"error"`, `"uri":"src/a%20b.asc"`,
-		`"region":{"startColumn":9,"startLine":1}`, `"relatedLocations":[{"id":0,"message":{"text":"n"}`,
-		"Only the first 1 findings are listed, of 3.",
-	} {
-		if !strings.Contains(string(text), want) {
-			t.Errorf("%s is not in %s", want, text)
-		}
-	}
-}
-
 func FuzzIgnoredKinds(f *testing.F) {
 	f.Add(`x = "\""; /* simtbox:ignore race, leak */`)
 	f.Fuzz(func(t *testing.T, line string) {

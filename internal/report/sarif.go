@@ -2,105 +2,134 @@ package report
 
 import (
 	"fmt"
-	"net/url"
-	"path/filepath"
 	"slices"
-	"unicode/utf16"
+	"strings"
 )
 
 // object is a JSON object; SARIF nests too deeply for structs to read well.
 type object = map[string]any
 
-// SARIF gives the findings as a SARIF 2.1.0 log, to be written as JSON. Files
-// under the folder root get relative names, which code review tools need.
-func (r *Report) SARIF(toolVersion, root string) any {
-	var kinds []Kind
-	rules, results := []object{}, []object{}
-	for _, finding := range r.Findings {
-		if !slices.Contains(kinds, finding.Kind) {
-			kinds = append(kinds, finding.Kind)
-			rules = append(rules, object{"id": finding.Kind, "shortDescription": sarifText(finding.Kind.Summary())})
-		}
-		result := sarifResult(finding, root)
-		result["ruleIndex"] = slices.Index(kinds, finding.Kind)
-		results = append(results, result)
+const home = "https://github.com/simtbox/simtbox"
+
+// sarifRun is the log of one report in the making.
+type sarifRun struct {
+	files                         sarifFiles
+	kinds                         []Kind
+	rules, results, notifications []object
+}
+
+// SARIF gives the findings as a SARIF 2.1.0 log that GitHub accepts, to be
+// written as JSON. Files are found from the folder dir, and read through read.
+func (r *Report) SARIF(toolVersion, dir string, read func(file string) ([]byte, error)) any {
+	run := sarifRun{files: sarifFiles{dir, NewSources(read)}, rules: []object{}, results: []object{}}
+	for _, finding := range run.distinct(r.Findings) {
+		run.add(finding)
 	}
-	invocation := object{"executionSuccessful": r.Status != StatusCancelled}
 	if r.Omitted > 0 {
 		text := fmt.Sprintf("Only the first %d findings are listed, of %d.", len(r.Findings), len(r.Findings)+r.Omitted)
-		invocation["toolExecutionNotifications"] = []object{{"level": Warning, "message": sarifText(text)}}
+		run.notifications = append(run.notifications, object{"level": Warning, "message": sarifText(text)})
+	}
+	invocation := object{"executionSuccessful": r.Status != StatusCancelled}
+	if run.notifications != nil {
+		invocation["toolExecutionNotifications"] = run.notifications
 	}
 	return object{
 		"$schema": "https://json.schemastore.org/sarif-2.1.0.json",
 		"version": "2.1.0",
 		"runs": []object{{
-			"tool": object{"driver": object{
-				"name": "simtbox", "version": toolVersion,
-				"informationUri": "https://github.com/simtbox/simtbox", "rules": rules,
-			}},
+			"tool":        object{"driver": object{"name": "simtbox", "version": toolVersion, "informationUri": home, "rules": run.rules}},
 			"columnKind":  "utf16CodeUnits",
 			"invocations": []object{invocation},
-			"results":     results,
+			"results":     run.results,
 		}},
 	}
 }
 
 func sarifText(text string) object { return object{"text": text} }
 
-func sarifResult(f Finding, root string) object {
-	result := object{
-		"ruleId": f.Kind, "level": f.Severity, "message": sarifText(f.Message), "occurrenceCount": f.Count,
-		"locations": []object{sarifLocation(f.Location, f.Source, root)},
+func (l Location) hasLine() bool { return l.File != "" && l.Line > 0 }
+
+// distinct joins the findings that a reader could not tell apart: those with the same words on one line.
+func (s *sarifRun) distinct(findings []Finding) (kept []Finding) {
+	for _, f := range findings {
+		if i := slices.IndexFunc(f.Notes, func(note Note) bool { return note.hasLine() }); i >= 0 && !f.hasLine() {
+			f.Location, f.Source = f.Notes[i].Location, f.Notes[i].Source
+		}
+		i := slices.IndexFunc(kept, func(k Finding) bool {
+			return k.Kind == f.Kind && k.Severity == f.Severity && k.Message == f.Message && k.Line == f.Line && s.files.uri(k.File) == s.files.uri(f.File)
+		})
+		if i < 0 {
+			kept = append(kept, f)
+			continue
+		}
+		kept[i].absorb(&f)
+		kept[i].Notes = slices.Concat(kept[i].Notes, f.Notes)
 	}
+	return kept
+}
+
+func (s *sarifRun) rule(kind Kind) (index int) {
+	if !slices.Contains(s.kinds, kind) {
+		manual := home + "/blob/main/docs/findings.md"
+		s.kinds = append(s.kinds, kind)
+		s.rules = append(s.rules, object{
+			"id": kind, "shortDescription": sarifText(kind.Summary()), "fullDescription": sarifText(kind.Summary() + "."),
+			"help": sarifText(fmt.Sprintf("%s explains the kind %s.", manual, kind)), "helpUri": manual,
+		})
+	}
+	return slices.Index(s.kinds, kind)
+}
+
+// add makes a notification of a finding without a line, since GitHub refuses a whole log for one such result.
+func (s *sarifRun) add(f Finding) {
+	entry := object{"level": f.Severity, "message": sarifText(sarifMessage(&f))}
+	if f.Test != "" {
+		entry["properties"] = object{"tests": f.Tests()}
+	}
+	if !f.hasLine() {
+		entry["associatedRule"] = object{"id": f.Kind, "index": s.rule(f.Kind)}
+		s.notifications = append(s.notifications, entry)
+		return
+	}
+	entry["ruleId"], entry["ruleIndex"], entry["occurrenceCount"] = f.Kind, s.rule(f.Kind), f.Count
+	entry["locations"] = []object{s.files.location(f.Location, f.Source)}
+	entry["partialFingerprints"] = object{"primaryLocationLineHash": s.files.fingerprint(f.Location, f.Source)}
 	var related, frames []object
 	for i, note := range f.Notes {
-		location := sarifLocation(note.Location, note.Source, root)
-		location["id"], location["message"] = i, sarifText(note.Message)
-		related = append(related, location)
+		isSame := func(other Note) bool { return other.Message == note.Message && other.Place() == note.Place() }
+		if note.hasLine() && !slices.ContainsFunc(f.Notes[:i], isSame) {
+			location := s.files.location(note.Location, note.Source)
+			location["id"], location["message"] = len(related), sarifText(note.Message)
+			related = append(related, location)
+		}
 	}
 	if related != nil {
-		result["relatedLocations"] = related
+		entry["relatedLocations"] = related
 	}
 	for _, frame := range f.Stack {
-		frame.Column = 0 // it cannot be converted without the line's text
-		frames = append(frames, object{"location": sarifLocation(frame, "", root)})
+		if frame.hasLine() {
+			frames = append(frames, object{"location": s.files.location(frame, "")})
+		}
 	}
 	if len(frames) > 1 {
-		result["stacks"] = []object{{"frames": frames}}
+		entry["stacks"] = []object{{"frames": frames}}
 	}
-	return result
+	s.results = append(s.results, entry)
 }
 
-func sarifLocation(at Location, source, root string) object {
-	location := object{}
-	if at.Function != "" {
-		location["logicalLocations"] = []object{{"name": at.Function, "kind": "function"}}
+// sarifMessage also has what no location can hold.
+func sarifMessage(f *Finding) string {
+	parts := []string{f.Message}
+	if !f.hasLine() && f.Place() != "" {
+		parts = append(parts, "at "+f.Place())
 	}
-	if at.File == "" {
-		return location
+	if f.Test != "" {
+		parts = append(parts, "in test "+strings.Join(f.Tests(), ", "))
 	}
-	physical := object{"artifactLocation": object{"uri": fileURI(at.File, root)}}
-	location["physicalLocation"] = physical
-	if at.Line < 1 {
-		return location
+	for _, note := range f.Notes {
+		if !note.hasLine() && !slices.Contains(parts, note.Message) {
+			parts = append(parts, note.Message)
+		}
 	}
-	region := object{"startLine": at.Line}
-	physical["region"] = region
-	if at.Column > 0 && at.Column <= len(source)+1 {
-		region["startColumn"] = 1 + len(utf16.Encode([]rune(source[:at.Column-1])))
-	}
-	if source != "" {
-		physical["contextRegion"] = object{"startLine": at.Line, "snippet": sarifText(source)}
-	}
-	return location
-}
-
-func fileURI(file, root string) string {
-	uri := url.URL{Path: filepath.Clean(file)}
-	if relative, err := filepath.Rel(root, file); err == nil && filepath.IsLocal(relative) {
-		uri.Path = relative
-	} else if filepath.IsAbs(file) {
-		uri.Scheme = "file"
-	}
-	return uri.String()
+	return strings.Join(parts, "\n")
 }

@@ -31,14 +31,20 @@ func (s *Sources) Text(at Location) string {
 	return strings.ToValidUTF8(line, "\ufffd")
 }
 
-func (s *Sources) line(at Location) string {
-	lines, known := s.lines[at.File]
-	if !known && s.read != nil && at.File != "" {
-		// A file that cannot be read leaves its findings without their text.
-		text, _ := s.read(at.File)
-		lines = strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), "\n")
-		s.lines[at.File] = lines
+// all gives nil for a file that cannot be read, which leaves its findings without their text.
+func (s *Sources) all(file string) []string {
+	lines, known := s.lines[file]
+	if !known && s.read != nil && file != "" {
+		if text, err := s.read(file); err == nil {
+			lines = strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), "\n")
+		}
+		s.lines[file] = lines
 	}
+	return lines
+}
+
+func (s *Sources) line(at Location) string {
+	lines := s.all(at.File)
 	if at.Line < 1 || at.Line > len(lines) {
 		return ""
 	}

@@ -26,7 +26,7 @@ func (s Style) Finding(f report.Finding) string {
 	fmt.Fprintf(&out, "%s%s %s %s\n", s.place(f.Location), s.paint(colour, string(f.Severity)+":"),
 		s.paint(bold, SafeLines(f.Message)), s.paint(faint, "["+Safe(tag)+"]"))
 	out.WriteString(s.excerpt(f.Location, f.Source, colour))
-	for _, line := range context(f) {
+	for _, line := range append(context(f), tests(f)...) {
 		fmt.Fprintf(&out, "        %s\n", s.paint(faint, Safe(line)))
 	}
 	for _, note := range f.Notes {
@@ -90,6 +90,40 @@ func context(f report.Finding) []string {
 		line += ", thread " + Index(*f.Thread)
 	}
 	return append(lines, line)
+}
+
+func tests(f report.Finding) []string {
+	switch {
+	case f.Test == "":
+		return nil
+	case len(f.OtherTests) == 0:
+		return []string{"in test " + f.Test}
+	}
+	return []string{"in test " + f.Test + ", and also " + someOf(f.OtherTests)}
+}
+
+func someOf(names []string) string {
+	const shown = 5
+	if len(names) > shown {
+		return strings.Join(names[:shown], ", ") + " and more"
+	}
+	return strings.Join(names, ", ")
+}
+
+// FailedTests is the line that names the tests with errors, which their framework may have called passed.
+func (s Style) FailedTests(r *report.Report) string {
+	var names []string
+	for _, finding := range r.Findings {
+		for _, name := range finding.Tests() {
+			if finding.Severity == report.Error && !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+	}
+	if names == nil {
+		return ""
+	}
+	return "simtbox: tests with errors: " + s.paint(red, Safe(someOf(names))) + "\n"
 }
 
 // Index writes the index of a block or thread.

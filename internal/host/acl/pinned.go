@@ -15,6 +15,7 @@ type pinnedBuffer struct {
 	bytes       []byte
 	allocatedAt report.Location
 	freedAt     report.Location
+	test        string
 	// lastUses has the end of each stream's latest work on the buffer.
 	lastUses map[*wasmrt.Stream]*wasmrt.Mark
 }
@@ -59,7 +60,7 @@ func (t *Thread) mallocHost(a arguments) *failure {
 		return failed
 	}
 	t.releaseHeld()
-	buffer := &pinnedBuffer{allocatedAt: t.where(), lastUses: map[*wasmrt.Stream]*wasmrt.Mark{}}
+	buffer := &pinnedBuffer{allocatedAt: t.where(), test: t.device.Test(), lastUses: map[*wasmrt.Stream]*wasmrt.Mark{}}
 	var err error
 	if buffer.address, buffer.bytes, err = t.host.Pin(a[1]); err != nil {
 		return fail(badAlloc, "fails: %v", err).as(report.Limit)
@@ -138,6 +139,8 @@ func (r *Runtime) HostMayWait() bool {
 func (r *Runtime) reportPinnedLeaks() {
 	for _, buffer := range r.pinned.live {
 		message := fmt.Sprintf("the %d bytes of host memory allocated here are never given to aclrtFreeHost", buffer.size())
-		r.device.Report(Finding(report.Leak, message, []report.Location{buffer.allocatedAt}))
+		leak := Finding(report.Leak, message, []report.Location{buffer.allocatedAt})
+		leak.Test = buffer.test
+		r.device.Report(leak)
 	}
 }

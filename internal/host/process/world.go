@@ -32,6 +32,7 @@ var asides = map[string]func(*server, *channel) uint64{
 	"connect":         tell(func(*server, *channel) {}),
 	"hasReplacements": tell(func(s *server, _ *channel) { s.hasReplacements.Store(true) }),
 	"thread":          tell(func(s *server, _ *channel) { s.hasThreads.Store(true) }),
+	"testCase":        tell(func(s *server, c *channel) { s.device.SetTest(string(c.request.data)) }),
 	"reading":         (*server).reading,
 	"access":          tell((*server).access),
 	"wrote":           tell((*server).wrote),

@@ -165,6 +165,12 @@ bool may_send_ahead(Manner manner, const Frame& frame, const Stack& stack) {
 
 [[noreturn]] void end_with(const char* name, const Frame& frame, const Stack& stack);
 
+void name_test_case(Channel& channel) {
+    TestName name;
+    uint64_t result;
+    if (test_case_has_changed(name) && write_request(channel, "testCase", Frame{{}, word(name), strlen(name)}, {}, 0)) await_result(channel, result);
+}
+
 uint64_t request(Manner manner, const char* name, const Frame& frame) {
     const bool is_call = manner == Manner::kCall || manner == Manner::kCallAhead;
     Stack stack;
@@ -174,6 +180,7 @@ uint64_t request(Manner manner, const char* name, const Frame& frame) {
         if (errno == EPIPE || errno == ECONNRESET) return lost();
         end_with("noChannel", Frame{{word(errno)}, 0, 0}, stack);
     }
+    if (manner != Manner::kNote) name_test_case(thread.channel);
     const uint32_t unloads = load(own_link.unloads);
     const bool after_unload = stack.depth > 0 && __atomic_exchange_n(&known_unloads, unloads, __ATOMIC_RELAXED) != unloads;
     if (after_unload) memset(known_stacks, 0, sizeof known_stacks);
@@ -226,6 +233,7 @@ int say_last_words(const char* name, const Frame& frame, const Stack& stack) {
     uint64_t result;
     unsigned char status;
     ssize_t count = 0;
+    name_test_case(last_words);
     if (write_request(last_words, name, frame, stack, 0) && await_result(last_words, result)) {
         do count = recvfrom(control, &status, 1, 0, nullptr, nullptr);
         while (count < 0 && errno == EINTR);
@@ -281,6 +289,7 @@ __attribute__((constructor(101))) void start() {
     own_link = {send_for_all, begin_thread, run_callbacks, &kNoBoard, 0, 0, 0};
     __simtbox_link_2 = &own_link;
     reserve_device_addresses();
+    watch_for_exit();
     pthread_key_create(&thread_end, end_thread);
     pthread_atfork(nullptr, nullptr, after_fork);
 #ifdef __GLIBC__

@@ -52,6 +52,12 @@ bool await_result(Channel& channel, uint64_t& result);
 // start.cpp: gives the control socket of a new simtbox process.
 int start_device();
 
+// test_case.cpp: gives the name of the test that is running, or an empty one, if the device does not have it yet.
+using TestName = char[1024];
+bool test_case_has_changed(TestName& name);
+// Keeps that from asking a GoogleTest that has been destroyed.
+void watch_for_exit();
+
 // signals.cpp
 void catch_signals();
 // Lets the calling thread's stack overflow be reported. The result is to be removed when the thread ends.

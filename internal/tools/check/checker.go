@@ -38,6 +38,8 @@ type Checker struct {
 	racingCalls map[report.Location]bool
 	// strayLines have an access that is out of bounds.
 	strayLines map[report.Location]bool
+	// latestTasks has the last that has begun in each stream.
+	latestTasks machine.Clock
 }
 
 // maxFreed is how many freed buffers are remembered. The device forgets sooner.
@@ -68,7 +70,7 @@ func New(sink report.Sink) *Checker {
 		timeline: timeline{now: 1, forgotten: 1},
 		buffers:  map[*machine.Allocation]*buffer{}, launches: map[*machine.Launch]*launch{},
 		hasAtomics: map[*ir.Kernel]bool{}, racingSites: map[*interp.Site]bool{}, racingCalls: map[report.Location]bool{},
-		strayLines: map[report.Location]bool{},
+		strayLines: map[report.Location]bool{}, latestTasks: machine.Clock{},
 	}
 	c.shadow = shadow{hotBudget: hotPlanes, packedBudget: packedBytes, lost: c.historyLost}
 	return c
@@ -139,9 +141,10 @@ func (c *Checker) LaunchEnded(_ *machine.Task, ended *machine.Launch, _ *report.
 func (c *Checker) Closed(completed bool) {
 	for _, b := range c.live {
 		if completed && !b.Internal {
+			c.test = b.Test
 			c.reportUnreadCopies(b)
 			c.sink(report.Finding{
-				Kind: report.Leak, Severity: report.Warning, Count: 1, Location: b.Where,
+				Kind: report.Leak, Severity: report.Warning, Count: 1, Location: b.Where, Test: b.Test,
 				Message: fmt.Sprintf("the buffer of %s allocated here is never freed", interp.Plural(int(b.Size), "byte")),
 			})
 		}

@@ -1,6 +1,8 @@
 package check
 
 import (
+	"cmp"
+
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/report"
 )
@@ -13,6 +15,8 @@ type findings struct {
 	unflushed []*repeats
 	// held wait for the end of the run, since a later finding may explain them.
 	held []findingKey
+	// test is that of the latest task.
+	test string
 }
 
 type findingKey struct {
@@ -36,14 +40,14 @@ func (f *findings) repeated(key findingKey, count int) bool {
 		return false
 	}
 	if r.count == 0 && count > 0 && !r.held {
-		f.unflushed = append(f.unflushed, r)
+		r.finding.Test, f.unflushed = f.test, append(f.unflushed, r)
 	}
 	r.count += count
 	return true
 }
 
 func (f *findings) add(key findingKey, count int, finding report.Finding) {
-	finding.Count = count
+	finding.Count, finding.Test = count, cmp.Or(finding.Test, f.test)
 	if key.warning {
 		finding.Severity = report.Warning
 	}
@@ -56,6 +60,7 @@ func (f *findings) hold(key findingKey, count int, finding report.Finding) {
 	if key.warning {
 		finding.Severity = report.Warning
 	}
+	finding.Test = cmp.Or(finding.Test, f.test)
 	f.seen[key], f.held = &repeats{finding, count, true}, append(f.held, key)
 }
 

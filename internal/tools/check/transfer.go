@@ -162,7 +162,7 @@ func (c *Checker) reportTransfers(b *buffer, t, other transfer) {
 	c.racingCalls[t.task.Where], c.racingCalls[other.task.Where] = true, true
 	what := b.element(max(t.start, other.start), 1)
 	c.sink(report.Finding{
-		Kind: report.Race, Severity: report.Error, Count: 1, Location: t.task.Where,
+		Kind: report.Race, Severity: report.Error, Count: 1, Location: t.task.Where, Test: t.task.Test,
 		Message: fmt.Sprintf("%s %s memory that %s %s%s, %s",
 			t.task.Name, t.action, other.task.Name, other.action, at(other.task.Where, t.task.Where), unordered(t.task, other.task)),
 		Notes: note(nil, other.task.Where, fmt.Sprintf("%s %s %s here", other.task.Name, other.action, what)),

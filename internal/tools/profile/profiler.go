@@ -71,6 +71,7 @@ func (p *Profiler) LaunchEnded(_ *machine.Task, ended *machine.Launch, entry *re
 	entry.Counters, entry.Lines, entry.Advice = l.entry.Counters, l.entry.Lines, l.entry.Advice
 	for _, budget := range p.config.Budgets {
 		if finding, over := budget.overrun(entry, l.Declaration()); over {
+			finding.Test = l.Test
 			l.Device.Report(finding)
 		}
 	}
