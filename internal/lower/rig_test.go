@@ -125,10 +125,17 @@ func (r *rig) interpret(launch *machine.Launch) (fault *report.Finding) {
 type variant struct {
 	width int
 	skip  []string
+	// general code takes none of the launch's integers as constants.
+	general bool
 }
 
 func (r *rig) pool(v variant, processors int) *cores.Pool {
-	tune := func(config *lower.Config) { config.Width, config.Skip, config.Verify = v.width, v.skip, true }
+	tune := func(config *lower.Config) {
+		config.Width, config.Skip, config.Verify = v.width, v.skip, true
+		if v.general {
+			config.Constants = ""
+		}
+	}
 	return cores.New(&cores.Compiler{Tune: tune}, r.memory, cmp.Or(processors, 2))
 }
 

@@ -35,6 +35,7 @@ type Compiler struct {
 	startErr error
 
 	programs     cache[programKey, *program]
+	specials     cache[variant, *specials]
 	compilations atomic.Uint64
 }
 
@@ -44,6 +45,7 @@ type variant struct {
 	block     machine.Dim3
 	lastBlock uint32
 	classes   abi.Classes
+	constants abi.Constants
 	dispatch  bool
 }
 
@@ -69,7 +71,7 @@ func (c *Compiler) Compilations() uint64 { return c.compilations.Load() }
 // acquire starts compiling, unless that has been done. The caller must release the entry.
 func (c *Compiler) acquire(wanted variant, module *machine.Module, memory *machine.Memory) *entry[*program] {
 	config := lower.Config{
-		Block: wanted.block, LastBlock: wanted.lastBlock, Classes: wanted.classes, Dispatch: wanted.dispatch,
+		Block: wanted.block, LastBlock: wanted.lastBlock, Classes: wanted.classes, Constants: wanted.constants, Dispatch: wanted.dispatch,
 		Base: uint32(memory.Base), Pages: uint32(len(memory.Mapping) / wasm.PageSize),
 	}
 	for _, address := range module.Addresses {

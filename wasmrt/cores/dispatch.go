@@ -57,6 +57,12 @@ func (h *hybrid) dispatch(work *pipes.Work[abi.Site]) *stop {
 	h.call.Kernel, h.call.Block, h.issuedAt = work.Function, work.Block, work.Origin
 	h.call.Unpack(work.Packed, h.scalar.shared)
 	code, outcome := h.codeFor(work.Index)
+	// A function that has only a tile of the Unified Buffer to work on is too short to repay this.
+	if code != nil && code.Classes.HaveGlobal() {
+		constants, charge := h.run.pool.compiler.specialise(&h.call, code.Classes)
+		code, outcome = h.specialCode(code, constants)
+		defer func(start time.Time) { charge(time.Since(start)) }(time.Now())
+	}
 	switch {
 	case outcome != nil:
 		return outcome
@@ -98,6 +104,23 @@ func (h *hybrid) codeFor(index uint64) (*loaded, *stop) {
 	}
 	h.known[index] = append(h.known[index], variant)
 	return variant.value, nil
+}
+
+// specialCode gives the code with the constants in it, or else the general code.
+func (h *hybrid) specialCode(general *loaded, constants abi.Constants) (*loaded, *stop) {
+	if constants == "" {
+		return general, nil
+	}
+	switch code := h.run.specialFor(&h.call, general.Classes, constants); {
+	case !await(h.run.ctx, code.ready):
+		return nil, h.timedOut(h.issuedAt)
+	case errors.Is(code.err, ErrDeclined):
+		return general, nil
+	case code.err != nil:
+		return nil, &stop{err: code.err}
+	default:
+		return code, nil
+	}
 }
 
 func (h *hybrid) suits(variant functionVariant) bool {

@@ -19,6 +19,7 @@ const (
 // functionCode is what a run has of one vector function.
 type functionCode struct {
 	variants    []functionVariant
+	special     map[variant]*entry[*loaded]
 	interpreted map[machine.Dim3]time.Duration
 }
 
@@ -36,7 +37,7 @@ func (r *run) variantFor(h *hybrid) (_ functionVariant, compiles bool) {
 	call := &h.call
 	code := r.functions[call.Kernel]
 	if code == nil {
-		code = &functionCode{interpreted: map[machine.Dim3]time.Duration{}}
+		code = &functionCode{special: map[variant]*entry[*loaded]{}, interpreted: map[machine.Dim3]time.Duration{}}
 		r.functions[call.Kernel] = code
 	}
 	if i := slices.IndexFunc(code.variants, h.suits); i >= 0 {
@@ -52,9 +53,20 @@ func (r *run) variantFor(h *hybrid) (_ functionVariant, compiles bool) {
 			classes = classes.Join(earlier.classes)
 		}
 	}
-	variant := functionVariant{r.pool.load(call, classes), call.Block, classes}
+	variant := functionVariant{r.pool.load(call, classes, ""), call.Block, classes}
 	code.variants = append(code.variants, variant)
 	return variant, true
+}
+
+// specialFor gives the code for a dispatch whose general code the run has already. It may not be ready yet.
+func (r *run) specialFor(call *machine.Launch, classes abi.Classes, constants abi.Constants) *loaded {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	special, wanted := r.functions[call.Kernel].special, variantOf(call, classes, constants)
+	if special[wanted] == nil {
+		special[wanted] = r.pool.load(call, classes, constants)
+	}
+	return special[wanted].value
 }
 
 func (r *run) chargeInterpreting(call *machine.Launch, since time.Time) {
@@ -77,6 +89,9 @@ func (r *run) releaseFunctions() {
 	for _, code := range r.functions {
 		for _, variant := range code.variants {
 			r.pool.loaded.release(variant.entry)
+		}
+		for _, held := range code.special {
+			r.pool.loaded.release(held)
 		}
 	}
 }

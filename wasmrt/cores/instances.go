@@ -31,12 +31,17 @@ type instance struct {
 	run    api.Function
 }
 
-// load gives a launch's code, which may not be ready yet. The caller must release the entry.
-func (p *Pool) load(launch *machine.Launch, classes abi.Classes) *entry[*loaded] {
-	wanted := variant{launch.Kernel, launch.Block, math.MaxUint16, classes, launch.Of != nil}
+func variantOf(launch *machine.Launch, classes abi.Classes, constants abi.Constants) variant {
+	wanted := variant{launch.Kernel, launch.Block, math.MaxUint16, classes, constants, launch.Of != nil}
 	if slices.Max(launch.Grid[:]) > math.MaxUint16 {
 		wanted.lastBlock = math.MaxUint32
 	}
+	return wanted
+}
+
+// load gives a launch's code, which may not be ready yet. The caller must release the entry.
+func (p *Pool) load(launch *machine.Launch, classes abi.Classes, constants abi.Constants) *entry[*loaded] {
+	wanted := variantOf(launch, classes, constants)
 	return p.loaded.acquire(loadedKey{wanted, launch.Module}, func() *loaded {
 		held := p.compiler.acquire(wanted, launch.Module, p.memory)
 		return &loaded{program: held.value, release: func() { p.compiler.programs.release(held) }}

@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"time"
 
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/lower"
@@ -57,7 +58,12 @@ func (p *Pool) Run(ctx context.Context, launch *machine.Launch, observer machine
 	if err := declineHybrid(launch); err != nil {
 		return nil, err
 	}
-	held := p.load(launch, abi.Classify(launch, 0))
+	classes, constants, charge := abi.Classify(launch, 0), abi.Constants(""), func(time.Duration) {}
+	// Scalar code spends its time in the functions that it calls.
+	if !launch.Kernel.Hybrid {
+		constants, charge = p.compiler.specialise(launch, classes)
+	}
+	held := p.load(launch, classes, constants)
 	defer p.loaded.release(held)
 	code := held.value
 	if !await(ctx, code.ready) {
@@ -76,6 +82,7 @@ func (p *Pool) Run(ctx context.Context, launch *machine.Launch, observer machine
 	r.code = code
 	defer r.releaseFunctions()
 	defer p.waiting.Delete(launch)
+	defer func(start time.Time) { charge(time.Since(start)) }(time.Now())
 	return r.all()
 }
 

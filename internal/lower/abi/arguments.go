@@ -2,6 +2,7 @@ package abi
 
 import (
 	"math"
+	"slices"
 
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/ir"
@@ -67,6 +68,11 @@ func (c Classes) Of(argument int) Class {
 		return Any
 	}
 	return Class(c[argument])
+}
+
+// HaveGlobal reports whether some argument points into global memory.
+func (c Classes) HaveGlobal() bool {
+	return slices.ContainsFunc([]Class(c), func(class Class) bool { return class == LowerWindow || class == UpperWindow })
 }
 
 // Classify gives the classes of a launch's arguments. Only a dispatch has a shared window yet.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/lower/abi"
 	"github.com/simtbox/simtbox/internal/lower/ssa"
 	"github.com/simtbox/simtbox/internal/wasm"
 )
@@ -59,15 +60,9 @@ func paddingUnit(u *ssa.Unit) int {
 // callKernel reads the arguments from the core's state. The stack pointer is the last.
 func (in *inliner) callKernel() {
 	b, params := binder{in.Unit, in.b}, in.Kernel.Func.Params
-	var isPointer []bool
-	for _, param := range in.Kernel.Params {
-		if t := in.Module.Description.Type(param.Type); param.Pass != hostabi.PassNothing {
-			isPointer = append(isPointer, param.Pass == hostabi.PassAddress || t != nil && t.Kind == hostabi.KindPointer)
-		}
-	}
 	var args []*ir.Value
-	for i, t := range params[:len(params)-1] {
-		args = append(args, b.argument(i, t, isPointer[i]))
+	for i, param := range abi.PassedParams(in.Kernel) {
+		args = append(args, b.argument(i, params[i], abi.IsAddress(in.Module, param)))
 	}
 	in.call(in.Kernel.Func, append(args, b.toInt(b.Value(ssa.OpStackTop, in.Module.Pointer, 0))), 0)
 }

@@ -21,7 +21,10 @@ func BoundMembers(u *ssa.Unit) {
 	}
 	b := binder{u, u.Code.NewBuilder(true)}
 	b.Rebuild(func(v *ir.Value) *ir.Value {
-		member, ok := b.memberReadBy(v)
+		if v.Op != wasm.I64Load {
+			return b.Place(v)
+		}
+		member, ok := b.memberAt(v.Args[0])
 		if !ok || !classes[member].InWindow() {
 			return b.Place(v)
 		}
@@ -31,12 +34,9 @@ func BoundMembers(u *ssa.Unit) {
 	})
 }
 
-// memberReadBy recognises a load at a constant distance from what binder.argument gives.
-func (b binder) memberReadBy(v *ir.Value) (_ abi.Member, ok bool) {
-	if v.Op != wasm.I64Load {
-		return abi.Member{}, false
-	}
-	address := sumOf(v.Args[0])
+// memberAt recognises an address at a constant distance from what binder.argument gives.
+func (b binder) memberAt(v *ir.Value) (_ abi.Member, ok bool) {
+	address := sumOf(v)
 	if len(address.terms) != 1 || address.terms[0].scale != 1 || address.terms[0].value.Op != wasm.I64ExtendI32U {
 		return abi.Member{}, false
 	}

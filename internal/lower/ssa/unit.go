@@ -28,6 +28,8 @@ type Config struct {
 	Addresses []uint32
 	// Classes are those of the launch's arguments.
 	Classes abi.Classes
+	// Constants are the integers of the launch that the code may take for granted.
+	Constants abi.Constants
 	// Dispatch is set for a vector function, which finds the shared window as scalar code has left it.
 	Dispatch bool
 
