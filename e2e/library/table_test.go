@@ -122,7 +122,8 @@ var statements = map[string]string{
 	"AscendC::Simt::VF_CALL": "held = blockDim.x == 32",
 	"AscendC::Simt::PRINTF":  `AscendC::Simt::PRINTF("%lu\n", slot[0])`,
 	"AscendC::Simt::Cast": "using namespace AscendC; held = Simt::Cast<int, float, RoundMode::CAST_CEIL>(2.25f) == 3 &&" +
-		"Simt::Cast<half, float, RoundMode::CAST_RINT, Simt::SatMode::SAT>(1e9f) == half(65504)",
+		"Simt::Cast<half, float, RoundMode::CAST_RINT, Simt::SatMode::SAT>(1e9f) == half(65504) &&" +
+		"Simt::Cast<int, float, RoundMode::CAST_EVEN>(3.5f) == 4 && Simt::Cast<half, float, RoundMode::CAST_ZERO>(2051.5f) == half(2050)",
 	"AscendC::Simt::UintDiv": "held = AscendC::Simt::UintDiv<uint32_t>(threadIdx.x * 1000, 0x24924925, 3) == threadIdx.x * 1000 / 7 &&" +
 		"AscendC::Simt::UintDiv<uint64_t>(7ul << 40, 0x2492492492492493, 3) == 1ul << 40",
 
@@ -131,6 +132,9 @@ var statements = map[string]string{
 	"__asc_fp8x2_storage_t":      "static_assert(same<__asc_fp8x2_storage_t, unsigned short>)",
 	"cooperative_groups::thread_block_tile": "thread_block_tile<4> tile = tiled_partition<4>(this_thread_block());" +
 		"held = tile.meta_group_size() == 8",
+	"cooperative_groups::block_tile_memory": "static_assert(same<block_tile_memory<>, block_tile_memory<1024>>)",
+	"template <unsigned int MaxBlockSize> thread_block this_thread_block(block_tile_memory<MaxBlockSize>& scratch)": "__ubuf__ block_tile_memory<32> scratch;" +
+		"held = this_thread_block(scratch).size() == 32",
 	"cooperative_groups::group_type": "held = unsigned(group_type::thread_block_type) == 0 &&" +
 		"unsigned(group_type::tiled_group_type) == 1 && unsigned(group_type::coalesced_group_type) == 2",
 }
@@ -256,6 +260,9 @@ func callStatement(s signature, callee string) string {
 		if strings.HasPrefix(s.name, "make_") {
 			// The whole of a vector of three would store its padding.
 			call += ".y"
+		} else if groups[strings.TrimSuffix(s.result, "<Size,ParentT>")] != "" {
+			// So would a group.
+			call += ".size()"
 		}
 		if s.result != "void" {
 			call = "keep(slot, " + call + ")"
@@ -326,20 +333,22 @@ func mustBeRefused(t *testing.T, source, pattern string) {
 
 func TestMisuseStatesTheRule(t *testing.T) {
 	for call, rule := range map[string]string{
-		"asc_atomic_add((short*)p, 1)":                                "asc_atomic_add takes a pointer to a 32- or 64-bit integer, float, half",
-		"asc_atomic_or((float*)p, 1)":                                 "asc_atomic_or takes a pointer to a 32- or 64-bit integer$",
-		"asc_atomic_inc((int*)p, 1)":                                  "uint32_t or uint64_t",
-		"asc_atomic_cas((half*)p, 1, 2)":                              "asc_atomic_cas takes",
-		"asc_shfl(*(float4*)p, 0)":                                    "member by member",
-		"asc_reduce_add(*(int64_t*)p)":                                "asc_reduce_add takes an int32_t",
-		`printf("%f", *(half2*)p)`:                                    "printf takes numbers and pointers",
-		"std::numeric_limits<half2>::max()":                           "a vector has no numeric_limits",
-		"std::exp(*(double*)p)":                                       "the device has no 'exp' of doubles",
-		"std::round(*(double*)p)":                                     "the device has no 'round' of doubles",
-		"std::pow(*(float*)p, 2.0)":                                   "the device has no 'pow' of doubles",
-		"std::fma(*(double*)p, 2, 1)":                                 "the device has no 'fma' of doubles",
-		"tiled_partition<3>(this_thread_block())":                     "1, 2, 4, 8, 16 or 32",
-		"tiled_partition<8>(tiled_partition<4>(this_thread_block()))": "a larger tile",
+		"asc_atomic_add((short*)p, 1)":                                     "asc_atomic_add takes a pointer to a 32- or 64-bit integer, float, half",
+		"asc_atomic_or((float*)p, 1)":                                      "asc_atomic_or takes a pointer to a 32- or 64-bit integer$",
+		"asc_atomic_inc((int*)p, 1)":                                       "uint32_t or uint64_t",
+		"asc_atomic_cas((half*)p, 1, 2)":                                   "asc_atomic_cas takes",
+		"asc_shfl(*(float4*)p, 0)":                                         "member by member",
+		"asc_reduce_add(*(int64_t*)p)":                                     "asc_reduce_add takes an int32_t",
+		`printf("%f", *(half2*)p)`:                                         "printf takes numbers and pointers",
+		"std::numeric_limits<half2>::max()":                                "a vector has no numeric_limits",
+		"std::exp(*(double*)p)":                                            "the device has no 'exp' of doubles",
+		"std::round(*(double*)p)":                                          "the device has no 'round' of doubles",
+		"std::pow(*(float*)p, 2.0)":                                        "the device has no 'pow' of doubles",
+		"std::fma(*(double*)p, 2, 1)":                                      "the device has no 'fma' of doubles",
+		"tiled_partition<3>(this_thread_block())":                          "a power of two",
+		"tiled_partition<4>(tiled_partition<4>(this_thread_block()))":      "a larger tile",
+		"tiled_partition<64>(this_thread_block()).ballot(1)":               "only sync, shfl, any and all",
+		"binary_partition(tiled_partition<64>(this_thread_block()), true)": "at most 32 threads",
 	} {
 		t.Run(call, func(t *testing.T) {
 			t.Parallel()

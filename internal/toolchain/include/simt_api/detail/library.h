@@ -6,6 +6,7 @@
 #include "../device_atomic_functions.h"
 #include "../device_functions.h"
 #include "../device_sync_functions.h"
+#include "../device_types.h"
 #include "../device_warp_functions.h"
 #include "../math_constants.h"
 #include "../math_functions.h"

@@ -84,3 +84,17 @@ template <class V, class = __simtbox::when<__simtbox::length_of<V> != 0>> __SIMT
     if constexpr (__simtbox::length_of<V> > 3) negated.w = -negated.w;
     return negated;
 }
+
+template <class V, class = __simtbox::when<__simtbox::length_of<V> != 0>> __SIMT_SHARED constexpr V operator+(const V& v) { return v; }
+
+#define __SIMT_STEP(op, change)                                                                                                   \
+    template <class V, class = __simtbox::when<__simtbox::length_of<V> != 0>> __SIMT_SHARED constexpr V& operator op(V& v) {      \
+        return v change 1;                                                                                                        \
+    }                                                                                                                             \
+    template <class V, class = __simtbox::when<__simtbox::length_of<V> != 0>> __SIMT_SHARED constexpr V operator op(V& v, int) {  \
+        const V old = v;                                                                                                          \
+        v change 1;                                                                                                               \
+        return old;                                                                                                               \
+    }
+__SIMT_STEP(++, +=) __SIMT_STEP(--, -=)
+#undef __SIMT_STEP

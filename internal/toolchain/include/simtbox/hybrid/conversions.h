@@ -34,6 +34,7 @@ constexpr rounding rounding_of = Mode == AscendC::RoundMode::CAST_FLOOR   ? roun
                                  : Mode == AscendC::RoundMode::CAST_CEIL  ? rounding::ru
                                  : Mode == AscendC::RoundMode::CAST_ROUND ? rounding::rna
                                  : Mode == AscendC::RoundMode::CAST_TRUNC ? rounding::rz
+                                 : Mode == AscendC::RoundMode::CAST_ZERO  ? rounding::rz
                                  : Mode == AscendC::RoundMode::CAST_ODD   ? rounding::ro
                                                                           : rounding::rn;
 

@@ -1,9 +1,9 @@
-// All that the library of hybrid kernels needs of a vector core. Only scalar code may use it, but for `fail`,
+// All that the library of hybrid kernels needs of a vector core. Only scalar code may use it, but for
 // `core_state` and `tolerant`.
 // Everything else, from queues to vector operations, is C++ on top of this.
 #pragma once
 
-#include "../core.h"
+#include "../../simt_api/detail/failure.h"
 
 // Package hostabi defines these.
 __SIMT_IMPORT("vf_call") void __simt_vf_call(uintptr_t function, uint32_t x, uint32_t y, uint32_t z, uintptr_t arguments);
@@ -20,7 +20,6 @@ __SIMT_IMPORT("ub_buffer") uint32_t __simt_ub_buffer(uint32_t offset, uint32_t s
 __SIMT_IMPORT("ub_size") uint32_t __simt_ub_size();
 __SIMT_IMPORT("core_state") uint32_t __simt_core_state();
 __SIMT_IMPORT("mark_tolerant") uintptr_t __simt_mark_tolerant(uintptr_t address);
-__SIMT_IMPORT("fail") void __simt_fail(uint32_t kind, uintptr_t text);
 
 namespace __simtbox {
 
@@ -86,13 +85,6 @@ template <class T, state Place> __SIMT_INLINE T& core_state() {
 // For loads of whole registers. Through the result, a load that leaves its buffer is no finding, and the bytes outside
 // count as unwritten. Unwritten bytes are a finding only when they decide a branch or an address, or reach global memory.
 template <class T> __SIMT_INLINE const T* tolerant(const T* address) { return reinterpret_cast<const T*>(__simt_mark_tolerant(uintptr_t(address))); }
-
-// Ends the launch with a finding of that kind at the user's line. The text is its whole message. VFs may call this too.
-enum class fault : uint32_t { invalid_launch, out_of_bounds, misaligned, deadlock, api_misuse, unsupported };
-[[noreturn]] __SIMT_INLINE void fail(fault kind, const char* text) {
-    __simt_fail(uint32_t(kind), uintptr_t(text));
-    __builtin_unreachable();
-}
 
 // The toolchain lists each instance of this among the module's vector functions, and reads its parameters from its debug information.
 template <auto Function, class... Parameters>

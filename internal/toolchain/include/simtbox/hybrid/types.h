@@ -38,7 +38,7 @@ using complex32 = Complex<half>;
 using complex64 = Complex<float>;
 using ::int4b_t;
 
-enum class RoundMode : int8_t { CAST_NONE, CAST_RINT, CAST_FLOOR, CAST_CEIL, CAST_ROUND, CAST_TRUNC, CAST_ODD, CAST_HYBRID, UNKNOWN = -1 };
+enum class RoundMode : int8_t { CAST_NONE, CAST_RINT, CAST_FLOOR, CAST_CEIL, CAST_ROUND, CAST_TRUNC, CAST_ODD, CAST_HYBRID, CAST_EVEN, CAST_ZERO, UNKNOWN = -1 };
 enum class CMPMODE : uint8_t { LT, GT, EQ, LE, GE, NE };
 enum class ReduceType { SUM, MAX, MIN };
 
