@@ -39,8 +39,9 @@ type build struct {
 
 	// scratch is the build's own folder, and workDir the one that clang runs in.
 	scratch, workDir string
-	// view shows clang the respelled files.
-	view *overlay
+	// view shows clang the respelled files, and hostView does for the host pass.
+	view, hostView *overlay
+	bodies         deviceBodies
 	// libraries are those that confined programs need to start.
 	libraries []string
 
@@ -177,10 +178,7 @@ func (b *build) converge(ctx context.Context, steps func(context.Context) error)
 		if err != nil && !errors.Is(err, errRejected) {
 			return nil, err
 		}
-		var parsed []report.Finding
-		for _, pass := range slices.Sorted(maps.Keys(b.diagnostics)) {
-			parsed = append(parsed, b.diagnostics[pass]...)
-		}
+		parsed := b.diagnosticsOf("")
 		switch late := b.unseenHeaders(); {
 		case len(late) > 0:
 			b.late = append(b.late, late...)
@@ -190,10 +188,22 @@ func (b *build) converge(ctx context.Context, steps func(context.Context) error)
 		case b.unasked != noHeaders && diagnose.ClashesWithLibrary(parsed, slices.ContainsFunc(b.sources, b.isPlain)):
 			b.unasked++
 		case b.files.ReconcileArms(parsed):
+		case b.included[ownHeaders+"/"+source.TensorAPIHeader] && b.files.RefuseTensorAPI(b.diagnosticsOf("device")):
+		case b.reconsiderBodies():
 		default:
 			return b.conclude(parsed)
 		}
 	}
+}
+
+// diagnosticsOf gives those of one pass, or of both for "".
+func (b *build) diagnosticsOf(pass string) (parsed []report.Finding) {
+	for _, key := range slices.Sorted(maps.Keys(b.diagnostics)) {
+		if strings.HasSuffix(key, pass) {
+			parsed = append(parsed, b.diagnostics[key]...)
+		}
+	}
+	return parsed
 }
 
 func (b *build) conclude(parsed []report.Finding) ([]report.Finding, error) {

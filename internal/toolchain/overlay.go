@@ -9,6 +9,7 @@ import (
 
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/toolchain/cache"
+	"github.com/simtbox/simtbox/internal/toolchain/source"
 )
 
 // overlay is a file system of clang's own, laid over the disk or in place of it.
@@ -68,27 +69,35 @@ func (b *build) prepare(ctx context.Context) error {
 			return err
 		}
 	}
-	b.view = newOverlay(files)
+	b.view, b.workDir = newOverlay(files), realPath(".")
 	if b.untrusted() {
-		return b.showOnlyOwnFiles()
+		err = b.showOnlyOwnFiles()
+	} else {
+		err = b.showRespelled(b.view, b.files.Files)
 	}
-	return b.showRespelledFiles()
+	if b.hostView = b.view; err != nil || b.bodies != deviceBodiesHidden {
+		return err
+	}
+	var outlines []*source.File
+	for _, file := range b.files.Files {
+		outlines = append(outlines, file.WithoutDeviceBodies())
+	}
+	// The first entry for a name is the one that counts.
+	b.hostView = &overlay{Mode: b.view.Mode}
+	err = b.showRespelled(b.hostView, outlines)
+	b.hostView.Roots = append(b.hostView.Roots, b.view.Roots...)
+	return err
 }
 
 // text gives what clang reads for a file.
-func (b *build) text(name string) (text string, changed bool) {
-	file := b.files.File(name)
-	if file == nil {
-		return string(b.request.Files[name]), false
-	}
-	requests := b.kernelRequests(file)
+func (b *build) text(file *source.File) (text string, changed bool) {
+	requests := b.kernelRequests(b.files.File(file.Name))
 	return file.Respelled + requests, file.Changed || requests != ""
 }
 
-func (b *build) showRespelledFiles() error {
-	workDir := realPath(".")
-	for _, file := range b.files.Files {
-		text, changed := b.text(file.Name)
+func (b *build) showRespelled(view *overlay, files []*source.File) error {
+	for _, file := range files {
+		text, changed := b.text(file)
 		if !changed {
 			continue
 		}
@@ -99,19 +108,21 @@ func (b *build) showRespelledFiles() error {
 		}
 		name := file.Name
 		if !path.IsAbs(name) {
-			name = path.Join(workDir, name)
+			name = path.Join(b.workDir, name)
 		}
-		b.view.addFile(name, respelled)
+		view.addFile(name, respelled)
 	}
-	b.workDir = workDir
 	return nil
 }
 
 // showOnlyOwnFiles hides the disk from clang, but for the request's files and the toolchain's headers.
 func (b *build) showOnlyOwnFiles() error {
 	b.workDir, b.view.Mode = b.path("source"), "redirect-only"
-	for name := range b.request.Files {
-		text, _ := b.text(name)
+	for name, content := range b.request.Files {
+		text := string(content)
+		if file := b.files.File(name); file != nil {
+			text, _ = b.text(file)
+		}
 		name = filepath.Join(b.workDir, name)
 		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, []byte(text), 0o600)); err != nil {
 			return err

@@ -22,6 +22,9 @@ const (
 // prelude gives the arguments that set the stage for one of the user's files.
 func (b *build) prelude(p pass, source int) (view overlay, args []string, err error) {
 	view, args = *b.view, []string{"-include", ownHeaders + "/simtbox/prelude.h"}
+	if p.name == "host" {
+		view = *b.hostView
+	}
 	switch {
 	case p.plain:
 		args = nil

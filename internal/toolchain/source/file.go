@@ -34,6 +34,8 @@ type File struct {
 	edits      []edit
 	// edited has the offset at which each edit starts.
 	edited map[int]bool
+	// refused has the opening brace of each function that RefuseTensorAPI has emptied.
+	refused map[int]bool
 }
 
 // edit replaces the bytes from start to end, and never adds or removes a line.
@@ -43,7 +45,7 @@ type edit struct {
 }
 
 func newFile(name string, saved []byte) *File {
-	f := &File{Name: name, Text: textfile.Decode(saved), lineStarts: []int{0}, edited: map[int]bool{}}
+	f := &File{Name: name, Text: textfile.Decode(saved), lineStarts: []int{0}, edited: map[int]bool{}, refused: map[int]bool{}}
 	f.Changed, f.tokens = f.Text != string(saved), lex(f.Text)
 	for i := range len(f.Text) {
 		if f.Text[i] == '\n' {

@@ -11,7 +11,7 @@ const vectorScope = "__VEC_SCOPE__"
 
 var (
 	hybridWords  = []string{"__vector__", "__cube__", "__mix__", "__simt_vf__", "__simd_vf__", "__simt_callee__", "__simd_callee__", "__callee__", "asc_vf_call", vectorScope}
-	hybridHeader = lazy.Pattern(`(^|/)kernel_(operator\w*|basic_intf|macros|tpipe|tensor|utils)\.h$|^(basic_api|adv_api|c_api|simt_api/cpp)/`)
+	hybridHeader = lazy.Pattern(`(^|/)kernel_(operator\w*|basic_intf|macros|tpipe|tensor|utils)\.h$|^simt_api/cpp/`)
 
 	addressRegisterFunction = lazy.Pattern(`^asc_(update_addr|create_iter)_reg_b(8|16|32)$`)
 )
@@ -26,7 +26,7 @@ func (s *Set) HybridMarks(files []*File) (marks []Word) {
 	}
 	for _, file := range files {
 		for _, header := range file.foreignHeaders {
-			if hybridHeader().MatchString(header.Text) {
+			if hybridHeader().MatchString(header.Text) || isOfKernelFamily(header.Text) {
 				marks = append(marks, header)
 			}
 		}

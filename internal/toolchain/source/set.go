@@ -72,11 +72,15 @@ func (s *Set) open(name string) (*File, error) {
 func (s *Set) include(from *File, header token) {
 	// Programs written on Windows may separate folders by backslashes.
 	spelled := strings.ReplaceAll(strings.ReplaceAll(header.text, `\\`, "/"), `\`, "/")
-	if spelled != header.text {
-		from.replace(header, spelled)
-	}
+	defer func() {
+		if spelled != header.text {
+			from.replace(header, spelled)
+		}
+	}()
 	name, folders := spelled[1:len(spelled)-1], s.includeDirs
-	if path.IsAbs(name) {
+	if tensorAPIFamily().MatchString(name) {
+		spelled, folders = "<"+TensorAPIHeader+">", nil
+	} else if path.IsAbs(name) {
 		folders = []string{"/"}
 	} else if spelled[0] == '"' {
 		folders = append([]string{path.Dir(from.Name)}, folders...)
@@ -88,6 +92,9 @@ func (s *Set) include(from *File, header token) {
 				return
 			}
 		}
+	}
+	if whole := wholeOf(name); whole != "" {
+		spelled = "<" + whole + ">"
 	}
 	from.foreignHeaders = append(from.foreignHeaders, Word{name, from.locate(header)})
 }

@@ -22,6 +22,7 @@
 
 #define __host__ __attribute__((host))
 #define __aicore__ __attribute__((device))
+#define __host_aicore__ __host__ __aicore__
 #define __global__ __attribute__((global)) __SIMT_ANNOTATE("simtbox.kernel")
 #define __launch_bounds__(...) __SIMT_ANNOTATE("__launch_bounds__", __VA_ARGS__)
 #define __maxnreg__(...) __SIMT_ANNOTATE("__maxnreg__", __VA_ARGS__)
@@ -42,6 +43,9 @@
 #else
 #define __SIMT_IMPORT(name) extern "C" __aicore__
 #endif
+
+// What a device function's body becomes in a host pass that cannot read it.
+[[noreturn]] __aicore__ void __simt_device_only();
 
 typedef unsigned int uint;
 

@@ -30,6 +30,10 @@ struct unread {
 namespace AscendC {
 
 constexpr int32_t BLOCK_CUBE = 16, DEFAULT_C0_SIZE = 32, PAD_SIZE = 4;
+// The vendor's host pass lacks these, and libraries define them there.
+#ifdef __NPU_ARCH__
+constexpr uint32_t TOTAL_L0A_SIZE = 64 << 10, TOTAL_L0B_SIZE = 64 << 10, TOTAL_L0C_SIZE = 256 << 10, TOTAL_L1_SIZE = 512 << 10;
+#endif
 
 enum class CO2Layout : uint8_t { NZ, ROW_MAJOR, COLUMN_MAJOR };
 enum class HF32Mode { DISABLE, ENABLE };

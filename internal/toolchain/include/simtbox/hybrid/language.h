@@ -9,6 +9,10 @@
 
 #ifdef __HIP_DEVICE_COMPILE__
 #define __CCE_AICORE__ 310
+#define __DAV_C310__ 1
+#define __DAV_C310_VEC__ 1
+#define __DAV_VEC__ 1
+#define SPLIT_CORE_VEC
 #else
 #define __NPU_HOST__ 1
 #endif
@@ -95,6 +99,8 @@ constexpr int32_t MIX = 0, AIC = 1, AIV = 2;
 constexpr int32_t g_coreType = AscendC::AIV;
 #define ASCEND_IS_AIV constexpr(g_coreType == AscendC::AIV)
 #define ASCEND_IS_AIC constexpr(g_coreType == AscendC::AIC)
+#define ASCEND_IS_NOT_AIV ASCEND_IS_AIC
+#define ASCEND_IS_NOT_AIC ASCEND_IS_AIV
 #define ASC_IS_AIV ASCEND_IS_AIV
 #define ASC_IS_AIC ASCEND_IS_AIC
 

@@ -29,4 +29,4 @@ struct vector_scope {
 
 }  // namespace __simtbox
 
-#define __VEC_SCOPE__ ::__simtbox::vector_scope{} = [=]() __aicore__ __SIMT_ANNOTATE("__VEC_SCOPE__") mutable
+#define __VEC_SCOPE__ ::__simtbox::vector_scope{} = [=] __aicore__() __SIMT_ANNOTATE("__VEC_SCOPE__") mutable

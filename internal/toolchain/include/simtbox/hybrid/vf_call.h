@@ -24,6 +24,9 @@ template <class Parameter> struct copied { using type = Parameter; };
 template <class T> struct copied<const T&> { using type = T; };
 template <class T> struct copied<T&&> { using type = T; };
 
+// clang binds no reference to a __restrict pointer of another type, so a pointer is passed as its value.
+template <class Argument> using passed = either<__is_pointer(__remove_reference_t(Argument)), __remove_restrict(__remove_cvref(Argument)), Argument&>;
+
 template <class Function> struct vf_signature {
     static_assert(sizeof(Function) == 0, "asc_vf_call takes a free function or a static member that is __simt_vf__ or __simd_vf__");
 };
@@ -65,13 +68,13 @@ template <auto Function> constexpr size_t vf_parameter_count = vf_signature<decl
 template <auto Function, class... Arguments>
 __SIMT_INLINE __simtbox::when<sizeof...(Arguments) + 1 != __simtbox::vf_parameter_count<Function>> asc_vf_call(dim3 threads, Arguments&&... arguments) {
     if constexpr (__simtbox::is_valid_vf_call<Function, sizeof...(Arguments)>()) {
-        __simtbox::vf_signature<decltype(Function)>::template start_threads<Function>(threads, arguments...);
+        __simtbox::vf_signature<decltype(Function)>::template start_threads<Function>(threads, static_cast<__simtbox::passed<Arguments>>(arguments)...);
     }
 }
 
 template <auto Function, class... Arguments>
 __SIMT_INLINE __simtbox::when<sizeof...(Arguments) == __simtbox::vf_parameter_count<Function>> asc_vf_call(Arguments&&... arguments) {
     if constexpr (__simtbox::is_valid_vf_call<Function, sizeof...(Arguments)>()) {
-        __simtbox::vf_signature<decltype(Function)>::template start_registers<Function>(arguments...);
+        __simtbox::vf_signature<decltype(Function)>::template start_registers<Function>(static_cast<__simtbox::passed<Arguments>>(arguments)...);
     }
 }

@@ -1,0 +1,35 @@
+package toolchain
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/toolchain/source"
+)
+
+// deviceBodies says whether the host pass reads the bodies of device functions. The vendor's compiler does not, but here that
+// pass gives the warnings, so they are hidden only from one that has failed.
+type deviceBodies int
+
+const (
+	deviceBodiesShown deviceBodies = iota
+	deviceBodiesHidden
+	// A macro has made one of the hidden functions the host's too.
+	deviceBodiesNeeded
+)
+
+// reconsiderBodies reports whether the passes should be run again, after errors that only the host pass has found.
+func (b *build) reconsiderBodies() bool {
+	host := b.diagnosticsOf("host")
+	isMissed := func(d report.Finding) bool { return strings.Contains(d.Message, source.DeviceOnly) }
+	switch {
+	case b.bodies == deviceBodiesShown && b.files.FaultsDeviceBody(host) && !hasError(b.diagnosticsOf("device")):
+		b.bodies = deviceBodiesHidden
+	case b.bodies == deviceBodiesHidden && slices.ContainsFunc(host, isMissed):
+		b.bodies = deviceBodiesNeeded
+	default:
+		return false
+	}
+	return true
+}
