@@ -83,7 +83,7 @@ func (op CombineOp) Apply(old, value uint32) uint32 {
 	case op <= MaxF32:
 		return combineFloats(op-AddF32, old, value, math.Float32frombits, math.Float32bits)
 	case op <= MaxF16:
-		return combineFloats(op-AddF16, old&0xffff, value&0xffff, fromHalf, toHalf)
+		return combineFloats(op-AddF16, old&0xffff, value&0xffff, FromHalf, ToHalf)
 	case op <= MaxBF16:
 		return combineFloats(op-AddBF16, old&0xffff, value&0xffff, fromBfloat, toBfloat)
 	}
@@ -105,10 +105,13 @@ func combineFloats(which CombineOp, old, value uint32, widen func(uint32) float3
 
 const narrowNaN = 0x7fff
 
-func fromHalf(bits uint32) float32   { return float16.Frombits(uint16(bits)).Float32() }
+// FromHalf does the import half_to_float.
+func FromHalf(bits uint32) float32 { return float16.Frombits(uint16(bits)).Float32() }
+
 func fromBfloat(bits uint32) float32 { return bfloat16.ToFloat32(uint16(bits)) }
 
-func toHalf(f float32) uint32 {
+// ToHalf does the import float_to_half.
+func ToHalf(f float32) uint32 {
 	if math.IsNaN(float64(f)) {
 		return narrowNaN
 	}

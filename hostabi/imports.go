@@ -44,6 +44,9 @@ const (
 	Print
 	AssertFail
 	Warn
+	SumToFloat
+	HalfToFloat
+	FloatToHalf
 	MarkLocal
 	MarkAccess
 	MarkVariable
@@ -71,8 +74,8 @@ func (i Import) IsScalar() bool { return i >= VFCall }
 // ImportInfo is one row of the import table.
 type ImportInfo struct {
 	Name string
-	// Params and Result have one letter per value: i for i32, l for i64, and p
-	// for an address or a size, which is as wide as the module's pointers.
+	// Params and Result have one letter per value: i for i32, l for i64, f for f32,
+	// d for f64, and p for an address or a size, which is as wide as the module's pointers.
 	Params, Result string
 	// Operands names the parameters, and Meaning says what the call does.
 	Operands, Meaning string
@@ -108,6 +111,9 @@ var imports = [...]ImportInfo{
 	Print:              {"print", "ppi", "", "format, arguments, count", "printf; each argument is 16 bytes: u32 kind, u32 size, u64 bits"},
 	AssertFail:         {"assert_fail", "p", "", "text", "Ends the launch with an assert finding that quotes the C string"},
 	Warn:               {"warn", "p", "", "text", "Adds a portability warning with the C string as its message"},
+	SumToFloat:         {"sum_to_float", "dd", "f", "x, y", "The sum, rounded only once"},
+	HalfToFloat:        {"half_to_float", "i", "f", "bits", "The value of the half in the low 16 bits"},
+	FloatToHalf:        {"float_to_half", "f", "i", "x", "The bits of the nearest half; 0x7fff for any NaN"},
 	MarkLocal:          {"mark_local", "ppi", "p", "address, size, variable", "Gives the address back, known from now on as a stack object; variable is -1 if it has no name"},
 	MarkAccess:         {"mark_access", "pii", "", "address, size, alignment", "The accesses to this range that follow are one access in the source"},
 	MarkVariable:       {"mark_variable", "ili", "", "variable, bits, offset", "A source variable, or its part at this byte offset, now has this value"},

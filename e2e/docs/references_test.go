@@ -116,7 +116,7 @@ func TestEveryCommandAndFlagIsDocumented(t *testing.T) {
 
 func TestEveryKernelImportIsDocumented(t *testing.T) {
 	text := manualPage(t, "kernel-modules.md")
-	typeNames := strings.NewReplacer("i", "i32 ", "l", "i64 ", "p", "ptr ")
+	typeNames := strings.NewReplacer("i", "i32 ", "l", "i64 ", "f", "f32 ", "d", "f64 ", "p", "ptr ")
 	for _, info := range hostabi.Imports() {
 		var params []string
 		for i, name := range strings.Fields(strings.ReplaceAll(info.Operands, ",", "")) {

@@ -9,16 +9,24 @@ import (
 func ImportType(i hostabi.Import, pointer Type) wasm.FuncType {
 	types := func(letters string) (list []Type) {
 		for _, letter := range letters {
-			list = append(list, map[rune]Type{'i': wasm.I32, 'l': wasm.I64, 'p': pointer}[letter])
+			list = append(list, map[rune]Type{'i': wasm.I32, 'l': wasm.I64, 'f': wasm.F32, 'd': wasm.F64, 'p': pointer}[letter])
 		}
 		return list
 	}
 	return wasm.FuncType{Params: types(i.Info().Params), Results: types(i.Info().Result)}
 }
 
+// Arithmetic has the imports that are lifted as instructions, since they only compute.
+var Arithmetic = map[hostabi.Import]Op{
+	hostabi.SumToFloat: wasm.F32SumF64, hostabi.HalfToFloat: wasm.F32FromHalf, hostabi.FloatToHalf: wasm.I32HalfFromF32,
+}
+
 // callImport gives an Intrinsic addresses as wide as the module's pointers,
 // even if the module has declared the import with i32.
 func (m *Module) callImport(emit func(Op, Type, ...*Value) *Value, imported hostabi.Import, result Type, args []*Value) *Value {
+	if op, computes := Arithmetic[imported]; computes {
+		return emit(op, result, args...)
+	}
 	info := imported.Info()
 	for i, letter := range info.Params {
 		if letter == 'p' && args[i].Type != m.Pointer {

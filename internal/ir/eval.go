@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
@@ -31,8 +32,24 @@ func Eval(op Op, a, b uint64) (result uint64, ok bool) {
 		return evalFloat(op, a, b, 1<<31, asF32, ofF32), true
 	case op <= wasm.F64Copysign:
 		return evalFloat(op-wasm.F64Abs+wasm.F32Abs, a, b, 1<<63, asF64, math.Float64bits), true
+	case op == wasm.F32SumF64:
+		return ofF32(float32(oddSum(asF64(a), asF64(b)))), true
 	}
 	return convert(op, a)
+}
+
+// oddSum rounds to odd, so that rounding again to fewer bits does no harm.
+func oddSum(x, y float64) float64 {
+	sum := x + y
+	lost := (x - (sum - y)) + (y - (sum - x))
+	switch bits := math.Float64bits(sum); {
+	case lost == 0 || math.IsNaN(lost):
+		return sum
+	case lost < 0 != (sum < 0):
+		return asF64((bits - 1) | 1)
+	default:
+		return asF64(bits | 1)
+	}
 }
 
 func signExtend(a uint64) uint64 { return uint64(int32(a)) }
@@ -161,6 +178,10 @@ func convert(op Op, a uint64) (uint64, bool) {
 		a = math.Float64bits(float64(a))
 	case wasm.F64PromoteF32:
 		a = math.Float64bits(float64(asF32(a)))
+	case wasm.F32FromHalf:
+		a = ofF32(hostabi.FromHalf(uint32(a)))
+	case wasm.I32HalfFromF32:
+		a = uint64(hostabi.ToHalf(asF32(a)))
 	case wasm.I64ExtendI32U, wasm.I32ReinterpretF32, wasm.I64ReinterpretF64, wasm.F32ReinterpretI32, wasm.F64ReinterpretI64:
 	default:
 		return truncate(op, a)

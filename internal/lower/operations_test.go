@@ -125,7 +125,7 @@ func kernelOf(t testing.TB, body wasm.Writer) *ir.Module {
 // scalar forms are wazero's own, this checks Eval too.
 func TestOperationsOfEveryShape(t *testing.T) {
 	for op := range wasm.FirstFreeOpcode {
-		if op.Info().Class == wasm.Numeric {
+		if op.Info().Class == wasm.Numeric && op < wasm.F32SumF64 {
 			t.Run(op.String(), func(t *testing.T) { testOperation(t, op) })
 		}
 	}

@@ -9,8 +9,16 @@ import (
 // 0x100 (prefix 0xFC), 0x200 (0xFD) or 0x300 (0xFE).
 type Opcode uint16
 
-// FirstFreeOpcode is above every WebAssembly instruction.
-const FirstFreeOpcode Opcode = 0x400
+// Numeric instructions that WebAssembly lacks. No bytes stand for them: a kernel imports each by name.
+const (
+	// F32SumF64 adds two doubles and rounds once, to a float. With an exact product it makes a fused multiply-add.
+	F32SumF64 Opcode = 0x500 + iota
+	// F32FromHalf reads the low 16 bits of its operand, and I32HalfFromF32 rounds to nearest.
+	F32FromHalf
+	I32HalfFromF32
+	// FirstFreeOpcode is above every instruction.
+	FirstFreeOpcode
+)
 
 const firstPrefix = 0xfc
 

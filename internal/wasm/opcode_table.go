@@ -269,4 +269,7 @@ var opcodes = [FirstFreeOpcode]OpcodeInfo{
 	I64AtomicRMW8CmpxchgU:  access("i64.atomic.rmw8.cmpxchg_u", CompareExchange, I64, 1),
 	I64AtomicRMW16CmpxchgU: access("i64.atomic.rmw16.cmpxchg_u", CompareExchange, I64, 2),
 	I64AtomicRMW32CmpxchgU: access("i64.atomic.rmw32.cmpxchg_u", CompareExchange, I64, 4),
+	F32SumF64:              numeric("f32.sum_f64", F32, F64, F64),
+	F32FromHalf:            numeric("f32.from_half", F32, I32),
+	I32HalfFromF32:         numeric("i32.half_from_f32", I32, F32),
 }

@@ -124,7 +124,8 @@ func (e *emitter) get(v *ir.Value) {
 
 // getVector loads a constant once for a run of neighbours that use it.
 func (e *emitter) getVector(constant *ir.Value, order []*ir.Value, at int) {
-	if at > 0 && slices.Contains(order[at-1].Args, constant) {
+	const reach = 6
+	if slices.ContainsFunc(order[max(at-reach, 0):at], func(v *ir.Value) bool { return slices.Contains(v.Args, constant) }) {
 		e.code.Op(wasm.LocalGet, e.local(constant))
 		return
 	}

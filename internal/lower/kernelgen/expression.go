@@ -90,6 +90,8 @@ func (g *generator) expression(w wish) string {
 		{4, inner && !w.of.float, g.bitwise},
 		{2, inner && !w.of.float, g.division},
 		{3, inner && w.of.float, g.floatFunction},
+		{3, inner && w.of == f32, g.fusedProduct},
+		{2, inner && w.of == f32, g.narrowArithmetic},
 		{2, inner, g.conversion},
 		{2, inner, g.selection},
 		{3, varying && g.warps, g.warpValue},

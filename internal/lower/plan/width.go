@@ -120,6 +120,10 @@ func (fl *Flow) valueCost(v *ir.Value) float64 {
 			return accessCost + lanes/ssa.Quad
 		}
 		return accessCost + lanes*(2+fl.crowding(v))
+	case op == wasm.F32SumF64 && !fl.Of(v).Varying:
+		return ssa.SizeOfSum
+	case op == wasm.F32SumF64:
+		return 5*fl.vectorsOf(wasm.F64) + 4
 	case ir.MayTrap(op) && fl.Of(v).Varying && fl.HasVectorForm(v):
 		scalar = 2 * divisionCost
 	case ir.MayTrap(op) || op == wasm.F32Div || op == wasm.F32Sqrt || op == wasm.F64Div || op == wasm.F64Sqrt:
@@ -177,7 +181,7 @@ func (fl *Flow) HasVectorForm(v *ir.Value) bool {
 		return fl.Of(v.Args[1]).IsUniform() || v.Op == wasm.I32Shl
 	case wasm.I32DivS, wasm.I32DivU, wasm.I32RemS, wasm.I32RemU, wasm.I32Popcnt:
 		return v.Type == wasm.I32
-	case wasm.Select, wasm.I32WrapI64, wasm.F32Copysign, wasm.F64Copysign, wasm.I32Extend8S, wasm.I32Extend16S:
+	case wasm.Select, wasm.I32WrapI64, wasm.F32Copysign, wasm.F64Copysign, wasm.I32Extend8S, wasm.I32Extend16S, wasm.F32SumF64:
 		return true
 	}
 	return ssa.IsCompare(v.Op) || ssa.Lanewise[v.Op]+ssa.Widening[v.Op]+ssa.Narrowing[v.Op]+ssa.InverseCast[v.Op] != 0

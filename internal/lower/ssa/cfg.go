@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/wasm"
 )
 
 // MoveValues appends one block's values to another's.
@@ -226,13 +227,18 @@ func ResolveVariables(f *Function, variables *ir.Variables) {
 	f.RemoveCopies()
 }
 
+// SizeOfSum is the number of operations that weaving makes of a wasm.F32SumF64.
+const SizeOfSum = 20
+
 // SizeOf estimates the operations in some blocks, for budgets and for fuel. It is at least 1.
 func SizeOf(blocks []*ir.Block) (size int) {
 	for _, b := range blocks {
 		size += len(b.Succs) / 2
 		for _, v := range b.Values {
 			// Most extensions are those of indices, and go when addresses are narrowed.
-			if !IsExtension(v) {
+			if v.Op == wasm.F32SumF64 {
+				size += SizeOfSum
+			} else if !IsExtension(v) {
 				size++
 			}
 		}

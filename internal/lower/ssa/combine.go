@@ -28,7 +28,7 @@ func (b *Builder) Combine(op hostabi.CombineOp, old, v *ir.Value) *ir.Value {
 	case op <= hostabi.MaxF32:
 		return b.combineFloats(op-hostabi.AddF32, old, v, b.asFloat, b.asBits)
 	case op <= hostabi.MaxF16:
-		return b.combineFloats(op-hostabi.AddF16, low(old), low(v), b.fromHalf, b.toHalf)
+		return b.combineFloats(op-hostabi.AddF16, low(old), low(v), b.FromHalf, b.ToHalf)
 	case op <= hostabi.MaxBF16:
 		return b.combineFloats(op-hostabi.AddBF16, low(old), low(v), b.fromBfloat, b.toBfloat)
 	}
@@ -68,27 +68,4 @@ func (b *Builder) roundOff(bits *ir.Value, dropped int64) *ir.Value {
 
 func (b *Builder) toBfloat(x *ir.Value) *ir.Value {
 	return b.Choose(b.Op(wasm.F32Ne, x, x), b.I32(narrowNaN), b.roundOff(b.asBits(x), 16))
-}
-
-// A half's exponent and mantissa, shifted into a float's, give its value divided by halfScale.
-const (
-	halfScale    = 1 << 112
-	halfShift    = 13
-	halfInfinity = 0x7c00
-)
-
-func (b *Builder) fromHalf(bits *ir.Value) *ir.Value {
-	magnitude := b.With(wasm.I32And, bits, 0x7fff)
-	shifted := b.With(wasm.I32Shl, magnitude, halfShift)
-	finite := b.asBits(b.Op(wasm.F32Mul, b.asFloat(shifted), b.float(halfScale)))
-	unsigned := b.Choose(b.With(wasm.I32LtU, magnitude, halfInfinity), finite, b.With(wasm.I32Or, shifted, 0x7f800000))
-	return b.asFloat(b.Op(wasm.I32Or, unsigned, b.With(wasm.I32Shl, b.With(wasm.I32ShrU, bits, 15), 31)))
-}
-
-// toHalf takes the sum of two halves, which is exact wherever it is subnormal.
-func (b *Builder) toHalf(x *ir.Value) *ir.Value {
-	scaled := b.asBits(b.Op(wasm.F32Mul, b.Op(wasm.F32Abs, x), b.float(1.0/halfScale)))
-	magnitude := b.Combine(hostabi.MinUnsigned, b.roundOff(scaled, halfShift), b.I32(halfInfinity))
-	sign := b.With(wasm.I32Shl, b.With(wasm.I32ShrU, b.asBits(x), 31), 15)
-	return b.Choose(b.Op(wasm.F32Ne, x, x), b.I32(narrowNaN), b.Op(wasm.I32Or, magnitude, sign))
 }

@@ -161,6 +161,10 @@ func (b *Builder) foldVector(v *ir.Value) *ir.Value {
 		return b.Op(wasm.I32x4Shl, b.Op(wasm.I32x4Add, x, x), b.I32(int(y.Aux)-1))
 	case v.Op >= wasm.I32x4Shl && v.Op <= wasm.I32x4ShrU && IsConstOf(y, 0):
 		return x
+	case v.Op == wasm.F64x2PromoteLowF32x4:
+		if half := b.lowHalfOf(x); half != x {
+			return b.Op(v.Op, half)
+		}
 	case v.Op == wasm.V128Not && x.Op == wasm.V128Not:
 		return x.Args[0]
 	case v.Op == wasm.V128And && y.Op == wasm.V128Not:
@@ -172,12 +176,29 @@ func (b *Builder) foldVector(v *ir.Value) *ir.Value {
 		return x
 	case v.Args[2].Op == wasm.V128Not:
 		return b.Op(v.Op, y, x, v.Args[2].Args[0])
+	case b.isZeroVector(y) && x == b.VectorOf(wasm.I32, -1):
+		return v.Args[2]
 	case b.isZeroVector(y):
 		return b.Op(wasm.V128And, x, v.Args[2])
 	case b.isZeroVector(x):
 		return b.Op(wasm.V128Andnot, y, v.Args[2])
 	}
 	return nil
+}
+
+// lowHalfOf gives a vector with the same low half as x. It undoes the packing of narrowed
+// lanes, so that a chain of operations on doubles keeps its pairs apart.
+func (b *Builder) lowHalfOf(x *ir.Value) *ir.Value {
+	isPacked := func(v *ir.Value) bool {
+		return v.Op == wasm.I8x16Shuffle && b.Vectors[v.Aux] == bytePattern(4, 0, 1, 4, 5)
+	}
+	switch {
+	case isPacked(x):
+		return x.Args[0]
+	case x.Op == wasm.I8x16Swizzle && isPacked(x.Args[0]) && x.Args[1].Op == wasm.V128Const && b.Vectors[x.Args[1].Aux] == bytePattern(8, 1):
+		return x.Args[0].Args[1]
+	}
+	return x
 }
 
 // foldExtract looks through the making of a vector, so that scalar results need not pass

@@ -5,7 +5,6 @@ import (
 
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/lower/plan"
-	"github.com/simtbox/simtbox/internal/lower/ssa"
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
@@ -109,14 +108,14 @@ func (g *group) weaveValues(b *ir.Block) {
 			g.write(g.localCell(phi), g.read(g.cellOf(phi))...)
 		}
 	}
-	for _, v := range b.Values {
-		g.Pos = v.Pos
-		if ssa.IsConst(v) || g.ofTeam[v.ID] {
-			continue
+	for rest := b.Values; len(rest) > 0; {
+		count, hasSums := g.hastyStretch(rest)
+		if hasSums {
+			g.weaveHastily(rest[:count])
+		} else {
+			g.weaveEach(rest[:count])
 		}
-		if parts := g.compute(v); v.Type != wasm.Void {
-			g.define(v, parts)
-		}
+		rest = rest[count:]
 	}
 	if len(b.Succs) == 1 && b.Succs[0].IsHeader() && b.Succs[0].Index > b.Index {
 		for _, v := range g.keptFrom[b.Succs[0].Loop] {

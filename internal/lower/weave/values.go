@@ -22,6 +22,21 @@ type evaluator struct {
 	repeatedIn *ir.Block
 	// hasHiddenEffect is set if the loop over groups has an effect that its operations do not show.
 	hasHiddenEffect bool
+	// doubts is set while sums are rounded twice.
+	doubts *doubts
+}
+
+// weaveEach computes and defines values in their order.
+func (e *evaluator) weaveEach(values []*ir.Value) {
+	for _, v := range values {
+		e.Pos = v.Pos
+		if ssa.IsConst(v) || e.ofTeam[v.ID] {
+			continue
+		}
+		if parts := e.compute(v); v.Type != wasm.Void {
+			e.define(v, parts)
+		}
+	}
 }
 
 // compute does one operation for the group, and gives the parts of its result.
@@ -62,6 +77,9 @@ func (e *evaluator) compute(v *ir.Value) []*ir.Value {
 	args := make([]*ir.Value, len(v.Args))
 	for i, arg := range v.Args {
 		args[i] = e.scalar(arg)
+	}
+	if v.Op == wasm.F32SumF64 {
+		return []*ir.Value{e.sumToFloat(args[0], args[1])}
 	}
 	if op := ssa.Generic(v.Op); (op == wasm.I32Or || op == wasm.I32Xor) && args[1].Op == ir.Const {
 		own, _ := e.Of(v.Args[0]).OwnBits()

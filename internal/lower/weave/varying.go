@@ -25,6 +25,8 @@ func (e *evaluator) computeVarying(v *ir.Value) []*ir.Value {
 		return e.Zip(wasm.I32x4Sub, e.allLanes(v.Args[0]), e.laneMasks(v.Args[1]))
 	case v.Op == wasm.I32Add && e.isCondition(v.Args[0]):
 		return e.Zip(wasm.I32x4Sub, e.allLanes(v.Args[1]), e.laneMasks(v.Args[0]))
+	case op == wasm.F32SumF64:
+		return e.sumToFloats(v)
 	case op == wasm.Select:
 		return e.selectVarying(v)
 	case op >= wasm.I32Shl && op <= wasm.I32Rotr:

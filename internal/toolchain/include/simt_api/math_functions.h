@@ -66,7 +66,7 @@ __SIMT_INLINE float nextafterf(float x, float y) {
 
 // Products, quotients and roots.
 
-__SIMT_INLINE float fmaf(float x, float y, float z) { return __simtbox::fused(x, y, z); }
+__SIMT_INLINE float fmaf(float x, float y, float z) { return __simtbox::fused<float>(x, y, z); }
 __SIMT_INLINE float fdividef(float x, float y) { return x / y; }
 __SIMT_INLINE float fmodf(float x, float y) { return __builtin_copysignf(__simtbox::modulo(fabsf(x), fabsf(y)), x); }
 __SIMT_INLINE float remainderf(float x, float y) { return __simtbox::divide(x, y).remainder; }

@@ -3,6 +3,8 @@
 
 #include "narrow_types.h"
 
+__SIMT_IMPORT("sum_to_float") __attribute__((const)) float __simt_sum_to_float(double x, double y);
+
 namespace __simtbox {
 
 // These ignore one NaN, and put -0 below +0.
@@ -13,8 +15,21 @@ template <class T> __SIMT_SHARED constexpr T smaller(T x, T y) {
     return select(x == y, as<T>(bits(x) | bits(y)), select((y < x) | (x != x), y, x));
 }
 
-// x * y + z, rounded to odd. The product is exact.
-__SIMT_INLINE double fused(double x, double y, double z) { return odd_sum(x * y, z); }
+// x * y + z for operands that are values of T, as a float that rounds to T as the exact result would.
+template <class T> __SIMT_INLINE float fused(float x, float y, float z) {
+    if constexpr (__is_same(T, float)) {
+        return __simt_sum_to_float(double(x) * y, z);
+    } else if constexpr (__is_same(T, half)) {
+        // The product of two halves is exact as a float.
+        const float product = x * y, sum = product + z;
+        return odd_from(sum, (product - (sum - z)) + (z - (sum - product)));
+    } else {
+        // The difference is inexact only if the product is too small to move the result from z.
+        const double product = double(x) * y;
+        const float sum = float(product + z);
+        return odd_from(sum, float((product - sum + z) * 0x1p200));
+    }
+}
 
 // The root of a quotient is within 1 ULP, which the quotient by a root is not.
 // Powers of two keep the quotient normal.

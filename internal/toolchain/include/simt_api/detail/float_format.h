@@ -3,6 +3,9 @@
 
 #include "rounding.h"
 
+__SIMT_IMPORT("half_to_float") __attribute__((const)) float __simt_half_to_float(uint32_t bits);
+__SIMT_IMPORT("float_to_half") __attribute__((const)) uint32_t __simt_float_to_half(float x);
+
 namespace __simtbox {
 
 // A format without infinities has only the NaN whose bits are all set, and
@@ -15,10 +18,19 @@ template <int ExponentBits, int MantissaBits, bool HasInfinity = true> struct fl
     // The difference between float's exponent bias and this format's.
     static constexpr uint32_t rebias = (128u - (1u << (ExponentBits - 1))) << 23;
     static constexpr float least_normal = as<float>(rebias + (1u << 23));
+    // The device has imports for these conversions, which lets it keep a chain of operations in floats.
+#ifdef __HIP_DEVICE_COMPILE__
+    static constexpr bool is_built_in = ExponentBits == 5 && MantissaBits == 10;
+#else
+    static constexpr bool is_built_in = false;
+#endif
 
     // No step meets a subnormal float, on which processors are slow.
     __SIMT_SHARED static constexpr float widen(uint32_t code) {
         if constexpr (rebias == 0) return as<float>(code << dropped);
+        if constexpr (is_built_in) {
+            if (!__builtin_is_constant_evaluated()) return __simt_half_to_float(code);
+        }
         const uint32_t magnitude = code & nan;
         // By way of float's top exponents, so that infinity and NaN stay what they are.
         float size = as<float>((magnitude << dropped) + 2 * rebias) * as<float>(bits(1.0f) - rebias);
@@ -28,6 +40,9 @@ template <int ExponentBits, int MantissaBits, bool HasInfinity = true> struct fl
     }
 
     template <rounding Mode = rounding::rn> __SIMT_SHARED static constexpr uint32_t narrow(float x) {
+        if constexpr (is_built_in && Mode == rounding::rn) {
+            if (!__builtin_is_constant_evaluated()) return __simt_float_to_half(x);
+        }
         if constexpr (rebias == 0) return select(x != x, nan, drop_bits<Mode, dropped>(bits(x), x < 0));
         else return select(x != x, nan, narrow_magnitude<Mode>(x) | (bits(x) >> (32 - width) & sign));
     }

@@ -74,8 +74,8 @@ __SIMT_OF_TWO(T, __hmin, fminf(x, y))
 __SIMT_TWIN_OF_TWO(__hmax_nan, __hmaxx2)
 __SIMT_TWIN_OF_TWO(__hmin_nan, __hminx2)
 
-__SIMT_TERNARY(__hfma, __hfmax2, __simtbox::fused(x, y, z))
-__SIMT_TERNARY(__hfma_relu, __hfmax2_relu, __simtbox::at_least(__simtbox::fused(x, y, z), 0))
+__SIMT_TERNARY(__hfma, __hfmax2, __simtbox::fused<T>(x, y, z))
+__SIMT_TERNARY(__hfma_relu, __hfmax2_relu, __simtbox::at_least(__simtbox::fused<T>(x, y, z), 0))
 
 // The complex x * y + z.
 __SIMT_PAIR_TEMPLATE Pair __hcmadd(Pair x, Pair y, Pair z) {

@@ -61,10 +61,10 @@ template <class Number> __SIMT_SHARED constexpr float odd_float(Number x) {
     }
 }
 
-__SIMT_INLINE double odd_sum(double a, double b) {
-    const double sum = a + b, b_part = sum - a, error = (a - (sum - b_part)) + (b - b_part);
-    const uint64_t outside = (bits(error) ^ bits(sum)) >> 63;
-    return select(__builtin_fabs(error) > 0, as<double>((bits(sum) - outside) | 1), sum);
+// Rounds to odd, given the nearest float and one with the sign of what that lacks.
+__SIMT_INLINE float odd_from(float nearest, float lost) {
+    const uint32_t outside = (bits(lost) ^ bits(nearest)) >> 31;
+    return select(__builtin_fabsf(lost) > 0, as<float>((bits(nearest) - outside) | 1), nearest);
 }
 
 template <rounding Mode, class Integer> __SIMT_SHARED float integer_to_float(Integer x) {

@@ -88,7 +88,7 @@ __SIMT_OPERATION(mul_high, (T a, T b), return T(__mul_i32toi64(a, b) >> 32);)
 
 // a * b + c, rounded once.
 __SIMT_OPERATION(mul_add, (T a, T b, T c),
-    if constexpr (is_real_float<T>) return T(fused(widened(a), widened(b), widened(c)));
+    if constexpr (is_real_float<T>) return T(fused<T>(widened(a), widened(b), widened(c)));
     else return add::of(mul::of(a, b), c);)
 
 __SIMT_OPERATION(max, (T a, T b),
