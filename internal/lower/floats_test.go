@@ -102,6 +102,8 @@ func TestFusedMultiplyAddRoundsOnce(t *testing.T) {
 			t.Errorf("only %d sums with the factor %v would show a second rounding", hard, factor)
 		}
 		expectForEach(t, "__float_as_uint(fmaf(x, y, z))", operands, func(x, y, z float32) uint32 { return math.Float32bits(fused(x, y, z)) }, sameFloat)
+		expectForEach(t, "__float_as_uint(fmaf(fmaf(fmaf(x, y, z), 1.0f, z), -1.0f, z))", operands,
+			func(x, y, z float32) uint32 { return math.Float32bits(z - (fused(x, y, z) + z)) }, sameFloat)
 		expectForEach(t, fmt.Sprintf("__float_as_uint(fmaf(fmaf(x, %v.0f, z), 2.0f, x))", factor), operands,
 			func(x, _, z float32) uint32 { return math.Float32bits(fused(fused(x, factor, z), 2, x)) }, sameFloat)
 	}

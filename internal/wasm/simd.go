@@ -65,6 +65,7 @@ const (
 	I16x8ExtendLowI8x16S      Opcode = 0x287
 	I16x8ExtendLowI8x16U      Opcode = 0x289
 	F64x2Nearest              Opcode = 0x294
+	I16x8Mul                  Opcode = 0x295
 	I32x4Bitmask              Opcode = 0x2a4
 	I32x4ExtendLowI16x8S      Opcode = 0x2a7
 	I32x4ExtendLowI16x8U      Opcode = 0x2a9

@@ -15,10 +15,13 @@ import (
 // is inexact and lies halfway between two floats. So a group rounds twice through a whole stretch
 // of code without effects, looks once whether that may have happened, and if so repeats the stretch with care.
 
-// doubts sums up the tests of a stretch. Each is nil until a sum has added to it.
+// doubts sums up the tests of a stretch. Each vector is nil until a sum has added to it.
 type doubts struct {
-	// nearest has the least of halfwayDistance, and inexact is a mask.
-	nearest, inexact *ir.Value
+	// nearest has the least of suspectWords, lowest the least of droppedBits, and inexact is a mask.
+	nearest, lowest, inexact *ir.Value
+	// uses counts the sums of each second operand, and tested marks the vectors of those that are in nearest.
+	uses   map[*ir.Value]int
+	tested map[*ir.Value]bool
 }
 
 // hastyStretch counts the first values up to the last varying sum before which nothing depends on
@@ -41,16 +44,24 @@ func (e *evaluator) hastyStretch(values []*ir.Value) (count int, hasSums bool) {
 
 // weaveHastily computes such a stretch. The second time it loads again, so that the first need keep nothing for it.
 func (e *evaluator) weaveHastily(values []*ir.Value) {
-	found := &doubts{}
+	found := &doubts{uses: map[*ir.Value]int{}, tested: map[*ir.Value]bool{}}
+	for _, v := range values {
+		if v.Op == wasm.F32SumF64 {
+			found.uses[v.Args[1]]++
+		}
+	}
 	e.doubts = found
 	e.weaveEach(values)
 	e.doubts = nil
-	mask := e.Constant(wasm.V128, 0)
+	mask := found.inexact
 	if found.nearest != nil {
-		limits := e.VectorOf(wasm.I32, 0, int64(math.Float64bits(0x1p-126)>>32)-2)
-		mask = e.Op(wasm.I32x4Eq, found.nearest, e.Op(wasm.I32x4MinU, found.nearest, limits))
+		limits := e.VectorOf(wasm.I32, 0, int64(math.Float64bits(tiny)>>32)-2)
+		mask = e.accumulate(wasm.V128Or, mask, e.Op(wasm.I32x4Eq, found.nearest, e.Op(wasm.I32x4MinU, found.nearest, limits)))
 	}
-	e.Rarely(e.Op(wasm.I32x4Bitmask, e.accumulate(wasm.V128Or, found.inexact, mask)), func() {
+	if found.lowest != nil {
+		mask = e.accumulate(wasm.V128Or, mask, e.Op(wasm.I32x4Eq, found.lowest, e.VectorOf(wasm.I32, math.MinInt32)))
+	}
+	e.Rarely(e.Op(wasm.I32x4Bitmask, mask), func() {
 		e.weaveEach(slices.DeleteFunc(slices.Clone(values), func(v *ir.Value) bool { return !e.Of(v).Varying }))
 	})
 }
@@ -63,30 +74,46 @@ func (l *lanes) accumulate(op ir.Op, earlier, v *ir.Value) *ir.Value {
 }
 
 // sumToFloats does a varying wasm.F32SumF64.
-func (e *evaluator) sumToFloats(v *ir.Value) []*ir.Value {
-	var floats []*ir.Value
-	xs, ys, factorBits := e.allLanes(v.Args[0]), e.allLanes(v.Args[1]), bitsOfFactor(v.Args[0])
+func (e *evaluator) sumToFloats(v *ir.Value) (floats []*ir.Value) {
+	xs, ys := e.allLanes(v.Args[0]), e.allLanes(v.Args[1])
 	for i, x := range xs {
-		y := ys[i]
-		sum := e.Op(wasm.F64x2Add, x, y)
-		switch d := e.doubts; {
-		case d == nil:
-			sum = e.roundedToOdd(sum, x, y)
-		case factorBits <= fewBits:
-			// The larger operand's difference from the sum is exact.
-			d.inexact = e.accumulate(wasm.V128Or, d.inexact, e.Op(wasm.F64x2Ne, e.Op(wasm.F64x2Sub, sum, x), y))
-			if factorBits > harmlessBits || !isFloat(v.Args[1]) {
-				d.inexact = e.Op(wasm.V128Or, d.inexact, e.Op(wasm.F64x2Ne, e.Op(wasm.F64x2Sub, sum, y), x))
-			}
-		default:
-			d.nearest = e.accumulate(wasm.I32x4MinU, d.nearest, e.halfwayDistance(sum))
+		sum := e.Op(wasm.F64x2Add, x, ys[i])
+		if e.doubts == nil {
+			sum = e.roundedToOdd(sum, x, ys[i])
 		}
 		floats = append(floats, e.Op(wasm.F32x4DemoteF64x2Zero, sum))
+		if e.doubts != nil {
+			e.doubt(v, sum, x, ys[i])
+		}
 	}
 	return e.PackWords(floats, 0, 1, 4, 5)
 }
 
+// doubt adds one vector of sums to the cheapest test that suits their operands.
+func (e *evaluator) doubt(v, sum, x, y *ir.Value) {
+	d, addend := e.doubts, v.Args[1]
+	switch factorBits := bitsOfFactor(v.Args[0]); {
+	case factorBits <= fewBits:
+		// The larger operand's difference from the sum is exact.
+		d.inexact = e.accumulate(wasm.V128Or, d.inexact, e.Op(wasm.F64x2Ne, e.Op(wasm.F64x2Sub, sum, x), y))
+		if factorBits > harmlessBits || !isFloat(addend) {
+			d.inexact = e.Op(wasm.V128Or, d.inexact, e.Op(wasm.F64x2Ne, e.Op(wasm.F64x2Sub, sum, y), x))
+		}
+	case isFloat(addend) && (!e.Of(addend).Varying || d.uses[addend] > 2):
+		// A subnormal sum is exact unless this operand is tiny too, so one test of it serves all its sums.
+		d.lowest = e.accumulate(wasm.I32x4MinS, d.lowest, e.droppedBits(sum))
+		if !d.tested[y] && (addend.Op != ir.Const || math.Abs(math.Float64frombits(addend.Aux)) < tiny) {
+			d.tested[y], d.nearest = true, e.accumulate(wasm.I32x4MinU, d.nearest, e.suspectWords(y))
+		}
+	default:
+		d.nearest = e.accumulate(wasm.I32x4MinU, d.nearest, e.suspectWords(sum))
+	}
+}
+
 const (
+	// dropped is the bits of a double that a normal float lacks, and tiny is twice the least such float.
+	dropped = 52 - 23
+	tiny    = 0x1p-125
 	// A constant factor of fewBits, such as 1.5, makes sums that are often halfway and seldom inexact.
 	fewBits = 10
 	// With harmlessBits a product that is added to a larger float loses nothing unless it is far from halfway.
@@ -110,10 +137,15 @@ func isFloat(v *ir.Value) bool {
 	return v.Op == wasm.F64PromoteF32 || v.Op == ir.Const && float64(float32(x)) == x
 }
 
-// halfwayDistance has 0 in a double's low word if the bits that a normal float drops are a 1 and then zeros. The high
-// word is one less than that of the double's size, which tells what is not 0 but below the normal floats.
-func (l *lanes) halfwayDistance(doubles *ir.Value) *ir.Value {
-	const dropped = 52 - 23
+// droppedBits moves them to the top of each double's low word, which is then the least there is if they are
+// a 1 and zeros. That needs only the word's upper half multiplied.
+func (l *lanes) droppedBits(doubles *ir.Value) *ir.Value {
+	return l.Op(wasm.I16x8Mul, doubles, l.VectorOf(wasm.I32, 1<<(32-dropped)<<16|1, 0))
+}
+
+// suspectWords tests both words of a double at once. The low one becomes 0 if its dropped bits are a 1
+// and zeros. The high one becomes one less than that of its size, which tells what is tiny but not 0.
+func (l *lanes) suspectWords(doubles *ir.Value) *ir.Value {
 	return l.Op(wasm.I32x4Add, l.Op(wasm.V128And, doubles, l.VectorOf(wasm.I32, 1<<dropped-1, math.MaxInt32)), l.VectorOf(wasm.I32, -1<<(dropped-1), -1))
 }
 
