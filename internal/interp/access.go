@@ -63,7 +63,7 @@ func (a *Access) Wrote() (lanes Mask) {
 		return 0
 	case CompareExchange:
 		for lane := range a.Mask.Lanes() {
-			if a.Result.Bits[lane] == a.Expected.Bits[lane]&a.Bits() {
+			if a.Result.At(lane) == a.Expected.At(lane)&a.Bits() {
 				lanes |= Lane(lane)
 			}
 		}
@@ -87,7 +87,7 @@ func (w *Warp) access(form *accessForm, v *ir.Value, result, addresses, first, s
 	case CompareExchange:
 		a.Data, a.Expected = second, first
 	}
-	a.Lowest, a.Highest, a.AnyBits = addressBounds(addresses, a.Mask)
+	a.survey()
 	var onlyChoosing Mask
 	if addresses.Undefined != 0 {
 		if a.Kind == Load {
@@ -116,21 +116,39 @@ func (w *Warp) access(form *accessForm, v *ir.Value, result, addresses, first, s
 	}
 }
 
-// addressBounds spares most later steps a pass over the lanes.
-func addressBounds(addresses *Register, mask Mask) (lowest, highest, anyBits machine.Address) {
-	lowest = math.MaxUint64
-	if low, past := mask.span(); past-low == mask.Count() {
-		for _, bits := range addresses.Bits[low:past] {
-			address := machine.Address(bits)
+// survey finds the pattern and the bounds of the addresses, which spares most later steps a pass over the lanes.
+func (a *Access) survey() {
+	r, mask := a.Addresses, a.Mask
+	first, past := mask.span()
+	if a.Regular = r.form&patterned != 0 && past-first > 1; a.Regular {
+		_, _, a.Regular = r.span()
+		a.Pattern = r.pattern()
+	}
+	if !a.Regular {
+		a.Pattern, a.Regular = findPattern(r.Bits(), mask)
+	}
+	var lowest, highest, anyBits uint64
+	switch p := a.Pattern; {
+	case a.Regular && p.Jump == 0:
+		from, to := p.At(first), p.At(past-1)
+		lowest, highest, anyBits = min(from, to), max(from, to), from|uint64(p.Step)
+	case a.Regular && mask == AllLanes:
+		lowest, highest = p.extremes()
+		anyBits = p.Base | uint64(p.Step|p.Jump)
+	default:
+		lowest = math.MaxUint64
+		lanes := r.Bits()
+		for rest := mask; rest != 0; rest &= rest - 1 {
+			address := lanes[rest.First()]
 			lowest, highest, anyBits = min(lowest, address), max(highest, address), anyBits|address
 		}
-		return lowest, highest, anyBits
 	}
-	for lane := range mask.Lanes() {
-		address := addresses.Address(lane)
-		lowest, highest, anyBits = min(lowest, address), max(highest, address), anyBits|address
-	}
-	return lowest, highest, anyBits
+	a.Lowest, a.Highest, a.AnyBits = machine.Address(lowest), machine.Address(highest), machine.Address(anyBits)
+}
+
+// IsRun reports whether each lane's bytes follow those of the lane before, with none left out.
+func (a *Access) IsRun() bool {
+	return a.Regular && a.Pattern.Jump == 0 && a.Mask.IsRun() && (a.Pattern.Step == int32(a.Size) || a.Mask&(a.Mask-1) == 0)
 }
 
 func (w *Warp) perform(a *Access, form *accessForm) {
@@ -172,16 +190,20 @@ func (w *Warp) move(a *Access, form *accessForm, region machine.Region, lanes Ma
 }
 
 func (a *Access) load(region machine.Region, lanes Mask) {
-	memory, base, addresses, result := region.Bytes, uint64(region.Base), &a.Addresses.Bits, &a.Result.Bits
-	switch {
+	memory, base := region.Bytes, uint64(region.Base)
+	switch lowest := uint64(a.Lowest) - base; {
 	case a.Lowest == a.Highest:
-		a.Result.fill(read(memory[uint64(a.Lowest)-base:], a.Size))
+		a.Result.fill(read(memory[lowest:], a.Size))
+	case a.Size == 4 && lanes == AllLanes && a.IsRun():
+		loadWords(a.Result.overwrite(), (*words)(memory[lowest:]))
 	case a.Size == 4:
-		for lane := range lanes.Lanes() {
-			at := addresses[lane] - base
-			result[lane] = uint64(binary.LittleEndian.Uint32(memory[at : at+4]))
+		addresses, result := a.Addresses.Bits(), a.Result.overwrite()
+		for ; lanes != 0; lanes &= lanes - 1 {
+			at := addresses[lanes.First()] - base
+			result[lanes.First()] = uint64(binary.LittleEndian.Uint32(memory[at : at+4]))
 		}
 	default:
+		addresses, result := a.Addresses.Bits(), a.Result.overwrite()
 		for lane := range lanes.Lanes() {
 			result[lane] = read(memory[addresses[lane]-base:], a.Size)
 		}
@@ -190,7 +212,11 @@ func (a *Access) load(region machine.Region, lanes Mask) {
 
 // store reports whether it has changed memory.
 func (a *Access) store(region machine.Region, lanes Mask) bool {
-	memory, base, addresses, data := region.Bytes, uint64(region.Base), &a.Addresses.Bits, &a.Data.Bits
+	memory, base, data := region.Bytes, uint64(region.Base), a.Data.Bits()
+	if a.Size == 4 && lanes == AllLanes && a.IsRun() {
+		return storeWords((*words)(memory[uint64(a.Lowest)-base:]), data)
+	}
+	addresses := a.Addresses.Bits()
 	var changed uint64
 	if a.Size == 4 {
 		for lane := range lanes.Lanes() {
@@ -211,17 +237,18 @@ func (a *Access) store(region machine.Region, lanes Mask) bool {
 
 // update does an atomic access of any kind, a lane at a time.
 func (e *Execution) update(a *Access, form *accessForm, region machine.Region, lanes Mask) {
+	addresses := a.Addresses.Bits()
 	for lane := range lanes.Lanes() {
-		for offset := a.Address(lane).Sub(region.Base); ; {
+		for offset := addresses[lane] - uint64(region.Base); ; {
 			old := fetch(region.Bytes, offset, a.Size)
 			next := old
 			if a.Kind == Update {
-				next = form.combine(old, a.Data.Bits[lane]) & a.Bits()
-			} else if a.Kind != Load && (a.Expected == nil || a.Expected.Bits[lane]&a.Bits() == old) {
-				next = a.Data.Bits[lane] & a.Bits()
+				next = form.combine(old, a.Data.At(lane)) & a.Bits()
+			} else if a.Kind != Load && (a.Expected == nil || a.Expected.At(lane)&a.Bits() == old) {
+				next = a.Data.At(lane) & a.Bits()
 			}
 			if a.Result != nil {
-				a.Result.Bits[lane] = old
+				a.Result.overwrite()[lane] = old
 			}
 			if next == old || e.replace(region.Bytes, offset, a.Size, old, next) {
 				break
@@ -284,8 +311,13 @@ func write(bytes []byte, size uint32, bits uint64) {
 }
 
 func extendSigns(op ir.Op, r *Register, mask Mask) {
-	for lane := range mask.Lanes() {
-		r.Bits[lane], _ = ir.Eval(op, r.Bits[lane], 0)
+	if r.form&uniform != 0 {
+		bits, _ := ir.Eval(op, r.lanes[0], 0)
+		r.fill(bits)
+	} else {
+		for lane := range mask.Lanes() {
+			r.lanes[lane], _ = ir.Eval(op, r.lanes[lane], 0)
+		}
 	}
 	for lane := range (r.Undefined & mask).Lanes() {
 		r.taints[lane].Bits, _ = ir.Eval(op, r.taints[lane].Bits, 0)

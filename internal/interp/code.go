@@ -34,8 +34,10 @@ type basicBlock struct {
 	// cost is the same with and without what only stepping needs, as the schedule must be.
 	cost int
 	// end holds the control value, and stands for the block's last instruction.
-	end   instruction
-	edges [2]edge
+	end instruction
+	// conditionAt is where the condition is worked out, in a block that branches.
+	conditionAt ir.Pos
+	edges       [2]edge
 	// detour is worked out when the condition is first undefined.
 	detour *detour
 	// loop is set in a header and in its latch.
@@ -57,7 +59,11 @@ type edge struct {
 	moves []move
 }
 
-type move struct{ to, from register }
+type move struct {
+	to, from register
+	// outlives tells that lanes which have left the loop may still need their value.
+	outlives bool
+}
 
 type loop struct {
 	index  int
@@ -90,10 +96,10 @@ type instruction struct {
 	derives derivation
 	// result and operands that are absent are the constant zero.
 	result, a, b, c register
-	laneLoop        laneLoop
-	value           *ir.Value
-	pos             ir.Pos
-	site            *Site
+	operation
+	value *ir.Value
+	pos   ir.Pos
+	site  *Site
 	// access is set for opAccess, and arguments and callee for opCall. The imports of scalar code have arguments too.
 	access    *accessForm
 	arguments []register

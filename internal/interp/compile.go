@@ -159,6 +159,9 @@ func (c *compiler) translate(source *ir.Block) *basicBlock {
 	if source.Control != nil {
 		b.end.a = c.registers[source.Control.ID]
 	}
+	if source.Kind == ir.If {
+		b.conditionAt = conditionPos(source)
+	}
 	for i, next := range source.Succs {
 		b.edges[i] = edge{&c.blocks[next.Index], c.phiMoves(source, next)}
 		if next.Index <= source.Index {
@@ -179,10 +182,10 @@ func (c *compiler) phiMoves(from, to *ir.Block) []move {
 		}
 		source := c.registers[arg.ID]
 		if arg.Op == ir.Phi && arg.Block == to {
-			saves = append(saves, move{c.temporary(), source})
+			saves = append(saves, move{to: c.temporary(), from: source})
 			source = saves[len(saves)-1].to
 		}
-		moves = append(moves, move{c.registers[phi.ID], source})
+		moves = append(moves, move{c.registers[phi.ID], source, c.outlives[phi.ID]})
 	}
 	return slices.Concat(saves, moves)
 }
@@ -229,9 +232,9 @@ func (c *compiler) classify(in *instruction) {
 	case isCall(v):
 		in.op = opCall
 	case v.CanTrap():
-		in.op = opTrapping
+		in.op, in.operation, in.derives = opTrapping, operationOf(v), derivationOf(v)
 	case v.Op == ir.Narrow || v.Op.Info().Class == wasm.Numeric:
-		in.op, in.laneLoop, in.derives = opNumeric, laneLoopOf(v), derivationOf(v)
+		in.op, in.operation, in.derives = opNumeric, operationOf(v), derivationOf(v)
 	default:
 		in.op = otherOpcodes[v.Op]
 	}

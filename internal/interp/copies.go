@@ -59,9 +59,7 @@ func (w *Warp) transferRow(t *pipes.Transfer, row uint64, target, source *Object
 	addresses, data, old := &e.piece[0], &e.piece[1], &e.piece[2]
 	aim := func(start machine.Address, object *Object) *Register {
 		addresses.object = object
-		for lane := range addresses.Bits {
-			addresses.Bits[lane] = uint64(start) + uint64(lane)*piece
-		}
+		addresses.setPattern(Stepping(uint64(start), int32(piece)), 0)
 		return addresses
 	}
 	backward := !t.Fills && to.Sub(from) < t.Length
@@ -74,8 +72,8 @@ func (w *Warp) transferRow(t *pipes.Transfer, row uint64, target, source *Object
 		w.Live = w.Active
 		if t.Fills {
 			data.reset()
-			for lane := range data.Bits {
-				data.Bits[lane] = bits.RotateLeft64(t.Pattern, -8*int((offset+uint64(lane)*piece)%8)) & (1<<(8*piece) - 1)
+			for lane := range WarpSize {
+				data.overwrite()[lane] = bits.RotateLeft64(t.Pattern, -8*int((offset+uint64(lane)*piece)%8)) & (1<<(8*piece) - 1)
 			}
 		} else {
 			w.access(&load, copyInstruction, data, aim(from.Add(offset), source), nil, nil)

@@ -65,7 +65,7 @@ func (w *Warp) callCore(in *instruction, result *Register) {
 	var operands pipes.Operands
 	operand := func(i int) *Register { return w.frame.registers[in.arguments[i]] }
 	for i := range in.arguments {
-		operands[i] = operand(i).Bits[0]
+		operands[i] = operand(i).At(0)
 		if imported != hostabi.Fill || i != 2 {
 			w.use(AsOperand, operand(i), w.Active)
 		}

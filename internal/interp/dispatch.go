@@ -97,7 +97,7 @@ func (w *Warp) readMarks(in *instruction, packed *Register, size uint64) []marks
 	for i := 0; i < len(all) && w.state == running; i++ {
 		w.access(&load, in.value, word, address, nil, nil)
 		all[i] = marks{word.objectAt(0), word.Taint(0)}
-		address.Bits[0] += 8
+		address.fill(address.At(0) + 8)
 	}
 	return all
 }

@@ -3,6 +3,7 @@ package interp
 import (
 	"context"
 	"maps"
+	"math/bits"
 	"slices"
 
 	"github.com/simtbox/simtbox/internal/machine"
@@ -47,8 +48,9 @@ type Execution struct {
 	call     Call
 	operands [3]*Register
 	piece    [3]Register
+	ends     ends
 	// threadIndex has each warp's threadIdx.
-	threadIndex [][3][WarpSize]uint64
+	threadIndex [][3]Register
 	// lentWindow is the shared window of a dispatch that runs alone, and lentAt its call.
 	lentWindow machine.Address
 	lentAt     *Site
@@ -199,18 +201,29 @@ func (e *Execution) Close() {
 // shape sets what depends on the function and the block.
 func (e *Execution) shape() {
 	e.Threads, e.stack = int(e.Block.Count()), &Object{Space: Local, Size: uint64(e.Kernel.StackSize)}
-	e.threadIndex = make([][3][WarpSize]uint64, (e.Threads+laneBits)/WarpSize)
-	var index machine.Dim3
-	for thread := range e.Threads {
-		for axis, n := range index {
-			e.threadIndex[thread/WarpSize][axis][thread%WarpSize] = uint64(n)
-		}
-		for axis := range index {
-			index[axis]++
-			if index[axis] < e.Block[axis] {
-				break
+	e.threadIndex = make([][3]Register, (e.Threads+laneBits)/WarpSize)
+	for warp := range e.threadIndex {
+		e.indexWarp(&e.threadIndex[warp], warp*WarpSize)
+	}
+}
+
+// indexWarp sets the threadIdx of a warp that starts with the given thread.
+func (e *Execution) indexWarp(axes *[3]Register, first int) {
+	start, row, lanes := e.Block.At(uint64(first)), e.Block[0], min(uint32(e.Threads-first), WarpSize)
+	for axis := range axes {
+		axes[axis].fill(uint64(start[axis]))
+	}
+	switch shift := uint8(bits.TrailingZeros32(row)); {
+	case start[0]+lanes <= row:
+		axes[0].setPattern(Stepping(uint64(start[0]), 1), short)
+	case WarpSize%row == 0 && start[1]+lanes/row <= e.Block[1]:
+		axes[0].setPattern(Pattern{0, steps{1, -int32(row), shift}}, short)
+		axes[1].setPattern(Pattern{uint64(start[1]), steps{0, 1, shift}}, short)
+	default:
+		for lane := range WarpSize {
+			for axis, n := range e.Block.At(uint64(first + lane)) {
+				axes[axis].overwrite()[lane] = uint64(n)
 			}
-			index[axis] = 0
 		}
 	}
 }

@@ -41,7 +41,8 @@ type parked struct {
 	lanes Mask
 }
 
-func (f *frame) park(at *basicBlock, lanes Mask) {
+// park reports whether the lanes are the first to wait there.
+func (f *frame) park(at *basicBlock, lanes Mask) (first bool) {
 	i := len(f.parked)
 	for i > 0 && f.parked[i-1].at.rank < at.rank {
 		i--
@@ -49,11 +50,13 @@ func (f *frame) park(at *basicBlock, lanes Mask) {
 	switch {
 	case i > 0 && f.parked[i-1].at == at:
 		f.parked[i-1].lanes |= lanes
+		return false
 	case i == len(f.parked):
 		f.parked = append(f.parked, parked{at, lanes})
 	default:
 		f.parked = slices.Insert(f.parked, i, parked{at, lanes})
 	}
+	return true
 }
 
 // assign sets some lanes of a register whose other lanes may still be needed.
@@ -113,9 +116,7 @@ func (w *Warp) enterKernel() {
 	top := &f.stackPointer
 	f.registers[copy(f.registers, e.arguments)] = top
 	if e.Kernel.StackSize > 0 {
-		for lane := range top.Bits {
-			top.Bits[lane] = uint64(w.StackBase(lane)) + uint64(e.Kernel.StackSize)
-		}
+		top.setPattern(w.stackBases(e.Kernel.StackSize), 0)
 		w.fitsStack(e.Kernel.Func, top)
 	}
 	// A grid of short blocks never yields. A suspended block would be the better one to blame.
@@ -127,6 +128,19 @@ func (w *Warp) enterKernel() {
 	}
 }
 
+// stackBases is the address at an offset into each lane's stack.
+func (w *Warp) stackBases(offset uint32) Pattern {
+	return Stepping(uint64(w.StackBase(0))+uint64(offset), int32(w.Block.StackStride))
+}
+
+// distinctOnStacks gives the active lanes, or just the first if all point to the same place in their own stacks.
+func (w *Warp) distinctOnStacks(addresses *Register) Mask {
+	if addresses.form&patterned != 0 && addresses.steps == w.stackBases(0).steps {
+		return Lane(w.Active.First())
+	}
+	return w.Active
+}
+
 // fitsStack reports whether the active lanes have room for a function's frame.
 func (w *Warp) fitsStack(callee *ir.Func, stackPointer *Register) bool {
 	size, b := w.execution.Kernel.StackSize, w.Block
@@ -136,7 +150,7 @@ func (w *Warp) fitsStack(callee *ir.Func, stackPointer *Register) bool {
 	if callee.FrameSize == 0 {
 		return true
 	}
-	for lane := range w.Active.Lanes() {
+	for lane := range w.distinctOnStacks(stackPointer).Lanes() {
 		room := stackPointer.Address(lane).Sub(w.StackBase(lane))
 		if room < uint64(callee.FrameSize) || room > uint64(size) {
 			w.overflow(lane)
@@ -168,7 +182,7 @@ func (w *Warp) call(f *frame, in *instruction) {
 // callNextTarget calls through the table with the lanes that agree with the first uncalled one.
 func (w *Warp) callNextTarget(f *frame, in *instruction) {
 	last, table := len(in.arguments)-1, w.execution.Module.Table
-	indices, first := &f.registers[in.arguments[last]].Bits, f.uncalled.First()
+	indices, first := f.registers[in.arguments[last]].Bits(), f.uncalled.First()
 	w.Active = 0
 	for lane := range f.uncalled.Lanes() {
 		if indices[lane] == indices[first] {

@@ -94,7 +94,10 @@ type Access struct {
 	Instruction *ir.Value
 	// Addresses are device addresses.
 	Addresses *Register
-	// Lowest and Highest are the extremes of the lanes' addresses, and AnyBits is all of them or-ed.
+	// Pattern gives the addresses, if they are Regular.
+	Pattern Pattern
+	Regular bool
+	// Lowest and Highest are the extremes of the lanes' addresses. Any power of two that divides AnyBits divides them all.
 	Lowest, Highest, AnyBits machine.Address
 	// Data is what is stored or combined, and nil for a Load. Expected is what
 	// a CompareExchange looks for.

@@ -40,7 +40,7 @@ func (w *Warp) callImport(in *instruction, result *Register, args [3]*Register) 
 	case hostabi.Shuffle, hostabi.ShuffleUp, hostabi.ShuffleDown, hostabi.ShuffleXor:
 		w.shuffle(imported, result, args[0], args[1], args[2])
 	case hostabi.Reduce:
-		w.reduce(hostabi.CombineOp(args[1].Bits[first]), result, args[0])
+		w.reduce(hostabi.CombineOp(args[1].At(first)), result, args[0])
 	case hostabi.CacheHint:
 		w.Uncached = w.Uncached&^w.Active | args[0].nonzero(w.Active)
 	case hostabi.Clock:
@@ -61,7 +61,7 @@ func (w *Warp) callImport(in *instruction, result *Register, args [3]*Register) 
 	case hostabi.MarkTolerant:
 		w.markTolerant(result, args[0])
 	case hostabi.Fail:
-		w.fail(machine.FailureKind(uint32(args[0].Bits[first])), first, e.Text(args[1].Address(first)))
+		w.fail(machine.FailureKind(uint32(args[0].At(first))), first, e.Text(args[1].Address(first)))
 	default:
 		if imported.IsScalar() {
 			w.callCore(in, result)
@@ -82,8 +82,12 @@ func (w *Warp) givePlace(imported hostabi.Import, result, axes *Register) {
 	switch imported {
 	case hostabi.ThreadIdx:
 		index := &e.threadIndex[w.Index]
-		for lane := range result.Bits {
-			result.Bits[lane] = index[min(axes.Bits[lane], 2)][lane]
+		if axes.form&uniform != 0 {
+			result.copyBits(&index[min(axes.lanes[0], 2)])
+			return
+		}
+		for lane, axis := range axes.Bits() {
+			result.overwrite()[lane] = index[min(axis, 2)].At(lane)
 		}
 	case hostabi.BlockIdx:
 		giveAxis(result, axes, w.Block.Index)
@@ -92,9 +96,7 @@ func (w *Warp) givePlace(imported hostabi.Import, result, axes *Register) {
 	case hostabi.GridDim:
 		giveAxis(result, axes, e.Grid)
 	case hostabi.LaneID:
-		for lane := range result.Bits {
-			result.Bits[lane] = uint64(lane)
-		}
+		result.setPattern(Stepping(0, 1), short)
 	case hostabi.SharedBase:
 		result.object = e.shared[len(e.shared)-1]
 		result.fill(uint64(result.object.Address(w, 0)))
@@ -110,17 +112,19 @@ func (w *Warp) givePlace(imported hostabi.Import, result, axes *Register) {
 		result.fill(uint64(w.Block.Shared))
 	case hostabi.StackBase:
 		result.object = anyObject
-		for lane := range result.Bits {
-			result.Bits[lane] = uint64(w.StackBase(lane))
-		}
+		result.setPattern(w.stackBases(0), 0)
 	case hostabi.StackSize:
 		result.fill(uint64(e.Kernel.StackSize))
 	}
 }
 
 func giveAxis(result, axes *Register, extent [3]uint32) {
-	for lane := range result.Bits {
-		result.Bits[lane] = uint64(extent[min(axes.Bits[lane], 2)])
+	if axes.form&uniform != 0 {
+		result.fill(uint64(extent[min(axes.lanes[0], 2)]))
+		return
+	}
+	for lane, axis := range axes.Bits() {
+		result.overwrite()[lane] = uint64(extent[min(axis, 2)])
 	}
 }
 
@@ -133,8 +137,8 @@ func (w *Warp) ballot(result, predicate *Register) {
 
 func (w *Warp) reduce(op hostabi.CombineOp, result, operand *Register) {
 	var values [WarpSize]uint32
-	for lane := range values {
-		values[lane] = uint32(operand.Bits[lane])
+	for lane, bits := range operand.Bits() {
+		values[lane] = uint32(bits)
 	}
 	result.fill(uint64(hostabi.ReduceLanes(op, values, uint32(w.Active))))
 	if undefined := operand.Undefined & w.Active; undefined != 0 {
@@ -152,13 +156,13 @@ func (w *Warp) shuffle(kind hostabi.Import, result, values, operands, widths *Re
 	w.use(AsLane, operands, w.Active)
 	w.use(AsLane, widths, w.Active)
 	for lane := range w.Active.Lanes() {
-		source := int(hostabi.ShuffleSource(kind, uint32(lane), uint32(operands.Bits[lane]), uint32(widths.Bits[lane])))
+		source := int(hostabi.ShuffleSource(kind, uint32(lane), uint32(operands.At(lane)), uint32(widths.At(lane))))
 		if w.Active.Has(source) {
 			result.takeLane(lane, values, source)
 			continue
 		}
 		origin := w.Origin(InactiveLane, lane)
-		origin.Offset, result.Bits[lane] = int64(source), 0
+		origin.Offset, result.overwrite()[lane] = int64(source), 0
 		result.SetTaint(lane, Taint{Bits: math.MaxUint32, Origin: &origin})
 	}
 }
@@ -174,11 +178,15 @@ func (w *Warp) giveUndefined(result *Register) {
 
 func (w *Warp) markLocal(result, addresses, sizes, variables *Register) {
 	e := w.execution
-	result.Bits = addresses.Bits
+	result.copyBits(addresses)
+	lanes := w.Active
+	if sizes.form&variables.form&uniform != 0 {
+		lanes = w.distinctOnStacks(addresses)
+	}
 	var last localKey
 	var object *Object
-	for lane := range w.Active.Lanes() {
-		key := localKey{uint32(variables.Bits[lane]), addresses.Address(lane).Sub(w.StackBase(lane)), sizes.Bits[lane]}
+	for lane := range lanes.Lanes() {
+		key := localKey{uint32(variables.At(lane)), addresses.Address(lane).Sub(w.StackBase(lane)), sizes.At(lane)}
 		if stack := uint64(e.Kernel.StackSize); key.start > stack || key.size > stack-key.start {
 			w.overflow(lane)
 			return
@@ -197,7 +205,7 @@ func (w *Warp) print(args [3]*Register) {
 	e := w.execution
 	e.version++
 	for lane := range w.Active.Lanes() {
-		if warning := e.Device.Print(args[0].Address(lane), args[1].Address(lane), uint32(args[2].Bits[lane])); warning != "" {
+		if warning := e.Device.Print(args[0].Address(lane), args[1].Address(lane), uint32(args[2].At(lane))); warning != "" {
 			w.warn(Lane(lane), warning)
 		}
 	}

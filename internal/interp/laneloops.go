@@ -11,14 +11,17 @@ import (
 // laneLoop does a numeric instruction that cannot trap, for a range of lanes.
 type laneLoop func(result, a, b []uint64)
 
+// vectorLoop is a laneLoop for all lanes, in the processor's vectors.
+type vectorLoop func(result, a, b *Lanes)
+
 // laneLoopOf gives a loop of its own for the common instructions, and otherwise one over ir.Eval.
 func laneLoopOf(v *ir.Value) laneLoop {
 	op := v.Op
 	if k := laneLoops[op]; k != nil {
 		return k
 	}
-	if ir.MayTrap(op) {
-		return divisionBy(op, v.Args[1].Aux)
+	if ir.MayTrap(op) && len(v.Args) == 2 {
+		return divisionLoop(op)
 	}
 	return func(r, a, b []uint64) {
 		for i := range r {
@@ -27,11 +30,13 @@ func laneLoopOf(v *ir.Value) laneLoop {
 	}
 }
 
-// divisionBy takes a constant that cannot trap. Dividends are seldom negative
+// divisionLoop takes a uniform divisor that cannot trap. Dividends are seldom negative
 // or large, and divisors mostly powers of two.
-func divisionBy(op ir.Op, divisor uint64) laneLoop {
-	shift, remainder := bits.TrailingZeros64(divisor)&63, isRemainder(op)
-	return func(r, a, _ []uint64) {
+func divisionLoop(op ir.Op) laneLoop {
+	remainder := isRemainder(op)
+	return func(r, a, b []uint64) {
+		divisor := b[0]
+		shift := bits.TrailingZeros64(divisor) & 63
 		for i, x := range a[:len(r)] {
 			var quotient uint64
 			switch {

@@ -51,7 +51,7 @@ func TestDivisionByAConstantAgreesWithEval(t *testing.T) {
 			values := edgeValues(op.Info().Result)
 			for _, divisor := range slices.DeleteFunc(slices.Clone(values), func(v uint64) bool { return v == 0 }) {
 				got := make([]uint64, len(values))
-				divisionBy(op, divisor)(got, values, nil)
+				divisionLoop(op)(got, values, []uint64{divisor})
 				for i, x := range values {
 					if want, _ := ir.Eval(op, x, divisor); got[i] != want {
 						t.Errorf("%s(%#x, %#x) = %#x, want %#x", op, x, divisor, got[i], want)

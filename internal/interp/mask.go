@@ -16,6 +16,9 @@ const laneBits = WarpSize - 1
 // Mask has a bit for each lane of a warp.
 type Mask uint32
 
+// AllLanes is the mask of a whole warp.
+const AllLanes = ^Mask(0)
+
 // Lane is the mask of one lane.
 func Lane(lane int) Mask { return 1 << (lane & laneBits) }
 
@@ -38,6 +41,9 @@ func (m Mask) Lanes() iter.Seq[int] {
 		}
 	}
 }
+
+// IsRun reports whether no lane is missing between the lowest and the highest.
+func (m Mask) IsRun() bool { return (m+m&-m)&m == 0 }
 
 // span gives the lowest lane, and the one after the highest.
 func (m Mask) span() (low, past int) { return m.First(), bits.Len32(uint32(m)) }

@@ -13,7 +13,7 @@ import (
 // objects are those that a launch has come across.
 type objects struct {
 	// statics is by index into Description.Objects.
-	statics map[int]*Object
+	statics []*Object
 	// shared is in the order of the window, and ends with dynamic shared memory.
 	shared []*Object
 	locals map[localKey]*Object
@@ -30,7 +30,7 @@ type localKey struct {
 
 func (e *Execution) listObjects() {
 	e.objects = objects{
-		statics: map[int]*Object{}, locals: map[localKey]*Object{}, buffers: map[*machine.Allocation]*Object{},
+		statics: make([]*Object, len(e.Module.Description.Objects)), locals: map[localKey]*Object{}, buffers: map[*machine.Allocation]*Object{},
 		views: map[viewKey]*Object{},
 	}
 	for _, index := range slices.Sorted(maps.Keys(e.Kernel.SharedOffsets)) {

@@ -20,10 +20,10 @@ func (w *Warp) moveRange(in *instruction, to, source, sizes *Register) {
 	var backward Mask
 	alignment := uint64(8)
 	for lane := range all.Lanes() {
-		alignment |= to.Bits[lane] | sizes.Bits[lane]
+		alignment |= to.At(lane) | sizes.At(lane)
 		if in.op == opCopyRange {
-			alignment |= source.Bits[lane]
-			if to.Bits[lane]-source.Bits[lane] < sizes.Bits[lane] {
+			alignment |= source.At(lane)
+			if to.At(lane)-source.At(lane) < sizes.At(lane) {
 				backward |= Lane(lane)
 			}
 		}
@@ -34,7 +34,7 @@ func (w *Warp) moveRange(in *instruction, to, source, sizes *Register) {
 	if in.op == opFillRange {
 		data.copyFrom(source, all)
 		for lane := range all.Lanes() {
-			data.Bits[lane] = source.Bits[lane] & 0xff * 0x0101010101010101
+			data.edit()[lane] = source.At(lane) & 0xff * 0x0101010101010101
 			taint := source.Taint(lane)
 			taint.Bits = taint.Bits & 0xff * 0x0101010101010101
 			data.SetTaint(lane, taint)
@@ -44,16 +44,16 @@ func (w *Warp) moveRange(in *instruction, to, source, sizes *Register) {
 		addresses.copyFrom(start, w.Active)
 		for lane := range w.Active.Lanes() {
 			if backward.Has(lane) {
-				addresses.Bits[lane] = start.Bits[lane] + sizes.Bits[lane] - done - uint64(piece)
+				addresses.edit()[lane] = start.At(lane) + sizes.At(lane) - done - uint64(piece)
 			} else {
-				addresses.Bits[lane] = start.Bits[lane] + done
+				addresses.edit()[lane] = start.At(lane) + done
 			}
 		}
 		return addresses
 	}
 	for done := uint64(0); w.state == running && (done%rangeStride != 0 || !w.interrupted()); done += uint64(piece) {
 		for lane := range w.Active.Lanes() {
-			if done >= sizes.Bits[lane] {
+			if done >= sizes.At(lane) {
 				w.Active &^= Lane(lane)
 			}
 		}
@@ -75,7 +75,7 @@ func (w *Warp) moveRange(in *instruction, to, source, sizes *Register) {
 // device memory. Piece by piece it would take minutes to get there.
 func (w *Warp) rangesFit(in *instruction, to, source, sizes *Register) bool {
 	for lane := range w.Active.Lanes() {
-		size := sizes.Bits[lane]
+		size := sizes.At(lane)
 		fits := func(start *Register) bool {
 			_, mapped := w.execution.Memory.Slice(start.Address(lane), size)
 			return mapped

@@ -2,7 +2,13 @@ package interp
 
 import "github.com/simtbox/simtbox/internal/machine"
 
+// Lanes has a word for each lane of a warp.
+type Lanes = [WarpSize]uint64
+
 // Register is one value in every lane. Only the lanes that computed it count.
+//
+// Most values are the same in all lanes or step evenly from one to the next. Such a
+// value is kept as a pattern, and its lanes are written out only if someone needs them.
 type Register struct {
 	// object is what the value points into, as far as that is known. If the
 	// lanes differ it is mixed, and objects has each one's.
@@ -11,16 +17,80 @@ type Register struct {
 	taints  *[WarpSize]Taint
 	// Undefined has the lanes in which some bits were never initialised.
 	Undefined Mask
-	// Bits are zero-extended.
-	Bits [WarpSize]uint64
+	form      form
+	// steps go with lanes[0], which is always up to date.
+	steps steps
+	// lanes are zero-extended.
+	lanes Lanes
+}
+
+// form says how a Register holds its value. With none of the flags, it is in the lanes alone.
+type form uint8
+
+const (
+	patterned form = 1 << iota
+	// uniform is a pattern without steps.
+	uniform
+	// short is a pattern of 32-bit values, which may wrap around.
+	short
+	// unwritten is a pattern whose lanes have not been written out.
+	unwritten
+)
+
+// Bits gives the lanes, to be read.
+func (r *Register) Bits() *Lanes {
+	if r.form&unwritten != 0 {
+		r.writeOut()
+	}
+	return &r.lanes
+}
+
+func (r *Register) writeOut() {
+	r.form &^= unwritten
+	if r.form&uniform != 0 {
+		fillLanes(&r.lanes, r.lanes[0])
+	} else {
+		spreadLanes(&r.lanes, r.pattern(), r.width())
+	}
+}
+
+func (r *Register) pattern() Pattern { return Pattern{r.lanes[0], r.steps} }
+
+// width has a bit for each of a patterned value's.
+func (r *Register) width() uint64 { return ^uint64(0) >> (r.form & short / short * 32 & 63) }
+
+// At is a lane's bits.
+func (r *Register) At(lane int) uint64 {
+	if r.form&unwritten == 0 {
+		return r.lanes[lane&laneBits]
+	}
+	return r.pattern().At(lane) & r.width()
 }
 
 // Address is a lane's value as a pointer.
-func (r *Register) Address(lane int) machine.Address { return machine.Address(r.Bits[lane&laneBits]) }
+func (r *Register) Address(lane int) machine.Address { return machine.Address(r.At(lane)) }
+
+// overwrite gives the lanes, to be set. The others may be spoilt.
+func (r *Register) overwrite() *Lanes {
+	r.form = 0
+	return &r.lanes
+}
+
+// edit gives the lanes, to be changed.
+func (r *Register) edit() *Lanes {
+	r.Bits()
+	return r.overwrite()
+}
 
 func (r *Register) fill(bits uint64) {
-	for lane := 0; lane < WarpSize; lane += 4 {
-		r.Bits[lane], r.Bits[lane+1], r.Bits[lane+2], r.Bits[lane+3] = bits, bits, bits, bits
+	r.lanes[0], r.steps, r.form = bits, steps{}, patterned|uniform|unwritten
+}
+
+// setPattern takes short as its width, or 0.
+func (r *Register) setPattern(p Pattern, width form) {
+	r.lanes[0], r.steps, r.form = p.Base, p.steps, patterned|unwritten|width
+	if p.Step|p.Jump == 0 {
+		r.form = patterned | uniform | unwritten
 	}
 }
 
@@ -29,17 +99,30 @@ func (r *Register) reset() { r.object, r.Undefined = nil, 0 }
 
 // nonzero gives the lanes of the mask in which the value is not zero.
 func (r *Register) nonzero(mask Mask) Mask {
-	var found uint64
-	for lane := 0; lane < WarpSize; lane += 4 {
-		four := (*[4]uint64)(r.Bits[lane:])
-		found |= (truth(four[0] != 0) | truth(four[1] != 0)<<1 | truth(four[2] != 0)<<2 | truth(four[3] != 0)<<3) << (lane & laneBits)
+	if r.form&uniform == 0 {
+		return nonzeroLanes(r.Bits()) & mask
 	}
-	return Mask(found) & mask
+	if r.lanes[0] == 0 {
+		return 0
+	}
+	return mask
+}
+
+func (r *Register) copyBits(from *Register) {
+	if from.form&patterned == 0 {
+		r.lanes, r.form = from.lanes, 0
+	} else {
+		r.lanes[0], r.steps, r.form = from.lanes[0], from.steps, from.form|unwritten
+	}
 }
 
 // copyFrom takes a value in the lanes of the mask, and may spoil the others.
 func (r *Register) copyFrom(from *Register, mask Mask) {
-	r.Bits, r.object, r.Undefined = from.Bits, from.objectOf(mask), 0
+	if r == from {
+		return
+	}
+	r.copyBits(from)
+	r.object, r.Undefined = from.objectOf(mask), 0
 	if r.object == mixed {
 		r.object = nil
 	} else if from.Undefined&mask == 0 {
@@ -50,12 +133,9 @@ func (r *Register) copyFrom(from *Register, mask Mask) {
 
 // merge takes a value in the lanes of the mask, and keeps the others.
 func (r *Register) merge(from *Register, mask Mask) {
-	if low, past := mask.span(); past-low == mask.Count() {
-		copy(r.Bits[low:past], from.Bits[low:past])
-	} else {
-		for lane := range mask.Lanes() {
-			r.Bits[lane] = from.Bits[lane]
-		}
+	if r.form&from.form&patterned == 0 || r.pattern() != from.pattern() || r.width() != from.width() {
+		lanes := r.edit()
+		blendLanes(lanes, from.Bits(), lanes, mask)
 	}
 	r.mergeMarks(from, mask)
 }
@@ -72,9 +152,9 @@ func (r *Register) mergeMarks(from *Register, mask Mask) {
 	}
 }
 
-// takeLane gives one lane the value that another register has in any lane.
+// takeLane gives one lane the value that another register has in any lane, and may spoil those not taken.
 func (r *Register) takeLane(lane int, from *Register, source int) {
-	r.Bits[lane] = from.Bits[source]
+	r.overwrite()[lane] = from.Bits()[source]
 	r.setObject(lane, from.objectAt(source))
 	r.SetTaint(lane, from.Taint(source))
 }

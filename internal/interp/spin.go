@@ -68,7 +68,7 @@ func (w *Warp) goRound(f *frame, loop *loop) bool {
 	now := round{polls: b.polls, barriers: b.barriers, version: w.execution.version, state: uint64(w.Active)}
 	for _, register := range loop.steering {
 		for lane := range w.Active.Lanes() {
-			now.state = Mix(now.state + f.registers[register].Bits[lane] + 1)
+			now.state = Mix(now.state + f.registers[register].At(lane) + 1)
 		}
 	}
 	idle := now.state == last.state && now.version == last.version

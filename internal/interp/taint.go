@@ -96,7 +96,7 @@ func (w *Warp) use(use Use, value *Register, mask Mask) {
 func (r *Register) unsettled(mask Mask) Mask {
 	mask &= r.Undefined
 	for lane := range mask.Lanes() {
-		if r.Bits[lane]&^r.taints[lane].Bits != 0 {
+		if r.At(lane)&^r.taints[lane].Bits != 0 {
 			mask &^= Lane(lane)
 		}
 	}
@@ -137,7 +137,7 @@ func (w *Warp) spreadTaint(v *ir.Value, result, a, b *Register) {
 	for lane := range ((a.Undefined | b.Undefined) & w.Active).Lanes() {
 		x, y := a.Taint(lane), b.Taint(lane)
 		chosen := x.isSound() && y.isSound()
-		bits, onlyMoves := undefinedBits(v.Op, a.Bits[lane], b.Bits[lane], x.Bits, y.Bits)
+		bits, onlyMoves := undefinedBits(v.Op, a.At(lane), b.At(lane), x.Bits, y.Bits)
 		if x.Bits == 0 || x.Computed == nil && y.Computed != nil {
 			x = y
 		}

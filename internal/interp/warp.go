@@ -90,7 +90,6 @@ func (w *Warp) runInstructions(f *frame) bool {
 	if f.next == 0 {
 		w.begin(f)
 	}
-	low, past := w.Active.span()
 	for f.next < len(code) {
 		in := &code[f.next]
 		f.current = in
@@ -106,7 +105,7 @@ func (w *Warp) runInstructions(f *frame) bool {
 			continue
 		}
 		result, a, b := registers[in.result], registers[in.a], registers[in.b]
-		in.laneLoop(result.Bits[low:past], a.Bits[low:past], b.Bits[low:past])
+		w.compute(&in.operation, result, a, b)
 		result.reset()
 		if in.derives != derivesNothing && (a.object != nil || b.object != nil) {
 			in.derives.derive(result, a, b, w.Active)
@@ -143,7 +142,7 @@ func (w *Warp) execute(f *frame, in *instruction) {
 	case opSelect:
 		w.choose(in.value, result, a, b, f.registers[in.c])
 	case opTrapping:
-		w.divide(in.value, result, a, b)
+		w.divide(in, result, a, b)
 	case opKeep:
 		f.assign(result, a, w.Active)
 	case opAddress:
@@ -186,9 +185,13 @@ func (w *Warp) leave(f *frame) {
 	}
 	switch b.source.Kind {
 	case ir.Jump:
-		w.follow(f, &b.edges[0], w.Active)
+		if w.goesOnAlone(f, &b.edges[0]) {
+			return
+		}
 	case ir.If:
-		w.branch(f, b)
+		if w.branch(f, b) {
+			return
+		}
 	case ir.Return:
 		w.giveResult(f, f.registers[b.end.a])
 	case ir.Trap:
@@ -202,7 +205,8 @@ func (w *Warp) leave(f *frame) {
 	}
 }
 
-func (w *Warp) branch(f *frame, b *basicBlock) {
+// branch reports whether the active lanes have gone on alone. Otherwise they wait at its successors.
+func (w *Warp) branch(f *frame, b *basicBlock) bool {
 	condition := f.registers[b.end.a]
 	if condition.Undefined != 0 {
 		w.decide(f, b, condition)
@@ -217,10 +221,14 @@ func (w *Warp) branch(f *frame, b *basicBlock) {
 		}
 		edge := &b.edges[i]
 		if lanes != w.Active && b.reachesBarrier || !edge.to.reachesBarrier && b.edges[1-i].to.reachesBarrier {
-			w.part(departure{lanes, conditionPos(b.source), f.callSite(w.execution)})
+			w.part(departure{lanes, b.conditionAt, f.callSite(w.execution)})
+		}
+		if lanes == w.Active {
+			return w.goesOnAlone(f, edge)
 		}
 		w.follow(f, edge, lanes)
 	}
+	return false
 }
 
 func (w *Warp) part(latest departure) {
@@ -234,13 +242,34 @@ func (w *Warp) part(latest departure) {
 	w.departures = append(kept, latest)
 }
 
+// goesOnAlone takes all active lanes along an edge. It reports whether the block at its end is the next to run, and by them alone.
+func (w *Warp) goesOnAlone(f *frame, edge *edge) bool {
+	if last := len(f.parked) - 1; last >= 0 && f.parked[last].at.rank <= edge.to.rank {
+		w.follow(f, edge, w.Active)
+		return false
+	}
+	w.cross(f, edge, w.Active, true)
+	f.block, f.next = edge.to, 0
+	return true
+}
+
 // follow takes lanes along an edge, to wait at its end.
 func (w *Warp) follow(f *frame, edge *edge, lanes Mask) {
+	first := f.park(edge.to, lanes)
+	// Lanes that have not come to a latch yet need their loop's phis.
+	w.cross(f, edge, lanes, first && edge.to.source != nil)
+}
+
+// cross sets the phis at the end of an edge. If the lanes are alone, no others in the phis' loop need them, so patterns survive.
+func (w *Warp) cross(f *frame, edge *edge, lanes Mask, alone bool) {
 	for _, m := range edge.moves {
-		f.assign(f.registers[m.to], f.registers[m.from], lanes)
+		if to, from := f.registers[m.to], f.registers[m.from]; alone && !m.outlives {
+			to.copyFrom(from, lanes)
+		} else {
+			f.assign(to, from, lanes)
+		}
 	}
 	if to := edge.to; to.loop != nil && to.source != nil {
 		f.rounds[to.loop.index] = round{polls: w.Block.polls}
 	}
-	f.park(edge.to, lanes)
 }

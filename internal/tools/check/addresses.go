@@ -118,7 +118,7 @@ func (l *launch) reportExpired(w *interp.Warp, a *interp.Access, object *interp.
 
 func (l *launch) checkAlignment(w *interp.Warp, addresses *interp.Register, lanes interp.Mask, size, align uint32) {
 	for lane := range lanes.Lanes() {
-		if addresses.Bits[lane]&uint64(align-1) == 0 {
+		if addresses.At(lane)&uint64(align-1) == 0 {
 			lanes &^= interp.Lane(lane)
 		}
 	}
@@ -138,7 +138,7 @@ func lineOf(w *interp.Warp) report.Location {
 // alignment, and those of a load are left out if nothing uses them.
 func (l *launch) checkWideAccess(w *interp.Warp, call *interp.Call) {
 	first, addresses := w.Active.First(), call.Args[0]
-	size, align := uint32(call.Args[1].Bits[first]), uint32(call.Args[2].Bits[first])
+	size, align := uint32(call.Args[1].At(first)), uint32(call.Args[2].At(first))
 	if align > 1 {
 		l.checkAlignment(w, addresses, w.Active, size, align)
 	}

@@ -165,7 +165,7 @@ func (l *launch) syncGroups(w *interp.Warp, b *block, groups *interp.Register) {
 	state, now := &b.warps[w.Index], l.tick()
 	b.active = true
 	for rest := w.Active; rest != 0; {
-		group := (interp.Mask(groups.Bits[rest.First()]) | interp.Lane(rest.First())) & w.Active
+		group := (interp.Mask(groups.At(rest.First())) | interp.Lane(rest.First())) & w.Active
 		synced, known := latestSynced(state, group), l.knownBy(state, group)
 		for lane := range group.Lanes() {
 			synced[lane], state.synced[lane], state.known[lane] = now, &synced, known

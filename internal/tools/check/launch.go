@@ -299,7 +299,7 @@ func (l *launch) called(w *interp.Warp, call *interp.Call) {
 		if w.Block.IsScalar() {
 			return // each of its atomic writes counts as fenced
 		}
-		l.fence(w, b, call.Args[0].Bits[w.Active.First()] != 0)
+		l.fence(w, b, call.Args[0].At(w.Active.First()) != 0)
 	case hostabi.GroupSync:
 		l.checkGroups(w, call.Args[0])
 		l.syncGroups(w, b, call.Args[0])
@@ -309,7 +309,7 @@ func (l *launch) called(w *interp.Warp, call *interp.Call) {
 		l.checkWideAccess(w, call)
 	case hostabi.MarkLocal:
 		for lane := range w.Active.Lanes() {
-			b.stacksOf(w.Block).undefine(call.Args[0].Address(lane).Sub(w.Block.Stacks), call.Args[1].Bits[lane])
+			b.stacksOf(w.Block).undefine(call.Args[0].Address(lane).Sub(w.Block.Stacks), call.Args[1].At(lane))
 		}
 	case hostabi.Print:
 		l.checkPrinted(w, b, call)

@@ -94,7 +94,7 @@ func (r *raceSearch) recordSimpleLanes(lanes interp.Mask, rivals planeSet) inter
 	if r.supersedes || r.a.Size>>shift != 1 {
 		return lanes
 	}
-	addresses, base, mine := &r.a.Addresses.Bits, uint64(r.p.base), 2*r.class&6
+	addresses, base, mine := r.a.Addresses.Bits(), uint64(r.p.base), 2*r.class&6
 	for ; lanes != 0; lanes &= lanes - 1 {
 		lane := lanes.First()
 		i := (addresses[lane] - base) >> shift
@@ -254,9 +254,9 @@ func (r *raceSearch) writesSameValue(lane int, earlier, access cell) bool {
 	// A lower lane of this instruction has not reached memory yet.
 	if other := earlier.thread() % interp.WarpSize; earlier < access && earlier^access < interp.WarpSize &&
 		r.p.lanes.Has(other) && a.Address(other) == a.Address(lane) {
-		present = a.Data.Bits[other]
+		present = a.Data.At(other)
 	}
-	return (present^a.Data.Bits[lane])&a.Bits() == 0
+	return (present^a.Data.At(lane))&a.Bits() == 0
 }
 
 var classVerbs = [classes]string{"writes", "reads", "writes", "reads"}

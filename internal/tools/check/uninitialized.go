@@ -169,7 +169,7 @@ func (l *launch) misused(w *interp.Warp, use interp.Use, value *interp.Register,
 func (l *launch) checkPrinted(w *interp.Warp, b *block, call *interp.Call) {
 	const sizeAt, bitsAt = 4, 8
 	for lane := range w.Active.Lanes() {
-		first, count := call.Args[1].Address(lane), call.Args[2].Bits[lane]
+		first, count := call.Args[1].Address(lane), call.Args[2].At(lane)
 		if start, stack := first.Sub(w.StackBase(lane)), uint64(w.Block.Execution.Kernel.StackSize); start > stack || count*hostabi.PrintArgumentSize > stack-start {
 			continue
 		}

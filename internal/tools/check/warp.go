@@ -14,7 +14,7 @@ import (
 
 func (l *launch) checkShuffle(w *interp.Warp, call *interp.Call) {
 	for lane := range w.Active.Lanes() {
-		operand, width := int32(call.Args[1].Bits[lane]), int32(call.Args[2].Bits[lane])
+		operand, width := int32(call.Args[1].At(lane)), int32(call.Args[2].At(lane))
 		var problem string
 		key := findingKey{kind: report.WarpMisuse}
 		switch {
@@ -37,7 +37,7 @@ func (l *launch) checkShuffle(w *interp.Warp, call *interp.Call) {
 // checkGroups warns of a group's sync that some members pass by. In lockstep nothing hangs, but nothing orders them either.
 func (l *launch) checkGroups(w *interp.Warp, groups *interp.Register) {
 	for lane := range w.Active.Lanes() {
-		if absent := interp.Mask(groups.Bits[lane]) & w.Live &^ w.Active; absent != 0 {
+		if absent := interp.Mask(groups.At(lane)) & w.Live &^ w.Active; absent != 0 {
 			l.report(findingKey{kind: report.WarpMisuse, warning: true, site: w.Site()}, 1, func() report.Finding {
 				return w.Finding(report.WarpMisuse, lane, fmt.Sprintf("%s syncs its group without thread %s, which is on another path",
 					w.Who(lane), w.Block.Execution.Block.At(uint64(w.Thread(absent.First()))).String()))
@@ -82,7 +82,7 @@ func (l *launch) checkSignals(w *interp.Warp, state *warp, a *interp.Access, lan
 	if a.Waits {
 		for _, s := range state.signals {
 			for lane := range (lanes &^ s.met).Lanes() {
-				if a.Address(lane) == s.address && a.Result.Bits[lane] != s.before {
+				if a.Address(lane) == s.address && a.Result.At(lane) != s.before {
 					l.reportSiblingWait(w, a, lane, s)
 				}
 			}
@@ -93,7 +93,7 @@ func (l *launch) checkSignals(w *interp.Warp, state *warp, a *interp.Access, lan
 		s := signal{address: a.Address(rest.First()), lane: rest.First(), site: w.Site(), met: w.Active}
 		s.before, _ = interp.Peek(l.execution.Memory, s.address, a.Size)
 		if a.Result != nil {
-			s.before = a.Result.Bits[s.lane]
+			s.before = a.Result.At(s.lane)
 		}
 		if !slices.ContainsFunc(state.signals, func(other signal) bool { return other.address == s.address }) {
 			state.signals = append(state.signals, s)

@@ -32,10 +32,10 @@ type structCopy struct {
 
 func (c *core) expectCopy(w *interp.Warp, call *interp.Call) {
 	lane := w.Active.First()
-	size, align := uint32(call.Args[1].Bits[lane]), uint32(call.Args[2].Bits[lane])
+	size, align := uint32(call.Args[1].At(lane)), uint32(call.Args[2].At(lane))
 	const largest = 1 << 12
 	if size <= largest && align > 0 && align&(align-1) == 0 {
-		c.copies = append(c.copies, structCopy{starts: interp.Register{Bits: call.Args[0].Bits}, size: size, align: align})
+		c.copies = append(c.copies, structCopy{starts: *call.Args[0], size: size, align: align})
 	}
 }
 
@@ -104,7 +104,7 @@ func (l *launch) accessed(w *interp.Warp, a *interp.Access) {
 // touchedBy gives the addresses and the size of a warp's access, as one range if it is one.
 func (l *launch) touchedBy(starts *interp.Register, mask interp.Mask, offset uint64, size uint32) ([]uint64, uint32) {
 	if bytes, ok := wholeRange(starts, mask, size); ok {
-		l.addresses[0] = starts.Bits[0] + offset
+		l.addresses[0] = starts.At(0) + offset
 		return l.addresses[:1], bytes
 	}
 	return gather(&l.addresses, starts, mask, offset), size

@@ -90,7 +90,7 @@ const golden = 0x9e3779b1
 // wholeRange tells whether the lanes of a full warp touch one range of bytes
 // with no gaps, by all having one address or each the next. Most accesses do.
 func wholeRange(addresses *interp.Register, mask interp.Mask, size uint32) (bytes uint32, ok bool) {
-	bits := &addresses.Bits
+	bits := addresses.Bits()
 	stride := bits[1] - bits[0]
 	if mask != 1<<interp.WarpSize-1 || stride != 0 && stride != uint64(size) {
 		return 0, false
@@ -109,13 +109,13 @@ type lanes = [interp.WarpSize]uint64
 func gather(into *lanes, values *interp.Register, mask interp.Mask, offset uint64) []uint64 {
 	if mask == 1<<interp.WarpSize-1 {
 		for lane := range into {
-			into[lane] = values.Bits[lane] + offset
+			into[lane] = values.At(lane) + offset
 		}
 		return into[:]
 	}
 	count := 0
 	for lane := range mask.Lanes() {
-		into[count] = values.Bits[lane] + offset
+		into[count] = values.At(lane) + offset
 		count++
 	}
 	return into[:count]

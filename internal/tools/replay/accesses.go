@@ -131,13 +131,13 @@ func (r *recorder) describeAccess(a *interp.Access, t *touched, p piece, done bo
 	format := func(bits func(lane int) uint64) []string {
 		return texts(t.Mask, func(lane int) string { return p.Format(bits(lane) >> (8 * p.offset)) })
 	}
-	found := func(lane int) uint64 { return a.Result.Bits[lane] }
+	found := func(lane int) uint64 { return a.Result.At(lane) }
 	switch {
 	case !done:
 	case a.Kind == interp.Load:
 		access.Values = format(found)
 	case a.Kind == interp.Store:
-		access.Values = format(func(lane int) uint64 { return a.Data.Bits[lane] })
+		access.Values = format(func(lane int) uint64 { return a.Data.At(lane) })
 	default:
 		access.Old, access.Values = format(found), format(func(lane int) uint64 { return r.leftBy(a, lane) })
 	}
@@ -148,7 +148,7 @@ func (r *recorder) describeAccess(a *interp.Access, t *touched, p piece, done bo
 func (r *recorder) leftBy(a *interp.Access, lane int) uint64 {
 	for later := range (a.Mask >> lane >> 1 << 1 << lane).Lanes() {
 		if a.Address(later) == a.Address(lane) {
-			return a.Result.Bits[later]
+			return a.Result.At(later)
 		}
 	}
 	bits, _ := interp.Peek(r.execution.Memory, a.Address(lane), a.Size)

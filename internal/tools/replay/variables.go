@@ -134,11 +134,11 @@ func (r *recorder) assign(w *interp.Warp, variable int, m *member, mask, undefin
 
 func (r *recorder) markVariable(w *interp.Warp, call *interp.Call) {
 	first, value := w.Active.First(), call.Args[1]
-	variable, offset := int(call.Args[0].Bits[first]), uint32(call.Args[2].Bits[first])
+	variable, offset := int(call.Args[0].At(first)), uint32(call.Args[2].At(first))
 	// A mark does not say how many members it covers, but they are zero-extended.
 	var anyBits uint64
 	for lane := range w.Active.Lanes() {
-		anyBits |= value.Bits[lane]
+		anyBits |= value.At(lane)
 	}
 	if op := r.instruction.Args[1].Op; op == wasm.I64Load || op == ir.Phi || op == ir.Param || op == wasm.Select {
 		anyBits = 1 << 63
@@ -146,7 +146,7 @@ func (r *recorder) markVariable(w *interp.Warp, call *interp.Call) {
 	members := r.variables.membersOf(variable)
 	for i := range members {
 		if into := members[i].Offset - offset; into == 0 || into < 8 && anyBits>>(8*into) != 0 {
-			r.assign(w, variable, &members[i], w.Active, value.Undefined, func(lane int) uint64 { return value.Bits[lane] >> (8 * into) })
+			r.assign(w, variable, &members[i], w.Active, value.Undefined, func(lane int) uint64 { return value.At(lane) >> (8 * into) })
 		}
 	}
 }

@@ -44,7 +44,7 @@ func eachWrite(w *interp.Warp, a *interp.Access, visit func(*write)) {
 			continue
 		}
 		one := write{
-			launch: b.Execution.Launch, site: w.Site(), object: a.Object(lane), value: a.Data.Bits[lane] & a.Bits(), block: b.Linear,
+			launch: b.Execution.Launch, site: w.Site(), object: a.Object(lane), value: a.Data.At(lane) & a.Bits(), block: b.Linear,
 			thread: uint16(w.Thread(lane)), size: uint8(a.Size), atomic: a.Kind == interp.Update, address: address,
 		}
 		if address-b.Shared < machine.SharedWindowSize {

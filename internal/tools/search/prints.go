@@ -22,8 +22,8 @@ func (p prints) Watch(e *interp.Execution) interp.Hooks {
 		}
 		var sum uint64
 		for lane := range w.Active.Lanes() {
-			arguments, _ := e.Memory.Slice(call.Args[1].Address(lane), call.Args[2].Bits[lane]*hostabi.PrintArgumentSize)
-			sum += interp.Mix(maphash.Bytes(hashSeed, arguments[:min(len(arguments), pageSize)]) + call.Args[0].Bits[lane])
+			arguments, _ := e.Memory.Slice(call.Args[1].Address(lane), call.Args[2].At(lane)*hostabi.PrintArgumentSize)
+			sum += interp.Mix(maphash.Bytes(hashSeed, arguments[:min(len(arguments), pageSize)]) + call.Args[0].At(lane))
 		}
 		p[w.Site().Location()] += sum
 	}}

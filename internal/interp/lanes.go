@@ -1,0 +1,79 @@
+package interp
+
+import "encoding/binary"
+
+// These work on all lanes of a value, with the processor's vectors where hasVectors.
+
+func fillLanes(to *Lanes, bits uint64) {
+	if hasVectors {
+		vectorFill(to, bits)
+		return
+	}
+	for lane := range to {
+		to[lane] = bits
+	}
+}
+
+// spreadLanes writes out a pattern, and keeps only the bits of width.
+func spreadLanes(to *Lanes, p Pattern, width uint64) {
+	if hasVectors {
+		vectorSpread(to, p.Base, int64(p.Step), int64(p.Jump), uint64(p.RowShift), width)
+		return
+	}
+	for lane := range to {
+		to[lane] = p.At(lane) & width
+	}
+}
+
+// Spread writes out the pattern.
+func (p Pattern) Spread(to *Lanes) { spreadLanes(to, p, ^uint64(0)) }
+
+func nonzeroLanes(lanes *Lanes) (found Mask) {
+	if hasVectors {
+		return vectorNonzero(lanes)
+	}
+	for lane, bits := range lanes {
+		found |= Mask(truth(bits != 0)) << (lane & laneBits)
+	}
+	return found
+}
+
+// blendLanes takes the lanes of the mask from one value, and the rest from another.
+func blendLanes(to, inside, outside *Lanes, mask Mask) {
+	if hasVectors {
+		vectorBlend(to, inside, outside, mask)
+		return
+	}
+	for lane := range to {
+		bits, other := inside[lane], outside[lane]
+		if !mask.Has(lane) {
+			bits = other
+		}
+		to[lane] = bits
+	}
+}
+
+// words is a 32-bit word of memory for each lane.
+type words = [4 * WarpSize]byte
+
+func loadWords(to *Lanes, from *words) {
+	if hasVectors {
+		vectorLoad(to, from)
+		return
+	}
+	for lane := range to {
+		to[lane] = uint64(binary.LittleEndian.Uint32(from[4*lane:]))
+	}
+}
+
+// storeWords reports whether it has changed any.
+func storeWords(to *words, from *Lanes) (changed bool) {
+	if hasVectors {
+		return vectorStore(to, from)
+	}
+	before := *to
+	for lane, bits := range from {
+		binary.LittleEndian.PutUint32(to[4*lane:], uint32(bits))
+	}
+	return before != *to
+}

@@ -1,0 +1,19 @@
+//go:build !amd64
+
+package interp
+
+import "github.com/simtbox/simtbox/internal/ir"
+
+const hasVectors = false
+
+var vectorLoops map[ir.Op]vectorLoop
+
+// Nothing calls these without hasVectors.
+var (
+	vectorFill    func(to *Lanes, bits uint64)
+	vectorSpread  func(to *Lanes, base uint64, step, jump int64, rowShift, width uint64)
+	vectorNonzero func(lanes *Lanes) Mask
+	vectorBlend   func(to, inside, outside *Lanes, mask Mask)
+	vectorLoad    func(to *Lanes, from *words)
+	vectorStore   func(to *words, from *Lanes) bool
+)
