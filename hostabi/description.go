@@ -68,8 +68,10 @@ const (
 
 // Object is a variable with static storage, or a literal.
 type Object struct {
-	Name  string `json:"name"`
-	Space Space  `json:"space"`
+	Name string `json:"name"`
+	// Symbol is the name by which host code asks for a __gm__ variable.
+	Symbol string `json:"symbol,omitempty"`
+	Space  Space  `json:"space"`
 	// Address is where the linker put it. The device moves it on loading.
 	Address uint32 `json:"address"`
 	Size    uint32 `json:"size"`

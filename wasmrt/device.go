@@ -15,6 +15,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -78,6 +79,7 @@ type Device struct {
 	// idleWorkers has a receiver for each goroutine that has no stream to run.
 	idleWorkers chan *Stream
 	test        atomic.Value
+	stopWaking  func() bool
 
 	// mu guards the rest, and the streams. A seeded run holds it while tasks
 	// work, which is what puts the observer's calls in one order.
@@ -89,6 +91,8 @@ type Device struct {
 	// streams has each stream at its ID less one; idle lists the destroyed
 	// ones, and busy those that have tasks.
 	streams, idle, busy []*Stream
+	// gates are those that are queued and not open.
+	gates []*Gate
 	// host is what the host's next call is ordered after.
 	host                        machine.Clock
 	hostThreads, threadsRunning atomic.Bool
@@ -115,6 +119,8 @@ func New(ctx context.Context, config Config) (*Device, error) {
 		output:      printBuffer{overflow: config.Output},
 	}
 	d.changed.L = &d.mu
+	// Streams that stand at gates have no kernel to notice the end.
+	d.stopWaking = context.AfterFunc(ctx, d.wakeWaiters)
 	d.startExecutors()
 	if config.Seed != nil && *config.Seed != 0 {
 		d.order = rand.New(rand.NewPCG(*config.Seed, streamOrderSalt)) //nolint:gosec // a schedule, not a secret
@@ -168,7 +174,7 @@ func (d *Device) Drain(completed bool) bool {
 	defer d.mu.Unlock()
 	for _, s := range d.streams {
 		s.dropHostCalls()
-		if !completed || s.overdue {
+		if !completed || s.overdue || slices.ContainsFunc(d.gates, func(g *Gate) bool { return g.holds(s.clock) }) {
 			s.abandon()
 		}
 	}
@@ -183,6 +189,7 @@ func (d *Device) Close(completed bool) error {
 	for _, s := range d.streams {
 		s.cancel(errAbandoned)
 	}
+	d.stopWaking()
 	close(d.idleWorkers)
 	d.output.flush()
 	d.config.Observer.Closed(completed)

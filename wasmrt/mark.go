@@ -76,12 +76,19 @@ func (m *Mark) Awaited() bool {
 }
 
 // Precedes reports whether streams and events order this mark before another.
-func (m *Mark) Precedes(other *Mark) bool { return m.within(other.clock) }
+func (m *Mark) Precedes(other *Mark) bool {
+	m.stream.device.mu.Lock()
+	defer m.stream.device.mu.Unlock()
+	return m.within(other.clock)
+}
 
 func (m *Mark) within(clock machine.Clock) bool { return clock[m.stream.id] >= m.clock[m.stream.id] }
 
 // Stream is the stream that the mark is in.
 func (m *Mark) Stream() *Stream { return m.stream }
+
+// Time is when a recorded mark was passed, in nanoseconds of machine.Now.
+func (m *Mark) Time() int64 { return m.reached }
 
 // Since is the time between two recorded marks that have been passed.
 func (m *Mark) Since(start *Mark) time.Duration { return time.Duration(m.reached - start.reached) }

@@ -19,7 +19,7 @@ const (
 	turnTime = 10 * time.Millisecond
 )
 
-// task is a machine.Task with what it does: one of its last four fields.
+// task is a machine.Task with what it does: one of its last five fields.
 type task struct {
 	machine.Task
 	started, dropped bool
@@ -27,6 +27,7 @@ type task struct {
 	work         func(*machine.Task)
 	hostFunction func() (done bool)
 	waitsFor     *Mark
+	gate         *Gate
 	launch       *launchRun
 }
 
@@ -84,7 +85,7 @@ func (s *Stream) ready() bool {
 		return false
 	}
 	t := s.queue[0]
-	return t.waitsFor == nil || t.waitsFor.passed() || s.skips(t)
+	return t.gate == nil && (t.waitsFor == nil || t.waitsFor.passed()) || s.skips(t)
 }
 
 // needsHost reports whether a ready task is one that only the host's calls run.
@@ -211,12 +212,17 @@ func (d *Device) wait(done func() bool, timeout time.Duration) error {
 	d.stir()
 	for !done() {
 		d.startWorkers()
-		switch stuck := d.firstStalled(); {
+		switch stuck, gate := d.firstStalled(), d.blockingGate(); {
 		case expired():
 			return ErrTimeout
 		case d.advance():
 			// Another thread's call, or the end of the program, may be waiting.
 			d.unlocked(func() {})
+		case gate != nil && timeout == Forever:
+			gate.giveUp()
+		case len(d.gates) > 0 && timeout != Forever && d.seeded() && stuck == nil:
+			// No turn would count against the timeout.
+			return ErrTimeout
 		case stuck == nil:
 			if timeout == Forever {
 				d.endDeadlockOnCores()

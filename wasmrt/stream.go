@@ -34,7 +34,7 @@ type Stream struct {
 	stopOnFault bool
 
 	queue []*task
-	// clock covers the tasks queued so far. It is replaced, never changed.
+	// clock covers the tasks queued so far. It is replaced, and changed only when a gate opens.
 	clock    machine.Clock
 	finished uint64
 	fault    *report.Finding
@@ -154,6 +154,7 @@ func (s *Stream) enqueue(call Call, t *task) machine.Clock {
 	clock := maps.Clone(after)
 	clock[s.id] = t.Sequence
 	s.clock = clock
+	d.noteGates(t, clock)
 	if t.launch != nil {
 		t.launch.Index = d.launched
 		d.launched++
@@ -170,6 +171,9 @@ func (s *Stream) enqueue(call Call, t *task) machine.Clock {
 func (s *Stream) pop() {
 	d := s.device
 	s.finished = s.queue[0].Sequence
+	if g := s.queue[0].gate; g != nil {
+		g.remove()
+	}
 	s.queue[0] = nil
 	s.queue = s.queue[1:]
 	if len(s.queue) == 0 {

@@ -14,7 +14,7 @@ import (
 // hangTimeout makes a case that hangs name its line.
 const hangTimeout = "30s"
 
-// eachCase takes both the pure and the hybrid cases of a kind.
+// eachCase takes the cases of a kind from all its folders.
 func eachCase(t *testing.T, folder string, test func(t *testing.T, path, source string)) {
 	paths, err := filepath.Glob(filepath.Join(e2etest.Root(), "e2e", "cases", "*"+folder, "*.asc"))
 	if err != nil || len(paths) == 0 {

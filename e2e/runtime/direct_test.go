@@ -47,6 +47,8 @@ func TestProgramThatStartsItsOwnDevice(t *testing.T) {
 		{"two_threads", "SIMTBOX_MODE=check", 0, report.StatusOK, "done\n", ""},
 		{"child_process", "SIMTBOX_SEED=3", 0, report.StatusOK, "done\n", ""},
 		{"kernels_in_a_child", "SIMTBOX_MODE=", 0, report.StatusOK, "done\n", ""},
+		{"children_die", "SIMTBOX_MODE=check", 0, report.StatusOK, "done\n", ""},
+		{"main_ends_first", "SIMTBOX_MODE=", 0, report.StatusOK, "done\n", ""},
 		{"overrun", "SIMTBOX_MODE=", 0, report.StatusOK, "from the device\ndone\n", ""},
 		{"overrun", "SIMTBOX_MODE=check", 121, report.StatusFault, "from the device\ndone\n", "data[threadIdx.x] ="},
 		{"exits_with_3", "SIMTBOX_MODE=check", 3, report.StatusFailed, "", ""},

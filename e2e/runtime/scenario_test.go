@@ -99,7 +99,7 @@ func run(t testing.TB, program *toolchain.Program, options session.Options, args
 
 func TestScenarios(t *testing.T) {
 	modes := map[string]session.Options{"run": {}, "check": {Mode: session.ModeCheck}, "seed": {Seed: new(uint64(7))}}
-	for _, file := range []string{"calls.asc", "misuse.asc", "host.asc", "processes.asc", "names.asc", "hostile.asc"} {
+	for _, file := range []string{"calls.asc", "misuse.asc", "signals.asc", "symbols.asc", "host.asc", "processes.asc", "names.asc", "hostile.asc"} {
 		for _, s := range readScenarios(t, file) {
 			for i, host := range hosts {
 				if other := hosts[1-i]; strings.Contains(s.notes, string(other)) || strings.Contains(s.notes, "by name") {

@@ -48,6 +48,7 @@ func (b *build) deviceIR(ctx context.Context) (units [][]byte, err error) {
 	units = make([][]byte, len(sources))
 	for i := 0; i < len(units) && err == nil; i++ {
 		units[i], err = readBounded(b.unit(sources[i], ".ll"))
+		units[i] = device.MendStatics(units[i])
 	}
 	return units, err
 }

@@ -53,8 +53,15 @@ type Runtime struct {
 	device *wasmrt.Device
 
 	// mu guards the rest. A call holds it, except while it waits or copies.
-	mu                     sync.Mutex
-	initialized, finalized bool
+	mu sync.Mutex
+	// inits counts the calls of aclInit since the last aclFinalize.
+	inits     uint64
+	finalized bool
+	// firstFile is the text of the file that the first aclInit was given.
+	firstFile *string
+	// hasDefaultDevice gives the default context to each thread that needs one.
+	hasDefaultDevice bool
+	settings         settings
 	// limits are the device's limits as last set; chipStack is the one in effect.
 	limits    limits
 	chipStack uint64
@@ -67,21 +74,25 @@ type Runtime struct {
 	contexts table[*deviceContext]
 	streams  table[*stream]
 	events   table[*event]
+	notifies table[*signal]
 	pinned   pinnedMemory
 	inFlight []*hostUse
 	modules  map[modulePlace]*machine.Module
 	// kernels are by their number less one.
 	kernels []kernel
+	// hostFunctionContext is that of the stream whose host function is running.
+	hostFunctionContext atomic.Pointer[deviceContext]
 	// sent digests all that the program has given the device; see noteSent.
 	sent atomic.Uint32
 }
 
 // New makes the runtime of a program that has made no call yet.
 func New(config Config) *Runtime {
-	r := &Runtime{config: config, device: config.Device, limits: defaultLimits, modules: map[modulePlace]*machine.Module{}}
+	r := &Runtime{config: config, device: config.Device, limits: defaultLimits, settings: defaultSettings(), modules: map[modulePlace]*machine.Module{}}
 	r.contexts = newTable[*deviceContext](&r.handles, "context")
 	r.streams = newTable[*stream](&r.handles, "stream")
 	r.events = newTable[*event](&r.handles, "event")
+	r.notifies = newTable[*signal](&r.handles, "notify")
 	return r
 }
 

@@ -14,6 +14,10 @@ import (
 	"github.com/simtbox/simtbox/wasmrt"
 )
 
+func allCalls() []string {
+	return slices.Concat(slices.Sorted(maps.Keys(actions)), slices.Sorted(maps.Keys(immediate)))
+}
+
 func TestEveryCallOfTheRuntimeIsDefined(t *testing.T) {
 	source, err := os.ReadFile("../../toolchain/runtime/acl.cpp")
 	if err != nil {
@@ -21,7 +25,7 @@ func TestEveryCallOfTheRuntimeIsDefined(t *testing.T) {
 	}
 	forwarded := regexp.MustCompile(`(?m)^aclError (\w+)\(`).FindAllSubmatch(source, -1)
 	for _, match := range forwarded {
-		if _, ok := calls[string(match[1])]; !ok {
+		if !slices.Contains(allCalls(), string(match[1])) {
 			t.Errorf("%s is missing", match[1])
 		}
 	}
@@ -59,7 +63,7 @@ func (h *flatHost) Pin(size uint64) (uint64, []byte, error) {
 
 // FuzzCalls makes any calls with any arguments, as a sandboxed program can.
 func FuzzCalls(f *testing.F) {
-	names := slices.Sorted(maps.Keys(calls))
+	names := allCalls()
 	for i := range names {
 		for value := range byte(16) {
 			f.Add([]byte{byte(i), value, 4, 8, value, 3, 1, 1, 0})

@@ -14,35 +14,9 @@ type deviceContext struct {
 	handle uint64
 	// streams starts with the null stream.
 	streams     []*stream
+	options     map[uint64]uint64
 	destroyed   bool
 	destroyedAt report.Location
-}
-
-func (t *Thread) initialize(a arguments) *failure {
-	if t.initialized {
-		return &failure{code: repeatInitialize, harmless: true}
-	}
-	text, failed := t.data()
-	if failed != nil {
-		return failed
-	}
-	if opened := a[0] != 0; !opened {
-		return misuse(invalidFile, "cannot read the file %q", text)
-	}
-	limits, err := parseLimits(text)
-	if err != nil {
-		return misuse(parseFile, "cannot use its file: %v", err)
-	}
-	t.initialized, t.limits = true, limits
-	return nil
-}
-
-func (t *Thread) finalize(arguments) *failure {
-	if !t.initialized && t.finalized {
-		return misuse(repeatFinalize, "is called a second time")
-	}
-	t.initialized, t.finalized = false, true
-	return nil
 }
 
 func checkDevice(id uint64) *failure {
@@ -52,32 +26,34 @@ func checkDevice(id uint64) *failure {
 	return nil
 }
 
-func (t *Thread) setDevice(a arguments) *failure {
-	if failed := checkDevice(a[0]); failed != nil {
-		return failed
+func (t *Thread) setDevice(arguments) *failure {
+	uses := t.deviceUses
+	failed := t.useDefaultContext()
+	if failed == nil {
+		t.deviceUses = uses + 1
 	}
+	return failed
+}
+
+func (t *Thread) useDefaultContext() *failure {
 	if t.defaultContext == nil {
 		if failed := t.roomForStream(); failed != nil {
 			return failed
 		}
-		t.defaultContext = t.newContext()
+		t.defaultContext, t.deviceUses = t.newContext(), 1
 	}
-	t.deviceUses++
 	t.current, t.chipStack = t.defaultContext, t.limits[simtStack]
 	return nil
 }
 
 func (t *Thread) newContext() *deviceContext {
-	c := &deviceContext{}
+	c := &deviceContext{options: map[uint64]uint64{}}
 	c.handle = t.contexts.add(c)
 	t.addStream(c, t.device.NewStream())
 	return c
 }
 
-func (t *Thread) resetDevice(a arguments) *failure {
-	if failed := checkDevice(a[0]); failed != nil {
-		return failed
-	}
+func (t *Thread) resetDevice(arguments) *failure {
 	if t.deviceUses == 0 {
 		return misuse(contextNull, "is called more often than aclrtSetDevice")
 	}
@@ -90,9 +66,7 @@ func (t *Thread) resetDevice(a arguments) *failure {
 }
 
 func (t *Thread) resetDeviceForce(a arguments) *failure {
-	if int32(a[0]) == 0 {
-		t.deviceUses = min(t.deviceUses, 1)
-	}
+	t.deviceUses = min(t.deviceUses, 1)
 	return t.resetDevice(a)
 }
 
@@ -154,6 +128,14 @@ func (t *Thread) getCurrentContext(a arguments) *failure {
 		return failed
 	}
 	return t.putPointer(a[0], t.current.handle)
+}
+
+func (t *Thread) getNullStream(a arguments) *failure {
+	return t.putPointer(a[0], t.current.streams[0].handle)
+}
+
+func (t *Thread) getDefaultContextState(a arguments) *failure {
+	return cmp.Or(t.putOptional(a[1], 4, 0), t.putFlag(a[2], t.defaultContext != nil))
 }
 
 func (t *Thread) synchronizeDevice(a arguments) *failure {

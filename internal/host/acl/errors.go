@@ -26,11 +26,20 @@ const (
 	timestampInvalid     Code = 107006
 	timestampReversal    Code = 107007
 	invalidHandle        Code = 107017
+	threadSubscribe      Code = 107012
+	streamSubscribe      Code = 107011
+	noCallbackThread     Code = 107015
+	waitTimeout          Code = 107019
+	optionNotSet         Code = 107021
+	streamNotCaptured    Code = 107029
+	invalidSymbol        Code = 107043
+	invalidFunction      Code = 107044
 	badAlloc             Code = 200000
 	notSupported         Code = 207000
 	memoryAllocation     Code = 207001
 	noEventResource      Code = 207007
 	noStreamResource     Code = 207008
+	noNotifyResource     Code = 207009
 	runtimeInternalError Code = 507000
 	coreTimeout          Code = 507034
 	coreException        Code = 507035
@@ -61,8 +70,18 @@ func misuse(code Code, format string, args ...any) *failure {
 	return fail(code, format, args...).as(report.APIMisuse)
 }
 
+// unsupported refuses what the vendor's runtime does and simtbox does not.
+func unsupported(what string) *failure {
+	return fail(notSupported, "%s, which simtbox does not simulate", what).as(report.Unsupported)
+}
+
 func (f *failure) as(kind report.Kind) *failure {
 	f.kind = kind
+	return f
+}
+
+func (f *failure) coded(code Code) *failure {
+	f.code = code
 	return f
 }
 

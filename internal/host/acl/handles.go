@@ -2,7 +2,7 @@ package acl
 
 import "github.com/simtbox/simtbox/internal/report"
 
-// handles numbers contexts, streams and events together. No number is used
+// handles numbers contexts, streams, events and notifies together. No number is used
 // twice, so a stale handle or one of another kind is recognised.
 type handles struct{ last uint64 }
 
@@ -33,6 +33,22 @@ func (t *table[T]) remove(handle uint64, where report.Location) {
 	}
 	delete(t.live, handle)
 	t.ended[handle] = where
+}
+
+func (t *table[T]) destroy(handle uint64, where func() report.Location) *failure {
+	_, failed := t.find(handle)
+	if failed == nil {
+		t.remove(handle, where())
+	}
+	return failed
+}
+
+// putID takes (handle, result). A handle is its own number.
+func putID[T any](t *Thread, objects *table[T], a arguments) *failure {
+	if _, failed := objects.find(a[0]); failed != nil {
+		return failed
+	}
+	return t.put(a[1], 4, a[0])
 }
 
 func (t *table[T]) find(handle uint64) (T, *failure) {

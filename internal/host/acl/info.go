@@ -29,6 +29,8 @@ var attributes = map[uint32]uint64{
 	205: machine.DefaultMaxBlocks, 206: machine.DefaultMaxBlocks, 207: machine.DefaultMaxBlocks, 208: machine.DefaultMaxBlocks,
 	209: machine.MaxThreads, 210: machine.MaxThreads, 211: machine.MaxThreads, 212: machine.MaxThreads,
 	302: l2Size, 601: 3510,
+	// The one device is the first of its board, server and pod, on a PCIe card, and not virtual.
+	401: 0, 402: 0, 403: 0, 404: 0, 405: 0, 406: 0, 407: 0, 408: 0, 409: 3, 501: 0,
 }
 
 // coreMemories are by CoreMemType.
@@ -38,26 +40,32 @@ func (t *Thread) getVersion(a arguments) *failure {
 	return cmp.Or(t.put(a[0], 4, 1), t.put(a[1], 4, 17), t.put(a[2], 4, 0))
 }
 
-func (t *Thread) getDeviceCount(a arguments) *failure { return t.put(a[0], 4, 1) }
-
-func (t *Thread) getRunMode(a arguments) *failure {
-	const onHost = 1
-	return t.put(a[0], 4, onHost)
-}
-
 func (t *Thread) getSocName(a arguments) *failure { return t.putString(a[0], a[1], parts[0].name) }
 
 func (t *Thread) getDeviceInfo(a arguments) *failure {
 	if failed := checkDevice(a[0]); failed != nil {
-		return failed
+		return failed.coded(runtimeParamInvalid)
 	}
 	value, known := attributes[uint32(a[1])]
 	if a[1] == totalMemoryAttribute {
 		_, value = t.device.Usage()
 	} else if !known {
-		return misuse(invalidParam, "is given %d, which is no ACL_DEV_ATTR_ value", int32(a[1]))
+		return misuse(runtimeParamInvalid, "is given %d, which is no ACL_DEV_ATTR_ value", int32(a[1]))
 	}
 	return t.put(a[2], 8, value)
+}
+
+// capabilities has the attribute for each aclDeviceInfo.
+var capabilities = []uint32{101, 201, 302}
+
+func (t *Thread) getCapability(a arguments) *failure {
+	if failed := checkDevice(a[0]); failed != nil {
+		return failed.coded(invalidParam)
+	}
+	if a[1] >= uint64(len(capabilities)) {
+		return misuse(invalidParam, "is given %d, which is no ACL_DEVICE_INFO_ value", int32(a[1]))
+	}
+	return t.put(a[2], 8, attributes[capabilities[a[1]]])
 }
 
 func (t *Thread) choosePart(arguments) *failure {

@@ -1,12 +1,9 @@
 package acl
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 
 	"github.com/simtbox/simtbox/hostabi"
-	"github.com/simtbox/simtbox/internal/data/textfile"
 	"github.com/simtbox/simtbox/internal/machine"
 )
 
@@ -40,33 +37,6 @@ func (l *limits) set(limit, value uint64) error {
 	}
 	l[limit] = value
 	return nil
-}
-
-// parseLimits reads the file of aclInit.
-func parseLimits(text []byte) (limits, error) {
-	l := defaultLimits
-	if text = bytes.TrimSpace(textfile.ToUTF8(text)); len(text) == 0 {
-		return l, nil
-	}
-	var file struct {
-		StackSize struct {
-			Stack      *uint64 `json:"simt_stack_size"`
-			Divergence *uint64 `json:"simt_divergence_stack_size"`
-		}
-		Print *uint64 `json:"simt_printf_fifo_size"`
-	}
-	if err := json.Unmarshal(text, &file); err != nil {
-		return l, err
-	}
-	for limit, value := range []*uint64{simtStack: file.StackSize.Stack, divergenceStack: file.StackSize.Divergence, simtPrintBuffer: file.Print} {
-		if value == nil {
-			continue
-		}
-		if err := l.set(uint64(limit), *value); err != nil {
-			return l, err
-		}
-	}
-	return l, nil
 }
 
 func checkLimit(limit uint64) *failure {

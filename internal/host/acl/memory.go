@@ -95,14 +95,49 @@ func (t *Thread) getPointerAttributes(a arguments) *failure {
 	case a[0] == 0:
 		return misuse(invalidParam, "is given a null pointer")
 	case IsDeviceAddress(a[0]):
-		if failed := t.deviceRange("asks about", a[0], 0); failed != nil {
-			return failed.as(report.APIMisuse)
+		if failed := t.askAbout(a[0], 1); failed != nil {
+			return failed
 		}
 		location, page = locationDevice, hugePage
 	case t.pinned.find(a[0]) != nil:
 		location = locationHost
 	}
 	return t.putWords(a[1], 0, location, page)
+}
+
+// getAddressRange takes (pointer, start, size).
+func (t *Thread) getAddressRange(a arguments) *failure {
+	var start, size uint64
+	if pinned := t.pinned.find(a[0]); pinned != nil {
+		start, size = pinned.address, pinned.size()
+	} else if failed := t.askAbout(a[0], 1); failed != nil {
+		return failed
+	} else {
+		buffer, _ := t.device.Find(machine.Address(a[0]))
+		start, size = uint64(buffer.Address), buffer.Size
+	}
+	return cmp.Or(t.putOptional(a[1], 8, start), t.putOptional(a[2], 8, size))
+}
+
+// tendCache takes (pointer, size). Memory is coherent here, so there is only the range to check.
+func (t *Thread) tendCache(a arguments) *failure { return t.askAbout(a[0], a[1]) }
+
+func (t *Thread) prefetch(_ *stream, a arguments) *failure {
+	if a[2] != 0 {
+		return misuse(notSupported, "takes only ACL_RT_CMO_TYPE_PREFETCH")
+	}
+	return t.tendCache(a)
+}
+
+// askAbout checks a range of device memory that the call does not touch.
+func (t *Thread) askAbout(address, size uint64) *failure {
+	if address == 0 || size == 0 {
+		return misuse(invalidParam, "is given a null pointer, or a size of 0")
+	}
+	if failed := t.deviceRange("asks about", address, size); failed != nil {
+		return failed.as(report.APIMisuse)
+	}
+	return nil
 }
 
 // deviceRange checks that an access lies in a live buffer. The verb is "reads" or "writes".
@@ -123,7 +158,7 @@ func (t *Thread) deviceRange(verb string, address, size uint64) *failure {
 
 // usable lets a plain run use a buffer's padding, as the chip does.
 func (t *Thread) usable(buffer wasmrt.Buffer) uint64 {
-	if t.config.Check {
+	if t.config.Check || buffer.Internal {
 		return buffer.Size
 	}
 	return (buffer.Size + chipGrain - 1) / chipGrain * chipGrain

@@ -9,13 +9,25 @@ import (
 	"github.com/simtbox/simtbox/wasmrt"
 )
 
-const maxStreams = 1984
+const (
+	maxStreams = 1984
+	// leastPriority is the largest number.
+	leastPriority = 7
+)
+
+// The values of aclrtStreamAttr that are more than a number to read back.
+const failureModeAttribute, overflowAttribute, priorityAttribute = 1, 2, 5
 
 type stream struct {
 	*wasmrt.Stream
-	handle         uint64
-	context        *deviceContext
-	hasFailureMode bool
+	handle  uint64
+	context *deviceContext
+	flags   uint32
+	// attributes are by aclrtStreamAttr.
+	attributes [priorityAttribute + 1]uint32
+	cores      coreLimits
+	// reportThread runs the functions of aclrtLaunchCallback.
+	reportThread uint64
 }
 
 func (t *Thread) roomForStream() *failure {
@@ -26,7 +38,7 @@ func (t *Thread) roomForStream() *failure {
 }
 
 func (t *Thread) addStream(c *deviceContext, queue *wasmrt.Stream) *stream {
-	s := &stream{Stream: queue, context: c}
+	s := &stream{Stream: queue, context: c, cores: coreLimits{}}
 	s.handle = t.streams.add(s)
 	c.streams = append(c.streams, s)
 	return s
@@ -53,11 +65,33 @@ func (t *Thread) openStream(handle uint64) (*stream, *failure) {
 	return s, failed
 }
 
+// createStream takes (result, priority, flags).
 func (t *Thread) createStream(a arguments) *failure {
+	const persistent, cpuSchedule, deviceUseOnly, allFlags = 0x4, 0x10, 0x20, 0x3f
 	if failed := cmp.Or(t.result(a[0]), t.roomForStream()); failed != nil {
 		return failed
 	}
-	return t.putPointer(a[0], t.addStream(t.current, t.current.streams[0].NewSibling()).handle)
+	if a[2]&(persistent|cpuSchedule|deviceUseOnly) != 0 {
+		return unsupported("asks for a stream of a model or of the AI CPU")
+	}
+	s := t.addStream(t.current, t.current.streams[0].NewSibling())
+	s.flags, s.attributes[priorityAttribute] = uint32(a[2]&allFlags), uint32(min(max(int32(a[1]), 0), leastPriority))
+	return t.putPointer(a[0], s.handle)
+}
+
+func (t *Thread) getStreamID(s *stream, a arguments) *failure    { return t.put(a[1], 4, s.handle) }
+func (t *Thread) getStreamFlags(s *stream, a arguments) *failure { return t.putWords(a[1], s.flags) }
+
+func (t *Thread) getStreamPriority(s *stream, a arguments) *failure {
+	return t.putWords(a[1], s.attributes[priorityAttribute])
+}
+
+func (t *Thread) getPriorityRange(a arguments) *failure {
+	return cmp.Or(t.putOptional(a[0], 4, leastPriority), t.putOptional(a[1], 4, 0))
+}
+
+func (t *Thread) countFreeStreams(a arguments) *failure {
+	return t.put(a[0], 4, uint64(maxStreams-len(t.streams.live)))
 }
 
 func (t *Thread) destroyStream(a arguments) *failure      { return t.destroyOwnStream(a[0], false) }
@@ -80,22 +114,21 @@ func (t *Thread) endStream(s *stream, force bool) *failure {
 	return t.wait(func(time.Duration) error { return s.Destroy(force) }, noTimeout, streamSyncTimeout)
 }
 
-func (t *Thread) synchronizeStream(a arguments) *failure {
-	s, failed := t.stream(a[0])
-	if failed != nil {
-		return failed
-	}
+func (t *Thread) synchronizeStream(s *stream, a arguments) *failure {
 	if failed := t.wait(s.Wait, int32(a[1]), streamSyncTimeout); failed != nil {
 		return failed
 	}
 	return t.takeFault(s.Stream)
 }
 
-// takeFault words a kernel's fault as the chip's runtime does. The device has reported it.
+// takeFault words a kernel's fault, or a gate's, as the chip's runtime does. The device has reported it.
 func (t *Thread) takeFault(s *wasmrt.Stream) *failure {
 	fault := s.TakeFault()
 	if fault == nil {
 		return nil
+	}
+	if fault.Kernel == "" {
+		return fail(waitTimeout, "finds that %s", fault.Message)
 	}
 	code, detail := coreException, ""
 	switch fault.Kind {
@@ -109,6 +142,9 @@ func (t *Thread) takeFault(s *wasmrt.Stream) *failure {
 
 // passed asks about a mark for a query.
 func (t *Thread) passed(mark *wasmrt.Mark) (passed bool) {
+	if t.host.InCallback() {
+		return mark.Reached()
+	}
 	t.unlocked(func() {
 		if passed = mark.Passed(); passed {
 			t.passOutput()
@@ -117,39 +153,50 @@ func (t *Thread) passed(mark *wasmrt.Mark) (passed bool) {
 	return passed
 }
 
-func (t *Thread) queryStream(a arguments) *failure {
-	s, failed := t.stream(a[0])
-	if failed != nil {
-		return failed
-	}
+func (t *Thread) queryStream(s *stream, a arguments) *failure {
 	return t.putFlag(a[1], !t.passed(s.Mark()))
 }
 
-func (t *Thread) setFailureMode(a arguments) *failure {
+func (t *Thread) setFailureMode(s *stream, a arguments) *failure { return s.setFailureMode(a[1]) }
+
+func (s *stream) setFailureMode(mode uint64) *failure {
 	const stopOnFailure = 1
-	s, failed := t.stream(a[0])
 	switch {
-	case failed != nil:
-		return failed
-	case a[1] > stopOnFailure:
-		return misuse(invalidParam, "is given mode %d; use ACL_CONTINUE_ON_FAILURE or ACL_STOP_ON_FAILURE", a[1])
-	case s.hasFailureMode:
-		return misuse(runtimeParamInvalid, "is called a second time for this stream")
-	}
-	if s.hasFailureMode = true; a[1] == stopOnFailure {
+	case mode > stopOnFailure:
+		return misuse(runtimeParamInvalid, "is given mode %d; use ACL_CONTINUE_ON_FAILURE or ACL_STOP_ON_FAILURE", mode)
+	case mode == stopOnFailure:
+		s.attributes[failureModeAttribute] = stopOnFailure
 		s.StopOnFault()
+	case s.attributes[failureModeAttribute] == stopOnFailure:
+		return misuse(notSupported, "cannot undo ACL_STOP_ON_FAILURE")
 	}
 	return nil
 }
 
-func (t *Thread) launchHostFunction(a arguments) *failure {
-	s, failed := t.openStream(a[0])
-	if failed != nil {
+func checkStreamAttribute(attribute uint64) *failure {
+	if attribute < failureModeAttribute || attribute > priorityAttribute {
+		return misuse(runtimeParamInvalid, "is given %d, which is no ACL_STREAM_ATTR_ value", int32(attribute))
+	}
+	return nil
+}
+
+func (t *Thread) setStreamAttribute(s *stream, a arguments) *failure {
+	value, failed := t.readWords("the value", a[2], 1)
+	switch failed = cmp.Or(failed, checkStreamAttribute(a[1])); {
+	case failed != nil:
+		return failed
+	case a[1] == failureModeAttribute:
+		return s.setFailureMode(value[0])
+	case a[1] == overflowAttribute && uint32(value[0]) != 0:
+		return unsupported("asks for the detection of overflows")
+	}
+	s.attributes[a[1]] = uint32(value[0])
+	return nil
+}
+
+func (t *Thread) getStreamAttribute(s *stream, a arguments) *failure {
+	if failed := checkStreamAttribute(a[1]); failed != nil {
 		return failed
 	}
-	if a[1] == 0 {
-		return misuse(invalidParam, "is given a null function")
-	}
-	t.unlocked(func() { s.CallHost(t.host.Callback(a[1], a[2]), t.call()) })
-	return nil
+	return t.put(a[2], 8, uint64(s.attributes[a[1]]))
 }

@@ -27,8 +27,10 @@ type Thread struct {
 	*Runtime
 	host Host
 
-	current   *deviceContext
-	lastError Code
+	current *deviceContext
+	// limitingStream is the one whose limits on cores hold for this thread, if any.
+	limitingStream *stream
+	lastError      Code
 	// messages are those of the failed calls, newest first.
 	messages []string
 
@@ -46,11 +48,6 @@ func (r *Runtime) NewThread(host Host) *Thread { return &Thread{Runtime: r, host
 // Call makes the call of that name. The caller must stop the program if the
 // run's context has ended meanwhile.
 func (t *Thread) Call(name string, frame Frame) Code {
-	if t.host.InCallback() {
-		message := name + " is called from a function of aclrtLaunchHostFunc, which may make no ACL call"
-		t.device.Report(Finding(report.APIMisuse, message, t.host.Stack()))
-		return notSupported
-	}
 	t.frame, t.subject, t.haveFrames = frame, name, false
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -68,16 +65,25 @@ func (t *Thread) Call(name string, frame Frame) Code {
 }
 
 func (t *Thread) dispatch(name string) *failure {
-	call, known := calls[name]
-	if !known {
-		return misuse(notSupported, "is not a call that this release of simtbox knows")
+	call, acts := actions[name]
+	if !acts {
+		call = immediate[name]
+	}
+	if call.run == nil {
+		return unsupported("is a part of the ACL")
+	}
+	if t.host.InCallback() {
+		if acts {
+			return misuse(notSupported, "is called from a function of aclrtLaunchHostFunc, which may not allocate, free, wait or queue work")
+		}
+		t.current = t.hostFunctionContext.Load()
 	}
 	if failed := t.require(call.need); failed != nil {
 		return failed
 	}
 	failed := call.run(t, &t.frame.Values)
 	// The vendor's reference forbids this, but its runtime does not look.
-	if failed == nil && call.need != needsNothing && t.finalized && !t.initialized {
+	if failed == nil && call.need != needsNothing && t.finalized {
 		t.warn("comes after aclFinalize")
 	}
 	return failed
@@ -86,6 +92,8 @@ func (t *Thread) dispatch(name string) *failure {
 func (t *Thread) require(n need) *failure {
 	switch {
 	case n != needsContext:
+	case t.hasDefaultDevice && (t.current == nil || t.current.destroyed):
+		return t.useDefaultContext()
 	case t.current == nil:
 		return misuse(contextNull, "needs a device, but this thread has not called aclrtSetDevice")
 	case t.current.destroyed:
@@ -116,7 +124,7 @@ func (t *Thread) unlocked(f func()) {
 func (t *Thread) wait(wait func(time.Duration) error, milliseconds int32, onTimeout Code) *failure {
 	timeout := time.Duration(milliseconds) * time.Millisecond
 	if milliseconds < noTimeout {
-		return misuse(invalidParam, "is given a timeout of %d ms; -1 means none", milliseconds)
+		return misuse(runtimeParamInvalid, "is given a timeout of %d ms; -1 means none", milliseconds)
 	} else if milliseconds == noTimeout {
 		timeout = wasmrt.Forever
 	}
@@ -166,6 +174,14 @@ func (t *Thread) put(address uint64, size int, value uint64) *failure {
 	return t.putBytes(address, t.word[:size])
 }
 
+// putOptional is put for a result that the caller need not ask for.
+func (t *Thread) putOptional(address uint64, size int, value uint64) *failure {
+	if address == 0 {
+		return nil
+	}
+	return t.put(address, size, value)
+}
+
 func (t *Thread) putWords(address uint64, words ...uint32) *failure {
 	bytes, _ := binary.Append(nil, binary.LittleEndian, words) // their size is fixed
 	return t.putBytes(address, bytes)
@@ -192,6 +208,26 @@ func (t *Thread) putBytes(address uint64, bytes []byte) *failure {
 		t.host.Write(address, bytes)
 	}
 	return failed
+}
+
+// putData stores the call's data, which the C++ runtime knows better than this side.
+func (t *Thread) putData(a arguments) *failure {
+	data, failed := t.data()
+	if failed != nil {
+		return failed
+	}
+	return t.putBytes(a[0], data)
+}
+
+// readWords reads an array of 64-bit numbers.
+func (t *Thread) readWords(what string, address, count uint64) ([]uint64, *failure) {
+	if count > maxData {
+		return nil, misuse(invalidParam, "is given %d elements for %s; the limit is %d", count, what, maxData)
+	}
+	bytes, failed := t.read(what, address, 8*count)
+	words := make([]uint64, len(bytes)/8)
+	_, _ = binary.Decode(bytes, binary.LittleEndian, words) // the sizes agree
+	return words, failed
 }
 
 // data gives a copy of the range that the frame names.

@@ -3,6 +3,7 @@ package acl
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/wasmrt"
@@ -15,8 +16,8 @@ const stageSize = 1 << 20
 type transfer struct {
 	to, from      side
 	width, height uint64
-	fills         bool
-	value         byte
+	// pattern is what a fill repeats, and nil for a copy.
+	pattern []byte
 	// staged holds the source's bytes from the address stagedAt on.
 	staged   []byte
 	stagedAt uint64
@@ -65,7 +66,7 @@ func (t *Thread) locate(x *transfer, s *side, writes bool) *failure {
 }
 
 func (t *Thread) prepare(x *transfer) *failure {
-	if failed := t.locate(x, &x.to, true); failed != nil || x.fills {
+	if failed := t.locate(x, &x.to, true); failed != nil || x.pattern != nil {
 		return failed
 	}
 	if failed := t.locate(x, &x.from, false); failed != nil {
@@ -136,7 +137,7 @@ func (t *Thread) copy(x *transfer) wasmrt.Copy {
 		Rows: x.height, ToPitch: x.to.pitch, FromPitch: x.from.pitch,
 		Move: func(row uint64, to, from []byte) {
 			x.move(t.host, row, x.direct(&x.to, row, to), x.direct(&x.from, row, from))
-			if x.to.device && !x.from.device && !x.fills {
+			if x.to.device && !x.from.device && x.pattern == nil {
 				t.noteSent(to)
 			}
 		},
@@ -153,8 +154,8 @@ func (x *transfer) direct(s *side, row uint64, device []byte) []byte {
 
 func (x *transfer) move(host Host, row uint64, to, from []byte) {
 	switch {
-	case x.fills:
-		fill(to, x.value)
+	case x.pattern != nil:
+		fill(to, x.pattern)
 	case to != nil && from != nil:
 		copy(to, from)
 	case from != nil:
@@ -194,14 +195,13 @@ func (x *transfer) moveWithinHost(host Host) {
 	}
 }
 
-func fill(bytes []byte, value byte) {
+func fill(bytes, pattern []byte) {
 	const cached = 32 << 10
-	if value == 0 {
+	if slices.Max(pattern) == 0 {
 		clear(bytes)
 		return
 	}
-	bytes[0] = value
-	for done := 1; done < len(bytes); {
+	for done := copy(bytes, pattern); done < len(bytes); {
 		done += copy(bytes[done:], bytes[:min(done, cached)])
 	}
 }

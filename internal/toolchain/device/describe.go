@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/simtbox/simtbox/hostabi"
@@ -68,6 +69,10 @@ func (b *Build) Describe(binary []byte) ([]byte, error) {
 		return nil, err
 	}
 	l.addressDataReferences()
+	// The table of listHostVisible has done its work, and is no object.
+	b.description.DataReferences = slices.DeleteFunc(b.description.DataReferences, func(r hostabi.Reference) bool {
+		return !slices.ContainsFunc(b.description.Objects, func(o hostabi.Object) bool { return r.At-o.Address < o.Size })
+	})
 
 	const headerSize = 8
 	described := wasm.Writer(binary[:headerSize:headerSize])

@@ -40,6 +40,8 @@ type Build struct {
 	// kernels is by the name in IR, and objects by that of the symbol.
 	kernels map[string]*hostabi.Kernel
 	objects map[string]hostabi.Object
+	// hostVisible has the names in IR of the __gm__ variables.
+	hostVisible []string
 	// vectorFunctions is by the name of the entry in IR.
 	vectorFunctions map[string]*hostabi.Kernel
 	// classes has the qualifier of each VF and callee, and bounds the launch bound of each VF.

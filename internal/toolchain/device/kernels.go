@@ -77,7 +77,7 @@ func annotations(module *llvmir.Module) (all []annotation) {
 	return all
 }
 
-// readAnnotations notes the kernels and shared objects, and makes the kernels
+// readAnnotations notes the kernels and shared objects, and makes the kernels and __gm__ variables
 // the only roots, so that opt drops all that they do not reach.
 func (b *Build) readAnnotations() {
 	b.kernels, b.shared = map[string]*hostabi.Kernel{}, map[string]hostabi.Space{}
@@ -107,6 +107,8 @@ func (b *Build) readAnnotations() {
 			}
 		}
 		switch a.label {
+		case "simtbox.gm":
+			b.hostVisible = append(b.hostVisible, a.symbol)
 		case "simtbox.ubuf":
 			b.shared[a.symbol] = hostabi.SpaceShared
 		case "__launch_bounds__", "__maxnreg__":
@@ -118,7 +120,7 @@ func (b *Build) readAnnotations() {
 		}
 	}
 	b.module.Globals = slices.DeleteFunc(b.module.Globals, func(g *llvmir.Global) bool { return strings.HasPrefix(g.Name, "@llvm.") })
-	if names := slices.Sorted(maps.Keys(b.kernels)); len(names) > 0 {
+	if names := append(slices.Sorted(maps.Keys(b.kernels)), b.listHostVisible()...); len(names) > 0 {
 		b.module.Globals = append(b.module.Globals, &llvmir.Global{Name: "@llvm.used", Definition: fmt.Sprintf(
 			`appending global [%d x ptr] [ptr %s], section "llvm.metadata"`, len(names), strings.Join(names, ", ptr "))})
 	}

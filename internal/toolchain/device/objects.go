@@ -2,6 +2,7 @@ package device
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
@@ -17,6 +18,17 @@ var (
 	constantCopy    = lazy.Pattern(`\.const(\.\d+)?$`)
 )
 
+// listHostVisible adds a table of the __gm__ variables, and gives its name. Describe learns of objects by the
+// references to them, and the host may use a variable that no kernel does.
+func (b *Build) listHostVisible() []string {
+	if len(b.hostVisible) == 0 {
+		return nil
+	}
+	table := &llvmir.Global{Name: "@simtbox.gm", Definition: fmt.Sprintf("internal global [%d x ptr] [ptr %s]", len(b.hostVisible), strings.Join(b.hostVisible, ", ptr "))}
+	b.module.Globals = append(b.module.Globals, table)
+	return []string{table.Name}
+}
+
 func (b *Build) describeObjects() {
 	b.objects = map[string]hostabi.Object{}
 	for _, g := range b.module.Globals {
@@ -29,6 +41,9 @@ func (b *Build) describeObjects() {
 		}
 		if object.Name == "" {
 			object.Name = nameOfSymbol(symbol)
+		}
+		if slices.Contains(b.hostVisible, g.Name) {
+			object.Symbol = symbol
 		}
 		switch {
 		case b.shared[g.Name] == hostabi.SpaceShared:

@@ -1,8 +1,12 @@
 package device
 
 import (
+	"bytes"
+	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/simtbox/simtbox/internal/lazy"
 	"github.com/simtbox/simtbox/internal/toolchain/llvmir"
 )
 
@@ -34,6 +38,22 @@ func Separate(units [][]byte) [][]byte {
 		separated[i] = module.Bytes()
 	}
 	return separated
+}
+
+var exposedStatic = lazy.Pattern(`(?m)^(@[\w$]+)\.static\.\w+ = `)
+
+// MendStatics works round clang, which renames a static __gm__ variable once host code uses it,
+// and leaves the device code before that use with a declaration under the first name.
+func MendStatics(unit []byte) []byte {
+	if !bytes.Contains(unit, []byte(".static.")) {
+		return unit
+	}
+	for _, names := range exposedStatic().FindAllSubmatch(unit, -1) {
+		first, final := regexp.QuoteMeta(string(names[1])), bytes.TrimSuffix(names[0], []byte(" = "))
+		unit = regexp.MustCompile(`(?m)^`+first+` = external .*\n`).ReplaceAll(unit, nil)
+		unit = regexp.MustCompile(first+`[^\w$.]`).ReplaceAllFunc(unit, func(use []byte) []byte { return slices.Concat(final, use[len(use)-1:]) })
+	}
+	return unit
 }
 
 // hasLinkage reports whether a function is anything but an ordinary external one.

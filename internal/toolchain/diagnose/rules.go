@@ -66,7 +66,7 @@ var (
 	wrongSide = lazy.Pattern(`call to (__\w+__) function from (.+) function`)
 
 	ascendTerms = strings.NewReplacer(
-		"__device__", "__aicore__", "__shared__", "__ubuf__", "__gm_$", "__gm__", "CUDA", "Ascend C", "HIP", "Ascend C",
+		"__device__", "__aicore__", "__shared__", "__ubuf__", "__gm_$", "__gm__", "__gm$$", "__gm__", "CUDA", "Ascend C", "HIP", "Ascend C",
 		"__simt_thread_idx_t", "dim3", "__simt_block_idx_t", "dim3", "__simt_block_dim_t", "dim3", "__simt_grid_dim_t", "dim3",
 		"'__hipPushCallConfiguration'", "the <<<>>> of a launch", "__device_stub__", "")
 )

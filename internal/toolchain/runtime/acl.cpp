@@ -6,6 +6,7 @@
 
 #include "call.h"
 #include "tiling/platform/platform_ascendc.h"
+#include "version/asc_devkit_version.h"
 
 using simtbox::call;
 using simtbox::call_with;
@@ -23,23 +24,61 @@ aclError aclrtSynchronizeDevice() FORWARD()
 aclError aclrtSynchronizeDeviceWithTimeout(int32_t milliseconds) FORWARD(milliseconds)
 aclError aclrtDeviceSetLimit(aclrtDeviceLimit limit, size_t value) FORWARD(limit, value)
 aclError aclrtDeviceGetLimit(aclrtDeviceLimit limit, size_t* value) FORWARD(limit, value)
+aclError aclrtQueryDeviceStatus(int32_t id, aclrtDeviceStatus* status) FORWARD(id, status)
+aclError aclrtGetPrimaryCtxState(int32_t id, uint32_t* flags, int32_t* active) FORWARD(id, flags, active)
+aclError aclrtGetLogicDevIdByUserDevId(int32_t id, int32_t* result) FORWARD(id, result)
+aclError aclrtGetUserDevIdByLogicDevId(int32_t id, int32_t* result) FORWARD(id, result)
+aclError aclrtGetLogicDevIdByPhyDevId(int32_t id, int32_t* result) FORWARD(id, result)
+aclError aclrtGetPhyDevIdByLogicDevId(int32_t id, int32_t* result) FORWARD(id, result)
+aclError aclrtGetUserDevIdByPhyDevId(int32_t id, int32_t* result) FORWARD(id, result)
+aclError aclrtGetPhyDevIdByUserDevId(int32_t id, int32_t* result) FORWARD(id, result)
+
+aclError aclrtSetSysParamOpt(aclSysParamOpt option, int64_t value) FORWARD(option, value)
+aclError aclrtGetSysParamOpt(aclSysParamOpt option, int64_t* value) FORWARD(option, value)
+aclError aclrtCtxSetSysParamOpt(aclSysParamOpt option, int64_t value) FORWARD(option, value)
+aclError aclrtCtxGetSysParamOpt(aclSysParamOpt option, int64_t* value) FORWARD(option, value)
+aclError aclrtSetDeviceSatMode(aclrtFloatOverflowMode mode) FORWARD(mode)
+aclError aclrtGetDeviceSatMode(aclrtFloatOverflowMode* mode) FORWARD(mode)
+aclError aclrtSetOpWaitTimeout(uint32_t seconds) FORWARD(seconds)
+aclError aclrtSetOpExecuteTimeOut(uint32_t seconds) FORWARD(seconds)
+aclError aclrtSetOpExecuteTimeOutWithMs(uint32_t milliseconds) FORWARD(milliseconds)
+aclError aclrtSetOpExecuteTimeOutV2(uint64_t microseconds, uint64_t* actual) FORWARD(microseconds, actual)
+aclError aclrtGetOpExecuteTimeout(uint32_t* milliseconds) FORWARD(milliseconds)
+
+aclError aclrtSetDeviceResLimit(int32_t id, aclrtDevResLimitType type, uint32_t cores) FORWARD(id, type, cores)
+aclError aclrtGetDeviceResLimit(int32_t id, aclrtDevResLimitType type, uint32_t* cores) FORWARD(id, type, cores)
+aclError aclrtResetDeviceResLimit(int32_t id) FORWARD(id)
+aclError aclrtSetStreamResLimit(aclrtStream stream, aclrtDevResLimitType type, uint32_t cores) FORWARD(stream, type, cores)
+aclError aclrtGetStreamResLimit(aclrtStream stream, aclrtDevResLimitType type, uint32_t* cores) FORWARD(stream, type, cores)
+aclError aclrtResetStreamResLimit(aclrtStream stream) FORWARD(stream)
+aclError aclrtUseStreamResInCurrentThread(aclrtStream stream) FORWARD(stream)
+aclError aclrtUnuseStreamResInCurrentThread(aclrtStream stream) FORWARD(stream)
+aclError aclrtGetResInCurrentThread(aclrtDevResLimitType type, uint32_t* cores) FORWARD(type, cores)
 
 aclError aclrtCreateContext(aclrtContext* context, int32_t id) FORWARD(context, id)
 aclError aclrtDestroyContext(aclrtContext context) FORWARD(context)
 aclError aclrtSetCurrentContext(aclrtContext context) FORWARD(context)
 aclError aclrtGetCurrentContext(aclrtContext* context) FORWARD(context)
+aclError aclrtCtxGetCurrentDefaultStream(aclrtStream* stream) FORWARD(stream)
 
 aclError aclrtMalloc(void** pointer, size_t size, aclrtMemMallocPolicy policy) FORWARD(pointer, size, policy)
 aclError aclrtMallocAlign32(void** pointer, size_t size, aclrtMemMallocPolicy policy)
     FORWARD(pointer, size, policy)
 aclError aclrtMallocCached(void** pointer, size_t size, aclrtMemMallocPolicy policy) FORWARD(pointer, size, policy)
 aclError aclrtMallocHost(void** pointer, size_t size) FORWARD(pointer, size)
+aclError aclrtMallocWithCfg(void** pointer, size_t size, aclrtMemMallocPolicy policy, aclrtMallocConfig* config)
+    FORWARD(pointer, size, policy, config)
+aclError aclrtMallocHostWithCfg(void** pointer, uint64_t size, aclrtMallocConfig* config) FORWARD(pointer, size, config)
 aclError aclrtFree(void* pointer) FORWARD(pointer)
 aclError aclrtFreeWithDevSync(void* pointer) FORWARD(pointer)
 aclError aclrtFreeHost(void* pointer) FORWARD(pointer)
 aclError aclrtFreeHostWithDevSync(void* pointer) FORWARD(pointer)
 aclError aclrtGetMemInfo(aclrtMemAttr attribute, size_t* free, size_t* total) FORWARD(attribute, free, total)
 aclError aclrtPointerGetAttributes(const void* pointer, aclrtPtrAttributes* attributes) FORWARD(pointer, attributes)
+aclError aclrtMemGetAddressRange(void* pointer, void** start, size_t* size) FORWARD(pointer, start, size)
+aclError aclrtMemFlush(void* pointer, size_t size) FORWARD(pointer, size)
+aclError aclrtMemInvalidate(void* pointer, size_t size) FORWARD(pointer, size)
+aclError aclrtCmoAsync(void* pointer, size_t size, aclrtCmoType type, aclrtStream stream) FORWARD(pointer, size, type, stream)
 
 aclError aclrtMemcpy(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind kind)
     FORWARD(dst, destMax, src, count, kind)
@@ -54,6 +93,25 @@ aclError aclrtMemset(void* dst, size_t maxCount, int32_t value, size_t count)
     FORWARD(dst, maxCount, value, count)
 aclError aclrtMemsetAsync(void* dst, size_t maxCount, int32_t value, size_t count, aclrtStream stream)
     FORWARD(dst, maxCount, value, count, stream)
+aclError aclrtMemsetD32(void* dst, size_t maxBytes, uint32_t value, size_t words) FORWARD(dst, maxBytes, value, words)
+aclError aclrtMemsetD32Async(void* dst, size_t maxBytes, uint32_t value, size_t words, aclrtStream stream)
+    FORWARD(dst, maxBytes, value, words, stream)
+aclError aclrtValueWrite(void* dst, uint64_t value, uint32_t flags, aclrtStream stream) FORWARD(dst, value, flags, stream)
+aclError aclrtMemcpyAsyncWithCondition(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind kind,
+                                       aclrtStream stream)
+    FORWARD(dst, destMax, src, count, kind, stream)
+aclError aclrtMemcpyBatchV2(void** dsts, size_t* destMaxs, void** srcs, size_t* sizes, size_t count,
+                            aclrtMemcpyBatchAttr* attrs, size_t* firsts, size_t attrCount)
+    FORWARD(dsts, destMaxs, srcs, sizes, count, attrs, firsts, attrCount)
+aclError aclrtMemcpyBatch(void** dsts, size_t* destMaxs, void** srcs, size_t* sizes, size_t count,
+                          aclrtMemcpyBatchAttr* attrs, size_t* firsts, size_t attrCount, size_t* failIndex)
+    FORWARD(dsts, destMaxs, srcs, sizes, count, attrs, firsts, attrCount, failIndex)
+aclError aclrtMemcpyBatchAsyncV2(void** dsts, size_t* destMaxs, void** srcs, size_t* sizes, size_t count,
+                                 aclrtMemcpyBatchAttr* attrs, size_t* firsts, size_t attrCount, aclrtStream stream)
+    FORWARD(dsts, destMaxs, srcs, sizes, count, attrs, firsts, attrCount, stream)
+aclError aclrtMemcpyBatchAsync(void** dsts, size_t* destMaxs, void** srcs, size_t* sizes, size_t count,
+                               aclrtMemcpyBatchAttr* attrs, size_t* firsts, size_t attrCount, size_t* failIndex, aclrtStream stream)
+    FORWARD(dsts, destMaxs, srcs, sizes, count, attrs, firsts, attrCount, failIndex, stream)
 
 aclError aclrtCreateStream(aclrtStream* stream) FORWARD(stream)
 aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t priority, uint32_t flags)
@@ -64,6 +122,15 @@ aclError aclrtSynchronizeStream(aclrtStream stream) FORWARD(stream)
 aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t milliseconds) FORWARD(stream, milliseconds)
 aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) FORWARD(stream, status)
 aclError aclrtSetStreamFailureMode(aclrtStream stream, uint64_t mode) FORWARD(stream, mode)
+aclError aclrtSetStreamAttribute(aclrtStream stream, aclrtStreamAttr attribute, aclrtStreamAttrValue* value)
+    FORWARD(stream, attribute, value)
+aclError aclrtGetStreamAttribute(aclrtStream stream, aclrtStreamAttr attribute, aclrtStreamAttrValue* value)
+    FORWARD(stream, attribute, value)
+aclError aclrtStreamGetId(aclrtStream stream, int32_t* id) FORWARD(stream, id)
+aclError aclrtStreamGetPriority(aclrtStream stream, uint32_t* priority) FORWARD(stream, priority)
+aclError aclrtStreamGetFlags(aclrtStream stream, uint32_t* flags) FORWARD(stream, flags)
+aclError aclrtDeviceGetStreamPriorityRange(int32_t* least, int32_t* greatest) FORWARD(least, greatest)
+aclError aclrtGetStreamAvailableNum(uint32_t* count) FORWARD(count)
 aclError aclrtLaunchHostFunc(aclrtStream stream, aclrtHostFunc function, void* argument)
     FORWARD(stream, function, argument)
 
@@ -72,19 +139,46 @@ aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t flags) FORWARD(eve
 aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t flags) FORWARD(event, flags)
 aclError aclrtDestroyEvent(aclrtEvent event) FORWARD(event)
 aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) FORWARD(event, stream)
+aclError aclrtRecordEventWithFlag(aclrtEvent event, aclrtStream stream, uint32_t flag) FORWARD(event, stream, flag)
 aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream) FORWARD(event, stream)
 aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) FORWARD(stream, event)
+aclError aclrtStreamWaitEventWithTimeout(aclrtStream stream, aclrtEvent event, int32_t seconds) FORWARD(stream, event, seconds)
+aclError aclrtStreamWaitEventWithFlag(aclrtStream stream, aclrtEvent event, uint32_t seconds, uint32_t flag)
+    FORWARD(stream, event, seconds, flag)
 aclError aclrtSynchronizeEvent(aclrtEvent event) FORWARD(event)
 aclError aclrtSynchronizeEventWithTimeout(aclrtEvent event, int32_t milliseconds) FORWARD(event, milliseconds)
 aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status) FORWARD(event, status)
 aclError aclrtQueryEvent(aclrtEvent event, aclrtEventStatus* status) FORWARD(event, status)
 aclError aclrtEventElapsedTime(float* milliseconds, aclrtEvent start, aclrtEvent end) FORWARD(milliseconds, start, end)
+aclError aclrtEventGetTimestamp(aclrtEvent event, uint64_t* microseconds) FORWARD(event, microseconds)
+aclError aclrtQueryEventWaitStatus(aclrtEvent event, aclrtEventWaitStatus* status) FORWARD(event, status)
+aclError aclrtGetEventId(aclrtEvent event, uint32_t* id) FORWARD(event, id)
+aclError aclrtGetEventAvailNum(uint32_t* count) FORWARD(count)
+
+aclError aclrtCreateNotify(aclrtNotify* notify, uint64_t flag) FORWARD(notify, flag)
+aclError aclrtDestroyNotify(aclrtNotify notify) FORWARD(notify)
+aclError aclrtRecordNotify(aclrtNotify notify, aclrtStream stream) FORWARD(notify, stream)
+aclError aclrtWaitAndResetNotify(aclrtNotify notify, aclrtStream stream, uint32_t seconds) FORWARD(notify, stream, seconds)
+aclError aclrtGetNotifyId(aclrtNotify notify, uint32_t* id) FORWARD(notify, id)
 
 aclError aclrtGetLastError(aclrtLastErrLevel level) FORWARD(level)
 aclError aclrtPeekAtLastError(aclrtLastErrLevel level) FORWARD(level)
 
 aclError aclFinalize() FORWARD()
+aclError aclFinalizeReference(uint64_t* remaining) FORWARD(remaining)
+aclError aclGetDeviceCapability(uint32_t id, aclDeviceInfo what, int64_t* value) FORWARD(id, what, value)
 aclError aclrtGetVersion(int32_t* major, int32_t* minor, int32_t* patch) FORWARD(major, minor, patch)
+
+#define REFUSE(name) aclError name(...) FORWARD()
+__ACL_EACH_UNSUPPORTED(REFUSE)
+
+// All packages have the release of the kit.
+aclError aclsysGetVersionStr(char*, char* version) { return call_with(ASC_DEVKIT_VERSION_STR, sizeof ASC_DEVKIT_VERSION_STR, __func__, version); }
+
+aclError aclsysGetVersionNum(char*, int32_t* version) {
+    const int32_t number = ASC_DEVKIT_VERSION_NUM;
+    return call_with(&number, sizeof number, __func__, version);
+}
 
 // The file is read here, where the program's own view of the file system holds.
 aclError aclInit(const char* configPath) {
@@ -123,40 +217,4 @@ uint64_t __simtbox_core_memory(int type) {
     uint64_t size = 0;
     call("GetCoreMemSize", type, &size);
     return size;
-}
-
-size_t aclDataTypeSize(aclDataType type) {
-    switch (type) {
-    case ACL_DT_UNDEFINED: case ACL_STRING:
-        return 0;
-    case ACL_UINT1: case ACL_INT4: case ACL_BOOL: case ACL_INT8: case ACL_UINT8:
-    case ACL_HIFLOAT8: case ACL_FLOAT8_E5M2: case ACL_FLOAT8_E4M3FN: case ACL_FLOAT8_E8M0:
-        return 1;
-    case ACL_FLOAT16: case ACL_BF16: case ACL_INT16: case ACL_UINT16:
-        return 2;
-    case ACL_FLOAT: case ACL_INT32: case ACL_UINT32: case ACL_COMPLEX32:
-        return 4;
-    case ACL_COMPLEX128:
-        return 16;
-    default:
-        // The vendor's runtime gives this for the floats of 4 and 6 bits too.
-        return 8;
-    }
-}
-
-// Programs convert whole arrays with these two, so they make no call.
-float aclFloat16ToFloat(aclFloat16 value) {
-    const uint32_t moved = (value & 0x7fffu) << 13;
-    const float magnitude = (value & 0x7c00) == 0x7c00 ? __builtin_bit_cast(float, moved | 0x7f800000u)
-                                                       : __builtin_bit_cast(float, moved) * 0x1p112f;
-    return value & 0x8000 ? -magnitude : magnitude;
-}
-
-aclFloat16 aclFloatToFloat16(float value) {
-    const uint32_t bits = __builtin_bit_cast(uint32_t, value), sign = bits >> 16 & 0x8000, magnitude = bits & 0x7fffffff;
-    if (magnitude > 0x7f800000) return sign | 0x7e00;
-    if (magnitude >= 0x47800000) return sign | 0x7c00;
-    // Adding a half rounds a subnormal to its last place.
-    if (magnitude < 0x38800000) return sign | (__builtin_bit_cast(uint32_t, __builtin_fabsf(value) + 0.5f) & 0x7ff);
-    return sign | (magnitude - 0x38000000 + 0xfff + (magnitude >> 13 & 1)) >> 13;
 }

@@ -79,6 +79,9 @@ template <typename... T> int call_with(const void* data, uint64_t size, const ch
 
 template <typename... T> int call(const char* name, T... values) { return call_with(nullptr, 0, name, values...); }
 
+// simtbox refuses by its name whatever call it does not know.
+inline int refuse(const char* what) { return call(what); }
+
 template <typename... T> uint64_t aside(const char* name, T... values) { return send(Manner::kAside, nullptr, 0, name, values...); }
 
 inline void send_text(Manner manner, const char* text, const char* name) { send(manner, text, __builtin_strlen(text), name); }

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "acl/acl.h"
@@ -256,6 +257,30 @@ void at_exit(int code, void*) {
     _exit(status);
 }
 
+// After pthread_exit in main the process ends with its last thread, which the one for callbacks never is.
+void* exit_after_threads(void*) {
+    // The folder has two links of its own, and one for each thread, the ended main among them.
+    constexpr nlink_t kOwn = 2, kMainAndThis = 2;
+    for (struct stat threads;; sleep_for({0, 5'000'000})) {
+        pthread_mutex_lock(&starting);
+        const nlink_t idle = kOwn + kMainAndThis + callbacks.is_open();
+        const bool counted = fstatat(AT_FDCWD, "/proc/self/task", &threads, 0) == 0;
+        pthread_mutex_unlock(&starting);
+        if (!counted) return nullptr;
+        if (threads.st_nlink <= idle) exit(0);
+    }
+}
+
+void watch_main_thread() {
+#ifdef __linux__
+    pthread_key_t main_end;
+    const auto on_end = [](void*) {
+        if (pthread_t id; pthread_create(&id, nullptr, exit_after_threads, nullptr) == 0) pthread_detach(id);
+    };
+    if (syscall(SYS_gettid) == getpid() && pthread_key_create(&main_end, on_end) == 0) pthread_setspecific(main_end, &own_link);
+#endif
+}
+
 // The child gets a device of its own if it makes a call.
 void after_fork() {
     starting = PTHREAD_MUTEX_INITIALIZER;
@@ -291,6 +316,7 @@ __attribute__((constructor(101))) void start() {
     reserve_device_addresses();
     watch_for_exit();
     pthread_key_create(&thread_end, end_thread);
+    watch_main_thread();
     pthread_atfork(nullptr, nullptr, after_fork);
 #ifdef __GLIBC__
     on_exit(at_exit, nullptr);

@@ -6,6 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "acl/acl_base_rt.h"
+
 namespace {
 
 constexpr int32_t kAllModules = -1, kModules = 128, kModuleBits = 0xffff;
@@ -69,3 +71,15 @@ void DlogRecord(int32_t module, int32_t level, const char* format, ...) {
 }
 
 void DlogFlush() { fflush(stdout); }
+
+// The ACL's levels have the log's numbers.
+void aclAppLog(aclLogLevel level, const char* function, const char* file, uint32_t line, const char* format, ...) {
+    constexpr int32_t kApplication = 33;
+    if (!function || !file || !format) return;
+    char message[1024];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(message, sizeof message, format, values);
+    va_end(values);
+    DlogRecord(kApplication, level, "[%s:%u] %s: %s", file, line, function, message);
+}

@@ -45,7 +45,7 @@ bool locate(Channel& channel, const void* code) {
         bias = file->l_addr;
         if (supervised && !*file->l_name) {
             path[0] = 0;
-        } else if (!realpath(*file->l_name ? file->l_name : "/proc/self/exe", path)) {
+        } else if (!realpath(*file->l_name ? file->l_name : "/proc/thread-self/exe", path)) {
             strcpy(path, "?");
         }
     }

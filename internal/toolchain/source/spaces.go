@@ -14,6 +14,8 @@ const (
 	olderUbuf = "__local_mem__"
 	gm        = "__gm__"
 	placingGM = "__gm_$"
+	// placingConstant leaves the host its own copy, and so makes no symbol.
+	placingConstant = "__gm$$"
 )
 
 // maxLookahead keeps the pass linear on text that is not C++.
@@ -158,6 +160,9 @@ func (f *File) placeVariables(aliases map[string]alias) {
 		}
 		placed := ts.placed(i, a, d)
 		marker := map[string]string{ubuf: ubuf, gm: placingGM}[a.space]
+		if marker == placingGM && len(placed) > 0 && ts.isConstant(placed[0]) {
+			marker = placingConstant
+		}
 		switch all := len(placed) > 0 && len(placed) == len(d.declarators); {
 		case all && a.places:
 		case all && t.text == gm:
@@ -173,6 +178,10 @@ func (f *File) placeVariables(aliases map[string]alias) {
 			}
 		}
 	}
+}
+
+func (ts tokens) isConstant(variable declarator) bool {
+	return ts.follows(variable.last, "const") > 0 || ts.follows(variable.last, "constexpr") > 0
 }
 
 // placed picks the declarators that live in the space.

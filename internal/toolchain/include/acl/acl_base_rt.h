@@ -1,4 +1,4 @@
-// Handles and data types, and the calls that need no device.
+// Handles and data types, and the calls that need no context.
 #pragma once
 
 #include <stddef.h>
@@ -12,7 +12,8 @@
 #define ACL_DEPRECATED_MESSAGE(message) __attribute__((deprecated(message)))
 
 typedef int aclError;
-typedef void *aclrtStream, *aclrtEvent, *aclrtContext;
+typedef void *aclrtStream, *aclrtEvent, *aclrtContext, *aclrtNotify;
+typedef struct aclDataBuffer aclDataBuffer;
 typedef uint16_t aclFloat16;
 
 typedef enum {
@@ -33,6 +34,13 @@ typedef enum {
     ACL_FORMAT_FRACTAL_NZ_C0_8,
 } aclFormat;
 
+typedef enum { ACL_DEBUG, ACL_INFO, ACL_WARNING, ACL_ERROR } aclLogLevel;
+typedef enum { ACL_MEMTYPE_DEVICE, ACL_MEMTYPE_HOST, ACL_MEMTYPE_HOST_COMPILE_INDEPENDENT } aclMemType;
+typedef enum { ACL_OPT_DETERMINISTIC, ACL_OPT_ENABLE_DEBUG_KERNEL, ACL_OPT_STRONG_CONSISTENCY, ACL_OPT_ENABLE_KERNEL_EARLY_START } aclSysParamOpt;
+typedef enum { ACL_DEVICE_INFO_UNDEFINED = -1, ACL_DEVICE_INFO_AI_CORE_NUM, ACL_DEVICE_INFO_VECTOR_CORE_NUM, ACL_DEVICE_INFO_L2_SIZE } aclDeviceInfo;
+
+#define ACL_APP_LOG(level, ...) aclAppLog(level, __func__, __FILE__, __LINE__, __VA_ARGS__)
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -41,6 +49,15 @@ const char* aclrtGetSocName(void);
 size_t aclDataTypeSize(aclDataType type);
 float aclFloat16ToFloat(aclFloat16 value);
 aclFloat16 aclFloatToFloat16(float value);
+aclError aclGetDeviceCapability(uint32_t id, aclDeviceInfo what, int64_t* value);
+void aclAppLog(aclLogLevel level, const char* function, const char* file, uint32_t line, const char* format, ...);
+
+aclDataBuffer* aclCreateDataBuffer(void* data, size_t size);
+aclError aclUpdateDataBuffer(aclDataBuffer* buffer, void* data, size_t size);
+aclError aclDestroyDataBuffer(const aclDataBuffer* buffer);
+void* aclGetDataBufferAddr(const aclDataBuffer* buffer);
+uint32_t aclGetDataBufferSize(const aclDataBuffer* buffer);
+size_t aclGetDataBufferSizeV2(const aclDataBuffer* buffer);
 
 #ifdef __cplusplus
 }

@@ -11,10 +11,17 @@
 #define __NPU_ARCH__ 3510
 #define __NPU_DEVICE__ 1
 #define __SIMT_ANNOTATE(...) __attribute__((annotate(__VA_ARGS__)))
-#define __gm_$ __attribute__((device, visibility("hidden")))
+#define __gm_$ __attribute__((device, visibility("hidden"))) __SIMT_ANNOTATE("simtbox.gm")
 #else
 #define __SIMT_ANNOTATE(...)
-#define __gm_$
+// The host's copy has no value. It only lends its address to the ACL's calls on symbols.
+#define __gm_$ __attribute__((device))
+#endif
+// A constant that the host may read too.
+#ifdef __HIP_DEVICE_COMPILE__
+#define __gm$$ __attribute__((device, visibility("hidden")))
+#else
+#define __gm$$
 #endif
 #ifndef __SIMTBOX_HYBRID__
 #define __NPU_COMPILER_INTERNAL_PURE_SIMT__ 1
