@@ -21,11 +21,14 @@ What it builds runs directly, and reads SIMTBOX_MODE (run, check or profile),
 SIMTBOX_SEED and SIMTBOX_REPORT.
 
   -c, -dc              make objects; with -dc, device code is linked across files
+  -E, -fsyntax-only    only preprocess, or only check
   -shared, -lib        make a shared or a static library
   -o FILE              name the output
   -x asc               take the files that follow for Ascend C
   -I, -D, -L, -l, -O2, -g, -std=, -W..., -f..., -MD and the like, as for clang
   --npu-arch, --enable-simt, --cce-...   accepted, and without effect
+  -Xhost-start ... -Xhost-end, -Xaicore-start ... -Xaicore-end   flags for one side
+  --print-clangd-config  print a .clangd file, with which editors read kernels
   --print-cmake-dir    print the folder of the CMake package
   --print-include-dir, --print-lib-dir   print the ACL's folders, for other compilers`,
 		Example: `  simtbox cc main.cpp kernels.asc -o app --npu-arch=dav-3510 --enable-simt
@@ -33,7 +36,7 @@ SIMTBOX_SEED and SIMTBOX_REPORT.
   cmake -B build -DCMAKE_PREFIX_PATH="$(simtbox cc --print-cmake-dir)"`,
 		DisableFlagParsing: true,
 		RunE: func(command *cobra.Command, args []string) error {
-			err := cc.Run(command.Context(), args, os.Stdout, os.Stderr)
+			err := cc.Run(command.Context(), args, os.Stdin, os.Stdout, os.Stderr)
 			switch _, isUsage := errors.AsType[cc.UsageError](err); {
 			case isUsage:
 				return usageError{err}

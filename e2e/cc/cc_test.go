@@ -36,6 +36,15 @@ func newProject(t *testing.T) project {
 	return p
 }
 
+// newProjectWith has the files of another folder of testdata instead.
+func newProjectWith(t *testing.T, folder string) project {
+	p := newProject(t)
+	if err := errors.Join(os.RemoveAll(p.dir), os.CopyFS(p.dir, os.DirFS("testdata/"+folder))); err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
 func (p project) try(script string) e2etest.Result {
 	p.Helper()
 	return e2etest.Finish(p.T, e2etest.Command(p.T, p.dir, "sh", "-ec", `PATH="$0:$PATH"; `+script, p.tools))

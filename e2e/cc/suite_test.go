@@ -2,7 +2,6 @@ package cc
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -42,10 +41,7 @@ func (p project) expectSuiteFindings(environment, program string) e2etest.Result
 }
 
 func newSuite(t *testing.T) project {
-	p := newProject(t)
-	if err := os.CopyFS(p.dir, os.DirFS("testdata/suite")); err != nil {
-		t.Fatal(err)
-	}
+	p := newProjectWith(t, "suite")
 	p.expect(`bisheng -shared -g "$PWD/kernels.asc" -o libkernels.so`, "")
 	return p
 }
@@ -95,17 +91,14 @@ func TestSharedGoogleTestWithOldStrings(t *testing.T) {
 }
 
 func TestReportCommandReadsOldReports(t *testing.T) {
-	p := newProject(t)
-	if err := os.CopyFS(p.dir, os.DirFS("testdata/reports")); err != nil {
-		t.Fatal(err)
-	}
+	p := newProjectWith(t, "reports")
 	for script, want := range map[string]struct {
 		status int
 		text   string
 	}{
 		"cp version1.json twin.json; simtbox report version1.json twin.json": {121, "simtbox: 1 error in 2 launches\n"},
 		"mkdir empty; simtbox report empty":                                  {125, "empty has no report"},
-		"simtbox report CMakeLists.txt":                                      {125, "CMakeLists.txt: it is not a report"},
+		"echo {} >other.json; simtbox report other.json":                     {125, "other.json: it is not a report"},
 		"simtbox report version1.json --report version1.json":                {125, "would overwrite"},
 	} {
 		if result := p.try(script); result.Status != want.status || !strings.Contains(result.Stderr, want.text) {

@@ -57,7 +57,7 @@ func (t *Toolchain) newBuild(ctx context.Context, request Request, options Optio
 		return nil, err
 	}
 	b = &build{Toolchain: t, request: request, options: options}
-	if b.dialect, err = t.newDialect(ctx, options.codeFlags()); err != nil {
+	if b.dialect, err = t.newDialect(ctx, options); err != nil {
 		return nil, err
 	}
 	return b, b.readFiles()
@@ -104,6 +104,7 @@ func (b *build) readFiles() error {
 			return badRequest("files", "cannot read %s: %v", name, err)
 		}
 	}
+	b.files.Computed = b.files.Computed || b.options.hidesHeaders()
 	b.files.Respell()
 	return nil
 }
@@ -167,7 +168,7 @@ func (b *build) attempt(ctx context.Context, steps func(context.Context) error) 
 }
 
 func (b *build) converge(ctx context.Context, steps func(context.Context) error) ([]report.Finding, error) {
-	if b.configuresLibrary() || b.options.choosesOtherStandard() {
+	if b.configuresLibrary() || b.dialect.choosesLaterStandard() {
 		b.unasked = noHeaders
 	}
 	for {

@@ -95,7 +95,7 @@ func (t *Toolchain) SystemPaths(ctx context.Context) ([]string, error) {
 	if !t.canConfine {
 		return nil, nil
 	}
-	dialect, err := t.newDialect(ctx, nil)
+	dialect, err := t.newDialect(ctx, Options{})
 	if err != nil {
 		return nil, err
 	}

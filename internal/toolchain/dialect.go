@@ -37,21 +37,29 @@ var devicePass = strings.Fields(`-fcuda-is-device -O2 -disable-llvm-passes -disa
 	-debug-info-kind=standalone -dwarf-version=4 -fdebug-compilation-dir=.`)
 
 // hybrid gives a pass's arguments for a hybrid file, which has a precompiled header of its own.
-func hybrid(pass []string) []string { return append(slices.Clip(pass), "-D__SIMTBOX_HYBRID__") }
+func hybrid(pass []string) []string {
+	return append(slices.Clip(atLeast(pass, "17")), "-D__SIMTBOX_HYBRID__")
+}
 
 func deviceTarget() []string {
 	return append([]string{"-triple", deviceTriple, "-target-cpu", "mvp"}, each("-target-feature", strings.Split(features, ","))...)
 }
 
-// The host's arguments that the device pass needs too, to read the same headers in the same way.
+// The host's arguments that the device pass needs too, to read the same source in the same way and lay out its types alike.
 var (
-	sharedPairs = strings.Fields("-resource-dir -isysroot -internal-isystem -internal-externc-isystem -internal-iframework -D")
-	sharedFlags = strings.Fields("-std= -fgnuc-version= -fcxx-exceptions -fexceptions -fno-rtti -pthread -fno-signed-char -fblocks -stdlib= -fsized-deallocation -fno-sized-deallocation")
-	auxiliary   = map[string]string{"-triple": "-aux-triple", "-target-cpu": "-aux-target-cpu", "-target-feature": "-aux-target-feature"}
+	sharedPairs = strings.Fields("-resource-dir -isysroot -internal-isystem -internal-externc-isystem -internal-iframework -fbracket-depth -D")
+	sharedFlags = strings.Fields(`-std= -fgnuc-version= -fcxx-exceptions -fexceptions -fno-rtti -pthread -fno-signed-char -fblocks -stdlib= -fsized-deallocation
+		-fno-sized-deallocation -fshort-enums -fwchar-type= -fno-signed-wchar -fpack-struct= -mms-bitfields -fwrapv -fconstexpr- -ftemplate-depth= -fmacro-prefix-map=
+		-fms-extensions -fno-access-control -fchar8_t -fno-char8_t -fno-operator-names -cl-single-precision-constant`)
+	auxiliary = map[string]string{"-triple": "-aux-triple", "-target-cpu": "-aux-target-cpu", "-target-feature": "-aux-target-feature"}
 )
 
-func (t *Toolchain) newDialect(ctx context.Context, flags []string) (dialect, error) {
-	driver, err := t.frontEndArgs(ctx, flags)
+func (t *Toolchain) newDialect(ctx context.Context, options Options) (dialect, error) {
+	forHost, err := t.frontEndArgs(ctx, options.codeFlags(options.HostFlags))
+	driver := forHost
+	if flags := options.codeFlags(options.DeviceFlags); err == nil && !slices.Equal(flags, options.codeFlags(options.HostFlags)) {
+		driver, err = t.frontEndArgs(ctx, flags)
+	}
 	if err != nil {
 		return dialect{}, err
 	}
@@ -63,15 +71,15 @@ func (t *Toolchain) newDialect(ctx context.Context, flags []string) (dialect, er
 			device = append(device, auxiliary[word], driver[i+1])
 		case slices.Contains(sharedPairs, word):
 			device = append(device, word, driver[i+1])
-		case slices.ContainsFunc(sharedFlags, func(flag string) bool { return strings.HasPrefix(word, flag) }):
+		case startsWithAny(word, sharedFlags...):
 			device = append(device, word)
 		}
 	}
-	plain := slices.Concat(own, driver, []string{"-fno-caret-diagnostics"})
+	plain := slices.Concat(own, forHost, []string{"-fno-caret-diagnostics"})
 	return dialect{
 		plain:  append(slices.Clip(plain), "-x", "c++"),
-		host:   slices.Concat(plain, language, exactLines, []string{"-aux-triple", deviceTriple}),
-		device: slices.Concat(device, language, devicePass, []string{"-D_GNU_SOURCE"}),
+		host:   atLeast(slices.Concat(plain, language, exactLines, []string{"-aux-triple", deviceTriple}), "14"),
+		device: atLeast(slices.Concat(device, language, devicePass, []string{"-D_GNU_SOURCE"}), "14"),
 	}, nil
 }
 

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/mattn/go-shellwords"
+
+	"github.com/simtbox/simtbox/internal/lazy"
 )
 
 // hostDefaults come before the user's flags. Findings in host code need line and unwind tables.
@@ -23,7 +25,7 @@ func (t *Toolchain) askDriver(ctx context.Context, args []string) ([]string, err
 	if sdk := os.Getenv("SDKROOT"); sdk != "" {
 		environment = append(environment, "SDKROOT="+sdk)
 	}
-	return t.remembered(ctx, "driver", slices.Concat(environment, args), func(string) ([]string, error) {
+	ask := func(string) ([]string, error) {
 		cmd := command(ctx, "", t.llvm.clang, args...)
 		cmd.Env = slices.Concat(toolEnvironment, environment, []string{"LD_LIBRARY_PATH=" + os.Getenv("LD_LIBRARY_PATH")})
 		output, err := execute(ctx, cmd, cmd.Run)
@@ -39,7 +41,12 @@ func (t *Toolchain) askDriver(ctx context.Context, args []string) ([]string, err
 			return nil, fmt.Errorf("clang's driver gave no command for this machine: %q", output)
 		}
 		return words, nil
-	})
+	}
+	// Machines with different processors may share a cache.
+	if slices.ContainsFunc(args, func(arg string) bool { return strings.Contains(arg, "=native") }) {
+		return ask("")
+	}
+	return t.remembered(ctx, "driver", slices.Concat(environment, args), ask)
 }
 
 // frontEndArgs gives the arguments of clang -cc1 for C++ on this machine, without an action or files.
@@ -69,6 +76,18 @@ func (t *Toolchain) Driver(ctx context.Context, args ...string) (string, error) 
 		err = ErrRefused
 	}
 	return output, err
+}
+
+var missingRuntime = lazy.Pattern(`(?:cannot (?:find|open)|no such file).*libclang_rt\.([a-z]+)`)
+
+// explainMissingRuntime replaces a linker's complaint about a library of clang's, which comes in a package of its own.
+func (t *Toolchain) explainMissingRuntime(printed string) string {
+	match := missingRuntime().FindStringSubmatch(printed)
+	if match == nil {
+		return printed
+	}
+	return fmt.Sprintf("simtbox: sanitizers and coverage need clang's runtime libraries, and the LLVM in %s lacks libclang_rt.%s; "+
+		"install the package libclang-rt-%d-dev (Debian, Ubuntu) or compiler-rt (Fedora, openEuler, conda-forge)", t.llvm.root, match[1], t.llvm.version)
 }
 
 // ErrRefused says that a program of the toolchain refused its input, and printed why.

@@ -31,7 +31,9 @@ type pass struct {
 	name string
 	// dialect is the part of the arguments that a precompiled header depends on.
 	dialect, args []string
-	extension     string
+	// side is the flags that the command line has for this pass alone.
+	side      []string
+	extension string
 	// plain is set for ordinary C++, which gets no prelude.
 	plain bool
 	// quiet drops the warnings, where -w would also hide the one that is made an error.
@@ -94,6 +96,7 @@ func (b *build) compile(ctx context.Context, p pass, source int) (rejected bool,
 	for _, define := range b.files.Defines() {
 		args = append(args, "-D"+define)
 	}
+	args = append(args, sourceFlags(p.side)...)
 	output, err := b.runReading(ctx, view.contents(), b.workDir, b.llvm.clang, args...)
 	diagnostics := diagnose.RefuseNarrowVarargs(diagnose.Parse(output), !p.quiet)
 	var failed *failedError
@@ -149,7 +152,7 @@ func (b *build) unseenHeaders() (names []string) {
 		return nil
 	}
 	for name := range b.included {
-		if _, isOwn := b.request.Files[name]; b.files.File(name) == nil && debuginfo.IsUserFile(name) && (isOwn || !b.untrusted()) {
+		if _, isOwn := b.request.Files[name]; b.files.File(name) == nil && debuginfo.IsUserFile(name) && (isOwn || !b.untrusted()) && !strings.HasPrefix(name, b.scratch) {
 			names = append(names, name)
 		}
 	}

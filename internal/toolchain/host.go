@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/simtbox/simtbox/internal/lazy"
 	"github.com/simtbox/simtbox/internal/toolchain/cache"
 )
 
@@ -43,10 +44,15 @@ func (t *Toolchain) replacementObjects(ctx context.Context, patterns ...string) 
 	return t.compileRuntime(ctx, nil, patterns...)
 }
 
+var interceptingSanitizer = lazy.Pattern(`^-fsanitize=.*(address|thread|memory|leak)`)
+
+// IsInterceptingSanitizer tells the flag of one that must itself stand in for the system's functions.
+func IsInterceptingSanitizer(flag string) bool { return interceptingSanitizer().MatchString(flag) }
+
 // replacementFlags add the replacements to a link, if that makes an executable with shared libraries.
 func (k Kit) replacementFlags(link []string) []string {
 	unsuitable := func(flag string) bool {
-		return slices.Contains([]string{"-shared", "-r", "-static", "-static-pie", "-static-libstdc++"}, flag)
+		return slices.Contains([]string{"-shared", "-r", "-static", "-static-pie", "-static-libstdc++"}, flag) || IsInterceptingSanitizer(flag)
 	}
 	if runtime.GOOS != "linux" || slices.ContainsFunc(link, unsuitable) {
 		return nil

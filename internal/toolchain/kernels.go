@@ -35,16 +35,22 @@ func (b *build) namesDevice(file *source.File) bool {
 	return mentions(file.Reach(), deviceWords...) || slices.ContainsFunc(deviceWords, inDefine)
 }
 
+func (b *build) hasDeviceCode(file *source.File) bool { return b.files.Computed || b.namesDevice(file) }
+
+// devicePass is quiet, since the host pass gives the warnings.
+func (b *build) devicePass() pass {
+	return pass{name: "device", dialect: b.dialect.device, args: []string{"-emit-llvm", "-w"}, side: b.options.DeviceFlags, extension: ".ll"}
+}
+
 // deviceIR runs the device pass, and gives the IR of each file that has some.
 func (b *build) deviceIR(ctx context.Context) (units [][]byte, err error) {
 	sources := slices.DeleteFunc(b.allSources(), func(i int) bool {
-		return b.request.Target != KernelsOnly && !b.files.Computed && !b.namesDevice(b.sources[i])
+		return b.request.Target != KernelsOnly && !b.hasDeviceCode(b.sources[i])
 	})
 	if len(sources) == 0 {
 		return nil, nil
 	}
-	// The host pass gives the warnings.
-	err = b.compileAll(ctx, pass{name: "device", dialect: b.dialect.device, args: []string{"-emit-llvm", "-w"}, extension: ".ll"}, sources)
+	err = b.compileAll(ctx, b.devicePass(), sources)
 	units = make([][]byte, len(sources))
 	for i := 0; i < len(units) && err == nil; i++ {
 		units[i], err = readBounded(b.unit(sources[i], ".ll"))

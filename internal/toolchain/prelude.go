@@ -2,6 +2,7 @@ package toolchain
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"slices"
 
@@ -32,6 +33,10 @@ func (b *build) prelude(p pass, source int) (view overlay, args []string, err er
 		args = append(args, "-include", ownHeaders+"/simtbox/basics.h")
 	case b.unasked == usualHeaders:
 		header, err := p.header()
+		if _, failed := errors.AsType[*failedError](err); failed {
+			// A flag may not suit a header that the program never asked for. If it is wrong, the source's own pass says so.
+			break
+		}
 		if err != nil {
 			return view, nil, err
 		}

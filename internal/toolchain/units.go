@@ -141,7 +141,7 @@ func (t *Toolchain) Link(ctx context.Context, kit Kit, args []string, output str
 	// Device code that is missing may be in a member of an archive that no host code needs.
 	for asked := -1; asked < len(args); {
 		if printed, err = t.Driver(ctx, args...); err != nil {
-			return printed, nil, err
+			return t.explainMissingRuntime(printed), nil, err
 		}
 		var wanted []string
 		joined, wanted, err = b.joinDeviceCode(ctx, output)

@@ -7,7 +7,7 @@ import (
 
 // Warm fills the cache with all that compiling a pure SIMT program needs, and mends what is damaged.
 func (t *Toolchain) Warm(ctx context.Context) error {
-	dialect, err := t.newDialect(ctx, nil)
+	dialect, err := t.newDialect(ctx, Options{})
 	if err != nil {
 		return err
 	}
@@ -23,7 +23,7 @@ func (t *Toolchain) Warm(ctx context.Context) error {
 
 // WarmHybrid adds the precompiled headers of hybrid programs.
 func (t *Toolchain) WarmHybrid(ctx context.Context) error {
-	dialect, err := t.newDialect(ctx, nil)
+	dialect, err := t.newDialect(ctx, Options{})
 	if err != nil {
 		return err
 	}

@@ -14,17 +14,29 @@ import (
 
 type action int
 
+// Of several actions, the last in this list counts.
 const (
 	link action = iota
 	compileOnly
-	listDependencies
 	archive
+	checkOnly
+	preprocess
+	listDependencies
+)
+
+// side is who gets the flags between two markers.
+type side string
+
+const (
+	bothSides  side = ""
+	hostSide   side = "-Xhost"
+	deviceSide side = "-Xaicore"
 )
 
 // input is a file or a linker's flag, since their order matters.
 type input struct {
 	text string
-	// language is "asc", "c++" or "c" for a source, and empty for all else.
+	// language is "asc" or one of clang's for a source, and empty for all else.
 	language string
 }
 
@@ -39,88 +51,14 @@ type commandLine struct {
 	// language is that of the latest -x.
 	language string
 	// query is a flag that asks for a fact and builds nothing.
-	query string
-}
+	query   string
+	verbose bool
+	// preprocessorFlags shape the output of -E.
+	preprocessorFlags []string
+	coverage          coverage
 
-// flag is one row of the table of flags.
-type flag struct {
-	names string
-	form  form
-	apply func(c *commandLine, name, value string) error
-}
-
-type form int
-
-const (
-	bare     form = iota
-	valued        // -Ivalue or -I value; with two dashes, --name=value or --name value
-	separate      // -include value
-	prefix        // anything that starts with the name
-)
-
-func set(change func(c *commandLine, name, value string)) func(*commandLine, string, string) error {
-	return func(c *commandLine, name, value string) error {
-		change(c, name, value)
-		return nil
-	}
-}
-
-var (
-	ignore     = set(func(*commandLine, string, string) {})
-	toLinker   = set(func(c *commandLine, name, value string) { c.toLinker(name + value) })
-	toCompiler = set(func(c *commandLine, name, value string) { c.options.Flags = append(c.options.Flags, name+value) })
-	toBoth     = set(func(c *commandLine, name, value string) {
-		c.options.Flags = append(c.options.Flags, name+value)
-		c.toLinker(name + value)
-	})
-)
-
-func refuse(reason string) func(*commandLine, string, string) error {
-	return func(_ *commandLine, name, value string) error {
-		return fmt.Errorf("%s is not supported: %s", name+value, reason)
-	}
-}
-
-// flags is searched in order, so a name comes before those that it starts with.
-var flags = []flag{
-	{"--help -h --version -dumpversion --print-cmake-dir --print-include-dir --print-lib-dir", bare, set(func(c *commandLine, name, _ string) { c.query = name })},
-	{"-c", bare, set(func(c *commandLine, _, _ string) { c.action = max(c.action, compileOnly) })},
-	{"-dc", bare, set(func(c *commandLine, _, _ string) { c.options.Relocatable = true })},
-	{"--enable-simt", bare, set(func(c *commandLine, _, _ string) { c.options.Pure = true })},
-	{"--sanitizer", bare, set(func(c *commandLine, _, _ string) { c.options.Watch = true })},
-	{"-lib --cce-build-static-lib", bare, set(func(c *commandLine, _, _ string) { c.action = archive })},
-	{"-E -S", bare, refuse("each file is compiled twice, for the host and for the device")},
-	{"-o", valued, set(func(c *commandLine, _, value string) { c.output = value })},
-	{"-x", valued, (*commandLine).setLanguage},
-
-	{"-I", valued, set(func(c *commandLine, _, value string) { c.request.IncludeDirs = append(c.request.IncludeDirs, value) })},
-	{"-iquote", valued, set(func(c *commandLine, _, value string) { c.request.IncludeDirs = append(c.request.IncludeDirs, value) })},
-	{"-isystem -idirafter", valued, set(func(c *commandLine, _, value string) { c.options.SystemDirs = append(c.options.SystemDirs, value) })},
-	{"-include", separate, set(func(c *commandLine, _, value string) { c.options.Includes = append(c.options.Includes, value) })},
-	{"-D", valued, set(func(c *commandLine, _, value string) { c.request.Defines = append(c.request.Defines, value) })},
-	{"-U", valued, set((*commandLine).undefine)},
-
-	{"-M -MM -MD -MMD -MP", bare, set((*commandLine).askForDependencies)},
-	{"-MF -MT -MQ", valued, set((*commandLine).askForDependencies)},
-
-	// These choose a chip, or tune the code for one.
-	{"--npu-arch --npu-soc --run-mode", valued, ignore},
-	{"-v -pipe -fPIC -fpic -fPIE -fpie", bare, ignore},
-	{"--cce- --asc- -fcolor-diagnostics -fdiagnostics-color -flto", prefix, ignore},
-	{"-mllvm -Xaicore-start -Xaicore-end -Xhost-start -Xhost-end", bare, ignore},
-	{"-cce-", prefix, ignore},
-
-	{"-l", valued, set((*commandLine).addLibrary)},
-	{"-L -Wl,", valued, toLinker},
-	{"-Xlinker -z -u -rpath -framework -install_name", separate, set(func(c *commandLine, name, value string) { c.toLinker(name, value) })},
-	{"-shared -dynamiclib -rdynamic -pie -no-pie -s -static-libstdc++ -static-libgcc", bare, toLinker},
-	{"-fuse-ld= --ld-path=", prefix, toLinker},
-
-	{"--sysroot --gcc-toolchain", valued, func(c *commandLine, name, value string) error { return toBoth(c, name+"=", value) }},
-	{"-pthread --coverage", bare, toBoth},
-	{"-stdlib= -f", prefix, toBoth},
-	{"-w", bare, toCompiler},
-	{"-std= --std= -O -g -W -m -pedantic", prefix, toCompiler},
+	side   side
+	unread []string
 }
 
 func parse(args []string) (*commandLine, error) {
@@ -128,19 +66,32 @@ func parse(args []string) (*commandLine, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &commandLine{}
-	for len(args) > 0 {
-		if !strings.HasPrefix(args[0], "-") {
-			c.addFile(args[0])
-			args = args[1:]
-		} else if args, err = c.takeFlag(args[0], args[1:]); err != nil {
+	c := &commandLine{unread: args}
+	for len(c.unread) > 0 {
+		if word := c.next(); word == standardStream || !strings.HasPrefix(word, "-") {
+			c.addFile(word)
+		} else if err := c.takeFlag(word); err != nil {
 			return nil, err
 		}
+	}
+	if c.side != bothSides {
+		return nil, fmt.Errorf("%s-start has no %[1]s-end", c.side)
+	}
+	if c.verbose && c.query == "" && len(c.inputs) == 0 {
+		c.query = "-v"
 	}
 	return c, nil
 }
 
-func (c *commandLine) takeFlag(word string, rest []string) ([]string, error) {
+// standardStream is the name of standard input as a source, and of standard output after -o.
+const standardStream = "-"
+
+func (c *commandLine) next() (word string) {
+	word, c.unread = c.unread[0], c.unread[1:]
+	return word
+}
+
+func (c *commandLine) takeFlag(word string) error {
 	for _, f := range flags {
 		for _, name := range strings.Fields(f.names) {
 			joined, starts := strings.CutPrefix(word, name)
@@ -148,16 +99,58 @@ func (c *commandLine) takeFlag(word string, rest []string) ([]string, error) {
 				joined, starts = strings.CutPrefix(word, name+"=")
 			}
 			switch takesValue := f.form == valued || f.form == separate; {
-			case word == name && takesValue && len(rest) == 0:
-				return nil, fmt.Errorf("%s needs a value", name)
+			case word == name && takesValue && len(c.unread) == 0:
+				return fmt.Errorf("%s needs a value", name)
 			case word == name && takesValue:
-				return rest[1:], f.apply(c, name, rest[0])
+				return f.apply(c, name, c.next())
 			case word == name, starts && (f.form == valued || f.form == prefix):
-				return rest, f.apply(c, name, joined)
+				return f.apply(c, name, joined)
 			}
 		}
 	}
-	return nil, fmt.Errorf("unknown flag %s", word)
+	return fmt.Errorf("unknown flag %s", word)
+}
+
+func (c *commandLine) changeSide(marker, _ string) error {
+	name, starts := strings.CutSuffix(marker, "-start")
+	switch {
+	case starts && c.side == bothSides:
+		c.side = side(name)
+	case marker == string(c.side)+"-end":
+		c.side = bothSides
+	case c.side == bothSides:
+		return fmt.Errorf("%s has no start", marker)
+	default:
+		return fmt.Errorf("%s comes before %s-end", marker, c.side)
+	}
+	return nil
+}
+
+// flagsOfSide is where the compiler's flags go just now.
+func (c *commandLine) flagsOfSide() *[]string {
+	return map[side]*[]string{bothSides: &c.options.Flags, hostSide: &c.options.HostFlags, deviceSide: &c.options.DeviceFlags}[c.side]
+}
+
+func (c *commandLine) toCompiler(flag string) {
+	// Those name features of the chip, and clang would take them for this machine's.
+	if c.side != deviceSide || !strings.HasPrefix(flag, "-m") {
+		*c.flagsOfSide() = append(*c.flagsOfSide(), flag)
+	}
+}
+
+func (c *commandLine) toBoth(name, value string) {
+	if c.toCompiler(name + value); c.side != deviceSide {
+		c.toLinker(name + value)
+	}
+}
+
+// addTo keeps a value in its list, unless it is for one side.
+func (c *commandLine) addTo(list *[]string, flag, value string) {
+	if c.side == bothSides {
+		*list = append(*list, value)
+	} else {
+		c.toCompiler(flag + value)
+	}
 }
 
 // expandResponseFiles reads the arguments of each @FILE, as build tools write them for long commands.
@@ -186,9 +179,9 @@ func expandResponseFiles(args []string, depth int) (expanded []string, err error
 }
 
 func (c *commandLine) setLanguage(_, value string) error {
-	language, known := map[string]string{"asc": "asc", "cce": "asc", "c++": "c++", "c": "c", "none": ""}[value]
+	language, known := map[string]string{"asc": "asc", "cce": "asc", "c++": "c++", "c": "c", "assembler": "assembler", "assembler-with-cpp": "assembler-with-cpp", "none": ""}[value]
 	if !known {
-		return fmt.Errorf("unknown language in -x %s; it may be asc, c++, c or none", value)
+		return fmt.Errorf("unknown language in -x %s; it may be asc, c++, c, assembler, assembler-with-cpp or none", value)
 	}
 	c.language = language
 	return nil
@@ -200,8 +193,12 @@ func (c *commandLine) addFile(name string) {
 	case slices.Contains([]string{".o", ".a", ".so", ".dylib"}, ending) || strings.Contains(name, ".so."):
 	case c.language != "":
 		file.language = c.language
-	case ending == ".c":
+	case ending == ".c" || name == standardStream:
 		file.language = "c"
+	case ending == ".s":
+		file.language = "assembler"
+	case ending == ".S":
+		file.language = "assembler-with-cpp"
 	case toolchain.IsSource(name) || slices.Contains([]string{".cxx", ".c++", ".C"}, ending):
 		file.language = "c++"
 	case ending == ".cce":
@@ -222,11 +219,27 @@ func (c *commandLine) addLibrary(_, name string) {
 	}
 }
 
+// define and undefine each take back the other, since the two do not keep their order on the way to clang.
+func (c *commandLine) define(flag, definition string) {
+	name, _, _ := strings.Cut(definition, "=")
+	*c.flagsOfSide() = slices.DeleteFunc(*c.flagsOfSide(), func(earlier string) bool { return earlier == "-U"+name })
+	c.addTo(&c.request.Defines, flag, definition)
+}
+
 func (c *commandLine) undefine(flag, name string) {
-	c.request.Defines = slices.DeleteFunc(c.request.Defines, func(define string) bool {
-		return define == name || strings.HasPrefix(define, name+"=")
-	})
-	c.options.Flags = append(c.options.Flags, flag+name)
+	if c.side == bothSides {
+		c.request.Defines = slices.DeleteFunc(c.request.Defines, func(define string) bool {
+			return define == name || strings.HasPrefix(define, name+"=")
+		})
+	}
+	c.toCompiler(flag + name)
+}
+
+func (c *commandLine) linkerArgs() (args []string) {
+	for _, in := range c.inputs {
+		args = append(args, in.text)
+	}
+	return args
 }
 
 func (c *commandLine) sources() (sources []input) {

@@ -23,8 +23,10 @@ func TestFlagsReachWhoNeedsThem(t *testing.T) {
 func TestBadCommandLines(t *testing.T) {
 	for line, want := range map[string]string{
 		"k.asc --npu-archs=x": "unknown flag --npu-archs=x", "k.asc -o": "-o needs a value", "-x cuda k.cu": "unknown language",
-		"-E k.asc": "-E is not supported", "-O2": "no file to compile", "-c a.asc b.asc -o a.o": "cannot name them all",
-		"-lib a.o": "-lib needs -o", "@absent": "reading @absent",
+		"-S k.asc": "-S is not supported", "-O2": "no file to compile", "-c a.asc b.asc -o a.o": "cannot name them all",
+		"-lib a.o": "-lib needs -o", "@absent": "reading @absent", "-Xhost-start k.asc": "-Xhost-start has no -Xhost-end",
+		"-Xaicore-end": "has no start", "-Xhost-start -Xaicore-end": "comes before -Xhost-end", "-Wp,-bad": "unknown flag -bad",
+		"k.asc --sanitizer -fsanitize=undefined,address": "choose one",
 	} {
 		c, err := parse(strings.Fields(line))
 		if err == nil {

@@ -21,7 +21,7 @@ func (c *commandLine) askForDependencies(name, value string) {
 	d := &c.deps
 	switch name {
 	case "-M", "-MM":
-		c.action = listDependencies
+		c.action = max(c.action, listDependencies)
 		fallthrough
 	case "-MD", "-MMD":
 		d.wanted, d.withSystem = true, !strings.HasPrefix(name, "-MM")

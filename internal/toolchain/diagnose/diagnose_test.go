@@ -2,22 +2,12 @@ package diagnose
 
 import (
 	"io/fs"
-	"strings"
 	"testing"
 
 	"github.com/simtbox/simtbox/internal/debuginfo"
 	"github.com/simtbox/simtbox/internal/toolchain/source"
 )
 
-func TestIntrinsicsGetOneMessage(t *testing.T) {
-	const output = "/usr/lib/llvm/include/emmintrin.h:47:9: error: _Float16 is not supported on this target\nf:3:1: error: unknown type name '__m128i'"
-	findings := Program{Files: source.NewSet(nil, nil, nil)}.Explain(Parse(output))
-	if len(findings) != 1 || !strings.Contains(findings[0].Message, "move the host code that uses them to a .cpp file") {
-		t.Errorf("got %+v", findings)
-	}
-}
-
-// The other messages are tested against clang, in package toolchain.
 func FuzzExplain(f *testing.F) {
 	f.Add("f:1:3: error: use of undeclared identifier 'atomicAdd'\n/usr/include/x.h:2:1: note: candidate function", "x；atomicAdd(1L);")
 	f.Add("/usr/include/x.h:9:9: error: no matching function for call to 'g'\nf:1:99: note: call to __host__ function from __global__ function", "")

@@ -26,10 +26,6 @@ type Program struct {
 func (p Program) Explain(parsed []report.Finding) []report.Finding {
 	var plain, causes []report.Finding
 	for _, f := range parsed {
-		if f.Severity == report.Error && strings.HasSuffix(f.File, "intrin.h") && !debuginfo.IsUserFile(f.File) {
-			return []report.Finding{failure(report.Location{},
-				"the processor's intrinsics cannot be included in a file that has device code; move the host code that uses them to a .cpp file")}
-		}
 		f = p.reword(f)
 		if f.Severity != report.Error {
 			plain = append(plain, f)

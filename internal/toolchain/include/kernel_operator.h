@@ -1,5 +1,6 @@
 // The library of hybrid kernels.
 #pragma once
+#pragma clang system_header
 
 #include "simtbox/hybrid/language.h"
 

@@ -2,5 +2,5 @@ execute_process(COMMAND "${CMAKE_ASC_COMPILER}" --version RESULT_VARIABLE failed
 if(failed)
   message(FATAL_ERROR "The ASC compiler ${CMAKE_ASC_COMPILER} does not work: ${failed} ${identity}")
 endif()
-string(STRIP "${identity}" identity)
+string(REGEX MATCH "^[^\n]*" identity "${identity}")
 message(STATUS "The ASC compiler is ${identity}")

@@ -1,5 +1,6 @@
 // The standard headers that programs most often forget. A program whose names clash with the
 // precompiled header is tried with these, and then with none.
+#pragma clang system_header
 #ifdef __SIMTBOX__
 #include "builtins.h"
 #endif

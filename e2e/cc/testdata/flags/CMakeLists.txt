@@ -1,0 +1,23 @@
+cmake_minimum_required(VERSION 3.16)
+find_package(ASC REQUIRED)
+project(standards LANGUAGES ASC CXX)
+
+function(add_unit name source)
+  add_library(${name} OBJECT ${source})
+  target_compile_definitions(${name} PRIVATE VALUE=1)
+endfunction()
+
+add_unit(unset hybrid.asc)
+target_compile_options(unset PRIVATE --npu-arch=dav-3510 --cce-res-usage)
+set(CMAKE_ASC_STANDARD 20)
+add_unit(variable value.asc)
+target_compile_options(variable PRIVATE --npu-arch=dav-3510 --enable-simt)
+set(CMAKE_ASC_STANDARD 17)
+add_unit(property faults.asc)
+set_target_properties(property PROPERTIES ASC_STANDARD 23 ASC_EXTENSIONS OFF)
+
+add_library(needs_20 INTERFACE)
+target_compile_features(needs_20 INTERFACE cxx_std_20)
+set(CMAKE_ASC_ENABLE_SIMT ON)
+add_unit(feature intrinsics.asc)
+target_link_libraries(feature PRIVATE needs_20)
