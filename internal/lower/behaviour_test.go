@@ -68,6 +68,8 @@ func TestKernelsMatchTheInterpreter(t *testing.T) {
 		{"a value leaves two loops", `int i, j, s = 0;
 			for (i = 0; i < 90; i++) for (j = 0; j < 90 + zero; j++) if ((s += i ^ j) > t * t) goto done;
 			done: out[t] = i * 1000 + j;`, 1, 96},
+		{"a loop has two entries", `int x = t; if (t % 3) goto inside;
+			while (x < 500) { x = x * 2 + 1; inside: x += 3; } out[t] = x;`, 1, 64},
 		{"both arms load and store alike", `int x = out[t + 500]; out[t + 100] = t; asc_syncthreads();
 			if (t % 3) out[t] = out[100 + t % 7] * x + 1; else out[t] = out[100 + t % 7] - out[100 + t];`, 1, 64},
 		{"a truth value is used twice, many times over", `bool ok = out[t] == 0;

@@ -20,9 +20,10 @@ func BenchmarkCompile(b *testing.B) {
 		size  int
 		sizes []int
 	}{
-		{"barriers", "s[t] = x; asc_syncthreads(); if (t %% 7 != %[1]d %% 5) x = x * 1.5f + s[(t + %[1]d) %% 256]; asc_syncthreads();", 2, []int{50, 100, 200, 400}},
-		{"branches", "if (x > %[1]d) p[t + %[1]d * 256 %% 65536] = x;", 1, []int{250, 500, 1000, 2000}},
-		{"instructions", "x = x * y + p[t + %[1]d]; y = y - x * %[1]d.5f;", 5, []int{5000, 10000, 20000, 40000}},
+		{"barriers", "s[t] = x; asc_syncthreads(); if (t %% 7 != %[1]d %% 5) x = x * 1.5f + s[(t + %[1]d) %% 256]; asc_syncthreads();", 2, []int{200, 2000}},
+		{"branches", "if (x > %[1]d) p[t + %[1]d * 256 %% 65536] = x;", 1, []int{500, 5000}},
+		{"loops", "for (int j = 0; j < (t + %[1]d) %% 5 + p[0]; j++) x = x * 1.5f + j;", 1, []int{200, 2000}},
+		{"instructions", "x = x * y + p[t + %[1]d]; y = y - x * %[1]d.5f;", 5, []int{4000, 40000}},
 	} {
 		for _, size := range shape.sizes {
 			b.Run(fmt.Sprintf("%s=%d", shape.unit, size), func(b *testing.B) {

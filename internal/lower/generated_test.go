@@ -35,7 +35,7 @@ func load(t testing.TB, source string) *ir.Module {
 // variantsOf gives the usual way to lower a kernel, and one with a forced width
 // that may also lack a pass. One of them lacks the launch's constants.
 func variantsOf(seed int) []variant {
-	forced, passes := variant{width: widths[seed%len(widths)], general: seed%3 != 0}, lower.OptionalPasses()
+	forced, passes := variant{width: widths[seed%len(widths)], leapDistance: seed % 7, general: seed%3 != 0}, lower.OptionalPasses()
 	if i := seed / len(widths) % (2 * len(passes)); i < len(passes) {
 		forced.skip = passes[i : i+1]
 	}

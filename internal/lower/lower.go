@@ -26,7 +26,11 @@ var ErrDeclined = ssa.ErrDeclined
 // Config is what the code is specialised for.
 type Config = ssa.Config
 
-const maxLoweredValues = 4 * ssa.MaxValues
+// These keep lowering and wazero within 1 GiB. wazero takes about 13 KB for each basic block.
+const (
+	maxLoweredValues = 3 * ssa.MaxValues
+	maxLoweredBlocks = 40_000
+)
 
 // lowering is a kernel on its way through the passes.
 type lowering struct {
@@ -45,6 +49,22 @@ type pass struct {
 func onCode(run func(*ssa.Function)) func(*lowering) { return func(c *lowering) { run(c.Code) } }
 
 func onUnit(run func(*ssa.Unit)) func(*lowering) { return func(c *lowering) { run(c.Unit) } }
+
+func (c *lowering) plan() {
+	if ssa.SizeOf(c.Code.Blocks) > ssa.MaxValues {
+		c.Decline("it has more than %d operations", ssa.MaxValues)
+		return
+	}
+	c.flow = plan.Segments(c.Unit)
+}
+
+func (c *lowering) emit() {
+	if len(c.Code.Blocks) > maxLoweredBlocks {
+		c.Decline("its code for a block has more than %d basic blocks", maxLoweredBlocks)
+		return
+	}
+	emit.Module(c.Unit)
+}
 
 // passes run in this order. Most leave copies, dead values and empty blocks to a simplify that follows.
 var passes = []pass{
@@ -71,7 +91,7 @@ var passes = []pass{
 	{"spread", false, onUnit(opt.SpreadOffsets)},
 	{"narrow", false, onUnit(opt.NarrowAddresses)},
 	{"simplify", true, onCode(opt.Simplify)},
-	{"plan", false, func(c *lowering) { c.flow = plan.Segments(c.Unit) }},
+	{"plan", false, (*lowering).plan},
 	{"weave", false, func(c *lowering) { weave.Kernel(c.Unit, c.flow) }},
 	{"simplify", true, onCode(opt.Simplify)},
 	{"remainders", false, onCode(opt.ExpandRemainders)},
@@ -79,7 +99,7 @@ var passes = []pass{
 	{"hoist", true, onCode(opt.HoistInnermost)},
 	{"simplify", true, onCode(opt.Simplify)},
 	{"splats", true, onCode(opt.SeparateSplats)},
-	{"emit", false, onUnit(emit.Module)},
+	{"emit", false, (*lowering).emit},
 }
 
 // order says why the passes stand as they do: one must run before the last run of the other.

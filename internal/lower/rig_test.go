@@ -123,15 +123,15 @@ func (r *rig) interpret(launch *machine.Launch) (fault *report.Finding) {
 
 // variant is one way to lower a kernel.
 type variant struct {
-	width int
-	skip  []string
+	width, leapDistance int
+	skip                []string
 	// general code takes none of the launch's integers as constants.
 	general bool
 }
 
 func (r *rig) pool(v variant, processors int) *cores.Pool {
 	tune := func(config *lower.Config) {
-		config.Width, config.Skip, config.Verify = v.width, v.skip, true
+		config.Width, config.LeapDistance, config.Skip, config.Verify = v.width, v.leapDistance, v.skip, true
 		if v.general {
 			config.Constants = ""
 		}

@@ -93,7 +93,11 @@ func (b *build) linkKernels(ctx context.Context, steps *device.Build, units [][]
 	if err != nil {
 		return nil, err
 	}
-	inlined, err := b.transform(ctx, steps.Prepare(joined), b.llvm.opt, append([]string{"-S", "-disable-verify", "-mtriple=" + deviceTriple}, optPasses...))
+	prepared := steps.Prepare(joined)
+	if steps.TooLarge {
+		return nil, errRejected
+	}
+	inlined, err := b.transform(ctx, prepared, b.llvm.opt, append([]string{"-S", "-disable-verify", "-mtriple=" + deviceTriple}, optPasses...))
 	if err != nil {
 		return nil, err
 	}
@@ -101,7 +105,7 @@ func (b *build) linkKernels(ctx context.Context, steps *device.Build, units [][]
 	if hasError(steps.Findings) || len(steps.Undefined) > 0 {
 		return nil, errRejected
 	}
-	object, err := b.transform(ctx, finished, b.llvm.llc, append([]string{"-mtriple=" + deviceTriple}, llcOptions...))
+	object, err := b.transform(ctx, finished, b.llvm.llc, slices.Concat([]string{"-mtriple=" + deviceTriple}, llcOptions, steps.CodeOptions()))
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/simtbox/simtbox/internal/ir"
@@ -14,14 +15,19 @@ func (e *emitter) placeLabels() map[label][]*ir.Block {
 	follows := map[label][]*ir.Block{}
 	type extent struct{ first, end *ir.Block }
 	var closed []extent
+	sources := map[*ir.Block]*ir.Block{}
+	for _, l := range findLeaps(e.Code, e.Config.LeapDistance) {
+		source := leapSource(e.Code, l.target)
+		sources[l.target], e.leaps[source] = source, append(e.leaps[source], l)
+	}
 	for _, b := range e.Code.Blocks {
-		first := b
+		first := cmp.Or(sources[b], b)
 		for _, pred := range b.Preds {
 			if pred.Index < first.Index {
 				first = pred
 			}
 		}
-		if first == b || first.Index == b.Index-1 && first.Kind == ir.Jump && first.Loop.Contains(b) {
+		if first == b || sources[b] == nil && first.Index == b.Index-1 && first.Kind == ir.Jump && first.Loop.Contains(b) {
 			continue
 		}
 		if left := ssa.OutermostExited(first, b); left != nil {
@@ -184,13 +190,18 @@ func findExits(f *ssa.Function) map[*ir.Loop]*loopExits {
 // inputs in registers for the rest of the function.
 func (e *emitter) bypass(loop *ir.Loop, exits *loopExits) {
 	for _, target := range exits.targets {
-		e.code.Const(wasm.I32, 0)
-		e.open(wasm.If, label{})
-		for _, v := range slices.Concat(exits.values, target.Phis) {
-			e.get(e.Code.Constant(v.Type, 0))
-			e.code.Op(wasm.LocalSet, e.local(v))
-		}
-		e.branch(loop.Header, target)
-		e.close()
+		e.neverBranch(loop.Header, target, exits.values)
 	}
+}
+
+// neverBranch writes a branch that is not taken. It defines the values that it skips, or their old ones would have to be kept.
+func (e *emitter) neverBranch(from, to *ir.Block, skipped []*ir.Value) {
+	e.code.Const(wasm.I32, 0)
+	e.open(wasm.If, label{})
+	for _, v := range slices.Concat(skipped, to.Phis) {
+		e.get(e.Code.Constant(v.Type, 0))
+		e.code.Op(wasm.LocalSet, e.local(v))
+	}
+	e.branch(from, to)
+	e.close()
 }

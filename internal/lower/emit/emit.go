@@ -27,6 +27,8 @@ type emitter struct {
 	// labels are the open constructs, innermost last, and depths finds them.
 	labels []label
 	depths map[label]int
+	// leaps has those that begin at each block.
+	leaps map[*ir.Block][]leap
 	// traps lists the offsets in code from which a site's instructions stand.
 	traps []trapRow
 }
@@ -45,7 +47,7 @@ const runParams = 1
 // emitBody writes the function, and gives its rows for the line table and the fields that need
 // globals.
 func emitBody(u *ssa.Unit) (body wasm.Writer, traps []trapRow, fields []field) {
-	e := &emitter{Unit: u, locals: make([]uint32, u.Code.NumValues), depths: map[label]int{}}
+	e := &emitter{Unit: u, locals: make([]uint32, u.Code.NumValues), depths: map[label]int{}, leaps: map[*ir.Block][]leap{}}
 	scheduler := newScheduler(u.Code)
 	for _, b := range u.Code.Blocks {
 		e.orders = append(e.orders, scheduler.order(b))
@@ -63,6 +65,7 @@ func emitBody(u *ssa.Unit) (body wasm.Writer, traps []trapRow, fields []field) {
 			e.open(wasm.Loop, label{b, true})
 			e.openAll(follows[label{b, true}])
 		}
+		e.leapFrom(b)
 		e.values(b)
 		e.end(b, u.Code.Blocks[min(i+1, len(u.Code.Blocks)-1)])
 		for loop := b.Loop; loop != nil && loop.Last == b; loop = loop.Parent {

@@ -35,6 +35,8 @@ type Config struct {
 
 	// Width, if set, is the number of lanes in a group: 1, 4, 8 or 16.
 	Width int
+	// LeapDistance, if set, makes a short kernel take the form that emit gives to long ones.
+	LeapDistance int
 	// Skip names optional passes that are not to run.
 	Skip []string
 	// Verify checks the code after each pass.

@@ -29,6 +29,8 @@ type Build struct {
 	Undefined []report.Finding
 	// Wanted has the symbols of those.
 	Wanted []string
+	// TooLarge is set if Prepare has refused a function, which opt must then not get.
+	TooLarge bool
 	// Column, if set, turns a column of the text that clang read into the user's.
 	Column func(file string, line, column int) int
 	// Qualifiers, if set, gives the words before a name that is declared on a line.

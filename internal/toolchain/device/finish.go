@@ -34,6 +34,7 @@ func (b *Build) Finish(ir []byte) []byte {
 		e.replaceMarkers()
 		e.save()
 		cutLongBlocks(f)
+		keepRegistersApart(f)
 	}
 	b.describeVariables()
 	b.keepOnlyLines()

@@ -31,6 +31,7 @@ func (b *Build) Prepare(ir []byte) []byte {
 		if f.Body == nil {
 			continue
 		}
+		b.refuseHuge(f)
 		if b.isEntry(f) {
 			b.copyStructParameters(f)
 		}
