@@ -54,7 +54,7 @@ bench-load: toolchain ## Measure the HTTP API under load, and beside hostile job
 	go run ./bench/load bin/simtbox
 	go test -count=1 -v ./e2e/api -run Hostile -timed
 
-dist: build $(NODE_MODULES) ## Build archives and Debian packages in dist/
+dist: build ## Build archives and Debian packages in dist/
 	scripts/dist '$(VERSION)' '$(TOOLCHAIN)' $(PLATFORMS)
 
 test-dist: toolchain dist ## Install the release in each way, and use it

@@ -25,8 +25,7 @@ func manualPage(t *testing.T, name string) string {
 
 func TestLinks(t *testing.T) {
 	eachPage(t, func(t *testing.T, p page) {
-		prose := regexp.MustCompile("`[^`]*`").ReplaceAllString(p.prose(), "")
-		for _, link := range matches(`\]\(([^):]+)\)`, prose) {
+		for _, link := range e2etest.RelativeLinks(e2etest.Read(t, p.path)) {
 			file, anchor, _ := strings.Cut(link, "#")
 			path := filepath.Join(filepath.Dir(p.path), file)
 			if file == "" {

@@ -5,6 +5,7 @@
 package release
 
 import (
+	"net/mail"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -58,8 +59,30 @@ func TestArchive(t *testing.T) {
 			t.Errorf("the licence of %s is missing", name)
 		}
 	}
+	if strings.Contains(strings.ToLower(licences), "typescript") {
+		t.Error("it has the licence of TypeScript, which only builds the page")
+	}
+	expectLinksToResolve(t, dir)
 	run(t, dir, "bash", "-n", "completions/simtbox.bash")
 	use(t, filepath.Join(dir, "simtbox"), filepath.Join(dir, "kernels"))
+}
+
+func expectLinksToResolve(t *testing.T, folder string) {
+	t.Helper()
+	links := 0
+	for page := range strings.Lines(run(t, folder, "find", folder, "-name", "*.md")) {
+		page = strings.TrimSpace(page)
+		for _, link := range e2etest.RelativeLinks(e2etest.Read(t, page)) {
+			links++
+			file, _, _ := strings.Cut(link, "#")
+			if _, err := os.Stat(filepath.Join(filepath.Dir(page), file)); err != nil {
+				t.Errorf("%s: the link to %s leads nowhere", page, link)
+			}
+		}
+	}
+	if links == 0 {
+		t.Errorf("%s has no manual", folder)
+	}
 }
 
 // The package goes into a root of its own, so that the test leaves the machine as it was.
@@ -71,6 +94,12 @@ func TestDebianPackage(t *testing.T) {
 	if depends := run(t, root, "dpkg-deb", "--field", deb, "Depends"); !strings.Contains(depends, "clang-19") || !strings.Contains(depends, "g++") {
 		t.Errorf("it depends on %s", depends)
 	}
+	if maintainer, err := mail.ParseAddress(strings.TrimSpace(run(t, root, "dpkg-deb", "--field", deb, "Maintainer"))); err != nil || maintainer.Name == "" {
+		t.Errorf("its maintainer is %v: %v", maintainer, err)
+	}
+	unpacked := t.TempDir()
+	run(t, root, "dpkg-deb", "--extract", deb, unpacked)
+	expectLinksToResolve(t, filepath.Join(unpacked, "usr/share/doc/simtbox"))
 	if err := os.MkdirAll(filepath.Join(root, "var/lib/dpkg"), 0o755); err != nil {
 		t.Fatal(err)
 	}
