@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/dustin/go-humanize/english"
@@ -38,8 +39,8 @@ The exit status is 125 if something is missing or does not work.`,
 			if err := table.Flush(); err != nil {
 				return err
 			}
-			if install != "" {
-				fmt.Fprintf(out, "\nTo install what is missing, run:\n\n  %s\n", install)
+			if len(install) > 0 {
+				fmt.Fprintf(out, "\nTo install what is missing, run:\n\n  %s\n", strings.Join(install, "\n\nor, without root or where those packages are too old:\n\n  "))
 				return exitFailure
 			}
 			fmt.Fprintln(out, "\nEverything is installed.")

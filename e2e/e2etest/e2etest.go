@@ -159,6 +159,6 @@ func Clang(t testing.TB) string {
 			return part.Path
 		}
 	}
-	t.Fatalf("there is no clang; run: %s", install)
+	t.Fatalf("there is no clang; run one of: %q", install)
 	return ""
 }

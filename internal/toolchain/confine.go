@@ -105,6 +105,6 @@ func (t *Toolchain) SystemPaths(ctx context.Context) ([]string, error) {
 	}
 	linked, err := t.linkerInputs(ctx)
 	// Finding the installation lists these folders, and so does clang's driver.
-	listed := []string{filepath.Dir(t.llvm.resources), gccFolder}
+	listed := append([]string{filepath.Dir(t.llvm.resources), t.llvm.system.gccFolder}, t.llvm.system.settings...)
 	return slices.Concat(t.llvm.programs(), listed, dialect.headerFolders(), libraries, linked), err
 }

@@ -47,7 +47,7 @@ func deviceTarget() []string {
 
 // The host's arguments that the device pass needs too, to read the same source in the same way and lay out its types alike.
 var (
-	sharedPairs = strings.Fields("-resource-dir -isysroot -internal-isystem -internal-externc-isystem -internal-iframework -fbracket-depth -D")
+	sharedPairs = strings.Fields("-resource-dir -isysroot -isystem -internal-isystem -internal-externc-isystem -internal-iframework -fbracket-depth -D")
 	sharedFlags = strings.Fields(`-std= -fgnuc-version= -fcxx-exceptions -fexceptions -fno-rtti -pthread -fno-signed-char -fblocks -stdlib= -fsized-deallocation
 		-fno-sized-deallocation -fshort-enums -fwchar-type= -fno-signed-wchar -fpack-struct= -mms-bitfields -fwrapv -fconstexpr- -ftemplate-depth= -fmacro-prefix-map=
 		-fms-extensions -fno-access-control -fchar8_t -fno-char8_t -fno-operator-names -cl-single-precision-constant`)

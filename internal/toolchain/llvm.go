@@ -33,12 +33,12 @@ type Part struct {
 	Path string
 }
 
-// Survey looks for every part. If one is missing, install is the shell command
-// that installs it on this system.
-func Survey() (parts []Part, install string) {
+// Survey looks for every part. If one is missing, install has the shell commands
+// that install it on this system, of which any one will do.
+func Survey() (parts []Part, install []string) {
 	found := findLLVM("")
 	if len(found.missing()) > 0 {
-		install = found.installCommand()
+		install = found.installCommands()
 	}
 	return found.parts(), install
 }
@@ -63,12 +63,21 @@ func (l *llvm) missing() (names []string) {
 	return names
 }
 
-func (l *llvm) installCommand() string {
+// condaFolder is where, below the home folder, conda-forge's LLVM is found without being on the PATH.
+const condaFolder = ".local/share/simtbox/llvm"
+
+func (l *llvm) installCommands() (commands []string) {
 	if runtime.GOOS == "darwin" {
-		return "xcode-select --install; brew install llvm lld"
+		return []string{"xcode-select --install; brew install llvm lld"}
 	}
-	packages := "clang-N lld-N llvm-N g++"
-	return "sudo apt-get install " + strings.ReplaceAll(packages, "N", strconv.Itoa(max(l.version, oldestLLVM)))
+	if first("/usr/bin/apt-get") != "" {
+		version := oldestLLVM
+		if strings.HasPrefix(l.root, "/usr/lib/llvm-") {
+			version = l.version
+		}
+		commands = append(commands, fmt.Sprintf("sudo apt-get install clang-%d lld-%[1]d llvm-%[1]d g++", version))
+	}
+	return append(commands, "micromamba create -y -p ~/"+condaFolder+" -c conda-forge clangxx=22 lld=22 llvm-tools=22")
 }
 
 // findLLVM picks the most complete installation, and of those the newest.
@@ -76,22 +85,24 @@ func findLLVM(chosen string) *llvm {
 	roots := []string{cmp.Or(chosen, os.Getenv("SIMTBOX_LLVM"))}
 	if roots[0] == "" {
 		roots = glob("/usr/lib/llvm-*", "/usr/lib64/llvm*", "/opt/homebrew/opt/llvm*", "/usr/local/opt/llvm*")
+		if home, err := os.UserHomeDir(); err == nil {
+			roots = append(roots, filepath.Join(home, condaFolder))
+		}
 		if clang, err := exec.LookPath("clang"); err == nil {
 			roots = append(roots, filepath.Dir(filepath.Dir(realPath(clang))))
 		}
 	}
-	system := findSystem()
-	found := []*llvm{{system: system}}
+	found := []*llvm{{system: findSystem("")}}
 	for _, root := range roots {
-		if l := inspectLLVM(realPath(root), system); l.version >= oldestLLVM {
+		if l := inspectLLVM(realPath(root)); l.version >= oldestLLVM {
 			found = append(found, l)
 		}
 	}
 	return slices.MinFunc(found, func(a, b *llvm) int { return cmp.Or(len(a.missing())-len(b.missing()), b.version-a.version) })
 }
 
-func inspectLLVM(root string, system system) *llvm {
-	l := &llvm{root: root, system: system}
+func inspectLLVM(root string) *llvm {
+	l := &llvm{root: root}
 	for _, resources := range glob(root+"/lib/clang/*/include", root+"/lib64/clang/*/include") {
 		if version, _ := strconv.Atoi(filepath.Base(filepath.Dir(resources))); version > l.version {
 			l.version, l.resources = version, filepath.Dir(resources)
@@ -100,6 +111,7 @@ func inspectLLVM(root string, system system) *llvm {
 	if l.version < oldestLLVM {
 		return l
 	}
+	l.system = findSystem(root)
 	program := func(name string) string { return first(root + "/bin/" + name) }
 	l.clang, l.opt, l.llc, l.link = program("clang"), program("opt"), program("llc"), program("llvm-link")
 	// Homebrew keeps the linkers in a formula of their own.

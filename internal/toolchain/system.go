@@ -9,18 +9,29 @@ type system struct {
 	cHeader, cxxHeader string
 	// versions are files that change when a library is added or upgraded.
 	versions []string
+	// gccFolder has the start-up files and libraries of each version of GCC, of which clang takes the newest.
+	gccFolder string
+	// settings are the files in which an installation tells its clang where the libraries are.
+	settings []string
 }
 
-func findSystem() system {
+// findSystem gives the libraries of the LLVM in root: its own if it is conda-forge's, and otherwise the machine's.
+func findSystem(root string) system {
 	const (
 		commandLineSDKs = "/Library/Developer/CommandLineTools/SDKs/*"
 		xcodeSDKs       = "/Applications/Xcode.app/Contents/Developer/Platforms/MacOSX.platform/Developer/SDKs/*"
 	)
+	s := system{gccFolder: "/usr/lib/gcc"}
 	var c, cxx []string
-	for _, root := range []string{"", commandLineSDKs, xcodeSDKs} {
-		c, cxx = append(c, glob(root+"/usr/include/stdio.h")...), append(cxx, glob(root+"/usr/include/c++/*/vector")...)
+	if root != "" && first(root+"/bin/*-conda-linux-gnu*.cfg") != "" {
+		s.gccFolder, s.settings = root+"/lib/gcc", glob(root+"/bin/*.cfg")
+		c, cxx = glob(root+"/*-conda-linux-gnu/sysroot/usr/include/stdio.h"), glob(s.gccFolder+"/*/*/include/c++/vector")
+	} else {
+		for _, top := range []string{"", commandLineSDKs, xcodeSDKs} {
+			c, cxx = append(c, glob(top+"/usr/include/stdio.h")...), append(cxx, glob(top+"/usr/include/c++/*/vector")...)
+		}
 	}
-	s := system{versions: slices.Concat(c, cxx, glob(gccFolder+"/*/*/crtbegin.o"))}
+	s.versions = slices.Concat(c, cxx, s.settings, glob(s.gccFolder+"/*/*/crtbegin.o"))
 	if len(c) > 0 {
 		s.cHeader = c[len(c)-1]
 	}
@@ -29,6 +40,3 @@ func findSystem() system {
 	}
 	return s
 }
-
-// gccFolder has the start-up files and libraries of each version of GCC, of which clang takes the newest.
-const gccFolder = "/usr/lib/gcc"

@@ -50,7 +50,8 @@ func New(config Config) (*Toolchain, error) {
 		if chosen := cmp.Or(config.LLVMDir, os.Getenv("SIMTBOX_LLVM")); chosen != "" {
 			return nil, fmt.Errorf("the LLVM in %s lacks: %s", chosen, strings.Join(missing, ", "))
 		}
-		return nil, fmt.Errorf("the compiler is not complete (missing: %s); install it with: %s", strings.Join(missing, ", "), found.installCommand())
+		return nil, fmt.Errorf("the compiler is not complete (missing: %s); install it with: %s", strings.Join(missing, ", "),
+			strings.Join(found.installCommands(), ", or with: "))
 	}
 	limit, err := humanize.ParseBytes(cmp.Or(os.Getenv("SIMTBOX_CACHE_SIZE"), defaultCacheSize))
 	if err != nil {

@@ -13,5 +13,6 @@
 #include "../vector_functions.h"
 #include "groups.h"
 #include "host_print.h"
+#include "libstdcxx.h"
 #include "narrow_functions.h"
 #include "print.h"
