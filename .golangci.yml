@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [release]
+  build-tags: [release, platforms]
 
 linters:
   default: standard

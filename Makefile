@@ -10,7 +10,7 @@ LINTER_VERSION = v2.15.0
 LINTER = bin/golangci-lint-$(LINTER_VERSION)
 NODE_MODULES = frontend/node_modules/.package-lock.json
 
-.PHONY: run build test lint static check-static bench bench-load dist test-dist toolchain clean help
+.PHONY: run build test lint static check-static bench bench-load dist test-dist test-arm64 test-arm64-quick qemu test-conda toolchain clean help
 
 run: toolchain ## Serve the playground on http://127.0.0.1:8080 (flags go in ARGS)
 	bin/simtbox serve $(ARGS)
@@ -25,6 +25,26 @@ test: toolchain $(NODE_MODULES) ## Run every test
 	@scripts/need cmake=cmake ninja=ninja-build ccache=ccache clangd-19 libclang-rt-19-dev libgtest-dev curl=curl python3=python3 wat2wasm=wabt chromium=chromium fonts-noto-cjk
 	cd frontend && npm test
 	go test -timeout 45m ./...
+
+# Go's tests run under QEMU, while the clang that they start is this machine's.
+ON_ARM64 = GOARCH=arm64 go test -trimpath -exec qemu-aarch64 -timeout 2h
+KERNELS ?= 200
+
+test-arm64: qemu ## Test the engine, KERNELS generated kernels and whole programs for arm64, under QEMU
+	$(ON_ARM64) ./wasmrt/... ./internal/interp ./internal/machine/... ./internal/pipes
+	$(ON_ARM64) ./internal/lower -kernels $(KERNELS)
+	go test -count=1 -timeout 2h -tags platforms ./e2e/platforms -run Arm64
+
+test-arm64-quick: qemu ## The part of that which takes about a minute
+	$(ON_ARM64) ./wasmrt/cores
+	$(ON_ARM64) ./internal/lower -run Generated -kernels 20
+	go test -count=1 -short -tags platforms ./e2e/platforms -run Arm64
+
+qemu: toolchain
+	@scripts/need qemu-aarch64=qemu-user libstdc++-12-dev-arm64-cross wat2wasm=wabt
+
+test-conda: ## Install LLVM from conda-forge as doctor says, in a temporary folder, and use it (needs micromamba)
+	go test -count=1 -timeout 30m -tags platforms ./e2e/platforms -run Conda
 
 lint: $(LINTER) $(NODE_MODULES) ## Lint the Go and the TypeScript, and check the TypeScript's types
 	$(LINTER) run
@@ -75,4 +95,4 @@ clean: ## Remove what was built
 	rm -rf bin dist frontend/node_modules
 
 help:
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "make %-17s %s\n", $$1, $$2 }' Makefile

@@ -113,7 +113,7 @@ func (h *heap) findRoom(size uint64, internal bool) (span, error) {
 }
 
 // mapFar reserves the far region at its first use, so that most runs need few
-// addresses. It is twice the limit, since holes between buffers cost nothing.
+// addresses. It is up to twice the limit, since holes between buffers cost nothing.
 func (h *heap) mapFar() error {
 	if h.memory.Far().Bytes != nil {
 		return nil

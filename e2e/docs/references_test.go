@@ -67,9 +67,9 @@ func flagsOf(t *testing.T, command string) []string {
 
 // Commands that install or serve are not run from the pages, but they must exist.
 func TestCommandsThatAreNotRun(t *testing.T) {
-	targets := matches(`(?m)^([a-z-]+):`, e2etest.Read(t, e2etest.Root(), "Makefile"))
+	targets := matches(`(?m)^([a-z0-9-]+):`, e2etest.Read(t, e2etest.Root(), "Makefile"))
 	eachPage(t, func(t *testing.T, p page) {
-		for _, target := range matches("(?m)(?:^|`)make ([a-z-]+)(?:$|`| +#| [A-Z]+=)", p.text) {
+		for _, target := range matches("(?m)(?:^|`)make ([a-z0-9-]+)(?:$|`| +#| [A-Z]+=)", p.text) {
 			if !slices.Contains(targets, target) {
 				t.Errorf("there is no `make %s`", target)
 			}

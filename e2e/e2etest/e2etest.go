@@ -109,6 +109,16 @@ func Finish(t testing.TB, command *exec.Cmd) Result {
 	return Result{stdout.String(), stderr.String(), command.ProcessState.ExitCode()}
 }
 
+// MustSucceed runs a command that must exit with 0, and gives its standard output.
+func MustSucceed(t testing.TB, command *exec.Cmd) string {
+	t.Helper()
+	result := Finish(t, command)
+	if result.Status != 0 {
+		t.Fatalf("%v: %v", command, result)
+	}
+	return result.Stdout
+}
+
 // Run runs simtbox in a folder.
 func Run(t testing.TB, dir string, args ...string) Result {
 	t.Helper()

@@ -37,6 +37,8 @@ var outcomes = []outcome{
 	{name: "ASCENDC_DUMP=0", defines: []string{"ASCENDC_DUMP=0"}, body: `assert(zero > 0); printf("%d", t);`},
 	{name: "short macros", defines: []string{"T=float", "N=4", "A", "B", "Size=1", "x=y"}, body: `assert(N); printf("%f ", expf(0) + asc_shfl(T(t), 1));`,
 		stdout: "2.000000 2.000000 "},
+	{name: "libstdc++'s assertions", header: "#include <algorithm>", defines: []string{"_GLIBCXX_ASSERTIONS"},
+		body: `if (t) printf("%d", std::clamp(7, 1, 2 + zero));`, stdout: "2"},
 	{name: "trap", body: `if (t) __trap();`, finding: "trap"},
 
 	{name: "_sat in range", body: `if (t) printf("%f", __float2half_rz_sat(1e9f));`, stdout: "65504.000000"},

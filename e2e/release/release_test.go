@@ -7,7 +7,6 @@ package release
 import (
 	"net/mail"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -29,18 +28,9 @@ func artifact(t *testing.T, suffix string) string {
 	return found[0]
 }
 
-func mustRun(t *testing.T, command *exec.Cmd) string {
-	t.Helper()
-	result := e2etest.Finish(t, command)
-	if result.Status != 0 {
-		t.Fatalf("%v: %v", command, result)
-	}
-	return result.Stdout
-}
-
 func run(t *testing.T, dir, program string, args ...string) string {
 	t.Helper()
-	return mustRun(t, e2etest.Command(t, dir, program, args...))
+	return e2etest.MustSucceed(t, e2etest.Command(t, dir, program, args...))
 }
 
 func TestChecksumsCoverEveryFile(t *testing.T) {
@@ -104,7 +94,7 @@ func TestDebianPackage(t *testing.T) {
 		t.Fatal(err)
 	}
 	install := e2etest.Command(t, root, "dpkg", "--root="+root, "--log=/dev/null", "--force-depends,not-root,bad-path", "--install", deb)
-	mustRun(t, install)
+	e2etest.MustSucceed(t, install)
 	use(t, filepath.Join(root, "usr/bin/simtbox"), filepath.Join(root, "usr/share/simtbox/kernels"))
 }
 
@@ -115,7 +105,7 @@ func TestGoInstallFromAClone(t *testing.T) {
 	// As in `make dist`, which has left the compiled packages in Go's cache.
 	install := e2etest.Command(t, clone, "go", "install", "-trimpath", "./cmd/simtbox")
 	install.Env = append(os.Environ(), "GOBIN="+dir)
-	mustRun(t, install)
+	e2etest.MustSucceed(t, install)
 	run(t, dir, "mv", "clone/kernels", "examples")
 	if err := os.RemoveAll(clone); err != nil {
 		t.Fatal(err)

@@ -20,13 +20,14 @@ func (a Address) Sub(start Address) uint64 { return uint64(a - start) }
 // DeviceEnd, so a pointer on the wrong side can be told from its value.
 const (
 	DeviceBase = 1 << 31
-	DeviceEnd  = 1 << 40
+	// DeviceEnd is below 341 GiB, where Linux on arm64 puts a program if addresses have 39 bits.
+	DeviceEnd = 320 << 30
 	// WindowSize is the start of device memory that compiled code can reach. It
 	// holds all shared memory, stacks and module data, and the buffers that fit.
 	WindowSize = 2 << 30
 	// FarBase is where the other buffers lie. No 32-bit index into an array of
 	// numbers or vectors leads from the window to there.
-	FarBase = DeviceEnd / 4
+	FarBase = 144 << 30
 	// EngineSize is the part of the mapping that lies before the window.
 	// Lowered code keeps its own state there. A kernel's access has it as a
 	// static offset, and so cannot reach it.
