@@ -74,10 +74,19 @@ func conversionReference(s signature, meaning string) reference {
 		}
 	}
 	name := strings.TrimSuffix(s.name, "_sat")
-	if mode, ok := roundings[name[strings.LastIndex(name, "_")+1:]]; ok {
-		return convert(to, from, mode)
+	mode, named := roundings[name[strings.LastIndex(name, "_")+1:]]
+	if !named {
+		mode = nearestEven
 	}
-	return convert(to, from, nearestEven)
+	if strings.Contains(name, "ll2bfloat16") {
+		first := mode
+		if !from.signed {
+			first = nearestEven
+		}
+		toFloat := convert(typeNamed("float"), from, first)
+		return func(a []value) value { return value{x: to.format.round(toFloat(a).x, mode)} }
+	}
+	return convert(to, from, mode)
 }
 
 var relations = map[string]func(x, y float64) bool{

@@ -20,6 +20,8 @@ namespace __simtbox {
 template <class To, rounding Mode, class From> __SIMT_SHARED To rounded(From x) {
     if constexpr (length_of<To> == 2) return {convert<decltype(To::x), Mode>(x.x), convert<decltype(To::x), Mode>(x.y)};
     else if constexpr (__is_same(To, From)) return integral<Mode>(x);
+    // The device takes 64 bits to a float first, and from an unsigned number always to the nearest.
+    else if constexpr (__is_same(To, bfloat16_t) && sizeof(From) == 8) return convert<To, Mode>(integer_to_float<__is_signed(From) ? Mode : rounding::rn>(x));
     else if constexpr (is_narrow<To>) return convert<To, Mode>(x);
     else if constexpr (is_integer<From>) return integer_to_float<Mode>(x);
     else return saturate_to<To>(integral<Mode>(x));
