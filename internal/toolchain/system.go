@@ -1,6 +1,10 @@
 package toolchain
 
-import "slices"
+import (
+	"runtime"
+	"slices"
+	"strings"
+)
 
 // system is the C and C++ libraries that host code is built with. Only clang's
 // driver knows which it takes, so this serves to name what is missing without running it.
@@ -23,9 +27,12 @@ func findSystem(root string) system {
 	)
 	s := system{gccFolder: "/usr/lib/gcc"}
 	var c, cxx []string
-	if root != "" && first(root+"/bin/*-conda-linux-gnu*.cfg") != "" {
-		s.gccFolder, s.settings = root+"/lib/gcc", glob(root+"/bin/*.cfg")
-		c, cxx = glob(root+"/*-conda-linux-gnu/sysroot/usr/include/stdio.h"), glob(s.gccFolder+"/*/*/include/c++/vector")
+	// A confined process cannot list root, so the names in it are spelled out.
+	target := strings.NewReplacer("amd64", "x86_64", "arm64", "aarch64").Replace(runtime.GOARCH) + "-conda-linux-gnu"
+	stem := root + "/bin/" + target
+	if s.settings = glob(stem+".cfg", stem+"-clang.cfg", stem+"-clang++.cfg"); len(s.settings) > 0 {
+		s.gccFolder = root + "/lib/gcc"
+		c, cxx = glob(root+"/"+target+"/sysroot/usr/include/stdio.h"), glob(s.gccFolder+"/*/*/include/c++/vector")
 	} else {
 		for _, top := range []string{"", commandLineSDKs, xcodeSDKs} {
 			c, cxx = append(c, glob(top+"/usr/include/stdio.h")...), append(cxx, glob(top+"/usr/include/c++/*/vector")...)
