@@ -12,7 +12,7 @@ const HeaderDirectory = "/__simtbox__"
 
 var (
 	systemPrefixes = []string{HeaderDirectory + "/", "/usr/include/", "/usr/lib/", "<built-in>", "<command line>"}
-	systemFolders  = []string{"/include/c++/", "/lib/clang/"}
+	systemFolders  = []string{"/include/c++/", "/lib/clang/", "/sysroot/usr/include/"}
 )
 
 // IsUserFile reports whether a path of a line table is neither one of simtbox's

@@ -17,6 +17,13 @@ type system struct {
 	gccFolder string
 	// settings are the files in which an installation tells its clang where the libraries are.
 	settings []string
+	// ownLibraries has the folder of its shared libraries, unless they are the machine's.
+	ownLibraries []string
+}
+
+// LibraryFolders hold the shared libraries of the default LLVM, and of the programs that it builds.
+func LibraryFolders() []string {
+	return append([]string{"/lib", "/lib64", "/usr/lib", "/usr/lib64"}, findLLVM("").system.ownLibraries...)
 }
 
 // findSystem gives the libraries of the LLVM in root: its own if it is conda-forge's, and otherwise the machine's.
@@ -31,7 +38,7 @@ func findSystem(root string) system {
 	target := strings.NewReplacer("amd64", "x86_64", "arm64", "aarch64").Replace(runtime.GOARCH) + "-conda-linux-gnu"
 	stem := root + "/bin/" + target
 	if s.settings = glob(stem+".cfg", stem+"-clang.cfg", stem+"-clang++.cfg"); len(s.settings) > 0 {
-		s.gccFolder = root + "/lib/gcc"
+		s.gccFolder, s.ownLibraries = root+"/lib/gcc", []string{root + "/lib"}
 		c, cxx = glob(root+"/"+target+"/sysroot/usr/include/stdio.h"), glob(s.gccFolder+"/*/*/include/c++/vector")
 	} else {
 		for _, top := range []string{"", commandLineSDKs, xcodeSDKs} {

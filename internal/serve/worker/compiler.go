@@ -18,9 +18,6 @@ import (
 // readyCompilers is how many children wait to compile. They start much faster than they work.
 const readyCompilers = 2
 
-// libraryFolders hold the shared libraries that clang may need after an upgrade, which outdates SystemPaths.
-var libraryFolders = []string{"/lib", "/lib64", "/usr/lib", "/usr/lib64"}
-
 // compiler compiles jobs' files in children, and remembers the latest programs.
 type compiler struct {
 	config   Config
@@ -95,7 +92,8 @@ func (c *compiler) warm() (prepared, confine.Access, error) {
 		return prepared{}, confine.Access{}, err
 	}
 	readable, err := tools.SystemPaths(c.ctx)
-	readable = append(readable, libraryFolders...)
+	// After an upgrade, which outdates SystemPaths, clang may need other shared libraries.
+	readable = append(readable, toolchain.LibraryFolders()...)
 	setup := prepared{toolchain.Config{LLVMDir: tools.LLVMDir(), SharedCacheDir: c.config.CacheDir}, launcher}
 	return setup, confine.Access{Read: append(readable, c.config.CacheDir)}, err
 }

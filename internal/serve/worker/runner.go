@@ -43,7 +43,7 @@ func New(config Config) (*Runner, error) {
 		return nil, fmt.Errorf("making a folder for jobs: %w", err)
 	}
 	// A program's launcher needs the shared libraries, and narrows these down to them.
-	access := confine.Access{Read: libraryFolders}
+	access := confine.Access{Read: toolchain.LibraryFolders()}
 	if config.Host == session.HostNative {
 		access = confine.Access{Read: []string{"/"}, Write: []string{"/"}}
 	}
