@@ -53,7 +53,8 @@ func newArena(size uint64) (*arena, error) {
 	if err != nil {
 		return nil, fmt.Errorf("making the memory that the program shares: %w", err)
 	}
-	bytes, err := unix.Mmap(int(file.Fd()), 0, int(size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
+	// Without MAP_NORESERVE, QEMU counts all of it as in use.
+	bytes, err := unix.Mmap(int(file.Fd()), 0, int(size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED|unix.MAP_NORESERVE)
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("mapping the memory that the program shares: %w", err), file.Close())
 	}
