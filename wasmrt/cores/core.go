@@ -153,6 +153,7 @@ func (c *runner) serve(index, thread int, operands []uint64) uint64 {
 	switch {
 	case site.Kind == abi.Listed:
 	case site.Kind == abi.Idle:
+		c.hybrid.getUnderWay()
 		c.hybrid.spun(c, site, uint32(a))
 	case site.Kind == abi.Refuel || site.Kind == abi.Wait:
 		c.pause(site)

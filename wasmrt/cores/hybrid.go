@@ -28,6 +28,7 @@ type hybrid struct {
 	pipes  pipes.Core[abi.Site]
 	index  machine.Dim3
 	copied uint64
+	start  start
 	dispatcher
 	idleness
 }
@@ -53,7 +54,8 @@ func (c *core) prepareHybrid() *hybrid {
 
 // runBlock is runBlocks, which a hybrid kernel asks for one at a time.
 func (h *hybrid) runBlock(linear, _ uint64) *stop {
-	h.index = h.run.Grid.At(linear)
+	h.index, h.start = h.run.Grid.At(linear), start{awaited: linear < machine.ResidentBlocks}
+	defer h.getUnderWay()
 	h.pipes.Start(h.run.Launch, h.scalar.shared)
 	h.scalar.set(abi.StateListed, 0)
 	h.scalar.set(abi.StateBusy, 0)
@@ -156,6 +158,9 @@ func (h *hybrid) transfer(work *pipes.Work[abi.Site]) *stop {
 	if h.copied >= bytesPerPause && h.run.ctx.Err() != nil {
 		return h.timedOut(work.Origin)
 	}
+	if work.Merge.Combines() {
+		h.lineUp()
+	}
 	work.Move(h.run.Memory)
 	h.copied += work.Cost()
 	h.pipes.Done(work.Pipe)
@@ -168,6 +173,7 @@ func (h *hybrid) timedOut(site abi.Site) *stop {
 
 // alternate lets scalar code and a vector function that may be waiting for it take turns.
 func (h *hybrid) alternate(paused *runner, site abi.Site) {
+	h.notePause()
 	switch {
 	case paused == h.threads && site.Kind == abi.Wait:
 		if !h.yield(struct{}{}) {
@@ -187,6 +193,7 @@ func (h *hybrid) alternate(paused *runner, site abi.Site) {
 // meet waits for the other blocks, which get the processor meanwhile.
 func (h *hybrid) meet(site abi.Site) *stop {
 	r := h.run
+	h.getUnderWay()
 	round, _ := r.meeting.Arrive(r.Grid.Count())
 	r.noteStall(h.number, stall{round: round})
 	r.pool.tokens <- h.token

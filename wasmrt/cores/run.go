@@ -26,6 +26,7 @@ type run struct {
 	over    chan struct{}
 	working sync.WaitGroup
 	meeting pipes.Meeting
+	lineup  *lineup
 
 	mu sync.Mutex
 	// resident counts the cores that have been asked for. None joins once the run is closed.
@@ -46,6 +47,7 @@ func newRun(ctx context.Context, pool *Pool, launch *machine.Launch, observer ma
 	r := &run{Launch: launch, pool: pool, ctx: ctx, observer: observer}
 	if launch.Kernel.Hybrid {
 		r.over, r.functions, r.stalls = make(chan struct{}), map[*ir.Kernel]*functionCode{}, map[int]stall{}
+		r.lineup = newLineup(launch.Grid.Count())
 	}
 	return r
 }
@@ -119,6 +121,9 @@ func (r *run) work(token int, first bool) {
 	}
 	release, err := main.prepare()
 	if err != nil {
+		if r.Kernel.Hybrid {
+			r.lineup.end()
+		}
 		// The launch can do with fewer cores, unless its blocks wait for each other.
 		if first || r.Kernel.Calls(hostabi.SyncAll) {
 			r.end(&stop{finding: r.AtKernel(report.Limit, report.Error, err.Error())})
