@@ -113,24 +113,31 @@ func (t *Thread) rectangle(a arguments, async bool) (*transfer, *failure) {
 func (t *Thread) rectangleNow(a arguments) (*transfer, *failure)      { return t.rectangle(a, false) }
 func (t *Thread) rectangleInStream(a arguments) (*transfer, *failure) { return t.rectangle(a, true) }
 
-func (t *Thread) filling(address, size uint64, pattern []byte) (*transfer, *failure) {
-	if size > 0 && address != 0 && !IsDeviceAddress(address) && t.pinned.find(address) == nil && within(t.pinned.held, address) == nil {
-		return nil, misuse(runtimeParamInvalid, "is given ordinary host memory; it fills only what aclrtMalloc or aclrtMallocHost gave")
-	}
-	return &transfer{to: side{address: address}, width: size, height: 1, pattern: pattern}, nil
+func filling(address, size uint64, pattern []byte) *transfer {
+	return &transfer{to: side{address: address}, width: size, height: 1, pattern: pattern}
+}
+
+func (t *Thread) isOrdinary(address, size uint64) bool {
+	return size > 0 && address != 0 && !IsDeviceAddress(address) && t.pinned.find(address) == nil && within(t.pinned.held, address) == nil
 }
 
 // fillingBytes reads (dst, maxCount, value, count).
 func (t *Thread) fillingBytes(a arguments) (*transfer, *failure) {
-	x, failed := t.filling(a[0], a[3], []byte{byte(a[2])})
-	return x, cmp.Or(failed, checkCapacity(a[3], a[1]))
+	if t.isOrdinary(a[0], a[3]) {
+		// Shipped libraries do this, and pass their tests on the chip.
+		t.warn("is given ordinary host memory, which the vendor leaves undefined; use memset")
+	}
+	return filling(a[0], a[3], []byte{byte(a[2])}), checkCapacity(a[3], a[1])
 }
 
 // fillingWords reads (dst, maxBytes, value, words).
 func (t *Thread) fillingWords(a arguments) (*transfer, *failure) {
 	size := 4 * min(a[3], hostAddresses)
-	x, failed := t.filling(a[0], size, binary.LittleEndian.AppendUint32(nil, uint32(a[2])))
-	if failed = cmp.Or(checkAlignment(x, 4), checkCapacity(size, a[1]), failed); failed != nil {
+	if t.isOrdinary(a[0], size) {
+		return nil, misuse(invalidParam, "is given ordinary host memory; it fills only what aclrtMalloc or aclrtMallocHost gave")
+	}
+	x := filling(a[0], size, binary.LittleEndian.AppendUint32(nil, uint32(a[2])))
+	if failed := cmp.Or(checkAlignment(x, 4), checkCapacity(size, a[1])); failed != nil {
 		return nil, failed.coded(invalidParam)
 	}
 	return x, nil
@@ -141,12 +148,12 @@ func (t *Thread) value(a arguments) (*transfer, *failure) {
 	if !IsDeviceAddress(a[0]) || a[2] != 0 {
 		return nil, misuse(runtimeParamInvalid, "needs a device pointer, and flags of 0")
 	}
-	x, failed := t.filling(a[0], 8, binary.LittleEndian.AppendUint64(nil, a[1]))
-	return x, cmp.Or(failed, checkAlignment(x, 8))
+	x := filling(a[0], 8, binary.LittleEndian.AppendUint64(nil, a[1]))
+	return x, checkAlignment(x, 8)
 }
 
 func checkAlignment(x *transfer, unit uint64) *failure {
-	if x != nil && x.width > 0 && x.to.address%unit != 0 {
+	if x.width > 0 && x.to.address%unit != 0 {
 		return misuse(runtimeParamInvalid, "is given an address that is no multiple of %d", unit)
 	}
 	return nil
