@@ -79,6 +79,8 @@ type Object struct {
 	Type    TypeID `json:"type,omitempty"`
 	File    string `json:"file,omitempty"`
 	Line    int    `json:"line,omitempty"`
+	// InFunction is set for a shared array that is declared within a function.
+	InFunction bool `json:"in_function,omitempty"`
 }
 
 // Space says where an Object lives.

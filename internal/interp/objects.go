@@ -36,6 +36,7 @@ func (e *Execution) listObjects() {
 	for _, index := range slices.Sorted(maps.Keys(e.Kernel.SharedOffsets)) {
 		e.shared = append(e.shared, e.static(index))
 	}
+	slices.SortStableFunc(e.shared, func(a, b *Object) int { return cmp.Compare(a.Start, b.Start) })
 	e.shared = append(e.shared, &Object{Space: Shared, Start: machine.Address(e.Kernel.StaticShared), Size: e.DynShared, Unsized: true})
 }
 

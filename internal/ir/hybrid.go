@@ -16,7 +16,7 @@ type vectorFunction struct {
 // placeWithVectorFunctions lays out a kernel's shared memory, which its vector functions use too.
 func (g callGraph) placeWithVectorFunctions(kernel *Kernel, reached *uses) error {
 	if !kernel.Hybrid {
-		g.placeShared(kernel, reached.shared)
+		kernel.SharedOffsets, kernel.StaticShared = g.placeShared(reached.shared, 0)
 		return refuseScalarImports(kernel)
 	}
 	kernel.VectorFunctions = map[uint64]*Kernel{}
@@ -31,14 +31,17 @@ func (g callGraph) placeWithVectorFunctions(kernel *Kernel, reached *uses) error
 		if err := g.spend(len(function.shared)); err != nil {
 			return err
 		}
-		kernel.VectorFunctions[index.Aux], reached.shared = function.Kernel, append(reached.shared, function.shared...)
+		kernel.VectorFunctions[index.Aux] = function.Kernel
 	}
-	g.placeShared(kernel, reached.shared)
+	own := g.placeHybrid(kernel, reached.shared)
 	for index, function := range kernel.VectorFunctions {
 		// The others are the same in every kernel, and so are compiled once.
 		if len(g.vectorFunctions[index].shared) > 0 || function.Calls(hostabi.SharedBase) {
 			placed := *function
 			placed.SharedOffsets, placed.StaticShared = kernel.SharedOffsets, kernel.StaticShared
+			if len(own[index]) > 0 {
+				placed.SharedOffsets = own[index]
+			}
 			kernel.VectorFunctions[index] = &placed
 		}
 	}

@@ -2,8 +2,6 @@ package ir
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/wasm"
@@ -175,19 +173,4 @@ func (g callGraph) reach(f *Func) (*uses, error) {
 		}
 	}
 	return all, nil
-}
-
-func (g callGraph) placeShared(kernel *Kernel, objects []int) {
-	kernel.SharedOffsets = map[int]uint32{}
-	for _, object := range objects {
-		kernel.SharedOffsets[object] = 0
-	}
-	var end uint64
-	for _, index := range slices.Sorted(maps.Keys(kernel.SharedOffsets)) {
-		object := g.Description.Objects[index]
-		start := min(roundUp(end, max(uint64(object.Align), sharedAlign)), maxFrame)
-		kernel.SharedOffsets[index] = uint32(start)
-		end = min(start+uint64(object.Size), maxFrame)
-	}
-	kernel.StaticShared = uint32(roundUp(end, sharedAlign))
 }

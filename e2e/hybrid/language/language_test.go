@@ -15,7 +15,8 @@ func TestPrograms(t *testing.T) {
 	for file, want := range map[string]string{
 		"calls.asc": "arguments: -3 3 21 5 1 8 9 4195\nblocks: 2 4 1 12 4 1\nspaces: 1 2 3 4 5 6 7\n" +
 			"saturation: 65504 49278 49276 32768 16\n",
-		"scopes.asc": "locals: 17 19 28 3 0\nassignments: 67 3 1 5 36 8 20\nunread: 5 6\nmembers: 101 202 3\nplain calls: 8 6 2 32767 3\n",
+		"libraries.asc": "device names: 14 7 41 1\ninstances: 0 0 0 0 30 20 10 0 30 30 30 30 60 50 40 30\n",
+		"scopes.asc":    "locals: 17 19 28 3 0\nassignments: 67 3 1 5 36 8 20\nunread: 5 6\nmembers: 101 202 3\nplain calls: 8 6 2 32767 3\n",
 	} {
 		t.Run(file, func(t *testing.T) {
 			t.Parallel()

@@ -29,6 +29,9 @@ func (b *Build) listHostVisible() []string {
 	return []string{table.Name}
 }
 
+// localSymbolPrefix starts the mangled name of whatever is declared within a function.
+const localSymbolPrefix = "_ZZ"
+
 func (b *Build) describeObjects() {
 	b.objects = map[string]hostabi.Object{}
 	for _, g := range b.module.Globals {
@@ -47,7 +50,7 @@ func (b *Build) describeObjects() {
 		}
 		switch {
 		case b.shared[g.Name] == hostabi.SpaceShared:
-			object.Space = hostabi.SpaceShared
+			object.Space, object.InFunction = hostabi.SpaceShared, strings.HasPrefix(symbol, localSymbolPrefix)
 		case b.shared[g.Name] == hostabi.SpaceDynamicShared:
 			object.Space, object.Type = hostabi.SpaceDynamicShared, b.describeUnsized(initialiser(g))
 			g.Definition = fmt.Sprintf("internal global i8 0, align %d", object.Align)

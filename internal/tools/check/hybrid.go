@@ -41,13 +41,24 @@ func (b *block) stacksOf(of *interp.Block) *contents {
 	return &b.stacks
 }
 
-// storageOf gives the part of the shared window that an object lies in. In a
-// hybrid kernel all that follows the static arrays is one, since buffers there overlap.
-func (l *launch) storageOf(object *interp.Object) (start machine.Address, size uint64) {
-	if static := machine.Address(l.started.Kernel.StaticShared); l.started.Kernel.Hybrid && object.Start >= static {
-		return static, uint64(machine.UsableBuffer - static)
+// storage is a part of the shared window. The arrays of different vector functions may have the same bytes, but not their contents.
+type storage struct {
+	start machine.Address
+	size  uint64
+	line  int
+}
+
+// storageOf gives the part that an object lies in. In a hybrid kernel all that follows
+// the static arrays is one, since buffers there overlap.
+func (l *launch) storageOf(object *interp.Object) storage {
+	static := machine.Address(l.started.Kernel.StaticShared)
+	switch {
+	case object.Start < static:
+		return storage{object.Start, object.Size, object.Where.Line}
+	case l.started.Kernel.Hybrid:
+		return storage{start: static, size: uint64(machine.UsableBuffer - static)}
 	}
-	return object.Start, object.Size
+	return storage{start: object.Start, size: object.Size}
 }
 
 // checkPipeOrder is checkOrder for scalar code and copies.

@@ -48,7 +48,7 @@ type block struct {
 	resumed, barrier stamp
 	warps            []warp
 	// shared is by the objects' Start.
-	shared map[machine.Address]*sharedMemory
+	shared map[storage]*sharedMemory
 	stacks contents
 	// threads is the launch, or a dispatch whose threads are named as the latest one's. That one has functionStacks.
 	threads        *machine.Launch
@@ -131,7 +131,7 @@ func (l *launch) blockStarted(started *interp.Block) {
 	b := l.blocks[started.Core]
 	if b == nil {
 		b = &block{
-			warps: make([]warp, len(started.Warps)), shared: map[machine.Address]*sharedMemory{}, cache: map[machine.Address]cachedLine{},
+			warps: make([]warp, len(started.Warps)), shared: map[storage]*sharedMemory{}, cache: map[machine.Address]cachedLine{},
 			stacks: newContents(uint64(started.StackStride) * uint64(l.execution.Threads)),
 		}
 		l.blocks[started.Core] = b
@@ -241,11 +241,11 @@ func (l *launch) pieceOf(w *interp.Warp, b *block, object *interp.Object, lanes 
 	case object.Space == interp.Local:
 		p.base, p.contents = w.Block.Stacks, b.stacksOf(w.Block)
 	case object.Space == interp.Shared:
-		start, size := l.storageOf(object)
-		memory := b.shared[start]
+		part := l.storageOf(object)
+		memory, start, size := b.shared[part], part.start, part.size
 		if memory == nil {
 			memory = &sharedMemory{newContents(size), history{size: size}, b.born}
-			b.shared[start] = memory
+			b.shared[part] = memory
 		} else if memory.born != b.born {
 			memory.born = b.born
 			memory.undefine(0, size)
