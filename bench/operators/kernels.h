@@ -155,7 +155,7 @@ __global__ void max_pool(__gm__ const float* a, __gm__ const float* b, __gm__ fl
     }
 }
 
-__global__ void upsample(__gm__ const float* a, __gm__ const float* b, __gm__ float* out, int n)
+__global__ void bilinear(__gm__ const float* a, __gm__ const float* b, __gm__ float* out, int n)
 {
     int64_t side = 2 * n / 5;
     float scale = (float)(side - 1) / (float)(n - 1);

@@ -50,6 +50,10 @@ func TestGeneratedFarAddressesFaultAsInTheInterpreter(t *testing.T) {
 	compareSeeds(t, kernelgen.GenerateFar, *kernels/2)
 }
 
+func TestGeneratedOperatorsMatchTheInterpreter(t *testing.T) {
+	compareSeeds(t, kernelgen.GenerateOperator, *kernels/2)
+}
+
 func compareSeeds(t *testing.T, generate func(seed uint64) *kernelgen.Kernel, count int) {
 	const perFile = 20
 	for first := *firstSeed; first < *firstSeed+count; first += perFile {

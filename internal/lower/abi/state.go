@@ -42,6 +42,9 @@ const (
 	StateBusy = StateListed + 4
 	// StateArrays is where the per-thread arrays start.
 	StateArrays = 1 << 14
+	// StateRowLanes, which follows them, is StateLanes for the operands of a row, of which there are up to MaxRowInputs.
+	StateRowLanes = 48 << 10
+	MaxRowInputs  = 64
 	// FrameStart is where each group's frame of saved values lies, one after another.
 	FrameStart = 1 << 16
 

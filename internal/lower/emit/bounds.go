@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/lower/abi"
 	"github.com/simtbox/simtbox/internal/lower/ssa"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/wasm"
@@ -77,7 +78,7 @@ func (e *emitter) probe(leader, far *ir.Value) {
 		return
 	}
 	e.get(far.Args[0])
-	if e.Config.Base != 0 {
+	if e.Config.Base != 0 && accessEnd(far)-accessEnd(leader) <= abi.MaxSpan {
 		// With guards it fails only if the leader is astray too.
 		e.markTrap(leader)
 	} else {

@@ -81,12 +81,17 @@ func Generate(seed uint64) *Kernel { return generate(seed, false) }
 // whether it faults, and if so in which line.
 func GenerateFar(seed uint64) *Kernel { return generate(seed, true) }
 
-func generate(seed uint64, far bool) *Kernel {
+func newGenerator(seed uint64) *generator {
 	g := &generator{
 		Rand:   rand.New(rand.NewPCG(seed, 0x51a7)),
 		kernel: &Kernel{Seed: seed, Name: fmt.Sprint("k", seed)},
 	}
 	g.chooseLaunch()
+	return g
+}
+
+func generate(seed uint64, far bool) *Kernel {
+	g := newGenerator(seed)
 	g.chooseFeatures()
 	g.far, g.locals = far, g.locals || far
 	g.helperFunctions()
@@ -110,10 +115,15 @@ func (g *generator) chooseLaunch() {
 	if g.chance(2) {
 		k.Block, k.Grid = pick(g, [3]uint32{1024, 1, 1}, [3]uint32{32, 31, 1}), [3]uint32{2, 1, 1}
 	}
-	g.threads = int(k.Block[0] * k.Block[1] * k.Block[2])
-	g.blocks = int(k.Grid[0] * k.Grid[1] * k.Grid[2])
+	g.countThreads()
 	k.n = 1 + g.Uint32N(uint32(g.threads*g.blocks*pick(g, 1, 1, 2, 4)))
 	k.p, k.q = g.Uint32()>>g.UintN(32), float32(g.NormFloat64()*4)
+}
+
+func (g *generator) countThreads() {
+	k := g.kernel
+	g.threads = int(k.Block[0] * k.Block[1] * k.Block[2])
+	g.blocks = int(k.Grid[0] * k.Grid[1] * k.Grid[2])
 }
 
 // chooseFeatures leaves out much, so that the executors' fast paths for simple
@@ -129,9 +139,13 @@ func (g *generator) chooseFeatures() {
 	}
 }
 
-func (g *generator) kernelFunction() {
+func (g *generator) openKernel() scope {
 	g.open("__global__ void %s(const uint32_t* in, const float* fin, uint8_t* out, uint8_t* alias, int n, uint32_t p, float q)", g.kernel.Name)
-	s := g.kernelScope()
+	return g.kernelScope()
+}
+
+func (g *generator) kernelFunction() {
+	s := g.openKernel()
 	g.declareArrays(&s)
 	g.budget = 4 + g.IntN(28)
 	for range 2 + g.IntN(3) {

@@ -36,7 +36,11 @@ func TestKernelsAreCleanAndDoNotDependOnTheSchedule(t *testing.T) {
 	for batch := range *batches {
 		var kernels []*kernelgen.Kernel
 		for i := range uint64(batchSize) {
-			kernels = append(kernels, kernelgen.Generate(*firstSeed+batch*batchSize+i))
+			generate := kernelgen.Generate
+			if i%4 == 3 {
+				generate = kernelgen.GenerateOperator
+			}
+			kernels = append(kernels, generate(*firstSeed+batch*batchSize+i))
 		}
 		module, err := ir.Load(toolchaintest.Kernels(t, kernelgen.File(kernels...)))
 		if err != nil {

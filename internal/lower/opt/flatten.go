@@ -16,9 +16,9 @@ const maxSpeculated = 12
 func FlattenBranches(f *ssa.Function) {
 	const deepestNest = 4
 	for range deepestNest {
-		b, changed := f.NewBuilder(false), false
+		b, changed := f.NewBuilder(false), mergeStores(f)
 		for _, block := range slices.Backward(f.Blocks) {
-			changed = block.Kind == ir.If && mergeArms(b, block) || changed
+			changed = block.Kind == ir.If && mergeArms(block) || changed
 			for block.Kind == ir.If && (flattenArm(b, block, 0) || flattenArm(b, block, 1)) {
 				changed = true
 			}
@@ -31,9 +31,8 @@ func FlattenBranches(f *ssa.Function) {
 	}
 }
 
-// mergeArms takes out of an if and its else the loads that both start with and
-// a store that both end with.
-func mergeArms(b *ssa.Builder, block *ir.Block) (changed bool) {
+// mergeArms takes out of an if and its else the loads that both start with.
+func mergeArms(block *ir.Block) (changed bool) {
 	left, right := block.Succs[0], block.Succs[1]
 	for _, arm := range block.Succs {
 		if !isArmOf(arm, block) || arm.Kind != ir.Jump || arm.Succs[0] != left.Succs[0] || len(arm.Values) > 2*maxSpeculated {
@@ -56,7 +55,7 @@ func mergeArms(b *ssa.Builder, block *ir.Block) (changed bool) {
 	for _, arm := range block.Succs {
 		arm.EachUse(func(_ *ir.Value, use **ir.Value) { *use = (*use).Resolve() })
 	}
-	return sinkStore(b, left, right) || changed
+	return changed
 }
 
 // isSame reports whether two values are bound to have the same result, if no store comes
@@ -64,24 +63,6 @@ func mergeArms(b *ssa.Builder, block *ir.Block) (changed bool) {
 func isSame(x, y *ir.Value) bool {
 	return x.Op == y.Op && x.Aux == y.Aux && x.Type == y.Type && (ssa.IsPure(x) || ssa.IsLoad(x)) &&
 		slices.EqualFunc(x.Args, y.Args, func(a, b *ir.Value) bool { return a.Resolve() == b.Resolve() })
-}
-
-// sinkStore joins two stores to one address, which would each need a mask, into one that needs
-// none.
-func sinkStore(b *ssa.Builder, left, right *ir.Block) bool {
-	join := left.Succs[0]
-	if len(join.Preds) != 2 || len(left.Values) == 0 || len(right.Values) == 0 {
-		return false
-	}
-	left, right = join.Preds[0], join.Preds[1]
-	store, twin := left.Values[len(left.Values)-1], right.Values[len(right.Values)-1]
-	if !ssa.IsStore(store) || store.Op != twin.Op || store.Args[0] != twin.Args[0] || join.Loop != left.Loop {
-		return false
-	}
-	left.Values, right.Values = left.Values[:len(left.Values)-1], right.Values[:len(right.Values)-1]
-	store.Args[1] = b.Append(join, ir.Phi, twin.Args[1].Type, store.Pos, store.Args[1], twin.Args[1])
-	store.Block, join.Values = join, slices.Insert(join.Values, 0, store)
-	return true
 }
 
 // isArmOf reports whether only the branch leads to the block, in the same round of the same

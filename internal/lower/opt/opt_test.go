@@ -162,7 +162,8 @@ func TestFlattenSpeculatesOnlyWhatIsHarmless(t *testing.T) {
 
 func TestWalksAreRepeatedWithTheirExits(t *testing.T) {
 	for body, rounds := range map[string]int{
-		"i32.store a i":                        4,
+		"i32.store p i; x = i32.load a":        4,
+		"i32.store a i":                        1, // a row
 		"far = i32.mul a 100; i32.store far i": 1,
 		"i32.store a i; barrier":               1,
 	} {

@@ -8,7 +8,7 @@ import (
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
-// sum is a 64-bit integer taken apart, modulo 2^64, into a constant and multiples of other values.
+// sum is an integer taken apart, modulo its size, into a constant and multiples of other values.
 type sum struct {
 	constant int64
 	terms    []term
@@ -28,21 +28,21 @@ func sumOf(v *ir.Value) (s sum) {
 
 func (s *sum) add(v *ir.Value, scale int64, budget *int) {
 	*budget--
-	switch op := v.Op; {
+	switch op := ssa.Generic(v.Op); {
 	case op == ir.Const:
 		s.constant += scale * ssa.Signed(v)
 	case *budget < 0:
 		s.addTerm(v, scale)
-	case op == wasm.I64Add:
+	case op == wasm.I32Add:
 		s.add(v.Args[0], scale, budget)
 		s.add(v.Args[1], scale, budget)
-	case op == wasm.I64Sub:
+	case op == wasm.I32Sub:
 		s.add(v.Args[0], scale, budget)
 		s.add(v.Args[1], -scale, budget)
-	case op == wasm.I64Mul && v.Args[1].Op == ir.Const:
+	case op == wasm.I32Mul && v.Args[1].Op == ir.Const:
 		s.add(v.Args[0], scale*ssa.Signed(v.Args[1]), budget)
-	case op == wasm.I64Shl && v.Args[1].Op == ir.Const:
-		s.add(v.Args[0], scale<<(v.Args[1].Aux%64), budget)
+	case op == wasm.I32Shl && v.Args[1].Op == ir.Const:
+		s.add(v.Args[0], scale<<(v.Args[1].Aux%ssa.BitsOf(v.Type)), budget)
 	default:
 		s.addTerm(v, scale)
 	}

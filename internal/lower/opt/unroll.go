@@ -1,6 +1,7 @@
 package opt
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/simtbox/simtbox/internal/ir"
@@ -49,7 +50,7 @@ func unrollInnermost(f *ssa.Function) bool {
 	variables, escaping := readEscaping(f, trips)
 	in := ssa.NewInsertion()
 	for _, loop := range chosen {
-		in.Before[loop.Header] = unroll(f, loop, trips[loop], variables, escaping[loop])
+		in.Before[loop.Header] = unroll(f, loop, trips[loop], variables, escaping[ssa.Preheader(loop)])
 	}
 	in.Apply(f)
 	ssa.ResolveVariables(f, variables)
@@ -64,29 +65,32 @@ func usesStack(blocks []*ir.Block) bool {
 	})
 }
 
-// readEscaping makes a variable of each value that is used outside its unrolled loop.
-func readEscaping(f *ssa.Function, trips map[*ir.Loop]int) (*ir.Variables, map[*ir.Loop][]*ir.Value) {
-	variables, escaping, seen := ir.NewVariables(f.Func), map[*ir.Loop][]*ir.Value{}, map[*ir.Value]bool{}
-	unrolledAround := func(b *ir.Block) *ir.Loop {
-		loop := b.Loop
-		for loop != nil && trips[loop] == 0 {
-			loop = loop.Parent
+// readEscaping makes a variable of each value that is used outside its unrolled loop. It lists them by the loops' preheaders.
+func readEscaping(f *ssa.Function, trips map[*ir.Loop]int) (*ir.Variables, map[*ir.Block][]*ir.Value) {
+	return readEscapingFrom(f, func(b *ir.Block) *ir.Block {
+		for loop := b.Loop; loop != nil; loop = loop.Parent {
+			if trips[loop] > 0 {
+				return ssa.Preheader(loop)
+			}
 		}
-		return loop
-	}
+		return nil
+	})
+}
+
+// readEscapingFrom does so for any parts of the code that are to be copied. Before gives the block
+// from which a block's part is entered, or nil if it is in none.
+func readEscapingFrom(f *ssa.Function, before func(*ir.Block) *ir.Block) (*ir.Variables, map[*ir.Block][]*ir.Value) {
+	variables, escaping, seen := ir.NewVariables(f.Func), map[*ir.Block][]*ir.Value{}, map[*ir.Value]bool{}
 	for _, b := range f.Blocks {
 		ssa.EachUseAt(b, func(use **ir.Value, at *ir.Block) {
 			v := *use
-			loop := unrolledAround(v.Block)
-			if loop.Contains(at) {
+			part := before(v.Block)
+			if part == nil || part == before(at) {
 				return
 			}
-			if other := unrolledAround(at); other != nil {
-				at = ssa.Preheader(other)
-			}
-			*use = variables.Read(at, int(v.ID), v.Type, v.Pos)
+			*use = variables.Read(cmp.Or(before(at), at), int(v.ID), v.Type, v.Pos)
 			if !seen[v] {
-				seen[v], escaping[loop] = true, append(escaping[loop], v)
+				seen[v], escaping[part] = true, append(escaping[part], v)
 			}
 		})
 	}

@@ -26,7 +26,7 @@ func UnrollWalks(f *ssa.Function) {
 			continue
 		}
 		induction := ssa.InductionOf(f, loop)
-		if size := ssa.SizeOf(induction.Blocks); size <= min(maxWalk, room/walkRounds) && isWalk(induction) {
+		if size := ssa.SizeOf(induction.Blocks); size <= min(maxWalk, room/walkRounds) && isWalk(induction) && !fillsRow(induction) {
 			chosen[loop], room = walkRounds, room-(walkRounds-1)*size
 		}
 	}
@@ -34,7 +34,7 @@ func UnrollWalks(f *ssa.Function) {
 	in := ssa.NewInsertion()
 	for _, loop := range f.Loops {
 		if chosen[loop] > 0 {
-			in.After[loop.Last] = repeatBody(f, loop, variables, escaping[loop])
+			in.After[loop.Last] = repeatBody(f, loop, variables, escaping[ssa.Preheader(loop)])
 		}
 	}
 	in.Apply(f)

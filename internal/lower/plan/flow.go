@@ -61,6 +61,8 @@ type Flow struct {
 	Segments  []*Segment
 	SegmentOf []*Segment
 	changed   bool
+	// hoped, if set, may give a value a better shape than it is sure to have.
+	hoped func(v *ir.Value, sure Shape) Shape
 }
 
 // maxWaiting bounds the sets, whose total size could otherwise be quadratic.
@@ -81,17 +83,33 @@ func analyzeFlow(p *Plan, width int) *Flow {
 		current.Last, fl.SegmentOf = b, append(fl.SegmentOf, current)
 	}
 	fl.Waiting[0] = BlockSet{0}
+	if !fl.settle(blocks) {
+		return nil
+	}
+	return fl
+}
+
+// ShapesOf gives the shapes in the widest group, before there are any segments, or nil.
+func ShapesOf(f *ssa.Function) *Shapes {
+	if fl := analyzeFlow(&Plan{Thread: f}, ssa.MaxWidth); fl != nil {
+		return &fl.Shapes
+	}
+	return nil
+}
+
+// settle goes through blocks until nothing changes. It reports false if it gives up.
+func (fl *Flow) settle(blocks []*ir.Block) bool {
 	for fl.changed = true; fl.changed; {
 		fl.changed = false
 		for _, b := range blocks {
 			if len(fl.Waiting[b.Index]) > maxWaiting {
-				return nil
+				return false
 			}
 			fl.updateShapes(b)
 			fl.passLanes(b)
 		}
 	}
-	return fl
+	return true
 }
 
 // Together reports whether all of a group's lanes are at b when it runs.
@@ -99,6 +117,14 @@ func (fl *Flow) Together(b *ir.Block) bool { return len(fl.Waiting[b.Index]) == 
 
 // Others is where lanes may wait while b runs.
 func (fl *Flow) Others(b *ir.Block) BlockSet { return fl.Waiting[b.Index].without(b) }
+
+// Beside is where other lanes may wait when all those at b go to one successor.
+func (fl *Flow) Beside(b, next *ir.Block) BlockSet {
+	if b.Kind == ir.If && b.Control.Op == ssa.OpIsFull && b.Control.Block == b && next == b.Succs[0] {
+		return nil
+	}
+	return fl.Others(b)
+}
 
 // updateShapes recomputes a block's shapes. If lanes can wait at the block while a predecessor
 // runs, they come by different edges or in different rounds, and its phis vary.
@@ -125,6 +151,9 @@ func (fl *Flow) updateShapes(b *ir.Block) {
 			}
 		default:
 			result = fl.compute(v)
+			if fl.hoped != nil {
+				result = fl.hoped(v, result)
+			}
 		}
 		if !result.equal(fl.Of(v)) {
 			fl.byID[v.ID], fl.changed = result, true
@@ -163,7 +192,7 @@ func (fl *Flow) passLanes(b *ir.Block) {
 		fl.send(s, others.With(succs...))
 	default:
 		for _, next := range succs {
-			fl.send(s, others.With(next))
+			fl.send(s, fl.Beside(b, next).With(next))
 		}
 	}
 	if b == s.Last {

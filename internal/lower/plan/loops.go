@@ -29,9 +29,9 @@ func (p *Plan) findWaits() {
 // chooseTeamLoops makes segments of the loops that hold a cut, that wait, or that stride far.
 // Inner loops come first, since one of the team's makes those around it the team's too.
 func (p *Plan) chooseTeamLoops(blockWidth uint32) {
-	var groups *Flow
-	if blockWidth > ssa.MaxWidth {
-		groups = analyzeFlow(&Plan{Thread: p.Thread}, ssa.MaxWidth)
+	var groups *Shapes
+	if blockWidth > ssa.MaxWidth && len(p.Thread.Loops) > 0 {
+		groups = ShapesOf(p.Thread)
 	}
 	for _, loop := range slices.Backward(p.Thread.Loops) {
 		blocks := ssa.BlocksOf(p.Thread, loop)
@@ -48,10 +48,16 @@ func (p *Plan) chooseTeamLoops(blockWidth uint32) {
 // farStep is the distance in bytes from which a processor fetches nothing ahead.
 const farStep = 2048
 
+// shortWindow is the most rounds that a processor follows as streams of their own.
+const shortWindow = 16
+
 // stridesFar reports whether neighbouring threads touch neighbouring bytes in
 // the loop, while each round is far from the last, as in a grid-stride loop.
 // The cache then does better if all threads take each round together.
-func (p *Plan) stridesFar(induction *ssa.Induction, groups *Flow) bool {
+func (p *Plan) stridesFar(induction *ssa.Induction, groups *Shapes) bool {
+	if limit, ok := induction.Limit(); ok && limit.IsWindow(shortWindow) {
+		return false
+	}
 	for _, b := range induction.Blocks {
 		for _, v := range b.Values {
 			if b.Loop == induction.Loop && ssa.IsAccess(v) && !p.Spaces.IsPrivate(v.Args[0]) {

@@ -9,6 +9,7 @@ import (
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/lower/abi"
 	"github.com/simtbox/simtbox/internal/lower/ssa"
+	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
@@ -33,6 +34,8 @@ type Plan struct {
 	Spaces *ssa.Spaces
 	// Doomed marks, by index, the blocks after which the launch is sure to fail.
 	Doomed []bool
+	// RowFlows has the flows for the rounds of each of the thread's rows, the widest first.
+	RowFlows [][]*Flow
 }
 
 // Segments plans a thread's code, which it also brings into the form that weaving needs. It
@@ -64,6 +67,9 @@ func Segments(u *ssa.Unit) *Flow {
 		p.findSpins()
 	}
 	u.Program.Waits = len(p.Waits) > 0
+	for _, round := range f.Rows {
+		p.RowFlows = append(p.RowFlows, planRow(u, round))
+	}
 	fl := chooseWidth(u, p)
 	if fl == nil {
 		u.Decline("its branches are too tangled")
@@ -71,15 +77,27 @@ func Segments(u *ssa.Unit) *Flow {
 	return fl
 }
 
+// planRow plans a row's round as a thread without neighbours beyond its group, which has one segment.
+func planRow(u *ssa.Unit, round *ssa.Function) []*Flow {
+	config := &ssa.Config{Block: machine.Dim3{ssa.MaxWidth, 1, 1}, Width: u.Config.Width}
+	rounds := &ssa.Unit{Code: round, Config: config, Program: &abi.Program{}, PaddedThreads: ssa.MaxWidth}
+	flows := []*Flow{Segments(rounds)}
+	if rounds.Err == nil && flows[0].Width > ssa.Quad {
+		flows = append(flows, analyzeFlow(flows[0].Plan, ssa.Quad))
+	}
+	if slices.Contains(flows, nil) {
+		u.Decline("its branches are too tangled")
+	}
+	return flows
+}
+
 // splitAtCuts starts a segment after each barrier and cut, and before each
 // atomic access if its order among a warp's others could matter.
 func (p *Plan) splitAtCuts() {
 	b, lockstep := p.Thread.NewBuilder(false), p.needsLockstep()
 	cut := func() {
-		next := b.EmptyBlock()
-		b.Jump(next)
-		b.Start(next)
-		p.starts[next] = true
+		b.Split()
+		p.starts[b.Block] = true
 	}
 	b.Expand(func(v *ir.Value) *ir.Value {
 		if lockstep && ssa.IsAtomic(v) {

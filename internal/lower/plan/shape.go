@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/lower/abi"
 	"github.com/simtbox/simtbox/internal/lower/ssa"
 	"github.com/simtbox/simtbox/internal/wasm"
 )
@@ -43,6 +44,25 @@ func (s Shape) OwnBits() (n int, ok bool) {
 	n = bits.Len64(uint64(slices.Max(s.Offsets)))
 	return n, slices.Min(s.Offsets) >= 0 && n <= s.zeros && n < 31
 }
+
+// maxCompact keeps sums of the lanes' offsets from overflowing.
+const maxCompact = 1 << 24
+
+// IsCompact reports whether the lanes lie at small offsets from one base.
+func (s Shape) IsCompact() bool {
+	return !s.Varying && !slices.ContainsFunc(s.Offsets, func(n int64) bool { return n < -maxCompact || n > maxCompact })
+}
+
+// Span is the distance from the least offset to the greatest.
+func (s Shape) Span() int64 {
+	if s.Offsets == nil {
+		return 0
+	}
+	return slices.Max(s.Offsets) - slices.Min(s.Offsets)
+}
+
+// IsFarApart reports whether an inactive lane's address could trap although an active one's does not.
+func (s Shape) IsFarApart() bool { return s.Span() > abi.MaxSpan }
 
 // Stride is the step from each lane to the next, if there is only one.
 func (s Shape) Stride() (step int64, ok bool) {
@@ -103,8 +123,12 @@ func (s *Shapes) compute(v *ir.Value) Shape {
 		return Shape{known: true, zeros: bits.TrailingZeros64(v.Aux)}
 	case v.Op == ssa.OpThread && s.Width > 0:
 		return s.Linear(wasm.I32, bits.TrailingZeros(uint(s.Width)), func(lane int) int64 { return int64(lane) })
-	case v.Op == ssa.OpThread || ssa.IsAtomic(v) || v.Op == ir.Intrinsic && s.Width == 0:
+	case v.Op == ssa.OpThread || ssa.IsAtomic(v) || (v.Op == ir.Intrinsic || ssa.IsOfGroup(v)) && s.Width == 0:
 		return s.Anything()
+	case v.Op == ssa.OpAboveLowest:
+		return s.aboveLowest(s.Of(v.Args[0]))
+	case ssa.IsOfGroup(v):
+		return Shape{known: true}
 	case slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return s.Of(arg).Varying }):
 		return s.Anything()
 	case v.Op == wasm.Select && s.Of(v.Args[2]).IsUniform():
@@ -119,6 +143,18 @@ func (s *Shapes) compute(v *ir.Value) Shape {
 		return s.Anything()
 	}
 	return Shape{known: true}
+}
+
+// aboveLowest has a base of 0.
+func (s *Shapes) aboveLowest(x Shape) Shape {
+	if !x.IsCompact() {
+		return s.Anything()
+	}
+	lowest := x.Offset(0)
+	for _, offset := range x.Offsets {
+		lowest = min(lowest, offset)
+	}
+	return s.Linear(wasm.I32, 32, func(lane int) int64 { return x.Offset(lane) - lowest })
 }
 
 // arithmetic has the rules under which an operation on the bases gives the

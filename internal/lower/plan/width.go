@@ -39,29 +39,36 @@ func (fl *Flow) laneAccesses() (count int) {
 
 // cost estimates the instructions that one group runs.
 func (fl *Flow) cost() (total float64) {
-	// A group goes round a divergent loop as often as its slowest lane.
-	const segmentCost, assumedTrips, raggedness = 4, 16, 2
 	for _, b := range fl.Thread.Blocks[1:] {
-		if fl.Doomed[b.Index] {
-			continue
+		if !fl.Doomed[b.Index] {
+			total += fl.blockCost(b, nil)
 		}
-		cost := fl.controlCost(b)
-		for _, v := range b.Values {
-			cost += fl.valueCost(v)
-		}
-		if fl.starts[b] {
-			cost += segmentCost
-		}
-		ragged := false
-		for loop := b.Loop; loop != nil; loop = loop.Parent {
-			cost, ragged = cost*assumedTrips, ragged || fl.divergent[loop] && !fl.TeamLoops[loop]
-		}
-		if ragged {
-			cost *= raggedness
-		}
-		total += cost
 	}
 	return total
+}
+
+// blockCost is a block's share in one round of a loop around it, or in the whole.
+func (fl *Flow) blockCost(b *ir.Block, within *ir.Loop) float64 {
+	// A group goes round a divergent loop as often as its slowest lane.
+	const segmentCost, assumedTrips, raggedness, coldShare = 4, 16, 2, 0.1
+	cost := fl.controlCost(b)
+	for _, v := range b.Values {
+		cost += fl.valueCost(v)
+	}
+	if fl.starts[b] {
+		cost += segmentCost
+	}
+	ragged := false
+	for loop := b.Loop; loop != within; loop = loop.Parent {
+		cost, ragged = cost*assumedTrips, ragged || fl.divergent[loop] && !fl.TeamLoops[loop]
+	}
+	if ragged {
+		cost *= raggedness
+	}
+	if fl.Thread.Cold[b] {
+		cost *= coldShare
+	}
+	return cost
 }
 
 func (fl *Flow) vectorsOf(t ir.Type) float64 { return float64(fl.Width) * float64(t.Size()) / 16 }
@@ -100,7 +107,7 @@ func (fl *Flow) valueCost(v *ir.Value) float64 {
 	const accessCost, divisionCost = 4, 10
 	lanes, scalar := float64(fl.Width), 1.0
 	switch op := ssa.Generic(v.Op); {
-	case v.Op == ssa.OpCheck:
+	case v.Op == ssa.OpCheck || v.Op == ssa.OpRow:
 		// It costs a lane about the same at every width.
 		return 0
 	case ssa.IsAtomic(v):
@@ -110,7 +117,7 @@ func (fl *Flow) valueCost(v *ir.Value) float64 {
 		switch stride, regular := address.Stride(); {
 		case address.Varying && fl.Spaces.IsPrivate(v.Args[0]) && MayBeContiguous(fl, v.Args[0], int64(ssa.AccessSize(v)), new(GuessBudget)):
 			return lanes * accessCost
-		case address.Varying:
+		case address.Varying || address.IsFarApart() && !fl.Together(v.Block):
 			return lanes * (accessCost + 3 + fl.crowding(v))
 		case fl.Width == 1 && fl.isChased(v):
 			return 5 * accessCost
@@ -132,6 +139,8 @@ func (fl *Flow) valueCost(v *ir.Value) float64 {
 	switch {
 	case !fl.Of(v).Varying:
 		return scalar
+	case v.Op == ssa.OpMulHigh:
+		return 16 * fl.vectorsOf(wasm.I32)
 	case v.Op == wasm.I64Mul:
 		return 10 * fl.vectorsOf(wasm.I64)
 	case v.Op == ssa.OpAtExit || v.Op == wasm.Select || fl.HasVectorForm(v):
@@ -181,7 +190,7 @@ func (fl *Flow) HasVectorForm(v *ir.Value) bool {
 		return fl.Of(v.Args[1]).IsUniform() || v.Op == wasm.I32Shl
 	case wasm.I32DivS, wasm.I32DivU, wasm.I32RemS, wasm.I32RemU, wasm.I32Popcnt:
 		return v.Type == wasm.I32
-	case wasm.Select, wasm.I32WrapI64, wasm.F32Copysign, wasm.F64Copysign, wasm.I32Extend8S, wasm.I32Extend16S, wasm.F32SumF64:
+	case wasm.Select, ssa.OpMulHigh, wasm.I32WrapI64, wasm.F32Copysign, wasm.F64Copysign, wasm.I32Extend8S, wasm.I32Extend16S, wasm.F32SumF64:
 		return true
 	}
 	return ssa.IsCompare(v.Op) || ssa.Lanewise[v.Op]+ssa.Widening[v.Op]+ssa.Narrowing[v.Op]+ssa.InverseCast[v.Op] != 0

@@ -23,6 +23,8 @@ type Function struct {
 	Given map[Source]Range
 	// Checks has what each OpCheck tests, by Aux.
 	Checks []Check
+	// Rows has the round of each OpRow, by Aux.
+	Rows []*Function
 	// Hybrid is set for scalar code and vector functions, and Classes are those of the arguments.
 	Hybrid  bool
 	Classes abi.Classes
@@ -210,6 +212,14 @@ func (b *Builder) Start(block *ir.Block) {
 func (b *Builder) Jump(to *ir.Block) {
 	b.Block.Kind, b.Block.Pos = ir.Jump, b.Pos
 	b.Block.Link(to)
+}
+
+// Split ends the present block, and goes on in a new one.
+func (b *Builder) Split() {
+	next := b.EmptyBlock()
+	b.Cold[next] = b.Cold[b.Block]
+	b.Jump(next)
+	b.Start(next)
 }
 
 // Branch ends the present block, with ifTrue as its first successor.

@@ -165,7 +165,7 @@ func (b *Builder) foldBinary(op ir.Op, x, y *ir.Value) *ir.Value {
 		if left != x || right != y {
 			return b.With(wasm.I32Add, b.Op(op, left, right), leftAddend+rightAddend)
 		}
-	case op >= wasm.I32DivS && op <= wasm.I32RemU:
+	case IsDivision(op):
 		return b.foldDivision(op, x, y)
 	}
 	return nil
@@ -178,7 +178,7 @@ func isNegatedBool(v *ir.Value) bool {
 
 // fitsBelow reports whether low has bits only where high has zeros.
 func (b *Builder) fitsBelow(low, high *ir.Value) bool {
-	return bits.Len64(b.bound(low)) <= LowZeros(high, FactDepth)
+	return bits.Len64(b.Bound(low)) <= LowZeros(high, FactDepth)
 }
 
 // foldWithConstant handles a constant second operand.
@@ -186,7 +186,7 @@ func (b *Builder) foldWithConstant(op ir.Op, x, y *ir.Value) *ir.Value {
 	c, t := y.Aux, x.Type
 	base, addend := SplitConstant(x)
 	switch {
-	case op >= wasm.I32DivS && op <= wasm.I32RemU:
+	case IsDivision(op):
 		return b.foldDivision(op, x, y)
 	case c == 0 && (op == wasm.I32Mul || op == wasm.I32And):
 		return y
@@ -206,7 +206,7 @@ func (b *Builder) foldWithConstant(op ir.Op, x, y *ir.Value) *ir.Value {
 		return b.Add(b.Op(op, base, y), b.Op(op, x.Args[1], y))
 	case op >= wasm.I32Shl && op <= wasm.I32ShrU && Generic(x.Op) == op && x.Args[1].Op == ir.Const && x.Args[1].Aux+c < BitsOf(t):
 		return b.With(op, x.Args[0], int64(x.Args[1].Aux+c))
-	case op == wasm.I32And && c&(c+1) == 0 && b.bound(x) <= c,
+	case op == wasm.I32And && c&(c+1) == 0 && b.Bound(x) <= c,
 		op == wasm.I32And && bits.Len64(^c&t.AllOnes()) <= LowZeros(x, FactDepth):
 		return x
 	case op == wasm.I32And && bits.Len64(c) <= LowZeros(x, FactDepth):
@@ -217,7 +217,7 @@ func (b *Builder) foldWithConstant(op ir.Op, x, y *ir.Value) *ir.Value {
 		return b.With(wasm.I32Eq, x, 0)
 	case op == wasm.I32ShrS && b.IsNonNegative(x):
 		return b.Op(wasm.I32ShrU, x, y)
-	case op == wasm.I32ShrU && b.bound(x)>>c == 0:
+	case op == wasm.I32ShrU && b.Bound(x)>>c == 0:
 		return b.Constant(t, 0)
 	}
 	return nil
@@ -233,7 +233,7 @@ func (b *Builder) foldDivision(op ir.Op, x, y *ir.Value) *ir.Value {
 	switch {
 	case isSigned && b.IsNonNegative(x) && b.IsNonNegative(y):
 		return b.Op(op+toUnsigned, x, y)
-	case op == wasm.I32RemU && y.Op == ir.Const && b.bound(x) < y.Aux:
+	case op == wasm.I32RemU && y.Op == ir.Const && b.Bound(x) < y.Aux:
 		return x
 	case powerOfTwo && op == wasm.I32DivU:
 		return b.With(wasm.I32ShrU, x, shift)
@@ -245,7 +245,7 @@ func (b *Builder) foldDivision(op ir.Op, x, y *ir.Value) *ir.Value {
 			return b.With(wasm.I32ShrS, towardsZero, shift)
 		}
 		return b.Op(wasm.I32Sub, x, b.With(wasm.I32And, towardsZero, -c))
-	case x.Type == wasm.I64 && !isSigned && max(b.bound(x), b.bound(y)) <= math.MaxUint32:
+	case x.Type == wasm.I64 && !isSigned && max(b.Bound(x), b.Bound(y)) <= math.MaxUint32:
 		return b.Op(wasm.I64ExtendI32U, b.Op(op, b.Op(wasm.I32WrapI64, x), b.Op(wasm.I32WrapI64, y)))
 	}
 	return nil

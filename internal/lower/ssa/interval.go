@@ -33,7 +33,8 @@ func (r Range) Width() uint64 { return uint64(r.Max - r.Min) }
 // Within reports whether the other range has all of this one's numbers.
 func (r Range) Within(other Range) bool { return other.Min <= r.Min && r.Max <= other.Max }
 
-func (r Range) union(other Range) Range { return Range{min(r.Min, other.Min), max(r.Max, other.Max)} }
+// Union gives the least range that has the numbers of both.
+func (r Range) Union(other Range) Range { return Range{min(r.Min, other.Min), max(r.Max, other.Max)} }
 
 // Intersect gives the numbers that both ranges have.
 func (r Range) Intersect(other Range) Range {
@@ -61,7 +62,7 @@ func (r Range) Times(other Range) Range {
 			if high, low := bits.Mul64(magnitude(x), magnitude(y)); high != 0 || low > math.MaxInt64 {
 				return AllOf(wasm.I64)
 			}
-			products = products.union(Exactly(x * y))
+			products = products.Union(Exactly(x * y))
 		}
 	}
 	return products
@@ -125,6 +126,14 @@ func (r Range) where(op ir.Op, y Range) Range {
 	return r.Intersect(Range{y.Min, math.MaxInt64})
 }
 
+// Compare tells whether a Generic comparison has the same outcome for all the numbers of two ranges.
+func (r Range) Compare(op ir.Op, other Range) (holds, decided bool) {
+	if r.where(op, other).isEmpty() {
+		return false, true
+	}
+	return true, r.where(Negated[op], other).isEmpty()
+}
+
 // rangeRules gives the range of an integer operation's result from those of its
 // operands. It may be wider than the type's, if the operation wraps around.
 var rangeRules = map[ir.Op]func(x, y Range, t ir.Type) Range{
@@ -134,6 +143,7 @@ var rangeRules = map[ir.Op]func(x, y Range, t ir.Type) Range{
 	wasm.I32Add:        func(x, y Range, _ ir.Type) Range { return x.Plus(y) },
 	wasm.I32Sub:        func(x, y Range, _ ir.Type) Range { return x.Plus(y.Times(Exactly(-1))) },
 	wasm.I32Mul:        func(x, y Range, _ ir.Type) Range { return x.Times(y) },
+	OpMulHigh:          rangeOfHighProduct,
 	wasm.I32And:        rangeOfAnd,
 	wasm.I32Or:         rangeOfOr,
 	wasm.I32Xor:        rangeOfOr,
@@ -158,6 +168,10 @@ func unsigned(signed, large func(x, y Range, t ir.Type) Range) func(x, y Range, 
 		}
 		return signed(x, y, t)
 	}
+}
+
+func rangeOfHighProduct(x, y Range, t ir.Type) Range {
+	return Range{0, int64(x.unsignedMax(t) * y.unsignedMax(t) >> 32)}
 }
 
 // rangeOfAnd knows two uses: rounding down to a multiple of a power of two, and masking.

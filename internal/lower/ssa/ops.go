@@ -1,6 +1,8 @@
 package ssa
 
 import (
+	"slices"
+
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/lower/abi"
@@ -31,6 +33,20 @@ const (
 	OpInterleaved
 	// OpCheck faults unless its operands pass Function.Checks[Aux].
 	OpCheck
+	// OpMulHigh is the upper half of the product of two unsigned 32-bit integers.
+	OpMulHigh
+	// OpRow runs Function.Rows[Aux] for as many rounds as its first operand says, which is a
+	// multiple of Quad. There OpThread is the round, and OpInput is operand 1 + Aux of the OpRow.
+	OpRow
+	OpInput
+	// OpLowest and OpHighest are the same in all lanes of a group. Counting up from the one to the
+	// other, which may wrap around, passes each lane's operand. OpAboveLowest is that count to the lane's own.
+	OpLowest
+	OpHighest
+	OpAboveLowest
+	// OpIsFull tells whether all lanes of the group are active, and OpAny is not zero if some active lane's operand is not.
+	OpIsFull
+	OpAny
 
 	// Operations of a block's code. Device accesses there have a static offset in Aux.
 
@@ -47,6 +63,7 @@ const (
 
 var opNames = [...]string{
 	"thread", "block_index", "setting", "stack_top", "publish", "peer", "cut", "at_exit", "interleaved", "check",
+	"mul_high", "row", "input", "lowest", "highest", "above_lowest", "is_full", "any",
 	"state_load", "state_store", "host", "fault_if",
 }
 
@@ -70,7 +87,7 @@ func IsConstOf(v *ir.Value, bits uint64) bool { return v.Op == ir.Const && v.Aux
 // that it can be computed anywhere, for any lane.
 func IsPure(v *ir.Value) bool {
 	switch v.Op {
-	case ir.Const, wasm.Select, OpThread, OpBlockIndex, OpSetting, OpStackTop, OpInterleaved:
+	case ir.Const, wasm.Select, OpThread, OpBlockIndex, OpSetting, OpStackTop, OpInterleaved, OpMulHigh, OpInput, OpLowest, OpHighest, OpAboveLowest:
 		return true
 	}
 	if isVectorOp(v.Op) {
@@ -122,7 +139,7 @@ func MustRun(v *ir.Value) bool { return HasEffect(v) || IsLoad(v) }
 // HasEffect reports whether v changes anything, or must keep its place among those that do.
 func HasEffect(v *ir.Value) bool {
 	switch v.Op {
-	case ir.Phi, ir.Param, OpPeer, OpAtExit, OpStateLoad:
+	case ir.Phi, ir.Param, OpPeer, OpAtExit, OpStateLoad, OpIsFull, OpAny:
 		return false
 	}
 	return !IsPure(v) && !IsLoad(v)
@@ -133,6 +150,31 @@ func IsIntCompare(op ir.Op) bool { return op >= wasm.I32Eqz && op <= wasm.I64GeU
 
 // IsCompare reports whether op compares integers or floats, and so gives 0 or 1.
 func IsCompare(op ir.Op) bool { return op >= wasm.I32Eqz && op <= wasm.F64Ge }
+
+// IsDivision reports whether a Generic operation gives a quotient or a remainder.
+func IsDivision(op ir.Op) bool { return op >= wasm.I32DivS && op <= wasm.I32RemU }
+
+// IsOfGroup reports whether v tells a thread about the other lanes of its group.
+func IsOfGroup(v *ir.Value) bool { return v.Op >= OpLowest && v.Op <= OpAny }
+
+// signedOps each come just before their unsigned twins.
+var signedOps = []ir.Op{wasm.I32LtS, wasm.I32GtS, wasm.I32LeS, wasm.I32GeS, wasm.I32DivS, wasm.I32RemS}
+
+// Unsigned gives the twin without a sign of a Generic comparison or division, if it has one.
+func Unsigned(op ir.Op) ir.Op {
+	if slices.Contains(signedOps, op) {
+		return op + 1
+	}
+	return op
+}
+
+// WithSign undoes Unsigned.
+func WithSign(op ir.Op) ir.Op {
+	if slices.Contains(signedOps, op-1) {
+		return op - 1
+	}
+	return op
+}
 
 // IsInt reports whether t is a scalar integer.
 func IsInt(t ir.Type) bool { return t == wasm.I32 || t == wasm.I64 }

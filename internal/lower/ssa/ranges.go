@@ -40,17 +40,50 @@ func (f *Function) rangeFrom(v *ir.Value, of func(*ir.Value) Range) Range {
 		return Range{math.MinInt16, math.MaxInt16}
 	case op == wasm.Select:
 		return rangeOfSelect(v, of)
+	case isTruncation(op):
+		return rangeOfTruncation(v, of)
+	case op == wasm.I32Sub && divisionUndone(v) != nil:
+		division := divisionUndone(v)
+		return applyRule(Generic(division.Op)+wasm.I32RemS-wasm.I32DivS, division, of)
+	case op == wasm.I32Sub && isRoundedDown(v.Args[1], v.Args[0]):
+		return Range{0, 1<<v.Args[1].Args[1].Aux - 1}
 	case rangeRules[op] != nil:
-		x, y := of(v.Args[0]), Range{}
-		if len(v.Args) > 1 {
-			y = of(v.Args[1])
-		}
-		if x.isEmpty() || y.isEmpty() {
-			return noValues
-		}
-		return rangeRules[op](x, y, v.Type).Wrapped(v.Type)
+		return applyRule(op, v, of)
 	}
 	return AllOf(v.Type)
+}
+
+// applyRule gives the range of an operation on v's operands.
+func applyRule(op ir.Op, v *ir.Value, of func(*ir.Value) Range) Range {
+	x, y := of(v.Args[0]), Range{}
+	if len(v.Args) > 1 {
+		y = of(v.Args[1])
+	}
+	if x.isEmpty() || y.isEmpty() {
+		return noValues
+	}
+	return rangeRules[op](x, y, v.Type).Wrapped(v.Type)
+}
+
+// divisionUndone gives x / d if a difference is x - x / d * d, and otherwise nil.
+func divisionUndone(difference *ir.Value) *ir.Value {
+	if product := difference.Args[1]; Generic(product.Op) == wasm.I32Mul {
+		for i, q := range product.Args {
+			if WithSign(Generic(q.Op)) == wasm.I32DivS && q.Args[0] == difference.Args[0] && q.Args[1] == product.Args[1-i] {
+				return q
+			}
+		}
+	}
+	return nil
+}
+
+// isRoundedDown reports whether v is x >> n << n, for a constant n.
+func isRoundedDown(v, x *ir.Value) bool {
+	if Generic(v.Op) != wasm.I32Shl || v.Args[1].Op != ir.Const || v.Args[1].Aux >= 31 {
+		return false
+	}
+	q := v.Args[0]
+	return (Generic(q.Op) == wasm.I32ShrU || Generic(q.Op) == wasm.I32ShrS) && q.Args[0] == x && q.Args[1] == v.Args[1]
 }
 
 // rangeOfSelect sees through minima, maxima and clamps, which choose what they compare.
@@ -71,7 +104,7 @@ func rangeOfSelect(v *ir.Value, of func(*ir.Value) Range) Range {
 				}
 			})
 		}
-		all = all.union(r)
+		all = all.Union(r)
 	}
 	return all
 }
@@ -93,17 +126,17 @@ func eachComparison(compare *ir.Value, holds bool, visit func(x *ir.Value, op ir
 func (f *Function) RangeOf(v *ir.Value) Range { return f.rangeWithin(v, FactDepth) }
 
 func (f *Function) rangeWithin(v *ir.Value, depth int) Range {
-	if depth == 0 && (v.Op == wasm.Select || rangeRules[Generic(v.Op)] != nil) {
+	if depth == 0 && (v.Op == wasm.Select || isTruncation(v.Op) || rangeRules[Generic(v.Op)] != nil) {
 		return AllOf(v.Type)
 	}
 	return f.rangeFrom(v, func(arg *ir.Value) Range { return f.rangeWithin(arg, depth-1) })
 }
 
-// bound gives an unsigned value that the integer v never exceeds.
-func (f *Function) bound(v *ir.Value) uint64 { return f.RangeOf(v).unsignedMax(v.Type) }
+// Bound gives an unsigned value that the integer v never exceeds.
+func (f *Function) Bound(v *ir.Value) uint64 { return f.RangeOf(v).unsignedMax(v.Type) }
 
 // IsBool reports whether v is always 0 or 1.
-func (f *Function) IsBool(v *ir.Value) bool { return f.bound(v) <= 1 }
+func (f *Function) IsBool(v *ir.Value) bool { return f.Bound(v) <= 1 }
 
 // IsNonNegative reports whether v means the same signed as unsigned.
 func (f *Function) IsNonNegative(v *ir.Value) bool { return f.RangeOf(v).Min >= 0 }
@@ -140,7 +173,7 @@ func FindRanges(f *Function) *Ranges {
 	// Counters grow until nothing changes. The last sweeps take back what widening gave too much.
 	const patientSweeps, tighteningSweeps = 12, 2
 	for sweep := 0; ; sweep++ {
-		grow := func(old, now Range, t ir.Type) Range { return widen(old, old.union(now), t) }
+		grow := func(old, now Range, t ir.Type) Range { return widen(old, old.Union(now), t) }
 		if sweep >= patientSweeps {
 			grow = func(_, _ Range, t ir.Type) Range { return AllOf(t) }
 		}
@@ -192,7 +225,7 @@ func (rs *Ranges) sweep(merge func(old, now Range, t ir.Type) Range) (changed bo
 		for _, phi := range b.Phis {
 			r := noValues
 			for i, arg := range phi.Args {
-				r = r.union(rs.at(arg, b.Preds[i], 0))
+				r = r.Union(rs.at(arg, b.Preds[i], 0))
 			}
 			if old := rs.byID[phi.ID]; b.IsHeader() {
 				r = merge(old, r, phi.Type)
@@ -224,6 +257,9 @@ func widen(old, grown Range, t ir.Type) Range {
 	}
 	return grown
 }
+
+// Of gives the range of v where it is computed. It is empty if no lane does.
+func (rs *Ranges) Of(v *ir.Value) Range { return rs.byID[v.ID] }
 
 // At gives the range of v for the lanes that run a block.
 func (rs *Ranges) At(v *ir.Value, b *ir.Block) Range {

@@ -12,6 +12,9 @@ import (
 type cells struct {
 	*lanes
 	variables *ir.Variables
+	// The variables of this code's values start at firstVariable, and those of no code yet at *freeVariable.
+	firstVariable int
+	freeVariable  *int
 	// frame is the address that the present group's saved values are relative to.
 	frame *ir.Value
 	// slots has each saved variable's offset in a frame, up to frameEnd.
@@ -21,8 +24,27 @@ type cells struct {
 	frameSize *ir.Value
 }
 
-func newCells(l *lanes) *cells {
-	return &cells{lanes: l, variables: ir.NewVariables(l.Func), slots: map[int]int{}, frameSize: l.Append(l.Blocks[0], ir.Param, wasm.I32, 0)}
+func newCells(l *lanes, thread *ssa.Function) *cells {
+	return &cells{
+		lanes: l, variables: ir.NewVariables(l.Func), freeVariable: new(variablesOf(thread)),
+		slots: map[int]int{}, frameSize: l.Append(l.Blocks[0], ir.Param, wasm.I32, 0),
+	}
+}
+
+// nested gives the cells for a row's round, which saves nothing and shares only the block's own variables.
+func (c *cells) nested(l *lanes, round *ssa.Function) *cells {
+	inner := &cells{lanes: l, variables: c.variables, firstVariable: *c.freeVariable}
+	*c.freeVariable += variablesOf(round)
+	return inner
+}
+
+func variablesOf(f *ssa.Function) int { return int(max(f.NumValues, f.NumBlocks)) * roles * maxParts }
+
+func (c *cells) number(variable int) int {
+	if variable < 0 {
+		return variable
+	}
+	return c.firstVariable + variable
 }
 
 // cell is a variable with one scalar, or with a group's vectors.
@@ -49,10 +71,10 @@ const (
 func variableOf(v *ir.Value, role int) int { return (int(v.ID)*roles + role) * maxParts }
 
 func (c *cells) get(variable int, t ir.Type) *ir.Value {
-	return c.variables.Read(c.Block, variable, t, c.Pos)
+	return c.variables.Read(c.Block, c.number(variable), t, c.Pos)
 }
 
-func (c *cells) set(variable int, v *ir.Value) { c.variables.Write(c.Block, variable, v) }
+func (c *cells) set(variable int, v *ir.Value) { c.variables.Write(c.Block, c.number(variable), v) }
 
 // layout gives the type and number of a cell's parts.
 func (c *cells) layout(of cell) (ir.Type, int) {

@@ -44,21 +44,13 @@ func (m *memory) extent(o operand) (lowest *ir.Value, span int64) {
 	return lowest, slices.Max(offsets)
 }
 
-// maxCheckedOffset keeps sums of the lanes' offsets from overflowing.
-const maxCheckedOffset = 1 << 24
-
-// isCompact reports whether the lanes lie at small offsets from one base.
-func isCompact(o operand) bool {
-	return !o.Varying && !slices.ContainsFunc(o.Offsets, func(n int64) bool { return n < -maxCheckedOffset || n > maxCheckedOffset })
-}
-
 // checkIndex tests a 32-bit index. Only where lanes may lie on both sides of a sharp limit, as
 // an unsigned t - 1 does, and some are inactive, does it need vectors beside the scalar test.
 func (m *memory) checkIndex(c ssa.Check, index operand) {
 	eachLane := func() {
 		m.faultIfAnyExceeds(m.ZipWith(wasm.I32x4Add, m.vectorsOfOperand(index), m.VectorOf(wasm.I32, -c.Limits.Min)), c.Limits.Width())
 	}
-	if !isCompact(index) {
+	if !index.IsCompact() {
 		eachLane()
 		return
 	}
@@ -88,7 +80,7 @@ func (m *memory) faultIfAnyExceeds(vectors []*ir.Value, limit uint64) {
 
 // checkSum tests a 64-bit sum.
 func (m *memory) checkSum(c ssa.Check, operands []operand) {
-	if slices.ContainsFunc(operands, func(o operand) bool { return !isCompact(o) }) {
+	if slices.ContainsFunc(operands, func(o operand) bool { return !o.IsCompact() }) {
 		m.checkSumInEachLane(c, operands)
 		return
 	}

@@ -154,7 +154,7 @@ func (g *group) weaveEnd(b *ir.Block) {
 		for i, next := range succs {
 			g.Start(arms[i])
 			g.takeEdge(b, next, g.mask)
-			g.goOn(others.With(next), next)
+			g.goOn(g.Beside(b, next).With(next), next)
 		}
 	default:
 		taken := g.lanesTaking(b, 0)

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/simtbox/simtbox/internal/ir"
-	"github.com/simtbox/simtbox/internal/lower/abi"
 	"github.com/simtbox/simtbox/internal/lower/plan"
 	"github.com/simtbox/simtbox/internal/lower/ssa"
 	"github.com/simtbox/simtbox/internal/wasm"
@@ -17,6 +16,8 @@ type lanes struct {
 	shapes *plan.Shapes
 	// state is the address of the core's state.
 	state *ir.Value
+	// room is the place in the state for the operands of a loop over the lanes.
+	room int
 	// firstThread is the index of the group's first lane.
 	firstThread *ir.Value
 	// mask has a bit for each lane that runs the present block, and is never zero.
@@ -79,7 +80,7 @@ func (l *lanes) eachLaneInLoop(t ir.Type, operands []operand, do laneFunc) []*ir
 	if l.width == 1 {
 		return l.everyLane(t, operands, do)
 	}
-	place := func(i int) int { return abi.StateLanes + i*8*ssa.MaxWidth }
+	place := func(i int) int { return l.room + i*8*ssa.MaxWidth }
 	for i, o := range operands {
 		if _, regular := o.Stride(); !regular {
 			for j, vector := range l.vectorsOfOperand(o) {

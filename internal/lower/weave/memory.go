@@ -46,7 +46,7 @@ func (m *memory) rebase(address *ir.Value) *ir.Value {
 }
 
 // accessOf gives the addresses of an access as offsets in the window. Lanes that lie further
-// apart than the guards reach count as varying, since an inactive one could trap.
+// apart than the guards reach count as varying if one may be inactive, since that could trap.
 func (e *evaluator) accessOf(v *ir.Value) access {
 	a := access{op: v.Op, address: e.operands(v.Args[0])[0], static: machine.EngineSize, private: e.Spaces.IsPrivate(v.Args[0])}
 	// In hybrid code a mask is mostly for the end of a tile.
@@ -55,7 +55,7 @@ func (e *evaluator) accessOf(v *ir.Value) access {
 	if v.Op == ssa.OpPeer {
 		return e.memory.peerAccess(*o, v.Aux)
 	}
-	if o.Offsets != nil && slices.Max(o.Offsets)-slices.Min(o.Offsets) > abi.MaxSpan {
+	if o.IsFarApart() && (e.mask != e.fullMask() || !o.IsCompact()) {
 		*o = operand{e.Anything(), wasm.I32, e.vectorsOfOperand(*o)}
 	} else {
 		a.oftenContiguous = plan.MayBeContiguous(e.Flow, v.Args[0], a.size(), new(plan.GuessBudget))

@@ -129,7 +129,10 @@ func (w *team) weaveSegment(s *plan.Segment) {
 		w.set(variable, w.I32(0))
 	}
 	groups := func() { w.eachGroup(s, func(g *group) { g.weaveGroup(s) }) }
-	if slices.ContainsFunc(w.Thread.Blocks[s.First.Index+1:s.Last.Index+1], (*ir.Block).IsHeader) {
+	loops := func(b *ir.Block) bool {
+		return b != s.First && b.IsHeader() || slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Op == ssa.OpRow })
+	}
+	if slices.ContainsFunc(w.Thread.Blocks[s.First.Index:s.Last.Index+1], loops) {
 		w.host.withFuel(groups)
 	} else {
 		groups()

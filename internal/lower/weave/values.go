@@ -22,6 +22,8 @@ type evaluator struct {
 	repeatedIn *ir.Block
 	// hasHiddenEffect is set if the loop over groups has an effect that its operations do not show.
 	hasHiddenEffect bool
+	// inputs are what the rounds of a row have from their thread.
+	inputs []*ir.Value
 	// doubts is set while sums are rounded twice.
 	doubts *doubts
 }
@@ -37,6 +39,10 @@ func (e *evaluator) weaveEach(values []*ir.Value) {
 			e.define(v, parts)
 		}
 	}
+}
+
+func newEvaluator(c *cells, flow *plan.Flow, base uint32, program *abi.Program) *evaluator {
+	return &evaluator{cells: c, placement: place(flow), memory: &memory{c.lanes, base}, host: &host{c, program, flow.Plan}}
 }
 
 // compute does one operation for the group, and gives the parts of its result.
@@ -57,6 +63,13 @@ func (e *evaluator) compute(v *ir.Value) []*ir.Value {
 	case v.Op == ssa.OpCheck:
 		e.memory.check(e.Thread.Checks[v.Aux], e.operands(v.Args...))
 		return nil
+	case v.Op == ssa.OpInput:
+		return e.inputs[v.Aux : v.Aux+1]
+	case v.Op == ssa.OpRow:
+		e.row(v)
+		return nil
+	case ssa.IsOfGroup(v):
+		return e.ofGroup(v)
 	case v.Op == ssa.OpCut:
 		return nil
 	case v.Op == ssa.OpPublish:
@@ -80,6 +93,10 @@ func (e *evaluator) compute(v *ir.Value) []*ir.Value {
 	}
 	if v.Op == wasm.F32SumF64 {
 		return []*ir.Value{e.sumToFloat(args[0], args[1])}
+	}
+	if v.Op == ssa.OpMulHigh {
+		product := e.Op(wasm.I64Mul, e.Op(wasm.I64ExtendI32U, args[0]), e.Op(wasm.I64ExtendI32U, args[1]))
+		return []*ir.Value{e.Op(wasm.I32WrapI64, e.With(wasm.I32ShrU, product, 32))}
 	}
 	if op := ssa.Generic(v.Op); (op == wasm.I32Or || op == wasm.I32Xor) && args[1].Op == ir.Const {
 		own, _ := e.Of(v.Args[0]).OwnBits()

@@ -11,7 +11,7 @@ import (
 // computeVarying gives the vectors of an operation whose lanes have nothing in common.
 func (e *evaluator) computeVarying(v *ir.Value) []*ir.Value {
 	if !e.HasVectorForm(v) {
-		if op := ssa.Generic(v.Op); op >= wasm.I32DivS && op <= wasm.I32RemU {
+		if op := ssa.Generic(v.Op); ssa.IsDivision(op) {
 			return e.divideWide(v)
 		} else if v.Op == wasm.I64TruncSatF32S {
 			return e.truncateWide(e.operands(v.Args...))
@@ -27,11 +27,14 @@ func (e *evaluator) computeVarying(v *ir.Value) []*ir.Value {
 		return e.Zip(wasm.I32x4Sub, e.allLanes(v.Args[1]), e.laneMasks(v.Args[0]))
 	case op == wasm.F32SumF64:
 		return e.sumToFloats(v)
+	case op == ssa.OpMulHigh:
+		operands := e.operands(v.Args...)
+		return e.multiplyHigh(operands[0], operands[1])
 	case op == wasm.Select:
 		return e.selectVarying(v)
 	case op >= wasm.I32Shl && op <= wasm.I32Rotr:
 		return e.shiftVarying(v)
-	case op >= wasm.I32DivS && op <= wasm.I32RemU:
+	case ssa.IsDivision(op):
 		return e.divideVarying(v)
 	}
 	x := e.allLanes(v.Args[0])

@@ -22,10 +22,10 @@ import (
 // Kernel replaces the unit's code by that of the block module's function.
 func Kernel(u *ssa.Unit, flow *plan.Flow) {
 	out := ssa.NewFunction(u.Code.Name)
-	l := &lanes{Builder: out.NewBuilder(false), width: flow.Width, shapes: &flow.Shapes}
-	c := newCells(l)
+	l := &lanes{Builder: out.NewBuilder(false), width: flow.Width, shapes: &flow.Shapes, room: abi.StateLanes}
+	c := newCells(l, flow.Thread)
 	w := &team{
-		evaluator: &evaluator{cells: c, placement: place(flow), memory: &memory{l, u.Config.Base}, host: &host{c, u.Program, flow.Plan}},
+		evaluator: newEvaluator(c, flow, u.Config.Base, u.Program),
 		unit:      u, entries: map[*ir.Block]*ir.Block{}, reentries: map[*ir.Block]*ir.Block{},
 	}
 	w.Block = out.Blocks[0]

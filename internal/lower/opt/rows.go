@@ -1,0 +1,196 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/lower/abi"
+	"github.com/simtbox/simtbox/internal/lower/plan"
+	"github.com/simtbox/simtbox/internal/lower/ssa"
+	"github.com/simtbox/simtbox/internal/wasm"
+)
+
+const (
+	// maxRow is the most operations in a round, and leastRounds the fewest rounds that are worth turning.
+	maxRow      = 1000
+	leastRounds = 8
+)
+
+// TurnRows vectorises along a thread's own loop, where that fills a row and its neighbours'
+// rows are far away. The loop's round becomes a function of its own, whose threads are the
+// rounds. An ssa.OpRow runs most of them, if a test shows that none touches what another
+// stores. The loop stays, for the last few or else for all.
+func TurnRows(f *ssa.Function) {
+	ssa.ShapeLoops(f)
+	var candidates []*ssa.Induction
+	for _, loop := range f.Loops {
+		if induction := ssa.InductionOf(f, loop); fillsRow(induction) {
+			candidates = append(candidates, induction)
+		}
+	}
+	if len(candidates) == 0 {
+		return
+	}
+	across, ranges := plan.ShapesOf(f), ssa.FindRanges(f)
+	var chosen []*row
+	// Inner loops come first, and rule out those around them.
+	for _, induction := range slices.Backward(candidates) {
+		if len(chosen) > 0 && induction.Loop.Contains(chosen[len(chosen)-1].Loop.Header) {
+			continue
+		}
+		r := &row{Induction: induction, Builder: f.NewBuilder(false), ranges: ranges}
+		if r.isBetterThan(across) && r.findReaches() && r.extractRound() {
+			chosen = append(chosen, r)
+		}
+	}
+	for _, r := range chosen {
+		r.runBeforeLoop()
+	}
+}
+
+// fillsRow reports whether a loop is counted, hands nothing but its counters from round to
+// round, and stores a little further in each.
+func fillsRow(induction *ssa.Induction) (fills bool) {
+	loop := induction.Loop
+	if loop.Last.Index-loop.Header.Index > maxRow || ssa.SizeOf(induction.Blocks) > maxRow || slices.ContainsFunc(loop.Header.Phis, isNoCounter) {
+		return false
+	}
+	for _, b := range induction.Blocks {
+		if b != loop.Header && (len(b.Succs) == 0 || slices.ContainsFunc(b.Succs, func(next *ir.Block) bool { return !loop.Contains(next) })) {
+			return false
+		}
+		for _, v := range b.Values {
+			if !plan.CanVersion(v) || ssa.IsAtomic(v) {
+				return false
+			}
+			if ssa.IsStore(v) {
+				step := induction.Step(v.Args[0])
+				fills = fills || !step.Unknown && step.Size != 0 && step.Distance() <= ssa.Quad*int64(ssa.AccessSize(v))
+			}
+		}
+	}
+	_, isCounted := induction.Limit()
+	return fills && isCounted
+}
+
+func isNoCounter(phi *ir.Value) bool {
+	_, isCounter := ssa.CounterOf(phi)
+	return !isCounter
+}
+
+// row is a loop that may be turned.
+type row struct {
+	*ssa.Induction
+	*ssa.Builder
+	ranges  *ssa.Ranges
+	reaches []reach
+	// mostRounds bounds those that are run side by side.
+	mostRounds int64
+	// round is the function, and inputs are what it takes from the thread.
+	round  *ssa.Function
+	inputs []*ir.Value
+}
+
+// isBetterThan compares how many accesses are contiguous in each direction.
+func (r *row) isBetterThan(across *plan.Shapes) bool {
+	if across == nil {
+		return false
+	}
+	limit, _ := r.Limit()
+	r.mostRounds = limit.MostRounds(r.ranges, ssa.Preheader(r.Loop))
+	score := 0
+	for _, b := range r.Induction.Blocks {
+		for _, v := range b.Values {
+			if !ssa.IsAccess(v) {
+				continue
+			}
+			stride, regular := across.Of(v.Args[0]).Stride()
+			score += ease(v, r.Step(v.Args[0])) - ease(v, ssa.Step{Size: stride, Unknown: !regular})
+		}
+	}
+	return score > 0 && r.mostRounds >= leastRounds
+}
+
+// ease rates an access by the distance between its lanes.
+func ease(access *ir.Value, step ssa.Step) int {
+	switch size := int64(ssa.AccessSize(access)); {
+	case step.Unknown || step.Distance() > ssa.Quad*size || step.Size == 0 && ssa.IsStore(access):
+		return 0
+	case step.Distance() > size:
+		return 1
+	}
+	return 2
+}
+
+// extractRound copies the loop into a function that does the round whose number is its thread's.
+func (r *row) extractRound() bool {
+	r.round = ssa.NewFunction(r.Name)
+	r.round.Checks, r.round.Hybrid = r.Checks, r.Hybrid
+	r.round.Given[ssa.Source{Op: ssa.OpThread}] = ssa.Range{Max: r.mostRounds}
+	b, c, header := r.round.NewBuilder(false), ssa.NewCloner(r.round), r.Loop.Header
+	b.Block, b.Pos = b.Blocks[0], header.Pos
+	b.Split()
+	for _, block := range r.Induction.Blocks {
+		block.EachUse(func(_ *ir.Value, use **ir.Value) {
+			if v := *use; !r.Loop.Contains(v.Block) && c.Values[v] == nil {
+				c.Values[v] = r.input(b, v)
+			}
+		})
+	}
+	for _, phi := range header.Phis {
+		counter, _ := ssa.CounterOf(phi)
+		c.Values[phi] = counterAfter(b, counter, b.Value(ssa.OpThread, wasm.I32, 0), c.Of)
+	}
+	stays := slices.IndexFunc(header.Succs, r.Loop.Contains)
+	// Mapping the exit keeps the copy from becoming one of its predecessors.
+	c.Blocks[header.Succs[1-stays]] = b.EmptyBlock()
+	blocks := c.Clone(r.Induction.Blocks, func(pos ir.Pos) ir.Pos { return pos })
+	blocks[0].Kind, blocks[0].Control, blocks[0].Succs = ir.Jump, nil, blocks[0].Succs[stays:stays+1]
+	blocks[len(blocks)-1].Kind = ir.Return
+	b.Jump(blocks[0])
+	b.Blocks = append(b.Blocks, blocks...)
+	Simplify(r.round)
+	return len(r.inputs) < abi.MaxRowInputs
+}
+
+// input gives the round's function one of the thread's values.
+func (r *row) input(b *ssa.Builder, v *ir.Value) *ir.Value {
+	if v.Op == ir.Const {
+		return b.Constant(v.Type, v.Aux)
+	}
+	source := ssa.Source{Op: ssa.OpInput, Aux: uint64(len(r.inputs))}
+	if r.inputs = append(r.inputs, v); ssa.IsInt(v.Type) {
+		b.Given[source] = r.ranges.At(v, ssa.Preheader(r.Loop))
+	}
+	return b.Value(source.Op, v.Type, source.Aux)
+}
+
+// counterAfter gives a counter's value after some rounds, from what `of` gives for its start and increments.
+func counterAfter(b *ssa.Builder, counter ssa.Counter, rounds *ir.Value, of func(*ir.Value) *ir.Value) *ir.Value {
+	if counter.Phi.Type == wasm.I64 {
+		rounds = b.Op(wasm.I64ExtendI32U, rounds)
+	}
+	sum := of(counter.Start)
+	for _, increment := range counter.Increments {
+		sum = b.Add(sum, b.Op(wasm.I32Mul, rounds, of(increment)))
+	}
+	return sum
+}
+
+// runBeforeLoop lets the loop start where the row has stopped.
+func (r *row) runBeforeLoop() {
+	r.Block, r.Pos = ssa.Preheader(r.Loop), r.Loop.Header.Pos
+	limit, _ := r.Limit()
+	rounds := r.With(wasm.I32And, limit.SureRounds(r.Builder, r.mostRounds), -ssa.Quad)
+	// All lanes go the same way, so that those with equal counts stay together in the loop.
+	rounds = r.Choose(r.Value(ssa.OpAny, wasm.I32, 0, r.mayOverlap(rounds)), r.I32(0), rounds)
+	r.Rows = append(r.Rows, r.round)
+	r.Value(ssa.OpRow, wasm.Void, uint64(len(r.Rows)-1), append([]*ir.Value{rounds}, r.inputs...)...)
+	for _, phi := range r.Loop.Header.Phis {
+		counter, _ := ssa.CounterOf(phi)
+		phi.Args[0] = counterAfter(r.Builder, counter, rounds, func(v *ir.Value) *ir.Value { return v })
+	}
+	for _, b := range r.Induction.Blocks {
+		r.Cold[b] = true
+	}
+}
