@@ -4,9 +4,9 @@ package hostabi
 // Modules from other compilers have none.
 const DescriptionSection = "simtbox"
 
-// DescriptionVersion is the format that this release writes. Version 2 has no
+// DescriptionVersion is the format that this release writes. Version 3 has no probes, version 2 no
 // hybrid kernels, and in version 1 the imports of a 64-bit module take their addresses as i32.
-const DescriptionVersion = 3
+const DescriptionVersion = 4
 
 // Description keeps what compiling to WebAssembly loses. Source lines are in
 // the module's DWARF sections.
@@ -19,6 +19,7 @@ type Description struct {
 	Objects         []Object   `json:"objects,omitempty"`
 	Variables       []Variable `json:"variables,omitempty"`
 	Types           []Type     `json:"types,omitempty"`
+	Probes          []Probe    `json:"probes,omitempty"`
 	// CodeReferences are the instructions whose constant or static offset is
 	// an object's address plus an addend. At is the offset of that immediate
 	// in the code section.
@@ -53,6 +54,8 @@ type Param struct {
 	Type TypeID  `json:"type"`
 	Size uint32  `json:"size"`
 	Pass Passing `json:"pass"`
+	// Restrict marks a pointer that is declared __restrict__.
+	Restrict bool `json:"restrict,omitempty"`
 }
 
 // Passing says how a parameter's bytes become a WebAssembly argument.

@@ -51,6 +51,8 @@ const (
 	MarkAccess
 	MarkVariable
 	Undefined
+	Probe32
+	Probe64
 	MarkTolerant
 	CoreState
 	UBSize
@@ -118,6 +120,8 @@ var imports = [...]ImportInfo{
 	MarkAccess:         {"mark_access", "pii", "", "address, size, alignment", "The accesses to this range that follow are one access in the source"},
 	MarkVariable:       {"mark_variable", "ili", "", "variable, bits, offset", "A source variable, or its part at this byte offset, now has this value"},
 	Undefined:          {"undefined", "", "l", "", "Zero, which the checker treats as uninitialised"},
+	Probe32:            {"probe", "iii", "", "probe, a, b", "Shows the checker two values; probe is a constant index into the description's probes"},
+	Probe64:            {"probe64", "ill", "", "probe, a, b", "The same for 64 bits"},
 	MarkTolerant:       {"mark_tolerant", "p", "p", "address", "Gives the address back; a load through it may leave its object, and then gives uninitialised bytes"},
 	CoreState:          {"core_state", "", "i", "", "The address of 1024 bytes that are zero when a block starts, and that the tools ignore"},
 	UBSize:             {"ub_size", "", "i", "", "The bytes of the Unified Buffer that a hybrid kernel may use: 216 KB if it can start SIMT functions, or else 248"},

@@ -67,6 +67,9 @@ func TestBugsAreReportedAtTheirLines(t *testing.T) {
 		if kind == report.Deadlock && strings.Contains(path, "hybrid-") {
 			commands = append(commands, "run", "run --cores 1", "run --seed 3")
 		}
+		if severityOf(kind) == report.Warning {
+			status = 0
+		}
 		if inRun, ok := statusInEveryMode[kind]; ok {
 			status, commands = inRun, append(commands, "run", "run --cores 1", "run --host native")
 		}
@@ -86,6 +89,13 @@ func TestBugsAreReportedAtTheirLines(t *testing.T) {
 	})
 }
 
+func severityOf(kind report.Kind) report.Severity {
+	if slices.Contains([]report.Kind{report.Undefined, report.NaN, report.Portability}, kind) {
+		return report.Warning
+	}
+	return report.Error
+}
+
 func markedLines(t *testing.T, source string) (kind report.Kind, lines []int) {
 	for i, line := range strings.Split(source, "\n") {
 		if match := bugMark.FindStringSubmatch(line); match != nil {
@@ -100,7 +110,7 @@ func markedLines(t *testing.T, source string) (kind report.Kind, lines []int) {
 
 func reportedLines(r *report.Report, kind report.Kind, file string) (lines []int) {
 	for _, finding := range r.Findings {
-		if finding.Kind != kind || finding.Severity != report.Error || finding.File != file {
+		if finding.Kind != kind || finding.Severity != severityOf(kind) || finding.File != file {
 			continue
 		}
 		lines = append(lines, finding.Line)

@@ -42,7 +42,7 @@ func hasEffect(v *ir.Value) bool {
 	switch v.Op {
 	case ir.Intrinsic:
 		imported := hostabi.Import(v.Aux)
-		return !isPlace(imported) && imported != hostabi.MarkVariable && imported != hostabi.Undefined && imported != hostabi.MarkTolerant
+		return !isPlace(imported) && !imported.IsProbe() && imported != hostabi.MarkVariable && imported != hostabi.Undefined && imported != hostabi.MarkTolerant
 	case wasm.GlobalSet, wasm.MemoryCopy, wasm.MemoryFill:
 		return true
 	}
@@ -64,9 +64,11 @@ func roots(blocks []*ir.Block, pick func(*ir.Value) bool) (found []*ir.Value) {
 	return found
 }
 
-// neededValues gives those that must be computed. Stepping needs the variables too.
-func neededValues(f *ir.Func, stepping bool) valueSet {
-	pick := func(v *ir.Value) bool { return hasEffect(v) || stepping && v.Calls(hostabi.MarkVariable) }
+// neededValues gives those that must be computed.
+func neededValues(f *ir.Func, with extras) valueSet {
+	pick := func(v *ir.Value) bool {
+		return hasEffect(v) || with.stepping && v.Calls(hostabi.MarkVariable) || with.probing && v.IsProbe()
+	}
 	return make(valueSet, f.NumValues).closure(roots(f.Blocks, pick), operands)
 }
 

@@ -86,14 +86,16 @@ const (
 	opCopyRange
 	opFillRange
 	opImport
+	opProbe
 	opCall
 	opGlobalGet
 	opGlobalSet
 )
 
 type instruction struct {
-	op      opcode
-	derives derivation
+	op         opcode
+	derives    derivation
+	watchesNaN bool
 	// result and operands that are absent are the constant zero.
 	result, a, b, c register
 	operation

@@ -16,7 +16,8 @@ import (
 // registers.
 type compiler struct {
 	*function
-	// needed is what gets instructions, and working what would without stepping.
+	extras
+	// needed is what gets instructions, and working what would without the extras.
 	needed, working    valueSet
 	observed, pointers valueSet
 	// crosses has the values that leave their block.
@@ -30,11 +31,11 @@ type compiler struct {
 	waitLoops         map[*ir.Loop]bool
 }
 
-func compile(source *ir.Func, stepping bool, seed uint64) *function {
+func compile(source *ir.Func, with extras, seed uint64) *function {
 	n := source.NumValues
 	c := &compiler{
 		function: &function{source: source, loops: len(source.Loops), outlives: make(valueSet, n)},
-		needed:   neededValues(source, stepping), working: neededValues(source, false), pointers: pointerValues(source),
+		needed:   neededValues(source, with), working: Working(source), extras: with, pointers: pointerValues(source),
 		observed: make(valueSet, n), crosses: make(valueSet, n),
 		uses: make([]int32, n), registers: make([]register, n),
 		blocks: make([]basicBlock, len(source.Blocks)), latches: map[*ir.Loop]*basicBlock{}, waitLoops: map[*ir.Loop]bool{},
@@ -231,10 +232,13 @@ func (c *compiler) classify(in *instruction) {
 		in.access.pointer = c.pointers[v.ID] && in.access.size >= 4 && (v.Type == wasm.I32 || v.Type == wasm.I64)
 	case isCall(v):
 		in.op = opCall
+	case v.IsProbe():
+		in.op = opProbe
 	case v.CanTrap():
 		in.op, in.operation, in.derives = opTrapping, operationOf(v), derivationOf(v)
 	case v.Op == ir.Narrow || v.Op.Info().Class == wasm.Numeric:
 		in.op, in.operation, in.derives = opNumeric, operationOf(v), derivationOf(v)
+		in.watchesNaN = c.probing && canMakeNaN(v.Op)
 	default:
 		in.op = otherOpcodes[v.Op]
 	}

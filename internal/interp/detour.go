@@ -3,9 +3,7 @@ package interp
 import (
 	"slices"
 
-	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/ir"
-	"github.com/simtbox/simtbox/internal/wasm"
 )
 
 // A branch that only chooses between values, as in a > b ? a : b, is a select in
@@ -75,14 +73,14 @@ func (w *Warp) onlyComputes(blocks []*ir.Block) bool {
 		b := blocks[i]
 		loops = loops || b.IsHeader()
 		for _, v := range b.Values {
-			switch class := v.Op.Info().Class; {
+			switch {
 			case v.Op == ir.Call:
 				if !called[v.Aux] {
 					called[v.Aux], blocks = true, append(blocks, w.execution.Module.Funcs[v.Aux].Blocks...)
 				}
-			case class == wasm.Load || class == wasm.AtomicLoad || v.Calls(hostabi.MarkAccess):
+			case onlyLoads(v):
 				reads = true
-			case hasEffect(v) && !v.CanTrap():
+			case leavesTrace(v):
 				return false
 			}
 		}
@@ -126,6 +124,11 @@ func (w *Warp) decide(f *frame, b *basicBlock, condition *Register) {
 	}
 	if b.detour == nil {
 		b.detour = w.findDetour(f, b.source)
+	}
+	if w.hooks.Misused != nil && b.detour.mayBeOverruled() {
+		if lanes &^= w.overruled(b.source, lanes); lanes == 0 {
+			return
+		}
 	}
 	if !b.detour.chooses {
 		w.use(AsCondition, condition, lanes)

@@ -46,6 +46,7 @@ type Execution struct {
 	// access, call and their like are reused from one event to the next.
 	access   Access
 	call     Call
+	probe    Probe
 	operands [3]*Register
 	piece    [3]Register
 	ends     ends

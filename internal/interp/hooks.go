@@ -47,13 +47,20 @@ type Hooks struct {
 	Exited func(*Warp)
 	// Misused tells that what these lanes do next depends on undefined bits.
 	Misused func(w *Warp, use Use, value *Register, lanes Mask)
+	// Probed is a call of a probe import. Only a launch with this hook makes them, and has
+	// MadeNaN, which follows an instruction that gives those lanes a NaN from operands that held none.
+	Probed  func(*Warp, *Probe)
+	MadeNaN func(w *Warp, instruction *ir.Value, lanes Mask)
+	// Foresee gives what a load that is not made would give, if that is valid and defined. One tool may have it.
+	Foresee func(w *Warp, lane int, address machine.Address, size uint32) (bits uint64, known bool)
 	// Faulted ends the launch. The warp is nil if none is to blame.
 	Faulted func(*Warp, *report.Finding)
 }
 
 // Call is a warp's call of an import.
 type Call struct {
-	Import hostabi.Import
+	Import      hostabi.Import
+	Instruction *ir.Value
 	// Args is empty for the imports that only scalar code has.
 	Args []*Register
 	// Result is nil if there is none.
@@ -144,7 +151,12 @@ func (h *Hooks) join(other Hooks) {
 	join2(&h.Released, other.Released)
 	join1(&h.Exited, other.Exited)
 	join4(&h.Misused, other.Misused)
+	join2(&h.Probed, other.Probed)
+	join3(&h.MadeNaN, other.MadeNaN)
 	join2(&h.Faulted, other.Faulted)
+	if other.Foresee != nil {
+		h.Foresee = other.Foresee
+	}
 }
 
 func join0(hook *func(), next func()) {

@@ -69,7 +69,7 @@ func (w *Warp) callImport(in *instruction, result *Register, args [3]*Register) 
 	}
 	if w.hooks.Called != nil && w.state != faulted {
 		e.operands = args
-		e.call = Call{imported, e.operands[:len(in.value.Args)-len(in.arguments)], result}
+		e.call = Call{imported, in.value, e.operands[:len(in.value.Args)-len(in.arguments)], result}
 		if imported.Info().Result == "" {
 			e.call.Result = nil
 		}

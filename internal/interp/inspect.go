@@ -9,7 +9,7 @@ import (
 )
 
 // Working tells, by ID, the values of a function that a warp computes unless it is stepping.
-func Working(f *ir.Func) []bool { return neededValues(f, false) }
+func Working(f *ir.Func) []bool { return neededValues(f, extras{}) }
 
 // IsArgument tells the copy of a struct parameter that all threads share. The object may be nil.
 func (e *Execution) IsArgument(o *Object) bool {

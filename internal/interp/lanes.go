@@ -38,6 +38,17 @@ func nonzeroLanes(lanes *Lanes) (found Mask) {
 	return found
 }
 
+// lanesAbove finds those in which some bits, none of them the highest, are more than a limit.
+func lanesAbove(lanes *Lanes, bits, limit uint64) (found Mask) {
+	if hasVectors {
+		return vectorAbove(lanes, bits, limit)
+	}
+	for lane, value := range lanes {
+		found |= Mask(truth(value&bits > limit)) << (lane & laneBits)
+	}
+	return found
+}
+
 // blendLanes takes the lanes of the mask from one value, and the rest from another.
 func blendLanes(to, inside, outside *Lanes, mask Mask) {
 	if hasVectors {

@@ -36,9 +36,12 @@ type Machine struct {
 }
 
 type functionKey struct {
-	source   *ir.Func
-	stepping bool
+	source *ir.Func
+	extras
 }
+
+// extras are the calls that only some tools need.
+type extras struct{ stepping, probing bool }
 
 // New makes a machine.
 func New(config Config) *Machine {
@@ -70,9 +73,9 @@ func (m *Machine) Start(launch *machine.Launch, observer machine.Observer) *Exec
 const maxNamedMembers = 4096
 
 func (e *Execution) function(source *ir.Func) *function {
-	m, key := e.machine, functionKey{source, e.hooks.Step != nil}
+	m, key := e.machine, functionKey{source, extras{e.hooks.Step != nil, e.hooks.Probed != nil}}
 	if m.functions[key] == nil {
-		m.functions[key] = compile(source, key.stepping, m.config.Seed)
+		m.functions[key] = compile(source, key.extras, m.config.Seed)
 	}
 	return m.functions[key]
 }

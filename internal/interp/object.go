@@ -53,6 +53,21 @@ type Object struct {
 
 	types       *hostabi.Description
 	otherBlocks *Object
+	// interior marks a buffer as a pointer from outside the launch sees it that is not to its start. inside is that view.
+	interior bool
+	inside   *Object
+}
+
+// seenFrom gives a buffer as such a pointer sees it.
+func (o *Object) seenFrom(pointer machine.Address) *Object {
+	if pointer == o.Start {
+		return o
+	}
+	if o.inside == nil {
+		inside := *o
+		inside.interior, o.inside = true, &inside
+	}
+	return o.inside
 }
 
 // Offset tells how far into the lane's copy of the object an address lies.

@@ -108,7 +108,7 @@ func (e *Execution) bufferNear(address machine.Address) *Object {
 // just past. Any small number would point into a foreign module's own memory.
 func (e *Execution) bufferHolding(value machine.Address) *Object {
 	if object := e.bufferNear(value); object != nil && object.Start != 0 && value.Sub(object.Start) <= object.Size {
-		return object
+		return object.seenFrom(value)
 	}
 	return nil
 }
@@ -196,6 +196,7 @@ func (e *Execution) pointee(name string, pointer *hostabi.Type, address machine.
 		return e.machine.leakedBlockObject(address)
 	}
 	object := *buffer
+	object.inside = nil
 	object.Name, object.Type, object.Unsized, object.Shift = name, types.Type(pointer.Element), true, address.Sub(buffer.Start)
 	if object.Shift > object.Size {
 		// A pointer just before a buffer, as for indices from 1, is meant for it.
@@ -208,9 +209,9 @@ func (e *Execution) pointee(name string, pointer *hostabi.Type, address machine.
 	}
 	if buffer.Type == nil {
 		*buffer = object
-		return buffer
+		return buffer.seenFrom(address)
 	}
-	return &object
+	return object.seenFrom(address)
 }
 
 // nearBefore is how far before a buffer no other one can end.

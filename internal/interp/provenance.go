@@ -104,7 +104,7 @@ func (d derivation) apply(a, b *Object) *Object {
 	switch {
 	case a == anyObject || b == anyObject:
 		return anyObject
-	case a == nil && b == nil, d == derivesMultiple, d == derivesDifference && a.isSameMemory(b):
+	case a == nil && b == nil, d == derivesMultiple, d == derivesDifference && a.IsSameMemory(b):
 		return nil
 	case d != derivesAnyObject && b == nil:
 		return a
@@ -162,14 +162,15 @@ func (w *Warp) recallPointers(a *Access) {
 // findParts divides an access by the objects that its lanes aim at.
 func (w *Warp) findParts(a *Access) {
 	a.Parts = a.Parts[:0]
-	if object := a.Addresses.objectOf(a.Mask); object != nil && object != mixed && object != anyObject && object.Space != Host {
+	if object := a.Addresses.objectOf(a.Mask); object != nil && object != mixed && object != anyObject && object.Space != Host &&
+		(!object.interior || a.Within(object.Start, object.Size)) {
 		a.Parts = append(a.Parts, Part{object, a.Mask})
 		return
 	}
 lanes:
 	for lane := range a.Mask.Lanes() {
 		object := a.Addresses.objectAt(lane)
-		if object == nil || object == anyObject || object.hasComeBack(a.Address(lane)) {
+		if object == nil || object == anyObject || object.hasComeBack(a.Address(lane)) || w.execution.leadsBack(object, a.Address(lane)) {
 			object = w.ObjectNear(a.Address(lane))
 		}
 		for i := range a.Parts {
@@ -188,6 +189,16 @@ func (o *Object) hasComeBack(address machine.Address) bool {
 	return o.Space == Host && o.Start != 0 && machine.IsDeviceAddress(address)
 }
 
+// leadsBack reports whether the host may have moved a pointer out of the buffer that an address is in, to
+// where it happens to lie in another. An overrun is likelier if the launch is given the start of that buffer.
+func (e *Execution) leadsBack(object *Object, address machine.Address) bool {
+	if !object.interior || address.Sub(object.Start) < object.Size {
+		return false
+	}
+	home := e.bufferNear(address)
+	return home != nil && address.Sub(home.Start) < home.Size && (home.Type == nil || home.Shift != 0)
+}
+
 // leakedBlockObject gives the shared or local object of an earlier block whose address
 // has reached a launch as an argument, or nil.
 func (m *Machine) leakedBlockObject(address machine.Address) *Object {
@@ -203,8 +214,8 @@ func (m *Machine) leakedBlockObject(address machine.Address) *Object {
 	return latest.object.seenFromAnotherBlock()
 }
 
-// isSameMemory also holds for one buffer under the names of two parameters.
-func (o *Object) isSameMemory(other *Object) bool {
+// IsSameMemory also holds for one buffer under the names of two parameters.
+func (o *Object) IsSameMemory(other *Object) bool {
 	return o == other || o != nil && other != nil && o.Allocation != nil && o.Allocation == other.Allocation
 }
 

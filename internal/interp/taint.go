@@ -134,6 +134,9 @@ func (r *Register) safeToRead(mask Mask) (safe Mask) {
 
 // spreadTaint follows a numeric instruction that has an undefined operand.
 func (w *Warp) spreadTaint(v *ir.Value, result, a, b *Register) {
+	if testsSwap(v) {
+		return
+	}
 	for lane := range ((a.Undefined | b.Undefined) & w.Active).Lanes() {
 		x, y := a.Taint(lane), b.Taint(lane)
 		chosen := x.isSound() && y.isSound()

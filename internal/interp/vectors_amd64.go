@@ -112,3 +112,6 @@ func vectorLoad(to *Lanes, from *words)
 
 //go:noescape
 func vectorStore(to *words, from *Lanes) bool
+
+//go:noescape
+func vectorAbove(lanes *Lanes, bits, limit uint64) Mask

@@ -198,6 +198,17 @@ TEXT ·vectorNonzero(SB), NOSPLIT, $0-12
 	VZEROUPPER
 	RET
 
+#define ABOVE(at) VPAND at(SI), Y0, Y1; VPCMPGTQ Y2, Y1, Y1; VMOVMSKPD Y1, AX; SHLL $(at/8), AX; ORL AX, BX
+TEXT ·vectorAbove(SB), NOSPLIT, $0-28
+	MOVQ         lanes+0(FP), SI
+	VPBROADCASTQ bits+8(FP), Y0
+	VPBROADCASTQ limit+16(FP), Y2
+	XORL         BX, BX
+	EIGHT(ABOVE)
+	MOVL         BX, ret+24(FP)
+	VZEROUPPER
+	RET
+
 // Each lane of Y0 has the mask from its own bit on.
 #define BLEND(at) VPSLLQ $(63-at/8), Y0, Y1; VMOVDQU at(DX), Y2; VBLENDVPD Y1, at(SI), Y2, Y2; VMOVDQU Y2, at(DI)
 TEXT ·vectorBlend(SB), NOSPLIT, $0-28

@@ -58,6 +58,15 @@ func (w *Warp) StackBase(lane int) machine.Address { return w.Block.stackOf(w.Th
 // Depth counts the calls under way, and is 0 in the kernel itself.
 func (w *Warp) Depth() int { return w.frame.depth }
 
+// OutermostCall gives the lanes that made the kernel's call that the warp is in.
+func (w *Warp) OutermostCall() Mask {
+	f := w.frame
+	for f.caller != nil {
+		f = f.caller
+	}
+	return f.calling
+}
+
 // Func is the function that the warp is in.
 func (w *Warp) Func() *ir.Func { return w.frame.function.source }
 
@@ -113,6 +122,9 @@ func (w *Warp) runInstructions(f *frame) bool {
 		if (a.Undefined|b.Undefined)&w.Active != 0 {
 			w.spreadTaint(in.value, result, a, b)
 		}
+		if in.watchesNaN {
+			w.watchForNaN(in.value, result, a, b)
+		}
 	}
 	return true
 }
@@ -139,6 +151,8 @@ func (w *Warp) execute(f *frame, in *instruction) {
 		w.access(in.access, in.value, result, a, b, f.registers[in.c])
 	case opImport:
 		w.callImport(in, result, [...]*Register{a, b, f.registers[in.c]})
+	case opProbe:
+		w.probe(in.value, a, b, f.registers[in.c])
 	case opSelect:
 		w.choose(in.value, result, a, b, f.registers[in.c])
 	case opTrapping:

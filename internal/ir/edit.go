@@ -75,6 +75,9 @@ func (v *Value) Resolve() *Value {
 // Calls reports whether v is a call of the import.
 func (v *Value) Calls(i hostabi.Import) bool { return v.Op == Intrinsic && v.Aux == uint64(i) }
 
+// IsProbe reports whether v is a call of a probe import, which only the checker needs.
+func (v *Value) IsProbe() bool { return v.Op == Intrinsic && hostabi.Import(v.Aux).IsProbe() }
+
 // RemoveCopies drops every Copy, and every phi that can have only one value.
 func (f *Func) RemoveCopies() {
 	f.collapsePhis()

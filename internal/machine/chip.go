@@ -14,6 +14,8 @@ const (
 	DefaultThreadBound = 1024
 	// DefaultStack is a thread's stack on the chip. Here it gets what it needs.
 	DefaultStack = 1152
+	// DefaultDivergenceStack is a warp's, for the paths that wait while another runs.
+	DefaultDivergenceStack = 1024
 
 	// SharedWindowSize is the address range of one block's shared memory.
 	SharedWindowSize = 256 << 10

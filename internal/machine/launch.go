@@ -51,6 +51,8 @@ type Launch struct {
 	// ChipStack is the bytes of stack that a thread has on the chip; the
 	// default is DefaultStack. A kernel that needs more gets a warning.
 	ChipStack uint64
+	// ChipDivergenceStack is the same for DefaultDivergenceStack.
+	ChipDivergenceStack uint64
 
 	// The device fills in the rest. Index counts its launches from 0, in the host's order.
 	Index int

@@ -126,4 +126,6 @@ const (
 	Budget            Kind = "budget"
 	SeedDependent     Kind = "seed-dependent"
 	Unsupported       Kind = "unsupported"
+	Undefined         Kind = "undefined"
+	NaN               Kind = "nan"
 )

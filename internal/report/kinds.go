@@ -9,7 +9,7 @@ var summaries = map[Kind]string{
 	Timeout:           "The time limit ended the run",
 	Limit:             "A limit on memory or output was reached",
 	OutOfBounds:       "An access lies outside its object",
-	UseAfterFree:      "Memory is used or freed after it was freed",
+	UseAfterFree:      "Memory is used or freed after its life has ended",
 	HostPointer:       "The device uses a host pointer",
 	DevicePointer:     "The host uses a device pointer",
 	Misaligned:        "An access is not aligned to its type",
@@ -24,6 +24,8 @@ var summaries = map[Kind]string{
 	Portability:       "The program may behave differently on the chip",
 	Budget:            "A counter of the profile is over its budget",
 	SeedDependent:     "The program's results depend on the schedule",
+	Undefined:         "C++ leaves the result of an operation undefined",
+	NaN:               "A NaN is made from numbers, and reaches global memory",
 	Unsupported:       "A kernel needs what simtbox does not simulate",
 }
 

@@ -21,6 +21,8 @@ const NAMES: Record<string, [en: string, zh: string]> = {
   "api-misuse": ["Misused ACL call", "ACL 调用误用"],
   leak: ["Leak", "内存泄漏"],
   "stale-read": ["Stale read", "读到旧值"],
+  undefined: ["Undefined behaviour", "未定义行为"],
+  nan: ["NaN", "产生 NaN"],
   portability: ["Portability", "可移植性"],
 };
 

@@ -62,10 +62,9 @@ type Runtime struct {
 	// hasDefaultDevice gives the default context to each thread that needs one.
 	hasDefaultDevice bool
 	settings         settings
-	// limits are the device's limits as last set; chipStack is the one in effect.
-	limits    limits
-	chipStack uint64
-	part      *part
+	// limits are the device's limits as last set; inEffect are those of the latest context.
+	limits, inEffect limits
+	part             *part
 	// deviceUses counts aclrtSetDevice less aclrtResetDevice.
 	deviceUses     int
 	defaultContext *deviceContext

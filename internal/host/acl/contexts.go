@@ -42,7 +42,7 @@ func (t *Thread) useDefaultContext() *failure {
 		}
 		t.defaultContext, t.deviceUses = t.newContext(), 1
 	}
-	t.current, t.chipStack = t.defaultContext, t.limits[simtStack]
+	t.current, t.inEffect = t.defaultContext, t.limits
 	return nil
 }
 
@@ -100,7 +100,7 @@ func (t *Thread) createContext(a arguments) *failure {
 	if failed := cmp.Or(t.result(a[0]), checkDevice(a[1]), t.roomForStream()); failed != nil {
 		return failed
 	}
-	t.current, t.chipStack = t.newContext(), t.limits[simtStack]
+	t.current, t.inEffect = t.newContext(), t.limits
 	return t.putPointer(a[0], t.current.handle)
 }
 

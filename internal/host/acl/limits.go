@@ -17,10 +17,10 @@ const (
 	limitCount
 )
 
-// limits are in bytes. Only simtStack has an effect: on the warning about large local arrays.
+// limits are in bytes. Only the first two have an effect: on the warnings about large local arrays and deep recursion.
 type limits [limitCount]uint64
 
-var defaultLimits = limits{machine.DefaultStack, 1024, 32 << 10, 32 << 10, 2 << 20}
+var defaultLimits = limits{machine.DefaultStack, machine.DefaultDivergenceStack, 32 << 10, 32 << 10, 2 << 20}
 
 func (l *limits) set(limit, value uint64) error {
 	const stackUnit, largestStack = 128, 1 << 32

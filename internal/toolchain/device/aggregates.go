@@ -2,7 +2,6 @@ package device
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/simtbox/simtbox/internal/lazy"
@@ -63,21 +62,15 @@ func (e *body) exposeMembers() {
 
 // countScalars stops counting soon after the limit.
 func (b *Build) countScalars(t string, limit int) (count int) {
-	switch t = strings.TrimPrefix(b.module.TypeDefinition(t), "<{"); {
-	case strings.HasPrefix(t, "["):
-		length, element, _ := llvmir.Cut(llvmir.Inside(t, '['), " x ")
-		n, _ := strconv.Atoi(length)
+	if n, element := arrayType(t); element != "" {
 		return min(n, limit+1) * b.countScalars(element, limit)
-	case strings.HasPrefix(t, "{"), strings.HasPrefix(t, " "):
-		members, _, _ := llvmir.Cut(t[1:], "}")
-		for _, member := range llvmir.Split(members, ',') {
-			if count <= limit {
-				count += b.countScalars(member, limit)
-			}
-		}
-		return min(count, limit+1)
 	}
-	return 1
+	for _, member := range b.memberTypes(t) {
+		if count <= limit {
+			count += b.countScalars(member, limit)
+		}
+	}
+	return max(min(count, limit+1), 1)
 }
 
 // holdsSharedAddress reports whether a global's initialiser points into shared

@@ -16,8 +16,9 @@ type body struct {
 	function *llvmir.Function
 	code     []llvmir.Instruction
 	// defined and users give instructions by the name of a value. Debug records are not users.
-	defined map[string]int
-	users   map[string][]int
+	defined  map[string]int
+	users    map[string][]int
+	declares map[string]int
 	// added has the lines that go before each instruction.
 	added   [][]string
 	renamed map[string]string
@@ -155,6 +156,8 @@ func (c cursor) call(imported hostabi.Import, args ...any) string {
 	effects := "nounwind"
 	if imported == hostabi.Undefined {
 		effects += " willreturn memory(none)"
+	} else if imported.IsProbe() {
+		effects += ` "call-inline-cost"="0"`
 	}
 	function := types[info.Result] + " @simtbox." + info.Name
 	c.module.Declare(fmt.Sprintf(`declare %s(%s) %s "wasm-import-module"="%s" "wasm-import-name"="%s"`,

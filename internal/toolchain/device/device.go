@@ -62,6 +62,12 @@ type Build struct {
 	// variables numbers DILocalVariables as Description.Variables does.
 	variables     map[*llvmir.Node]int
 	variableOrder []*llvmir.Node
+	// probes numbers them as Description.Probes does.
+	probes map[hostabi.Probe]int
+	// flows is by function, and endsInBytes by the name of a struct. Both are filled as Prepare needs them.
+	flows       map[string]*pointerFlow
+	endsInBytes map[string]bool
+	graph       functionGraph
 }
 
 // variableList carries the numbering of variables from Prepare to Finish.

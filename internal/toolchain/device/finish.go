@@ -31,6 +31,7 @@ func (b *Build) Finish(ir []byte) []byte {
 		}
 		e.markStackObjects()
 		e.markValues()
+		e.dropNeedlessProbes()
 		e.replaceMarkers()
 		e.save()
 		cutLongBlocks(f)
@@ -78,11 +79,13 @@ func (e *body) replaceMarkers() {
 			}
 		case in.Callee == accessMarker:
 			bundles := llvmir.Split(llvmir.Inside(in.Text, '['), ',')
-			if len(bundles) == 3 && strings.HasPrefix(bundles[0], `"noundef"`) {
-				operand := func(k int) string { _, value := typed(llvmir.Inside(bundles[k], '(')); return value }
-				if !e.isLocal(operand(0)) && !strings.HasPrefix(operand(0), "@__const.") {
-					c.call(hostabi.MarkAccess, c.address(operand(0)), operand(1), operand(2))
-				}
+			operand := func(k int) string { _, value := typed(llvmir.Inside(bundles[k], '(')); return value }
+			switch {
+			case len(bundles) < 2 || !strings.HasPrefix(bundles[0], `"noundef"`):
+			case len(bundles) == 2:
+				c.call(hostabi.Probe64, operand(1), c.toBits("ptr", e.current(operand(0))), 0)
+			case !e.isLocal(operand(0)) && !strings.HasPrefix(operand(0), "@__const."):
+				c.call(hostabi.MarkAccess, c.address(operand(0)), operand(1), operand(2))
 			}
 		default:
 			continue

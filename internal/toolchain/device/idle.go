@@ -48,7 +48,7 @@ func (e *body) isIdle(first, last int) bool {
 			if first+i < last && slices.ContainsFunc(e.targets(first+i), func(label string) bool { return e.defined[label] <= first+i }) {
 				return false
 			}
-		case !slices.Contains(effectless, in.Op) && !isRecord(in) && in.Callee != "@simtbox."+hostabi.MarkVariable.String():
+		case !slices.Contains(effectless, in.Op) && !isRecord(in) && !isProbe(in) && in.Callee != "@simtbox."+hostabi.MarkVariable.String():
 			return false
 		}
 		if in.Result != "" && in.Op != "label" {

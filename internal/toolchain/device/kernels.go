@@ -216,6 +216,7 @@ func (b *Build) describeParameters(kernel *hostabi.Kernel, f *llvmir.Function) {
 		if isPassedByReference(underlying(t)) && len(arguments) > 0 {
 			param.Pass, arguments = hostabi.PassAddress, arguments[1:]
 		} else if !isEmpty(t) && len(arguments) > 0 {
+			param.Restrict = isRestrict(arguments[0])
 			param.Pass, arguments = passing(arguments[0]), arguments[1:]
 		}
 		kernel.Params = append(kernel.Params, param)

@@ -10,26 +10,42 @@ import (
 
 // pinIndexedObjects keeps in memory each local object that may be overrun: once
 // LLVM knows an index to be out of bounds, it deletes the access.
-func (e *body) pinIndexedObjects() map[string]bool {
-	pinned := map[string]bool{}
-	if !isUsers(e.subprogram(e.function)) {
-		return pinned
-	}
+func (e *body) pinIndexedObjects(pinned map[string]bool) {
 	start := e.start()
-	for i, in := range e.code {
-		if in.Op != "getelementptr" || in.Location() == "" || !e.mayOverrun(in) {
-			continue
+	pin := func(at int, object string) {
+		// An object that is made later, as one of varying size is, stays in memory anyway.
+		if !pinned[object] && e.isLocal(object) && e.defined[object] < start {
+			pinned[object] = true
+			e.module.Declare("declare void " + pinMarker + "(ptr) nounwind")
+			e.before(at, "").emit("call void %s(ptr %s)", pinMarker, object)
 		}
-		for _, object := range e.pointees(e.root(in.Result)) {
-			// An object that is made later, as one of varying size is, stays in memory anyway.
-			if !pinned[object] && e.isLocal(object) && e.defined[object] < start {
-				pinned[object] = true
-				e.module.Declare("declare void " + pinMarker + "(ptr) nounwind")
-				e.before(i, "").emit("call void %s(ptr %s)", pinMarker, object)
+	}
+	for i, in := range e.code {
+		if in.Op == "getelementptr" && in.Location() != "" && e.mayOverrun(in) {
+			for _, object := range e.pointees(e.root(in.Result)) {
+				pin(i, object)
 			}
 		}
 	}
-	return pinned
+	// A callee may count from a lone variable as if it were an array of its like.
+	steps := e.flow().steps
+	for _, slot := range e.code[:start] {
+		own := slot.Operand(0)
+		passes := func(step string) bool {
+			return step == own || scalarBits[own] > 0 && scalarBits[step] >= scalarBits[own]
+		}
+		if slot.Op == "alloca" && slices.ContainsFunc(steps[slot.Result], passes) {
+			pin(e.firstUse(slot.Result), slot.Result)
+		}
+	}
+}
+
+// firstUse is a place for a mark, which comes after the variable's declaration if it has one.
+func (e *body) firstUse(variable string) int {
+	if declare, named := e.declarations()[variable]; named {
+		return declare + 1
+	}
+	return e.start()
 }
 
 func (e *body) mayOverrun(address llvmir.Instruction) bool {

@@ -27,6 +27,7 @@ func (b *Build) Prepare(ir []byte) []byte {
 	b.readAnnotations()
 	b.prepareHybrid()
 	library := b.libraryFunctions()
+	b.probes, b.flows, b.graph = map[hostabi.Probe]int{}, map[string]*pointerFlow{}, b.newFunctionGraph()
 	for _, f := range slices.Clone(b.module.Functions) {
 		if f.Body == nil {
 			continue
@@ -42,11 +43,14 @@ func (b *Build) Prepare(ir []byte) []byte {
 		e.storeSharedAddresses()
 		e.showVolatile()
 		e.noteWideAccesses()
+		pinned := map[string]bool{}
 		if isUsers(b.subprogram(f)) {
 			e.watchDivisors()
 			e.markLibraryCalls(library)
+			e.pinIndexedObjects(pinned)
+			e.addProbes(pinned)
 		}
-		e.trackVariables(e.pinIndexedObjects())
+		e.trackVariables(pinned)
 		e.save()
 	}
 	b.module.AddList(variableList, b.variableOrder)

@@ -11,12 +11,7 @@ import (
 // markStackObjects passes the address of each object that stayed in memory
 // through mark_local, where its life begins.
 func (e *body) markStackObjects() {
-	declares := map[string]int{}
-	for i, in := range e.code {
-		if in.Op == "#dbg_declare" && in.Operand(2) == "!DIExpression()" {
-			declares[llvmir.Value(in.Operand(0))] = i
-		}
-	}
+	declares := e.declarations()
 	e.dropUndefinedStores()
 	e.readParametersInPlace()
 	for i, slot := range e.code {
@@ -58,6 +53,19 @@ func (e *body) markStackObjects() {
 	}
 }
 
+// declarations gives the debug record of each variable, by its address.
+func (e *body) declarations() map[string]int {
+	if e.declares == nil {
+		e.declares = map[string]int{}
+		for i, in := range e.code {
+			if in.Op == "#dbg_declare" && in.Operand(2) == "!DIExpression()" {
+				e.declares[llvmir.Value(in.Operand(0))] = i
+			}
+		}
+	}
+	return e.declares
+}
+
 // dropUndefinedStores undoes leaveUndefined for objects in memory, where mark_local says the same.
 func (e *body) dropUndefinedStores() {
 	for i, in := range e.code {
@@ -89,15 +97,22 @@ func (e *body) reaches(from int, goals, stops map[int]bool) bool {
 			if goals[i] {
 				return true
 			}
-			if !strings.Contains(e.code[i].Text, "label %") {
-				continue
-			}
-			for _, name := range e.code[i].Uses() {
-				if target := e.defined[name]; e.definition(name).Op == "label" && !seen[target] {
+			for _, target := range e.jumpsOf(i) {
+				if !seen[target] {
 					seen[target], work = true, append(work, target)
 				}
 			}
 		}
 	}
 	return false
+}
+
+// jumpsOf gives the places of the labels that an instruction can jump to.
+func (e *body) jumpsOf(i int) (labels []int) {
+	if strings.Contains(e.code[i].Text, "label %") {
+		for _, name := range e.targets(i) {
+			labels = append(labels, e.defined[name])
+		}
+	}
+	return labels
 }

@@ -24,11 +24,10 @@ func (l *launch) checkAddresses(w *interp.Warp, a *interp.Access, part interp.Pa
 	if inside != part.Mask {
 		l.reportStrays(w, a, part.Mask&^inside)
 	}
-	if inside == 0 {
-		return 0
+	if inside != 0 && object.Space == interp.Local {
+		inside = l.checkLifetime(w, a, object, inside)
 	}
-	if w.Expired(object, inside.First()) {
-		l.reportExpired(w, a, object, inside)
+	if inside == 0 {
 		return 0
 	}
 	// The launch ends at a misaligned atomic, with a finding of its own.
@@ -74,7 +73,7 @@ func (l *launch) reportStrays(w *interp.Warp, a *interp.Access, lanes interp.Mas
 		return
 	}
 	l.report(findingKey{kind: report.OutOfBounds, site: w.Site()}, lanes.Count(), func() report.Finding {
-		l.strayLines[lineOf(w)] = true
+		l.strayLines[lineOf(w.Site())] = true
 		finding := w.Stray(a, lanes.First())
 		if object := a.Object(lanes.First()); object != nil && object.Space == interp.Shared && object.Unsized && !object.Taken {
 			l.noteLaunch(&finding)
@@ -108,14 +107,6 @@ func (l *launch) reportFreed(w *interp.Warp, a *interp.Access, part interp.Part,
 	})
 }
 
-func (l *launch) reportExpired(w *interp.Warp, a *interp.Access, object *interp.Object, lanes interp.Mask) {
-	l.report(findingKey{kind: report.UseAfterFree, site: w.Site()}, lanes.Count(), func() report.Finding {
-		finding := w.Finding(report.UseAfterFree, lanes.First(), describeAccess(w, a, object, lanes.First())+" after its function has returned")
-		finding.Notes = object.Notes()
-		return finding
-	})
-}
-
 func (l *launch) checkAlignment(w *interp.Warp, addresses *interp.Register, lanes interp.Mask, size, align uint32) {
 	for lane := range lanes.Lanes() {
 		if addresses.At(lane)&uint64(align-1) == 0 {
@@ -129,8 +120,8 @@ func (l *launch) checkAlignment(w *interp.Warp, addresses *interp.Register, lane
 	}
 }
 
-func lineOf(w *interp.Warp) report.Location {
-	place := w.Site().Location()
+func lineOf(site *interp.Site) report.Location {
+	place := site.Location()
 	return report.Location{File: place.File, Line: place.Line}
 }
 
@@ -149,7 +140,7 @@ func (l *launch) checkWideAccess(w *interp.Warp, call *interp.Call) {
 	whole := interp.Access{Size: size, Addresses: addresses, Highest: math.MaxUint64}
 	part := interp.Part{Object: object, Mask: w.Active}
 	for lane := range (w.Active &^ within(w, &whole, part)).Lanes() {
-		key := findingKey{kind: report.OutOfBounds, call: lineOf(w)}
+		key := findingKey{kind: report.OutOfBounds, call: lineOf(w.Site())}
 		if w.ObjectOf(addresses, lane) == object && uint64(object.Offset(w, lane, whole.Address(lane))) < object.Size && !l.repeated(key, 1) {
 			l.hold(key, 1, w.Stray(&interp.Access{Size: size, Addresses: addresses, Parts: []interp.Part{part}}, lane))
 		}
@@ -178,6 +169,9 @@ func (l *launch) checkSpace(w *interp.Warp, a *interp.Access, object *interp.Obj
 
 func (l *launch) failed(_ *interp.Warp, fault *report.Finding) {
 	l.faulted = true
+	if fault.Kind == report.OutOfBounds {
+		l.strayLines[report.Location{File: fault.File, Line: fault.Line}] = true
+	}
 	if fault.Kind == report.HostPointer {
 		l.noteLaunch(fault)
 	}

@@ -27,9 +27,9 @@ type Checker struct {
 
 	buffers map[*machine.Allocation]*buffer
 	// live is in the order of addresses, and freed in that of freeing.
-	live, freed []*buffer
-	launches    map[*machine.Launch]*launch
-	hasAtomics  map[*ir.Kernel]bool
+	live, freed  []*buffer
+	launches     map[*machine.Launch]*launch
+	kernelHabits map[*ir.Kernel]habits
 	// faulted is set once a launch has been cut short, or has missed its objects.
 	// What it has then left unwritten is no bug of its own.
 	faulted bool
@@ -69,7 +69,7 @@ func New(sink report.Sink) *Checker {
 		findings: findings{sink: sink, seen: map[findingKey]*repeats{}},
 		timeline: timeline{now: 1, forgotten: 1},
 		buffers:  map[*machine.Allocation]*buffer{}, launches: map[*machine.Launch]*launch{},
-		hasAtomics: map[*ir.Kernel]bool{}, racingSites: map[*interp.Site]bool{}, racingCalls: map[report.Location]bool{},
+		kernelHabits: map[*ir.Kernel]habits{}, racingSites: map[*interp.Site]bool{}, racingCalls: map[report.Location]bool{},
 		strayLines: map[report.Location]bool{}, latestTasks: machine.Clock{},
 	}
 	c.shadow = shadow{hotBudget: hotPlanes, packedBudget: packedBytes, lost: c.historyLost}
@@ -156,7 +156,7 @@ func (c *Checker) Closed(completed bool) {
 // explained reports whether another finding says all that a held one would.
 func (c *Checker) explained(key findingKey) bool {
 	if key.kind == report.OutOfBounds {
-		return c.strayLines[key.call]
+		return c.strayLines[key.call] || key.site != nil && c.strayLines[lineOf(key.site)]
 	}
 	// A read that races with a write finds its memory unset only because it came first,
 	// and writes that agree are no news where others differ.

@@ -8,7 +8,6 @@ import (
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
-	"github.com/simtbox/simtbox/internal/wasm"
 )
 
 // launch watches one launch.
@@ -19,8 +18,9 @@ type launch struct {
 	// blocks is by core.
 	blocks  [machine.ResidentBlocks]*block
 	targets map[*interp.Object]*target
-	// communicates tells that the kernel has atomic or volatile accesses.
-	communicates bool
+	habits
+	// overlapping are the parameters that could break a promise of __restrict__.
+	overlapping []pointerParam
 	// pieces are the valid parts of the access under way.
 	pieces []piece
 	// tolerated are its lanes that have left a tolerant object.
@@ -59,6 +59,11 @@ type block struct {
 	// cache is by line, and cacheFills numbers the lines as they enter it.
 	cache      map[machine.Address]cachedLine
 	cacheFills uint32
+	// These stay empty in most kernels.
+	footprints   footprints
+	brokePromise bool
+	nans         *nans
+	ancestries   map[*ir.Value]*ancestry
 }
 
 type sharedMemory struct {
@@ -71,6 +76,10 @@ type sharedMemory struct {
 type warp struct {
 	warpHandovers
 	signals []signal
+	ended   []endedLocal
+	calls   []*restrictedCall
+	// gaveNaN are those of the lanes in a math function that gave it one.
+	inMathFunction, gaveNaN interp.Mask
 }
 
 // piece is the lanes of an access that stay within one object.
@@ -92,39 +101,17 @@ func (p *piece) offset(a *interp.Access, lane int) uint64 { return a.Address(lan
 func (c *Checker) Watch(execution *interp.Execution) interp.Hooks {
 	l := c.launches[execution.Launch]
 	c.sites = execution
-	l.execution, l.communicates = execution, c.usesAtomics(execution.Launch)
+	l.execution, l.habits, l.overlapping = execution, c.habitsOf(execution.Launch), overlappingParams(execution)
 	hooks := interp.Hooks{
 		BlockStarted: l.blockStarted, BlockEnded: l.blockEnded, Released: l.released,
 		Accessing: l.accessing, Accessed: l.accessed, Called: l.called, Misused: l.misused,
 		Faulted: l.failed, DispatchStarted: l.dispatchStarted, DispatchEnded: l.dispatchEnded, Met: l.allMet,
+		Probed: l.probed, MadeNaN: l.madeNaN, Foresee: l.foresee,
 	}
-	if l.communicates {
+	if l.communicates || l.recurses {
 		hooks.Enter = l.entered
 	}
 	return hooks
-}
-
-func (c *Checker) usesAtomics(launch *machine.Launch) bool {
-	uses, known := c.hasAtomics[launch.Kernel]
-	if known {
-		return uses
-	}
-	reached := []*ir.Func{launch.Kernel.Func}
-	for _, function := range launch.Kernel.VectorFunctions {
-		reached = append(reached, function.Func)
-	}
-	seen := map[uint64]bool{}
-	for i := 0; i < len(reached) && !uses; i++ {
-		for v := range reached[i].All {
-			uses = uses || v.Op.Info().Class >= wasm.AtomicLoad || v.Op == ir.CallIndirect ||
-				slices.ContainsFunc([]hostabi.Import{hostabi.Atomic, hostabi.Atomic64}, v.Calls)
-			if v.Op == ir.Call && !seen[v.Aux] {
-				seen[v.Aux], reached = true, append(reached, launch.Module.Funcs[v.Aux])
-			}
-		}
-	}
-	c.hasAtomics[launch.Kernel] = uses
-	return uses
 }
 
 func (l *launch) blockStarted(started *interp.Block) {
@@ -140,8 +127,9 @@ func (l *launch) blockStarted(started *interp.Block) {
 	b.barrier, b.threads, b.invalidated, l.running = b.born, l.started, false, nil
 	b.forgetHandovers()
 	clear(b.cache)
+	b.footprints, b.brokePromise, b.nans = nil, false, nil
 	for i := range b.warps {
-		b.warps[i].signals = b.warps[i].signals[:0]
+		b.warps[i].signals, b.warps[i].ended = b.warps[i].signals[:0], b.warps[i].ended[:0]
 	}
 }
 
@@ -196,6 +184,10 @@ func (l *launch) accessing(w *interp.Warp, a *interp.Access) {
 		l.checkOrder(w, b, a, &l.pieces[i])
 		l.stored(w, b, a, &l.pieces[i])
 	}
+	for i := 0; i < len(l.pieces) && (l.overlapping != nil || b.nans != nil); i++ {
+		l.checkKernelsPromise(w, b, a, &l.pieces[i])
+		l.followNaNs(w, b, a, &l.pieces[i])
+	}
 }
 
 func (l *launch) accessed(w *interp.Warp, a *interp.Access) {
@@ -215,8 +207,7 @@ func (l *launch) checkOrder(w *interp.Warp, b *block, a *interp.Access, p *piece
 	case p.history == nil:
 	case !hasThreads(w):
 		l.checkPipeOrder(w, b, a, p)
-	case a.Atomic, a.Kind == interp.Load && p.lanes&^w.Uncached == 0:
-		// A load that skips the cache is as good as a volatile one.
+	case a.Atomic, l.countsAsVolatile(w, b, a, p.lanes):
 		l.tick()
 		wrote := a.Wrote() & p.lanes
 		l.handOver(w, b, a, p, wrote)
@@ -305,6 +296,8 @@ func (l *launch) called(w *interp.Warp, call *interp.Call) {
 		l.syncGroups(w, b, call.Args[0])
 	case hostabi.Shuffle, hostabi.ShuffleUp, hostabi.ShuffleDown, hostabi.ShuffleXor:
 		l.checkShuffle(w, call)
+	case hostabi.Reduce:
+		l.watchReduction(w, call)
 	case hostabi.MarkAccess:
 		l.checkWideAccess(w, call)
 	case hostabi.MarkLocal:

@@ -29,8 +29,8 @@ func significanceOf(object *interp.Object, offset uint64, bytes uint8) (most sig
 		return unclear
 	}
 	for rest := bytes; rest != 0; rest &= rest - 1 {
-		within := (int64(offset) + int64(bits.TrailingZeros8(rest)) - int64(object.Shift)) % int64(t.Size)
-		most = max(most, significanceOfByte(object.Types(), t, uint32(within+int64(t.Size))%t.Size))
+		_, of := memberAt(object, offset+uint64(bits.TrailingZeros8(rest)))
+		most = max(most, of)
 	}
 	// Bytes are also what raw copies of structs are made of.
 	if most == optional && t.Size > 1 && isFlat(object.Types(), t) {
@@ -39,31 +39,40 @@ func significanceOf(object *interp.Object, offset uint64, bytes uint8) (most sig
 	return most
 }
 
-// significanceOfByte is at most optional.
-func significanceOfByte(types *hostabi.Description, t *hostabi.Type, offset uint32) significance {
+// memberAt gives the number or pointer that a byte of an object belongs to, or else nil and why there is none.
+func memberAt(object *interp.Object, offset uint64) (*hostabi.Type, significance) {
+	t := object.ElementType()
+	if t == nil || t.Size == 0 {
+		return nil, unclear
+	}
+	within := (int64(offset) - int64(object.Shift)) % int64(t.Size)
+	return memberOf(object.Types(), t, uint32(within+int64(t.Size))%t.Size)
+}
+
+func memberOf(types *hostabi.Description, t *hostabi.Type, offset uint32) (*hostabi.Type, significance) {
 	switch {
 	case t == nil || t.Size == 0:
-		return unclear
+		return nil, unclear
 	case t.Kind == hostabi.KindArray:
 		if element := types.Type(t.Element); element != nil && element.Size > 0 {
-			return significanceOfByte(types, element, offset%element.Size)
+			return memberOf(types, element, offset%element.Size)
 		}
-		return unclear
+		return nil, unclear
 	case t.Kind == hostabi.KindStruct:
 		i := slices.IndexFunc(t.Fields, func(f hostabi.Field) bool {
 			inner := types.Type(f.Type)
 			return inner != nil && offset-f.Offset < inner.Size
 		})
 		if i < 0 {
-			return padding
+			return nil, padding
 		}
 		field := t.Fields[i]
 		if slices.ContainsFunc(t.Fields, func(f hostabi.Field) bool { return f != field && f.Offset == field.Offset }) {
-			return unclear
+			return nil, unclear
 		}
-		return significanceOfByte(types, types.Type(field.Type), offset-field.Offset)
+		return memberOf(types, types.Type(field.Type), offset-field.Offset)
 	}
-	return optional
+	return t, optional
 }
 
 // readsPadding reports whether the undefined bytes of a load are only padding,

@@ -48,7 +48,7 @@ func (t *storedTaint) unpacks() bool {
 	return t.object.Space == interp.Global && from != nil && from.Allocation != t.object.Allocation && holdsNumbers(t.object)
 }
 
-// loaded taints what a load has read from undefined bytes. An update uses them at once.
+// loaded taints what a load has read from undefined bytes.
 func (l *launch) loaded(w *interp.Warp, b *block, a *interp.Access, p *piece) {
 	if t := p.target; t != nil && t.taints != nil {
 		t.undefinedCopy.readBy(l.launchRecord, b, w)
@@ -60,8 +60,8 @@ func (l *launch) loaded(w *interp.Warp, b *block, a *interp.Access, p *piece) {
 	if a.Kind == interp.Exchange {
 		l.stored(w, b, a, p)
 	} else if a.Kind != interp.Load {
-		l.checkOperand(w, a, a.Data, p.lanes)
-		l.checkOperand(w, a, a.Expected, p.lanes)
+		l.checkUpdate(w, a, p)
+		l.checkNarrowResult(w, a, p)
 	}
 }
 
@@ -91,26 +91,23 @@ func (l *launch) taintLoad(w *interp.Warp, a *interp.Access, p *piece) {
 			t.taint.Origin = origin
 		}
 		t.taint.Bits = t.undefinedBits(offset, a.Size, undefined)
-		if a.Kind == interp.Load || a.Kind == interp.Exchange {
-			a.Result.SetTaint(lane, t.taint)
-		} else {
-			l.reportUse(w, lane, 1, t.taint, "is updated atomically")
-		}
-		if a.Kind != interp.Load {
+		a.Result.SetTaint(lane, t.taint)
+		if a.Kind == interp.Exchange {
 			p.contents.set(offset, uint64(a.Size), 0)
 		}
 	}
 }
 
-func (l *launch) checkOperand(w *interp.Warp, a *interp.Access, operand *interp.Register, lanes interp.Mask) {
-	if operand == nil {
-		return
+func (l *launch) foresee(w *interp.Warp, lane int, address machine.Address, size uint32) (bits uint64, known bool) {
+	object := w.ObjectNear(address)
+	if object == nil || object.Internal || object.Size < uint64(size) || uint64(object.Offset(w, lane, address)) > object.Size-uint64(size) {
+		return 0, false
 	}
-	for lane := range (operand.Undefined & lanes).Lanes() {
-		if taint := operand.Taint(lane); taint.Bits&a.Bits() != 0 {
-			l.reportUse(w, lane, 1, taint, "goes into an atomic operation")
-		}
+	p := l.pieceOf(w, l.blocks[w.Block.Core], object, interp.Lane(lane))
+	if p.target != nil && p.target.freedBy != nil || p.contents.undefinedAt(address.Sub(p.base), uint64(size)) != 0 {
+		return 0, false
 	}
+	return interp.Peek(l.execution.Memory, address, size)
 }
 
 // stored gives memory the definedness of what a store puts there.

@@ -65,7 +65,10 @@ func (l *launch) entered(w *interp.Warp, _ *ir.Block, _ int) {
 	if w.Block.IsScalar() {
 		return
 	}
-	state := &l.blocks[w.Block.Core].warps[w.Index]
+	if l.recurses {
+		l.checkRecursion(w)
+	}
+	state := l.warpOf(w)
 	kept := state.signals[:0]
 	for _, s := range state.signals {
 		if w.Active.Has(s.lane) {

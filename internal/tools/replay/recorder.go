@@ -212,7 +212,7 @@ func (r *recorder) keeps(step int) bool {
 
 func (r *recorder) instructionBegins(w *interp.Warp, v *ir.Value) {
 	r.instruction = v
-	if w.Block == r.block && !v.IsObjectAddress() && !v.Calls(hostabi.MarkLocal) && !r.places.of(w).madeUp {
+	if w.Block == r.block && !v.IsObjectAddress() && !v.Calls(hostabi.MarkLocal) && !v.IsProbe() && !r.places.of(w).madeUp {
 		r.step(w)
 	}
 }

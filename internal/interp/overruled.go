@@ -1,0 +1,167 @@
+package interp
+
+import (
+	"slices"
+
+	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/wasm"
+)
+
+// In unset && false, the branch on the left side decides nothing. To know that, a
+// lane tries both ways without taking either, through code that only computes and reads.
+
+// maxTrialSteps bounds the blocks that the trial of one branch looks at.
+const maxTrialSteps = 32
+
+// way is a path from the branch. Its last block has not been entered.
+type way []*ir.Block
+
+func (p way) next() *ir.Block { return p[len(p)-1] }
+
+func (p way) then(b *ir.Block) way { return append(slices.Clip(p), b) }
+
+// goesRound reports whether the last edge goes back to a loop's header.
+func (p way) goesRound() bool { return p.next().Index <= p[len(p)-2].Index }
+
+// order is that in which a warp would go on with the ways.
+func (p way) order() int {
+	if p.goesRound() {
+		return 2*int(p.next().Loop.Last.Index) + 1
+	}
+	return 2 * int(p.next().Index)
+}
+
+// trial is one lane's look ahead.
+type trial struct {
+	*Warp
+	lane int
+}
+
+// mayBeOverruled leaves out the branches that only choose between two computed values, which are common.
+func (d *detour) mayBeOverruled() bool {
+	isConstant := func(v *ir.Value) bool { return v.Op == ir.Const }
+	return !d.chooses || d.join == nil ||
+		slices.ContainsFunc(d.decided, func(v *ir.Value) bool { return v.Op == ir.Phi && slices.ContainsFunc(v.Args, isConstant) })
+}
+
+// overruled gives the lanes that come to the same place with the same values, whichever way they take at a branch.
+func (w *Warp) overruled(branch *ir.Block, lanes Mask) (found Mask) {
+	for lane := range lanes.Lanes() {
+		if (trial{w, lane}).waysMeet([]way{{branch, branch.Succs[0]}, {branch, branch.Succs[1]}}) {
+			found |= Lane(lane)
+		}
+	}
+	return found
+}
+
+func (t trial) waysMeet(ways []way) bool {
+	for range maxTrialSteps {
+		slices.SortStableFunc(ways, func(a, b way) int { return a.order() - b.order() })
+		first, last := ways[0], ways[len(ways)-1]
+		if first.order() == last.order() && first.next() == last.next() {
+			return !slices.ContainsFunc(ways[1:], func(other way) bool { return !t.agree(first, other) })
+		}
+		b := first.next()
+		if first.goesRound() || len(b.Succs) == 0 || slices.ContainsFunc(b.Values, leavesTrace) {
+			return false
+		}
+		ways[0] = first.then(b.Succs[0])
+		if b.Kind != ir.If {
+			continue
+		}
+		if condition, known := t.value(b.Control, first); !known {
+			ways = append(ways, first.then(b.Succs[1]))
+		} else if condition == 0 {
+			ways[0] = first.then(b.Succs[1])
+		}
+	}
+	return false
+}
+
+func leavesTrace(v *ir.Value) bool { return hasEffect(v) && !v.CanTrap() && !onlyLoads(v) }
+
+func onlyLoads(v *ir.Value) bool {
+	class := v.Op.Info().Class
+	return class == wasm.Load || class == wasm.AtomicLoad || v.Calls(hostabi.MarkAccess)
+}
+
+// agree reports whether two ways bring the same values to the block at which they meet.
+func (t trial) agree(p, q way) bool {
+	join := p.next()
+	p, q = p[:len(p)-1], q[:len(q)-1]
+	return !slices.ContainsFunc(join.Phis, func(phi *ir.Value) bool {
+		u, v := phi.Args[join.PredIndex(p.next())], phi.Args[join.PredIndex(q.next())]
+		if t.frame.function.placed[phi.ID] == 0 || u == v && !slices.Contains(p[1:], u.Block) {
+			return false
+		}
+		x, knownX := t.value(u, p)
+		y, knownY := t.value(v, q)
+		return !knownX || !knownY || x != y
+	})
+}
+
+// value works out what a lane would have once it has been through all blocks of a way.
+func (t trial) value(v *ir.Value, through way) (bits uint64, known bool) {
+	budget := 8 * maxTrialSteps
+	var of func(v *ir.Value) (uint64, bool)
+	of = func(v *ir.Value) (uint64, bool) {
+		at := slices.Index(through, v.Block)
+		switch budget--; {
+		case budget < 0:
+			return 0, false
+		case v.Op == ir.Const:
+			return v.Aux, true
+		case at <= 0:
+			r := t.frame.registers[t.frame.function.placed[v.ID]]
+			return r.At(t.lane), !r.Undefined.Has(t.lane)
+		case v.Op == ir.Phi:
+			return of(v.Args[v.Block.PredIndex(through[at-1])])
+		}
+		var operands [3]uint64
+		for i, arg := range v.Args[:min(len(v.Args), len(operands))] {
+			if operands[i], known = of(arg); !known {
+				return 0, false
+			}
+		}
+		return t.compute(v, operands)
+	}
+	return of(v)
+}
+
+func (t trial) compute(v *ir.Value, operands [3]uint64) (bits uint64, known bool) {
+	switch info := v.Op.Info(); {
+	case v.Op == ir.Address:
+		return uint64(t.execution.static(int(v.Aux)).Address(t.Warp, t.lane)), true
+	case v.Op == ir.Intrinsic && isPlace(hostabi.Import(v.Aux)):
+		var axis, place Register
+		axis.fill(operands[0])
+		t.givePlace(hostabi.Import(v.Aux), &place, &axis)
+		return place.At(t.lane), true
+	case v.Op == wasm.Select:
+		return operands[truth(operands[2] == 0)], true
+	case info.Class == wasm.Numeric:
+		return ir.Eval(v.Op, operands[0], operands[1])
+	case info.Class == wasm.Load || info.Class == wasm.AtomicLoad:
+		if t.hooks.Foresee != nil {
+			bits, known = t.hooks.Foresee(t.Warp, t.lane, machine.Address(operands[0]), uint32(info.Size))
+		}
+		if extend := extensions[v.Op]; extend != 0 {
+			bits, _ = ir.Eval(extend, bits, 0)
+		}
+	}
+	return bits, known
+}
+
+// testsSwap reports whether an instruction compares what a compare-and-swap found with
+// what it looked for. That tells whether it wrote, whatever unset bits the word has.
+func testsSwap(v *ir.Value) bool {
+	if v.Op != wasm.I32Eq && v.Op != wasm.I32Ne && v.Op != wasm.I64Eq && v.Op != wasm.I64Ne {
+		return false
+	}
+	isSwapOf := func(swap, expected *ir.Value) bool {
+		return swap.Op.Info().Class == wasm.CompareExchange && swap.Args[1] == expected
+	}
+	return isSwapOf(v.Args[0], v.Args[1]) || isSwapOf(v.Args[1], v.Args[0])
+}

@@ -1,0 +1,122 @@
+package device
+
+import (
+	"slices"
+
+	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/lazy"
+	"github.com/simtbox/simtbox/internal/toolchain/llvmir"
+)
+
+// probeLifetimes marks where the life of a local begins and ends, if a pointer to it may live longer.
+// That keeps it in memory, which correct programs seldom pay for.
+func (e *body) probeLifetimes(pinned map[string]bool) {
+	holders := map[string][]string{}
+	for holder, objects := range e.flow().holds {
+		for _, object := range objects {
+			holders[object] = append(holders[object], holder)
+		}
+	}
+	function := e.subprogram(e.function)
+	for _, slot := range e.code[:e.start()] {
+		variable := slot.Result
+		scope := e.scopeOf(variable)
+		outlives := func(holder string) bool {
+			if e.definition(holder).Op != "alloca" {
+				return true
+			}
+			_, named := e.declarations()[holder]
+			return named && !encloses(scope, e.scopeOf(holder))
+		}
+		if slot.Op != "alloca" || scope == function && e.isEntry(e.function) || !slices.ContainsFunc(holders[variable], outlives) {
+			continue
+		}
+		mark := func(kind hostabi.ProbeKind, at int) {
+			c := e.before(at, e.code[at].Location())
+			c.probe(hostabi.Probe{Kind: kind}, "i64", c.toBits("ptr", variable), "0")
+		}
+		if declare := e.declarations()[variable]; scope == function {
+			mark(hostabi.ProbeDeclare, e.start())
+			for i, in := range e.code {
+				if in.Op == "ret" {
+					mark(hostabi.ProbeReturn, i)
+				}
+			}
+		} else if !e.jumpsPast(declare, variable) {
+			mark(hostabi.ProbeDeclare, declare)
+			for _, exit := range e.exitsOf(scope, declare) {
+				mark(hostabi.ProbeScopeEnd, exit)
+			}
+		} else {
+			continue
+		}
+		pinned[variable] = true
+	}
+}
+
+// jumpsPast reports whether a variable can be used without its declaration, as one in a switch can.
+func (e *body) jumpsPast(declare int, variable string) bool {
+	uses := map[int]bool{}
+	for _, user := range e.users[variable] {
+		uses[user] = user > declare
+	}
+	return e.reaches(0, uses, map[int]bool{declare: true})
+}
+
+// usesWithin gives the declarations of a scope's variables, and the instructions that name those.
+func (e *body) usesWithin(scope *llvmir.Node) (uses, declares map[int]bool) {
+	uses, declares = map[int]bool{}, map[int]bool{}
+	for variable, declare := range e.declarations() {
+		if encloses(scope, e.scopeOf(variable)) {
+			declares[declare] = true
+			for _, user := range e.users[variable] {
+				uses[user] = user > declare
+			}
+		}
+	}
+	return uses, declares
+}
+
+// scopeOf gives the block that declares a local. A temporary counts as the function's.
+func (e *body) scopeOf(variable string) *llvmir.Node {
+	if declare, named := e.declarations()[variable]; named {
+		scope := e.module.Node(e.code[declare].Operand(1)).Ref("scope")
+		for scope.Kind() == "DILexicalBlockFile" {
+			scope = scope.Ref("scope")
+		}
+		return scope
+	}
+	return e.subprogram(e.function)
+}
+
+func encloses(outer, inner *llvmir.Node) bool {
+	for inner != nil && inner != outer {
+		inner = inner.Ref("scope")
+	}
+	return inner != nil
+}
+
+// destructor matches the symbols of those, whose calls clang places after the scope that they end.
+var destructor = lazy.Pattern(`D[012]Ev"?$`)
+
+// exitsOf gives the first instructions outside a scope that can use memory, on each path from a declaration.
+func (e *body) exitsOf(scope *llvmir.Node, declare int) (exits []int) {
+	seen := map[int]bool{}
+	uses, declares := e.usesWithin(scope)
+	for work := []int{declare}; len(work) > 0; work = work[1:] {
+		for i := work[0] + 1; i < len(e.code) && i != declare && e.code[i].Op != "label"; i++ {
+			in := e.code[i]
+			usesMemory := in.Op == "load" || in.Op == "store" || in.Op == "ret" || in.Op == "call" && !destructor().MatchString(in.Callee)
+			if place := e.module.Node(in.Location()); usesMemory && place != nil && !encloses(scope, place.Ref("scope")) && !e.reaches(i, uses, declares) {
+				exits = append(exits, i)
+				break
+			}
+			for _, target := range e.jumpsOf(i) {
+				if !seen[target] {
+					seen[target], work = true, append(work, target)
+				}
+			}
+		}
+	}
+	return exits
+}
