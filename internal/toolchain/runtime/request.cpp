@@ -34,6 +34,9 @@ bool answer_text(Channel& channel, const char* text) {
     return answer(channel, size) && channel.write(text, size);
 }
 
+// The process's link is gone once the main thread has ended, and under QEMU the thread's leads to the emulator.
+[[maybe_unused]] bool own_executable(char* path) { return realpath("/proc/self/exe", path) || realpath("/proc/thread-self/exe", path); }
+
 // Answers with what was added to a file's addresses on loading, the file that holds some code, and the name
 // of its function if that is exported. A supervised program's own executable has no name.
 bool locate(Channel& channel, const void* code) {
@@ -45,7 +48,7 @@ bool locate(Channel& channel, const void* code) {
         bias = file->l_addr;
         if (supervised && !*file->l_name) {
             path[0] = 0;
-        } else if (!realpath(*file->l_name ? file->l_name : "/proc/thread-self/exe", path)) {
+        } else if (!(*file->l_name ? realpath(file->l_name, path) != nullptr : own_executable(path))) {
             strcpy(path, "?");
         }
     }
