@@ -42,6 +42,7 @@ type build struct {
 	// view shows clang the respelled files, and hostView does for the host pass.
 	view, hostView *overlay
 	bodies         deviceBodies
+	linked         linkedUnit
 	// libraries are those that confined programs need to start.
 	libraries []string
 
@@ -153,7 +154,7 @@ var errRejected = errors.New("the source has errors")
 // attempt runs the steps, and again if the passes show that they were given too little or too much.
 func (b *build) attempt(ctx context.Context, steps func(context.Context) error) (findings []report.Finding, err error) {
 	err = b.cache.Steadily(func() error {
-		b.doubtsHybrid = false
+		b.doubtsHybrid, b.linked = false, linkedUnit{}
 		findings, err = b.converge(ctx, steps)
 		if err != nil || !hasError(findings) || !slices.ContainsFunc(b.sources, b.mayBePure) {
 			return err

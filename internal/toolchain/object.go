@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/toolchain/device"
 )
 
 // Object is the outcome of compiling one file for this machine.
@@ -71,6 +72,13 @@ func (b *build) hostPass() pass {
 	return host
 }
 
+// linkedUnit is the kernel module of an object's IR.
+type linkedUnit struct {
+	ir     string
+	steps  *device.Build
+	module []byte
+}
+
 func (b *build) object(ctx context.Context) error {
 	host := b.hostPass()
 	if host.args = append(b.watchFlags(), "-emit-obj"); host.plain {
@@ -87,8 +95,13 @@ func (b *build) object(ctx context.Context) error {
 	var module []byte
 	if len(units) > 0 {
 		carried.IR = string(units[0])
-		steps := b.newDeviceBuild()
-		module, err = b.linkKernels(ctx, steps, units)
+		// The passes may be repeated for the host's sake alone, and this step takes longest.
+		if b.linked.module == nil || b.linked.ir != carried.IR {
+			b.linked = linkedUnit{ir: carried.IR, steps: b.newDeviceBuild()}
+			b.linked.module, err = b.linkKernels(ctx, b.linked.steps, units)
+		}
+		steps := b.linked.steps
+		module = b.linked.module
 		b.report(steps.Findings...)
 		if len(steps.Undefined) > 0 && !hasError(steps.Findings) {
 			carried.Join = true

@@ -25,6 +25,8 @@ type body struct {
 	// Values are named prefix and a number, which must not clash with those of an earlier step.
 	prefix string
 	count  int
+	// basicBlocks is nil until blocks is asked for it.
+	basicBlocks *blocks
 }
 
 func (b *Build) edit(f *llvmir.Function, prefix string) *body {

@@ -79,14 +79,16 @@ func (e *body) dropUndefinedStores() {
 
 // precedesUses reports whether every path to a use of a value passes the instruction at.
 func (e *body) precedesUses(at int, value string) bool {
-	uses := map[int]bool{}
+	var uses []int
 	for _, user := range e.users[value] {
 		if e.code[user].Op == "phi" {
 			return false
 		}
-		uses[user] = !strings.HasPrefix(e.code[user].Callee, lifetimeMarker)
+		if !strings.HasPrefix(e.code[user].Callee, lifetimeMarker) {
+			uses = append(uses, user)
+		}
 	}
-	return !e.reaches(0, uses, map[int]bool{at: true})
+	return e.blocks().dominates(at, uses)
 }
 
 // reaches reports whether a path leads from an instruction to a goal without passing a stop.
