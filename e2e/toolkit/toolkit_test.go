@@ -44,7 +44,7 @@ const enter = `source ascend*/set_env.sh; `
 func TestLibraryBuildsAndPassesItsTests(t *testing.T) {
 	m := newTeam(t)
 	m.expect(enter+"bash library/build.sh; ctest --test-dir library/build", "100% tests passed")
-	if result := m.try(enter + "SIMTBOX_MODE=check library/build/rows_test"); result.Status != 0 || result.Stderr != "" || !strings.Contains(result.Stdout, "PASSED  ] 8 tests") {
+	if result := m.try(enter + "SIMTBOX_MODE=check library/build/rows_test"); result.Status != 0 || result.Stderr != "simtbox: no errors in 8 launches\n" || !strings.Contains(result.Stdout, "PASSED  ] 8 tests") {
 		t.Error(result)
 	}
 	result := m.try(enter + "SIMTBOX_MODE=check library/build/rows_test --gtest_also_run_disabled_tests --gtest_filter='Scale.*'")
@@ -71,6 +71,12 @@ func TestHostHeadersServeCAndCxx(t *testing.T) {
 			t.Errorf("%s: %v", compiler, result)
 		}
 	}
+}
+
+func TestProgramOfTheToolkitRunsInTheSandbox(t *testing.T) {
+	m := newTeam(t)
+	source := filepath.Join(e2etest.Root(), "kernels", "01_vec_add.asc")
+	m.expect(enter+"bisheng --sanitizer '"+source+"' -o add; env -i ./add; mkdir empty; ./simtbox check --dir empty --seeds 2 add", "PASS\nz[999] = 2997\nPASS\n")
 }
 
 func TestOnlyAToolkitIsWrittenOver(t *testing.T) {

@@ -55,7 +55,7 @@ func Prepare(program *toolchain.Program, options Options) (*Prepared, error) {
 		return nil, err
 	}
 	prepared, err := process.Prepare(process.Setup{
-		Launcher: program.Launcher, Image: program.Host, Path: program.Path, Confined: options.Host != HostNative,
+		Launcher: program.Launcher, Image: program.Host, Path: program.Path, Libraries: program.Libraries, Confined: options.Host != HostNative,
 		Args: append([]string{cmp.Or(program.Path, programName)}, options.Args...), Dir: options.Dir,
 		MemoryLimit: options.HostMemory, FileLimit: options.FileSize,
 	})

@@ -29,7 +29,7 @@ func IsExecutable(path string) bool {
 // Linked gives the Program of an executable that simtbox cc has built.
 func (t *Toolchain) Linked(ctx context.Context, path string) (*Program, error) {
 	launcher, err := t.Launcher(ctx)
-	return &Program{Path: path, Launcher: launcher}, err
+	return &Program{Path: path, Launcher: launcher, Libraries: kitLibraries(path)}, err
 }
 
 // Source gives the text of one of the program's files.

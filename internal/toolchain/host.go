@@ -57,7 +57,10 @@ func (k Kit) replacementFlags(link []string) []string {
 	if runtime.GOOS != "linux" || slices.ContainsFunc(link, unsuitable) {
 		return nil
 	}
-	return []string{"-Wl,--whole-archive", k.replacements(), "-Wl,--no-whole-archive"}
+	if k.isShared() {
+		return []string{"-Wl,--push-state,--no-as-needed", k.replacements(sharedLibrary()), "-Wl,--pop-state"}
+	}
+	return []string{"-Wl,--whole-archive", k.replacements(staticLibrary), "-Wl,--no-whole-archive"}
 }
 
 // programObjects are all that a whole program is linked with.

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -33,24 +32,7 @@ func (k Kit) Libraries() string { return k.path("lib64") }
 // Package is the folder of the CMake package.
 func (k Kit) Package() string { return k.path("lib64", "cmake", "ASC") }
 
-// Simtbox is the kit's own copy of the executable, which only one from WriteKit has. runtime/start.cpp looks there.
-func (k Kit) Simtbox() string { return k.path("libexec", "simtbox") }
-
-// KitOf gives the kit whose own copy the executable is, if any.
-func KitOf(simtbox string) (kit Kit, found bool) {
-	kit = Kit(filepath.Dir(filepath.Dir(simtbox)))
-	return kit, kit.Simtbox() == simtbox && kit.isShared()
-}
-
 const staticLibrary = ".a"
-
-// sharedLibrary is the ending of this system's.
-func sharedLibrary() string {
-	if runtime.GOOS == "darwin" {
-		return ".dylib"
-	}
-	return ".so"
-}
 
 func (k Kit) library(name, ending string) string {
 	return filepath.Join(k.Libraries(), "lib"+name+ending)
@@ -58,11 +40,6 @@ func (k Kit) library(name, ending string) string {
 
 // runtime is the library of the ACL calls.
 func (k Kit) runtime(ending string) string { return k.library(VendorLibraries[0], ending) }
-
-func (k Kit) isShared() bool {
-	_, err := os.Stat(k.runtime(sharedLibrary()))
-	return err == nil
-}
 
 // runtimeFlags link the runtime. What is linked with a shared one finds it without set_env.sh too.
 func (k Kit) runtimeFlags() []string {
@@ -72,7 +49,8 @@ func (k Kit) runtimeFlags() []string {
 	return []string{k.runtime(staticLibrary)}
 }
 
-func (k Kit) replacements() string { return k.path("lib64", "replacements.a") }
+// replacements is the library that stands between an executable and the system's.
+func (k Kit) replacements(ending string) string { return k.library("simtbox_program", ending) }
 
 // Kit gives the kit of a simtbox executable in the cache, with the given files as its CMake package. Its runtime is
 // static, so that programs outlive it. Build folders remember its path, so the cache never removes it.
@@ -82,53 +60,24 @@ func (t *Toolchain) Kit(ctx context.Context, simtbox string, cmake fs.FS) (Kit, 
 		if err != nil {
 			return err
 		}
-		if err := errors.Join(os.Chmod(dir, 0o755), t.fillKit(ctx, Kit(dir), simtbox, cmake, staticLibrary)); err != nil {
+		replacements, err := t.replacementObjects(ctx, replacedEverywhere...)
+		if err != nil {
 			return err
 		}
-		return t.Archive(ctx, Kit(dir).runtime(staticLibrary), objects)
+		kit := Kit(dir)
+		return errors.Join(os.Chmod(dir, 0o755), kit.fill(simtbox, cmake, staticLibrary),
+			t.Archive(ctx, kit.runtime(staticLibrary), objects), t.Archive(ctx, kit.replacements(staticLibrary), replacements))
 	})
 	return Kit(dir), err
 }
 
-// WriteKit makes a kit that needs neither the cache nor the given executable, and that may be moved.
-// Its runtime is shared, so that programs follow when it is written again by a later simtbox.
-func (t *Toolchain) WriteKit(ctx context.Context, kit Kit, simtbox string, cmake fs.FS) error {
-	executable, err := os.ReadFile(simtbox)
-	if err != nil {
-		return err
-	}
-	return t.cache.Steadily(func() error {
-		objects, err := t.compileRuntime(ctx, []string{"-DSIMTBOX_IN_KIT"}, "runtime/*.cpp")
-		if err != nil {
-			return err
-		}
-		err = errors.Join(os.RemoveAll(string(kit)), os.MkdirAll(filepath.Dir(kit.Simtbox()), 0o755), os.WriteFile(kit.Simtbox(), executable, 0o755),
-			t.fillKit(ctx, kit, "../libexec/simtbox", cmake, sharedLibrary()))
-		if err != nil {
-			return err
-		}
-		library := kit.runtime(sharedLibrary())
-		naming := []string{"--ld-path=" + t.llvm.linker, "-Wl,-soname," + filepath.Base(library)}
-		if runtime.GOOS == "darwin" {
-			naming = []string{"-Wl,-install_name,@rpath/" + filepath.Base(library)}
-		}
-		_, err = runOwn(ctx, "", t.llvm.clang, slices.Concat([]string{"--driver-mode=g++", "-shared", "-o", library}, naming, objects, runtimeLinkFlags())...)
-		return err
-	})
-}
-
-// fillKit writes all but the runtime, whose other names get the given ending.
-func (t *Toolchain) fillKit(ctx context.Context, kit Kit, compiler string, cmake fs.FS, ending string) error {
-	replacements, err := t.replacementObjects(ctx, replacedEverywhere...)
-	if err != nil {
-		return err
-	}
-	err = errors.Join(os.CopyFS(kit.Package(), cmake), os.Mkdir(kit.path("bin"), 0o755),
-		os.Symlink(compiler, kit.path("bin", "bisheng")), copyHostHeaders(string(kit)))
+// fill writes all but the libraries. The runtime's other names get the given ending.
+func (k Kit) fill(compiler string, cmake fs.FS, ending string) error {
+	err := errors.Join(os.CopyFS(k.Package(), cmake), os.Mkdir(k.path("bin"), 0o755), os.Symlink(compiler, k.path("bin", "bisheng")), copyHostHeaders(string(k)))
 	for _, name := range VendorLibraries[1:] {
-		err = errors.Join(err, os.Symlink(filepath.Base(kit.runtime(ending)), kit.library(name, ending)))
+		err = errors.Join(err, os.Symlink(filepath.Base(k.runtime(ending)), k.library(name, ending)))
 	}
-	return errors.Join(err, t.Archive(ctx, kit.replacements(), replacements))
+	return err
 }
 
 // hostHeaders are the files and folders that any C++ compiler can read. A program may meet both copies of

@@ -48,6 +48,8 @@ type Program struct {
 	Host []byte
 	// Path names an executable that carries its own kernels, in place of those two.
 	Path string
+	// Libraries are those of a toolkit that it needs.
+	Libraries []string
 	// Launcher starts it; see Toolchain.Launcher.
 	Launcher []byte
 	// Findings are compile errors and portability warnings. A column counts

@@ -13,6 +13,8 @@ type Setup struct {
 	// Launcher and Image are the toolchain's. Without an Image, Path names an executable from simtbox cc.
 	Launcher, Image []byte
 	Path            string
+	// Libraries are files that a confined program may load.
+	Libraries []string
 	// Args start with the program's name.
 	Args []string
 	// Dir is the working directory, and the only folder that a confined program

@@ -49,7 +49,7 @@ func Prepare(setup Setup) (_ *Program, err error) {
 	}
 	if p.Confined {
 		// Text is UTF-8 wherever the output goes, and the C library needs its files for any locale but "C".
-		rules.Env, rules.Access.Read = append(rules.Env, "LANG=C.UTF-8"), []string{"/usr/lib/locale"}
+		rules.Env, rules.Access.Read = append(rules.Env, "LANG=C.UTF-8"), append([]string{"/usr/lib/locale"}, p.Libraries...)
 	}
 	if rules.Dir != "" {
 		rules.Env = append(rules.Env, "PWD="+rules.Dir)

@@ -24,7 +24,11 @@ __attribute__((noinline)) void ask_about_access(uintptr_t address, size_t size, 
 using simtbox::watch;
 
 // clang calls these before each access, in code that is compiled to be watched.
+#ifdef SIMTBOX_IN_KIT
+#define HOOK extern "C"
+#else
 #define HOOK extern "C" __attribute__((visibility("hidden")))
+#endif
 #define HOOKS(size)                                                                       \
     HOOK void __simtbox_load##size##_noabort(void* address) { watch(address, size, false); } \
     HOOK void __simtbox_store##size##_noabort(void* address) { watch(address, size, true); }
