@@ -16,10 +16,15 @@ type Call struct {
 
 // Allocate makes a buffer of zeros. The error says why there is no room.
 func (d *Device) Allocate(size uint64, name string, where report.Location) (*machine.Allocation, error) {
+	return d.AllocateAligned(size, 0, name, where)
+}
+
+// AllocateAligned is Allocate at a multiple of a power of two. At least that many bytes before the buffer belong to no other.
+func (d *Device) AllocateAligned(size, alignment uint64, name string, where report.Location) (*machine.Allocation, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	allocation := &machine.Allocation{Name: name, Where: where, Test: d.Test()}
-	if err := d.allocate(allocation, size, 0); err != nil {
+	if err := d.allocate(allocation, size, alignment); err != nil {
 		return nil, err
 	}
 	return allocation, nil
@@ -92,6 +97,9 @@ func (d *Device) Read(address machine.Address, into []byte, call Call) {
 		Rows:     1, Move: func(_ uint64, _, from []byte) { copyChanges(into, from) },
 	}, call)
 }
+
+// Peek gives a live buffer's own bytes, to be read. No observer learns of that.
+func (d *Device) Peek(buffer *machine.Allocation) []byte { return d.bytes(buffer.Address, buffer.Size) }
 
 // copyChanges leaves equal stretches alone, so that the zeros of a large buffer take memory on neither side.
 func copyChanges(to, from []byte) {

@@ -69,14 +69,18 @@ type Runtime struct {
 	deviceUses     int
 	defaultContext *deviceContext
 
-	handles  handles
-	contexts table[*deviceContext]
-	streams  table[*stream]
-	events   table[*event]
-	notifies table[*signal]
-	pinned   pinnedMemory
-	inFlight []*hostUse
-	modules  map[modulePlace]*machine.Module
+	handles    handles
+	contexts   table[*deviceContext]
+	streams    table[*stream]
+	events     table[*event]
+	notifies   table[*signal]
+	pinned     pinnedMemory
+	mirrors    []*machine.Allocation
+	cpuLibrary cpuLibrary
+	// hasMirrors is set once there has been a mirror.
+	hasMirrors atomic.Bool
+	inFlight   []*hostUse
+	modules    map[modulePlace]*machine.Module
 	// kernels are by their number less one.
 	kernels []kernel
 	// hostFunctionContext is that of the stream whose host function is running.

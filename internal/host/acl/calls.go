@@ -22,7 +22,7 @@ type handler = func(*Thread, arguments) *failure
 type arguments = *[10]uint64
 
 // actions are the calls that allocate, free, wait or queue work, which a host function may not make.
-// The last are the C++ runtime's own steps of a launch.
+// The last are those of tikicpulib.h, and the C++ runtime's own steps of a launch.
 var actions = map[string]definition{
 	"aclInit":                           {needsNothing, (*Thread).initialize},
 	"aclFinalize":                       {needsNothing, (*Thread).finalize},
@@ -89,6 +89,14 @@ var actions = map[string]definition{
 	"aclrtDestroyNotify":      {needsInit, (*Thread).destroyNotify},
 	"aclrtRecordNotify":       {needsContext, (*Thread).recordNotify},
 	"aclrtWaitAndResetNotify": {needsContext, (*Thread).awaitNotify},
+
+	"GmAlloc":             {needsNothing, (*Thread).allocateMirror},
+	"GmFree":              {needsNothing, (*Thread).freeMirror},
+	"SetKernelMode":       {needsNothing, (*Thread).setKernelMode},
+	"SetSysWorkspace":     {needsNothing, (*Thread).setSystemWorkspace},
+	"ICPU_SET_TILING_KEY": {needsNothing, (*Thread).setTilingKey},
+	"ICPU_RUN_KF":         {needsNothing, (*Thread).beginTestLaunch},
+	"endTestLaunch":       {needsContext, (*Thread).endTestLaunch},
 
 	"findKernel":     {needsNothing, (*Thread).findKernel},
 	"parameterSizes": {needsNothing, (*Thread).parameterSizes},

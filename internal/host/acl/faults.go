@@ -64,6 +64,9 @@ func (r *Runtime) BadAddress(address uint64, stack []report.Location) report.Fin
 	}
 	if IsDeviceAddress(address) {
 		if buffer, found := r.device.Find(machine.Address(address)); found {
+			if bad := badMirrorAddress(address, buffer); bad != nil && r.hasMirrors.Load() {
+				return Finding(bad.kind, bad.message, stack, bad.notes...)
+			}
 			message := fmt.Sprintf("the host code dereferences a device pointer into %s; copy them with aclrtMemcpy",
 				describe(buffer.Size, buffer.Where))
 			return Finding(report.DevicePointer, message, stack, noteAt("allocated here", buffer.Where)...)

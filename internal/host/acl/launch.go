@@ -141,10 +141,17 @@ func (t *Thread) launch(a arguments) *failure {
 		Module: k.module, Kernel: k.Kernel, Grid: dim3(1), Block: dim3(4), DynShared: a[7],
 		Params: params, ChipStack: t.inEffect[simtStack], ChipDivergenceStack: t.inEffect[divergenceStack],
 	}
+	t.passTestSettings(k.module)
+	if len(t.mirrors) > 0 {
+		t.uploadMirrors()
+	}
 	t.compareLaunch(k, a, params)
 	var err error
 	if t.unlocked(func() { err = s.Launch(launch, t.where()) }); err != nil {
 		return fail(runtimeParamInvalid, "fails: %v", err)
+	}
+	if len(t.mirrors) > 0 {
+		return t.downloadMirrors(s)
 	}
 	return nil
 }

@@ -51,6 +51,9 @@ func (t *Thread) free(a arguments) *failure {
 	case buffer.Freed:
 		return doubleFree(buffer.Size, buffer.Where, buffer.FreedAt)
 	}
+	if failed := t.refuseMirror(buffer); failed != nil {
+		return failed
+	}
 	t.device.Free(buffer.Allocation, t.call())
 	return nil
 }
@@ -153,7 +156,7 @@ func (t *Thread) deviceRange(verb string, address, size uint64) *failure {
 	if offset := address - uint64(buffer.Address); offset > t.usable(buffer) || size > t.usable(buffer)-offset {
 		return overrun(verb, int64(offset), size, capacity, buffer.Where)
 	}
-	return nil
+	return t.refuseMirror(buffer)
 }
 
 // usable lets a plain run use a buffer's padding, as the chip does.

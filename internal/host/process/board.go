@@ -31,6 +31,7 @@ const (
 	boardRecords
 	boardPlays
 	boardListsWrites
+	boardMirrors // GmAlloc has been called
 )
 
 func (b *board) showCopies(spans []acl.Span) {

@@ -13,10 +13,11 @@
 //	exit(code)                      a program that started its own device is ending
 //	signal(number, address, cause)  the program has a fatal signal
 //	noChannel(errno)                a thread that makes a call could not open one
+//	noMirror()                      it could not map the memory of GmAlloc
 //	refusedCall()                   it calls the function named in the data, which the sandbox refuses
 //	handOver(address)               it gives a device pointer to the system
 //
-// After any of the last five the program waits for one byte on the control
+// After any of the last six the program waits for one byte on the control
 // socket, which is the status to exit with. The other end of all this is
 // internal/toolchain/runtime.
 package process

@@ -203,6 +203,9 @@ func (s *server) endingOf(c *channel) (end ending, ends bool) {
 		end.exitCode = new(int(uint8(values[0])))
 	case "signal":
 		end.signal = readSignal(c)
+	case "noMirror":
+		const message = "GmAlloc finds no room for its memory at the device's own addresses, which AddressSanitizer, macOS, or the buffers of a process before its fork can take"
+		end.fault = new(acl.Finding(report.Limit, message, c.Stack()))
 	case "noChannel":
 		message := s.setup.shortage("another thread that makes ACL calls")
 		if errno := syscall.Errno(values[0]); errno != syscall.ENOMEM {
@@ -224,6 +227,9 @@ func (s *server) newThread(c *channel) *acl.Thread {
 }
 
 func (s *server) call(c *channel, thread *acl.Thread) {
+	if c.request.name == "GmAlloc" {
+		atomic.OrUint32(&s.board.flags, boardMirrors)
+	}
 	s.inCalls.Add(1)
 	s.device.SetHostThreadsRunning(c.request.besideThreads)
 	code := thread.Call(c.request.name, c.request.frame)

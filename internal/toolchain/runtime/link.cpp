@@ -153,8 +153,8 @@ bool may_send_ahead(Manner manner, const Frame& frame, const Stack& stack) {
         while (load(own_link.board->calls_made) < load(calls_sent_ahead)) sleep_for({0, 50'000});
         return false;
     }
-    // In a seeded run, the host and the device take turns.
-    if (manner != Manner::kCallAhead || frame.size > kInlineSize || has_flag(Board::kSeeded)) return false;
+    // In a seeded run, the host and the device take turns. A launch needs the memory of GmAlloc as it is.
+    if (manner != Manner::kCallAhead || frame.size > kInlineSize || has_flag(Board::kSeeded | Board::kMirrors)) return false;
     const uint64_t hash = stack.hash();
     if (uint64_t& known = known_stacks[hash >> 56]; known != hash) {
         known = hash;

@@ -24,9 +24,9 @@ struct Symbol {
     const Signature* signature;
 };
 
-// Both give null for any other address.
-Symbol* find_kernel(const void* handle);
-Symbol* find_variable(const void* handle);
+// Both give null for any other address. Where the linker lets one copy of the runtime register for all, it must find for all.
+__attribute__((visibility("default"))) Symbol* find_kernel(const void* handle);
+__attribute__((visibility("default"))) Symbol* find_variable(const void* handle);
 
 // Makes a call about a symbol, which may be null. Its name is the data, and its module is among the first four values.
 template <typename... T> int call_about(const Symbol* symbol, const char* name, const void* pointer, T... values) {

@@ -115,6 +115,7 @@ func (s *Set) Respell() {
 			file.shieldDataTypes()
 		}
 	}
+	s.respellCPUTests()
 	s.finishEdits()
 }
 

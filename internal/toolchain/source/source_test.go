@@ -102,6 +102,9 @@ func FuzzTokenPass(f *testing.F) {
 		f.Add([]byte(code))
 	}
 	f.Add([]byte("#define S(a, ...) #a #__VA_ARGS__\nS(__gm__ int x;, assert((__ubuf__ int*)R\"(\n)\"))"))
+	for code := range cpuTestCases {
+		f.Add([]byte(cpuTestHead + code))
+	}
 	f.Add([]byte("\xff\xfe#\x00i\x00"))
 	f.Add([]byte("#include \"a\\b\"\nint a；\xd6\xd0 \\\n/* \xce\xc4"))
 	f.Fuzz(func(t *testing.T, saved []byte) {

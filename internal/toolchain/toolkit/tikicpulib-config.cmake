@@ -7,6 +7,7 @@ foreach(part ascend950 ascend910_95 ascend950pr_9579 ascend950pr_9589 ascend950p
     add_library(tikicpulib::${part} INTERFACE IMPORTED)
     set_target_properties(tikicpulib::${part} PROPERTIES
       INTERFACE_LINK_LIBRARIES "${tikicpulib_ROOT_DIR}/lib64/${CMAKE_SHARED_LIBRARY_PREFIX}ascendcl${CMAKE_SHARED_LIBRARY_SUFFIX}"
+      INTERFACE_COMPILE_DEFINITIONS "__CCE_KT_TEST__;ASCENDC_CPU_DEBUG"
       INTERFACE_INCLUDE_DIRECTORIES "${tikicpulib_ROOT_DIR}/include")
   endif()
 endforeach()

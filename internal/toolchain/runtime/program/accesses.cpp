@@ -15,7 +15,11 @@ namespace {
 // Given a device pointer, the system would only fail, and few programs look.
 void hand_over(const void* data, size_t size, bool writes) {
     constexpr uint64_t kDeviceBase = uint64_t{1} << 31, kDeviceEnd = uint64_t{320} << 30;
-    if (size > 0 && word(data) >= kDeviceBase && word(data) < kDeviceEnd) send(Manner::kFatal, nullptr, 0, "handOver", data);
+    if (size > 0 && word(data) >= kDeviceBase && word(data) < kDeviceEnd) {
+        // Only the memory of GmAlloc can be read without a fault.
+        if (has_flag(Board::kMirrors)) *static_cast<const volatile char*>(data);
+        else send(Manner::kFatal, nullptr, 0, "handOver", data);
+    }
     watch(data, size, writes);
 }
 

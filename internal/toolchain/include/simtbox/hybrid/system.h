@@ -4,6 +4,7 @@
 #include "atomics.h"
 #include "control.h"
 #include "copies.h"
+#include "tiling.h"
 
 namespace AscendC {
 
@@ -62,7 +63,10 @@ template <class T> __SIMT_INLINE void WriteGmByPassDCache(volatile T* address, _
 __SIMT_INLINE uint8_t* GetUserWorkspace(uint8_t* workspace) { return workspace; }
 __SIMT_INLINE void SetSysWorkspace(uint8_t* workspace) { __simtbox::bookkeeping().system_workspace = workspace; }
 __SIMT_INLINE void SetSysWorkspaceForce(uint8_t* workspace) { SetSysWorkspace(workspace); }
-__SIMT_INLINE uint8_t* GetSysWorkSpacePtr() { return __simtbox::bookkeeping().system_workspace; }
+__SIMT_INLINE uint8_t* GetSysWorkSpacePtr() {
+    uint8_t* own = __simtbox::bookkeeping().system_workspace;
+    return own ? own : __simt_test_settings.system_workspace;
+}
 
 }  // namespace AscendC
 

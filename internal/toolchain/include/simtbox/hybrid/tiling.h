@@ -2,10 +2,25 @@
 #pragma once
 
 #include "../../simt_api/detail/base.h"
+#include "machine.h"
+
+// What a test of the CPU library has chosen for its launch. It is acl.testSettings.
+struct __simt_test_settings_t {
+    uint64_t given, tiling_key;
+    uint8_t* system_workspace;
+};
+inline __attribute__((device)) __simt_test_settings_t __simt_test_settings;
 
 namespace __simtbox {
 
 template <class T> __SIMT_INLINE void read_tiling(T& copy, const void* from) { __builtin_memcpy((void*)__builtin_addressof(copy), from, sizeof copy); }
+
+struct test_tiling_key {
+    __SIMT_INLINE operator uint64_t() const {
+        if (!__simt_test_settings.given) fail(fault::invalid_launch, "the kernel has no tiling key; build it with -DTILING_KEY_VAR=N, or start it by ICPU_RUN_KF");
+        return __simt_test_settings.tiling_key;
+    }
+};
 
 }  // namespace __simtbox
 
@@ -33,7 +48,10 @@ template <class T> __SIMT_INLINE void read_tiling(T& copy, const void* from) { _
     ::__simtbox::read_tiling(__copy_of_##name, from);      \
     const Element(*name)[count] = &__copy_of_##name;
 
-// The build defines TILING_KEY_VAR, once for each key.
+// A build defines TILING_KEY_VAR once for each key. This is no macro, so that such a definition can follow a precompiled header.
+#ifndef TILING_KEY_VAR
+constexpr __simtbox::test_tiling_key TILING_KEY_VAR{};
+#endif
 #define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))
 #define TILING_KEY_LIST(first, second) (TILING_KEY_IS(first) || TILING_KEY_IS(second))
 
