@@ -43,6 +43,8 @@ type Config struct {
 	Output   io.Writer
 	Findings report.Sink
 	Observer machine.Observer
+	// OnCompiling, if set, is called when a launch starts to wait for its code, and its result when that has ended.
+	OnCompiling func() (done func())
 	// Tools watch the warps of a seeded run.
 	Tools []interp.Tool
 }

@@ -35,7 +35,7 @@ func (d *Device) startExecutors() {
 		d.interpreter = interp.New(interp.Config{Seed: *d.config.Seed, Tools: d.config.Tools})
 	} else {
 		d.cores = cores.New(&d.config.Engine.compiler, d.memory, d.config.Cores)
-		d.cores.OnStall = d.wakeWaiters
+		d.cores.OnStall, d.cores.OnCompiling = d.wakeWaiters, d.config.OnCompiling
 	}
 }
 

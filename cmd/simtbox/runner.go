@@ -94,6 +94,7 @@ func (r *runner) repeat(ctx context.Context, run func(context.Context, session.O
 // execute does one run on the terminal, and ends the command as its report says.
 func (r *runner) execute(run func(session.Options) (*report.Report, error)) error {
 	options := r.options
+	options.Engine = storingEngine()
 	options.Stdin, options.Stdout, options.Stderr = os.Stdin, os.Stdout, os.Stderr
 	options.OmitOutput = r.report == "" && r.seeds == 0
 	options.MergeOutput = options.OmitOutput && sameDestination(os.Stdout, os.Stderr)

@@ -1,9 +1,11 @@
 package ir
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/wasm"
@@ -39,6 +41,7 @@ func Load(binary []byte) (*Module, error) {
 		return nil, err
 	}
 	ld := &loader{Module: &Module{Binary: decoded}, budget: maxValues}
+	ld.Digest = sync.OnceValue(func() string { return fmt.Sprintf("%x", sha256.Sum256(binary)) })
 	for _, step := range []func() error{
 		ld.checkMemory, ld.bindImports, ld.readGlobals, ld.declareFuncs, ld.fillTable,
 		ld.describe, ld.liftFuncs, ld.findKernels,

@@ -28,6 +28,8 @@ type Module struct {
 	// Globals are the initial values, as bits.
 	Globals []uint64
 	Kernels []*Kernel
+	// Digest tells the module's bytes from any others.
+	Digest func() string
 
 	// targets has the table's indices by signature.
 	targets map[uint64][]int

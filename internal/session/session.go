@@ -28,15 +28,14 @@ type session struct {
 func start(ctx context.Context, options Options, foreign bool) (*session, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	s := &session{options: options, ctx: ctx, findings: options.collector(), release: func() { cancel(nil) }}
-	if options.Timeout > 0 {
-		var stopTimer func()
-		s.ctx, stopTimer = context.WithTimeout(ctx, options.Timeout)
-		s.release = func() { stopTimer(); cancel(nil) }
-	}
 	s.output = newOutput(options, func() { cancel(errOutputLimit) })
 	config := wasmrt.Config{
 		Engine: options.Engine, Cores: options.Cores, Seed: options.seed(), MaxBlocks: options.MaxBlocks, MemoryLimit: options.DeviceMemory,
 		Foreign: foreign, Output: &s.output.stdout, Findings: s.report,
+	}
+	if options.Timeout > 0 {
+		limit := startTimeLimit(options.Timeout, func() { cancel(context.DeadlineExceeded) })
+		config.OnCompiling, s.release = limit.pause, func() { limit.pause(); cancel(nil) }
 	}
 	config.Tools, config.Observer = s.tools()
 	var err error

@@ -53,23 +53,32 @@ func New(config Config) (*Toolchain, error) {
 		return nil, fmt.Errorf("the compiler is not complete (missing: %s); install it with: %s", strings.Join(missing, ", "),
 			strings.Join(found.installCommands(), ", or with: "))
 	}
-	limit, err := humanize.ParseBytes(cmp.Or(os.Getenv("SIMTBOX_CACHE_SIZE"), defaultCacheSize))
+	results, err := OpenCache(config.CacheDir)
 	if err != nil {
-		return nil, fmt.Errorf("SIMTBOX_CACHE_SIZE must be a size such as %s: %w", defaultCacheSize, err)
+		return nil, err
 	}
-	dir := cmp.Or(config.CacheDir, os.Getenv("SIMTBOX_CACHE"))
-	if dir == "" {
-		if dir, err = defaultCacheDir(); err != nil {
-			return nil, err
-		}
-	}
-	t := &Toolchain{config: config, llvm: found, identity: found.identity(), cache: &cache.Cache{Dir: realPath(dir), Limit: int64(limit)}}
+	t := &Toolchain{config: config, llvm: found, identity: found.identity(), cache: results}
 	t.kits = &cache.Cache{Dir: filepath.Join(t.cache.Dir, "kits"), Limit: math.MaxInt64}
 	t.canConfine = confine.CanHideFiles()
 	if config.SharedCacheDir != "" {
 		t.cache.Shared = realPath(config.SharedCacheDir)
 	}
 	return t, nil
+}
+
+// OpenCache gives the cache in a folder, or in the user's if that is empty.
+func OpenCache(dir string) (*cache.Cache, error) {
+	limit, err := humanize.ParseBytes(cmp.Or(os.Getenv("SIMTBOX_CACHE_SIZE"), defaultCacheSize))
+	if err != nil {
+		return nil, fmt.Errorf("SIMTBOX_CACHE_SIZE must be a size such as %s: %w", defaultCacheSize, err)
+	}
+	dir = cmp.Or(dir, os.Getenv("SIMTBOX_CACHE"))
+	if dir == "" {
+		if dir, err = defaultCacheDir(); err != nil {
+			return nil, err
+		}
+	}
+	return &cache.Cache{Dir: realPath(dir), Limit: int64(limit)}, nil
 }
 
 // defaultCacheDir falls back on a private temporary folder, since CI jobs often have no home.

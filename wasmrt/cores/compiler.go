@@ -18,6 +18,7 @@ import (
 	"github.com/simtbox/simtbox/internal/lower/abi"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/wasm"
+	"github.com/simtbox/simtbox/wasmrt/store"
 )
 
 // dumpVariable names a file to which lower's listing after each pass is appended.
@@ -28,6 +29,8 @@ const dumpVariable = "SIMTBOX_DUMP_PASSES"
 type Compiler struct {
 	// Tune, if set before the first launch, changes how kernels are lowered.
 	Tune func(*lower.Config)
+	// Store, if set, keeps large kernels for other processes.
+	Store *store.Store
 
 	// wazero starts with the first kernel, so that a seeded run does without.
 	start    sync.Once
@@ -62,10 +65,11 @@ type program struct {
 	// ready is closed when compiling has ended.
 	ready    chan struct{}
 	err      error
+	runtime  wazero.Runtime
 	compiled wazero.CompiledModule
 }
 
-// Compilations counts the kernels that were not in the cache.
+// Compilations counts the kernels that had to be lowered.
 func (c *Compiler) Compilations() uint64 { return c.compilations.Load() }
 
 // acquire starts compiling, unless that has been done. The caller must release the entry.
@@ -78,7 +82,6 @@ func (c *Compiler) acquire(wanted variant, module *machine.Module, memory *machi
 		config.Addresses = append(config.Addresses, uint32(address))
 	}
 	return c.programs.acquire(programKey{wanted, fmt.Sprint(config.Base, config.Pages, config.Addresses)}, func() *program {
-		c.compilations.Add(1)
 		code := &program{ready: make(chan struct{})}
 		go func() {
 			code.err = c.compile(code, module.Module, wanted.kernel, config)
@@ -101,15 +104,17 @@ func (code *program) close() {
 // runnerKey finds, in the context of a call, the runner of the code.
 type runnerKey struct{}
 
-func (c *Compiler) startRuntime() {
-	ctx := context.Background()
-	c.runtime = wazero.NewRuntimeWithConfig(ctx, wazero.NewRuntimeConfig().WithCoreFeatures(api.CoreFeaturesV2|experimental.CoreFeaturesThreads))
+// newRuntime gives wazero with the block modules' import. The cache may be nil.
+func newRuntime(files wazero.CompilationCache) (wazero.Runtime, error) {
+	ctx, config := context.Background(), wazero.NewRuntimeConfig().WithCoreFeatures(api.CoreFeaturesV2|experimental.CoreFeaturesThreads)
+	runtime := wazero.NewRuntimeWithConfig(ctx, config.WithCompilationCache(files))
 	call := api.GoFunc(func(ctx context.Context, stack []uint64) {
 		stack[0] = ctx.Value(runnerKey{}).(*runner).serve(int(int32(stack[1])), int(int32(stack[2])), stack[3:])
 	})
-	_, c.startErr = c.runtime.NewHostModuleBuilder(abi.ImportModule).NewFunctionBuilder().
+	_, err := runtime.NewHostModuleBuilder(abi.ImportModule).NewFunctionBuilder().
 		WithGoFunction(call, slices.Repeat([]api.ValueType{api.ValueTypeI32}, abi.CallParams), []api.ValueType{api.ValueTypeI64}).
 		Export(abi.ImportCall).Instantiate(ctx)
+	return runtime, err
 }
 
 func (c *Compiler) compile(code *program, module *ir.Module, kernel *ir.Kernel, config lower.Config) (err error) {
@@ -118,10 +123,6 @@ func (c *Compiler) compile(code *program, module *ir.Module, kernel *ir.Kernel, 
 			err = fmt.Errorf("BUG: lowering %s: %v\n%s", kernel.Name, cause, debug.Stack())
 		}
 	}()
-	c.start.Do(c.startRuntime)
-	if c.startErr != nil {
-		return c.startErr
-	}
 	if path := os.Getenv(dumpVariable); path != "" {
 		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
 		if err != nil {
@@ -133,12 +134,33 @@ func (c *Compiler) compile(code *program, module *ir.Module, kernel *ir.Kernel, 
 	if c.Tune != nil {
 		c.Tune(&config)
 	}
+	if err = c.obtain(code, module, kernel, config); err == nil {
+		code.Binary = nil
+	}
+	return err
+}
+
+// obtain takes the code from the store, or else makes it.
+func (c *Compiler) obtain(code *program, module *ir.Module, kernel *ir.Kernel, config lower.Config) (err error) {
+	var key string
+	if c.Store != nil && config.Dump == nil {
+		if key = c.storeKey(module, kernel, config); c.restore(code, key) {
+			return nil
+		}
+	}
+	c.compilations.Add(1)
 	if code.Program, err = lower.Lower(module, kernel, config); err != nil {
 		return err
+	}
+	if key != "" && len(code.Binary) >= leastStored && c.compileAndStore(code, key) {
+		return nil
+	}
+	c.start.Do(func() { c.runtime, c.startErr = newRuntime(nil) })
+	if code.runtime = c.runtime; c.startErr != nil {
+		return c.startErr
 	}
 	if code.compiled, err = c.runtime.CompileModule(context.Background(), code.Binary); err != nil {
 		return fmt.Errorf("BUG: compiling the lowered code: %w", err)
 	}
-	code.Binary = nil
 	return nil
 }

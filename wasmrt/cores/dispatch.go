@@ -94,7 +94,7 @@ func (h *hybrid) codeFor(index uint64) (*loaded, *stop) {
 	switch {
 	case !compiles:
 		return nil, nil
-	case !await(h.run.ctx, variant.value.ready):
+	case !h.run.pool.awaitCode(h.run.ctx, variant.value):
 		return nil, h.timedOut(h.issuedAt)
 	case errors.Is(variant.value.err, ErrDeclined):
 		h.run.noteDeclined(variant.value.err)
@@ -112,7 +112,7 @@ func (h *hybrid) specialCode(general *loaded, constants abi.Constants) (*loaded,
 		return general, nil
 	}
 	switch code := h.run.specialFor(&h.call, general.Classes, constants); {
-	case !await(h.run.ctx, code.ready):
+	case !h.run.pool.awaitCode(h.run.ctx, code):
 		return nil, h.timedOut(h.issuedAt)
 	case errors.Is(code.err, ErrDeclined):
 		return general, nil

@@ -63,7 +63,7 @@ func (p *Pool) function(code *loaded, c *core) (api.Function, error) {
 	in := &code.instances[c.number]
 	if in.module == nil {
 		ctx := experimental.WithMemoryAllocator(context.Background(), mapping(p.memory.Mapping))
-		module, err := p.compiler.runtime.InstantiateModule(ctx, code.compiled, wazero.NewModuleConfig().WithName(""))
+		module, err := code.runtime.InstantiateModule(ctx, code.compiled, wazero.NewModuleConfig().WithName(""))
 		if err != nil {
 			return nil, err
 		}

@@ -22,6 +22,9 @@ var ErrDeclined = lower.ErrDeclined
 // Pool is the cores of one device. It has more simulated cores than may run at
 // once, so that blocks can wait for each other. One runs while it holds a token.
 type Pool struct {
+	// OnCompiling, if set, brackets each wait for the compiler.
+	OnCompiling func() (done func())
+
 	compiler *Compiler
 	memory   *machine.Memory
 	// tokens has the numbers of the processors that are free.
@@ -66,7 +69,7 @@ func (p *Pool) Run(ctx context.Context, launch *machine.Launch, observer machine
 	held := p.load(launch, classes, constants)
 	defer p.loaded.release(held)
 	code := held.value
-	if !await(ctx, code.ready) {
+	if !p.awaitCode(ctx, code) {
 		return notStarted(launch), nil
 	}
 	if code.err != nil {
@@ -84,6 +87,19 @@ func (p *Pool) Run(ctx context.Context, launch *machine.Launch, observer machine
 	defer p.waiting.Delete(launch)
 	defer func(start time.Time) { charge(time.Since(start)) }(time.Now())
 	return r.all()
+}
+
+// awaitCode reports false if ctx ends before the code is compiled.
+func (p *Pool) awaitCode(ctx context.Context, code *loaded) bool {
+	select {
+	case <-code.ready:
+		return true
+	default:
+	}
+	if p.OnCompiling != nil {
+		defer p.OnCompiling()()
+	}
+	return await(ctx, code.ready)
 }
 
 // await reports false if ctx ends first.

@@ -32,9 +32,10 @@ type Program struct {
 	Waits bool
 	// Classes are what the code assumes of the arguments.
 	Classes Classes
+	// Places has what each Place stands for.
+	Places []InlinedPos
 
-	places     []place
-	placeIndex map[place]ir.Pos
+	placeIndex map[InlinedPos]ir.Pos
 	siteIndex  map[Site]int
 }
 
@@ -74,30 +75,30 @@ const IdleTurns = 4 * hostabi.WarpSize
 
 // Stack gives the site's place and those of the calls around it, innermost first.
 func (p *Program) Stack(site Site) (stack []ir.Pos) {
-	for pos := site.Pos; pos != 0; pos = p.places[pos-1].caller {
-		stack = append(stack, p.places[pos-1].pos)
+	for pos := site.Pos; pos != 0; pos = p.Places[pos-1].Caller {
+		stack = append(stack, p.Places[pos-1].Pos)
 	}
 	return stack
 }
 
-// place is one inlined copy of an instruction.
-type place struct{ pos, caller ir.Pos }
+// InlinedPos is one inlined copy of an instruction.
+type InlinedPos struct{ Pos, Caller ir.Pos }
 
 // SiteFile is the file name in the module's line table, whose lines are sites.
 const SiteFile = "site"
 
 // NewProgram gives a program that has no code yet.
 func NewProgram(classes Classes) *Program {
-	return &Program{Classes: classes, placeIndex: map[place]ir.Pos{}, siteIndex: map[Site]int{}}
+	return &Program{Classes: classes, placeIndex: map[InlinedPos]ir.Pos{}, siteIndex: map[Site]int{}}
 }
 
 // Place gives a Pos of its own to each inlined copy of an instruction. The
 // caller is the Place of the call around it, or 0 in the kernel itself.
 func (p *Program) Place(pos, caller ir.Pos) ir.Pos {
-	at := place{pos, caller}
+	at := InlinedPos{pos, caller}
 	if p.placeIndex[at] == 0 {
-		p.places = append(p.places, at)
-		p.placeIndex[at] = ir.Pos(len(p.places))
+		p.Places = append(p.Places, at)
+		p.placeIndex[at] = ir.Pos(len(p.Places))
 	}
 	return p.placeIndex[at]
 }

@@ -123,7 +123,10 @@ func (c *child) runAndReport(ctx context.Context) (queue.Result, error) {
 	options.Observers = append(options.Observers, timeline, trace.NewStream(func(event trace.Event) { c.parent.sendEvent(eventFrame, event) }))
 
 	c.parent.send(phaseFrame, nil)
-	answer, err := run(ctx, options)
+	// The session's limit leaves out the compiling of kernels, and the parent's does not.
+	limited, release := context.WithTimeout(ctx, options.Timeout+overtime/2)
+	defer release()
+	answer, err := run(limited, options)
 	if err != nil {
 		return queue.Result{}, err
 	}
