@@ -7,8 +7,6 @@ import (
 	"runtime/debug"
 	"strings"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
@@ -35,7 +33,7 @@ func (d *Device) startExecutors() {
 		d.interpreter = interp.New(interp.Config{Seed: *d.config.Seed, Tools: d.config.Tools})
 	} else {
 		d.cores = cores.New(&d.config.Engine.compiler, d.memory, d.config.Cores)
-		d.cores.OnStall, d.cores.OnCompiling = d.wakeWaiters, d.config.OnCompiling
+		d.cores.OnStall, d.cores.OnCompiling, d.cores.OutsideWindow = d.wakeWaiters, d.config.OnCompiling, d.heap.outsideWindow
 	}
 }
 
@@ -61,29 +59,24 @@ func (r *launchRun) execute(ctx context.Context) (outcome progress, fault *repor
 	return finished, fault, err
 }
 
-// runOnCores compiles the launch if it can. Any buffer may be reached through a
-// pointer in memory, so a single one outside the window rules that out.
+// runOnCores compiles the launch if it can.
 func (r *launchRun) runOnCores(ctx context.Context) (*report.Finding, error) {
 	d := r.device
-	if outside := d.heap.outsideWindow(); outside > 0 {
-		r.WhyInterpreted = fmt.Sprintf("%s of buffers lie outside the 2 GiB that compiled code reaches", humanize.IBytes(outside))
-	} else {
-		fault, err := d.cores.Run(ctx, &r.Launch, d.config.Observer)
-		if !errors.Is(err, cores.ErrDeclined) {
-			r.blameLateBuffer(fault)
-			return fault, err
-		}
-		r.WhyInterpreted = err.Error()
+	fault, err := d.cores.Run(ctx, &r.Launch, d.config.Observer)
+	if !errors.Is(err, cores.ErrDeclined) {
+		r.blameFarBuffer(fault)
+		return fault, err
 	}
+	r.WhyInterpreted = err.Error()
 	return d.cores.Interpret(ctx, &r.Launch, d.config.Observer)
 }
 
-// blameLateBuffer rewords a fault that the interpreter could not confirm, if a buffer has come
-// to lie outside the window meanwhile. A kernel that waits for work may be handed its address.
-func (r *launchRun) blameLateBuffer(fault *report.Finding) {
+// blameFarBuffer rewords a fault that the interpreter could not confirm, if a buffer lies outside
+// the window. A kernel that waits for work may be handed its address.
+func (r *launchRun) blameFarBuffer(fault *report.Finding) {
 	if fault != nil && strings.HasSuffix(fault.Message, machine.OutsideMemory.Action) && r.device.heap.outsideWindow() > 0 {
-		fault.Kind, fault.Message = report.Limit, r.Kernel.Name+" leaves the 2 GiB that compiled code reaches, "+
-			"and a buffer was put outside them while it ran; allocate large buffers before the launch"
+		fault.Kind, fault.Message = report.Limit, r.Kernel.Name+" leaves the 2 GiB that compiled code reaches, and a buffer lies outside them; "+
+			"allocate large buffers before the launch, and reach each through a pointer of its own"
 	}
 }
 

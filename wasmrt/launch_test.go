@@ -16,10 +16,12 @@ import (
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/toolchain/cache"
 	"github.com/simtbox/simtbox/internal/toolchain/toolchaintest"
 	"github.com/simtbox/simtbox/internal/tools/check"
 	"github.com/simtbox/simtbox/internal/tools/profile"
 	"github.com/simtbox/simtbox/internal/wasm/wasmtest"
+	"github.com/simtbox/simtbox/wasmrt/store"
 )
 
 // bench is a device with one module, for tests that launch.
@@ -355,7 +357,7 @@ func (m *meeting) BlocksRan(_ *machine.Launch, core int, _, _ uint64, _, _ int64
 }
 
 const waiting = `
-	__global__ void meet(uint64_t* counts) {
+	__aicore__ inline void meeting(uint64_t* counts) {
 		asc_atomic_add(counts + 1, uint64_t(1));
 		asc_syncthreads();
 		if (threadIdx.x == 0) {
@@ -367,30 +369,41 @@ const waiting = `
 	__attribute__((noinline)) __aicore__ uint64_t fibonacci(uint64_t n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
 	__global__ void recurse(uint64_t* sum, int failFrom) { assert(blockIdx.x < failFrom); asc_atomic_add(sum, fibonacci(10)); }`
 
-func TestLaunchesAreInterpretedWhileABufferIsOutsideTheWindow(t *testing.T) {
-	b := newBench(t, compile(t, waiting))
+func TestOnlyALaunchThatMayUseAFarBufferIsInterpreted(t *testing.T) {
+	b := newBench(t, compile(t, waiting+`
+		__global__ void direct(uint64_t* p, uint64_t* out) { *out = *p; }
+		__global__ void unused(uint64_t* p, uint64_t* out) { *out = 7; }
+		__global__ void gather(uint64_t** table, uint64_t* out) { out[out[1]] = 7; }
+		__global__ void listed(uint64_t** table, uint64_t* out) { *out = **table; }
+		__global__ void halves(volatile uint32_t* table, uint64_t* out) { *out = *(uint64_t*)(uint64_t(table[1]) << 32 | table[0]); }
+		__global__ void offset(uint64_t* table, uint64_t* out) { *out = *(uint64_t*)((char*)out + (*table - uint64_t(out))); }
+		__global__ void walked(uint64_t* table, uint64_t* out) { for (int i = 0; i < 1 + out[1]; i++) table = (uint64_t*)*table; *out = *table; }
+		__global__ void meetAfar(uint64_t** counts) { meeting(*counts); }`))
+	far := b.allocate(large, 7)
+	table := b.allocate(8, uint64(far.Address))
+	for name, interpreted := range map[string]bool{"direct": true, "unused": false, "gather": false, "listed": true, "halves": true, "offset": true, "walked": true} {
+		in, out := table, b.allocate(16)
+		if name == "direct" || name == "unused" {
+			in = far
+		}
+		if why := b.mustLaunch(name, 1, 1, in, out).Interpreted; b.word(out, 0) != 7 || strings.Contains(why, "GiB of buffers lie outside") != interpreted {
+			t.Errorf("%s gives %d, and the reason %q", name, b.word(out, 0), why)
+		}
+	}
 	meet := func() string {
 		t.Helper()
 		const blocks, threads = machine.ResidentBlocks, 64
 		counts := b.allocate(24)
-		if counts.Address >= machine.FarBase {
-			t.Errorf("a small buffer is at %#x", counts.Address)
-		}
-		entry := b.mustLaunch("meet", blocks, threads, counts)
+		entry := b.mustLaunch("meetAfar", blocks, threads, b.allocate(8, uint64(counts.Address)))
 		if got := b.word(counts, 2); got != blocks*blocks*threads {
 			t.Errorf("the blocks together saw %d threads", got)
 		}
 		return entry.Interpreted
 	}
-	b.allocate(1 << 30)
-	if why := meet(); why != "" {
-		t.Errorf("with 1 GiB it is interpreted: %s", why)
+	if meet() == "" {
+		t.Error("a kernel that reads a pointer is compiled")
 	}
-	second := b.allocate(1 << 30)
-	if why := meet(); !strings.HasPrefix(why, "1.0 GiB of buffers lie outside") {
-		t.Errorf("with 2 GiB the reason is %q", why)
-	}
-	b.Free(second, Call{})
+	b.Free(far, Call{})
 	if why := meet(); why != "" {
 		t.Errorf("after the free it is interpreted: %s", why)
 	}
@@ -497,5 +510,58 @@ func TestAStringThatPrintfCutsIsAWarning(t *testing.T) {
 	b.launch("show", 1, 1, text)
 	if findings := b.findings.Report(nil).Findings; len(findings) != 1 || len(b.TakeOutput(math.MaxInt)) != maxPrintString {
 		t.Errorf("got %+v", findings)
+	}
+}
+
+// longKernel is large enough for a store.
+var longKernel = `
+	__global__ void walk(uint64_t* p, int n) {
+		unsigned x = threadIdx.x;` + strings.Repeat(` if (x % 3 == 0) p[1 + x % 2] = 1; x = x * 5 + 1;`, 100) + `
+		if (threadIdx.x == 0) p[0] = x / n;
+	}`
+
+func TestALaterEngineTakesCodeFromTheStore(t *testing.T) {
+	module, entries := compile(t, longKernel), &cache.Cache{Dir: t.TempDir(), Limit: 1 << 30}
+	want := uint32(0)
+	for range 100 {
+		want = want*5 + 1
+	}
+	run := func(private string, n int) (compilations uint64) {
+		kept, err := store.New(entries, private)
+		if err != nil {
+			t.Fatal(err)
+		}
+		engine := NewEngine(kept)
+		b := newBench(t, module, func(config *Config) { config.Engine = engine })
+		out := b.allocate(24)
+		switch fault, _ := b.launch("walk", 1, 32, out, n); {
+		case n == 0 && (fault == nil || fault.Line != 4):
+			t.Errorf("dividing by zero gives %+v", fault)
+		case n != 0 && (fault != nil || b.word(out, 0) != uint64(want/uint32(n))):
+			t.Errorf("dividing by %d gives %d and %+v", n, b.word(out, 0), fault)
+		}
+		return engine.Compilations()
+	}
+	own := t.TempDir()
+	got := []uint64{run(own, 3), run(own, 3), run(own, 0), run(own, 0), run(t.TempDir(), 3)}
+	if want := []uint64{1, 0, 1, 0, 1}; !slices.Equal(got, want) {
+		t.Errorf("the runs compiled %v kernels, want %v", got, want)
+	}
+}
+
+func TestTheDeviceTellsWhenALaunchWaitsForItsCode(t *testing.T) {
+	var events []string
+	b := newBench(t, compile(t, longKernel), func(config *Config) {
+		config.OnCompiling = func() func() {
+			events = append(events, "begun")
+			return func() { events = append(events, "done") }
+		}
+	})
+	out := b.allocate(24)
+	for range 2 {
+		b.mustLaunch("walk", 1, 32, out, 1)
+	}
+	if !slices.Equal(events, []string{"begun", "done"}) {
+		t.Errorf("got %v", events)
 	}
 }

@@ -10,12 +10,12 @@ import (
 
 // Where wazero has no compiler for the processor it interprets, without a word, and the other tests would prove little.
 func TestWazeroMakesMachineCode(t *testing.T) {
-	var c Compiler
-	if c.startRuntime(); c.startErr != nil {
-		t.Fatal(c.startErr)
+	runtime, err := newRuntime(nil)
+	if err != nil {
+		t.Fatal(err)
 	}
-	defer c.runtime.Close(t.Context())
-	module, err := c.runtime.Instantiate(t.Context(), wasmtest.Assemble(t, `(module (func (export "f")))`))
+	defer runtime.Close(t.Context())
+	module, err := runtime.Instantiate(t.Context(), wasmtest.Assemble(t, `(module (func (export "f")))`))
 	if err != nil {
 		t.Fatal(err)
 	}

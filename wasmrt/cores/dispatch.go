@@ -91,16 +91,17 @@ func (h *hybrid) codeFor(index uint64) (*loaded, *stop) {
 		return h.known[index][i].value, nil
 	}
 	variant, compiles := h.run.variantFor(h)
-	switch {
-	case !compiles:
+	if !compiles {
 		return nil, nil
-	case !h.run.pool.awaitCode(h.run.ctx, variant.value):
+	}
+	if !h.run.pool.awaitCode(h.run.ctx, variant.value) {
 		return nil, h.timedOut(h.issuedAt)
-	case errors.Is(variant.value.err, ErrDeclined):
-		h.run.noteDeclined(variant.value.err)
+	}
+	if err := h.run.pool.refusal(variant.value); errors.Is(err, ErrDeclined) {
+		h.run.noteDeclined(err)
 		return nil, nil
-	case variant.value.err != nil:
-		return nil, &stop{err: variant.value.err}
+	} else if err != nil {
+		return nil, &stop{err: err}
 	}
 	h.known[index] = append(h.known[index], variant)
 	return variant.value, nil

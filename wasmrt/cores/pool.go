@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/lower"
 	"github.com/simtbox/simtbox/internal/lower/abi"
@@ -24,6 +26,8 @@ var ErrDeclined = lower.ErrDeclined
 type Pool struct {
 	// OnCompiling, if set, brackets each wait for the compiler.
 	OnCompiling func() (done func())
+	// OutsideWindow, if set, gives the size of the buffers that compiled code cannot reach.
+	OutsideWindow func() uint64
 
 	compiler *Compiler
 	memory   *machine.Memory
@@ -72,8 +76,8 @@ func (p *Pool) Run(ctx context.Context, launch *machine.Launch, observer machine
 	if !p.awaitCode(ctx, code) {
 		return notStarted(launch), nil
 	}
-	if code.err != nil {
-		return nil, code.err
+	if err := p.refusal(code); err != nil {
+		return nil, err
 	}
 	if launch.Kernel.Calls(hostabi.SyncAll) {
 		if !await(ctx, p.meetings) {
@@ -87,6 +91,25 @@ func (p *Pool) Run(ctx context.Context, launch *machine.Launch, observer machine
 	defer p.waiting.Delete(launch)
 	defer func(start time.Time) { charge(time.Since(start)) }(time.Now())
 	return r.all()
+}
+
+// beyondWindow is the ErrDeclined of code that may need some of so many bytes.
+type beyondWindow uint64
+
+func (b beyondWindow) Error() string {
+	return humanize.IBytes(uint64(b)) + " of buffers lie outside the 2 GiB that compiled code reaches, and the kernel may use them"
+}
+
+func (beyondWindow) Unwrap() error { return ErrDeclined }
+
+// refusal tells why code that is ready cannot run now.
+func (p *Pool) refusal(code *loaded) error {
+	if code.err == nil && code.Roams && p.OutsideWindow != nil {
+		if outside := p.OutsideWindow(); outside > 0 {
+			return beyondWindow(outside)
+		}
+	}
+	return code.err
 }
 
 // awaitCode reports false if ctx ends before the code is compiled.

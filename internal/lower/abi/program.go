@@ -30,6 +30,8 @@ type Program struct {
 	StackBytes uint64
 	// Waits is set if a block may wait for another.
 	Waits bool
+	// Roams is set if the kernel may use a pointer that lies outside the window, which this code cannot follow.
+	Roams bool
 	// Classes are what the code assumes of the arguments.
 	Classes Classes
 	// Places has what each Place stands for.
