@@ -79,6 +79,18 @@ func TestProgramOfTheToolkitRunsInTheSandbox(t *testing.T) {
 	m.expect(enter+"bisheng --sanitizer '"+source+"' -o add; env -i ./add; mkdir empty; ./simtbox check --dir empty --seeds 2 add", "PASS\nz[999] = 2997\nPASS\n")
 }
 
+func TestOperationThatIsNotSimulatedFailsOnlyItsOwnKernel(t *testing.T) {
+	m := newTeam(t)
+	result := m.try(enter + "bisheng unsimulated.asc -o app; ./app; ./app softmax")
+	if result.Status != 121 || result.Stdout != "7\n0\n" || !strings.Contains(result.Stderr, "unsimulated.asc:7:45: warning: this function uses SoftMax") ||
+		!strings.Contains(result.Stderr, "error: this function uses SoftMax, which simtbox does not simulate") {
+		t.Error(result)
+	}
+	if result := m.try(enter + "bisheng -c -DSoftMax=Misspelt unsimulated.asc"); result.Status != 120 {
+		t.Error(result)
+	}
+}
+
 func TestOnlyAToolkitIsWrittenOver(t *testing.T) {
 	m := newTeam(t)
 	m.expect("echo mine >\"ascend 工具/include/mine.h\"; rm ascend*/lib64/libascendcl.so; ./simtbox toolkit ascend*; test -f ascend*/lib64/libc_sec.so; cat ascend*/include/mine.h", "mine")

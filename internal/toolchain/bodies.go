@@ -33,3 +33,15 @@ func (b *build) reconsiderBodies() bool {
 	}
 	return true
 }
+
+// lacking names what simtbox lacks, if an error of the device pass is due to that and should not end the build. A whole program
+// is refused at once, but an object is part of a library, whose other operators may be all that a test runs.
+func (b *build) lacking(message string) string {
+	switch isObject := b.options.salt != ""; {
+	case b.included[ownHeaders+"/"+source.TensorAPIHeader]:
+		return "the tensor API"
+	case isObject && b.isHybrid(b.sources[0]):
+		return source.Unsimulated(message)
+	}
+	return ""
+}

@@ -1,19 +1,14 @@
 package source
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/simtbox/simtbox/internal/report"
 )
 
-const (
-	// DeviceOnly is the function of simtbox/core.h that stands for a body in the host pass. Host code cannot call it.
-	DeviceOnly = "__simt_device_only"
-	// tensorAPIRefusal is a macro of simtbox/hybrid/tensor_api.h.
-	tensorAPIRefusal = "__SIMT_NEEDS_TENSOR_API"
-)
+// DeviceOnly is the function of simtbox/core.h that stands for a body in the host pass. Host code cannot call it.
+const DeviceOnly = "__simt_device_only"
 
 var deviceQualifiers = []string{"__global__", "__aicore__", "__simt_vf__", "__simd_vf__", "__simt_callee__", "__simd_callee__", "__callee__"}
 
@@ -137,31 +132,6 @@ func (s *Set) FaultsDeviceBody(diagnostics []report.Finding) bool {
 		f, _ := s.bodyOf(d)
 		return f != nil
 	})
-}
-
-// RefuseTensorAPI makes each device function in which clang found an error fail when it is reached, and reports whether there
-// was one. It is for files that include the tensor API, of which little is declared.
-func (s *Set) RefuseTensorAPI(diagnostics []report.Finding) bool {
-	// An edit moves the columns after it, so all are found first.
-	refused := map[*File]map[int]string{}
-	for _, d := range diagnostics {
-		if f, brace := s.bodyOf(d); f != nil && !f.refused[brace] && refused[f][brace] == "" {
-			if refused[f] == nil {
-				refused[f] = map[int]string{}
-			}
-			refused[f][brace] = d.Message
-		}
-	}
-	for f, causes := range refused {
-		braces := slices.Sorted(maps.Keys(causes))
-		for _, brace := range braces {
-			f.refused[brace] = true
-			f.remark(f.tokens[brace], report.Unsupported, report.Warning,
-				"the tensor API is not simulated, so a launch that reaches this function fails: "+causes[brace])
-		}
-		f.replaceBodies(braces, tensorAPIRefusal+";")
-	}
-	return len(refused) > 0
 }
 
 // bodyOf gives the device function that holds an error, or else the first of its notes.

@@ -34,7 +34,7 @@ type File struct {
 	edits      []edit
 	// edited has the offset at which each edit starts.
 	edited map[int]bool
-	// refused has the opening brace of each function that RefuseTensorAPI has emptied.
+	// refused has the opening brace of each function that Refuse has emptied.
 	refused map[int]bool
 }
 

@@ -107,6 +107,7 @@ func FuzzTokenPass(f *testing.F) {
 	}
 	f.Add([]byte("\xff\xfe#\x00i\x00"))
 	f.Add([]byte("#include \"a\\b\"\nint a；\xd6\xd0 \\\n/* \xce\xc4"))
+	f.Add([]byte("__aicore__ S() : a{1} {\n#if A\nf(R\"(\n)\");\n#endif\n}"))
 	f.Fuzz(func(t *testing.T, saved []byte) {
 		set := NewSet(func(name string) ([]byte, error) {
 			if name != "f" {
@@ -118,6 +119,9 @@ func FuzzTokenPass(f *testing.F) {
 		set.Respell()
 		if !utf8.ValidString(file.Text) || !utf8.ValidString(file.Respelled) {
 			t.Fatalf("not UTF-8: %q", file.Respelled)
+		}
+		if outline := file.WithoutDeviceBodies().Respelled; strings.Count(outline, "\n") != strings.Count(file.Text, "\n") {
+			t.Fatalf("the lines have changed without the bodies: %q", outline)
 		}
 		before, after := strings.Split(file.Text, "\n"), strings.Split(file.Respelled, "\n")
 		if len(before) != len(after) {

@@ -37,6 +37,9 @@ using TEventID = int8_t;
 // For a lambda of the library's.
 #define __SIMT_INLINED __attribute__((always_inline, nodebug))
 
+// The token pass gives this as the body to a function that needs what our headers do not declare.
+#define __SIMT_UNSIMULATED(what) ::__simtbox::fail(::__simtbox::fault::unsupported, "this function uses " what ", which simtbox does not simulate")
+
 // Ends the launch because it reached something that only a cube core has.
 #define __SIMT_NEEDS_CUBE(what) \
     ::__simtbox::fail(::__simtbox::fault::unsupported, what " needs a cube core, and simtbox simulates vector cores only")

@@ -1,5 +1,5 @@
-// The tensor API, which serves cube cores. Only what stands in signatures is declared. The token pass gives this macro
-// as the body to each device function that needs more, so that the rest of its file and library can run.
+// The tensor API, which serves cube cores. Only what stands in signatures is declared. The token pass
+// empties each device function that needs more, so that the rest of its file and library can run.
 #pragma once
 
 #include "../../kernel_operator.h"
@@ -19,5 +19,3 @@ __SIMT_MAKER(Coord) __SIMT_MAKER(Shape) __SIMT_MAKER(Stride) __SIMT_MAKER(Layout
 }  // namespace AscendC::Te
 
 namespace Blaze::Gemm {}
-
-#define __SIMT_NEEDS_TENSOR_API __SIMT_NEEDS_CUBE("this function, which uses the tensor API,")
