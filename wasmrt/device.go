@@ -28,7 +28,7 @@ import (
 type Config struct {
 	// Engine keeps compiled code for later devices. Without it, the device has its own.
 	Engine *Engine
-	// Cores is how many blocks run at once in a plain run.
+	// Cores is how many blocks run at once.
 	Cores int
 	// Seed makes the run a seeded one.
 	Seed *uint64

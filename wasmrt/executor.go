@@ -30,7 +30,7 @@ type executors struct {
 
 func (d *Device) startExecutors() {
 	if d.seeded() {
-		d.interpreter = interp.New(interp.Config{Seed: *d.config.Seed, Tools: d.config.Tools})
+		d.interpreter = interp.New(interp.Config{Seed: *d.config.Seed, Tools: d.config.Tools, Workers: d.config.Cores})
 	} else {
 		d.cores = cores.New(&d.config.Engine.compiler, d.memory, d.config.Cores)
 		d.cores.OnStall, d.cores.OnCompiling, d.cores.OutsideWindow = d.wakeWaiters, d.config.OnCompiling, d.heap.outsideWindow

@@ -112,6 +112,9 @@ func (s *Stream) run(t *task) progress {
 	d := s.device
 	if !t.started {
 		t.started = true
+		if t.launch != nil && d.seeded() {
+			t.Settled = d.settled()
+		}
 		d.config.Observer.TaskStarted(&t.Task)
 	}
 	switch {
@@ -140,6 +143,17 @@ func (s *Stream) run(t *task) progress {
 	}
 	d.config.Observer.TaskEnded(&t.Task)
 	return finished
+}
+
+// settled is what the host and the first task of each stream are all ordered after.
+func (d *Device) settled() machine.Clock {
+	settled := maps.Clone(d.host)
+	for _, s := range d.busy {
+		for stream, sequence := range settled {
+			settled[stream] = min(sequence, s.queue[0].After[stream])
+		}
+	}
+	return settled
 }
 
 func (s *Stream) wantsTurn() bool {

@@ -95,7 +95,7 @@ func (w *Warp) access(form *accessForm, v *ir.Value, result, addresses, first, s
 		}
 		w.use(AsAddress, addresses, a.Mask&^onlyChoosing)
 	}
-	if w.hooks.Accessing != nil || w.hooks.Accessed != nil {
+	if w.hooks.Accessing != nil || w.hooks.Accessed != nil || e.worker != nil {
 		w.findParts(a)
 	}
 	if w.hooks.Accessing != nil {
@@ -104,7 +104,11 @@ func (w *Warp) access(form *accessForm, v *ir.Value, result, addresses, first, s
 	if !w.reachable(a) {
 		return
 	}
-	w.perform(a, form)
+	if !w.perform(a, form) {
+		w.state = faulted
+		e.GiveUp()
+		return
+	}
 	if w.hooks.Accessed != nil {
 		w.hooks.Accessed(w, a)
 	}
@@ -120,11 +124,9 @@ func (w *Warp) access(form *accessForm, v *ir.Value, result, addresses, first, s
 func (a *Access) survey() {
 	r, mask := a.Addresses, a.Mask
 	first, past := mask.span()
-	if a.Regular = r.form&patterned != 0 && past-first > 1; a.Regular {
-		_, _, a.Regular = r.span()
-		a.Pattern = r.pattern()
-	}
-	if !a.Regular {
+	if past-first == 1 {
+		a.Pattern, a.Regular = Stepping(r.At(first), 0), true
+	} else if a.Pattern, a.Regular = r.Pattern(); !a.Regular {
 		a.Pattern, a.Regular = findPattern(r.Bits(), mask)
 	}
 	var lowest, highest, anyBits uint64
@@ -151,13 +153,20 @@ func (a *Access) IsRun() bool {
 	return a.Regular && a.Pattern.Jump == 0 && a.Mask.IsRun() && (a.Pattern.Step == int32(a.Size) || a.Mask&(a.Mask-1) == 0)
 }
 
-func (w *Warp) perform(a *Access, form *accessForm) {
+// perform reports false if the access ends a wave.
+func (w *Warp) perform(a *Access, form *accessForm) bool {
 	e := w.execution
-	far := a.farLanes()
-	if near := a.Mask &^ far; near != 0 {
-		w.move(a, form, e.window, near)
-	}
-	if far != 0 {
+	switch far := a.farLanes(); {
+	case e.worker != nil:
+		if !w.performInWave(a, form) {
+			return false
+		}
+	case far == 0:
+		w.move(a, form, e.window, a.Mask)
+	default:
+		if near := a.Mask &^ far; near != 0 {
+			w.move(a, form, e.window, near)
+		}
 		w.move(a, form, e.Memory.Far(), far)
 	}
 	if a.Result != nil {
@@ -173,6 +182,7 @@ func (w *Warp) perform(a *Access, form *accessForm) {
 	if a.Observed && (a.Atomic || a.Waits || a.Mask&w.Uncached != 0 || w.invalidated) && !w.Block.onStacks(a) {
 		w.poll(a)
 	}
+	return true
 }
 
 // move does an access for those of its lanes that go to one region.

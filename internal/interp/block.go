@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/machine"
 )
 
@@ -35,6 +36,10 @@ type Block struct {
 	// core is set in a hybrid kernel, and issuedAt in its dispatches.
 	core     *core
 	issuedAt *Site
+	// The first core of a hybrid kernel has functionRoom bytes for the stacks of its vector
+	// functions, so that their addresses do not depend on what earlier blocks have called.
+	functionStacks machine.Address
+	functionRoom   uint64
 
 	serial  uint64
 	release func()
@@ -43,9 +48,11 @@ type Block struct {
 	next   int
 	random random
 	// polls counts the reads by which a warp could notice another's progress.
-	polls, pollsAtResume uint64
-	barriers, resumedAt  uint64
-	startedAt            int64
+	polls uint64
+	// pollsOthers tells that one since resumedAt could notice another block's.
+	pollsOthers         bool
+	barriers, resumedAt uint64
+	startedAt           int64
 }
 
 func (e *Execution) newBlock(number int) (*Block, error) {
@@ -56,7 +63,16 @@ func (e *Execution) newBlock(number int) (*Block, error) {
 	if e.Kernel.StackSize > 0 {
 		b.StackStride = e.Kernel.StackSize + stackGap
 	}
-	if err := b.borrowMemory(); err != nil {
+	if number == 0 && !e.machine.config.Concurrent {
+		for _, function := range e.Kernel.VectorFunctions {
+			if function.StackSize > 0 && e.Kernel.Hybrid {
+				b.functionRoom = min(max(b.functionRoom, stacksRoom(function, machine.MaxThreads)), maxFunctionRoom)
+			}
+		}
+	}
+	if e.lentStacks != 0 {
+		b.Stacks = e.lentStacks + stackGap
+	} else if err := b.borrowMemory(); err != nil {
 		return nil, err
 	}
 	warps := make([]Warp, len(e.threadIndex))
@@ -68,13 +84,19 @@ func (e *Execution) newBlock(number int) (*Block, error) {
 	return b, nil
 }
 
+const maxFunctionRoom = 4 << 20
+
+func stacksRoom(function *ir.Kernel, threads uint64) uint64 {
+	return stackGap + uint64(function.StackSize+stackGap)*threads
+}
+
 // borrowMemory gives the block its stacks, and unless it is a dispatch its shared window.
 func (b *Block) borrowMemory() error {
 	e, window := b.Execution, uint64(machine.SharedWindowSize)
 	if e.Of != nil {
 		window = 0
 	}
-	size := window + b.stackBytes()
+	size := window + b.stackBytes() + b.functionRoom
 	if size == 0 {
 		return nil
 	}
@@ -86,6 +108,7 @@ func (b *Block) borrowMemory() error {
 		b.Shared = start
 	}
 	b.Stacks, b.release = start.Add(window+stackGap), release
+	b.functionStacks = b.Stacks.Add(b.stackBytes())
 	return err
 }
 
@@ -116,6 +139,13 @@ func (b *Block) StackOwner(address machine.Address) (thread int, ok bool) {
 	return int(offset / uint64(b.StackStride)), true
 }
 
+// Owns reports whether an address is in the shared window or on a stack of the block, or of its scalar code.
+func (b *Block) Owns(address machine.Address) bool {
+	_, own := b.StackOwner(address)
+	_, scalars := b.Scalar().StackOwner(address)
+	return own || scalars || address.Sub(b.Shared) < machine.SharedWindowSize
+}
+
 // onStacks reports whether an access stays within the threads' own memory.
 func (b *Block) onStacks(a *Access) bool {
 	return a.Lowest >= b.Stacks && a.Highest.Sub(b.Stacks) < b.stackBytes()
@@ -139,6 +169,10 @@ func (b *Block) start(linear, order uint64) {
 
 func (b *Block) startThreads() {
 	e := b.Execution
+	if 4*b.StackUsed+stackGap >= b.StackStride {
+		b.zero(b.Stacks, uint32(b.stackBytes()))
+		b.StackUsed = 0
+	}
 	for thread := 0; thread < e.Threads && b.StackUsed > 0; thread++ {
 		b.zero(b.stackOf(thread).Add(uint64(e.Kernel.StackSize-b.StackUsed)), b.StackUsed)
 	}
@@ -155,7 +189,7 @@ func (b *Block) zero(address machine.Address, size uint32) {
 	clear(bytes)
 }
 
-func (b *Block) resume() { b.resumedAt, b.pollsAtResume = b.Execution.machine.clock, b.polls }
+func (b *Block) resume() { b.resumedAt, b.pollsOthers = b.Execution.machine.clock, false }
 
 func (b *Block) shuffleWarps() {
 	b.next = 0

@@ -22,7 +22,7 @@ var (
 func (c *core) copier(work *pipes.Work[issue]) *Warp {
 	e := c.scalar.Execution
 	if e.copiers[work.Pipe] == nil {
-		e.copiers[work.Pipe], _ = e.newDispatch(work.Pipe, copyKernel, machine.Dim3{WarpSize, 1, 1}) // it needs no memory
+		e.copiers[work.Pipe], _ = e.newDispatch(work.Pipe, dispatchKey{function: copyKernel, block: machine.Dim3{WarpSize, 1, 1}}) // it needs no memory
 	}
 	b := e.copiers[work.Pipe]
 	c.join(b, work.Origin.site)

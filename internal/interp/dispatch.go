@@ -16,6 +16,8 @@ const maxSpareDispatches = 256
 type dispatchKey struct {
 	function *ir.Kernel
 	block    machine.Dim3
+	// stacks is the room that they are lent, or 0.
+	stacks machine.Address
 }
 
 // marks is what a value has beside its bits.
@@ -40,8 +42,8 @@ func (e *Execution) HasPolled() bool {
 }
 
 // newDispatch makes the one block of a dispatch.
-func (e *Execution) newDispatch(pipe machine.Pipe, function *ir.Kernel, block machine.Dim3) (*Block, error) {
-	part := &Execution{Launch: e.Dispatch(pipe, function, block), whole: e.whole}
+func (e *Execution) newDispatch(pipe machine.Pipe, key dispatchKey) (*Block, error) {
+	part := &Execution{Launch: e.Dispatch(pipe, key.function, key.block), whole: e.whole, lentStacks: key.stacks}
 	part.shape()
 	return part.newBlock(0)
 }
@@ -54,18 +56,24 @@ func (c *core) join(b *Block, site *Site) {
 }
 
 func (c *core) startFunction(work *pipes.Work[issue]) {
-	e, key := c.scalar.Execution, dispatchKey{work.Function, work.Block}
+	e, key := c.scalar.Execution, dispatchKey{function: work.Function, block: work.Block}
+	if stacksRoom(work.Function, work.Block.Count()) <= c.scalar.functionRoom {
+		key.stacks = c.scalar.functionStacks
+	}
 	b := e.spareDispatches[key]
 	delete(e.spareDispatches, key)
 	if b == nil {
 		var err error
-		if b, err = e.newDispatch(machine.Vector, work.Function, work.Block); err != nil {
+		if b, err = e.newDispatch(machine.Vector, key); err != nil {
 			e.fail(nil, e.Finding(report.Limit, err.Error(), work.Origin.site.Stack(), c.scalar.Index, -1))
 			return
 		}
 	}
 	c.join(b, work.Origin.site)
-	c.function, b.polls, b.random = b, 0, newRandom(e.order.key, e.machine.clock)
+	c.function, b.polls, b.random = b, 0, newRandom(e.order.key, c.scalar.random.next())
+	if key.stacks != 0 {
+		b.StackUsed = work.Function.StackSize // other functions have been there
+	}
 	b.Execution.Unpack(work.Packed, b.Shared)
 	b.bindPacked(work.Origin.arguments)
 	b.startThreads()
@@ -81,7 +89,7 @@ func (c *core) endFunction() {
 	}
 	c.function = nil
 	c.pipes.Done(machine.Vector)
-	key := dispatchKey{b.Execution.Kernel, b.Execution.Block}
+	key := dispatchKey{b.Execution.Kernel, b.Execution.Block, b.Execution.lentStacks}
 	if e.spareDispatches[key] != nil || len(e.spareDispatches) >= maxSpareDispatches {
 		b.close()
 	} else {

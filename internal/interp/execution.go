@@ -29,7 +29,19 @@ const (
 	pollingBlockQuantum = 1 << 18
 	blockQuantum        = 1 << 21
 	turnQuantum         = 1 << 20
+	// patience replaces blockQuantum until the first block has made way, so that long blocks can be in waves.
+	patience = 1 << 28
 )
+
+// leastBatch is the size of the first batch.
+const leastBatch = 64
+
+// batch is blocks between which a launch does not pause, unless one makes way. It
+// then sits out the turns that it has overdrawn. So no one can look into a wave.
+type batch struct {
+	// first and past are places in the launch's order, and started is a value of the machine's clock.
+	first, past, started uint64
+}
 
 // Execution is a launch under way. Blocks run one after another. One that waits
 // or takes long makes way for others, up to as many as the chip holds.
@@ -55,6 +67,8 @@ type Execution struct {
 	// lentWindow is the shared window of a dispatch that runs alone, and lentAt its call.
 	lentWindow machine.Address
 	lentAt     *Site
+	// lentStacks is set in a dispatch whose stacks are in the first core's room for them.
+	lentStacks machine.Address
 
 	dealer *Dealer
 	// noRoom says why fewer blocks can be resident than on the chip, if that is so.
@@ -64,6 +78,14 @@ type Execution struct {
 	running          *Block
 	suspended, spare []*Block
 	admitNext        bool
+	// interleaves is set once a block has made way. Until then the launch runs in batches.
+	interleaves bool
+	batch       batch
+	// blockCost is the instructions of a block in the latest batch.
+	blockCost, overdrawn uint64
+	// forks has the tools' Fork hooks, and is nil if one lacks it. The crew is set while blocks run in waves.
+	forks []func(*Execution) Hooks
+	crew  *crew
 	// onlyRepeated is set if the latest turn has stalled, and changed nothing.
 	onlyRepeated bool
 }
@@ -76,6 +98,8 @@ type whole struct {
 	window     machine.Region
 	farBuffers [maxFarBuffers]*machine.Allocation
 	ctx        context.Context
+	// worker is set in a worker's view of the launch.
+	worker *worker
 	objects
 	membersLeft int
 	order       shuffle
@@ -93,6 +117,9 @@ type whole struct {
 	transferred uint64
 }
 
+// Order gives the linear index of the block that has a place in the launch's order.
+func (e *Execution) Order() func(place uint64) uint64 { return e.order.at }
+
 // Only makes the launch run just the block with this linear index.
 func (e *Execution) Only(block uint64) { e.order = shuffle{first: block, count: 1} }
 
@@ -101,7 +128,22 @@ func (e *Execution) Run(ctx context.Context) (Progress, *report.Finding) {
 	e.ctx = ctx
 	e.version++
 	e.onlyRepeated = false
+	if e.overdrawn >= turnQuantum {
+		e.overdrawn -= turnQuantum
+		return Paused, nil
+	}
 	for end, version := e.machine.clock+turnQuantum, e.version; e.fault == nil; {
+		if e.running == nil && !e.interleaves && e.dealer.dealt == e.batch.past {
+			if e.endBatch(); e.machine.clock >= end {
+				e.overdrawn = e.machine.clock - end
+				return Paused, nil
+			}
+			e.startBatch()
+		}
+		if e.crew != nil {
+			e.runWave()
+			continue
+		}
 		if e.running == nil {
 			if progress, ok := e.chooseBlock(); !ok {
 				e.onlyRepeated = progress == Stalled && e.version == version && (e.noRoom == nil || e.undealt() == 0)
@@ -114,11 +156,28 @@ func (e *Execution) Run(ctx context.Context) (Progress, *report.Finding) {
 		if e.idled != idled && e.version == version {
 			end = e.machine.clock + turnQuantum
 		}
-		if e.machine.clock >= end && e.fault == nil {
+		if e.interleaves && e.machine.clock >= end && e.fault == nil {
 			return Paused, nil
 		}
 	}
 	return Finished, e.fault
+}
+
+func (e *Execution) endBatch() {
+	if b := &e.batch; b.past > b.first {
+		e.blockCost, b.first = max((e.machine.clock-b.started)/(b.past-b.first), 1), b.past
+		e.experience().blockCost = e.blockCost
+	}
+}
+
+func (e *Execution) startBatch() {
+	size := uint64(leastBatch)
+	if e.blockCost > 0 {
+		size = max(size, turnQuantum/e.blockCost)
+	} else if e.mayRunWaves() {
+		e.hireCrew()
+	}
+	e.batch.past, e.batch.started = min(e.batch.first+size, e.order.count), e.machine.clock
 }
 
 // OnlyRepeated reports whether the latest turn has changed nothing, and left all waiting for memory to change.
@@ -162,10 +221,22 @@ func (e *Execution) runBlock(b *Block) {
 	if e.fault != nil || w != nil && (w.state == yielded || w.state == atBarrier) && w.interrupted() {
 		return
 	}
-	spent := e.machine.clock - b.resumedAt
-	if (w == nil || w.state == yielded) && b.stalled() || spent >= blockQuantum || spent >= pollingBlockQuantum && b.polls != b.pollsAtResume {
-		e.running, e.suspended, e.admitNext = nil, append(e.suspended, b), true
+	if b.makesWay(w) {
+		e.running, e.suspended, e.admitNext, e.interleaves = nil, append(e.suspended, b), true, true
 	}
+}
+
+// makesWay reports whether a block should let others run, after a turn of the given warp or of none.
+func (b *Block) makesWay(ran *Warp) bool {
+	e := b.Execution
+	spent, quantum := e.machine.clock-b.resumedAt, uint64(patience)
+	switch {
+	case b.pollsOthers:
+		quantum = pollingBlockQuantum
+	case e.interleaves:
+		quantum = blockQuantum
+	}
+	return spent >= quantum || (ran == nil || ran.state == yielded) && b.stalled()
 }
 
 // interrupted ends the launch if its context has ended.
@@ -189,6 +260,9 @@ func (e *Execution) fail(w *Warp, finding report.Finding) {
 
 // Close gives back what the launch has borrowed.
 func (e *Execution) Close() {
+	if e.crew != nil {
+		e.dismissCrew()
+	}
 	blocks := slices.Concat(e.suspended, e.spare)
 	if e.running != nil {
 		blocks = append(blocks, e.running)

@@ -55,6 +55,17 @@ type Hooks struct {
 	Foresee func(w *Warp, lane int, address machine.Address, size uint32) (bits uint64, known bool)
 	// Faulted ends the launch. The warp is nil if none is to blame.
 	Faulted func(*Warp, *report.Finding)
+
+	// Fork lets blocks run in waves, which they do only if every tool that has hooks has this one. It
+	// gives the hooks for a worker's view of the launch, on that worker's goroutine. They get the events
+	// of its blocks in place of these, must change nothing outside until Kept, and may GiveUp.
+	Fork func(worker *Execution) Hooks
+	// WaveStarted is for work that can be done while the workers run.
+	WaveStarted func()
+	// Kept and Dismissed are a fork's, and come while no worker runs. Kept tells that the worker's next run
+	// of blocks with consecutive Orders counts, and comes next in the launch. What is not kept by Dismissed never will be.
+	Kept      func()
+	Dismissed func()
 }
 
 // Call is a warp's call of an import.
@@ -154,6 +165,9 @@ func (h *Hooks) join(other Hooks) {
 	join2(&h.Probed, other.Probed)
 	join3(&h.MadeNaN, other.MadeNaN)
 	join2(&h.Faulted, other.Faulted)
+	join0(&h.WaveStarted, other.WaveStarted)
+	join0(&h.Kept, other.Kept)
+	join0(&h.Dismissed, other.Dismissed)
 	if other.Foresee != nil {
 		h.Foresee = other.Foresee
 	}

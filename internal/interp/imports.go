@@ -44,6 +44,9 @@ func (w *Warp) callImport(in *instruction, result *Register, args [3]*Register) 
 	case hostabi.CacheHint:
 		w.Uncached = w.Uncached&^w.Active | args[0].nonzero(w.Active)
 	case hostabi.Clock:
+		if e.worker != nil {
+			e.GiveUp()
+		}
 		result.fill(e.machine.cycles())
 		e.version++
 	case hostabi.Print:
@@ -169,11 +172,7 @@ func (w *Warp) shuffle(kind hostabi.Import, result, values, operands, widths *Re
 
 func (w *Warp) giveUndefined(result *Register) {
 	result.fill(0)
-	site := w.Site()
-	if site.unset == nil {
-		site.unset = &Origin{Source: UnsetVariable, Site: site}
-	}
-	w.taintAll(result, Taint{Bits: math.MaxUint64, Origin: site.unset})
+	w.taintAll(result, Taint{Bits: math.MaxUint64, Origin: &w.Site().unset})
 }
 
 func (w *Warp) markLocal(result, addresses, sizes, variables *Register) {

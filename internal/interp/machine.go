@@ -7,6 +7,8 @@
 package interp
 
 import (
+	"reflect"
+
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/machine"
 )
@@ -18,6 +20,8 @@ type Config struct {
 	Tools []Tool
 	// Concurrent tells that others use device memory while a launch runs.
 	Concurrent bool
+	// Workers is how many goroutines may run waves of blocks. With 0 there are no waves.
+	Workers int
 }
 
 // Machine runs the launches of one device. Several may be under way, but only
@@ -25,14 +29,19 @@ type Config struct {
 type Machine struct {
 	config    Config
 	functions map[functionKey]*function
-	sites     []*Site
-	siteOf    map[siteKey]*Site
+	// siteOf has those of the sites that this machine has come across.
+	sites  *siteTable
+	siteOf map[siteKey]*Site
 	// pointers is by the address at which each is stored.
 	pointers map[machine.Address]storedPointer
 	// clock counts instructions, and blocks those that have started.
 	clock, blocks uint64
 	// registers counts those of all frames.
 	registers int
+	// leaks is set once a buffer has held a pointer to anything but a buffer.
+	leaks      bool
+	workers    []*worker
+	experience map[*ir.Kernel]*experience
 }
 
 type functionKey struct {
@@ -47,6 +56,7 @@ type extras struct{ stepping, probing bool }
 func New(config Config) *Machine {
 	return &Machine{
 		config: config, functions: map[functionKey]*function{},
+		sites: &siteTable{byKey: map[siteKey]*Site{}}, experience: map[*ir.Kernel]*experience{},
 		siteOf: map[siteKey]*Site{}, pointers: map[machine.Address]storedPointer{},
 	}
 }
@@ -56,16 +66,28 @@ func (m *Machine) Start(launch *machine.Launch, observer machine.Observer) *Exec
 	if observer == nil {
 		observer = machine.NoObserver{}
 	}
-	e := &Execution{Launch: launch, dealer: NewDealer(1), whole: &whole{
+	e := m.prepare(launch, observer)
+	e.forks = []func(*Execution) Hooks{}
+	for _, tool := range m.config.Tools {
+		hooks := tool.Watch(e)
+		e.hooks.join(hooks)
+		if hooks.Fork != nil && e.forks != nil {
+			e.forks = append(e.forks, hooks.Fork)
+		} else if !reflect.ValueOf(hooks).IsZero() {
+			e.forks = nil
+		}
+	}
+	return e
+}
+
+func (m *Machine) prepare(launch *machine.Launch, observer machine.Observer) *Execution {
+	e := &Execution{Launch: launch, dealer: NewDealer(1), interleaves: m.config.Concurrent, whole: &whole{
 		machine: m, observer: observer, window: launch.Memory.Window(), firstBlock: m.blocks + 1, membersLeft: maxNamedMembers,
 		order: newShuffle(m.config.Seed, uint64(launch.Index), launch.Grid.Count()), spareDispatches: map[dispatchKey]*Block{},
 	}}
 	e.shape()
 	e.listObjects()
 	e.bindArguments()
-	for _, tool := range m.config.Tools {
-		e.hooks.join(tool.Watch(e))
-	}
 	return e
 }
 

@@ -94,6 +94,11 @@ func (e *Execution) bufferNear(address machine.Address) *Object {
 	if allocation == nil {
 		return nil
 	}
+	if e.buffers[allocation] == nil && allocation.Internal {
+		if index := slices.Index(e.Module.Addresses, allocation.Address); index >= 0 {
+			e.static(index)
+		}
+	}
 	if e.buffers[allocation] == nil {
 		e.buffers[allocation] = &Object{
 			Name: allocation.Name, Start: allocation.Address, Size: allocation.Size, Unsized: true,

@@ -133,6 +133,9 @@ func (w *Warp) rememberPointers(a *Access) {
 	}
 	for lane := range a.Mask.Lanes() {
 		m.pointers[a.Address(lane)] = storedPointer{a.Data.Address(lane), a.Data.objectAt(lane), w.Block.serial}
+		if object := a.Data.objectAt(lane); object != nil && object.Space != Global && !w.Block.Owns(a.Address(lane)) {
+			m.leaks = true
+		}
 	}
 }
 

@@ -56,6 +56,14 @@ func (r *Register) writeOut() {
 
 func (r *Register) pattern() Pattern { return Pattern{r.lanes[0], r.steps} }
 
+// Pattern gives the value's, if it is kept as one that does not wrap around.
+func (r *Register) Pattern() (p Pattern, ok bool) {
+	if r.form&patterned != 0 {
+		_, _, ok = r.span()
+	}
+	return r.pattern(), ok
+}
+
 // width has a bit for each of a patterned value's.
 func (r *Register) width() uint64 { return ^uint64(0) >> (r.form & short / short * 32 & 63) }
 

@@ -2,6 +2,7 @@ package interp
 
 import (
 	"fmt"
+	"sync"
 
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/machine"
@@ -15,10 +16,10 @@ const maxCallerSites = 1 << 15
 // for each, so sites can be compared as pointers.
 type Site struct {
 	siteKey
-	// ID counts the machine's sites from 0.
+	// ID counts the machine's sites from 0, in an order that may depend on timing.
 	ID int
 	// unset is the Origin of the undefined import here.
-	unset *Origin
+	unset Origin
 }
 
 type siteKey struct {
@@ -48,22 +49,44 @@ func (s *Site) Location() report.Location {
 
 // Site finds a site by its ID, or gives nil.
 func (e *Execution) Site(id int) *Site {
-	if id < 0 || id >= len(e.machine.sites) {
+	all := e.machine.sites
+	all.Lock()
+	defer all.Unlock()
+	if id < 0 || id >= len(all.byID) {
 		return nil
 	}
-	return e.machine.sites[id]
+	return all.byID[id]
 }
 
 func (e *Execution) site(pos ir.Pos, caller *Site) *Site {
 	m, key := e.machine, siteKey{e.Module, pos, caller}
 	site := m.siteOf[key]
-	if site == nil && caller != nil && len(m.sites) >= maxCallerSites {
-		return e.site(pos, nil)
-	} else if site == nil {
-		site = &Site{siteKey: key, ID: len(m.sites)}
-		m.sites, m.siteOf[key] = append(m.sites, site), site
+	if site == nil {
+		site = m.sites.find(key)
+		m.siteOf[site.siteKey] = site
 	}
 	return site
+}
+
+// siteTable is shared by a machine and its workers.
+type siteTable struct {
+	sync.Mutex
+	byID  []*Site
+	byKey map[siteKey]*Site
+}
+
+func (t *siteTable) find(key siteKey) *Site {
+	t.Lock()
+	defer t.Unlock()
+	if t.byKey[key] == nil && len(t.byID) >= maxCallerSites {
+		key.Caller = nil
+	}
+	if t.byKey[key] == nil {
+		site := &Site{siteKey: key, ID: len(t.byID)}
+		site.unset = Origin{Source: UnsetVariable, Site: site}
+		t.byID, t.byKey[key] = append(t.byID, site), site
+	}
+	return t.byKey[key]
 }
 
 // Site is where the warp is now, or where a copy was issued.

@@ -40,6 +40,9 @@ func (w *Warp) poll(a *Access) {
 	if scalar := w.Block.Scalar(); scalar != w.Block {
 		scalar.polls++
 	}
+	if !a.Within(w.Block.Shared, machine.SharedWindowSize) {
+		w.Block.Scalar().pollsOthers = true
+	}
 	if address := a.Address(a.Mask.First()); w.polled.address == address {
 		w.execution.machine.clock += repollCost
 	} else {

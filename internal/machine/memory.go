@@ -70,7 +70,17 @@ type Memory struct {
 	// Its length is a multiple of 64 KiB.
 	Mapping []byte
 
+	// Own hides a part of the window, in a view that WithOwn has made.
+	Own Region
+
 	far atomic.Pointer[[]byte]
+}
+
+// WithOwn gives a view of the memory in which one range has other bytes.
+func (m *Memory) WithOwn(own Region) *Memory {
+	view := &Memory{Base: m.Base, Mapping: m.Mapping, Own: own}
+	view.far.Store(m.far.Load())
+	return view
 }
 
 // Window is the memory from Base on.
@@ -91,6 +101,9 @@ func (m *Memory) SetFar(mapping []byte) { m.far.Store(&mapping) }
 func (m *Memory) RegionOf(address Address) Region {
 	if address >= FarBase {
 		return m.Far()
+	}
+	if address.Sub(m.Own.Base) < uint64(len(m.Own.Bytes)) {
+		return m.Own
 	}
 	return m.Window()
 }

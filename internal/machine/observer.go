@@ -23,6 +23,8 @@ type Task struct {
 	// the host's having synchronised. Task t precedes it if
 	// After[t.Stream] >= t.Sequence. The order in which they ran does not count.
 	After Clock
+	// Settled is set when a launch of a seeded run starts. It has the tasks that precede all that have not ended, or are yet to come.
+	Settled Clock
 	// Where is the host's call, and Test the test case that made it.
 	Where report.Location
 	Test  string

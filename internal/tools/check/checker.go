@@ -23,7 +23,10 @@ type Checker struct {
 	findings
 	timeline
 	handovers
-	shadow shadow
+	shadow *shadow
+	spare  spareShadows
+	// logging has the buffers that may have a backlog.
+	logging []*buffer
 
 	buffers map[*machine.Allocation]*buffer
 	// live is in the order of addresses, and freed in that of freeing.
@@ -50,6 +53,8 @@ type buffer struct {
 	*machine.Allocation
 	contents
 	history
+	// listed tells that it is in logging.
+	listed bool
 	// users has each stream's latest launch that touched the buffer.
 	users     []*launchRecord
 	transfers []transfer
@@ -65,15 +70,19 @@ type buffer struct {
 
 // New makes a checker that reports to the sink.
 func New(sink report.Sink) *Checker {
-	c := &Checker{
+	c := newChecker(sink, newShadow())
+	c.shadow.lost = c.historyLost
+	return c
+}
+
+func newChecker(sink report.Sink, s *shadow) *Checker {
+	return &Checker{
 		findings: findings{sink: sink, seen: map[findingKey]*repeats{}},
-		timeline: timeline{now: 1, forgotten: 1},
-		buffers:  map[*machine.Allocation]*buffer{}, launches: map[*machine.Launch]*launch{},
+		timeline: timeline{now: 1, forgotten: 1, sweepAt: leastSweep}, shadow: s,
+		buffers: map[*machine.Allocation]*buffer{}, launches: map[*machine.Launch]*launch{},
 		kernelHabits: map[*ir.Kernel]habits{}, racingSites: map[*interp.Site]bool{}, racingCalls: map[report.Location]bool{},
 		strayLines: map[report.Location]bool{}, latestTasks: machine.Clock{},
 	}
-	c.shadow = shadow{hotBudget: hotPlanes, packedBudget: packedBytes, lost: c.historyLost}
-	return c
 }
 
 // Allocated implements machine.Observer.
@@ -122,17 +131,23 @@ func (c *Checker) LaunchStarted(task *machine.Task, started *machine.Launch) {
 	if len(c.launches) == 0 && !slices.ContainsFunc(c.publishers, func(t *machine.Task) bool { return !precedes(t, task) }) {
 		c.handovers = handovers{}
 	}
+	if !maps.Equal(c.settled, task.Settled) {
+		c.settled = task.Settled
+		c.dropSettledLogs()
+	}
+	c.sweepTimeline()
 	record := &launchRecord{task: copyTask(task), started: started, first: c.tick()}
-	c.launches[started] = &launch{Checker: c, launchRecord: record, targets: map[*interp.Object]*target{}}
+	record.task.Settled = nil
+	c.launches[started] = c.newLaunch(record)
+}
+
+func (c *Checker) newLaunch(record *launchRecord) *launch {
+	return &launch{Checker: c, launchRecord: record, targets: map[*interp.Object]*target{}}
 }
 
 // LaunchEnded implements machine.Observer.
 func (c *Checker) LaunchEnded(_ *machine.Task, ended *machine.Launch, _ *report.Launch) {
-	for _, b := range c.launches[ended].blocks {
-		if b != nil {
-			b.release(&c.shadow)
-		}
-	}
+	c.launches[ended].releaseBlocks()
 	delete(c.launches, ended)
 	c.flush()
 }
@@ -150,7 +165,9 @@ func (c *Checker) Closed(completed bool) {
 		}
 	}
 	c.releaseHeld(c.explained)
-	c.shadow.close()
+	for _, s := range append(c.spare.all, c.shadow) {
+		s.close()
+	}
 }
 
 // explained reports whether another finding says all that a held one would.

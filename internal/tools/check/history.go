@@ -39,21 +39,31 @@ type plane [pageCells]cell
 // any access then races with one of the two that are farthest apart. Planes
 // exist once they are used, and most pages need one or two.
 type page struct {
-	planes  [2 * classes]*plane
+	// hot is nil unless the page has planes, and packed replaces those of one that has not been used for long.
+	hot     *planes
+	packed  *packedPage
 	present planeSet
 	// unpacks counts how often it has been unpacked in the launch whose first stamp ends in unpackedIn.
 	unpacks    uint8
 	unpackedIn uint16
-	// packed replaces the planes of a page that has not been used for long.
-	packed []byte
+}
+
+type planes [2 * classes]*plane
+
+type packedPage struct {
+	bytes []byte
+	// runs stand for its size in the budget. The bytes depend on the numbers of sites, and so on timing.
+	runs int
 }
 
 // groupPages is how many pages are made at a time.
-const groupPages = 1024
+const groupPages = 64
+
+type group [groupPages]page
 
 // pageTable has groups of pages. A group is nil until one of its pages is used,
 // so the history of a large buffer costs only where kernels have been.
-type pageTable [][]page
+type pageTable []*group
 
 // find gives a page, or nil if its group does not exist.
 func (t pageTable) find(index uint64) *page {
@@ -66,7 +76,7 @@ func (t pageTable) find(index uint64) *page {
 // used yields the pages that have planes, with their indices.
 func (t pageTable) used(yield func(uint64, *page) bool) {
 	for g, group := range t {
-		for i := range group {
+		for i := 0; group != nil && i < groupPages; i++ {
 			if group[i].present != 0 && !yield(uint64(g*groupPages+i), &group[i]) {
 				return
 			}
@@ -80,6 +90,9 @@ type history struct {
 	// shift is the logarithm of the grain.
 	shift uint8
 	pages pageTable
+	// groups has the indices of those that exist.
+	groups  []uint64
+	backlog backlog
 	// latest has the stamp of each class's latest access.
 	latest   [classes]stamp
 	packable bool
@@ -88,21 +101,17 @@ type history struct {
 func (h *history) pageCount() uint64 { return h.size>>h.shift/pageCells + 1 }
 
 // page gives a page, and makes its group if need be.
-func (h *history) page(index uint64) *page {
-	if group := &h.pages[index/groupPages]; *group == nil {
-		*group = make([]page, min(groupPages, h.pageCount()-index/groupPages*groupPages))
+func (s *shadow) page(h *history, index uint64) *page {
+	if at := &h.pages[index/groupPages]; *at == nil {
+		*at, h.groups = s.spareGroups.take(), append(h.groups, index/groupPages)
 	}
 	return h.pages.find(index)
 }
 
-// refineGrain makes the grain divide the given offsets and sizes, which are or-ed together.
-func (s *shadow) refineGrain(h *history, multiples uint64) {
-	shift := uint8(bits.TrailingZeros64(multiples))
-	if h.pages != nil && shift >= h.shift {
-		return
-	}
+// refineGrain gives a history a finer grain, or its first.
+func (s *shadow) refineGrain(h *history, shift uint8) {
 	coarse, by := h.pages, h.shift-shift
-	h.shift = shift
+	h.shift, h.groups = shift, nil
 	h.pages = make(pageTable, (h.pageCount()+groupPages-1)/groupPages)
 	for i, old := range coarse.used {
 		var cells [2 * classes]plane
@@ -110,7 +119,7 @@ func (s *shadow) refineGrain(h *history, multiples uint64) {
 		for fine := i << by; fine < min((i+1)<<by, h.pageCount()); fine++ {
 			s.makeRoom()
 			for rest := present; rest != 0; rest &= rest - 1 {
-				from, to := &cells[rest.first()], s.addPlane(h, h.page(fine), rest.first())
+				from, to := &cells[rest.first()], s.addPlane(h, s.page(h, fine), rest.first())
 				for at := range to {
 					to[at] = from[(fine*pageCells+uint64(at))>>by%pageCells]
 				}
@@ -120,7 +129,7 @@ func (s *shadow) refineGrain(h *history, multiples uint64) {
 }
 
 // each visits the cells of some planes in a range of bytes, until visit gives false.
-func (h *history) each(start, end uint64, planes planeSet, visit func(offset uint64, c cell, of class) bool) {
+func (h *history) each(start, end uint64, which planeSet, visit func(offset uint64, c cell, of class) bool) {
 	var unpacked [2 * classes]plane
 	for first, past := start>>h.shift, (end+1<<h.shift-1)>>h.shift; first < past && h.pages != nil; first = (first/pageCells + 1) * pageCells {
 		p := h.pages.find(first / pageCells)
@@ -128,12 +137,12 @@ func (h *history) each(start, end uint64, planes planeSet, visit func(offset uin
 			continue
 		}
 		if p.packed != nil {
-			unpack(p.packed, p.present, func(i int) *plane { return &unpacked[i] })
+			unpack(p.packed.bytes, p.present, func(i int) *plane { return &unpacked[i] })
 		}
-		for rest := p.present & planes; rest != 0; rest &= rest - 1 {
-			cells := p.planes[rest.first()]
-			if cells == nil {
-				cells = &unpacked[rest.first()]
+		for rest := p.present & which; rest != 0; rest &= rest - 1 {
+			cells := &unpacked[rest.first()]
+			if p.hot != nil {
+				cells = p.hot[rest.first()]
 			}
 			for i := first; i < past && i/pageCells == first/pageCells; i++ {
 				if c := cells[i%pageCells]; c != 0 && !visit(max(i<<h.shift, start), c, class(rest.first()/2)) {

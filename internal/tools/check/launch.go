@@ -18,6 +18,12 @@ type launch struct {
 	// blocks is by core.
 	blocks  [machine.ResidentBlocks]*block
 	targets map[*interp.Object]*target
+	// recent spares most lookups in targets.
+	recent [16]*target
+	// fork is set in a worker's view of the launch, and dispatches name the threads of its blocks once they are kept.
+	fork       *fork
+	dispatches []*machine.Launch
+	search     raceSearch
 	habits
 	// overlapping are the parameters that could break a promise of __restrict__.
 	overlapping []pointerParam
@@ -30,6 +36,10 @@ type launch struct {
 // target is a buffer as one object of a launch reaches it.
 type target struct {
 	*buffer
+	object *interp.Object
+	// standIn is what buffer is part of in a worker, and seenIn the latest stretch that has used the object.
+	standIn *standIn
+	seenIn  *stretch
 	// ofStructs tells that the object's elements may have padding.
 	ofStructs bool
 	// The rest holds while the buffer has had this many changes.
@@ -47,9 +57,8 @@ type block struct {
 	// resumed starts its present run of stamps, and barrier follows its latest barrier.
 	resumed, barrier stamp
 	warps            []warp
-	// shared is by the objects' Start.
-	shared map[storage]*sharedMemory
-	stacks contents
+	shared           []*sharedMemory
+	stacks           contents
 	// threads is the launch, or a dispatch whose threads are named as the latest one's. That one has functionStacks.
 	threads        *machine.Launch
 	functionStacks contents
@@ -69,6 +78,7 @@ type block struct {
 type sharedMemory struct {
 	contents
 	history
+	part storage
 	// born is that of the block whose contents these are.
 	born stamp
 }
@@ -101,7 +111,17 @@ func (p *piece) offset(a *interp.Access, lane int) uint64 { return a.Address(lan
 func (c *Checker) Watch(execution *interp.Execution) interp.Hooks {
 	l := c.launches[execution.Launch]
 	c.sites = execution
-	l.execution, l.habits, l.overlapping = execution, c.habitsOf(execution.Launch), overlappingParams(execution)
+	l.order = execution.Order()
+	hooks := l.watch(execution, c.habitsOf(execution.Launch))
+	// A worker could not learn what other launches have published.
+	if len(c.channels) == 0 {
+		hooks.Fork, hooks.WaveStarted = l.forkFor, c.keepLogsInBudget
+	}
+	return hooks
+}
+
+func (l *launch) watch(execution *interp.Execution, h habits) interp.Hooks {
+	l.execution, l.habits, l.overlapping = execution, h, overlappingParams(execution)
 	hooks := interp.Hooks{
 		BlockStarted: l.blockStarted, BlockEnded: l.blockEnded, Released: l.released,
 		Accessing: l.accessing, Accessed: l.accessed, Called: l.called, Misused: l.misused,
@@ -118,12 +138,16 @@ func (l *launch) blockStarted(started *interp.Block) {
 	b := l.blocks[started.Core]
 	if b == nil {
 		b = &block{
-			warps: make([]warp, len(started.Warps)), shared: map[storage]*sharedMemory{}, cache: map[machine.Address]cachedLine{},
+			warps: make([]warp, len(started.Warps)), cache: map[machine.Address]cachedLine{},
 			stacks: newContents(uint64(started.StackStride) * uint64(l.execution.Threads)),
 		}
 		l.blocks[started.Core] = b
 	}
+	if l.fork != nil {
+		l.startForkedBlock(started.Order)
+	}
 	b.born = l.tick()
+	b.resumed, l.latest = b.born, b
 	b.barrier, b.threads, b.invalidated, l.running = b.born, l.started, false, nil
 	b.forgetHandovers()
 	clear(b.cache)
@@ -139,22 +163,24 @@ func (l *launch) blockEnded(ended *interp.Block) {
 	for thread := 0; thread < l.execution.Threads && ended.StackUsed > 0; thread++ {
 		stacks.undefine(uint64(thread)*uint64(ended.StackStride)+uint64(top-ended.StackUsed), uint64(ended.StackUsed))
 	}
+	if l.fork != nil {
+		l.endForkedBlock()
+	}
 }
 
-func (b *block) release(s *shadow) {
-	for _, memory := range b.shared {
-		s.release(&memory.history)
+func (l *launch) releaseBlocks() {
+	for _, b := range l.blocks {
+		for i := 0; b != nil && i < len(b.shared); i++ {
+			l.shadow.release(&b.shared[i].history)
+		}
 	}
 }
 
 // blockOf gives a warp's block, and makes it the one whose stamps are being issued.
 func (l *launch) blockOf(w *interp.Warp) *block {
 	b := l.blocks[w.Block.Core]
-	if l.running == b {
-		return b
-	}
-	if lost := l.resume(b, l.launchRecord, w.Block.Linear); lost {
-		l.historyLost()
+	if l.running != b {
+		l.resume(b, l.launchRecord, w.Block.Order)
 	}
 	return b
 }
@@ -177,6 +203,11 @@ func (l *launch) accessing(w *interp.Warp, a *interp.Access) {
 		}
 		if lanes := l.checkAddresses(w, a, part); lanes != 0 && !part.Object.Internal {
 			l.pieces = append(l.pieces, l.pieceOf(w, b, part.Object, lanes))
+			if p := &l.pieces[len(l.pieces)-1]; l.fork != nil && p.target != nil && !l.admit(a, p) {
+				l.pieces = l.pieces[:0]
+				l.execution.GiveUp()
+				return
+			}
 		}
 	}
 	// A store is judged while memory still has the value that it replaces.
@@ -218,7 +249,7 @@ func (l *launch) checkOrder(w *interp.Warp, b *block, a *interp.Access, p *piece
 		l.findRaces(w, b, a, p, plainWrite, p.lanes)
 	default:
 		l.findRaces(w, b, a, p, plainRead, p.lanes)
-		if l.communicates && p.target != nil {
+		if l.communicates && p.target != nil && l.fork == nil {
 			l.fillCache(w, b, a, p.lanes)
 		}
 	}
@@ -232,16 +263,8 @@ func (l *launch) pieceOf(w *interp.Warp, b *block, object *interp.Object, lanes 
 	case object.Space == interp.Local:
 		p.base, p.contents = w.Block.Stacks, b.stacksOf(w.Block)
 	case object.Space == interp.Shared:
-		part := l.storageOf(object)
-		memory, start, size := b.shared[part], part.start, part.size
-		if memory == nil {
-			memory = &sharedMemory{newContents(size), history{size: size}, b.born}
-			b.shared[part] = memory
-		} else if memory.born != b.born {
-			memory.born = b.born
-			memory.undefine(0, size)
-		}
-		p.base, p.contents, p.history = w.Block.Shared+start, &memory.contents, &memory.history
+		memory := b.sharedAt(l.storageOf(object))
+		p.base, p.contents, p.history = w.Block.Shared+memory.part.start, &memory.contents, &memory.history
 	default:
 		p.target = l.targetOf(object)
 		p.contents, p.history = &p.target.contents, &p.target.history
@@ -249,22 +272,56 @@ func (l *launch) pieceOf(w *interp.Warp, b *block, object *interp.Object, lanes 
 	return p
 }
 
+func (b *block) sharedAt(part storage) *sharedMemory {
+	for _, memory := range b.shared {
+		if memory.part != part {
+			continue
+		}
+		if memory.born != b.born {
+			memory.born = b.born
+			memory.undefine(0, part.size)
+		}
+		return memory
+	}
+	b.shared = append(b.shared, &sharedMemory{newContents(part.size), history{size: part.size}, part, b.born})
+	return b.shared[len(b.shared)-1]
+}
+
 func (l *launch) targetOf(object *interp.Object) *target {
-	t := l.targets[object]
-	if t == nil {
-		t = &target{buffer: l.buffers[object.Allocation], asOf: -1}
-		if t.buffer == nil {
-			t.buffer = &buffer{Allocation: object.Allocation, freedBy: &machine.Task{}}
+	recent := &l.recent[uint64(object.Start)*0x9e3779b97f4a7c15>>60]
+	t := *recent
+	if t == nil || t.object != object {
+		if t = l.targets[object]; t == nil {
+			t = l.newTarget(object)
 		}
-		l.targets[object] = t
-		if object.Type != nil {
-			t.alias, t.ofStructs = object, !holdsNumbers(object)
-		}
+		*recent = t
 	}
 	if t.asOf != t.changes {
 		l.findUnorderedTasks(t)
 	}
 	return t
+}
+
+func (l *launch) newTarget(object *interp.Object) *target {
+	t := &target{object: object, asOf: -1}
+	if l.fork != nil {
+		t.standIn = l.fork.standInFor(object.Allocation)
+		t.buffer = &t.standIn.buffer
+	} else {
+		t.buffer = l.bufferOf(object.Allocation)
+	}
+	if l.targets[object] = t; object.Type != nil {
+		t.alias, t.ofStructs = object, !holdsNumbers(object)
+	}
+	return t
+}
+
+// bufferOf takes a buffer that it does not know for one that was freed long ago.
+func (c *Checker) bufferOf(allocation *machine.Allocation) *buffer {
+	if known := c.buffers[allocation]; known != nil {
+		return known
+	}
+	return &buffer{Allocation: allocation, freedBy: &machine.Task{}}
 }
 
 // findUnorderedTasks finds the other tasks that have touched a buffer and are not ordered before the launch.

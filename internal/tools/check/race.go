@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 	"math"
+	"math/bits"
 
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/report"
@@ -19,17 +20,26 @@ const (
 	otherLaunch
 )
 
-// raceSearch compares one piece of an access with its object's history.
+// raceSearch compares one piece of an access with its object's history, and records it there.
 type raceSearch struct {
 	*launch
-	w          *interp.Warp
-	b          *block
-	a          *interp.Access
-	p          *piece
-	class      class
-	supersedes bool
-	// laneZero is the cell of the access, for lane 0. The lanes of a copy have no step between theirs.
-	laneZero, laneStep cell
+	// These are nil for an access from a log. clashed is then set in place of a closer look.
+	w       *interp.Warp
+	b       *block
+	a       *interp.Access
+	p       *piece
+	clashed bool
+
+	history *history
+	touch
+	// addresses less base are the offsets. They are nil until a regular access needs them.
+	addresses *interp.Lanes
+	base      uint64
+	spread    interp.Lanes
+	// laneStep lies between the cells of lanes, and is 0 in a copy.
+	laneStep cell
+	// since tells the launch from others.
+	since stamp
 	// Cells below floor are ordered before the access, and those from own on are
 	// the block's. Of those, the ones below barrier are ordered.
 	floor, own, barrier cell
@@ -37,80 +47,205 @@ type raceSearch struct {
 	born cell
 }
 
+// bufferFloor is the stamp below which all is ordered before the launch, in a buffer that no other stream contests.
+func (l *launch) bufferFloor() stamp { return max(l.forgotten, l.first, l.met) }
+
 // findRaces checks the lanes' accesses against earlier ones, and records them.
 func (l *launch) findRaces(w *interp.Warp, b *block, a *interp.Access, p *piece, class class, lanes interp.Mask) {
 	if lanes == 0 {
 		return
 	}
-	floor := max(b.born, l.forgotten)
-	r := raceSearch{launch: l, w: w, b: b, a: a, p: p, class: class, own: floor.firstCell(), barrier: b.barrier.firstCell()}
-	if t := p.target; t != nil {
-		floor, r.own = l.forgotten, b.resumed.firstCell()
-		if !t.contested {
-			floor, r.born = max(floor, l.first, l.met), b.born.firstCell()
-		}
-		if len(t.rivals) > 0 {
-			l.findRivalTransfers(w, a, p, class, lanes)
-		}
+	r, h, t := &l.search, p.history, p.target
+	r.describe(w, a, p, class, lanes, l.now)
+	if t != nil && len(t.rivals) > 0 {
+		l.findRivalTransfers(w, a, p, class, lanes)
 	}
-	r.floor, r.laneZero, r.laneStep = floor.firstCell(), newCell(l.now, w.Site(), w.Thread(0)), 1
-	if !hasThreads(w) {
-		r.laneZero, r.laneStep, r.barrier = newCell(l.now, w.Site(), pipeThreads+int(w.Block.Execution.Pipe)), 0, math.MaxUint64
+	now := phase{b.born, b.barrier}
+	if t != nil && t.standIn != nil {
+		bytes := t.standIn.writer.add(&r.touch, now, uint32(a.Instruction.Pos), a.Addresses, r.base)
+		t.standIn.use.bytes, t.standIn.use.classes[class] = t.standIn.use.bytes+bytes, true
+		l.execution.Weigh(bytes)
+		return
 	}
-
-	h := p.history
-	l.shadow.refineGrain(h, uint64(a.Size)|uint64(a.AnyBits|p.base))
-	l.shadow.makeRoom()
-	rivals := conflicts[class]
+	floor, own, born := max(b.born, l.forgotten), b.resumed, b.born
+	switch {
+	case t == nil:
+		own, born = floor, floor
+		if logged := h.backlog.writer; h.backlog.bytes > 0 && logged.phase != now {
+			l.shadow.discard(h)
+		}
+	case t.contested:
+		floor, born = l.forgotten, 0
+	default:
+		floor = l.bufferFloor()
+	}
+	var rivals planeSet
 	for other, latest := range h.latest {
-		if latest < floor || p.target == nil && latest < b.barrier {
-			rivals &^= 3 << (2 * other)
+		if latest >= floor && (t != nil || latest >= b.barrier) {
+			rivals |= 3 << (2 * other)
 		}
 	}
+	rivals &= conflicts[class]
 	h.latest[class] = l.now
+	if rivals == 0 && class != plainWrite && own == b.born && born == b.born {
+		l.postpone(a, p, floor, now)
+		return
+	}
 	if class == plainWrite {
 		rivals |= class.planes()
 	}
-	// An update whose result is used has seen the earlier ones, and stands for them.
-	r.supersedes = class == atomicWrite && a.Observed
-	if rivals == 0 && !r.supersedes && a.Lowest == a.Highest {
-		// Two lanes of a broadcast are all that a page could remember.
-		second := lanes & (lanes - 1)
-		lanes &^= second & (second - 1)
+	l.catchUp(h)
+	r.launch, r.w, r.b, r.a, r.p, r.history, r.since = l, w, b, a, p, h, l.first
+	r.floor, r.own, r.born, r.barrier = floor.firstCell(), own.firstCell(), born.firstCell(), b.barrier.firstCell()
+	if r.addresses = nil; !r.regular {
+		r.addresses = a.Addresses.Bits()
 	}
-	for rest := lanes; rest != 0; rest &= rest - 1 {
-		rest = r.recordSimpleLanes(rest, rivals)
-		if rest == 0 {
-			break
-		}
-		r.visit(rest.First(), rivals)
+	r.run(rivals)
+}
+
+// describe sets the touch.
+func (r *raceSearch) describe(w *interp.Warp, a *interp.Access, p *piece, class class, lanes interp.Mask, now stamp) {
+	thread := w.Thread(0)
+	if !hasThreads(w) {
+		thread = pipeThreads + int(w.Block.Execution.Pipe)
+	}
+	r.base, r.offsets, r.laneZero = uint64(p.base), a.Pattern, newCell(now, w.Site(), thread)
+	r.offsets.Base -= r.base
+	r.lanes, r.size, r.grain, r.class = lanes, uint8(a.Size), uint8(bits.TrailingZeros64(uint64(a.Size)|uint64(a.AnyBits|p.base))), class
+	r.regular, r.supersedes = a.Regular, class == atomicWrite && a.Observed
+}
+
+// postpone puts the access that has been described in its history's backlog.
+func (l *launch) postpone(a *interp.Access, p *piece, floor stamp, now phase) {
+	var writer *logWriter
+	switch logs := &p.history.backlog; {
+	case p.target != nil:
+		writer = logs.open(l.launchRecord, floor)
+		l.noteLogging(p.target.buffer)
+	case logs.writer == nil:
+		writer = logs.open(nil, floor)
+	default:
+		writer = logs.writer
+		writer.floor = floor
+	}
+	bytes := writer.add(&l.search.touch, now, uint32(a.Instruction.Pos), a.Addresses, l.search.base)
+	if p.history.backlog.bytes += bytes; p.target != nil {
+		l.shadow.logged += bytes
+		l.keepLogsInBudget()
+	} else if p.history.backlog.bytes > sharedLogBytes {
+		l.catchUp(p.history)
 	}
 }
 
-// recordSimpleLanes is the checker's inner loop. It records lanes for as long as they are
-// simple cases that cannot race, calling nothing, and gives the lanes that are left.
-func (r *raceSearch) recordSimpleLanes(lanes interp.Mask, rivals planeSet) interp.Mask {
-	pages, shift := r.p.history.pages, r.p.history.shift&7
-	if r.supersedes || r.a.Size>>shift != 1 {
-		return lanes
+// run compares the touch with the given planes, and records it.
+func (r *raceSearch) run(rivals planeSet) {
+	if h := r.history; h.pages == nil || r.grain < h.shift {
+		r.shadow.refineGrain(h, r.grain)
 	}
-	addresses, base, mine := r.a.Addresses.Bits(), uint64(r.p.base), 2*r.class&6
+	if r.shadow.isCrowded() {
+		r.shadow.makeRoom()
+	}
+	if r.laneStep = 1; r.laneZero&pipeThreads != 0 {
+		r.laneStep, r.barrier = 0, math.MaxUint64
+	}
+	lanes, unrecorded := r.lanes, interp.Mask(0)
+	if r.regular && r.offsets.Step|r.offsets.Jump == 0 && r.class != plainWrite && !r.supersedes {
+		// Two lanes of a broadcast are all that a page could remember.
+		second := lanes & (lanes - 1)
+		unrecorded = second & (second - 1)
+		lanes &^= unrecorded
+	}
+	simple := r.size>>r.history.shift == 1 && !r.supersedes
+	if simple && r.regular && r.offsets.Step == int32(r.size) && r.offsets.Jump == 0 && lanes.IsRun() {
+		lanes = r.recordRun(lanes, rivals)
+	}
+	if lanes != 0 && r.addresses == nil {
+		r.offsets.Spread(&r.spread)
+		r.addresses, r.base = &r.spread, 0
+	}
+	doubtful := false
 	for ; lanes != 0; lanes &= lanes - 1 {
-		lane := lanes.First()
-		i := (addresses[lane] - base) >> shift
-		p, at, access := pages.find(i/pageCells), uint8(i), r.laneZero+cell(lane)*r.laneStep
-		if p == nil || p.planes[mine] == nil {
-			break
+		if simple {
+			if lanes = r.recordSimpleLanes(lanes, rivals); lanes == 0 {
+				break
+			}
 		}
-		first := p.planes[mine]
-		for others := p.present & rivals; others != 0; others &= others - 1 {
-			if !r.plainlyOrdered(p.planes[others.first()][at], access) {
+		doubtful = r.visit(lanes.First(), rivals, true) || doubtful
+	}
+	// What is ordered before two threads is ordered before all.
+	for ; doubtful && unrecorded != 0; unrecorded &= unrecorded - 1 {
+		r.visit(unrecorded.First(), rivals, false)
+	}
+}
+
+// recordRun is for lanes on consecutive cells. It records them for as long as
+// all that they meet is plainly ordered, and gives the lanes that are left.
+func (r *raceSearch) recordRun(lanes interp.Mask, rivals planeSet) interp.Mask {
+	h, mine := r.history, int(2*r.class&6)
+	for lanes != 0 {
+		lane := lanes.First()
+		i := r.offsets.At(lane) >> (h.shift & 7)
+		p, from := r.shadow.page(h, i/pageCells), int(i%pageCells)
+		past, access := min(from+lanes.Count(), pageCells), r.laneZero+cell(lane)*r.laneStep
+		if p.packed != nil {
+			r.shadow.unpackPage(h, p, r.since)
+		}
+		for others := p.present & (rivals | 1<<mine); others != 0; others &= others - 1 {
+			if !r.allPlainlyOrdered(p.hot[others.first()][from:past], access) {
 				return lanes
 			}
 		}
-		if c := first[at]; r.plainlyOrdered(c, access) {
-			first[at] = access
-		} else if second := p.planes[mine+1]; second != nil && (c < r.born || c >= r.own && (second[at] >= r.own || second[at] < r.floor)) {
+		if p.present&(1<<mine) == 0 {
+			r.shadow.addPlane(h, p, mine)
+		}
+		cells, step := p.hot[mine][from:past], r.laneStep
+		for at := range cells {
+			cells[at], access = access, access+step
+		}
+		lanes &^= interp.Mask(1<<(lane+past-from) - 1)
+	}
+	return 0
+}
+
+func (r *raceSearch) allPlainlyOrdered(cells []cell, access cell) bool {
+	// Most cells are older than one bound.
+	bound := r.floor
+	if r.own <= bound {
+		bound = max(bound, r.barrier)
+	}
+	for i, c := range cells {
+		if c >= bound && !r.plainlyOrdered(c, access+cell(i)*r.laneStep) {
+			return false
+		}
+	}
+	return true
+}
+
+// recordSimpleLanes records lanes for as long as they are simple cases
+// that cannot race, calling nothing, and gives the lanes that are left.
+func (r *raceSearch) recordSimpleLanes(lanes interp.Mask, rivals planeSet) interp.Mask {
+	pages, shift := r.history.pages, r.history.shift&7
+	addresses, base, mine := r.addresses, r.base, 2*r.class&6
+	var p *page
+	number := uint64(math.MaxUint64)
+	for ; lanes != 0; lanes &= lanes - 1 {
+		lane := lanes.First()
+		i := (addresses[lane] - base) >> shift
+		if i/pageCells != number {
+			number = i / pageCells
+			if p = pages.find(number); p == nil || p.hot == nil || p.hot[mine] == nil {
+				break
+			}
+		}
+		hot, at, access := p.hot, uint8(i), r.laneZero+cell(lane)*r.laneStep
+		for others := p.present & rivals; others != 0; others &= others - 1 {
+			if !r.plainlyOrdered(hot[others.first()][at], access) {
+				return lanes
+			}
+		}
+		if c := hot[mine][at]; r.plainlyOrdered(c, access) {
+			hot[mine][at] = access
+		} else if second := hot[mine+1]; second != nil && (c < r.born || c >= r.own && (second[at] >= r.own || second[at] < r.floor)) {
 			second[at] = access
 		} else {
 			break
@@ -119,22 +254,28 @@ func (r *raceSearch) recordSimpleLanes(lanes interp.Mask, rivals planeSet) inter
 	return lanes
 }
 
-// visit does any case of one lane.
-func (r *raceSearch) visit(lane int, rivals planeSet) {
-	h, access := r.p.history, r.laneZero+cell(lane)*r.laneStep
-	first := r.p.offset(r.a, lane) >> h.shift
-	for i := first; i < first+uint64(r.a.Size)>>h.shift; i++ {
-		p, at := h.page(i/pageCells), uint8(i)
+// visit does any case of one lane, and reports whether it has met an access that is not plainly ordered.
+func (r *raceSearch) visit(lane int, rivals planeSet, records bool) (doubtful bool) {
+	h, access := r.history, r.laneZero+cell(lane)*r.laneStep
+	first := (r.addresses[lane] - r.base) >> h.shift
+	for i := first; i < first+uint64(r.size)>>h.shift; i++ {
+		p, at := r.shadow.page(h, i/pageCells), uint8(i)
 		if p.packed != nil {
-			r.shadow.unpackPage(p, r.first)
+			r.shadow.unpackPage(h, p, r.since)
 		}
 		for others := p.present & rivals; others != 0; others &= others - 1 {
-			if !r.plainlyOrdered(p.planes[others.first()][at], access) {
+			if r.plainlyOrdered(p.hot[others.first()][at], access) {
+				continue
+			}
+			if doubtful, r.clashed = true, true; r.w != nil {
 				r.examineConflict(p, others.first(), at, lane, access, i == first)
 			}
 		}
-		r.record(p, at, access)
+		if records {
+			r.record(p, at, access)
+		}
 	}
+	return doubtful
 }
 
 func (r *raceSearch) plainlyOrdered(c, access cell) bool {
@@ -178,17 +319,17 @@ func (l *launch) distanceOf(other *launchRecord, when stamp) distance {
 // record puts an access in the place of the nearer of its class's two.
 func (r *raceSearch) record(p *page, at uint8, access cell) {
 	i := int(2*r.class) & 6
-	first, second := p.planes[i], p.planes[i+1]
-	if first == nil {
-		first = r.shadow.addPlane(r.p.history, p, i)
+	if p.present&(1<<i) == 0 {
+		r.shadow.addPlane(r.history, p, i)
 	}
+	first, second := p.hot[i], p.hot[i+1]
 	switch near := r.distance(first[at], access); {
 	case r.supersedes && second != nil:
 		first[at], second[at] = access, 0
 	case r.supersedes || near == ordered:
 		first[at] = access
 	case second == nil:
-		r.shadow.addPlane(r.p.history, p, i+1)[at] = access
+		r.shadow.addPlane(r.history, p, i+1)[at] = access
 	case r.distance(second[at], access) <= near:
 		second[at] = access
 	default:
@@ -198,7 +339,7 @@ func (r *raceSearch) record(p *page, at uint8, access cell) {
 
 // examineConflict looks closely at an earlier access that conflicts with a lane's.
 func (r *raceSearch) examineConflict(p *page, plane int, at uint8, lane int, access cell, counts bool) {
-	earlier, class := p.planes[plane][at], class(plane/2)
+	earlier, class := p.hot[plane][at], class(plane/2)
 	far := r.distance(earlier, access)
 	if far == ordered || r.passesFlag(earlier, class) {
 		return
@@ -214,7 +355,7 @@ func (r *raceSearch) examineConflict(p *page, plane int, at uint8, lane int, acc
 	}
 	if safe {
 		if r.class == plainWrite {
-			p.planes[plane][at] = 0
+			p.hot[plane][at] = 0
 		}
 		return
 	}
@@ -239,7 +380,7 @@ func (r *raceSearch) examineConflict(p *page, plane int, at uint8, lane int, acc
 // the atomic write done, as when a thread resets a flag that it has waited for.
 func (r *raceSearch) hasSeen(p *page, at uint8, write, access cell) bool {
 	for rest := p.present & atomicRead.planes(); rest != 0; rest &= rest - 1 {
-		read := p.planes[rest.first()][at]
+		read := p.hot[rest.first()][at]
 		// Of a warp's reads only two are remembered, which stand for the rest.
 		if read > write && r.distance(read&^(interp.WarpSize-1), access&^(interp.WarpSize-1)) == ordered {
 			return true
@@ -287,7 +428,7 @@ func (r *raceSearch) wordRace(key findingKey, lane int, earlier cell, class clas
 		r.w.Who(lane), classVerbs[r.class], what, other, classVerbs[class], at(there, finding.Location), why)
 	finding.Notes = note(nil, there, fmt.Sprintf("%s %s %s here", turn.who(earlier), classVerbs[class], what))
 	if len(finding.Notes) > 0 && far != otherLaunch {
-		finding.Notes[0].Block = new([3]uint32(maker.Grid.At(turn.linear)))
+		finding.Notes[0].Block = new([3]uint32(maker.Grid.At(turn.linear())))
 		if maker.HasThreads() {
 			finding.Notes[0].Thread = new([3]uint32(maker.Block.At(uint64(earlier.thread()))))
 		}

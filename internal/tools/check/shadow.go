@@ -2,6 +2,7 @@ package check
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 	"unsafe"
 
@@ -10,39 +11,66 @@ import (
 
 const (
 	planeSize = int(unsafe.Sizeof(plane{}))
-	// hotPlanes and packedBytes are the budgets for all histories together.
-	hotPlanes   = 512 << 20 / planeSize
-	packedBytes = 192 << 20
-	slabPlanes  = 4 << 20 / planeSize
-	// A page is dropped, not packed, if that saves less than this factor, or if
-	// one launch needs it again this often: random accesses would spend all their time here.
-	leastSaving = 3
-	maxUnpacks  = 8
+	// These three are the budgets for all histories together.
+	hotPlanes  = 512 << 20 / planeSize
+	packedRuns = 24 << 20
+	logBytes   = 24 << 20
+	// Pages beyond the youngPages that have last got planes are packed if that is easy.
+	youngPages = 4096
+	slabPlanes = 4 << 20 / planeSize
 )
 
+// effort is how hard to try to pack a page: up to so many runs for each plane, and
+// unless one launch has needed it again so often. Random accesses would spend all their time on it.
+type effort struct {
+	runs    int
+	unpacks uint8
+}
+
+var easy, lastResort = effort{pageCells / 8, 3}, effort{pageCells / 2, 8}
+
+// spares keeps values for reuse.
+type spares[T any] []*T
+
+// take gives a zero value.
+func (s *spares[T]) take() *T {
+	last := len(*s) - 1
+	if last < 0 {
+		return new(T)
+	}
+	spare := (*s)[last]
+	*s, *spare = (*s)[:last], *new(T)
+	return spare
+}
+
 // shadow owns the memory of histories. Planes live outside Go's heap, which the
-// collector would let grow to twice their size. When they reach their budget
-// the oldest pages are packed: regular accesses leave long runs of equal steps.
+// collector would let grow to twice their size. Older pages are
+// packed: regular accesses leave long runs of equal steps.
 type shadow struct {
-	hotBudget, packedBudget int
+	hotBudget, packedBudget, logBudget int
 	// lost is called when a page is dropped.
 	lost func()
 
-	slabs  [][]byte
-	unused []plane
-	free   []*plane
-	// queue has the pages of buffers in the order in which they got planes, and some that have none.
-	queue       []*page
-	hot, packed int
-	scratch     []byte
+	slabs       [][]byte
+	unused      []plane
+	free        spares[plane]
+	spareGroups spares[group]
+	sparePlanes spares[planes]
+	// young has the pages of buffers in the order in which they got planes, and old
+	// those that were not easy to pack. Both have some that have lost their planes since.
+	young, old          []*page
+	hot, packed, logged int
+	scratch             []byte
+}
+
+func newShadow() *shadow {
+	return &shadow{hotBudget: hotPlanes, packedBudget: packedRuns, logBudget: logBytes}
 }
 
 func (s *shadow) newPlane() *plane {
 	s.hot++
-	if last := len(s.free) - 1; last >= 0 {
-		p := s.free[last]
-		*p, s.free = plane{}, s.free[:last]
-		return p
+	if len(s.free) > 0 {
+		return s.free.take()
 	}
 	if len(s.unused) == 0 {
 		s.unused = s.newSlab()
@@ -63,24 +91,30 @@ func (s *shadow) newSlab() []plane {
 }
 
 func (s *shadow) addPlane(h *history, p *page, i int) *plane {
-	if p.present == 0 && h.packable {
-		s.queue = append(s.queue, p)
+	if p.hot == nil {
+		if p.hot = s.sparePlanes.take(); h.packable {
+			s.young = append(s.young, p)
+		}
 	}
-	p.planes[i], p.present = s.newPlane(), p.present|1<<i
-	return p.planes[i]
+	p.hot[i], p.present = s.newPlane(), p.present|1<<i
+	return p.hot[i]
 }
 
 func (s *shadow) freePlanes(p *page) {
-	for i, cells := range p.planes {
-		if cells != nil {
-			s.free, s.hot, p.planes[i] = append(s.free, cells), s.hot-1, nil
-		}
+	if p.hot == nil {
+		return
 	}
+	for rest := p.present; rest != 0; rest &= rest - 1 {
+		s.free, s.hot = append(s.free, p.hot[rest.first()]), s.hot-1
+	}
+	s.sparePlanes, p.hot = append(s.sparePlanes, p.hot), nil
 }
 
 func (s *shadow) drop(p *page) {
 	s.freePlanes(p)
-	s.packed -= len(p.packed)
+	if p.packed != nil {
+		s.packed -= p.packed.runs
+	}
 	p.present, p.packed = 0, nil
 }
 
@@ -88,12 +122,10 @@ func (s *shadow) drop(p *page) {
 func (s *shadow) take(p *page, into *[2 * classes]plane) planeSet {
 	present := p.present
 	if p.packed != nil {
-		unpack(p.packed, present, func(i int) *plane { return &into[i] })
+		unpack(p.packed.bytes, present, func(i int) *plane { return &into[i] })
 	}
-	for i, cells := range p.planes {
-		if cells != nil {
-			into[i] = *cells
-		}
+	for rest := present; rest != 0 && p.hot != nil; rest &= rest - 1 {
+		into[rest.first()] = *p.hot[rest.first()]
 	}
 	s.drop(p)
 	return present
@@ -103,10 +135,25 @@ func (s *shadow) release(h *history) {
 	for _, p := range h.pages.used {
 		s.drop(p)
 	}
-	h.pages = nil
-	if len(s.queue) > 2*s.hot+pageCells {
-		s.queue = slices.DeleteFunc(s.queue, func(p *page) bool { return p.present == 0 })
+	s.discard(h)
+	h.pages, h.groups = nil, nil
+	if len(s.old) > 2*s.hot+pageCells {
+		s.old = slices.DeleteFunc(s.old, func(p *page) bool { return p.hot == nil })
 	}
+}
+
+// empty is release for the only history whose pages are queued, which is soon used again.
+func (s *shadow) empty(h *history) {
+	for _, index := range h.groups {
+		pages := h.pages[index]
+		for i := range pages {
+			if pages[i].present != 0 {
+				s.drop(&pages[i])
+			}
+		}
+		h.pages[index], s.spareGroups = nil, append(s.spareGroups, pages)
+	}
+	h.groups, s.young, s.old = h.groups[:0], s.young[:0], s.old[:0]
 }
 
 func (s *shadow) close() {
@@ -116,53 +163,58 @@ func (s *shadow) close() {
 	*s = shadow{}
 }
 
+func (s *shadow) isCrowded() bool { return len(s.young) > youngPages || s.hot > s.hotBudget }
+
 // makeRoom keeps to the budget. It may take the planes of any buffer's page.
 func (s *shadow) makeRoom() {
-	for s.hot > s.hotBudget && len(s.queue) > 0 {
-		p := s.queue[0]
-		s.queue = s.queue[1:]
-		if p.present != 0 && p.packed == nil && !s.packPage(p) {
+	for len(s.young) > youngPages || s.hot > s.hotBudget && len(s.old) == 0 && len(s.young) > 0 {
+		p := s.young[0]
+		if s.young = s.young[1:]; p.hot != nil && !s.packPage(p, easy) {
+			s.old = append(s.old, p)
+		}
+	}
+	for s.hot > s.hotBudget && len(s.old) > 0 {
+		p := s.old[0]
+		if s.old = s.old[1:]; p.hot != nil && !s.packPage(p, lastResort) {
 			s.drop(p)
 			s.lost()
 		}
 	}
 }
 
-func (s *shadow) packPage(p *page) bool {
-	if p.unpacks >= maxUnpacks {
+func (s *shadow) packPage(p *page, most effort) bool {
+	if p.unpacks >= most.unpacks {
 		return false
 	}
 	s.scratch = s.scratch[:0]
-	size := 0
+	total := 0
 	for rest := p.present; rest != 0; rest &= rest - 1 {
-		s.scratch, size = pack(s.scratch, p.planes[rest.first()]), size+planeSize
+		var runs int
+		s.scratch, runs = pack(s.scratch, p.hot[rest.first()])
+		total += runs
 	}
-	if len(s.scratch) > size/leastSaving || s.packed+len(s.scratch) > s.packedBudget {
+	if total > most.runs*bits.OnesCount8(uint8(p.present)) || s.packed+total > s.packedBudget {
 		return false
 	}
 	s.freePlanes(p)
-	p.packed, s.packed = slices.Clone(s.scratch), s.packed+len(s.scratch)
+	p.packed, s.packed = &packedPage{slices.Clone(s.scratch), total}, s.packed+total
 	return true
 }
 
 // unpackPage gives a packed page its planes again.
-func (s *shadow) unpackPage(p *page, launch stamp) {
+func (s *shadow) unpackPage(h *history, p *page, launch stamp) {
 	if p.unpackedIn != uint16(launch) {
 		p.unpackedIn, p.unpacks = uint16(launch), 0
 	}
-	unpack(p.packed, p.present, func(i int) *plane {
-		p.planes[i] = s.newPlane()
-		return p.planes[i]
-	})
-	s.packed, s.queue = s.packed-len(p.packed), append(s.queue, p)
-	p.packed = nil
+	unpack(p.packed.bytes, p.present, func(i int) *plane { return s.addPlane(h, p, i) })
+	s.packed, p.packed = s.packed-p.packed.runs, nil
 	p.unpacks++
 }
 
 // pack appends a plane as runs, each a length less one and the step between its cells.
-func pack(to []byte, cells *plane) []byte {
+func pack(to []byte, cells *plane) (_ []byte, runs int) {
 	var previous cell
-	for start := 0; start < pageCells; {
+	for start := 0; start < pageCells; runs++ {
 		step, end := cells[start]-previous, start+1
 		for end < pageCells && cells[end]-cells[end-1] == step {
 			end++
@@ -170,7 +222,7 @@ func pack(to []byte, cells *plane) []byte {
 		to = binary.AppendVarint(append(to, byte(end-start-1)), int64(step))
 		previous, start = cells[end-1], end
 	}
-	return to
+	return to, runs
 }
 
 func unpack(packed []byte, present planeSet, into func(i int) *plane) {

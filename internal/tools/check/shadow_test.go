@@ -23,7 +23,8 @@ func TestPackingKeepsEveryCell(t *testing.T) {
 			value += step
 			cells[i] = value
 		}
-		if unpack(pack(nil, &cells), 1, func(int) *plane { return &got }); got != cells {
+		packed, _ := pack(nil, &cells)
+		if unpack(packed, 1, func(int) *plane { return &got }); got != cells {
 			t.Fatalf("packing %v gives %v", cells, got)
 		}
 	}
@@ -51,7 +52,7 @@ func TestHistoryKeepsToItsBudget(t *testing.T) {
 			Args: []any{make([]uint32, count), c.stride, c.again},
 			Tool: func(sink report.Sink) interp.Tool {
 				checker := New(sink)
-				checker.shadow.hotBudget = budget
+				checker.shadow.hotBudget, checker.shadow.logBudget = budget, 0
 				return gauge{checker, &most}
 			},
 		}.Run(t)
@@ -61,20 +62,6 @@ func TestHistoryKeepsToItsBudget(t *testing.T) {
 		}
 		if got := strings.Join(kinds, " "); got != c.want || most > budget+2*interp.WarpSize {
 			t.Errorf("%s: got %q with %d planes, want %q", name, got, most, c.want)
-		}
-	}
-}
-
-func TestTheTimelineSaysWhenItForgetsARival(t *testing.T) {
-	for streams, want := range map[int]bool{1: false, 2: true} {
-		var line timeline
-		lost := false
-		for i := range maxLaunches + 1 {
-			task := &machine.Task{Stream: machine.StreamID(1 + i%streams), Sequence: uint64(1 + i)}
-			lost = line.resume(&block{}, &launchRecord{task: task}, 0) || lost
-		}
-		if lost != want {
-			t.Errorf("with %d streams, a rival is lost: %v", streams, lost)
 		}
 	}
 }

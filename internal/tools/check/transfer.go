@@ -98,6 +98,7 @@ func (c *Checker) findRivalThreads(b *buffer, t transfer) (raced bool) {
 	if t.action == reads {
 		planes = conflicts[plainRead]
 	}
+	c.catchUp(&b.history)
 	reported := map[*interp.Site]bool{}
 	var last cell
 	b.each(t.start, t.end, planes, func(offset uint64, access cell, of class) bool {

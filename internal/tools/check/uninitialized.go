@@ -104,6 +104,10 @@ func (l *launch) foresee(w *interp.Warp, lane int, address machine.Address, size
 		return 0, false
 	}
 	p := l.pieceOf(w, l.blocks[w.Block.Core], object, interp.Lane(lane))
+	if p.target != nil && l.fork != nil {
+		l.execution.GiveUp() // another block may be writing there
+		return 0, false
+	}
 	if p.target != nil && p.target.freedBy != nil || p.contents.undefinedAt(address.Sub(p.base), uint64(size)) != 0 {
 		return 0, false
 	}

@@ -151,6 +151,9 @@ func (l *launch) atomic(c *core, t *transfer, global, shared interp.Mask) {
 	if global == 0 {
 		return
 	}
+	if l.worker != nil {
+		l.worker.GiveUp() // which access is the sample depends on all that have queued before it
+	}
 	if t.line.queues == nil {
 		t.line.queues = map[uint64]queue{}
 	}
@@ -192,13 +195,15 @@ type sample struct {
 	object  *interp.Object
 	whole   uint32
 	badness int
+	// order is that of its block.
+	order uint64
 }
 
 func (t *transfer) offerSample(kind sampleKind, mask interp.Mask, offset uint64, badness int) {
 	if worst := t.line.worst[kind]; worst != nil && badness <= worst.badness {
 		return
 	}
-	s := &sample{object: t.Object(mask.First()), whole: t.whole, badness: badness, Sample: report.Sample{
+	s := &sample{object: t.Object(mask.First()), whole: t.whole, badness: badness, order: t.warp.Block.Order, Sample: report.Sample{
 		Space: "global", Op: [...]string{"read", "write", "atomic"}[min(t.Kind, interp.Exchange)],
 		Block: t.warp.Block.Linear, Warp: t.warp.Index, Mask: uint32(mask), Size: t.piece,
 	}}

@@ -90,9 +90,12 @@ const golden = 0x9e3779b1
 // wholeRange tells whether the lanes of a full warp touch one range of bytes
 // with no gaps, by all having one address or each the next. Most accesses do.
 func wholeRange(addresses *interp.Register, mask interp.Mask, size uint32) (bytes uint32, ok bool) {
+	if p, ok := addresses.Pattern(); ok {
+		return uint32(p.Step)*(interp.WarpSize-1) + size, mask == interp.AllLanes && p.Jump == 0 && (p.Step == 0 || p.Step == int32(size))
+	}
 	bits := addresses.Bits()
 	stride := bits[1] - bits[0]
-	if mask != 1<<interp.WarpSize-1 || stride != 0 && stride != uint64(size) {
+	if mask != interp.AllLanes || stride != 0 && stride != uint64(size) {
 		return 0, false
 	}
 	var others uint64
@@ -107,15 +110,16 @@ type lanes = [interp.WarpSize]uint64
 
 // gather copies the values of a mask's lanes to the start of into, adding an offset.
 func gather(into *lanes, values *interp.Register, mask interp.Mask, offset uint64) []uint64 {
-	if mask == 1<<interp.WarpSize-1 {
+	bits := values.Bits()
+	if mask == interp.AllLanes {
 		for lane := range into {
-			into[lane] = values.At(lane) + offset
+			into[lane] = bits[lane] + offset
 		}
 		return into[:]
 	}
 	count := 0
 	for lane := range mask.Lanes() {
-		into[count] = values.At(lane) + offset
+		into[count] = bits[lane] + offset
 		count++
 	}
 	return into[:count]

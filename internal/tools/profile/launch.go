@@ -27,6 +27,10 @@ type launch struct {
 	addresses lanes
 	touched   []uint64
 
+	// worker is set in a worker's view of the launch, and counted if that has run a block since it was last absorbed.
+	worker  *interp.Execution
+	counted bool
+
 	total counts
 	entry report.Launch
 }
@@ -91,6 +95,7 @@ func (l *launch) blockStarted(b *interp.Block) {
 	for len(l.cores) <= b.Core {
 		l.cores = append(l.cores, &core{})
 	}
+	l.counted = true
 	l.cores[b.Core].start(b, cacheLines(l.SharedBytes()))
 }
 

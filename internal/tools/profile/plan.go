@@ -40,8 +40,13 @@ type plans struct {
 	working map[*ir.Func][]bool
 }
 
-func newPlans(module *machine.Module) *plans {
-	return &plans{module, map[*ir.Block]*plan{}, map[*ir.Func][]bool{}}
+type modulePlans map[*machine.Module]*plans
+
+func (all modulePlans) of(module *machine.Module) *plans {
+	if all[module] == nil {
+		all[module] = &plans{module, map[*ir.Block]*plan{}, map[*ir.Func][]bool{}}
+	}
+	return all[module]
 }
 
 func (all *plans) of(f *ir.Func, code *ir.Block) *plan {

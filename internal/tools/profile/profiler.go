@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/ir"
@@ -23,29 +24,34 @@ type Profiler struct {
 	machine.NoObserver
 	config  Config
 	running map[*machine.Launch]*launch
-	plans   map[*machine.Module]*plans
+	plans   modulePlans
 	sources report.Sources
 	// latest lets the launches of a loop share their part of the report.
 	latest map[*ir.Kernel]*launch
 	// cores are kept from one launch to the next, for their buffers.
 	cores []*core
+	// workers has the equipment of each, by its number.
+	workers sync.Map
 }
 
 // New makes a profiler for one run.
 func New(config Config) *Profiler {
 	return &Profiler{
-		config: config, running: map[*machine.Launch]*launch{}, plans: map[*machine.Module]*plans{},
+		config: config, running: map[*machine.Launch]*launch{}, plans: modulePlans{},
 		sources: report.NewSources(config.Sources), latest: map[*ir.Kernel]*launch{},
 	}
 }
 
 // Watch implements interp.Tool.
 func (p *Profiler) Watch(e *interp.Execution) interp.Hooks {
-	if p.plans[e.Module] == nil {
-		p.plans[e.Module] = newPlans(e.Module)
-	}
-	l := newLaunch(e.Launch, p.plans[e.Module], p.cores)
+	l := newLaunch(e.Launch, p.plans.of(e.Module), p.cores)
 	p.running[e.Launch], p.cores = l, nil
+	hooks := l.hooks()
+	hooks.Fork = func(worker *interp.Execution) interp.Hooks { return p.fork(l, worker) }
+	return hooks
+}
+
+func (l *launch) hooks() interp.Hooks {
 	return interp.Hooks{
 		BlockStarted: l.blockStarted, BlockEnded: l.blockEnded, Released: l.released,
 		Enter: l.enter, Branch: l.branch, Accessed: l.accessed, Called: l.called,

@@ -29,18 +29,12 @@ func (w *write) key() uint64 {
 	return interp.Mix(interp.Mix(interp.Mix(uint64(w.address))+uint64(w.site.Pos)) + w.value)
 }
 
-func onStack(b *interp.Block, address machine.Address) bool {
-	_, own := b.StackOwner(address)
-	_, scalars := b.Scalar().StackOwner(address)
-	return own || scalars
-}
-
 // eachWrite visits the writes of an access, but not those to a thread's own stack.
 func eachWrite(w *interp.Warp, a *interp.Access, visit func(*write)) {
 	b := w.Block
 	for lane := range a.Wrote().Lanes() {
 		address := a.Address(lane)
-		if onStack(b, address) {
+		if b.Owns(address) && address-b.Shared >= machine.SharedWindowSize {
 			continue
 		}
 		one := write{
@@ -73,43 +67,69 @@ func (s *effects) Watch(e *interp.Execution) interp.Hooks {
 	for len(s.changes) <= e.Index {
 		s.changes = append(s.changes, 0)
 	}
-	hooks := interp.Hooks{
-		Accessing: func(w *interp.Warp, a *interp.Access) { s.weigh(w, a, ^uint64(0)) },
-		Accessed:  func(w *interp.Warp, a *interp.Access) { s.weigh(w, a, 1) },
+	if s.stop == nil || e.Index != s.focus {
+		hooks := weighing(func(change uint64) { s.changes[e.Index] += change }, nil)
+		hooks.Fork = s.fork
+		return hooks
 	}
-	if s.stop != nil && e.Index == s.focus {
-		s.pages, s.blocks = map[machine.Address]uint64{}, map[uint64]uint64{}
-		hooks.BlockStarted = func(b *interp.Block) { s.order = append(s.order, b.Linear) }
-		hooks.Accessed = func(w *interp.Warp, a *interp.Access) {
-			var sum uint64
-			eachWrite(w, a, func(one *write) { sum += interp.Mix(one.key() + uint64(one.thread)) })
-			s.blocks[w.Block.Linear] += sum
-			s.weigh(w, a, 1)
-		}
+	s.pages, s.blocks = map[machine.Address]uint64{}, map[uint64]uint64{}
+	hooks := weighing(func(change uint64) { s.changes[e.Index] += change }, s.pages)
+	weighAfter := hooks.Accessed
+	hooks.BlockStarted = func(b *interp.Block) { s.order = append(s.order, b.Linear) }
+	hooks.Accessed = func(w *interp.Warp, a *interp.Access) {
+		var sum uint64
+		eachWrite(w, a, func(one *write) { sum += interp.Mix(one.key() + uint64(one.thread)) })
+		s.blocks[w.Block.Linear] += sum
+		weighAfter(w, a)
 	}
 	return hooks
 }
 
-// weigh adds or takes away the bytes that an access may change.
-func (s *effects) weigh(w *interp.Warp, a *interp.Access, sign uint64) {
-	if a.Kind == interp.Load {
-		return
+func (s *effects) fork(worker *interp.Execution) interp.Hooks {
+	var sum uint64
+	hooks := weighing(func(change uint64) { sum += change }, nil)
+	weighAfter := hooks.Accessed
+	hooks.Accessed = func(w *interp.Warp, a *interp.Access) {
+		if a.IsBlindUpdate() && !w.Block.Owns(a.Lowest) {
+			worker.GiveUp() // its effect is not in memory yet
+		}
+		weighAfter(w, a)
 	}
-	b := w.Block
+	hooks.Kept = func() { s.changes[worker.Index], sum = s.changes[worker.Index]+sum, 0 }
+	return hooks
+}
+
+// weighing gives the hooks that tell of changes to global memory, and also sum them by page unless pages is nil.
+func weighing(add func(change uint64), pages map[machine.Address]uint64) interp.Hooks {
+	return interp.Hooks{
+		Accessing: func(w *interp.Warp, a *interp.Access) { add(weigh(w.Block, a, ^uint64(0), pages)) },
+		Accessed:  func(w *interp.Warp, a *interp.Access) { add(weigh(w.Block, a, 1, pages)) },
+	}
+}
+
+// weigh gives the weight, times a sign, of the bytes that an access may change.
+func weigh(b *interp.Block, a *interp.Access, sign uint64, pages map[machine.Address]uint64) (total uint64) {
+	switch {
+	case a.Kind == interp.Load, len(a.Parts) == 1 && b.Owns(a.Lowest) && b.Owns(a.Highest):
+		return 0
+	case a.IsRun() && pages == nil:
+		data, _ := b.Execution.Memory.Slice(a.Lowest, a.Highest.Sub(a.Lowest)+uint64(a.Size))
+		return sign * weight(a.Lowest, data)
+	}
 	var highest machine.Address
 	for lane := range a.Mask.Lanes() {
 		address := a.Address(lane)
-		if onStack(b, address) || address-b.Shared < machine.SharedWindowSize || address <= highest && repeats(a, lane) {
+		if b.Owns(address) || address <= highest && repeats(a, lane) {
 			continue
 		}
 		highest = max(highest, address)
 		data, _ := b.Execution.Memory.Slice(address, uint64(a.Size))
 		sum := sign * weight(address, data)
-		s.changes[b.Execution.Index] += sum
-		if s.pages != nil && b.Execution.Index == s.focus {
-			s.pages[address/pageSize] += sum
+		if total += sum; pages != nil {
+			pages[address/pageSize] += sum
 		}
 	}
+	return total
 }
 
 // weight is linear in the bytes, so it does not matter by which accesses they change.

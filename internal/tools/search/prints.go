@@ -16,7 +16,9 @@ type prints map[report.Location]uint64
 
 // Watch implements interp.Tool.
 func (p prints) Watch(e *interp.Execution) interp.Hooks {
-	return interp.Hooks{Called: func(w *interp.Warp, call *interp.Call) {
+	// A block that prints runs in series.
+	fork := func(*interp.Execution) interp.Hooks { return interp.Hooks{} }
+	return interp.Hooks{Fork: fork, Called: func(w *interp.Warp, call *interp.Call) {
 		if call.Import != hostabi.Print {
 			return
 		}
