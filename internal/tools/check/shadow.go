@@ -167,15 +167,13 @@ func (s *shadow) isCrowded() bool { return len(s.young) > youngPages || s.hot > 
 
 // makeRoom keeps to the budget. It may take the planes of any buffer's page.
 func (s *shadow) makeRoom() {
-	for len(s.young) > youngPages || s.hot > s.hotBudget && len(s.old) == 0 && len(s.young) > 0 {
-		p := s.young[0]
-		if s.young = s.young[1:]; p.hot != nil && !s.packPage(p, easy) {
-			s.old = append(s.old, p)
-		}
-	}
-	for s.hot > s.hotBudget && len(s.old) > 0 {
-		p := s.old[0]
-		if s.old = s.old[1:]; p.hot != nil && !s.packPage(p, lastResort) {
+	for s.isCrowded() && len(s.young)+len(s.old) > 0 {
+		var p *page
+		if len(s.young) > youngPages || len(s.old) == 0 {
+			if p, s.young = s.young[0], s.young[1:]; p.hot != nil && !s.packPage(p, easy) {
+				s.old = append(s.old, p)
+			}
+		} else if p, s.old = s.old[0], s.old[1:]; p.hot != nil && !s.packPage(p, lastResort) {
 			s.drop(p)
 			s.lost()
 		}

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -99,20 +100,38 @@ func (c *Checker) findRivalThreads(b *buffer, t transfer) (raced bool) {
 		planes = conflicts[plainRead]
 	}
 	c.catchUp(&b.history)
-	reported := map[*interp.Site]bool{}
-	var last cell
+	// Each site's first by address, whatever the history's grain.
+	type rival struct {
+		offset uint64
+		class  class
+		access cell
+	}
+	earlier := func(a, b rival) int {
+		return cmp.Or(cmp.Compare(a.offset, b.offset), cmp.Compare(a.class, b.class), cmp.Compare(a.access.stamp(), b.access.stamp()))
+	}
+	var rivals []rival
+	bySite := map[cell]int{}
+	var last rival
 	b.each(t.start, t.end, planes, func(offset uint64, access cell, of class) bool {
-		if access.stamp() < c.forgotten || (access^last)>>threadBits == 0 {
+		follows := (access^last.access)>>threadBits == 0 && of == last.class && offset > last.offset
+		last = rival{offset, of, access}
+		if follows || access.stamp() < c.forgotten || precedes(c.turnAt(access.stamp()).launch.task, t.task) {
 			return true
 		}
-		last = access
-		if turn, site := c.turnAt(access.stamp()), access.site(c.sites); !precedes(turn.launch.task, t.task) && !reported[site] {
-			reported[site] = true
-			c.reportHostRace(t, turn.launch.task, site, turn.who(access), classVerbs[of], b.element(offset, 1<<b.shift))
+		site, found := access>>threadBits&unknownSite, last
+		if i, known := bySite[site]; !known {
+			bySite[site], rivals = len(rivals), append(rivals, found)
+		} else if earlier(found, rivals[i]) < 0 {
+			rivals[i] = found
 		}
 		return true
 	})
-	return len(reported) > 0
+	slices.SortStableFunc(rivals, earlier)
+	for _, r := range rivals {
+		turn := c.turnAt(r.access.stamp())
+		c.reportHostRace(t, turn.launch.task, r.access.site(c.sites), turn.who(r.access), classVerbs[r.class], b.element(r.offset, 1))
+	}
+	return len(rivals) > 0
 }
 
 // findRivalTransfers is findRivalThreads for a transfer that ran first.

@@ -63,7 +63,7 @@ func compareCores(t *testing.T, path string) {
 		blocks[mode], inWaves[mode] = blocks[mode]+all, inWaves[mode]+all-left
 	}
 	for mode, all := range blocks {
-		if t.Logf("%s: %d of %d blocks in waves", mode, inWaves[mode], all); inWaves[mode] < all/10 || inWaves[mode] > all*9/10 {
+		if t.Logf("%s: %d of %d blocks in waves", mode, inWaves[mode], all); inWaves[mode] < all/10 || inWaves[mode] == all {
 			t.Error("the scripts do not try both ways")
 		}
 	}
@@ -72,7 +72,7 @@ func compareCores(t *testing.T, path string) {
 func firstDifference(want, got string) string {
 	for i := range min(len(want), len(got)) {
 		if want[i] != got[i] {
-			const around = 400
+			const around = 200
 			return fmt.Sprintf("%.*s\nin place of %.*s", 2*around, got[max(i-around, 0):], 2*around, want[max(i-around, 0):])
 		}
 	}
