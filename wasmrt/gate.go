@@ -45,24 +45,32 @@ func (g *Gate) Open(m *Mark) (opened bool) {
 	d := g.stream.device
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if !slices.Contains(d.gates, g) {
+	if g.task.gate == nil {
 		return true
 	}
 	if g.holds(m.clock) {
 		return false
 	}
+	earlier := slices.DeleteFunc(slices.Clone(d.gates), func(other *Gate) bool { return !other.holds(m.clock) })
 	for _, clock := range g.behind {
-		joinClock(clock, m.clock)
-	}
-	for _, other := range d.gates {
-		if other.holds(m.clock) {
-			other.behind = append(other.behind, g.behind...)
+		for _, other := range earlier {
+			if !other.holds(clock) {
+				other.behind = append(other.behind, clock)
+			}
 		}
+		joinClock(clock, m.clock)
 	}
 	g.task.waitsFor = m
 	g.remove()
 	d.kick(g.stream)
 	return true
+}
+
+// Closed is false once the gate has been opened, given up, or dropped with its stream.
+func (g *Gate) Closed() bool {
+	g.stream.device.mu.Lock()
+	defer g.stream.device.mu.Unlock()
+	return g.task.gate != nil
 }
 
 func (g *Gate) remove() {

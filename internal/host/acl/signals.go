@@ -32,7 +32,22 @@ func (s *signal) dropOverwritten() {
 	}
 }
 
+// dropAbandoned forgets the waits that have ended without a record.
+func (s *signal) dropAbandoned() {
+	for len(s.rounds) > 0 {
+		first := &s.rounds[0]
+		for len(first.gates) > 0 && !first.gates[0].Closed() {
+			first.gates = first.gates[1:]
+		}
+		if len(first.gates) > 0 {
+			return
+		}
+		s.rounds = s.rounds[1:]
+	}
+}
+
 func (t *Thread) recordSignal(s *signal, mark *wasmrt.Mark) {
+	s.dropAbandoned()
 	var first round
 	if len(s.rounds) > 0 {
 		first, s.rounds = s.rounds[0], s.rounds[1:]
@@ -63,7 +78,7 @@ func (t *Thread) awaitSignal(s *signal, waiting *stream, seconds uint32) {
 		t.unlocked(func() { gate.Open(mark) })
 		return
 	}
-	if len(s.rounds) == 0 || s.rounds[len(s.rounds)-1].reset {
+	if s.dropAbandoned(); len(s.rounds) == 0 || s.rounds[len(s.rounds)-1].reset {
 		s.rounds = append(s.rounds, round{})
 	}
 	last := &s.rounds[len(s.rounds)-1]
