@@ -70,6 +70,8 @@ func (d *Device) Usage() (used, limit uint64) {
 type Copy struct {
 	// Transfer is the first row. Each further one is a pitch later.
 	machine.Transfer
+	// MayBeUnset tells that the bytes go from a checked program to the device.
+	MayBeUnset               bool
 	Rows, ToPitch, FromPitch uint64
 	// Move does one row. A side that is not the device's is nil.
 	Move func(row uint64, to, from []byte)
@@ -123,6 +125,9 @@ func (d *Device) move(c Copy, task *machine.Task) {
 		}
 		d.config.Observer.Transferring(task, transfer)
 		c.Move(row, to, from)
+		if c.MayBeUnset {
+			d.config.Observer.Uploaded(task, transfer.To, to)
+		}
 		transfer.To = transfer.To.Add(c.ToPitch)
 		transfer.From = transfer.From.Add(c.FromPitch)
 	}

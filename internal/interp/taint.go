@@ -5,6 +5,7 @@ import (
 
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
@@ -33,6 +34,9 @@ type Origin struct {
 	Size   uint32
 	// Padding tells that the bits are known to belong to no member of a struct.
 	Padding bool
+	// Argument names an UnsetArgument. HostCall is the launch or the copy that brought the bits, if one did.
+	Argument string
+	HostCall *report.Location
 }
 
 // Source is the kind of an Origin.
@@ -44,6 +48,7 @@ const (
 	UnsetVariable Source = iota
 	InactiveLane
 	UnwrittenMemory
+	UnsetArgument
 )
 
 // Use is a way to depend on a value.

@@ -48,6 +48,8 @@ type Launch struct {
 	// Params has the little-endian bytes of each of the kernel's parameters.
 	// The device keeps them until the launch has run.
 	Params [][]byte
+	// MayBeUnset tells that they come from a checked program, and hold UnsetWord where it has not set them.
+	MayBeUnset bool
 	// ChipStack is the bytes of stack that a thread has on the chip; the
 	// default is DefaultStack. A kernel that needs more gets a warning.
 	ChipStack uint64

@@ -60,6 +60,8 @@ type Observer interface {
 	TaskEnded(*Task)
 	// Transferring comes before the bytes move.
 	Transferring(*Task, Transfer)
+	// Uploaded follows that of a checked program's bytes, which hold UnsetWord where it has not set them.
+	Uploaded(task *Task, to Address, data []byte)
 	LaunchStarted(*Task, *Launch)
 	// BlocksRan tells that a core has finished count blocks from the linear
 	// index first on, which took from start to end, in nanoseconds of Now.
@@ -81,6 +83,7 @@ func (NoObserver) Freed(*Allocation, *Task)                             {}
 func (NoObserver) TaskStarted(*Task)                                    {}
 func (NoObserver) TaskEnded(*Task)                                      {}
 func (NoObserver) Transferring(*Task, Transfer)                         {}
+func (NoObserver) Uploaded(*Task, Address, []byte)                      {}
 func (NoObserver) LaunchStarted(*Task, *Launch)                         {}
 func (NoObserver) BlocksRan(*Launch, int, uint64, uint64, int64, int64) {}
 func (NoObserver) LaunchEnded(*Task, *Launch, *report.Launch)           {}

@@ -38,6 +38,12 @@ func (all observers) Transferring(task *machine.Task, transfer machine.Transfer)
 	}
 }
 
+func (all observers) Uploaded(task *machine.Task, to machine.Address, data []byte) {
+	for _, o := range all {
+		o.Uploaded(task, to, data)
+	}
+}
+
 func (all observers) LaunchStarted(task *machine.Task, launch *machine.Launch) {
 	for _, o := range all {
 		o.LaunchStarted(task, launch)

@@ -120,8 +120,8 @@ func (b *build) hostObjects(ctx context.Context) (objects []string, err error) {
 		objects = append(objects, b.unit(i, ".o"))
 	}
 	// The kernel module is handed to the device directly, so the program embeds an empty one.
-	args := append([]string{"-emit-obj", "-fcuda-include-gpubinary", ownHeaders + "/simtbox/no_kernels"}, b.watchFlags()...)
-	err = b.compileAll(ctx, pass{name: "host", dialect: b.dialect.host, args: args, extension: ".o", quiet: true}, b.allSources())
+	args := []string{"-fcuda-include-gpubinary", ownHeaders + "/simtbox/no_kernels"}
+	err = b.compileHost(ctx, pass{name: "host", dialect: b.dialect.host, args: args, extension: ".o", quiet: true})
 	if err != nil || b.llvm.version == oldestLLVM {
 		return objects, err
 	}

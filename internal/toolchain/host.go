@@ -7,7 +7,6 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/simtbox/simtbox/internal/lazy"
 	"github.com/simtbox/simtbox/internal/toolchain/cache"
@@ -31,10 +30,6 @@ func (t *Toolchain) runtimeObjects(ctx context.Context, simtbox string) ([]strin
 	}
 	return t.compileRuntime(ctx, flags, "runtime/*.cpp")
 }
-
-// replacedEverywhere leaves out the allocator: only a program that simtbox
-// compiles whole can have a limit on memory, and others may bring their own.
-var replacedEverywhere = []string{"runtime/program/accesses.cpp", "runtime/program/files.cpp", "runtime/program/processes.cpp", "runtime/program/readings.cpp"}
 
 // replacementObjects stand in for functions of the system's libraries, as only ELF lets them.
 func (t *Toolchain) replacementObjects(ctx context.Context, patterns ...string) ([]string, error) {
@@ -93,21 +88,6 @@ func (b *build) hostProgram(ctx context.Context) ([]byte, error) {
 		return nil, err
 	}
 	return b.linkProgram(ctx, append(objects, own...))
-}
-
-func (b *build) watchesHost() bool {
-	return b.options.Watch || b.request.WatchHost && mentions(b.files.Files, "aclrtMemcpyAsync", "aclrtMemcpy2dAsync", "aclrtMemsetAsync")
-}
-
-// watchFlags have clang call runtime/watch.cpp before each access that may be to
-// the heap. The sanitizer for kernels does that without a library of its own.
-func (b *build) watchFlags() []string {
-	if !b.watchesHost() {
-		return nil
-	}
-	return append([]string{"-fsanitize=kernel-address", "-fsanitize-recover=kernel-address"}, each("-mllvm", strings.Fields(`
-		-asan-memory-access-callback-prefix=__simtbox_ -asan-instrumentation-with-call-threshold=0 -asan-kernel-mem-intrinsic-prefix
-		-asan-stack=0 -asan-globals=0 -asan-opt-stack -asan-opt-same-temp=0`))...)
 }
 
 // Launcher gives the executable that confine.NewLauncher needs. It has all the

@@ -60,7 +60,7 @@ func (t *Toolchain) Kit(ctx context.Context, simtbox string, cmake fs.FS) (Kit, 
 		if err != nil {
 			return err
 		}
-		replacements, err := t.replacementObjects(ctx, replacedEverywhere...)
+		replacements, err := t.replacementObjects(ctx, "runtime/program/*.cpp")
 		if err != nil {
 			return err
 		}

@@ -81,13 +81,13 @@ type linkedUnit struct {
 
 func (b *build) object(ctx context.Context) error {
 	host := b.hostPass()
-	if host.args = append(b.watchFlags(), "-emit-obj"); host.plain {
-		return b.compileAll(ctx, host, b.allSources())
+	if host.plain {
+		return b.compileHost(ctx, host)
 	}
 	units, err := b.deviceIR(ctx)
 	if errors.Is(err, errRejected) {
 		// The host pass may have errors of its own.
-		return errors.Join(b.compileAll(ctx, host, b.allSources()), err)
+		return errors.Join(b.compileHost(ctx, host), err)
 	} else if err != nil {
 		return err
 	}
@@ -114,5 +114,5 @@ func (b *build) object(ctx context.Context) error {
 		return err
 	}
 	host.args = append(host.args, "-include", embedding)
-	return b.compileAll(ctx, host, b.allSources())
+	return b.compileHost(ctx, host)
 }

@@ -35,8 +35,8 @@ type Request struct {
 	// Instantiate lists template kernels, such as "scale<float>", that the
 	// module must have under these names. Names of other kernels are ignored.
 	Instantiate []string
-	// WatchHost lets check see the loads and stores of host code that makes
-	// asynchronous copies, which makes that code slower in every mode.
+	// WatchHost lets check see the host's variables, and the loads and stores of host code
+	// that makes asynchronous copies. That makes compiling, and such code, slower in every mode.
 	WatchHost bool
 }
 

@@ -76,7 +76,7 @@ func (b *build) key() string {
 	r := b.request
 	parts := []string{
 		b.identity, ownStamp(), headersDigest(), helpersDigest(), runtimeDigest(),
-		fmt.Sprintf("%d %t %t %t %q %q %q %q %q", r.Target, b.watchesHost(), b.untrusted(), b.confined(), r.Sources, r.IncludeDirs, r.Defines, r.Instantiate, b.dialect),
+		fmt.Sprintf("%d %t %t %t %q %q %q %q %q", r.Target, b.request.WatchHost, b.untrusted(), b.confined(), r.Sources, r.IncludeDirs, r.Defines, r.Instantiate, b.dialect),
 	}
 	for _, file := range b.files.Files {
 		parts = append(parts, file.Name, file.Text)

@@ -44,13 +44,19 @@ func (t *Toolchain) WriteKit(ctx context.Context, kit Kit, simtbox string, cmake
 	}
 	ending := sharedLibrary()
 	err = errors.Join(os.MkdirAll(filepath.Dir(kit.Simtbox()), 0o755), os.WriteFile(kit.Simtbox(), executable, 0o755), kit.fill("../libexec/simtbox", cmake, ending))
+	sources := []string{"runtime/*.cpp"}
+	if runtime.GOOS == "linux" {
+		// With the allocator here, check sees the heap of a program that any compiler has linked.
+		sources = append(sources, "runtime/program/memory.cpp")
+	}
 	if err == nil {
-		err = t.sharedRuntime(ctx, kit.runtime(ending), []string{"runtime/*.cpp"})
+		err = t.sharedRuntime(ctx, kit.runtime(ending), sources)
 	}
 	if err != nil || runtime.GOOS != "linux" {
 		return err
 	}
-	return t.sharedRuntime(ctx, kit.replacements(ending), append([]string{"runtime/watch.cpp"}, replacedEverywhere...), kit.runtime(ending), "-Wl,-rpath,$ORIGIN")
+	sources = []string{"runtime/watch.cpp", "runtime/program/accesses.cpp", "runtime/program/files.cpp", "runtime/program/processes.cpp", "runtime/program/readings.cpp"}
+	return t.sharedRuntime(ctx, kit.replacements(ending), sources, kit.runtime(ending), "-Wl,-rpath,$ORIGIN")
 }
 
 // sharedRuntime makes a shared library of the files of runtime/ that match the patterns.

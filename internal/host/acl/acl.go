@@ -32,6 +32,8 @@ type Host interface {
 	// Read and Write cannot fail. A bad address faults in the program, which reports it.
 	Read(address uint64, into []byte)
 	Write(address uint64, from []byte)
+	// Overrun gives the buffer that a range starts in and leaves, if the program knows of one, and otherwise zeros.
+	Overrun(address, size uint64) (start, capacity uint64)
 	// Pin allocates memory that the device can use while the program runs on.
 	Pin(size uint64) (address uint64, bytes []byte, err error)
 	// Revoke makes the program fault on pinned memory, and Unpin gives that back.

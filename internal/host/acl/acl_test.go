@@ -49,6 +49,7 @@ func (*flatHost) Revoke(uint64, []byte)               {}
 func (*flatHost) Unpin(uint64, []byte)                {}
 func (*flatHost) Print([]byte)                        {}
 func (*flatHost) Callback(_, _ uint64) func() bool    { return func() bool { return true } }
+func (*flatHost) Overrun(_, _ uint64) (_, _ uint64)   { return 0, 0 }
 func (*flatHost) InCallback() bool                    { return false }
 func (*flatHost) Stack() []report.Location            { return nil }
 

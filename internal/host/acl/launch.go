@@ -139,7 +139,7 @@ func (t *Thread) launch(a arguments) *failure {
 	}
 	launch := machine.Launch{
 		Module: k.module, Kernel: k.Kernel, Grid: dim3(1), Block: dim3(4), DynShared: a[7],
-		Params: params, ChipStack: t.inEffect[simtStack], ChipDivergenceStack: t.inEffect[divergenceStack],
+		Params: params, MayBeUnset: t.config.Check, ChipStack: t.inEffect[simtStack], ChipDivergenceStack: t.inEffect[divergenceStack],
 	}
 	t.passTestSettings(k.module)
 	if len(t.mirrors) > 0 {

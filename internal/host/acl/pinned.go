@@ -1,10 +1,12 @@
 package acl
 
 import (
+	"encoding/binary"
 	"fmt"
 	"slices"
 	"sort"
 
+	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/wasmrt"
 )
@@ -31,6 +33,9 @@ func (b *pinnedBuffer) busy() bool {
 	}
 	return len(b.lastUses) > 0
 }
+
+// mostUnset is how much of a fresh buffer check fills with its pattern, as the program does on its heap.
+const mostUnset = 64 << 20
 
 // rememberedFrees is how many freed buffers a second free is recognised for.
 const rememberedFrees = 256
@@ -64,6 +69,9 @@ func (t *Thread) mallocHost(a arguments) *failure {
 	var err error
 	if buffer.address, buffer.bytes, err = t.host.Pin(a[1]); err != nil {
 		return fail(badAlloc, "fails: %v", err).as(report.Limit)
+	}
+	if t.config.Check {
+		fill(buffer.bytes[:min(len(buffer.bytes), mostUnset)], binary.LittleEndian.AppendUint32(nil, machine.UnsetWord))
 	}
 	t.pinned.live = slices.Insert(t.pinned.live, t.pinned.index(buffer.address), buffer)
 	return t.putPointer(a[0], buffer.address)

@@ -59,10 +59,14 @@ func (t *Thread) locate(x *transfer, s *side, writes bool) *failure {
 	if freed := within(t.pinned.held, s.address); freed != nil {
 		return useAfterFree(accessVerb(writes), freed.size(), freed.allocatedAt, freed.freedAt)
 	}
+	what := "the source"
 	if writes {
-		return t.hostRange("the destination", s.address, size)
+		what = "the destination"
 	}
-	return t.hostRange("the source", s.address, size)
+	if failed := t.hostRange(what, s.address, size); failed != nil {
+		return failed
+	}
+	return t.checkHostExtent(x, s, writes)
 }
 
 func (t *Thread) prepare(x *transfer) *failure {
@@ -134,7 +138,8 @@ func (t *Thread) copy(x *transfer) wasmrt.Copy {
 			To: machine.Address(x.to.address), From: machine.Address(x.from.address), Size: x.width,
 			ToDevice: x.to.device, FromDevice: x.from.device,
 		},
-		Rows: x.height, ToPitch: x.to.pitch, FromPitch: x.from.pitch,
+		MayBeUnset: t.config.Check && x.to.device && !x.from.device && x.pattern == nil,
+		Rows:       x.height, ToPitch: x.to.pitch, FromPitch: x.from.pitch,
 		Move: func(row uint64, to, from []byte) {
 			x.move(t.host, row, x.direct(&x.to, row, to), x.direct(&x.from, row, from))
 			if x.to.device && !x.from.device && x.pattern == nil {
@@ -154,6 +159,8 @@ func (x *transfer) direct(s *side, row uint64, device []byte) []byte {
 
 func (x *transfer) move(host Host, row uint64, to, from []byte) {
 	switch {
+	case x.pattern != nil && to == nil:
+		x.fillWithinHost(host)
 	case x.pattern != nil:
 		fill(to, x.pattern)
 	case to != nil && from != nil:
@@ -181,6 +188,14 @@ func (x *transfer) stage(host Host, address uint64) []byte {
 		host.Read(address, x.staged)
 	}
 	return x.staged[address-x.stagedAt:]
+}
+
+func (x *transfer) fillWithinHost(host Host) {
+	stage := make([]byte, min(x.width, stageSize))
+	fill(stage, x.pattern)
+	for done := uint64(0); done < x.width; done += stageSize {
+		host.Write(x.to.address+done, stage[:min(x.width-done, stageSize)])
+	}
 }
 
 func (x *transfer) moveWithinHost(host Host) {

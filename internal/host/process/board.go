@@ -32,6 +32,7 @@ const (
 	boardPlays
 	boardListsWrites
 	boardMirrors // GmAlloc has been called
+	boardChecks
 )
 
 func (b *board) showCopies(spans []acl.Span) {

@@ -97,6 +97,14 @@ func (c *channel) Write(address uint64, from []byte) {
 	c.send(from)
 }
 
+func (c *channel) Overrun(address, size uint64) (start, capacity uint64) {
+	if !c.request.findsOverruns {
+		return 0, 0
+	}
+	c.order(orderOverrun, address, size)
+	return c.receiveNumber(), c.receiveNumber()
+}
+
 func (c *channel) Print(text []byte) {
 	c.order(orderPrint, 0, uint64(len(text)))
 	c.send(text)

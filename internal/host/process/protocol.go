@@ -48,6 +48,7 @@ const (
 	flagUnanswered
 	flagAfterUnload   // a library has gone, so an address may have another place than before
 	flagBesideThreads // a thread that the program started is running
+	flagFindsOverruns // the program obeys orderOverrun
 )
 
 // An order is three 64-bit numbers: one of these, an address and a size.
@@ -59,7 +60,8 @@ const (
 	orderMap           // map the arena from this offset on, and answer with the address or 0
 	orderRevoke        // make the range fault
 	orderUnmap
-	orderLocate // answer with the bias of the code's file, and the sized names of that and of its function
+	orderLocate  // answer with the bias of the code's file, and the sized names of that and of its function
+	orderOverrun // answer with the start and the size of the object that the range leaves, or with zeros
 )
 
 // errViolation ends a program that does not keep to the protocol.
@@ -67,9 +69,9 @@ var errViolation = errors.New("the program has broken the protocol")
 
 // request is a private copy, so the program cannot change it once it is checked.
 type request struct {
-	name                                               string
-	frame                                              acl.Frame
-	inCallback, unanswered, afterUnload, besideThreads bool
+	name                                                              string
+	frame                                                             acl.Frame
+	inCallback, unanswered, afterUnload, besideThreads, findsOverruns bool
 	// stack is addresses of code, innermost first.
 	stack []uint64
 	// data is the frame's range, if that is small.
@@ -95,6 +97,7 @@ func (r *request) read(from io.Reader) error {
 	flags, depth := uint32(word(values+2)), word(values+2)>>32
 	r.inCallback, r.unanswered = flags&flagInCallback != 0, flags&flagUnanswered != 0
 	r.afterUnload, r.besideThreads = flags&flagAfterUnload != 0, flags&flagBesideThreads != 0
+	r.findsOverruns = flags&flagFindsOverruns != 0
 	dataSize := r.frame.Size
 	if dataSize > inlineSize {
 		dataSize = 0

@@ -83,7 +83,7 @@ func newServer(ctx context.Context, setup *Setup, config Config, shared *arena) 
 	}
 	for flag, holds := range map[uint32]bool{
 		boardConfined: setup.Confined, boardLimited: setup.MemoryLimit > 0, boardSeeded: seeded, boardListsWrites: config.OnWrite != nil,
-		boardRecords: config.Tape != nil && !config.Tape.Plays(), boardPlays: config.Tape.Plays(),
+		boardRecords: config.Tape != nil && !config.Tape.Plays(), boardPlays: config.Tape.Plays(), boardChecks: config.Check,
 	} {
 		if holds {
 			s.board.flags |= flag

@@ -21,8 +21,8 @@ func (e *body) blocks() *blocks {
 	}
 	e.basicBlocks.next = make([][]int, len(e.basicBlocks.starts))
 	for block, start := range e.basicBlocks.starts {
-		for _, user := range e.users[e.code[start].Result] {
-			if from := e.basicBlocks.holding(user); e.code[start].Op == "label" && e.code[user].Op != "phi" {
+		for _, user := range e.branchesTo(start) {
+			if from := e.basicBlocks.holding(user); e.code[start].Op == "label" {
 				e.basicBlocks.next[from] = append(e.basicBlocks.next[from], block)
 			}
 		}

@@ -56,11 +56,7 @@ func (e *body) probeLifetimes(pinned map[string]bool) {
 
 // jumpsPast reports whether a variable can be used without its declaration, as one in a switch can.
 func (e *body) jumpsPast(declare int, variable string) bool {
-	uses := map[int]bool{}
-	for _, user := range e.users[variable] {
-		uses[user] = user > declare
-	}
-	return e.reaches(0, uses, map[int]bool{declare: true})
+	return !e.blocks().dominates(declare, slices.DeleteFunc(slices.Clone(e.users[variable]), func(user int) bool { return user < declare }))
 }
 
 // usesWithin gives the declarations of a scope's variables, and the instructions that name those.

@@ -190,12 +190,7 @@ func (e *body) typeOfVariable(address string) string {
 		return slot.Operand(0)
 	}
 	if g := e.module.Global(address); g != nil {
-		words := llvmir.Split(g.Definition, ' ')
-		for i, word := range words[:len(words)-1] {
-			if word == "global" || word == "constant" {
-				return strings.TrimSuffix(words[i+1], ",")
-			}
-		}
+		return g.Type()
 	}
 	return ""
 }

@@ -121,6 +121,17 @@ func (m *Module) Bytes() []byte {
 // Params gives each parameter with its type and attributes.
 func (f *Function) Params() []string { return Arguments(f.Header) }
 
+// Type is that of a variable, and empty for an alias.
+func (g *Global) Type() string {
+	words := Split(g.Definition, ' ')
+	for i, word := range words[:max(len(words), 1)-1] {
+		if word == "global" || word == "constant" {
+			return strings.TrimSuffix(words[i+1], ",")
+		}
+	}
+	return ""
+}
+
 // Has reports whether a keyword, such as constant or external, is part of the definition.
 func (g *Global) Has(keyword string) bool {
 	for _, word := range Split(g.Definition, ' ') {

@@ -31,7 +31,7 @@ struct Span {
 
 // What simtbox shows all threads, in shared memory. It is process.board.
 struct Board {
-    enum : uint32_t { kConfined = 1, kLimited = 2, kSeeded = 4, kRecords = 8, kPlays = 16, kListsWrites = 32, kMirrors = 64 };
+    enum : uint32_t { kConfined = 1, kLimited = 2, kSeeded = 4, kRecords = 8, kPlays = 16, kListsWrites = 32, kMirrors = 64, kChecks = 128 };
     uint32_t flags, copy_count;
     // How many of the calls that were sent ahead have been made.
     uint64_t calls_made;

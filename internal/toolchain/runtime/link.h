@@ -43,7 +43,7 @@ struct Stack {
     void capture();
     uint64_t hash() const;
 };
-enum RequestFlags : uint32_t { kInCallback = 1, kUnanswered = 2, kAfterUnload = 4, kBesideThreads = 8 };
+enum RequestFlags : uint32_t { kInCallback = 1, kUnanswered = 2, kAfterUnload = 4, kBesideThreads = 8, kFindsOverruns = 16 };
 constexpr size_t kInlineSize = 4096;
 bool write_request(Channel& channel, const char* name, const Frame& frame, const Stack& stack, uint32_t flags);
 // Obeys simtbox until it gives the request's result.

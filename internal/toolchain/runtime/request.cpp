@@ -10,6 +10,7 @@
 #include <link.h>
 #endif
 
+#include "guards.h"
 #include "link.h"
 
 namespace simtbox {
@@ -22,7 +23,7 @@ struct Request {
 };
 
 struct Order {
-    enum : uint64_t { kResult, kRead, kWrite, kPrint, kMap, kRevoke, kUnmap, kLocate } what;
+    enum : uint64_t { kResult, kRead, kWrite, kPrint, kMap, kRevoke, kUnmap, kLocate, kOverrun } what;
     char* address;
     uint64_t size;
 };
@@ -90,6 +91,10 @@ bool obey(Channel& channel, const Order& order) {
         return true;
     case Order::kLocate:
         return locate(channel, order.address);
+    case Order::kOverrun: {
+        const Extent left = find_overrun(order.address, order.size);
+        return answer(channel, left.start) && answer(channel, left.size);
+    }
     default:
         return false;
     }
@@ -115,7 +120,7 @@ uint64_t Stack::hash() const {
 }
 
 bool write_request(Channel& channel, const char* name, const Frame& frame, const Stack& stack, uint32_t flags) {
-    Request request = {{}, frame, flags, stack.depth};
+    Request request = {{}, frame, flags | kFindsOverruns, stack.depth};
     strncpy(request.name, name, sizeof request.name - 1);
     return channel.write(&request, sizeof request) && channel.write(stack.frames, stack.depth * sizeof *stack.frames) &&
            channel.write(reinterpret_cast<const void*>(frame.data), frame.size <= kInlineSize ? frame.size : 0);

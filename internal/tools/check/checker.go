@@ -66,6 +66,8 @@ type buffer struct {
 	// layout is the buffer as a kernel last wrote structs to it.
 	layout        *interp.Object
 	undefinedCopy undefinedCopy
+	// unsetUpload is the latest call that has brought bytes which the host never set.
+	unsetUpload *report.Location
 }
 
 // New makes a checker that reports to the sink.

@@ -113,6 +113,7 @@ func (c *Checker) Watch(execution *interp.Execution) interp.Hooks {
 	c.sites = execution
 	l.order = execution.Order()
 	hooks := l.watch(execution, c.habitsOf(execution.Launch))
+	l.markUnsetMembers()
 	// A worker could not learn what other launches have published.
 	if len(c.channels) == 0 {
 		hooks.Fork, hooks.WaveStarted = l.forkFor, c.keepLogsInBudget
@@ -122,6 +123,7 @@ func (c *Checker) Watch(execution *interp.Execution) interp.Hooks {
 
 func (l *launch) watch(execution *interp.Execution, h habits) interp.Hooks {
 	l.execution, l.habits, l.overlapping = execution, h, overlappingParams(execution)
+	l.taintUnsetArguments()
 	hooks := interp.Hooks{
 		BlockStarted: l.blockStarted, BlockEnded: l.blockEnded, Released: l.released,
 		Accessing: l.accessing, Accessed: l.accessed, Called: l.called, Misused: l.misused,

@@ -79,7 +79,7 @@ func TestScenarios(t *testing.T) {
 	for _, path := range paths {
 		t.Run(strings.TrimSuffix(filepath.Base(path), ".asc"), func(t *testing.T) {
 			t.Parallel()
-			program := toolchaintest.Compile(t, toolchain.Request{Target: toolchain.WholeProgram, Sources: []string{path}})
+			program := toolchaintest.Compile(t, toolchain.Request{Target: toolchain.WholeProgram, Sources: []string{path}, WatchHost: true})
 			for _, s := range readScenarios(t, path) {
 				t.Run(s.name, func(t *testing.T) {
 					for seed := range uint64(4) {

@@ -58,6 +58,7 @@ func (c *Checker) Transferring(task *machine.Task, t machine.Transfer) {
 		c.checkTransfer(to, transfer{task, start, start + t.Size, writes})
 		if from != nil {
 			to.copyFrom(start, &from.contents, t.From.Sub(from.Address), t.Size)
+			to.unsetUpload = cmp.Or(from.unsetUpload, to.unsetUpload)
 		} else {
 			to.define(start, t.Size)
 		}

@@ -87,6 +87,7 @@ func (l *launch) taintLoad(w *interp.Warp, a *interp.Access, p *piece) {
 			origins = append(origins, w.Origin(interp.UnwrittenMemory, lane))
 			origin := &origins[len(origins)-1]
 			origin.Object, origin.Offset, origin.Size = p.object, p.object.Offset(w, lane, a.Address(lane)), a.Size
+			undefined = l.traceToHost(a, p, lane, undefined, origin)
 			origin.Padding = p.readsPadding(uint64(origin.Offset), undefined)
 			t.taint.Origin = origin
 		}
@@ -209,6 +210,8 @@ func wordUse(use report.Finding, who string, taint interp.Taint, outcome string)
 	origin, finding := taint.Origin, use
 	if origin.Source == interp.UnsetVariable {
 		finding.Message = fmt.Sprintf("%s uses %s before it is set, and the value %s", who, variableAt(origin.Site), outcome)
+	} else if origin.Source == interp.UnsetArgument {
+		finding.Message = fmt.Sprintf("%s uses %s, which the host never set, and the value %s", who, origin.Argument, outcome)
 	} else {
 		action := fmt.Sprintf("shuffles from lane %d, which is not active", origin.Offset)
 		if origin.Source == interp.UnwrittenMemory {
@@ -225,7 +228,7 @@ func wordUse(use report.Finding, who string, taint interp.Taint, outcome string)
 		finding.Message += at(use.Location, finding.Location)
 		finding.Notes = note(finding.Notes, use.Location, "it "+outcome+" here")
 	}
-	if origin.Object != nil {
+	if finding.Notes = noteHostCall(finding.Notes, origin); origin.Source != interp.UnsetArgument && origin.Object != nil {
 		finding.Notes = append(finding.Notes, origin.Object.Notes()...)
 	} else if declared := origin.Site.Location(); origin.Source == interp.UnsetVariable && declared.Line != 0 && !sameLine(declared, use.Location) {
 		finding.Notes = note(finding.Notes, declared, "it is declared here, with no value")

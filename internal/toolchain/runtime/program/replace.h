@@ -1,4 +1,4 @@
-// The files of this folder go into executables only. They stand between the program, with its libraries, and
+// The files of this folder go into executables, and memory.cpp into the toolkit's library too. They stand between the program, with its libraries, and
 // some functions of the system's.
 #pragma once
 
