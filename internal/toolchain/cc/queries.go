@@ -68,7 +68,7 @@ Diagnostics:
 func vendorFlags() (patterns []string) {
 	for _, f := range ownFlags {
 		for name := range strings.FieldsSeq(f.names) {
-			if f.form != bare {
+			if f.form == valued || f.form == prefix {
 				name += "*"
 			}
 			patterns = append(patterns, name)
