@@ -65,6 +65,7 @@ func TestFindingsNameTheirTests(t *testing.T) {
 	if result := p.try("./stripped --gtest_filter=Kernels.*Wait*"); !strings.Contains(result.Stderr, "tests with errors: Kernels.DivideWithoutWaiting\n") {
 		t.Error("in a plain run:", result)
 	}
+	p.expect("SIMTBOX_MODE=check SIMTBOX_REPORT=deaths/ ./stripped --gtest_filter=Crash.*; simtbox report deaths", "[  PASSED  ] 1 test")
 	p.expect("./stripped --gtest_list_tests", "ReadUnsetMemory")
 
 	// Two shards and the child of a death test write side by side.
@@ -72,7 +73,7 @@ func TestFindingsNameTheirTests(t *testing.T) {
 		for shard in 0 1; do GTEST_SHARD_INDEX=$shard ./stripped --gtest_filter='-*Wait*:*by2' & done; wait
 		echo "$(ls ../reports | wc -l) reports"; simtbox report ../reports --report ../all.json --sarif ../all.sarif || echo "status $?"`, "3 reports\nstatus 121\n")
 	merged := strings.Join(p.findingsIn("all.json"), "\n")
-	for _, want := range []string{suiteFindings[0], suiteFindings[3], "/by1]", "[Crash.Aborts]"} {
+	for _, want := range []string{suiteFindings[0], suiteFindings[3], "/by1]", "timeout@0"} {
 		if !strings.Contains(merged, want) {
 			t.Errorf("%s is not in %s", want, merged)
 		}

@@ -343,7 +343,7 @@ Link& the_link() {
 }
 
 void report_signal(const Frame& frame, const Stack& stack) {
-    if (load(control) >= 0) end_with("signal", frame, stack);
+    if (load(control) >= 0 && !test_expects_death()) end_with("signal", frame, stack);
 }
 
 void die(const char* problem, const char* detail) {

@@ -57,6 +57,8 @@ using TestName = char[1024];
 bool test_case_has_changed(TestName& name);
 // Keeps that from asking a GoogleTest that has been destroyed.
 void watch_for_exit();
+// In the child of a death test, a fatal signal is no finding, and the parent wants to see it.
+bool test_expects_death();
 
 // signals.cpp
 void catch_signals();

@@ -12,6 +12,7 @@
 
 #define GET_INSTANCE "_ZN7testing8UnitTest11GetInstanceEv"
 #define CURRENT_TEST "_ZNK7testing8UnitTest17current_test_infoEv"
+#define IN_DEATH_TEST "_ZN7testing8internal16InDeathTestChildEv"
 // One function under its names in the two ABIs of std::string.
 #define WITH_NEW_STRINGS "_ZN7testing8internal20StringStreamToStringEPNSt7__cxx1118basic_stringstreamIcSt11char_traitsIcESaIcEEE"
 #define WITH_OLD_STRINGS "_ZN7testing8internal20StringStreamToStringEPSt18basic_stringstreamIcSt11char_traitsIcESaIcEE"
@@ -21,6 +22,7 @@
 extern "C" {
 WEAK void get_instance() asm(GET_INSTANCE);
 WEAK void current_test() asm(CURRENT_TEST);
+WEAK void in_death_test() asm(IN_DEATH_TEST);
 WEAK void with_new_strings() asm(WITH_NEW_STRINGS);
 WEAK void with_old_strings() asm(WITH_OLD_STRINGS);
 int __cxa_thread_atexit_impl(void (*)(void*), void*, void*);
@@ -30,8 +32,8 @@ extern void* __dso_handle;
 namespace simtbox {
 namespace {
 
-enum { kGetInstance, kCurrentTest, kWithNewStrings, kWithOldStrings, kSymbols };
-constexpr const char* kNames[kSymbols] = {GET_INSTANCE, CURRENT_TEST, WITH_NEW_STRINGS, WITH_OLD_STRINGS};
+enum { kGetInstance, kCurrentTest, kInDeathTest, kWithNewStrings, kWithOldStrings, kSymbols };
+constexpr const char* kNames[kSymbols] = {GET_INSTANCE, CURRENT_TEST, IN_DEATH_TEST, WITH_NEW_STRINGS, WITH_OLD_STRINGS};
 uintptr_t symbols[kSymbols];
 
 // A testing::UnitTest starts with its table of methods, and a mutex that is zero while it is free.
@@ -82,7 +84,7 @@ void search_executable() {
 
 void find_unit_test() {
     if (exiting) return;
-    void (*const linked[kSymbols])() = {get_instance, current_test, with_new_strings, with_old_strings};
+    void (*const linked[kSymbols])() = {get_instance, current_test, in_death_test, with_new_strings, with_old_strings};
     for (int i = 0; i < kSymbols; ++i) symbols[i] = word(linked[i]);
     const auto complete = [] { return symbols[kGetInstance] && symbols[kCurrentTest] && (symbols[kWithNewStrings] || symbols[kWithOldStrings]); };
     if (!complete() && !supervised) search_executable();
@@ -115,8 +117,13 @@ bool test_case_has_changed(TestName& name) {
     return true;
 }
 
+bool test_expects_death() {
+    return __atomic_load_n(&unit_test, __ATOMIC_RELAXED) && symbols[kInDeathTest] && reinterpret_cast<bool (*)()>(symbols[kInDeathTest])();
+}
+
 }  // namespace simtbox
 #else
+bool simtbox::test_expects_death() { return false; }
 void simtbox::watch_for_exit() {}
 bool simtbox::test_case_has_changed(TestName&) { return false; }
 #endif

@@ -1,6 +1,7 @@
 // A test program that knows nothing of simtbox.
 #include <dlfcn.h>
 
+#include <csignal>
 #include <cstdlib>
 
 extern "C" __attribute__((weak)) void perform(char what, int value);
@@ -27,7 +28,7 @@ TEST_P(Offsets, OfAKernelThatFillsABuffer) { run('f', GetParam()); }
 INSTANTIATE_TEST_SUITE_P(Small, Offsets, testing::Values(0, 1, 2), [](const auto& info) { return "by" + std::to_string(info.param); });
 
 TEST(Crash, Aborts) {
-    EXPECT_DEATH((run('f'), abort()), "");
+    EXPECT_EXIT((run('f'), abort()), testing::KilledBySignal(SIGABRT), "");
 }
 
 // GoogleTest holds its lock while it tells of a result.
