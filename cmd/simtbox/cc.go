@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -36,6 +37,8 @@ SIMTBOX_SEED and SIMTBOX_REPORT.
   cmake -B build -DCMAKE_PREFIX_PATH="$(simtbox cc --print-cmake-dir)"`,
 		DisableFlagParsing: true,
 		RunE: func(command *cobra.Command, args []string) error {
+			// The process is short, and small beside the clang that it runs.
+			debug.SetGCPercent(400)
 			err := cc.Run(command.Context(), args, os.Stdin, os.Stdout, os.Stderr)
 			switch _, isUsage := errors.AsType[cc.UsageError](err); {
 			case isUsage:

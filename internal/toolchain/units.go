@@ -96,7 +96,7 @@ func sized(module []byte) []byte {
 func (b *build) embed(unit deviceUnit, module []byte) (string, error) {
 	unit.Version = unitVersion
 	data := bytes.NewBuffer(append(sized(module), unitMark...))
-	packer := gzip.NewWriter(data)
+	packer, _ := gzip.NewWriterLevel(data, gzip.BestSpeed) // the level is valid
 	if err := errors.Join(json.NewEncoder(packer).Encode(unit), packer.Close()); err != nil {
 		return "", err
 	}
