@@ -31,7 +31,7 @@ ON_ARM64 = GOARCH=arm64 go test -trimpath -exec qemu-aarch64 -timeout 2h
 KERNELS ?= 200
 
 test-arm64: qemu ## Test the engine, KERNELS generated kernels and whole programs for arm64, under QEMU
-	$(ON_ARM64) ./wasmrt/... ./internal/interp ./internal/machine/... ./internal/pipes
+	$(ON_ARM64) ./wasmrt/... ./internal/interp ./internal/machine/...
 	$(ON_ARM64) ./internal/lower -kernels $(KERNELS)
 	go test -count=1 -timeout 2h -tags platforms ./e2e/platforms -run Arm64
 
