@@ -39,8 +39,6 @@ func (p page) blocks() (blocks []block) {
 	return blocks
 }
 
-func (p page) prose() string { return fenced.ReplaceAllString(p.text, "") }
-
 // step is a command of a console block, and the output that is shown for it.
 type step struct {
 	command string
