@@ -68,6 +68,14 @@ func TestKernelsMatchTheInterpreter(t *testing.T) {
 		{"a value leaves two loops", `int i, j, s = 0;
 			for (i = 0; i < 90; i++) for (j = 0; j < 90 + zero; j++) if ((s += i ^ j) > t * t) goto done;
 			done: out[t] = i * 1000 + j;`, 1, 96},
+		{"each block finds zeros where the last has written", `__ubuf__ int big[4096]; int* part = big + 2000;
+			out[blockIdx.x * 32 + t] = big[t] + part[t + 1] + big[(t * 131 + zero) % 4096]; asc_syncthreads(); big[t] = part[t + 1] = t + 1;`, 300, 32},
+		{"a grid-stride loop has whole rounds, a ragged one and a break", `int sum = 0, i = blockIdx.x * 64 + t;
+			for (; i < 2100 + zero; i += gridDim.x * 64) { sum += asc_shfl_xor(i, 1); if (i % 701 == 700) break; }
+			out[blockIdx.x * 64 + t] = sum * 4096 + i;`, 9, 64},
+		{"a grid-stride loop ends near the largest int", `unsigned rounds = 0;
+			for (unsigned i = 0xffffe000u + t; i < 0xfffff810u + zero; i += 1024) rounds++;
+			for (int i = 0x7fffe000 + t; i <= 0x7ffffb10 + zero; i += 512 + zero) rounds += 100; out[t] = rounds;`, 1, 64},
 		{"a loop has two entries", `int x = t; if (t % 3) goto inside;
 			while (x < 500) { x = x * 2 + 1; inside: x += 3; } out[t] = x;`, 1, 64},
 		{"both arms load and store alike", `int x = out[t + 500]; out[t + 100] = t; asc_syncthreads();

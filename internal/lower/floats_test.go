@@ -125,3 +125,16 @@ func TestConversionsOfEveryHalf(t *testing.T) {
 	expectForEach(t, "__float_as_uint(half(x))", operands,
 		func(x, _, _ float32) uint32 { return math.Float32bits(hostabi.FromHalf(hostabi.ToHalf(x))) }, sameBits)
 }
+
+func TestAConstantLimitGivesWhatAVariableOneDoes(t *testing.T) {
+	for _, limit := range []float32{0, float32(math.Copysign(0, -1)), 1.5, float32(math.NaN())} {
+		var operands [][3]float32
+		for _, x := range edges[wasm.F32] {
+			operands = append(operands, [3]float32{math.Float32frombits(uint32(x)), limit})
+		}
+		differs := func(name string) string {
+			return fmt.Sprintf("(__float_as_uint(%[1]s(x, __uint_as_float(%#[2]x))) ^ __float_as_uint(%[1]s(x, y)))", name, math.Float32bits(limit))
+		}
+		expectForEach(t, differs("fmaxf")+" | "+differs("fminf"), operands, func(_, _, _ float32) uint32 { return 0 }, sameBits)
+	}
+}

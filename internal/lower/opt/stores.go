@@ -46,8 +46,10 @@ func lastStore(b *ir.Block) *ir.Value {
 	return nil
 }
 
+// areTwins takes a float and an integer for alike, since llc stores a float constant as its bits.
 func areTwins(store, other *ir.Value) bool {
-	return store != nil && other != nil && store.Op == other.Op && areEqual(store.Args[0], other.Args[0], new(32))
+	return store != nil && other != nil && ssa.AccessSize(store) == ssa.AccessSize(other) && store.Args[1].Type.Size() == other.Args[1].Type.Size() &&
+		areEqual(store.Args[0], other.Args[0], new(32))
 }
 
 // areEqual reports whether two values are computed alike from the same others, within a budget of operations.
@@ -60,10 +62,14 @@ func areEqual(x, y *ir.Value, budget *int) bool {
 // storeAfter leads the arms to the join through a new block, which does their stores.
 func storeAfter(f *ssa.Function, arms []*ir.Block, join *ir.Block) *ir.Block {
 	var addresses, values []*ir.Value
-	model := lastStore(arms[0])
+	model, b := lastStore(arms[0]), f.NewBuilder(false)
+	if i := slices.IndexFunc(arms, func(arm *ir.Block) bool { return lastStore(arm).Args[1].Op != ir.Const }); i >= 0 {
+		model = lastStore(arms[i])
+	}
 	for _, arm := range arms {
 		store := lastStore(arm)
-		addresses, values = append(addresses, store.Args[0]), append(values, store.Args[1])
+		b.Block, b.Pos = arm, store.Pos
+		addresses, values = append(addresses, store.Args[0]), append(values, b.Reinterpret(store.Args[1], model.Args[1].Type))
 		arm.Values = slices.DeleteFunc(arm.Values, func(v *ir.Value) bool { return v == store })
 	}
 	via := ssa.MergeEdges(f, join, arms)

@@ -90,8 +90,13 @@ func analyzeFlow(p *Plan, width int) *Flow {
 }
 
 // ShapesOf gives the shapes in the widest group, before there are any segments, or nil.
-func ShapesOf(f *ssa.Function) *Shapes {
-	if fl := analyzeFlow(&Plan{Thread: f}, ssa.MaxWidth); fl != nil {
+func ShapesOf(f *ssa.Function) *Shapes { return shapesOf(f, ssa.MaxWidth) }
+
+// BlockShapesOf is ShapesOf for the whole block, which tells only what is uniform.
+func BlockShapesOf(f *ssa.Function) *Shapes { return shapesOf(f, 0) }
+
+func shapesOf(f *ssa.Function, width int) *Shapes {
+	if fl := analyzeFlow(&Plan{Thread: f}, width); fl != nil {
 		return &fl.Shapes
 	}
 	return nil

@@ -240,7 +240,7 @@ func HasBarrier(b *ir.Block) bool {
 }
 
 // startAtTeamBranches lets the team as a whole take the edges that all its
-// threads take together and that pass over the start of a segment.
+// threads take together and that pass over the start of a segment or leave a loop of the team's.
 func (p *Plan) startAtTeamBranches() {
 	blocks := p.Thread.Blocks
 	startsBefore := make([]int, len(blocks)+1)
@@ -253,7 +253,9 @@ func (p *Plan) startAtTeamBranches() {
 			}
 		}
 		for i, b := range blocks {
-			passesStart := func(next *ir.Block) bool { return startsBefore[next.Index] > startsBefore[i+1] }
+			passesStart := func(next *ir.Block) bool {
+				return startsBefore[next.Index] > startsBefore[i+1] || !b.Loop.Contains(next)
+			}
 			if !slices.ContainsFunc(b.Succs, passesStart) || !p.TeamFlow.Together(b) || b.Loop != nil && !p.TeamLoops[b.Loop] ||
 				b.Kind == ir.If && (len(LiveSuccs(b)) < 2 || !p.TeamFlow.Of(b.Control).IsUniform()) {
 				continue

@@ -57,7 +57,9 @@ type Unit struct {
 	Code    *Function
 	// PaddedThreads rounds the block up to whole groups or warps.
 	PaddedThreads int
-	Err           error
+	// SharedWrites, unless it is nil, has all the offsets in shared memory that a block may write.
+	SharedWrites []Range
+	Err          error
 }
 
 // Decline leaves the kernel to the interpreter, for the first reason that is given.

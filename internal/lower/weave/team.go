@@ -39,9 +39,11 @@ const (
 // weaveBlock runs one block. Its memory starts as zeros, as in the interpreter, whatever ran
 // on the core before.
 func (w *team) weaveBlock() {
-	// Package pipes zeroes the window of a hybrid kernel.
-	if w.usesShared() && !w.Thread.Hybrid {
-		w.memory.zero(w.field(abi.StateShared), w.With(wasm.I32Add, w.field(abi.StateDynShared), int64(w.unit.Kernel.StaticShared)))
+	if w.unit.SharedWrites == nil {
+		w.zeroShared()
+	}
+	for _, part := range w.unit.SharedWrites {
+		w.memory.zero(w.With(wasm.I32Add, w.field(abi.StateShared), part.Min), w.I32(int(part.Width())+1))
 	}
 	w.memory.zero(w.field(abi.StateStacks), w.Constant(wasm.I32, w.unit.Program.StackBytes))
 	if w.ByWarp {
@@ -53,6 +55,13 @@ func (w *team) weaveBlock() {
 	w.Pos = 0
 	w.host.withFuel(func() { w.host.chargeFuel(abi.Refuel, ssa.SizeOf(w.Thread.Blocks)*w.unit.PaddedThreads/w.Width) })
 	w.advanceBlock(0)
+}
+
+func (w *team) zeroShared() {
+	// Package pipes zeroes the window of a hybrid kernel.
+	if w.usesShared() && !w.Thread.Hybrid {
+		w.memory.zero(w.field(abi.StateShared), w.With(wasm.I32Add, w.field(abi.StateDynShared), int64(w.unit.Kernel.StaticShared)))
+	}
 }
 
 func (w *team) usesShared() bool {

@@ -33,6 +33,9 @@ func Kernel(u *ssa.Unit, flow *plan.Flow) {
 	body := w.EmptyBlock()
 	w.Jump(body)
 	w.Start(body)
+	if u.SharedWrites != nil {
+		w.zeroShared()
+	}
 	w.DoWhile(w.I32(0), func(unused *ir.Value) (_, again *ir.Value) {
 		w.weaveBlock()
 		left := w.With(wasm.I32Sub, w.field(abi.StateBlocksLeft), 1)

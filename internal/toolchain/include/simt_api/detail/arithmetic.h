@@ -7,12 +7,17 @@ __SIMT_IMPORT("sum_to_float") __attribute__((const)) float __simt_sum_to_float(d
 
 namespace __simtbox {
 
+// Whether a limit is a constant that one comparison can apply: no NaN, nor the zero that must lose to the other.
+template <class T> __SIMT_SHARED constexpr bool is_plain_limit(T limit, exactly<T> losing_zero) {
+    return __builtin_constant_p(limit) & (limit == limit) & (bits(limit) != bits(losing_zero));
+}
+
 // These ignore one NaN, and put -0 below +0.
 template <class T> __SIMT_SHARED constexpr T larger(T x, T y) {
-    return select(x == y, as<T>(bits(x) & bits(y)), select((x < y) | (x != x), y, x));
+    return select(is_plain_limit(y, -0.0f), select(y < x, x, y), select(x == y, as<T>(bits(x) & bits(y)), select((x < y) | (x != x), y, x)));
 }
 template <class T> __SIMT_SHARED constexpr T smaller(T x, T y) {
-    return select(x == y, as<T>(bits(x) | bits(y)), select((y < x) | (x != x), y, x));
+    return select(is_plain_limit(y, 0.0f), select(x < y, x, y), select(x == y, as<T>(bits(x) | bits(y)), select((y < x) | (x != x), y, x)));
 }
 
 // x * y + z for operands that are values of T, as a float that rounds to T as the exact result would.
