@@ -69,7 +69,7 @@ func TestKernelsMatchTheInterpreter(t *testing.T) {
 			for (i = 0; i < 90; i++) for (j = 0; j < 90 + zero; j++) if ((s += i ^ j) > t * t) goto done;
 			done: out[t] = i * 1000 + j;`, 1, 96},
 		{"each block finds zeros where the last has written", `__ubuf__ int big[4096]; int* part = big + 2000;
-			out[blockIdx.x * 32 + t] = big[t] + part[t + 1] + big[(t * 131 + zero) % 4096]; asc_syncthreads(); big[t] = part[t + 1] = t + 1;`, 300, 32},
+			out[blockIdx.x * 32 + t] = 1 + big[t] + part[t + 1] + big[(t * 131 + zero) % 4096]; asc_syncthreads(); big[t] = part[t + 1] = t + 1;`, 300, 32},
 		{"a grid-stride loop has whole rounds, a ragged one and a break", `int sum = 0, i = blockIdx.x * 64 + t;
 			for (; i < 2100 + zero; i += gridDim.x * 64) { sum += asc_shfl_xor(i, 1); if (i % 701 == 700) break; }
 			out[blockIdx.x * 64 + t] = sum * 4096 + i;`, 9, 64},

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"testing"
 
@@ -19,6 +20,7 @@ import (
 var (
 	firstSeed = flag.Int("first", 0, "the seed of the first generated kernel")
 	kernels   = flag.Int("kernels", 120, "how many kernels to generate")
+	ways      = flag.Int("ways", 2, "1 lowers each kernel in only one of its two ways, by turns")
 )
 
 var widths = []int{1, 4, 8, 16}
@@ -39,7 +41,12 @@ func variantsOf(seed int) []variant {
 	if i := seed / len(widths) % (2 * len(passes)); i < len(passes) {
 		forced.skip = passes[i : i+1]
 	}
-	return []variant{{general: seed%3 == 0}, forced}
+	both := []variant{{general: seed%3 == 0}, forced}
+	if *ways == 1 {
+		// The period has no factor in common with those above.
+		return both[seed%11%2:][:1]
+	}
+	return both
 }
 
 func TestGeneratedKernelsMatchTheInterpreter(t *testing.T) {
@@ -55,7 +62,10 @@ func TestGeneratedOperatorsMatchTheInterpreter(t *testing.T) {
 }
 
 func compareSeeds(t *testing.T, generate func(seed uint64) *kernelgen.Kernel, count int) {
-	const perFile = 20
+	// Lowering makes much garbage and keeps little. A long run also shares LLVM's start among more kernels.
+	usual := debug.SetGCPercent(1600)
+	t.Cleanup(func() { debug.SetGCPercent(usual) })
+	perFile := min(max(count/16, 20), 100)
 	for first := *firstSeed; first < *firstSeed+count; first += perFile {
 		t.Run(fmt.Sprint(first), func(t *testing.T) {
 			t.Parallel()

@@ -55,7 +55,7 @@ func (g *generator) declareArrays(s *scope) {
 	if g.atomics {
 		s.arrays = append(s.arrays, g.declareShared(*s, g.combinedArray(u32, i32, f32)))
 	}
-	g.line("__ubuf__ uint32_t room[%d];", g.threads)
+	g.line("__ubuf__ uint32_t room[%d];", g.threads+pick(g, 0, 0, 3000))
 	g.line("asc_syncthreads();")
 }
 
