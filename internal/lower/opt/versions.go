@@ -70,6 +70,8 @@ func separateVersionable(f *ssa.Function) {
 		}
 	}
 	in.Apply(f)
+	// A select cannot share the comparison that stands at the end of its block.
+	b = f.NewBuilder(false)
 	b.Expand(func(v *ir.Value) *ir.Value {
 		if v.Op == wasm.Select {
 			v.Args[2] = compared(v.Args[2])
