@@ -138,14 +138,32 @@ func (a *Access) survey() {
 		lowest, highest = p.extremes()
 		anyBits = p.Base | uint64(p.Step|p.Jump)
 	default:
-		lowest = math.MaxUint64
-		lanes := r.Bits()
-		for rest := mask; rest != 0; rest &= rest - 1 {
-			address := lanes[rest.First()]
-			lowest, highest, anyBits = min(lowest, address), max(highest, address), anyBits|address
-		}
+		lowest, highest, anyBits = boundsOf(r.Bits(), mask, &a.scratch)
 	}
 	a.Lowest, a.Highest, a.AnyBits = machine.Address(lowest), machine.Address(highest), machine.Address(anyBits)
+}
+
+// Outside gives those of the lanes whose bytes do not lie within size bytes from their own start. The starts have no rows.
+func (a *Access) Outside(lanes Mask, starts Pattern, size uint64) Mask {
+	last := size - uint64(a.Size)
+	if size < uint64(a.Size) {
+		return lanes
+	}
+	if a.Regular && a.Pattern.steps == starts.steps || lanes&(lanes-1) == 0 {
+		if first := lanes.First(); a.Addresses.At(first)-starts.At(first) <= last {
+			return 0
+		}
+		return lanes
+	}
+	var outside Mask
+	addresses, start, step := a.Addresses.Bits(), starts.Base, uint64(starts.Step)
+	for lane := range addresses {
+		if addresses[lane]-start > last {
+			outside |= Lane(lane)
+		}
+		start += step
+	}
+	return outside & lanes
 }
 
 // IsRun reports whether each lane's bytes follow those of the lane before, with none left out.
@@ -208,6 +226,13 @@ func (a *Access) load(region machine.Region, lanes Mask) {
 		loadWords(a.Result.overwrite(), (*words)(memory[lowest:]))
 	case a.Size == 4:
 		addresses, result := a.Addresses.Bits(), a.Result.overwrite()
+		if lanes == AllLanes {
+			for lane := range result {
+				at := addresses[lane] - base
+				result[lane] = uint64(binary.LittleEndian.Uint32(memory[at : at+4]))
+			}
+			return
+		}
 		for ; lanes != 0; lanes &= lanes - 1 {
 			at := addresses[lanes.First()] - base
 			result[lanes.First()] = uint64(binary.LittleEndian.Uint32(memory[at : at+4]))

@@ -99,9 +99,10 @@ type instruction struct {
 	// result and operands that are absent are the constant zero.
 	result, a, b, c register
 	operation
-	value *ir.Value
-	pos   ir.Pos
-	site  *Site
+	screen screen
+	value  *ir.Value
+	pos    ir.Pos
+	site   *Site
 	// access is set for opAccess, and arguments and callee for opCall. The imports of scalar code have arguments too.
 	access    *accessForm
 	arguments []register

@@ -17,6 +17,7 @@ import (
 type compiler struct {
 	*function
 	extras
+	probes []hostabi.Probe
 	// needed is what gets instructions, and working what would without the extras.
 	needed, working    valueSet
 	observed, pointers valueSet
@@ -31,11 +32,11 @@ type compiler struct {
 	waitLoops         map[*ir.Loop]bool
 }
 
-func compile(source *ir.Func, with extras, seed uint64) *function {
+func compile(source *ir.Func, with extras, probes []hostabi.Probe, seed uint64) *function {
 	n := source.NumValues
 	c := &compiler{
 		function: &function{source: source, loops: len(source.Loops), outlives: make(valueSet, n)},
-		needed:   neededValues(source, with), working: Working(source), extras: with, pointers: pointerValues(source),
+		needed:   neededValues(source, with), working: Working(source), extras: with, probes: probes, pointers: pointerValues(source),
 		observed: make(valueSet, n), crosses: make(valueSet, n),
 		uses: make([]int32, n), registers: make([]register, n),
 		blocks: make([]basicBlock, len(source.Blocks)), latches: map[*ir.Loop]*basicBlock{}, waitLoops: map[*ir.Loop]bool{},
@@ -233,7 +234,7 @@ func (c *compiler) classify(in *instruction) {
 	case isCall(v):
 		in.op = opCall
 	case v.IsProbe():
-		in.op = opProbe
+		in.op, in.screen = opProbe, screenOf(v, c.probes)
 	case v.CanTrap():
 		in.op, in.operation, in.derives = opTrapping, operationOf(v), derivationOf(v)
 	case v.Op == ir.Narrow || v.Op.Info().Class == wasm.Numeric:

@@ -47,7 +47,8 @@ type Hooks struct {
 	Exited func(*Warp)
 	// Misused tells that what these lanes do next depends on undefined bits.
 	Misused func(w *Warp, use Use, value *Register, lanes Mask)
-	// Probed is a call of a probe import. Only a launch with this hook makes them, and has
+	// Probed is a call of a probe import, unless its operands are plainly in order.
+	// Only a launch with this hook makes them, and has
 	// MadeNaN, which follows an instruction that gives those lanes a NaN from operands that held none.
 	Probed  func(*Warp, *Probe)
 	MadeNaN func(w *Warp, instruction *ir.Value, lanes Mask)
@@ -124,6 +125,8 @@ type Access struct {
 	Result *Register
 	// Parts divides Mask by object. Most accesses have one.
 	Parts []Part
+
+	scratch Lanes
 }
 
 // Part is the lanes of an access that aim at one object, which they may miss.

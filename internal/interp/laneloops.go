@@ -11,8 +11,8 @@ import (
 // laneLoop does a numeric instruction that cannot trap, for a range of lanes.
 type laneLoop func(result, a, b []uint64)
 
-// vectorLoop is a laneLoop for all lanes, in the processor's vectors.
-type vectorLoop func(result, a, b *Lanes)
+// vectorLoop is a laneLoop for all lanes, in the processor's vectors. It may tell that no result is a NaN.
+type vectorLoop func(result, a, b *Lanes) (noNaN bool)
 
 // laneLoopOf gives a loop of its own for the common instructions, and otherwise one over ir.Eval.
 func laneLoopOf(v *ir.Value) laneLoop {
@@ -33,14 +33,17 @@ func laneLoopOf(v *ir.Value) laneLoop {
 // divisionLoop takes a uniform divisor that cannot trap. Dividends are seldom negative
 // or large, and divisors mostly powers of two.
 func divisionLoop(op ir.Op) laneLoop {
-	remainder := isRemainder(op)
+	remainder, small := isRemainder(op), uint64(sign32)
+	if op != wasm.I32DivS && op != wasm.I32RemS {
+		small *= 2
+	}
 	return func(r, a, b []uint64) {
 		divisor := b[0]
 		shift := bits.TrailingZeros64(divisor) & 63
 		for i, x := range a[:len(r)] {
 			var quotient uint64
 			switch {
-			case x|divisor >= sign32:
+			case x|divisor >= small:
 				r[i], _ = ir.Eval(op, x, divisor)
 				continue
 			case divisor == 1<<shift:

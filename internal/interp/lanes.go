@@ -1,6 +1,9 @@
 package interp
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"math"
+)
 
 // These work on all lanes of a value, with the processor's vectors where hasVectors.
 
@@ -38,7 +41,7 @@ func nonzeroLanes(lanes *Lanes) (found Mask) {
 	return found
 }
 
-// lanesAbove finds those in which some bits, none of them the highest, are more than a limit.
+// lanesAbove finds those in which some bits are more than a limit.
 func lanesAbove(lanes *Lanes, bits, limit uint64) (found Mask) {
 	if hasVectors {
 		return vectorAbove(lanes, bits, limit)
@@ -62,6 +65,24 @@ func blendLanes(to, inside, outside *Lanes, mask Mask) {
 		}
 		to[lane] = bits
 	}
+}
+
+// boundsOf gives the least and the greatest of the mask's lanes, and all of them or-ed. It may spoil scratch.
+func boundsOf(lanes *Lanes, mask Mask, scratch *Lanes) (least, greatest, anyBits uint64) {
+	if hasVectors && mask.Count() > WarpSize/4 {
+		if mask != AllLanes {
+			vectorFill(scratch, lanes[mask.First()])
+			vectorBlend(scratch, lanes, scratch, mask)
+			lanes = scratch
+		}
+		return vectorBounds(lanes)
+	}
+	least = math.MaxUint64
+	for ; mask != 0; mask &= mask - 1 {
+		bits := lanes[mask.First()]
+		least, greatest, anyBits = min(least, bits), max(greatest, bits), anyBits|bits
+	}
+	return least, greatest, anyBits
 }
 
 // words is a 32-bit word of memory for each lane.

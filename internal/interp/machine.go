@@ -97,7 +97,7 @@ const maxNamedMembers = 4096
 func (e *Execution) function(source *ir.Func) *function {
 	m, key := e.machine, functionKey{source, extras{e.hooks.Step != nil, e.hooks.Probed != nil}}
 	if m.functions[key] == nil {
-		m.functions[key] = compile(source, key.extras, m.config.Seed)
+		m.functions[key] = compile(source, key.extras, e.Module.Description.Probes, m.config.Seed)
 	}
 	return m.functions[key]
 }

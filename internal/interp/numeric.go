@@ -27,19 +27,20 @@ func operationOf(v *ir.Value) operation {
 	return o
 }
 
-// compute does an operation that cannot trap, in the cheapest way that its operands allow.
-func (w *Warp) compute(o *operation, result, a, b *Register) {
+// compute does an operation that cannot trap, in the cheapest way that its operands allow. It may tell that no result is a NaN.
+func (w *Warp) compute(o *operation, result, a, b *Register) (noNaN bool) {
 	switch both := a.form & b.form; {
 	case both&uniform != 0:
 		result.fill(0)
 		o.loop(result.lanes[:1], a.lanes[:1], b.lanes[:1])
 	case both&patterned != 0 && o.onPatterns(result, a, b, &w.execution.ends):
 	case o.vector != nil:
-		o.vector(result.overwrite(), a.Bits(), b.Bits())
+		return o.vector(result.overwrite(), a.Bits(), b.Bits())
 	default:
 		low, past := w.Active.span()
 		o.loop(result.overwrite()[low:past], a.Bits()[low:past], b.Bits()[low:past])
 	}
+	return false
 }
 
 // choose is WebAssembly's select.

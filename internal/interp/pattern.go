@@ -25,6 +25,9 @@ type steps struct {
 // Stepping is a pattern without rows.
 func Stepping(base uint64, step int32) Pattern { return Pattern{base, steps{Step: step}} }
 
+// StepsLike reports whether two patterns differ at most in their Base.
+func (p Pattern) StepsLike(other Pattern) bool { return p.steps == other.steps }
+
 // At is a lane's value.
 func (p Pattern) At(lane int) uint64 {
 	return p.Base + uint64(int(p.Step)*lane+int(p.Jump)*(lane>>(p.RowShift&7)))
@@ -118,6 +121,16 @@ func (r *Register) span() (least, greatest uint64, ok bool) {
 	return least, greatest, least^greatest <= r.width()>>1
 }
 
+// isBelow reports whether a patterned value is certainly below a limit in all lanes. It is quicker than span.
+func (r *Register) isBelow(limit uint64) bool {
+	if r.steps.Step|r.steps.Jump >= 0 {
+		base := r.lanes[0]
+		return base < limit && uint64(r.steps.Step)*laneBits+uint64(r.steps.Jump)*(laneBits>>(r.steps.RowShift&7)) < limit-base
+	}
+	least, greatest := r.pattern().extremes()
+	return least <= greatest && greatest < limit
+}
+
 // ends is room for an operation on the extremes of two patterns.
 type ends struct{ result, a, b [2]uint64 }
 
@@ -146,6 +159,10 @@ func (o *operation) onPatterns(result, a, b *Register, e *ends) bool {
 	case orderRule, equalityRule:
 		return o.compare(result, a, b, e)
 	case conversionRule:
+		if a.isBelow(sign32) {
+			result.setPattern(a.pattern(), o.width)
+			return true
+		}
 		least, greatest, ok := a.span()
 		e.a = [2]uint64{least, greatest}
 		if o.loop(e.result[:], e.a[:], e.b[:]); !ok || e.result[1]-e.result[0] != greatest-least {

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"math/big"
 	"math/rand/v2"
 	"testing"
 
@@ -61,12 +62,12 @@ func agreesWithEval(t *testing.T, random *rand.Rand, w *Warp, op ir.Op) {
 		if ir.MayTrap(op) {
 			b.fill(max(b.lanes[0]%sign32, 1))
 		}
-		w.compute(&o, result, a, b)
+		noNaN := w.compute(&o, result, a, b)
 		kept += int(truth(result.form&patterned != 0 && a.form&uniform == 0))
 		written := *result
 		for lane, got := range written.Bits() {
 			want, _ := ir.Eval(op, a.At(lane), b.At(lane))
-			if got != result.At(lane) || got != want && (!isNaN(info.Result, want) || !isNaN(info.Result, got) || got > info.Result.AllOnes()) {
+			if got != result.At(lane) || noNaN && isNaN(info.Result, got) || got != want && (!isNaN(info.Result, want) || !isNaN(info.Result, got) || got > info.Result.AllOnes()) {
 				t.Fatalf("lane %d of %s(%+v, %+v) is %#x, want %#x", lane, op, a.pattern(), b.pattern(), got, want)
 			}
 		}
@@ -113,5 +114,31 @@ func TestLanesAreBlendedLoadedAndStored(t *testing.T) {
 		if again || changed != (loaded != Lanes{}) {
 			t.Fatalf("storing %v changes memory: %v, and again: %v", loaded, changed, again)
 		}
+	}
+}
+
+func TestAScreenPassesOnlyWhatIsInOrder(t *testing.T) {
+	random, passed := rand.New(rand.NewPCG(13, 14)), map[screenKind]int{}
+	for range 100000 {
+		of := []ir.Type{wasm.I32, wasm.I64}[random.IntN(2)]
+		s := screen{screenKind(1 + random.IntN(4)), uint8(8 * of.Size()), random.Uint64N(100)}
+		a, b, lanes := randomRegister(random, of, 3), randomRegister(random, of, 3), Mask(random.Uint32())>>random.IntN(32)
+		if !s.passes(a, b, lanes) {
+			continue
+		}
+		passed[s.kind]++
+		for lane := range lanes.Lanes() {
+			x, y := big.NewInt(Signed(a.At(lane), int(s.width))), big.NewInt(Signed(b.At(lane), int(s.width)))
+			fits := func(n *big.Int) bool { return n.IsInt64() && n.Int64() == Signed(uint64(n.Int64()), int(s.width)) }
+			if !map[screenKind]bool{
+				screensSum: fits(new(big.Int).Add(x, y)) && fits(new(big.Int).Sub(x, y)), screensProduct: fits(new(big.Int).Mul(x, y)),
+				screensFirst: a.At(lane) < s.limit, screensSecond: b.At(lane) < s.limit,
+			}[s.kind] {
+				t.Fatalf("%+v passes %v and %v", s, x, y)
+			}
+		}
+	}
+	if len(passed) != 4 {
+		t.Errorf("only these pass any: %v", passed)
 	}
 }

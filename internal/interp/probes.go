@@ -3,6 +3,7 @@ package interp
 import (
 	"iter"
 	"math"
+	"math/bits"
 
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/ir"
@@ -22,6 +23,83 @@ func (p *Probe) Width() int {
 		return 32
 	}
 	return 64
+}
+
+// screen spares the tools most probes: those whose operands are plainly in order.
+type screen struct {
+	kind screenKind
+	// width is that of the operands.
+	width uint8
+	limit uint64
+}
+
+type screenKind uint8
+
+const (
+	unscreened screenKind = iota
+	screensSum
+	screensProduct
+	// screensFirst and screensSecond pass over an operand that is below the limit.
+	screensFirst
+	screensSecond
+)
+
+func screenOf(v *ir.Value, probes []hostabi.Probe) screen {
+	index, s := v.Args[0], screen{width: uint8((&Probe{Instruction: v}).Width())}
+	if index.Op != ir.Const || index.Aux >= uint64(len(probes)) {
+		return s
+	}
+	switch p := &probes[index.Aux]; p.Kind {
+	case hostabi.ProbeAdd, hostabi.ProbeSubtract:
+		s.kind = screensSum
+	case hostabi.ProbeMultiply:
+		s.kind = screensProduct
+	case hostabi.ProbeShift:
+		s.kind, s.limit = screensSecond, uint64(s.width)
+	case hostabi.ProbeRow, hostabi.ProbeMember:
+		s.kind, s.limit = screensFirst, min(uint64(p.Size), sign32)
+	default:
+	}
+	return s
+}
+
+func (s *screen) passes(a, b *Register, lanes Mask) bool {
+	switch s.kind {
+	case screensSum:
+		return a.needsAtMost(int(s.width)-2, s.width, lanes) && b.needsAtMost(int(s.width)-2, s.width, lanes)
+	case screensProduct:
+		if a.form&uniform == 0 {
+			a, b = b, a
+		}
+		return a.form&uniform != 0 && b.needsAtMost(int(s.width)-2-a.length(s.width), s.width, lanes)
+	case screensFirst:
+		return a.staysBelow(s.limit, lanes)
+	case screensSecond:
+		return b.staysBelow(s.limit, lanes)
+	}
+	return false
+}
+
+// length counts the bits that a uniform value needs beside its sign.
+func (r *Register) length(width uint8) int {
+	value := Signed(r.lanes[0], int(width))
+	return bits.Len64(uint64(value ^ value>>63))
+}
+
+// needsAtMost may fail to see that negative lanes need no more bits beside their sign.
+func (r *Register) needsAtMost(length int, width uint8, lanes Mask) bool {
+	if r.form&uniform != 0 {
+		return r.length(width) <= length
+	}
+	return length >= 0 && r.staysBelow(1<<length, lanes)
+}
+
+// staysBelow may fail to see that the lanes do.
+func (r *Register) staysBelow(limit uint64, lanes Mask) bool {
+	if r.form&patterned != 0 {
+		return r.isBelow(limit)
+	}
+	return limit > 0 && lanesAbove(&r.lanes, math.MaxUint64, limit-1)&lanes == 0
 }
 
 func (w *Warp) probe(v *ir.Value, index, a, b *Register) {
@@ -77,7 +155,7 @@ func (r *Register) NaNs(t ir.Type) Mask {
 	return r.Above(FloatLimits(hostabi.KindFloat, t.Size()))
 }
 
-// Above gives the lanes in which some bits, none of them the highest, are more than a limit.
+// Above gives the lanes in which some bits are more than a limit.
 func (r *Register) Above(bits, limit uint64) Mask {
 	if r.form&uniform != 0 {
 		return Mask(-truth(r.lanes[0]&bits > limit))

@@ -66,6 +66,14 @@ func (r *Register) objectOf(mask Mask) *Object {
 	return common
 }
 
+// AimingAlike gives the first of some lanes, or all if they are known to point into one object.
+func (r *Register) AimingAlike(lanes Mask) Mask {
+	if r.object == nil || r.object == mixed || r.object == anyObject {
+		return Lane(lanes.First())
+	}
+	return lanes
+}
+
 // derivation is how an operation passes on its operands' objects.
 type derivation uint8
 

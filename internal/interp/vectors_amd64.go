@@ -32,68 +32,68 @@ var vectorLoops = map[ir.Op]vectorLoop{
 	wasm.I64ReinterpretF64: vectorSame, wasm.F32ReinterpretI32: vectorSame, wasm.F64ReinterpretI64: vectorSame,
 }
 
-func vectorI32Add(r, a, b *Lanes)
-func vectorI32Sub(r, a, b *Lanes)
-func vectorI32Mul(r, a, b *Lanes)
-func vectorI64Add(r, a, b *Lanes)
-func vectorI64Sub(r, a, b *Lanes)
-func vectorI64Mul(r, a, b *Lanes)
-func vectorAnd(r, a, b *Lanes)
-func vectorOr(r, a, b *Lanes)
-func vectorXor(r, a, b *Lanes)
-func vectorI32Shl(r, a, b *Lanes)
-func vectorI32ShrU(r, a, b *Lanes)
-func vectorI32ShrS(r, a, b *Lanes)
-func vectorI64Shl(r, a, b *Lanes)
-func vectorI64ShrU(r, a, b *Lanes)
-func vectorI32Eq(r, a, b *Lanes)
-func vectorI32Ne(r, a, b *Lanes)
-func vectorI32GtS(r, a, b *Lanes)
-func vectorI32LeS(r, a, b *Lanes)
-func vectorI32LtS(r, a, b *Lanes)
-func vectorI32GeS(r, a, b *Lanes)
-func vectorI32GtU(r, a, b *Lanes)
-func vectorI32LeU(r, a, b *Lanes)
-func vectorI32LtU(r, a, b *Lanes)
-func vectorI32GeU(r, a, b *Lanes)
-func vectorI64Eq(r, a, b *Lanes)
-func vectorI64Ne(r, a, b *Lanes)
-func vectorI64GtS(r, a, b *Lanes)
-func vectorI64LeS(r, a, b *Lanes)
-func vectorI64LtS(r, a, b *Lanes)
-func vectorI64GeS(r, a, b *Lanes)
-func vectorI64GtU(r, a, b *Lanes)
-func vectorI64LeU(r, a, b *Lanes)
-func vectorI64LtU(r, a, b *Lanes)
-func vectorI64GeU(r, a, b *Lanes)
-func vectorF32Eq(r, a, b *Lanes)
-func vectorF32Ne(r, a, b *Lanes)
-func vectorF32Lt(r, a, b *Lanes)
-func vectorF32Le(r, a, b *Lanes)
-func vectorF32Gt(r, a, b *Lanes)
-func vectorF32Ge(r, a, b *Lanes)
-func vectorF32Add(r, a, b *Lanes)
-func vectorF32Sub(r, a, b *Lanes)
-func vectorF32Mul(r, a, b *Lanes)
-func vectorF32Div(r, a, b *Lanes)
-func vectorF64Add(r, a, b *Lanes)
-func vectorF64Sub(r, a, b *Lanes)
-func vectorF64Mul(r, a, b *Lanes)
-func vectorF64Div(r, a, b *Lanes)
-func vectorF32Sqrt(r, a, b *Lanes)
-func vectorF32Abs(r, a, b *Lanes)
-func vectorF32Neg(r, a, b *Lanes)
-func vectorF32Nearest(r, a, b *Lanes)
-func vectorF32Floor(r, a, b *Lanes)
-func vectorF32Ceil(r, a, b *Lanes)
-func vectorF32Trunc(r, a, b *Lanes)
-func vectorI32WrapI64(r, a, b *Lanes)
-func vectorI64ExtendI32S(r, a, b *Lanes)
-func vectorF32ConvertI32S(r, a, b *Lanes)
-func vectorI32TruncSatF32S(r, a, b *Lanes)
-func vectorF64PromoteF32(r, a, b *Lanes)
-func vectorF32DemoteF64(r, a, b *Lanes)
-func vectorSame(r, a, b *Lanes)
+func vectorI32Add(r, a, b *Lanes) bool
+func vectorI32Sub(r, a, b *Lanes) bool
+func vectorI32Mul(r, a, b *Lanes) bool
+func vectorI64Add(r, a, b *Lanes) bool
+func vectorI64Sub(r, a, b *Lanes) bool
+func vectorI64Mul(r, a, b *Lanes) bool
+func vectorAnd(r, a, b *Lanes) bool
+func vectorOr(r, a, b *Lanes) bool
+func vectorXor(r, a, b *Lanes) bool
+func vectorI32Shl(r, a, b *Lanes) bool
+func vectorI32ShrU(r, a, b *Lanes) bool
+func vectorI32ShrS(r, a, b *Lanes) bool
+func vectorI64Shl(r, a, b *Lanes) bool
+func vectorI64ShrU(r, a, b *Lanes) bool
+func vectorI32Eq(r, a, b *Lanes) bool
+func vectorI32Ne(r, a, b *Lanes) bool
+func vectorI32GtS(r, a, b *Lanes) bool
+func vectorI32LeS(r, a, b *Lanes) bool
+func vectorI32LtS(r, a, b *Lanes) bool
+func vectorI32GeS(r, a, b *Lanes) bool
+func vectorI32GtU(r, a, b *Lanes) bool
+func vectorI32LeU(r, a, b *Lanes) bool
+func vectorI32LtU(r, a, b *Lanes) bool
+func vectorI32GeU(r, a, b *Lanes) bool
+func vectorI64Eq(r, a, b *Lanes) bool
+func vectorI64Ne(r, a, b *Lanes) bool
+func vectorI64GtS(r, a, b *Lanes) bool
+func vectorI64LeS(r, a, b *Lanes) bool
+func vectorI64LtS(r, a, b *Lanes) bool
+func vectorI64GeS(r, a, b *Lanes) bool
+func vectorI64GtU(r, a, b *Lanes) bool
+func vectorI64LeU(r, a, b *Lanes) bool
+func vectorI64LtU(r, a, b *Lanes) bool
+func vectorI64GeU(r, a, b *Lanes) bool
+func vectorF32Eq(r, a, b *Lanes) bool
+func vectorF32Ne(r, a, b *Lanes) bool
+func vectorF32Lt(r, a, b *Lanes) bool
+func vectorF32Le(r, a, b *Lanes) bool
+func vectorF32Gt(r, a, b *Lanes) bool
+func vectorF32Ge(r, a, b *Lanes) bool
+func vectorF32Add(r, a, b *Lanes) bool
+func vectorF32Sub(r, a, b *Lanes) bool
+func vectorF32Mul(r, a, b *Lanes) bool
+func vectorF32Div(r, a, b *Lanes) bool
+func vectorF64Add(r, a, b *Lanes) bool
+func vectorF64Sub(r, a, b *Lanes) bool
+func vectorF64Mul(r, a, b *Lanes) bool
+func vectorF64Div(r, a, b *Lanes) bool
+func vectorF32Sqrt(r, a, b *Lanes) bool
+func vectorF32Abs(r, a, b *Lanes) bool
+func vectorF32Neg(r, a, b *Lanes) bool
+func vectorF32Nearest(r, a, b *Lanes) bool
+func vectorF32Floor(r, a, b *Lanes) bool
+func vectorF32Ceil(r, a, b *Lanes) bool
+func vectorF32Trunc(r, a, b *Lanes) bool
+func vectorI32WrapI64(r, a, b *Lanes) bool
+func vectorI64ExtendI32S(r, a, b *Lanes) bool
+func vectorF32ConvertI32S(r, a, b *Lanes) bool
+func vectorI32TruncSatF32S(r, a, b *Lanes) bool
+func vectorF64PromoteF32(r, a, b *Lanes) bool
+func vectorF32DemoteF64(r, a, b *Lanes) bool
+func vectorSame(r, a, b *Lanes) bool
 
 //go:noescape
 func vectorFill(to *Lanes, bits uint64)
@@ -115,3 +115,6 @@ func vectorStore(to *words, from *Lanes) bool
 
 //go:noescape
 func vectorAbove(lanes *Lanes, bits, limit uint64) Mask
+
+//go:noescape
+func vectorBounds(lanes *Lanes) (least, greatest, anyBits uint64)

@@ -15,6 +15,7 @@ var (
 	vectorNonzero func(lanes *Lanes) Mask
 	vectorAbove   func(lanes *Lanes, bits, limit uint64) Mask
 	vectorBlend   func(to, inside, outside *Lanes, mask Mask)
+	vectorBounds  func(lanes *Lanes) (least, greatest, anyBits uint64)
 	vectorLoad    func(to *Lanes, from *words)
 	vectorStore   func(to *words, from *Lanes) bool
 )

@@ -99,30 +99,41 @@ func (w *Warp) runInstructions(f *frame) bool {
 	if f.next == 0 {
 		w.begin(f)
 	}
-	for f.next < len(code) {
-		in := &code[f.next]
-		f.current = in
-		f.next++
+	for next := f.next; next < len(code); next++ {
+		in := &code[next]
 		if stepping && in.value != nil {
+			f.current = in
 			w.hooks.Step(w, in.value)
 		}
+		result, a, b := registers[in.result], registers[in.a], registers[in.b]
 		if in.op != opNumeric {
-			w.execute(f, in)
+			if in.op == opProbe && in.screen.passes(b, registers[in.c], w.Active) {
+				continue
+			}
+			f.current, f.next = in, next+1
+			w.execute(f, in, result, a, b)
 			if w.state != running || w.frame != f {
 				return false
 			}
 			continue
 		}
-		result, a, b := registers[in.result], registers[in.a], registers[in.b]
-		w.compute(&in.operation, result, a, b)
-		result.reset()
-		if in.derives != derivesNothing && (a.object != nil || b.object != nil) {
+		noNaN := w.compute(&in.operation, result, a, b)
+		var object *Object
+		if result.Undefined = 0; in.derives == derivesSum && b.object == nil && a.object != mixed {
+			object = a.object
+		}
+		if result.object != object {
+			result.object = object
+		}
+		if object == nil && in.derives != derivesNothing && (a.object != nil || b.object != nil) {
 			in.derives.derive(result, a, b, w.Active)
 		}
 		if (a.Undefined|b.Undefined)&w.Active != 0 {
+			f.current = in
 			w.spreadTaint(in.value, result, a, b)
 		}
-		if in.watchesNaN {
+		if in.watchesNaN && !noNaN {
+			f.current = in
 			w.watchForNaN(in.value, result, a, b)
 		}
 	}
@@ -144,8 +155,7 @@ func (w *Warp) begin(f *frame) {
 	}
 }
 
-func (w *Warp) execute(f *frame, in *instruction) {
-	result, a, b := f.registers[in.result], f.registers[in.a], f.registers[in.b]
+func (w *Warp) execute(f *frame, in *instruction, result, a, b *Register) {
 	switch in.op {
 	case opAccess:
 		w.access(in.access, in.value, result, a, b, f.registers[in.c])

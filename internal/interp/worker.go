@@ -221,18 +221,7 @@ func (a *Access) IsBlindUpdate() bool { return a.Kind == Update && !a.Observed }
 
 func (a *Access) staysInBuffer(part Part) bool {
 	o := part.Object
-	if o == nil || o.Space != Global || o.Size < uint64(a.Size) {
-		return false
-	}
-	if a.Within(o.Start, o.Size) {
-		return true
-	}
-	for lane := range part.Mask.Lanes() {
-		if a.Address(lane).Sub(o.Start) > o.Size-uint64(a.Size) {
-			return false
-		}
-	}
-	return true
+	return o != nil && o.Space == Global && (a.Within(o.Start, o.Size) || a.Outside(part.Mask, Stepping(uint64(o.Start), 0), o.Size) == 0)
 }
 
 // staysInOwnMemory reports whether an access keeps to what is zeroed for each block. The rest has what earlier ones have left.
@@ -247,11 +236,5 @@ func (w *Warp) staysInOwnMemory(a *Access) bool {
 	case b != scalar && a.Within(scalar.Stacks.Add(uint64(scalar.Execution.Kernel.StackSize-scalar.StackUsed)), uint64(scalar.StackUsed)):
 		return true
 	}
-	addresses, used := a.Addresses, w.stackBases(w.execution.Kernel.StackSize-b.StackUsed)
-	for lane := range w.distinctOnStacks(addresses).Lanes() {
-		if offset := addresses.At(lane) - used.At(lane); offset > uint64(b.StackUsed) || offset+uint64(a.Size) > uint64(b.StackUsed) {
-			return false
-		}
-	}
-	return true
+	return a.Outside(a.Mask, w.stackBases(w.execution.Kernel.StackSize-b.StackUsed), uint64(b.StackUsed)) == 0
 }

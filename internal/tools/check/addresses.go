@@ -46,19 +46,13 @@ func within(w *interp.Warp, a *interp.Access, part interp.Part) interp.Mask {
 	if object == nil || object.Space == interp.Host || object.OfOtherBlock || object.Size < uint64(a.Size) {
 		return 0
 	}
-	start, last, stride := object.Address(w, 0), object.Size-uint64(a.Size), uint64(0)
+	start, stride := object.Address(w, 0), int32(0)
 	if object.Space == interp.Local {
-		stride = uint64(w.Block.StackStride)
+		stride = int32(w.Block.StackStride)
 	} else if a.Within(start, object.Size) {
 		return part.Mask
 	}
-	inside := part.Mask
-	for lane := range part.Mask.Lanes() {
-		if a.Address(lane).Sub(start)-uint64(lane)*stride > last {
-			inside &^= interp.Lane(lane)
-		}
-	}
-	return inside
+	return part.Mask &^ a.Outside(part.Mask, interp.Stepping(uint64(start), stride), object.Size)
 }
 
 func (l *launch) reportStrays(w *interp.Warp, a *interp.Access, lanes interp.Mask) {

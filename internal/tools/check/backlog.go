@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"sync"
 	"unsafe"
 
 	"github.com/simtbox/simtbox/internal/interp"
@@ -43,121 +44,118 @@ type log struct {
 	// codes has the number of the predictor that foretells each, or a mark that the next of another list comes.
 	codes     []uint8
 	touches   []touch
+	strides   []stride
 	phases    []phase
 	irregular []interp.Lanes
 }
 
 const (
-	predictorCount = 16
+	predictorCount = 32
 	nextTouch      = predictorCount + iota
+	nextStride
 	nextPhase
 )
+
+// stride leads from one access of a site to the next.
+type stride struct {
+	offset uint64
+	cell   cell
+}
 
 // predictor expects the accesses of a site to go on by the same steps.
 type predictor struct {
 	last touch
-	// seen is false until last is of the present block.
-	seen       bool
-	offsetStep uint64
-	cellStep   cell
+	stride
+}
+
+func (p *predictor) advance() {
+	p.last.offsets.Base += p.offset
+	p.last.laneZero += p.cell
 }
 
 // predictors are chosen by an access's place in the code, and not by its site's number, which depends on timing.
 type predictors [predictorCount]predictor
 
-func (p *predictor) advance() {
-	p.last.offsets.Base += p.offsetStep
-	p.last.laneZero += p.cellStep
-}
-
-func (p *predictor) learn(t *touch) {
-	p.offsetStep, p.cellStep = t.offsets.Base-p.last.offsets.Base, t.laneZero-p.last.laneZero
-	if !p.seen {
-		p.offsetStep, p.cellStep = 0, 0
-	}
-	p.last, p.seen = *t, true
-}
-
-func (p *predictor) foretells(t *touch) bool {
-	last := &p.last
-	return p.seen && t.offsets.Base == last.offsets.Base+p.offsetStep && t.laneZero == last.laneZero+p.cellStep &&
-		t.touchKind == last.touchKind && t.offsets.Step == last.offsets.Step && t.offsets.Jump == last.offsets.Jump && t.offsets.RowShift == last.offsets.RowShift
-}
-
-func (all *predictors) startBlock() {
-	for i := range all {
-		all[i].seen = false
-	}
-}
-
 // logWriter appends to a log.
 type logWriter struct {
 	*log
 	predictors
-	phase phase
+	// primed has a bit for each of those that has seen an access of the present block.
+	primed uint32
+	phase  phase
 }
 
 // add gives the bytes that it has taken. The addresses less base are the offsets of an irregular access.
 func (w *logWriter) add(t *touch, now phase, place uint32, addresses *interp.Register, base uint64) (bytes int) {
 	if w.phase != now {
 		if w.phase.born != now.born {
-			w.startBlock()
+			w.primed = 0
 		}
 		w.phase, w.phases, w.codes, bytes = now, append(w.phases, now), append(w.codes, nextPhase), 1+int(unsafe.Sizeof(now))
 	}
-	number := uint8(place * 0x9e3779b1 >> 28)
+	number := uint8(place * 0x9e3779b1 >> 27)
 	if !t.regular {
 		t.offsets = interp.Stepping(base, 0)
 		w.irregular, bytes = append(w.irregular, *addresses.Bits()), bytes+int(unsafe.Sizeof(interp.Lanes{}))
 	}
-	if p := &w.predictors[number]; p.foretells(t) {
-		p.advance()
-	} else {
-		p.learn(t)
+	p := &w.predictors[number]
+	last := &p.last
+	switch step := (stride{t.offsets.Base - last.offsets.Base, t.laneZero - last.laneZero}); {
+	case w.primed>>number&1 == 0 || t.touchKind != last.touchKind || !t.offsets.StepsLike(last.offsets):
+		*p, w.primed = predictor{last: *t}, w.primed|1<<number
 		w.touches, w.codes, bytes = append(w.touches, *t), append(w.codes, nextTouch), bytes+1+int(unsafe.Sizeof(*t))
+	case step != p.stride:
+		p.stride, w.strides, w.codes, bytes = step, append(w.strides, step), append(w.codes, nextStride), bytes+1+int(unsafe.Sizeof(step))
 	}
+	p.advance()
 	w.codes = append(w.codes, number)
 	return bytes + 1
 }
 
 // logPlace is a place in a log at which a block starts.
-type logPlace struct{ codes, touches, phases, irregular int }
+type logPlace struct{ codes, touches, strides, phases, irregular int }
 
 func (l *log) end() logPlace {
-	return logPlace{len(l.codes), len(l.touches), len(l.phases), len(l.irregular)}
+	return logPlace{len(l.codes), len(l.touches), len(l.strides), len(l.phases), len(l.irregular)}
 }
 
-func (l *log) from(m logPlace) *log {
-	return &log{l.floor, l.shift, l.launch, l.codes[m.codes:], l.touches[m.touches:], l.phases[m.phases:], l.irregular[m.irregular:]}
+func (l *log) from(m logPlace) log {
+	return log{l.floor, l.shift, l.launch, l.codes[m.codes:], l.touches[m.touches:], l.strides[m.strides:], l.phases[m.phases:], l.irregular[m.irregular:]}
 }
 
 // each visits the accesses. One that is irregular comes with addresses, from which its offsets' Base must be taken.
-func (l *log) each(visit func(t *touch, now phase, addresses *interp.Lanes)) {
-	var all predictors
+func (l *log) each(all *predictors, visit func(t *touch, now phase, addresses *interp.Lanes)) {
 	var now phase
-	touches, phases, irregular := l.touches, l.phases, l.irregular
+	touches, strides, phases, irregular := l.touches, l.strides, l.phases, l.irregular
 	for i := 0; i < len(l.codes); i++ {
 		switch l.codes[i] {
 		case nextPhase:
-			if phases[0].born != now.born {
-				all.startBlock()
-			}
 			now, phases = phases[0], phases[1:]
 			continue
 		case nextTouch:
 			i++
-			all[l.codes[i]].learn(&touches[0])
-			touches = touches[1:]
-		default:
-			all[l.codes[i]].advance()
+			all[l.codes[i]], touches = predictor{last: touches[0]}, touches[1:]
+		case nextStride:
+			i++
+			all[l.codes[i]].stride, strides = strides[0], strides[1:]
 		}
+		p := &all[l.codes[i]]
+		p.advance()
 		var addresses *interp.Lanes
-		t := &all[l.codes[i]].last
-		if !t.regular {
+		if !p.last.regular {
 			addresses, irregular = &irregular[0], irregular[1:]
 		}
-		visit(t, now, addresses)
+		visit(&p.last, now, addresses)
 	}
+}
+
+// spareLogs keeps the memory of those that were thrown away.
+var spareLogs = sync.Pool{New: func() any { return &log{} }}
+
+func newLog() *log { return spareLogs.Get().(*log) }
+
+func (l *log) empty() {
+	l.codes, l.touches, l.strides, l.phases, l.irregular, l.shift = l.codes[:0], l.touches[:0], l.strides[:0], l.phases[:0], l.irregular[:0], 0
 }
 
 // backlog is the accesses that a history has yet to take in.
@@ -174,7 +172,8 @@ func (b *backlog) open(launch *launchRecord, floor stamp) *logWriter {
 		b.writer = &logWriter{}
 	}
 	if w := b.writer; w.log == nil || w.floor != floor || w.launch != launch {
-		w.log, w.phase = &log{floor: floor, launch: launch}, phase{}
+		w.log, w.phase = newLog(), phase{}
+		w.floor, w.launch = floor, launch
 		b.logs = append(b.logs, w.log)
 	}
 	return b.writer
@@ -188,17 +187,20 @@ func (b *backlog) adopt(written *log, bytes int) {
 	}
 }
 
-// discard forgets all, and keeps the memory of the log that is being written.
+// discard throws away a history's backlog.
 func (s *shadow) discard(h *history) {
 	b := &h.backlog
 	if h.packable {
 		s.logged -= b.bytes
 	}
+	for _, l := range b.logs {
+		l.empty()
+		l.launch = nil
+		spareLogs.Put(l)
+	}
 	clear(b.logs)
-	b.logs, b.bytes = b.logs[:0], 0
-	if w := b.writer; w != nil && w.log != nil {
-		w.codes, w.touches, w.phases, w.irregular, w.phase = w.codes[:0], w.touches[:0], w.phases[:0], w.irregular[:0], phase{}
-		b.logs = append(b.logs, w.log)
+	if b.logs, b.bytes = b.logs[:0], 0; b.writer != nil {
+		b.writer.log = nil
 	}
 }
 
@@ -213,15 +215,22 @@ func (c *Checker) catchUp(h *history) {
 		}
 	}
 	c.shadow.discard(h)
-	if h.packable {
-		h.backlog = backlog{} // a buffer's log may be large
-	}
+}
+
+// logReader is what entering a log needs.
+type logReader struct {
+	search raceSearch
+	predictors
 }
 
 // enter records a log's accesses in a history. If asked, it reports whether any has met one that barriers do not order.
 func (c *Checker) enter(h *history, l *log, searches bool) (clashes bool) {
-	r := raceSearch{launch: &launch{Checker: c}, history: h, floor: l.floor.firstCell(), since: l.floor}
-	l.each(func(t *touch, now phase, addresses *interp.Lanes) {
+	if c.reader == nil {
+		c.reader = &logReader{search: raceSearch{launch: &launch{Checker: c}}}
+	}
+	r := &c.reader.search
+	r.history, r.floor, r.since, r.clashed = h, l.floor.firstCell(), l.floor, false
+	l.each(&c.reader.predictors, func(t *touch, now phase, addresses *interp.Lanes) {
 		r.touch, r.addresses, r.base = *t, addresses, t.offsets.Base
 		r.laneZero += l.shift.firstCell()
 		r.born, r.barrier = (now.born + l.shift).firstCell(), (now.barrier + l.shift).firstCell()

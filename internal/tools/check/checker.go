@@ -27,6 +27,7 @@ type Checker struct {
 	spare  spareShadows
 	// logging has the buffers that may have a backlog.
 	logging []*buffer
+	reader  *logReader
 
 	buffers map[*machine.Allocation]*buffer
 	// live is in the order of addresses, and freed in that of freeing.

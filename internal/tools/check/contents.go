@@ -123,12 +123,51 @@ func (c *contents) define(offset, size uint64) {
 	}
 }
 
+// definedInLanes reports whether size bytes are defined at each lane's address less base. Not all of the contents may be.
+func (c *contents) definedInLanes(addresses *interp.Lanes, base uint64, size uint32, lanes interp.Mask) bool {
+	defined, all := c.defined, uint16(1)<<size-1
+	for ; lanes != 0 && defined != nil; lanes &= lanes - 1 {
+		if offset := addresses[lanes.First()] - base; binary.LittleEndian.Uint16(defined[offset/8:])>>(offset%8)&all != all {
+			return false
+		}
+	}
+	return lanes == 0
+}
+
+func (c *contents) defineInLanes(addresses *interp.Lanes, base uint64, size uint32, lanes interp.Mask) {
+	c.expand()
+	defined, all, added := c.defined, uint16(1)<<size-1, 0
+	for ; lanes != 0; lanes &= lanes - 1 {
+		offset := addresses[lanes.First()] - base
+		pair := defined[offset/8:][:2]
+		missing := all << (offset % 8) &^ binary.LittleEndian.Uint16(pair)
+		binary.LittleEndian.PutUint16(pair, binary.LittleEndian.Uint16(pair)|missing)
+		added += bits.OnesCount16(missing)
+	}
+	c.missing -= uint64(added)
+}
+
+// forget makes all undefined, and keeps the bitmap's memory.
+func (c *contents) forget() {
+	if c.missing != c.size {
+		clear(c.defined)
+	}
+	c.missing = c.size
+	clear(c.taints)
+}
+
 func (c *contents) undefine(offset, size uint64) {
+	if c.missing == c.size && len(c.taints) == 0 {
+		return
+	}
 	c.fill(offset, size, ^uint64(0))
 	c.dropTaints(offset, size)
 }
 
 func (c *contents) dropTaints(offset, size uint64) {
+	if len(c.taints) == 0 {
+		return
+	}
 	first, past := offset/taintWord, (offset+size+taintWord-1)/taintWord
 	if len(c.taints) < int(past-first) {
 		maps.DeleteFunc(c.taints, func(word uint64, _ storedTaint) bool { return word >= first && word < past })
@@ -212,7 +251,13 @@ func (c *contents) definedAround(start, end uint64) bool {
 	if c.defined == nil || end > c.size || start > end || end-start > 512 {
 		return false
 	}
-	for _, eight := range c.defined[start/8 : (end+7)/8] {
+	marks := c.defined[start/8 : (end+7)/8]
+	for ; len(marks) >= 8; marks = marks[8:] {
+		if binary.LittleEndian.Uint64(marks) != math.MaxUint64 {
+			return false
+		}
+	}
+	for _, eight := range marks {
 		if eight != 0xff {
 			return false
 		}

@@ -48,7 +48,7 @@ type stretch struct {
 type use struct {
 	of      *stretch
 	real    *buffer
-	log     log
+	log     *log
 	bytes   int
 	classes [classes]bool
 	layout  *interp.Object
@@ -123,13 +123,13 @@ func (l *launch) admit(a *interp.Access, p *piece) bool {
 		t.seenIn, current.objects = current, append(current.objects, p.object)
 	}
 	if s.use == nil || s.use.of != current {
-		s.use = &use{of: current, real: s.real}
-		s.writer.log, current.uses = &s.use.log, append(current.uses, s.use)
+		s.use = &use{of: current, real: s.real, log: newLog()}
+		s.writer.log, current.uses = s.use.log, append(current.uses, s.use)
 	}
 	if born := l.blocks[0].born; s.born != born {
 		s.born, s.start, f.touched = born, s.writer.end(), append(f.touched, s)
 	}
-	real := piece{base: p.base, contents: &s.real.contents}
+	real := piece{base: p.base, lanes: p.lanes, contents: &s.real.contents}
 	switch {
 	case real.allDefined(a):
 		return true
@@ -155,7 +155,8 @@ func (l *launch) endForkedBlock() {
 	sound := len(l.seen) == 0 && len(l.channels) == 0 && !l.faulted
 	for _, s := range f.touched {
 		if sound && l.execution.Revisits(s.Allocation) {
-			sound = !l.enter(&s.history, s.writer.from(s.start), true)
+			own := s.writer.from(s.start)
+			sound = !l.enter(&s.history, &own, true)
 			l.shadow.empty(&s.history)
 		}
 	}
@@ -181,7 +182,7 @@ func (l *launch) kept() {
 	for _, u := range next.uses {
 		b := u.real
 		u.log.floor, u.log.shift, u.log.launch = whole.bufferFloor(), shift, whole.launchRecord
-		b.backlog.adopt(&u.log, u.bytes)
+		b.backlog.adopt(u.log, u.bytes)
 		whole.shadow.logged += u.bytes
 		whole.noteLogging(b)
 		for class, used := range u.classes {

@@ -162,7 +162,10 @@ func (l *launch) blockStarted(started *interp.Block) {
 func (l *launch) blockEnded(ended *interp.Block) {
 	stacks, top := &l.blocks[ended.Core].stacks, l.execution.Kernel.StackSize
 	clear(stacks.taints)
-	for thread := 0; thread < l.execution.Threads && ended.StackUsed > 0; thread++ {
+	if 8*ended.StackUsed > top {
+		stacks.forget()
+	}
+	for thread := 0; thread < l.execution.Threads && stacks.missing != stacks.size && ended.StackUsed > 0; thread++ {
 		stacks.undefine(uint64(thread)*uint64(ended.StackStride)+uint64(top-ended.StackUsed), uint64(ended.StackUsed))
 	}
 	if l.fork != nil {
@@ -281,7 +284,7 @@ func (b *block) sharedAt(part storage) *sharedMemory {
 		}
 		if memory.born != b.born {
 			memory.born = b.born
-			memory.undefine(0, part.size)
+			memory.forget()
 		}
 		return memory
 	}

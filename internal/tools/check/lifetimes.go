@@ -17,16 +17,17 @@ type endedLocal struct {
 }
 
 func (state *warp) noteLifetime(w *interp.Warp, p *interp.Probe) {
-	for lane := range w.Active.Lanes() {
-		object := w.ObjectOf(p.A, lane)
+	for rest := w.Active; rest != 0; {
+		object, lanes := w.ObjectOf(p.A, rest.First()), p.A.AimingAlike(rest)
+		rest &^= lanes
 		i := slices.IndexFunc(state.ended, func(e endedLocal) bool { return e.object == object })
 		if i < 0 {
 			i, state.ended = len(state.ended), append(state.ended, endedLocal{object: object})
 		}
 		if e := &state.ended[i]; p.Kind == hostabi.ProbeDeclare {
-			e.lanes &^= interp.Lane(lane)
+			e.lanes &^= lanes
 		} else {
-			e.lanes, e.returned = e.lanes|interp.Lane(lane), p.Kind == hostabi.ProbeReturn
+			e.lanes, e.returned = e.lanes|lanes, p.Kind == hostabi.ProbeReturn
 		}
 	}
 }

@@ -117,17 +117,12 @@ func (r *raceSearch) describe(w *interp.Warp, a *interp.Access, p *piece, class 
 
 // postpone puts the access that has been described in its history's backlog.
 func (l *launch) postpone(a *interp.Access, p *piece, floor stamp, now phase) {
-	var writer *logWriter
-	switch logs := &p.history.backlog; {
-	case p.target != nil:
-		writer = logs.open(l.launchRecord, floor)
+	var of *launchRecord
+	if p.target != nil {
+		of = l.launchRecord
 		l.noteLogging(p.target.buffer)
-	case logs.writer == nil:
-		writer = logs.open(nil, floor)
-	default:
-		writer = logs.writer
-		writer.floor = floor
 	}
+	writer := p.history.backlog.open(of, floor)
 	bytes := writer.add(&l.search.touch, now, uint32(a.Instruction.Pos), a.Addresses, l.search.base)
 	if p.history.backlog.bytes += bytes; p.target != nil {
 		l.shadow.logged += bytes

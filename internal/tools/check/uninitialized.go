@@ -65,9 +65,11 @@ func (l *launch) loaded(w *interp.Warp, b *block, a *interp.Access, p *piece) {
 	}
 }
 
-// allDefined may fail to see that the bytes of an access are.
+// allDefined reports whether the bytes of an access are.
 func (p *piece) allDefined(a *interp.Access) bool {
-	return p.contents.missing == 0 || p.contents.definedAround(a.Lowest.Sub(p.base), a.Highest.Sub(p.base)+uint64(a.Size))
+	c := p.contents
+	return c.missing == 0 || c.definedAround(a.Lowest.Sub(p.base), a.Highest.Sub(p.base)+uint64(a.Size)) ||
+		c.definedInLanes(a.Addresses.Bits(), uint64(p.base), a.Size, p.lanes)
 }
 
 func (l *launch) taintLoad(w *interp.Warp, a *interp.Access, p *piece) {
@@ -122,8 +124,10 @@ func (l *launch) stored(w *interp.Warp, b *block, a *interp.Access, p *piece) {
 		if p.target != nil && p.target.ofStructs {
 			p.target.layout = p.object
 		}
-		for lane := range (p.lanes &^ tainted).Lanes() {
-			p.contents.set(p.offset(a, lane), uint64(a.Size), 0)
+		if lanes := p.lanes &^ tainted; lanes == a.Mask && a.IsRun() {
+			p.contents.define(a.Lowest.Sub(p.base), a.Highest.Sub(a.Lowest)+uint64(a.Size))
+		} else {
+			p.contents.defineInLanes(a.Addresses.Bits(), uint64(p.base), a.Size, lanes)
 		}
 	}
 	for lane := range tainted.Lanes() {
