@@ -72,9 +72,8 @@ func (m *Machine) newFrame(callee *function) *frame {
 	params := len(callee.source.Params)
 	f := &frame{function: callee, rounds: make([]round, callee.loops)}
 	f.registers = append(make([]*Register, params, params+len(callee.constants)+callee.own), callee.constants...)
-	own := make([]Register, callee.own)
-	for i := range own {
-		f.registers = append(f.registers, &own[i])
+	for range callee.own {
+		f.registers = append(f.registers, &Register{})
 	}
 	m.registers += callee.own + 2 + len(callee.constants)/WarpSize
 	return f

@@ -20,6 +20,8 @@ type Register struct {
 	form      form
 	// steps go with lanes[0], which is always up to date.
 	steps steps
+	// A register that is allocated alone has its lanes on whole cache lines.
+	_ [16]byte
 	// lanes are zero-extended.
 	lanes Lanes
 }

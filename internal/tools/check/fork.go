@@ -129,6 +129,9 @@ func (l *launch) admit(a *interp.Access, p *piece) bool {
 	if born := l.blocks[0].born; s.born != born {
 		s.born, s.start, f.touched = born, s.writer.end(), append(f.touched, s)
 	}
+	if s.real.missing == 0 {
+		return true
+	}
 	real := piece{base: p.base, lanes: p.lanes, contents: &s.real.contents}
 	switch {
 	case real.allDefined(a):

@@ -29,6 +29,7 @@ type launch struct {
 	overlapping []pointerParam
 	// pieces are the valid parts of the access under way.
 	pieces []piece
+	room   [interp.WarpSize]piece
 	// tolerated are its lanes that have left a tolerant object.
 	tolerated interp.Mask
 }
@@ -207,8 +208,9 @@ func (l *launch) accessing(w *interp.Warp, a *interp.Access) {
 			part.Mask = l.tolerate(w, a, part)
 		}
 		if lanes := l.checkAddresses(w, a, part); lanes != 0 && !part.Object.Internal {
-			l.pieces = append(l.pieces, l.pieceOf(w, b, part.Object, lanes))
-			if p := &l.pieces[len(l.pieces)-1]; l.fork != nil && p.target != nil && !l.admit(a, p) {
+			l.pieces = l.room[:len(l.pieces)+1]
+			p := &l.pieces[len(l.pieces)-1]
+			if l.locate(p, w, b, part.Object, lanes); l.fork != nil && p.target != nil && !l.admit(a, p) {
 				l.pieces = l.pieces[:0]
 				l.execution.GiveUp()
 				return
@@ -260,8 +262,9 @@ func (l *launch) checkOrder(w *interp.Warp, b *block, a *interp.Access, p *piece
 	}
 }
 
-func (l *launch) pieceOf(w *interp.Warp, b *block, object *interp.Object, lanes interp.Mask) piece {
-	p := piece{object: object, lanes: lanes, base: object.Address(w, 0)}
+// locate makes p the piece of some lanes in an object.
+func (l *launch) locate(p *piece, w *interp.Warp, b *block, object *interp.Object, lanes interp.Mask) {
+	p.object, p.lanes, p.base, p.history, p.target = object, lanes, object.Start, nil, nil
 	switch {
 	case object.OfScalar:
 		p.base, p.contents = w.Block.Scalar().Stacks, &b.stacks
@@ -274,7 +277,6 @@ func (l *launch) pieceOf(w *interp.Warp, b *block, object *interp.Object, lanes 
 		p.target = l.targetOf(object)
 		p.contents, p.history = &p.target.contents, &p.target.history
 	}
-	return p
 }
 
 func (b *block) sharedAt(part storage) *sharedMemory {

@@ -106,7 +106,8 @@ func (l *launch) foresee(w *interp.Warp, lane int, address machine.Address, size
 	if object == nil || object.Internal || object.Size < uint64(size) || uint64(object.Offset(w, lane, address)) > object.Size-uint64(size) {
 		return 0, false
 	}
-	p := l.pieceOf(w, l.blocks[w.Block.Core], object, interp.Lane(lane))
+	var p piece
+	l.locate(&p, w, l.blocks[w.Block.Core], object, interp.Lane(lane))
 	if p.target != nil && l.fork != nil {
 		l.execution.GiveUp() // another block may be writing there
 		return 0, false

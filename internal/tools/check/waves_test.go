@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/simtbox/simtbox/internal/interp"
@@ -77,4 +78,20 @@ func firstDifference(want, got string) string {
 		}
 	}
 	return "the same"
+}
+
+func TestARaceIsFoundAcrossAnyNumberOfBlocksAndLaunches(t *testing.T) {
+	program := toolchaintest.Compile(t, toolchain.Request{Target: toolchain.WholeProgram, Sources: []string{"testdata/waves/long.asc"}})
+	for _, c := range []struct{ count, of, says string }{
+		{"2200576", "blocks", "block (1023,2148,0) reads data[0], which thread (0,0,0) of block (5,0,0) writes"},
+		{"140000", "launches", "writes data[0], which thread (0,0,0) of block (0,0,0) of put writes"},
+	} {
+		r, err := session.Run(t.Context(), program, session.Options{Mode: session.ModeCheck, MaxBlocks: 1 << 22, Args: []string{c.count, c.of}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if len(r.Findings) != 1 || !strings.Contains(r.Findings[0].Message, c.says) {
+			t.Errorf("%s %s:%s", c.count, c.of, describe(r.Findings...))
+		}
+	}
 }
