@@ -58,18 +58,20 @@ type subject struct {
 func (s *subject) compile(t *testing.T, target toolchain.Target, source string) *toolchain.Program {
 	files := maps.Clone(s.files)
 	files[s.name] = []byte(`#include "plain.h"` + "\n" + source)
-	return toolchaintest.Compile(t, toolchain.Request{Target: target, Files: files})
+	return toolchaintest.Compile(t, toolchain.Request{Target: target, Files: files, WatchHost: true})
 }
 
 // check tells whether the checker names a fault, and whether the program itself sees one.
-func (s *subject) check(t *testing.T, program *toolchain.Program, seed uint64) (found, failed bool) {
+func (s *subject) check(t *testing.T, program *toolchain.Program, seed uint64, warnings ...report.Kind) (found, failed bool) {
 	r, err := session.Run(t.Context(), program, session.Options{
 		Mode: session.ModeCheck, Seed: &seed, Dir: t.TempDir(), Timeout: 20 * time.Second,
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	found = slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Severity == report.Error && f.Kind != report.Timeout })
+	found = slices.ContainsFunc(r.Findings, func(f report.Finding) bool {
+		return f.Severity == report.Error && f.Kind != report.Timeout || slices.Contains(warnings, f.Kind)
+	})
 	return found, r.Status != report.StatusOK
 }
 
@@ -82,7 +84,7 @@ func (s *subject) judge(t *testing.T, m mutant) verdict {
 	}
 	result, times := passes, uint64(0)
 	for seed := range *seeds {
-		if found, failed := s.check(t, &program, seed); found {
+		if found, failed := s.check(t, &program, seed, m.warning); found {
 			times++
 		} else if failed {
 			result = fails
@@ -113,7 +115,7 @@ func TestMutantsAreCaught(t *testing.T) {
 			t.Error("no mutant was tried")
 		}
 	})
-	for _, path := range append(cases, gallery...) {
+	for _, path := range slices.Concat(cases, gallery, []string{filepath.Join("testdata", "signal_filters.asc")}) {
 		source := e2etest.Read(t, path)
 		s := &subject{name: filepath.Base(path), files: headers}
 		mutants := slices.DeleteFunc(mutate(s.name, source), func(m mutant) bool { return uint(crc32.ChecksumIEEE([]byte(m.id)))%*every != 0 })
@@ -123,7 +125,7 @@ func TestMutantsAreCaught(t *testing.T) {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
 			s.original = s.compile(t, toolchain.WholeProgram, source)
-			if found, failed := s.check(t, s.original, 0); found || failed {
+			if found, failed := s.check(t, s.original, 0, report.Undefined, report.NaN); found || failed {
 				t.Fatal("the correct program does not pass")
 			}
 			for _, m := range mutants {
