@@ -185,9 +185,11 @@ func undefinedBits(op ir.Op, a, b, x, y uint64) (bits uint64, onlyMoves bool) {
 			return 0, false
 		}
 		return either | -either, false
-	case wasm.I32Add, wasm.I32Sub, wasm.I64Add, wasm.I64Sub:
-		// A carry takes doubt to the higher bits only.
-		return either | -either, false
+	case wasm.I32Add, wasm.I64Add:
+		// A carry is in doubt where the least and the greatest result differ.
+		return either | ((a&^x + b&^y) ^ ((a | x) + (b | y))), false
+	case wasm.I32Sub, wasm.I64Sub:
+		return either | ((a&^x - (b | y)) ^ ((a | x) - b&^y)), false
 	case wasm.I32Eqz, wasm.I32Eq, wasm.I32Ne, wasm.I64Eqz, wasm.I64Eq, wasm.I64Ne:
 		if (a^b)&^either != 0 {
 			return 0, false

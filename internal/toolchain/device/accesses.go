@@ -20,9 +20,11 @@ type access struct {
 // elementAccessor matches the library's functions that use just the element that their first argument points to.
 var elementAccessor = lazy.Pattern(`^@_Z\d+asc_(?:(ldc[ag])|atomic_|stcg|stwt)`)
 
-// accessesOf counts a reference that is passed or returned as a read, since it must be to an element that exists.
+// accessesOf counts a reference that is bound, passed or returned as a read, since it must be to an element that exists.
 func (e *body) accessesOf(in llvmir.Instruction) (all []access) {
 	switch {
+	case in.Op == "store" && e.isReferenceVariable(llvmir.Value(in.Operand(1))):
+		return []access{{pointer: pointerIn(in.Operand(0))}}
 	case in.Op == "load", in.Op == "store":
 		scalar := llvmir.Type(in.Operand(0))
 		return []access{{pointerIn(in.Operand(1)), scalar, uint32(scalarBits[scalar] / 8), in.Op == "store"}}
@@ -47,6 +49,10 @@ func (e *body) accessesOf(in llvmir.Instruction) (all []access) {
 		}
 	}
 	return all
+}
+
+func (e *body) isReferenceVariable(address string) bool {
+	return e.definition(address).Op == "alloca" && isReference(underlying(e.variableAt(address).Ref("type")))
 }
 
 // pointerIn gives the value of an operand, which may be a constant expression and have an ordering after it.

@@ -18,39 +18,49 @@ func (e *body) probeLifetimes(pinned map[string]bool) {
 		}
 	}
 	function := e.subprogram(e.function)
+	mayDangle := func(variable string) bool {
+		scope := e.scopeOf(variable)
+		return (scope != function || !e.isEntry(e.function)) && slices.ContainsFunc(holders[variable], func(holder string) bool {
+			return e.definition(holder).Op != "alloca" || e.variableAt(holder) != nil && !encloses(scope, e.scopeOf(holder))
+		})
+	}
+	// A struct that is passed by value lies in the caller's frame, and needs a copy that ends with the function.
+	for _, param := range e.flow().params {
+		if variable := e.variableAt(param); variable.Int("arg") > 0 && !isPassedByReference(underlying(variable.Ref("type"))) && mayDangle(param) {
+			size := sizeOf(variable.Ref("type"))
+			e.renamed[param] = e.before(e.start(), "").value("alloca [%d x i8], align 16", size)
+			e.probeWholeCall(e.renamed[param])
+			e.before(e.declarations()[param]+1, "").copyBytes(param, e.renamed[param], size)
+		}
+	}
 	for _, slot := range e.code[:e.start()] {
 		variable := slot.Result
-		scope := e.scopeOf(variable)
-		outlives := func(holder string) bool {
-			if e.definition(holder).Op != "alloca" {
-				return true
-			}
-			_, named := e.declarations()[holder]
-			return named && !encloses(scope, e.scopeOf(holder))
-		}
-		if slot.Op != "alloca" || scope == function && e.isEntry(e.function) || !slices.ContainsFunc(holders[variable], outlives) {
-			continue
-		}
-		mark := func(kind hostabi.ProbeKind, at int) {
-			c := e.before(at, e.code[at].Location())
-			c.probe(hostabi.Probe{Kind: kind}, "i64", c.toBits("ptr", variable), "0")
-		}
-		if declare := e.declarations()[variable]; scope == function {
-			mark(hostabi.ProbeDeclare, e.start())
-			for i, in := range e.code {
-				if in.Op == "ret" {
-					mark(hostabi.ProbeReturn, i)
-				}
-			}
-		} else if !e.jumpsPast(declare, variable) {
-			mark(hostabi.ProbeDeclare, declare)
+		switch scope, declare := e.scopeOf(variable), e.declarations()[variable]; {
+		case slot.Op != "alloca" || !mayDangle(variable):
+		case scope == function:
+			pinned[variable] = true
+			e.probeWholeCall(variable)
+		case !e.jumpsPast(declare, variable):
+			pinned[variable] = true
+			e.probeLife(hostabi.ProbeDeclare, variable, declare)
 			for _, exit := range e.exitsOf(scope, declare) {
-				mark(hostabi.ProbeScopeEnd, exit)
+				e.probeLife(hostabi.ProbeScopeEnd, variable, exit)
 			}
-		} else {
-			continue
 		}
-		pinned[variable] = true
+	}
+}
+
+func (e *body) probeLife(kind hostabi.ProbeKind, variable string, at int) {
+	c := e.before(at, e.code[at].Location())
+	c.probe(hostabi.Probe{Kind: kind}, "i64", c.toBits("ptr", variable), "0")
+}
+
+func (e *body) probeWholeCall(variable string) {
+	e.probeLife(hostabi.ProbeDeclare, variable, e.start())
+	for i, in := range e.code {
+		if in.Op == "ret" {
+			e.probeLife(hostabi.ProbeReturn, variable, i)
+		}
 	}
 }
 
@@ -75,8 +85,7 @@ func (e *body) usesWithin(scope *llvmir.Node) (uses, declares map[int]bool) {
 
 // scopeOf gives the block that declares a local. A temporary counts as the function's.
 func (e *body) scopeOf(variable string) *llvmir.Node {
-	if declare, named := e.declarations()[variable]; named {
-		scope := e.module.Node(e.code[declare].Operand(1)).Ref("scope")
+	if scope := e.variableAt(variable).Ref("scope"); scope != nil {
 		for scope.Kind() == "DILexicalBlockFile" {
 			scope = scope.Ref("scope")
 		}

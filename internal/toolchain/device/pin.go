@@ -27,6 +27,20 @@ func (e *body) pinIndexedObjects(pinned map[string]bool) {
 			}
 		}
 	}
+	// The checker sees restricted pointers meet only in memory.
+	for i, in := range e.code {
+		if callee := e.graph.byName[in.Callee]; callee != nil && isUsers(e.subprogram(callee)) && slices.ContainsFunc(callee.Params(), isRestrict) {
+			var given []string
+			for _, argument := range in.Operands {
+				for _, object := range e.flow().of(argument) {
+					if slices.Contains(given, object) {
+						pin(i, object)
+					}
+				}
+				given = append(given, e.flow().of(argument)...)
+			}
+		}
+	}
 	// A callee may count from a lone variable as if it were an array of its like.
 	steps := e.flow().steps
 	for _, slot := range e.code[:start] {

@@ -65,7 +65,7 @@ func (e *body) probeArithmetic() {
 
 // nanMakers are parts of the names of the library's functions that give a NaN for some numbers.
 // What the others and the operators make, the checker sees at the instruction.
-var nanMakers = strings.Fields("log sqrt pow sin cos tan fmod remainder remquo gamma inv fma div y0 y1 yn")
+var nanMakers = strings.Fields("log rsqrt pow sin cos tan fmod remainder remquo gamma inv y0 y1 yn")
 
 // probeMathFunctions shows what goes into them and comes out, since they choose a NaN and do not compute it.
 func (e *body) probeMathFunctions() {
@@ -80,14 +80,19 @@ func (e *body) probeMathFunctions() {
 		if !isFloat {
 			continue
 		}
-		probe.Name = functionName(callee)
-		probe.Name, _, _ = strings.Cut(probe.Name, "<")
-		if !slices.ContainsFunc(nanMakers, func(part string) bool { return strings.Contains(probe.Name, part) }) {
+		if probe.Name = functionName(callee); !slices.ContainsFunc(nanMakers, func(part string) bool { return strings.Contains(probe.Name, part) }) {
 			continue
 		}
 		show := func(c cursor, kind hostabi.ProbeKind, value string) {
 			probe.Kind = kind
-			c.probe(probe, "i64", c.toBits(scalar, value), "0")
+			switch scalar {
+			case "double":
+				c.probe(probe, "i64", c.toBits(scalar, value), "0")
+			case "float":
+				c.probe(probe, "i32", c.value("bitcast float %s to i32", value), "0")
+			default:
+				c.probe(probe, "i32", c.value("zext i16 %s to i32", value), "0")
+			}
 		}
 		for _, argument := range in.Operands {
 			if llvmir.Type(argument) == scalar {

@@ -66,6 +66,14 @@ func (e *body) declarations() map[string]int {
 	return e.declares
 }
 
+// variableAt gives the DILocalVariable that has an address, or nil.
+func (e *body) variableAt(address string) *llvmir.Node {
+	if declare, named := e.declarations()[address]; named {
+		return e.module.Node(e.code[declare].Operand(1))
+	}
+	return nil
+}
+
 // dropUndefinedStores undoes leaveUndefined for objects in memory, where mark_local says the same.
 func (e *body) dropUndefinedStores() {
 	for i, in := range e.code {

@@ -207,11 +207,8 @@ func (e *body) nameOf(address string) string {
 	if in := e.definition(address); in.Op == "load" {
 		address = llvmir.Value(in.Operand(1))
 	}
-	if declare, named := e.declarations()[address]; named {
-		return e.module.Node(e.code[declare].Operand(1)).Field("name")
-	}
 	if g := e.module.Global(address); g != nil {
 		return e.module.Node(llvmir.Attachment(g.Definition, "!dbg")).Ref("var").Field("name")
 	}
-	return ""
+	return e.variableAt(address).Field("name")
 }

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"encoding/binary"
 
 	"github.com/simtbox/simtbox/hostabi"
@@ -19,13 +20,35 @@ func (c *Checker) Uploaded(task *machine.Task, to machine.Address, data []byte) 
 		return
 	}
 	start, words := to.Sub(b.Address)+uint64(skip), data[skip:]
-	if !isBeyondChance(words) {
+	switch {
+	case isPartlySetMask(words):
+		for i, value := range words {
+			if value == machine.UnsetByte(uint64(i)) {
+				b.undefine(start+uint64(i), 1)
+			}
+		}
+	case isBeyondChance(words):
+		for from, past := nextUnset(words, 0); from < past; from, past = nextUnset(words, past) {
+			b.undefine(start+uint64(from), uint64(past-from))
+		}
+	default:
 		return
 	}
 	b.unsetUpload = new(task.Where)
-	for from, past := nextUnset(words, 0); from < past; from, past = nextUnset(words, past) {
-		b.undefine(start+uint64(from), uint64(past-from))
+}
+
+// isPartlySetMask reports whether bytes are only flags and pieces of the pattern, which then need not fill a word.
+func isPartlySetMask(data []byte) bool {
+	var unset [4]int
+	for i, value := range data {
+		if value == machine.UnsetByte(uint64(i)) {
+			unset[i%4]++
+		} else if value > 1 && value < 0xff {
+			return false
+		}
 	}
+	// Small integers could match in the low half of each word.
+	return min(unset[0], unset[2]) > 1 || min(unset[1], unset[3]) > 1
 }
 
 // nextUnset finds a run of unset words from an offset on, which is empty if there is none.
@@ -63,7 +86,11 @@ func (l *launch) unsetByHost(a *interp.Access, p *piece, lane int, undefined uin
 	}
 	for i := range uint64(a.Size) {
 		word := a.Address(lane).Add(i) &^ 3
-		if undefined>>i&1 == 0 || !hasPattern(word) {
+		value, _ := interp.Peek(l.execution.Memory, a.Address(lane).Add(i), 1)
+		if undefined>>i&1 == 0 || byte(value) != machine.UnsetByte(uint64(a.Address(lane))+i) {
+			continue
+		}
+		if byHost = true; !hasPattern(word) {
 			continue
 		}
 		// A word's first byte may be the one that is set in a padded row.
@@ -76,7 +103,7 @@ func (l *launch) unsetByHost(a *interp.Access, p *piece, lane int, undefined uin
 		case t != nil:
 			sure = isNeverUnset(t)
 		}
-		if byHost = true; !sure {
+		if !sure {
 			undefined &^= 1 << i
 		}
 	}
@@ -112,25 +139,28 @@ func (l *launch) taintUnsetArguments() {
 	}
 }
 
-// markUnsetMembers does the same for structs, whose padding it leaves alone.
+// markUnsetMembers does the same for structs, whose padding it leaves alone. In a small buffer of structs it
+// finds the bools and halves that share their word with something that is set.
 func (l *launch) markUnsetMembers() {
+	const smallBuffer = 1024
 	for param, value := range l.execution.Parameters() {
-		object := value.Object()
-		if !l.started.MayBeUnset || param.Pass != hostabi.PassAddress || object == nil {
+		object, isArgument := value.Object(), param.Pass == hostabi.PassAddress
+		if !l.started.MayBeUnset || object == nil || l.buffers[object.Allocation] == nil || !isArgument && object.Size > smallBuffer {
 			continue
 		}
-		data, _ := l.execution.Memory.Slice(object.Start, object.Size)
-		for offset := uint64(0); offset < uint64(len(data)); offset++ {
+		b := l.buffers[object.Allocation]
+		data, _ := l.execution.Memory.Slice(object.Start, min(object.Size, b.contents.size))
+		for offset := range uint64(len(data)) {
 			if data[offset] != machine.UnsetByte(offset) {
 				continue
 			}
 			t, _ := memberAt(object, offset)
-			if t == nil || offset%uint64(t.Size) != 0 || offset+uint64(t.Size) > object.Size {
+			if t == nil || offset%uint64(t.Size) != 0 || offset+uint64(t.Size) > object.Size || !isArgument && (t.Size >= 4 || !isNeverUnset(t)) {
 				continue
 			}
-			if b := l.buffers[object.Allocation]; isUnsetArgument(t, offset, machine.Extend(data[offset:][:min(t.Size, 8)], false)) {
+			if isUnsetArgument(t, offset, machine.Extend(data[offset:][:min(t.Size, 8)], false)) {
 				b.undefine(offset, uint64(t.Size))
-				b.unsetUpload = &l.task.Where
+				b.unsetUpload = cmp.Or(b.unsetUpload, &report.Location{})
 			}
 		}
 	}
@@ -141,12 +171,11 @@ func (l *launch) traceToHost(a *interp.Access, p *piece, lane int, undefined uin
 	if p.target == nil || p.target.unsetUpload == nil {
 		return undefined
 	}
-	byHost := l.execution.IsArgument(p.object)
-	if byHost {
-		origin.Source, origin.Argument = interp.UnsetArgument, p.object.Element(origin.Offset, a.Size)
-	} else {
-		undefined, byHost = l.unsetByHost(a, p, lane, undefined)
+	if l.execution.IsArgument(p.object) {
+		origin.Source, origin.Argument, origin.HostCall = interp.UnsetArgument, p.object.Element(origin.Offset, a.Size), &l.task.Where
+		return undefined
 	}
+	undefined, byHost := l.unsetByHost(a, p, lane, undefined)
 	if byHost {
 		origin.HostCall = p.target.unsetUpload
 	}

@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"math"
 	"math/bits"
 
 	"github.com/simtbox/simtbox/hostabi"
@@ -110,7 +111,7 @@ func (l *launch) watchMathFunction(w *interp.Warp, p *interp.Probe) {
 	// The probe has the result's bits, and other code the result itself.
 	for v := p.Instruction.Args[1]; lanes&^state.gaveNaN != 0; v = v.Args[0] {
 		l.noteBirth(w, v, lanes&^state.gaveNaN, "calling "+p.Name+" outside its domain")
-		if v.Op != wasm.I64ExtendI32U && v.Op != wasm.I32ReinterpretF32 && v.Op != wasm.I64ReinterpretF64 && v.Op != wasm.I32And && v.Op != wasm.I64And {
+		if v.Op != wasm.I32ReinterpretF32 && v.Op != wasm.I64ReinterpretF64 && v.Op != wasm.I32And {
 			break
 		}
 	}
@@ -125,6 +126,8 @@ func storedNaNs(w *interp.Warp, a *interp.Access, object *interp.Object, lane in
 	switch t, _ := memberAt(object, uint64(offset)); {
 	case a.Instruction.Op == wasm.F32Store || a.Instruction.Op == wasm.F64Store:
 		size = a.Size
+	case t != nil && t.Size == 2 && t.Kind == hostabi.KindUnsigned && a.Size == 2 && data&math.MaxUint16 == math.MaxInt16:
+		// Programs pass halves as aclFloat16, which is an integer. This is the NaN that the library makes.
 	case t != nil && t.Size > 1:
 		kind, size = t.Kind, t.Size
 	case isCopy(a):
@@ -156,7 +159,7 @@ func (l *launch) followNaNs(w *interp.Warp, b *block, a *interp.Access, p *piece
 // followStoredNaNs reports those that reach a buffer, and remembers the others.
 func (l *launch) followStoredNaNs(w *interp.Warp, b *block, a *interp.Access, p *piece) {
 	for lane := range p.lanes.Lanes() {
-		for at := uint64(0); at < uint64(a.Size) && len(b.nans.stored) > 0; at += 2 {
+		for at := uint64(0); at < uint64(a.Size) && len(b.nans.stored) > 0 && a.Kind != interp.Update; at += 2 {
 			delete(b.nans.stored, a.Address(lane).Add(at))
 		}
 		starts := storedNaNs(w, a, p.object, lane)

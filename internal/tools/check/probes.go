@@ -125,7 +125,7 @@ func (l *launch) checkSubscript(w *interp.Warp, p *interp.Probe) {
 	if p.Kind == hostabi.ProbeMember {
 		array, neighbour = "a member array", "member"
 	}
-	if p.Name != "" {
+	if p.Name != "" && p.Name != "this" {
 		array += " of " + p.Name
 	}
 	l.addTentative(w, key, lanes.Count(), w.Finding(report.OutOfBounds, lane, fmt.Sprintf("%s uses index %d in %s, which has %s, and so reaches into another %s",
