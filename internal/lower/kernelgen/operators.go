@@ -148,7 +148,10 @@ func (e *element) input(index string) string {
 
 func (e *element) read() {
 	x := e.coordinate()
-	e.line("sum = sum * 31 + %s + %s;", e.input(x), pick(e.generator, "0", e.of.digest(x), e.input(e.input(x)+" / 65536"), "__umulhi(sum, p)"))
+	// These indices come from memory, and are all the same or a run in many groups.
+	rare := fmt.Sprintf("(%s %% 23 == 0)", e.input(x))
+	sorted := pick(e.generator, rare, fmt.Sprintf("(%s + %s)", rare, u32.cast("g")), e.input(x)+" / 65536")
+	e.line("sum = sum * 31 + %s + %s;", e.input(x), pick(e.generator, "0", e.of.digest(x), e.input(sorted), "__umulhi(sum, p)"))
 }
 
 func (e *element) readIf() {
@@ -160,12 +163,12 @@ func (e *element) readIf() {
 // window loops over a few neighbours, and fewer at a border.
 func (e *element) window() {
 	centre, k := e.derive("%s %% %s", e.coordinate(), e.of.cast(e.extent())), e.name("k")
-	first := e.derive("%[1]s > 2 ? %[1]s - 2 : 0", centre)
+	first := e.derive(pick(e.generator, "%[1]s > 2 ? %[1]s - 2 : 0", "%s - 2"), centre)
 	end := e.derive(pick(e.generator, "%[1]s + 2", "%[1]s + 3 < %[2]s ? %[1]s + 3 : %[2]s"), centre, e.of.cast(e.extent()))
 	e.open("for (%[1]s %[2]s = %[3]s; %[2]s < %[4]s && %[2]s < %[3]s + 6; %[2]s++)", e.of.name, k, first, end)
 	outer := len(e.coordinates)
 	e.coordinates = append(e.coordinates, k)
-	e.line("sum = sum * 3 + in[%s];", k)
+	e.line("sum = sum * 3 + %s;", e.input(k))
 	if e.chance(40) {
 		pick(e.generator, e.divide, e.readIf, e.read)()
 	}
@@ -208,7 +211,10 @@ func (e *element) rowLoop(of *scalar, step int) {
 	walker := e.name("at")
 	e.line("const uint32_t* %s = in + t;", walker)
 	e.open("for (%s j = %s, %s++)", e.of.name, pick(e.generator, "begin; j < end; j++", "begin; j < end; j++", "begin; j <= end; j += 2",
-		"end; j > begin; j--", "begin; j + 1 < end; j++", "0; j != end; j++"), walker)
+		"end; j > begin; j--", "begin; j + 1 < end; j++", "0; j != end; j++", "begin; j < end && j + t < 90; j++"), walker)
+	if e.chance(25) {
+		e.line("if (%s) break;", pick(e.generator, "j + t >= 70", "j * 2 > own % 90", "j == 31", "j < t % 8"))
+	}
 	e.begin(pick(e.generator, "j", "j + g * 77"))
 	for range e.IntN(3) {
 		e.step()

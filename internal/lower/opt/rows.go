@@ -56,9 +56,6 @@ func fillsRow(induction *ssa.Induction) (fills bool) {
 		return false
 	}
 	for _, b := range induction.Blocks {
-		if b != loop.Header && (len(b.Succs) == 0 || slices.ContainsFunc(b.Succs, func(next *ir.Block) bool { return !loop.Contains(next) })) {
-			return false
-		}
 		for _, v := range b.Values {
 			if !plan.CanVersion(v) || ssa.IsAtomic(v) {
 				return false
@@ -69,7 +66,7 @@ func fillsRow(induction *ssa.Induction) (fills bool) {
 			}
 		}
 	}
-	_, isCounted := induction.Limit()
+	_, isCounted := induction.Limits()
 	return fills && isCounted
 }
 
@@ -96,8 +93,7 @@ func (r *row) isBetterThan(across *plan.Shapes) bool {
 	if across == nil {
 		return false
 	}
-	limit, _ := r.Limit()
-	r.mostRounds = limit.MostRounds(r.ranges, ssa.Preheader(r.Loop))
+	r.mostRounds = r.MostRounds(r.ranges)
 	score := 0
 	for _, b := range r.Induction.Blocks {
 		for _, v := range b.Values {
@@ -141,11 +137,21 @@ func (r *row) extractRound() bool {
 		counter, _ := ssa.CounterOf(phi)
 		c.Values[phi] = counterAfter(b, counter, b.Value(ssa.OpThread, wasm.I32, 0), c.Of)
 	}
-	stays := slices.IndexFunc(header.Succs, r.Loop.Contains)
-	// Mapping the exit keeps the copy from becoming one of its predecessors.
-	c.Blocks[header.Succs[1-stays]] = b.EmptyBlock()
+	// No round of the row leaves the loop.
+	exit := b.EmptyBlock()
+	for _, block := range r.Induction.Blocks {
+		for _, next := range block.Succs {
+			if !r.Loop.Contains(next) {
+				c.Blocks[next] = exit
+			}
+		}
+	}
 	blocks := c.Clone(r.Induction.Blocks, func(pos ir.Pos) ir.Pos { return pos })
-	blocks[0].Kind, blocks[0].Control, blocks[0].Succs = ir.Jump, nil, blocks[0].Succs[stays:stays+1]
+	for _, block := range blocks {
+		if at := slices.Index(block.Succs, exit); at >= 0 {
+			block.Kind, block.Control, block.Succs = ir.Jump, nil, slices.Delete(block.Succs, at, at+1)
+		}
+	}
 	blocks[len(blocks)-1].Kind = ir.Return
 	b.Jump(blocks[0])
 	b.Blocks = append(b.Blocks, blocks...)
@@ -180,8 +186,12 @@ func counterAfter(b *ssa.Builder, counter ssa.Counter, rounds *ir.Value, of func
 // runBeforeLoop lets the loop start where the row has stopped.
 func (r *row) runBeforeLoop() {
 	r.Block, r.Pos = ssa.Preheader(r.Loop), r.Loop.Header.Pos
-	limit, _ := r.Limit()
-	rounds := r.With(wasm.I32And, limit.SureRounds(r.Builder, r.mostRounds), -ssa.Quad)
+	limits, _ := r.Limits()
+	rounds := r.I32(int(r.mostRounds))
+	for _, limit := range limits {
+		rounds = limit.SureRounds(r.Builder, rounds)
+	}
+	rounds = r.With(wasm.I32And, rounds, -ssa.Quad)
 	// All lanes go the same way, so that those with equal counts stay together in the loop.
 	rounds = r.Choose(r.Value(ssa.OpAny, wasm.I32, 0, r.mayOverlap(rounds)), r.I32(0), rounds)
 	r.Rows = append(r.Rows, r.round)

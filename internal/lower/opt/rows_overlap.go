@@ -79,11 +79,11 @@ func (r *row) addReach(access *ir.Value) bool {
 // mayOverlap is not zero if one of some rounds may touch what another stores.
 func (r *row) mayOverlap(rounds *ir.Value) *ir.Value {
 	firsts, starts, sizes := make([]*ir.Value, len(r.reaches)), make([]*ir.Value, len(r.reaches)), make([]*ir.Value, len(r.reaches))
-	atStart, steps := map[*ir.Value]*ir.Value{}, r.With(wasm.I32Sub, rounds, 1)
+	steps := r.With(wasm.I32Sub, rounds, 1)
 	for i, x := range r.reaches {
 		firsts[i] = r.I32(int(x.within.Min))
 		for _, t := range x.terms {
-			firsts[i] = r.Add(firsts[i], r.With(wasm.I32Mul, r.inFirstRound(t.value, atStart), t.scale))
+			firsts[i] = r.Add(firsts[i], r.With(wasm.I32Mul, r.First(r.Builder, t.value), t.scale))
 		}
 		starts[i] = r.Add(firsts[i], r.With(wasm.I32Mul, steps, min(x.step, 0)))
 		sizes[i] = r.With(wasm.I32Add, r.With(wasm.I32Mul, steps, max(x.step, -x.step)), x.width())
@@ -105,21 +105,4 @@ func (r *row) mayOverlap(rounds *ir.Value) *ir.Value {
 		}
 	}
 	return r.Op(wasm.I32And, overlap, r.With(wasm.I32Ne, rounds, 0))
-}
-
-// inFirstRound computes a value whose step is known before the loop.
-func (r *row) inFirstRound(v *ir.Value, known map[*ir.Value]*ir.Value) *ir.Value {
-	switch {
-	case !r.Loop.Contains(v.Block):
-		return v
-	case v.Op == ir.Phi:
-		return v.Args[0]
-	case known[v] == nil:
-		args := make([]*ir.Value, len(v.Args))
-		for i, arg := range v.Args {
-			args[i] = r.inFirstRound(arg, known)
-		}
-		known[v] = r.Value(v.Op, v.Type, v.Aux, args...)
-	}
-	return known[v]
 }

@@ -15,6 +15,8 @@ const (
 	unrolledStackLoop = 4000
 	unrolledKernel    = 8000
 	maxTrips          = 64
+	// shortRow is the most trips for which unrolling beats running a row's rounds side by side.
+	shortRow = 17
 )
 
 // UnrollLoops replaces the small loops whose trips can be counted by copies of their bodies.
@@ -41,7 +43,7 @@ func unrollInnermost(f *ssa.Function) bool {
 		}
 		// An outer loop's turn comes when its inner ones are done, or cannot be counted without it.
 		if size := ssa.SizeOf(induction.Blocks); !waiting[loop] && (!nests[loop] || induction.CountsInnerLoop()) {
-			if n := induction.Trips(min(min(budget, room)/size, maxTrips) + 1); n > 0 {
+			if n := induction.Trips(min(min(budget, room)/size, maxTrips) + 1); n > 0 && (n <= shortRow || budget == unrolledStackLoop || !fillsRow(induction)) {
 				trips[loop], room, chosen = n, room-(n-1)*size, append(chosen, loop)
 			}
 		}

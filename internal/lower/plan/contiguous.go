@@ -36,3 +36,20 @@ func MayBeContiguous(fl *Flow, v *ir.Value, step int64, budget *int) bool {
 	}
 	return false
 }
+
+// IsErratic guesses whether a block runs for lanes that are picked by what each has just read.
+func IsErratic(fl *Flow, b *ir.Block) bool {
+	if len(b.Preds) != 1 || b.Preds[0].Kind != ir.If || b.Preds[0].IsHeader() {
+		return false
+	}
+	return ssa.DependsOn(b.Preds[0].Control, func(v *ir.Value) bool { return ssa.IsLoad(v) && fl.Of(v).Varying }, ssa.FactDepth)
+}
+
+// MayBeSorted guesses whether a load's addresses come from a table or a quotient, and so may turn
+// out to be a run or all the same. A test would cost a load its neighbours' shared bounds checks.
+func MayBeSorted(fl *Flow, load *ir.Value) bool {
+	_, hasNeighbours := fl.sharing[load]
+	return !hasNeighbours && !fl.Thread.Cold[load.Block] && ssa.DependsOn(load.Args[0], func(v *ir.Value) bool {
+		return fl.Of(v).Varying && (ssa.IsLoad(v) || ssa.Unsigned(ssa.Generic(v.Op)) == wasm.I32DivU)
+	}, 2*ssa.FactDepth)
+}

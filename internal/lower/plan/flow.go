@@ -41,6 +41,8 @@ type Segment struct {
 	First, Last *ir.Block
 	// waiting is where a group's lanes may be when it leaves.
 	waiting BlockSet
+	// parted is set if they may then be in more than one of those places.
+	parted bool
 	// Again is the header of the loop that the segment ends, and Next is where
 	// the team goes when no lane goes there.
 	Again, Next *ir.Block
@@ -55,6 +57,8 @@ type Flow struct {
 	*Plan
 	// Waiting has, by index, the blocks that may have lanes when a block's turn comes.
 	Waiting []BlockSet
+	// parted marks, by index, the blocks that may run for only some of a group's lanes.
+	parted []bool
 	// divergent marks the loops that lanes may leave at different times.
 	divergent map[*ir.Loop]bool
 	// Segments are in their order, and SegmentOf has each block's by index.
@@ -73,7 +77,7 @@ func analyzeFlow(p *Plan, width int) *Flow {
 	blocks := p.Thread.Blocks
 	fl := &Flow{
 		Shapes: Shapes{width, make([]Shape, p.Thread.NumValues)}, Plan: p,
-		Waiting: make([]BlockSet, len(blocks)), divergent: map[*ir.Loop]bool{},
+		Waiting: make([]BlockSet, len(blocks)), parted: make([]bool, len(blocks)), divergent: map[*ir.Loop]bool{},
 	}
 	for i, b := range blocks {
 		if i == 0 || width > 0 && p.starts[b] {
@@ -119,6 +123,10 @@ func (fl *Flow) settle(blocks []*ir.Block) bool {
 
 // Together reports whether all of a group's lanes are at b when it runs.
 func (fl *Flow) Together(b *ir.Block) bool { return len(fl.Waiting[b.Index]) == 1 }
+
+// IsFull reports whether b runs for all of a group's lanes or for none. A segment may so be
+// left by whole groups for different places.
+func (fl *Flow) IsFull(b *ir.Block) bool { return !fl.parted[b.Index] }
 
 // Others is where lanes may wait while b runs.
 func (fl *Flow) Others(b *ir.Block) BlockSet { return fl.Waiting[b.Index].without(b) }
@@ -178,12 +186,12 @@ func (fl *Flow) NeedsExitCopy(atExit *ir.Value) bool {
 
 // passLanes hands on the lanes of a block.
 func (fl *Flow) passLanes(b *ir.Block) {
-	s, others := fl.SegmentOf[b.Index], fl.Others(b)
+	s, others, parted := fl.SegmentOf[b.Index], fl.Others(b), fl.parted[b.Index]
 	if b == s.First {
-		s.waiting = nil
+		s.waiting, s.parted = nil, false
 	}
 	if !IsFatal(b) {
-		fl.send(s, others)
+		fl.send(s, others, parted)
 	}
 	if b == s.Last {
 		s.Branches = len(s.waiting) == 0 && fl.canBranchAsTeam(b)
@@ -191,13 +199,13 @@ func (fl *Flow) passLanes(b *ir.Block) {
 	switch succs := LiveSuccs(b); {
 	case b == s.Last && s.Branches:
 		for _, next := range succs {
-			fl.arrive(next, BlockSet{next.Index})
+			fl.arrive(next, BlockSet{next.Index}, false)
 		}
 	case len(succs) == 2 && !fl.Of(b.Control).IsUniform():
-		fl.send(s, others.With(succs...))
+		fl.send(s, others.With(succs...), true)
 	default:
 		for _, next := range succs {
-			fl.send(s, fl.Beside(b, next).With(next))
+			fl.send(s, fl.Beside(b, next).With(next), parted)
 		}
 	}
 	if b == s.Last {
@@ -223,19 +231,22 @@ func (fl *Flow) Target(s *Segment, set BlockSet) *ir.Block {
 
 // send gives lanes that wait at a set of blocks to the first of them, or to the end of the
 // segment.
-func (fl *Flow) send(s *Segment, set BlockSet) {
+func (fl *Flow) send(s *Segment, set BlockSet, parted bool) {
 	if len(set) == 0 {
 		return
 	}
 	if next := fl.Target(s, set); next != nil {
-		fl.arrive(next, set)
+		fl.arrive(next, set, parted)
 	} else {
-		s.waiting = s.waiting.Union(set)
+		s.waiting, s.parted = s.waiting.Union(set), s.parted || parted && len(set) > 1
 	}
 }
 
 // arrive notes where lanes may be when a block's turn comes.
-func (fl *Flow) arrive(b *ir.Block, set BlockSet) {
+func (fl *Flow) arrive(b *ir.Block, set BlockSet, parted bool) {
+	if parted && len(set) > 1 && !fl.parted[b.Index] {
+		fl.parted[b.Index], fl.changed = true, true
+	}
 	if all := fl.Waiting[b.Index].Union(set); len(all) > len(fl.Waiting[b.Index]) {
 		fl.Waiting[b.Index], fl.changed = all, true
 	}
@@ -248,11 +259,11 @@ func (fl *Flow) leave(s *Segment) {
 	s.Again, s.Next = nil, nil
 	if len(rest) > 0 && rest[0] <= s.First.Index {
 		s.Again, rest = fl.Thread.Blocks[rest[0]], rest[1:]
-		fl.arrive(s.Again, s.waiting)
+		fl.arrive(s.Again, s.waiting, s.parted)
 	}
 	if len(rest) > 0 {
 		s.Next = fl.SegmentOf[rest[0]].First
-		fl.arrive(s.Next, rest)
+		fl.arrive(s.Next, rest, s.parted)
 	}
 }
 

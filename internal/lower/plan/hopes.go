@@ -14,7 +14,7 @@ type Hope struct {
 	Kind HopeKind
 	// Operand is the index of the run that is compared, or of the arm that is taken.
 	Operand int
-	// Small says that the operands of a comparison are far from wrapping around, and mean the same with a sign.
+	// Small is what ssa.Ranges.ComparesSmall says of a comparison.
 	Small bool
 	// Steps lead in their order to a value of the kind SameResult. The first has the run as its Operand.
 	Steps []*ir.Value
@@ -44,9 +44,6 @@ const (
 )
 
 func (h Hope) isCertain() bool { return h.Kind == SameGap && h.Small }
-
-// smallLimit bounds the numbers whose differences cannot overflow.
-const smallLimit = 1 << 29
 
 // leastOdds is how many groups should fit between two borders.
 const leastOdds = 3
@@ -85,11 +82,7 @@ func hopeForArm(ifTrue, ifFalse Shape) Hope {
 
 func (r *regionFinder) hopeForComparison(v *ir.Value, x, y Shape) (Hope, bool) {
 	left, right := r.ranges.At(v.Args[0], v.Block), r.ranges.At(v.Args[1], v.Block)
-	small := ssa.Range{Min: -smallLimit, Max: smallLimit}
-	if op := ssa.Generic(v.Op); op != ssa.WithSign(op) {
-		small.Min = 0
-	}
-	hope := Hope{Small: left.Within(small) && right.Within(small), shape: Shape{known: true}}
+	hope := Hope{Small: r.ranges.ComparesSmall(v), shape: Shape{known: true}}
 	switch {
 	case slices.Equal(x.Offsets, y.Offsets):
 		hope.Kind = SameGap

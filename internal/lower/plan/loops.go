@@ -45,8 +45,8 @@ func (p *Plan) chooseTeamLoops(blockWidth uint32) {
 	}
 }
 
-// farStep is the distance in bytes from which a processor fetches nothing ahead.
-const farStep = 2048
+// farStep is the distance in bytes from which a processor fetches too little ahead.
+const farStep = 512
 
 // shortWindow is the most rounds that a processor follows as streams of their own.
 const shortWindow = 16
@@ -55,14 +55,14 @@ const shortWindow = 16
 // the loop, while each round is far from the last, as in a grid-stride loop.
 // The cache then does better if all threads take each round together.
 func (p *Plan) stridesFar(induction *ssa.Induction, groups *Shapes) bool {
-	if limit, ok := induction.Limit(); ok && limit.IsWindow(shortWindow) {
+	if induction.MostRounds(nil) <= shortWindow {
 		return false
 	}
 	for _, b := range induction.Blocks {
 		for _, v := range b.Values {
 			if b.Loop == induction.Loop && ssa.IsAccess(v) && !p.Spaces.IsPrivate(v.Args[0]) {
 				stride, regular := groups.Of(v.Args[0]).Stride()
-				if s := induction.Step(v.Args[0]); regular && stride > 0 && stride <= 16 && (s.Unknown || s.Distance() >= farStep) {
+				if s := induction.Step(v.Args[0]); regular && stride > 0 && stride <= 64 && (s.Unknown || s.Distance() >= farStep) {
 					return true
 				}
 			}

@@ -35,8 +35,9 @@ type regionFinder struct {
 	ranges *ssa.Ranges
 	// budget is the operations that may still be looked at, and room those that may be copied.
 	budget, room int
-	// trial is Waiting for the region that is being tried, and is otherwise empty.
-	trial []BlockSet
+	// trialWaiting and trialParted are for the flow of the region that is being tried, and are otherwise empty.
+	trialWaiting []BlockSet
+	trialParted  []bool
 }
 
 // FindRegions needs the form that ssa.ShapeLoops gives, and a block of its own for the
@@ -47,7 +48,7 @@ func FindRegions(f *ssa.Function) (regions []*Region, parallel []*ir.Value) {
 	if fl == nil {
 		return nil, nil
 	}
-	r := regionFinder{fl, ssa.FindRanges(f), 4*ssa.SizeOf(f.Blocks) + maxRegion, maxVersioned, make([]BlockSet, len(f.Blocks))}
+	r := regionFinder{fl, ssa.FindRanges(f), 4*ssa.SizeOf(f.Blocks) + maxRegion, maxVersioned, make([]BlockSet, len(f.Blocks)), make([]bool, len(f.Blocks))}
 	for v := range f.All {
 		if hope, ok := r.hopeFor(v, fl); ok && hope.isCertain() {
 			parallel = append(parallel, v)
@@ -81,7 +82,7 @@ func (r *regionFinder) opensRegion(b *ir.Block) bool {
 			return true
 		} else if changesMemory(v) {
 			return false
-		} else if ssa.IsAccess(v) && r.Of(v.Args[0]).IsFarApart() && !r.Together(b) {
+		} else if ssa.IsAccess(v) && r.Of(v.Args[0]).IsFarApart() && !r.IsFull(b) {
 			return true
 		}
 	}
@@ -140,11 +141,11 @@ func (r *regionFinder) try(blocks []*ir.Block) *Region {
 // costWithHopes follows a full group through the region alone, and overwrites its shapes.
 func (r *regionFinder) costWithHopes(region *Region) (cost float64, ok bool) {
 	first, clean := region.Blocks[0], beforeStores(region.Blocks)
-	fl := &Flow{Shapes: r.Shapes, Plan: r.Plan, Waiting: r.trial, divergent: map[*ir.Loop]bool{}, SegmentOf: r.SegmentOf}
+	fl := &Flow{Shapes: r.Shapes, Plan: r.Plan, Waiting: r.trialWaiting, parted: r.trialParted, divergent: map[*ir.Loop]bool{}, SegmentOf: r.SegmentOf}
 	defer func() {
 		for _, b := range region.Blocks {
 			for _, reached := range append([]*ir.Block{b}, b.Succs...) {
-				r.trial[reached.Index] = nil
+				fl.Waiting[reached.Index], fl.parted[reached.Index] = nil, false
 			}
 		}
 	}()

@@ -12,6 +12,7 @@ import (
 // the least time per thread.
 func chooseWidth(u *ssa.Unit, p *Plan) (best *Flow) {
 	least := math.Inf(1)
+	p.sharing = findSharing(p.Thread)
 	for _, width := range []int{1, ssa.Quad, 2 * ssa.Quad, ssa.MaxWidth} {
 		forced := u.Config.Width != 0
 		if forced && width != u.Config.Width || u.PaddedThreads%width != 0 || !forced && width > ssa.Quad && ssa.SizeOf(p.Thread.Blocks)*width/ssa.Quad > maxVectorValues {
@@ -24,6 +25,22 @@ func chooseWidth(u *ssa.Unit, p *Plan) (best *Flow) {
 		}
 	}
 	return best
+}
+
+// findSharing marks the accesses at a constant distance from an earlier one, whose bounds check they can share.
+func findSharing(f *ssa.Function) map[*ir.Value]bool {
+	sharing, latest := map[*ir.Value]bool{}, map[*ir.Value]*ir.Value{}
+	for v := range f.All {
+		if ssa.IsLoad(v) || ssa.IsStore(v) {
+			base, _ := ssa.SplitConstant(v.Args[0])
+			earlier := latest[base]
+			if latest[base] = v; earlier != nil && (earlier.Block == v.Block || len(v.Block.Preds) == 1 && earlier.Block == v.Block.Preds[0]) {
+				// The first of them is listed too, as false.
+				sharing[v], sharing[earlier] = true, sharing[earlier]
+			}
+		}
+	}
+	return sharing
 }
 
 // laneAccesses counts the scalar accesses that varying addresses become, which decides how
@@ -50,7 +67,7 @@ func (fl *Flow) cost() (total float64) {
 // blockCost is a block's share in one round of a loop around it, or in the whole.
 func (fl *Flow) blockCost(b *ir.Block, within *ir.Loop) float64 {
 	// A group goes round a divergent loop as often as its slowest lane.
-	const segmentCost, assumedTrips, raggedness, coldShare = 4, 16, 2, 0.1
+	const segmentCost, assumedTrips, raggedness, coldShare = 4, 16, 2, 0.2
 	cost := fl.controlCost(b)
 	for _, v := range b.Values {
 		cost += fl.valueCost(v)
@@ -91,10 +108,12 @@ func (fl *Flow) controlCost(b *ir.Block) (cost float64) {
 		if !fl.Of(b.Control).IsUniform() {
 			cost += 3 + 3*fl.vectorsOf(wasm.I32)
 		} else if fl.Width == 1 && !fl.TeamFlow.Of(b.Control).IsUniform() {
-			cost += 3 // it may be mispredicted
+			// It may be mispredicted, but the end of a count only once for a whole loop.
 			if ssa.DependsOn(b.Control, func(v *ir.Value) bool {
 				return ssa.IsLoad(v) && v.Block.Loop == b.Loop && !fl.TeamFlow.Of(v).IsUniform()
 			}, 2) {
+				cost += 14
+			} else if b.Loop.Contains(b.Succs[0]) && b.Loop.Contains(b.Succs[1]) {
 				cost += 3
 			}
 		}
@@ -104,8 +123,8 @@ func (fl *Flow) controlCost(b *ir.Block) (cost float64) {
 
 // valueCost is in rough instructions for the whole group.
 func (fl *Flow) valueCost(v *ir.Value) float64 {
-	const accessCost, divisionCost = 4, 10
-	lanes, scalar := float64(fl.Width), 1.0
+	const divisionCost = 10
+	lanes, scalar, accessCost := float64(fl.Width), 1.0, 4.0
 	switch op := ssa.Generic(v.Op); {
 	case v.Op == ssa.OpCheck || v.Op == ssa.OpRow:
 		// It costs a lane about the same at every width.
@@ -114,10 +133,13 @@ func (fl *Flow) valueCost(v *ir.Value) float64 {
 		return lanes * (2*accessCost + min(lanes-1, 2))
 	case ssa.IsAccess(v) || op == ssa.OpPeer:
 		address := fl.Of(v.Args[0])
+		if fl.sharing[v] && (!address.Varying || fl.IsFull(v.Block)) {
+			accessCost = 1.5
+		}
 		switch stride, regular := address.Stride(); {
 		case address.Varying && fl.Spaces.IsPrivate(v.Args[0]) && MayBeContiguous(fl, v.Args[0], int64(ssa.AccessSize(v)), new(GuessBudget)):
 			return lanes * accessCost
-		case address.Varying || address.IsFarApart() && !fl.Together(v.Block):
+		case address.Varying || address.IsFarApart() && !fl.IsFull(v.Block):
 			return lanes * (accessCost + 3 + fl.crowding(v))
 		case fl.Width == 1 && fl.isChased(v):
 			return 5 * accessCost

@@ -62,6 +62,8 @@ func (b *Builder) foldSelect(ifTrue, ifFalse, condition *ir.Value) *ir.Value {
 		return b.Add(ifFalse, b.Choose(condition, ifTrue.Args[1], b.Constant(ifTrue.Type, 0)))
 	case Generic(ifFalse.Op) == wasm.I32Add && ifFalse.Args[0] == ifTrue:
 		return b.Add(ifTrue, b.Choose(condition, b.Constant(ifTrue.Type, 0), ifFalse.Args[1]))
+	case Generic(ifTrue.Op) == wasm.I32Xor && ifTrue.Args[0] == ifFalse:
+		return b.Op(wasm.I32Xor, ifFalse, b.Choose(condition, ifTrue.Args[1], b.Constant(ifTrue.Type, 0)))
 	case ifTrue.Type == wasm.I32 && IsConstOf(ifFalse, 0) && b.IsBool(ifTrue):
 		return b.Op(wasm.I32And, ifTrue, b.With(wasm.I32Ne, condition, 0))
 	case ifTrue.Type == wasm.I32 && IsConstOf(ifTrue, 0) && b.IsBool(ifFalse):

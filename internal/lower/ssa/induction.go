@@ -1,6 +1,7 @@
 package ssa
 
 import (
+	"math"
 	"slices"
 
 	"github.com/simtbox/simtbox/internal/ir"
@@ -12,12 +13,14 @@ import (
 type Induction struct {
 	Loop   *ir.Loop
 	Blocks []*ir.Block
+	f      *Function
 	steps  map[*ir.Value]Step
+	firsts map[*ir.Value]*ir.Value
 }
 
 // InductionOf starts the analysis of a loop.
 func InductionOf(f *Function, loop *ir.Loop) *Induction {
-	return &Induction{loop, BlocksOf(f, loop), map[*ir.Value]Step{}}
+	return &Induction{loop, BlocksOf(f, loop), f, map[*ir.Value]Step{}, map[*ir.Value]*ir.Value{}}
 }
 
 // IsInvariant reports whether v's operands all come from outside the loop.
@@ -50,9 +53,9 @@ func CounterOf(v *ir.Value) (_ Counter, ok bool) {
 
 // Split rewrites the counter as its start plus a new one that starts at zero.
 // Lanes that start apart can then share the new one. The old phi is left as a copy.
-func (c Counter) Split(f *Function) {
+func (c Counter) Split(f *Function) (count *ir.Value) {
 	header, t, pos := c.Phi.Block, c.Phi.Type, c.Phi.Pos
-	count := f.Append(header, ir.Phi, t, pos, f.Constant(t, 0))
+	count = f.Append(header, ir.Phi, t, pos, f.Constant(t, 0))
 	next := count
 	for _, increment := range c.Increments {
 		next = f.Append(header.Loop.Last, Sized(wasm.I32Add, t), t, pos, next, increment)
@@ -61,20 +64,25 @@ func (c Counter) Split(f *Function) {
 	sum := f.NewValue(header, Sized(wasm.I32Add, t), t, pos, c.Start, count)
 	header.Values = slices.Insert(header.Values, 0, sum)
 	c.Phi.Become(sum)
+	return count
 }
 
-// Step is how much a value grows from one round of a loop to the next. It
-// ignores overflow, so it may guide a choice but proves nothing.
+// Step is how much a value grows from one round of a loop to the next. Once
+// addresses are narrowed, that of a 32-bit value is exact modulo 2^32.
 type Step struct {
 	Size    int64
 	Unknown bool
+	// extended says that the value has passed through 32 bits, where it may wrap around.
+	extended bool
 }
 
 // Distance is the size without its sign.
 func (s Step) Distance() int64 { return max(s.Size, -s.Size) }
 
-func (s Step) plus(other Step) Step { return Step{s.Size + other.Size, s.Unknown || other.Unknown} }
-func (s Step) times(n int64) Step   { return Step{s.Size * n, s.Unknown} }
+func (s Step) plus(other Step) Step {
+	return Step{s.Size + other.Size, s.Unknown || other.Unknown, s.extended || other.extended}
+}
+func (s Step) times(n int64) Step { return Step{s.Size * n, s.Unknown, s.extended} }
 
 // Step gives the step of an integer.
 func (in *Induction) Step(v *ir.Value) Step {
@@ -86,25 +94,53 @@ func (in *Induction) Step(v *ir.Value) Step {
 	switch op := Generic(v.Op); {
 	case isCounter && v.Block == in.Loop.Header:
 		for _, increment := range counter.Increments {
-			s = s.plus(Step{Signed(increment), increment.Op != ir.Const})
+			s = s.plus(Step{Size: Signed(increment), Unknown: increment.Op != ir.Const})
 		}
 	case op == wasm.I32Add:
 		s = in.Step(v.Args[0]).plus(in.Step(v.Args[1]))
 	case op == wasm.I32Sub:
 		s = in.Step(v.Args[0]).plus(in.Step(v.Args[1]).times(-1))
 	case op == wasm.I32Shl && v.Args[1].Op == ir.Const:
-		s = in.Step(v.Args[0]).times(1 << (v.Args[1].Aux % 64))
+		s = in.Step(v.Args[0]).times(1 << (v.Args[1].Aux % BitsOf(v.Type)))
 	case op == wasm.I32Mul && v.Args[1].Op == ir.Const:
 		s = in.Step(v.Args[0]).times(Signed(v.Args[1]))
 	case op == OpInterleaved:
 		s = in.Step(v.Args[0]).times(MaxWidth)
 	case op == wasm.I32WrapI64 || IsExtension(v):
 		s = in.Step(v.Args[0])
+		s.extended = true
 	default:
 		s.Unknown = true
 	}
 	in.steps[v] = s
 	return s
+}
+
+// First builds, in the preheader, what a value whose step is known is in the first round.
+func (in *Induction) First(b *Builder, v *ir.Value) *ir.Value {
+	switch {
+	case !in.Loop.Contains(v.Block):
+		return v
+	case v.Op == ir.Phi:
+		return v.Args[0]
+	case in.firsts[v] == nil:
+		args := make([]*ir.Value, len(v.Args))
+		for i, arg := range v.Args {
+			args[i] = in.First(b, arg)
+		}
+		in.firsts[v] = b.Value(v.Op, v.Type, v.Aux, args...)
+	}
+	return in.firsts[v]
+}
+
+// MostRounds is the least of what the loop's limits estimate.
+func (in *Induction) MostRounds(ranges *Ranges) int64 {
+	most := int64(math.MaxInt32)
+	limits, _ := in.Limits()
+	for _, limit := range limits {
+		most = min(most, limit.MostRounds(ranges))
+	}
+	return most
 }
 
 // Trips gives the most times that the loop's header can run, by following its

@@ -8,30 +8,57 @@ import (
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
-// Limit is the test in a loop's header that compares a counter, plus a constant, with a value from outside.
+// Limit is a test in each round of a loop, which compares a value that moves in even steps with one from outside.
 type Limit struct {
-	counter      Counter
-	addend, step int64
+	test, moving, end *ir.Value
+	step              int64
 	// op is the Generic comparison of the two under which the loop goes on.
-	op  ir.Op
-	end *ir.Value
+	op ir.Op
+	in *Induction
 }
 
 // maxLimitStep keeps a step from overflowing.
 const maxLimitStep = 1 << 30
 
-// Limit gives that test, if the loop has one and its counter moves towards the end.
-func (in *Induction) Limit() (l Limit, ok bool) {
-	header := in.Loop.Header
-	if header.Kind != ir.If || !IsIntCompare(header.Control.Op) || in.Loop.Contains(header.Succs[0]) == in.Loop.Contains(header.Succs[1]) {
-		return Limit{}, false
-	}
-	eachComparison(header.Control, in.Loop.Contains(header.Succs[0]), func(x *ir.Value, op ir.Op, end *ir.Value) {
-		phi, addend := SplitConstant(x)
-		if counter, isCounter := CounterOf(phi); isCounter && phi.Block == header && !in.Loop.Contains(end.Block) && !in.Step(phi).Unknown {
-			l = Limit{counter, addend, WrapTo(phi.Type, in.Step(phi).Size), op, end}
+// Limits gives those of a loop, and whether it has no other way to end.
+func (in *Induction) Limits() (limits []Limit, all bool) {
+	all = true
+	var split func(condition *ir.Value, holds bool, depth int)
+	split = func(condition *ir.Value, holds bool, depth int) {
+		isBoth := condition.Op == wasm.I32And && holds && in.f.IsBool(condition.Args[0]) && in.f.IsBool(condition.Args[1])
+		if depth > 0 && (isBoth || condition.Op == wasm.I32Or && !holds) {
+			split(condition.Args[0], holds, depth-1)
+			split(condition.Args[1], holds, depth-1)
+		} else if limit, ok := in.limitOf(condition, holds); ok {
+			limits = append(limits, limit)
+		} else {
+			all = false
 		}
-	})
+	}
+	for _, b := range in.Blocks {
+		switch stays := slices.IndexFunc(b.Succs, in.Loop.Contains); {
+		case stays >= 0 && in.Loop.Contains(b.Succs[len(b.Succs)-1-stays]):
+		case stays >= 0 && b.Loop == in.Loop && b.Dominates(in.Loop.Last):
+			split(b.Control, stays == 0, 2)
+		default:
+			all = false
+		}
+	}
+	return limits, all && len(limits) > 0
+}
+
+// limitOf accepts only a value that moves towards its end.
+func (in *Induction) limitOf(condition *ir.Value, holds bool) (l Limit, ok bool) {
+	try := func(x *ir.Value, op ir.Op, end *ir.Value) {
+		if step := in.Step(x); !step.Unknown && (!step.extended || x.Type == wasm.I32) && !in.Loop.Contains(end.Block) {
+			l = Limit{condition, x, end, WrapTo(x.Type, step.Size), op, in}
+		}
+	}
+	if IsIntCompare(condition.Op) {
+		eachComparison(condition, holds, try)
+	} else if holds {
+		try(condition, wasm.I32Ne, in.f.I32(0))
+	}
 	towards := []ir.Op{wasm.I32Ne, wasm.I32LtS, wasm.I32LeS}
 	if l.step < 0 {
 		towards = []ir.Op{wasm.I32Ne, wasm.I32GtS, wasm.I32GeS}
@@ -39,47 +66,72 @@ func (in *Induction) Limit() (l Limit, ok bool) {
 	return l, l.step != 0 && magnitude(l.step) < maxLimitStep && slices.Contains(towards, WithSign(l.op))
 }
 
-// SureRounds builds a 32-bit number of rounds, up to a most, that the test is sure to allow.
-func (l Limit) SureRounds(b *Builder, most int64) *ir.Value {
-	first := b.With(wasm.I32Add, l.counter.Start, l.addend)
+// SureRounds builds, before the loop, a 32-bit number of rounds up to a most that the test is sure to allow.
+func (l Limit) SureRounds(b *Builder, most *ir.Value) *ir.Value {
+	first := l.in.First(b, l.moving)
 	distance := b.Op(wasm.I32Sub, l.end, first)
 	if l.step < 0 {
 		distance = b.Op(wasm.I32Sub, first, l.end)
 	}
-	rounds := b.With(wasm.I32DivU, distance, int64(magnitude(l.step)))
-	rounds = b.Choose(b.With(wasm.I32LtU, rounds, most), rounds, b.Constant(rounds.Type, uint64(most)))
-	if rounds.Type == wasm.I64 {
-		rounds = b.Op(wasm.I32WrapI64, rounds)
+	step := int64(magnitude(l.step))
+	// If this overflows it only gives fewer rounds.
+	switch WithSign(l.op) {
+	case wasm.I32LtS, wasm.I32GtS:
+		distance = b.With(wasm.I32Add, distance, step-1)
+	case wasm.I32LeS, wasm.I32GeS:
+		distance = b.With(wasm.I32Add, distance, step)
 	}
-	return b.Choose(b.Op(l.op, first, l.end), rounds, b.I32(0))
+	rounds := b.With(wasm.I32DivU, distance, step)
+	if rounds.Type == wasm.I64 {
+		rounds = b.Choose(b.With(wasm.I32LtU, rounds, math.MaxInt32), b.Op(wasm.I32WrapI64, rounds), most)
+	}
+	return b.Choose(b.Op(l.op, first, l.end), b.Choose(b.Op(wasm.I32LtU, rounds, most), rounds, most), b.I32(0))
 }
 
-// MostRounds estimates how often the loop goes round at most. It ignores overflow, so it may
-// guide a choice but proves nothing.
-func (l Limit) MostRounds(ranges *Ranges, preheader *ir.Block) int64 {
-	from, to := l.ends()
-	distance, isUsual := usualDistance(from, to, FactDepth)
-	if !isUsual {
-		distance = ranges.At(to, preheader).Plus(ranges.At(from, preheader).Times(Exactly(-1))).Max
-	}
-	if distance < 0 && WithSign(l.op) != l.op {
+// MostRounds estimates how many rounds the test allows at most. It ignores overflow, so it may
+// guide a choice but proves nothing. Without ranges it knows only windows of a fixed size.
+func (l Limit) MostRounds(ranges *Ranges) int64 {
+	phi, addend := SplitConstant(l.moving)
+	if phi.Op != ir.Phi {
 		return math.MaxInt32
 	}
-	return min(distance/int64(magnitude(l.step)), math.MaxInt32-1) + 1
-}
-
-// IsWindow reports whether the loop mostly has a fixed number of rounds, up to a most.
-func (l Limit) IsWindow(most int64) bool {
-	from, to := l.ends()
-	distance, isUsual := usualDistance(from, to, FactDepth)
-	return isUsual && distance/int64(magnitude(l.step)) <= most
-}
-
-func (l Limit) ends() (lower, upper *ir.Value) {
+	from, to := phi.Args[0], l.end
 	if l.step < 0 {
-		return l.end, l.counter.Start
+		from, to, addend = to, from, -addend
 	}
-	return l.counter.Start, l.end
+	distance, known := usualDistance(from, to, FactDepth)
+	if preheader := Preheader(l.in.Loop); !known && ranges != nil {
+		distance, known = ranges.At(to, preheader).Plus(ranges.At(from, preheader).Times(Exactly(-1))).Max, true
+	}
+	if !known || distance < 0 {
+		return math.MaxInt32
+	}
+	return min((distance-addend)/int64(magnitude(l.step)), math.MaxInt32-1) + 1
+}
+
+// Window is a counter that runs between two constant distances from one value.
+type Window struct {
+	Counter
+	// Test compares its operand Side with the end, which is Size above that operand's first value.
+	Test *ir.Value
+	Side int
+	Size int64
+}
+
+// Window finds one among the loop's limits.
+func (in *Induction) Window() (_ Window, ok bool) {
+	limits, _ := in.Limits()
+	for _, l := range limits {
+		phi, addend := SplitConstant(l.moving)
+		counter, isCounter := CounterOf(phi)
+		if !isCounter || counter.Start.Op == ir.Const || !IsIntCompare(l.test.Op) {
+			continue
+		}
+		if distance, found := usualDistance(counter.Start, l.end, 0); found {
+			return Window{counter, l.test, slices.Index(l.test.Args, l.moving), distance - addend}, true
+		}
+	}
+	return Window{}, false
 }
 
 // usualDistance finds the constant between the ends of a window, also if they are clamped.
@@ -90,6 +142,8 @@ func usualDistance(from, to *ir.Value, depth int) (_ int64, found bool) {
 	switch {
 	case from == to:
 		return toAddend - fromAddend, true
+	case from.Op == ir.Const && to.Op == ir.Const:
+		return Signed(to) - Signed(from), depth == FactDepth
 	case depth == 0:
 	case from.Op == wasm.Select:
 		choices = [][2]*ir.Value{{from.Args[0], to}, {from.Args[1], to}}

@@ -261,6 +261,17 @@ func widen(old, grown Range, t ir.Type) Range {
 // Of gives the range of v where it is computed. It is empty if no lane does.
 func (rs *Ranges) Of(v *ir.Value) Range { return rs.byID[v.ID] }
 
+// ComparesSmall reports whether a comparison's operands are far from wrapping around, so that
+// the sign of their difference decides it.
+func (rs *Ranges) ComparesSmall(v *ir.Value) bool {
+	limit := int64(1) << (BitsOf(v.Args[0].Type) - 3)
+	small := Range{-limit, limit}
+	if op := Generic(v.Op); op != WithSign(op) {
+		small.Min = 0
+	}
+	return rs.At(v.Args[0], v.Block).Within(small) && rs.At(v.Args[1], v.Block).Within(small)
+}
+
 // At gives the range of v for the lanes that run a block.
 func (rs *Ranges) At(v *ir.Value, b *ir.Block) Range {
 	// A value may be computed before the guards of its operands, so it is worked out again from them.

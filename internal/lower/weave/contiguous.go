@@ -15,8 +15,13 @@ func (m *memory) ifContiguous(a access, fast func(access) []*ir.Value, slow func
 	if a.private && m.mask != m.fullMask() {
 		return m.ifActiveContiguous(a, fast, slow)
 	}
+	return m.ifRun(a, a.size(), fast, slow)
+}
+
+// ifRun is that test for any step from lane to lane.
+func (m *memory) ifRun(a access, step int64, fast func(access) []*ir.Value, slow func() []*ir.Value) []*ir.Value {
 	run := a
-	run.address = m.runFrom(m.lane(a.address, 0), a.size())
+	run.address = m.runFrom(m.lane(a.address, 0), step)
 	same := m.CombineVectors(wasm.V128And, m.Zip(wasm.I32x4Eq, a.address.parts, m.vectorsOfOperand(run.address)))
 	irregular := m.Op(wasm.I32Or, m.With(wasm.I32Xor, m.Op(wasm.I32x4Bitmask, same), 1<<ssa.Quad-1), m.Op(wasm.I32Xor, m.mask, m.fullMask()))
 	return m.Either(m.With(wasm.I32Eq, irregular, 0), func() []*ir.Value { return fast(run) }, slow)

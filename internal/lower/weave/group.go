@@ -42,7 +42,7 @@ func (g *group) weaveGroup(s *plan.Segment) {
 		first := len(g.Blocks)
 		g.Start(g.runs[b])
 		g.mask = g.fullMask()
-		if !g.Together(b) && g.Width > 1 {
+		if !g.IsFull(b) && g.Width > 1 {
 			g.mask = g.read(g.maskCell(b))[0]
 		}
 		g.weaveValues(b)

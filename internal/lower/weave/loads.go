@@ -15,6 +15,8 @@ func (m *memory) load(a access) []*ir.Value {
 	switch {
 	case a.address.IsUniform():
 		return []*ir.Value{one(nil, a.address.parts)}
+	case a.perhapsSorted:
+		return m.loadSorted(a, one)
 	case a.address.Varying:
 		return m.ifContiguous(a, m.loadRegular, func() []*ir.Value {
 			// Inactive lanes read the first byte that there is.
@@ -29,6 +31,19 @@ func (m *memory) load(a access) []*ir.Value {
 	return m.Either(m.isFull(),
 		func() []*ir.Value { return m.loadRegular(a) },
 		func() []*ir.Value { return m.eachLaneInLoop(t, []operand{a.address}, one) })
+}
+
+// loadSorted gathers for a full group, unless its addresses turn out to be a run or all the same.
+func (m *memory) loadSorted(a access, one laneFunc) []*ir.Value {
+	t, addresses := a.op.Info().Result, []operand{a.address}
+	span := m.Op(wasm.I32Sub, m.lane(a.address, m.width-1), m.lane(a.address, 0))
+	gather := func() []*ir.Value { return m.eachLaneInLoop(t, addresses, one) }
+	// One product is zero for both spans, and for a few others that the full tests refuse.
+	return m.Either(m.Op(wasm.I32Mul, span, m.With(wasm.I32Sub, span, int64(m.width-1)*a.size())),
+		func() []*ir.Value { return m.everyLane(t, addresses, one) },
+		func() []*ir.Value {
+			return m.ifRun(a, a.size(), m.loadRegular, func() []*ir.Value { return m.ifRun(a, 0, m.loadRegular, gather) })
+		})
 }
 
 // loadRegular reads all lanes, at constant offsets from one base.

@@ -33,8 +33,12 @@ type access struct {
 	private bool
 	// mostlyFull says that a test for all lanes being active is likely to pay.
 	mostlyFull bool
+	// erratic says that data decides which lanes are active.
+	erratic bool
 	// oftenContiguous says that varying addresses are worth testing.
 	oftenContiguous bool
+	// perhapsSorted says that they are worth a glance at the first lane and the last.
+	perhapsSorted bool
 }
 
 func (a access) size() int64 { return int64(a.op.Info().Size) }
@@ -50,7 +54,7 @@ func (m *memory) rebase(address *ir.Value) *ir.Value {
 func (e *evaluator) accessOf(v *ir.Value) access {
 	a := access{op: v.Op, address: e.operands(v.Args[0])[0], static: machine.EngineSize, private: e.Spaces.IsPrivate(v.Args[0])}
 	// In hybrid code a mask is mostly for the end of a tile.
-	a.mostlyFull = e.Thread.Hybrid
+	a.mostlyFull, a.erratic = e.Thread.Hybrid, plan.IsErratic(e.Flow, v.Block)
 	o := &a.address
 	if v.Op == ssa.OpPeer {
 		return e.memory.peerAccess(*o, v.Aux)
@@ -61,6 +65,7 @@ func (e *evaluator) accessOf(v *ir.Value) access {
 		a.oftenContiguous = plan.MayBeContiguous(e.Flow, v.Args[0], a.size(), new(plan.GuessBudget))
 	}
 	if o.Varying {
+		a.perhapsSorted = !a.oftenContiguous && !a.private && e.mask == e.fullMask() && e.Width > ssa.Quad && plan.MayBeSorted(e.Flow, v)
 		addend := int64(0)
 		if base, n := ssa.SplitConstant(v.Args[0]); e.memory.base != 0 && e.SegmentOf[v.Args[0].Block.Index] == e.segment {
 			o.parts, addend = e.allLanes(base), n

@@ -39,7 +39,14 @@ func (m *memory) store(a access, value operand) {
 		}
 		m.Either(m.isFull(), ssa.NoResult(func() { m.storeRegular(a, operands[1]) }), ssa.NoResult(blend))
 	default:
-		m.Either(m.isFull(), ssa.NoResult(func() { m.storeRegular(a, operands[1]) }), ssa.NoResult(func() { m.eachLaneInLoop(wasm.Void, operands, one) }))
+		m.Either(m.isFull(), ssa.NoResult(func() { m.storeRegular(a, operands[1]) }), func() []*ir.Value {
+			if !a.erratic {
+				return m.eachLaneInLoop(wasm.Void, operands, one)
+			}
+			// The end of a loop over the active lanes would be mispredicted.
+			each := operand{m.shapes.Anything(), wasm.I32, m.vectorsOfOperand(a.address)}
+			return m.everyLane(wasm.Void, []operand{m.orSink(each), operands[1]}, one)
+		})
 	}
 }
 
