@@ -57,11 +57,16 @@ check-static: static ## Fail if the committed static/ is not what frontend/ buil
 	@test -z "$$(git status --porcelain static)" || \
 		{ git status --short static; echo 'static/ is stale: run `make static` and commit it.'; exit 1; }
 
-bench: toolchain ## Compare speed with PoCL and Oclgrind, and time launches, reruns and compiling
+# A second PoCL, which is faster on some kernels. `make bench NEWER_POCL=` does without it.
+NEWER_POCL ?= bin/pocl
+VERSUS = bench/versus bin/simtbox run $(NEWER_POCL:%=--newer %/etc/OpenCL/vendors)
+
+bin/pocl:
+	micromamba create -y -p $(abspath $@) -c conda-forge pocl-cpu
+
+bench: toolchain $(NEWER_POCL) ## Compare speed with PoCL and Oclgrind, and time launches, reruns and compiling
 	@scripts/need python3=python3 oclgrind=oclgrind ocl-icd-opencl-dev pocl-opencl-icd
-	bench/versus bin/simtbox run
-	bench/versus bin/simtbox run --suite bench/second
-	bench/versus bin/simtbox run --suite bench/third
+	for cases in bench/cases.h bench/*/cases.h; do echo $$cases; $(VERSUS) --suite $$(dirname $$cases) || exit; done
 	bin/simtbox run bench/spellings/spellings.asc
 	bench/versus bin/simtbox check
 	for job in sum cast reduce softmax; do for style in -DPURE -DHYBRID; do bin/simtbox run $$style bench/hybrid/$$job.asc | sed "s/^/$$job /"; done; done

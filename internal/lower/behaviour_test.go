@@ -83,6 +83,14 @@ func TestKernelsMatchTheInterpreter(t *testing.T) {
 		{"a truth value is used twice, many times over", `bool ok = out[t] == 0;
 			for (int i = 0; i < 40; i++) ok = (ok & (t <= i + 20)) | (ok & (t != i + 30));
 			if (ok) out[t] = 1;`, 1, 64},
+		{"small dividends are divided as floats", `unsigned sum = 0;
+			for (unsigned k = 0; k < 40; k++) {
+				const unsigned x = ((t * t + k * 64 + out[t]) ^ 0x1fffff) & 0x1fffff;
+				sum = sum * 31 + x / 3 + x / 7 * 5 + x % 41 + x / 1000 * 3 + x % 2047 + x / 699050 + x / 1048577;
+			}
+			out[t] = sum;`, 1, 64},
+		{"rows are far apart, and some are absent", `for (int k = 0; k < 9; k++) out[t * 1000 + k] = t + k; asc_syncthreads();
+			int sum = 0; if (t % 16 < 13 + zero) for (int k = 0; k < 9; k++) sum = sum * 3 + out[t * 1000 + k]; out[t * 1000 + 20] = sum;`, 1, 16},
 		{"long straight code", `unsigned x = t, own[4] = {};` + strings.Repeat(`x = x * 3 + own[x % 4]++;`, 60) +
 			`for (int i = 0; i < t; i++) {` + strings.Repeat(`x = x * 5 + out[t]++;`, 60) + `} out[100 + t] = x;`, 1, 32},
 		{"warps wait for later warps", `int w = t / 32; if (w < 3) while (!flags[w + 1]) {} flags[w] = flags[w + 1] + 1;`, 1, 128},

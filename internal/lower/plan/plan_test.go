@@ -73,3 +73,11 @@ func TestWidthFollowsTheCost(t *testing.T) {
 		}
 	}
 }
+
+func TestWholeGroupsNeedNoMasksInATeamsLoop(t *testing.T) {
+	for limit, full := range map[string]bool{"65536": true, "65537": false} {
+		k, flow := planned(t, 16, `jump head; head: i = phi t next; more = i32.lt_u i `+limit+`; if more body done
+			body: bytes = i32.shl i 2; b = i32.add p bytes; i32.store b t; next = i32.add i 4096; jump head; done: return`)
+		k.Expect(len(flow.TeamLoops) == 1 && flow.IsFull(k.Blocks["body"]) == full, "a group parts only at a limit between its lanes")
+	}
+}

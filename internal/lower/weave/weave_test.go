@@ -33,7 +33,9 @@ func woven(t *testing.T, text string, checks ...ssa.Check) *ssatest.Kernel {
 func TestAccessesFollowTheShapeOfTheirAddresses(t *testing.T) {
 	woven(t, "x = i32.load a; i32.store a x").Has(counts{vectorLoad: 4, vectorStore: 4, "i32.load": 0, "i32.store": 0})
 	woven(t, "x = i32.load p; i32.store a x").Has(counts{vectorLoad: 0, "i32.load": 1})
-	woven(t, "b = i32.load a; x = i32.load b; i32.store a x").Has(counts{vectorLoad: 4, "i32.load": 16})
+	woven(t, "b = i32.mul t t; x = i32.load b; i32.store a x").Has(counts{vectorLoad: 0, "i32.load": 16})
+	// Addresses from memory may be a run, or all the same, or seem so at their ends.
+	woven(t, "b = i32.load a; x = i32.load b; i32.store a x").Has(counts{vectorLoad: 4 + 4, "i32.load": 16 + 1 + 1})
 }
 
 func TestOnlyAStoreUnderAMaskHasASlowPath(t *testing.T) {
