@@ -40,7 +40,9 @@ func TestAccessesFollowTheShapeOfTheirAddresses(t *testing.T) {
 
 func TestOnlyAStoreUnderAMaskHasASlowPath(t *testing.T) {
 	woven(t, "if n then done; then: i32.store a t; jump done; done: return").Has(counts{vectorStore: 4, "i32.store": 0, bitmask: 0})
-	woven(t, "x = i32.load a; if x then done; then: i32.store a t; jump done; done: return").Has(counts{vectorStore: 4, "i32.store": 1, bitmask: 4})
+	woven(t, "x = i32.mul t t; if x then done; then: i32.store a t; jump done; done: return").Has(counts{vectorStore: 4, "i32.store": 1, bitmask: 4})
+	// Data picks these lanes, so a loop over them would be mispredicted.
+	woven(t, "x = i32.load a; if x then done; then: i32.store a t; jump done; done: return").Has(counts{vectorStore: 4, "i32.store": 16, bitmask: 4})
 }
 
 func TestWhatCrossesABarrierIsSavedUnlessItIsCheap(t *testing.T) {
