@@ -366,7 +366,7 @@ const waiting = `
 			asc_atomic_add(counts + 2, *(volatile uint64_t*)(counts + 1));
 		}
 	}
-	__attribute__((noinline)) __aicore__ uint64_t fibonacci(uint64_t n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
+	__attribute__((noinline)) __aicore__ uint64_t fibonacci(uint64_t n) { return n < 2 ? n * asc_any(1) : fibonacci(n - 1) + fibonacci(n - 2); }
 	__global__ void recurse(uint64_t* sum, int failFrom) { assert(blockIdx.x < failFrom); asc_atomic_add(sum, fibonacci(10)); }`
 
 func TestOnlyALaunchThatMayUseAFarBufferIsInterpreted(t *testing.T) {

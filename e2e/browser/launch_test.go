@@ -113,7 +113,8 @@ func TestLargeFileIsLaunchedAndDownloaded(t *testing.T) {
 
 func TestInterpretedLaunchSaysWhy(t *testing.T) {
 	p := playground(t)
-	p.fill(editor, `__aicore__ int count(int n) { return n < 2 ? 1 : count(n - 1) + count(n - 2); }
+	p.fill(editor, `#include "simt_api/asc_simt.h"
+__aicore__ int count(int n) { return n < 2 ? asc_any(1) : count(n - 1) + count(n - 2); }
 __global__ void fibonacci(int* out) { out[threadIdx.x] = count(threadIdx.x % 8); }`)
 	p.perform("run", "ok")
 	p.await("#interpreted", "fibonacci was interpreted", "recurs")

@@ -1,7 +1,6 @@
 package interp
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/simtbox/simtbox/internal/ir"
@@ -161,7 +160,7 @@ func (w *Warp) fitsStack(callee *ir.Func, stackPointer *Register) bool {
 }
 
 func (w *Warp) overflow(lane int) {
-	w.fail(report.StackOverflow, lane, fmt.Sprintf("%s overflows its stack of %d bytes", w.Who(lane), w.execution.Kernel.StackSize))
+	w.raise(w.execution.FullStack(), Lane(lane))
 }
 
 func (w *Warp) call(f *frame, in *instruction) {
@@ -197,8 +196,8 @@ func (w *Warp) callNextTarget(f *frame, in *instruction) {
 }
 
 func (w *Warp) enter(caller *frame, callee *function, arguments []register) {
-	if lane := w.Active.First(); caller.depth >= ir.MaxCallDepth {
-		w.fail(report.StackOverflow, lane, fmt.Sprintf("%s overflows its stack, with calls nested %d deep", w.Who(lane), ir.MaxCallDepth))
+	if caller.depth >= ir.MaxCallDepth {
+		w.raise(machine.CallsTooDeep, Lane(w.Active.First()))
 		return
 	}
 	if !w.fitsStack(callee.source, caller.registers[arguments[len(arguments)-1]]) {

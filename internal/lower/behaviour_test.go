@@ -3,7 +3,6 @@ package lower_test
 import (
 	"context"
 	"encoding/binary"
-	"errors"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -15,7 +14,6 @@ import (
 
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/ir"
-	"github.com/simtbox/simtbox/internal/lower"
 	"github.com/simtbox/simtbox/internal/lower/abi"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
@@ -266,15 +264,6 @@ func TestTheEngineIsOutOfReach(t *testing.T) {
 		if state := r.memory.Mapping[core*abi.StateSize:][:1<<16]; strings.Contains(string(state), "ZZZZZZZZ") {
 			t.Errorf("the state of core %d was written", core)
 		}
-	}
-}
-
-func TestRecursionIsLeftToTheInterpreter(t *testing.T) {
-	r := newRig(t, load(t, `__aicore__ int f(int n) { return n < 2 ? n : f(n - 1) + f(n - 2); }
-		__global__ void k(int* out) { *out = f(*out); }`))
-	_, err := r.run(r.launch("k", machine.Dim3{1, 1, 1}, machine.Dim3{1, 1, 1}, 0), variant{})
-	if !errors.Is(err, lower.ErrDeclined) || !strings.Contains(err.Error(), "f(int) is recursive") {
-		t.Errorf("got %v", err)
 	}
 }
 

@@ -22,8 +22,14 @@ var (
 	ConversionOverflow = Fault{report.Trap, "converts a number that is out of the integer's range"}
 	BadCall            = Fault{report.Trap, "calls through a pointer that is null, or is no function of this type"}
 	OutsideMemory      = Fault{report.OutOfBounds, "accesses an address outside device memory, such as a null or host pointer"}
+	CallsTooDeep       = Fault{report.StackOverflow, fmt.Sprintf("overflows its stack, with calls nested %d deep", ir.MaxCallDepth)}
 	MisalignedAtomic   = Fault{report.Misaligned, "makes an atomic or volatile access that is not aligned to its size"}
 )
+
+// FullStack is the fault of a frame that does not fit.
+func (l *Launch) FullStack() Fault {
+	return Fault{report.StackOverflow, fmt.Sprintf("overflows its stack of %d bytes", l.Kernel.StackSize)}
+}
 
 // FailedAssertion is the fault of the assert_fail import, whose text is at an address.
 func (l *Launch) FailedAssertion(text Address) Fault {

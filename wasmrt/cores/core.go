@@ -70,7 +70,7 @@ func (c *runner) block() (index machine.Dim3) {
 func (c *runner) prepare() (release func(), err error) {
 	r := c.run
 	const stacksAt = 2*abi.ScratchMargin + machine.SharedWindowSize
-	address, release, err := r.Device.Scratch(uint32(min(stacksAt+r.code.StackBytes+abi.ScratchMargin, math.MaxInt32)))
+	address, release, err := r.Device.Scratch(uint32(min(stacksAt+max(r.code.StackBytes, r.code.RecordsEnd)+abi.ScratchMargin, math.MaxInt32)))
 	if err != nil {
 		return nil, err
 	}
@@ -167,6 +167,10 @@ func (c *runner) serve(index, thread int, operands []uint64) uint64 {
 		})
 	case site.Op == wasm.Unreachable && site.Kind == abi.Trap:
 		c.fail(c.faultFinding(machine.Unreachable, site, thread))
+	case site.Kind == abi.StackFull:
+		c.fail(c.faultFinding(c.launch.FullStack(), site, thread))
+	case site.Kind == abi.TooDeep:
+		c.fail(c.faultFinding(machine.CallsTooDeep, site, thread))
 	case site.Import == hostabi.AssertFail:
 		c.fail(c.faultFinding(r.FailedAssertion(a), site, thread))
 	case site.Import == hostabi.Fail:

@@ -79,6 +79,14 @@ func (p *Pool) Run(ctx context.Context, launch *machine.Launch, observer machine
 	if err := p.refusal(code); err != nil {
 		return nil, err
 	}
+	if code.RecordsEnd > 0 {
+		// The interpreter keeps its calls outside the device.
+		_, release, err := launch.Device.Scratch(uint32(code.RecordsEnd) + 2*machine.SharedWindowSize)
+		if err != nil {
+			return nil, fmt.Errorf("%w: it is recursive, and there is %w", ErrDeclined, err)
+		}
+		release()
+	}
 	if launch.Kernel.Calls(hostabi.SyncAll) {
 		if !await(ctx, p.meetings) {
 			return notStarted(launch), nil

@@ -28,6 +28,8 @@ type Program struct {
 	Sites []Site
 	// StackBytes is the memory that a block needs for its threads' stacks.
 	StackBytes uint64
+	// RecordsEnd is how far from the stacks' start the records of recursive calls reach. They need not start as zeros.
+	RecordsEnd uint64
 	// Waits is set if a block may wait for another.
 	Waits bool
 	// Roams is set if the kernel may use a pointer that lies outside the window, which this code cannot follow.
@@ -69,6 +71,9 @@ const (
 	Listed
 	// Idle tells that for the last a turns, each warp that can run has gone round a loop that only spins.
 	Idle
+	// StackFull and TooDeep are the two ways in which a thread's stack overflows.
+	StackFull
+	TooDeep
 )
 
 // IdleTurns is the number of turns between two Idle calls. A spin settles within two rounds of

@@ -29,8 +29,14 @@ func (g *generator) helperFunction(name string) {
 	for g.budget = 1 + g.IntN(5); g.budget > 0; {
 		g.statement(&s)
 	}
-	if g.chance(4) {
-		g.line("if (depth > 0) x += %s(in, fin, %s, depth - 1);", name, g.value(s, u32))
+	if g.chance(10) {
+		g.line("uint32_t steps[1 + x %% 4];")
+		g.line("for (uint32_t i = 0; i <= x %% 4; i++) steps[i] = x * i;")
+		g.line("x += steps[x / 8 %% (1 + x %% 4)];")
+	}
+	if g.chance(15) {
+		around := pick(g, "if (depth > 0)", "if (depth > 0 && x % 3)", "for (int i = 0; i < depth && i <= x % 2; i++)")
+		g.line("%s x += %s(in, fin, %s, depth - 1);", around, name, g.value(s, u32))
 		g.statement(&s)
 	}
 	g.functions = earlier

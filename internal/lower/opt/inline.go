@@ -1,8 +1,6 @@
 package opt
 
 import (
-	"slices"
-
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/lower/abi"
@@ -14,7 +12,9 @@ import (
 type inliner struct {
 	*ssa.Unit
 	b      *ssa.Builder
-	active []*ir.Func
+	active []*activation
+	// recursive has those that have called themselves, inner ones first.
+	recursive []*activation
 }
 
 // Inline makes one function of the kernel and all that it calls. A call would need its masks
@@ -33,6 +33,13 @@ func Inline(u *ssa.Unit) {
 	if u.Err == nil {
 		u.Code.Analyze()
 		u.Code.RemoveCopies()
+	}
+	for _, a := range in.recursive {
+		if u.Err == nil {
+			unwind(u, a)
+		}
+	}
+	if u.Err == nil {
 		ssa.ShapeLoops(u.Code)
 	}
 }
@@ -69,12 +76,21 @@ func (in *inliner) callKernel() {
 
 // call appends the callee's code, and gives its result.
 func (in *inliner) call(callee *ir.Func, args []*ir.Value, caller ir.Pos) *ir.Value {
-	b := in.b
-	in.checkCallee(callee)
-	if in.Err != nil {
-		return b.Constant(wasm.I32, 0)
+	if len(in.active) >= ir.MaxCallDepth/2 || in.Code.NumValues+in.Code.NumBlocks+callee.NumValues > ssa.MaxValues {
+		in.Decline("it has more than %d operations", ssa.MaxValues)
 	}
-	in.active = append(in.active, callee)
+	switch {
+	case in.Err != nil:
+		return in.b.I32(0)
+	case in.Kernel.Unbounded:
+		return in.callUnbounded(callee, args, caller)
+	}
+	return in.copyBody(&activation{callee: callee}, args, caller)
+}
+
+func (in *inliner) copyBody(a *activation, args []*ir.Value, caller ir.Pos) *ir.Value {
+	b, callee := in.b, a.callee
+	in.active = append(in.active, a)
 	defer func() { in.active = in.active[:len(in.active)-1] }()
 
 	c := ssa.NewCloner(in.Code)
@@ -110,18 +126,6 @@ func (in *inliner) join(t ir.Type, results []*ir.Value) *ir.Value {
 	return in.b.Append(in.b.Block, ir.Phi, t, in.b.Pos, results...)
 }
 
-// checkCallee declines what cannot be inlined, or has no stack of a fixed size.
-func (in *inliner) checkCallee(callee *ir.Func) {
-	switch {
-	case slices.Contains(in.active, callee):
-		in.Decline("%s is recursive", callee.Name)
-	case callee.DynamicFrame:
-		in.Decline("%s has a stack frame of varying size", callee.Name)
-	case len(in.active) >= ir.MaxCallDepth/2 || in.Code.NumValues+in.Code.NumBlocks+callee.NumValues > ssa.MaxValues:
-		in.Decline("it has more than %d operations", ssa.MaxValues)
-	}
-}
-
 func (in *inliner) inlineCalls(block *ir.Block) {
 	values := block.Values
 	block.Values = nil
@@ -137,6 +141,9 @@ func (in *inliner) inlineCalls(block *ir.Block) {
 			in.Decline("it has a mutable WebAssembly global")
 		case v.Calls(hostabi.MarkLocal):
 			result = v.Args[0]
+			if in.active[len(in.active)-1].callee.DynamicFrame {
+				in.checkOnStack(v.Args[0], v.Args[1])
+			}
 		default:
 			in.b.Put(v)
 		}

@@ -33,6 +33,8 @@ const (
 	OpInterleaved
 	// OpCheck faults unless its operands pass Function.Checks[Aux].
 	OpCheck
+	// OpStop ends the launch at a site whose kind is Aux.
+	OpStop
 	// OpMulHigh is the upper half of the product of two unsigned 32-bit integers.
 	OpMulHigh
 	// OpRow runs Function.Rows[Aux] for as many rounds as its first operand says, which is a
@@ -63,7 +65,7 @@ const (
 
 var opNames = [...]string{
 	"thread", "block_index", "setting", "stack_top", "publish", "peer", "cut", "at_exit", "interleaved", "check",
-	"mul_high", "row", "input", "lowest", "highest", "above_lowest", "is_full", "any",
+	"stop", "mul_high", "row", "input", "lowest", "highest", "above_lowest", "is_full", "any",
 	"state_load", "state_store", "host", "fault_if",
 }
 

@@ -91,9 +91,11 @@ func onlyOrdersPipes(imported hostabi.Import, operands []*ir.Value) bool {
 	return false
 }
 
-// trap names the first active lane.
-func (h *host) trap() {
-	h.callHost(abi.Site{Kind: abi.Trap, Op: wasm.Unreachable}, h.Add(h.firstThread, h.Op(wasm.I32Ctz, h.mask)))
+func (h *host) trap() { h.stop(abi.Site{Kind: abi.Trap, Op: wasm.Unreachable}) }
+
+// stop names the first active lane.
+func (h *host) stop(site abi.Site) {
+	h.callHost(site, h.Add(h.firstThread, h.Op(wasm.I32Ctz, h.mask)))
 }
 
 // chargeRound charges one round of a loop, in which the given number of groups take part.

@@ -70,6 +70,9 @@ func (e *evaluator) compute(v *ir.Value) []*ir.Value {
 		return nil
 	case ssa.IsOfGroup(v):
 		return e.ofGroup(v)
+	case v.Op == ssa.OpStop:
+		e.host.stop(abi.Site{Kind: abi.SiteKind(v.Aux)})
+		return nil
 	case v.Op == ssa.OpCut:
 		return nil
 	case v.Op == ssa.OpPublish:
