@@ -21,3 +21,17 @@ func (k *Kernel) PackedSize() (size uint64) {
 	}
 	return size
 }
+
+// TensorEvent is the first operand of mark_tensor.
+type TensorEvent uint32
+
+// The events of a hybrid kernel's library.
+const (
+	// TensorAllocated and TensorFreed concern the buffer of a queue that holds the address.
+	TensorAllocated TensorEvent = iota
+	TensorFreed
+	// CountRounded tells that a copy of value bytes moves only its whole blocks of 32.
+	CountRounded
+	// Garbage tells whether the copies that are issued from here on write values that the chip leaves undefined.
+	Garbage
+)

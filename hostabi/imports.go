@@ -50,6 +50,7 @@ const (
 	MarkLocal
 	MarkAccess
 	MarkVariable
+	MarkTensor
 	Undefined
 	Probe32
 	Probe64
@@ -118,6 +119,7 @@ var imports = [...]ImportInfo{
 	FloatToHalf:        {"float_to_half", "f", "i", "x", "The bits of the nearest half; 0x7fff for any NaN"},
 	MarkLocal:          {"mark_local", "ppi", "p", "address, size, variable", "Gives the address back, known from now on as a stack object; variable is -1 if it has no name"},
 	MarkAccess:         {"mark_access", "pii", "", "address, size, alignment", "The accesses to this range that follow are one access in the source"},
+	MarkTensor:         {"mark_tensor", "ipi", "", "event, address, value", "Tells the checker of a TensorEvent"},
 	MarkVariable:       {"mark_variable", "ili", "", "variable, bits, offset", "A source variable, or its part at this byte offset, now has this value"},
 	Undefined:          {"undefined", "", "l", "", "Zero, which the checker treats as uninitialised"},
 	Probe32:            {"probe", "iii", "", "probe, a, b", "Shows the checker two values; probe is a constant index into the description's probes"},

@@ -26,7 +26,16 @@ type core struct {
 	scalarRan uint64
 	// buffers are those of ub_buffer, the latest last.
 	buffers []*Object
+	// patience counts down the turns of scalar code that delayed work waits for. called tells that the latest has ended in a call.
+	patience int
+	called   bool
 }
+
+// turnsOfDelay bounds how far scalar code runs ahead of a delayed pipe.
+const turnsOfDelay = 1024
+
+// PipeWork is a call of scalar code on its way through a pipe.
+type PipeWork = pipes.Work[issue]
 
 // issue is what scalar code knew at a call.
 type issue struct {
@@ -36,6 +45,9 @@ type issue struct {
 	// arguments has the marks of each 8 bytes of a vector function's.
 	arguments []marks
 }
+
+// Site is where the call was made.
+func (i issue) Site() *Site { return i.site }
 
 // Usage is the most of the Unified Buffer that a block of a hybrid kernel has had.
 func (b *Block) Usage() uint32 { return b.core.pipes.Used() }
@@ -57,6 +69,21 @@ func (b *Block) Scalar() *Block {
 func (c *core) start() {
 	c.pipes.Start(c.scalar.Execution.Launch, c.scalar.Shared)
 	c.function, c.meets, c.round, c.ending, c.buffers = nil, false, nil, false, c.buffers[:0]
+	e := c.scalar.Execution
+	if c.patience = turnsOfDelay; e.hooks.Piped != nil {
+		c.pipes.Watch = func(stage pipes.Stage, work *PipeWork) { e.hooks.Piped(c.scalar, stage, work) }
+	}
+	if seed := e.machine.config.Seed; seed != 0 {
+		c.pipes.Delay(delayedPipe(seed, c.scalar.Linear))
+	}
+}
+
+// delayedPipe gives each pipe a seed of its own among any four in a row. With the fourth, the blocks differ.
+func delayedPipe(seed, block uint64) machine.Pipe {
+	if seed%4 == 0 {
+		seed = seed/4 + block
+	}
+	return [...]machine.Pipe{machine.Scalar, machine.CopyIn, machine.Vector, machine.CopyOut}[seed%4]
 }
 
 // callCore does an import that only scalar code has. The warp then yields, so that the work can be done at once.
@@ -97,7 +124,7 @@ func (w *Warp) callCore(in *instruction, result *Register) {
 		result.object = c.takeBuffer(origin.site, operands[0], operands[1])
 		result.fill(uint64(result.object.Address(w, 0)))
 	}
-	c.meets, w.state = imported == hostabi.SyncAll, yielded
+	c.meets, c.called, w.state = imported == hostabi.SyncAll, true, yielded
 }
 
 // turn does the work that can be done at once, and then gives a warp a turn. It
@@ -131,8 +158,13 @@ func (c *core) turn() (ran *Warp, ended bool) {
 		case c.round != nil && c.round.Fault != nil:
 			scalar.raise(*c.round.Fault, scalar.Active)
 		default:
-			c.round = nil
+			c.round, c.called = nil, false
 			scalar.run()
+			if c.patience--; !c.called || c.patience == 0 {
+				c.patience = turnsOfDelay
+				c.pipes.Hurry()
+				c.advance()
+			}
 			c.scalarRan = e.machine.clock
 			return scalar, false
 		}

@@ -4,6 +4,7 @@ import (
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/pipes"
 	"github.com/simtbox/simtbox/internal/report"
 )
 
@@ -24,6 +25,9 @@ type Hooks struct {
 	// DispatchStarted and DispatchEnded bracket a vector function, whose Block has the
 	// Core of the scalar code. A copy has no such events, and only Accessing and Accessed.
 	DispatchStarted, DispatchEnded func(*Block)
+	// Piped tells of each stage of each call that the scalar code of a block makes of its pipes.
+	// The accesses of a piece of work come between its start and its end.
+	Piped func(scalar *Block, stage pipes.Stage, work *PipeWork)
 	// Met comes when the last block has come to sync_all.
 	Met func()
 	// Enter starts a basic block, which has this many instructions that do work.
@@ -155,6 +159,7 @@ func (h *Hooks) join(other Hooks) {
 	join1(&h.BlockEnded, other.BlockEnded)
 	join1(&h.DispatchStarted, other.DispatchStarted)
 	join1(&h.DispatchEnded, other.DispatchEnded)
+	join3(&h.Piped, other.Piped)
 	join0(&h.Met, other.Met)
 	join3(&h.Enter, other.Enter)
 	join2(&h.Step, other.Step)

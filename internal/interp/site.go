@@ -122,3 +122,11 @@ func LineOf(place report.Location, file string) string {
 	}
 	return fmt.Sprintf("%s:%d", place.File, place.Line)
 }
+
+// At words a place for a message about another one, such as " at line 9", or gives nothing.
+func At(place, from report.Location) string {
+	if place.Place() == "" {
+		return ""
+	}
+	return " at " + LineOf(place, from.File)
+}

@@ -12,7 +12,7 @@ import (
 func (c *Core[T]) Stuck(block machine.Dim3) (*Work[T], string) {
 	var earliest *Work[T]
 	for pipe := range machine.Pipes {
-		if q := &c.queues[pipe]; q.length > 0 && (earliest == nil || q.at(0).order < earliest.order) {
+		if q := &c.queues[pipe]; q.length > 0 && (earliest == nil || q.at(0).Order < earliest.Order) {
 			earliest = q.at(0)
 		}
 	}
@@ -20,13 +20,13 @@ func (c *Core[T]) Stuck(block machine.Dim3) (*Work[T], string) {
 }
 
 func (c *Core[T]) awaited(stuck *Work[T]) string {
-	what, ends, why := stuck.flag.String(), hostabi.SetFlag, "nothing sets it"
+	what, ends, why := stuck.Flag.String(), hostabi.SetFlag, "nothing sets it"
 	if stuck.Import == hostabi.Lock {
-		what, ends, why = fmt.Sprintf("mutex %d", stuck.mutex), hostabi.Unlock, "nothing unlocks its earlier section"
+		what, ends, why = fmt.Sprintf("mutex %d", stuck.Mutex), hostabi.Unlock, "nothing unlocks its earlier section"
 	}
 	for pipe := range machine.Pipes {
 		for i := range c.queues[pipe].length {
-			if w := c.queues[pipe].at(i); w.Import == ends && (ends == hostabi.Unlock && w.mutex == stuck.mutex || ends == hostabi.SetFlag && w.flag == stuck.flag) {
+			if w := c.queues[pipe].at(i); w.Import == ends && (ends == hostabi.Unlock && w.Mutex == stuck.Mutex || ends == hostabi.SetFlag && w.Flag == stuck.Flag) {
 				return "for " + what + ": the call that would end the wait is itself held up, on pipe " + pipe.String()
 			}
 		}
@@ -37,10 +37,9 @@ func (c *Core[T]) awaited(stuck *Work[T]) string {
 	return "for " + what + ": " + why
 }
 
-func (f flag) String() string {
-	const programFlags = 8
-	if f.id >= programFlags {
-		return "a queue's flag from pipe " + f.source.String()
+func (f Flag) String() string {
+	if !f.IsProgramsOwn() {
+		return "a queue's flag from pipe " + f.Source.String()
 	}
-	return fmt.Sprintf("flag %d of %v_%v", f.id, f.source, f.target)
+	return fmt.Sprintf("flag %d of %v_%v", f.ID, f.Source, f.Target)
 }

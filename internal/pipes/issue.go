@@ -20,6 +20,22 @@ func fault(kind report.Kind, format string, args ...any) *machine.Fault {
 // Issue takes a call of scalar code. A fault ends the launch. For sync_all it
 // only empties the pipes, and for ub_buffer it only makes the bytes usable.
 func (c *Core[T]) Issue(imported hostabi.Import, operands *Operands, origin T) *machine.Fault {
+	fault := c.take(imported, operands, origin)
+	c.announce()
+	return fault
+}
+
+func (c *Core[T]) announce() {
+	if c.hurried = false; c.latest != nil && c.Watch != nil {
+		c.Watch(Issued, c.latest)
+	}
+	c.latest = nil
+}
+
+// skipsQueue reports whether a call that orders work finds none. Most do, and the queue would take longer than all the rest.
+func (c *Core[T]) skipsQueue() bool { return c.queued == 0 && c.Watch == nil }
+
+func (c *Core[T]) take(imported hostabi.Import, operands *Operands, origin T) *machine.Fault {
 	switch imported {
 	case hostabi.VFCall:
 		return c.call(operands, origin)
@@ -33,13 +49,13 @@ func (c *Core[T]) Issue(imported hostabi.Import, operands *Operands, origin T) *
 		if operands[0] > uint64(machine.Pipes) {
 			return fault(report.APIMisuse, "puts a barrier on pipe %d, which does not exist", operands[0])
 		}
-		if c.queued > 0 {
+		if !c.skipsQueue() {
 			c.push(imported, machine.Pipe(operands[0])%machine.Pipes, origin)
 		}
 	case hostabi.AwaitMemory:
-		if c.queued > 0 {
+		if !c.skipsQueue() {
 			work := c.push(imported, machine.Scalar, origin)
-			work.To, work.Length, work.writes = machine.Address(operands[0]), operands[1], operands[2] != 0
+			work.To, work.Length, work.Writes = machine.Address(operands[0]), operands[1], operands[2] != 0
 		}
 	case hostabi.UBBuffer:
 		static := uint64(c.launch.Kernel.StaticShared)
@@ -73,7 +89,10 @@ func Refused(launch *machine.Launch, imported hostabi.Import, operands *Operands
 }
 
 // Drain makes scalar code wait until all pipes are empty, as it does at a kernel's end.
-func (c *Core[T]) Drain(origin T) { c.push(hostabi.PipeBarrier, machine.Scalar, origin) }
+func (c *Core[T]) Drain(origin T) {
+	c.push(hostabi.PipeBarrier, machine.Scalar, origin)
+	c.announce()
+}
 
 // StopAwaiting lets scalar code go on, if AwaitsFunction and the function in turn waits for scalar code.
 func (c *Core[T]) StopAwaiting() { c.Done(machine.Scalar) }
@@ -82,7 +101,8 @@ func (c *Core[T]) push(imported hostabi.Import, pipe machine.Pipe, origin T) *Wo
 	c.queued++
 	c.issued++
 	work := c.queues[pipe].push()
-	work.Import, work.Pipe, work.Origin, work.order, work.Packed = imported, pipe, origin, c.issued, nil
+	work.Import, work.Pipe, work.Origin, work.Order, work.Packed = imported, pipe, origin, c.issued, nil
+	c.latest = work
 	return work
 }
 
@@ -94,10 +114,9 @@ func (c *Core[T]) signal(imported hostabi.Import, source, target, id uint64, ori
 	if imported == hostabi.WaitFlag {
 		pipe = target
 	}
-	flag := flag{machine.Pipe(source), machine.Pipe(target), uint8(id)}
-	// Most flags find the pipes empty, and the queue would take longer than all the rest.
-	if c.queued > 0 || !c.passFlag(imported, flag) {
-		c.push(imported, machine.Pipe(pipe), origin).flag = flag
+	flag := Flag{machine.Pipe(source), machine.Pipe(target), uint8(id)}
+	if !c.skipsQueue() || !c.passFlag(imported, flag) {
+		c.push(imported, machine.Pipe(pipe), origin).Flag = flag
 	}
 	return nil
 }
@@ -111,7 +130,7 @@ func (c *Core[T]) section(imported hostabi.Import, pipe, id uint64, origin T) *m
 		return fault(report.APIMisuse, "unlocks mutex %d, which is not locked", id)
 	}
 	work := c.push(imported, machine.Pipe(pipe), origin)
-	work.mutex, work.ticket = uint8(id), m.locks
+	work.Mutex, work.ticket = uint8(id), m.locks
 	if imported == hostabi.Lock {
 		m.locks++
 	} else {

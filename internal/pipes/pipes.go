@@ -3,8 +3,8 @@
 // executor asks for the next piece that may run, and does it.
 //
 // Copies and vector functions pass through a queue, and Next alone decides what
-// leaves one. It holds nothing back, so an executor that asks after each call
-// does each piece when it is issued, unless the piece must wait.
+// leaves one. Unless a pipe is delayed it holds nothing back, so an executor that
+// asks after each call does each piece when it is issued, unless the piece must wait.
 package pipes
 
 import (
@@ -19,37 +19,59 @@ const (
 	maxQueuedPacking = 1 << 20
 )
 
-// Work is one call of an import, on its way through a pipe. T is what the executor knows of the call.
-type Work[T any] struct {
+// Call is one of an import, on its way through a pipe.
+type Call struct {
 	Import hostabi.Import
-	Pipe   machine.Pipe
-	Origin T
+	// Pipe is Scalar for a barrier of all pipes.
+	Pipe machine.Pipe
+	// Order counts the core's calls from 1.
+	Order uint64
 	// Transfer is that of a copy or a fill, or the range of await_memory.
 	Transfer
+	// Writes is the last operand of await_memory.
+	Writes bool
+	Flag   Flag
+	Mutex  uint8
 	// Function, Block and Packed are those of vf_call. Index is the function's in the module.
 	Function *ir.Kernel
 	Index    uint64
 	Block    machine.Dim3
 	Packed   []byte
 
-	// order counts the core's calls.
-	order uint64
-	flag  flag
 	// ticket numbers the sections of the mutex.
-	mutex  uint8
 	ticket uint32
-	// writes is the last operand of await_memory.
-	writes bool
 }
 
-// flag is set by the pipe source, and waited for by target.
-type flag struct {
-	source, target machine.Pipe
-	id             uint8
+// Work is a call with what the executor knows of it.
+type Work[T any] struct {
+	Call
+	Origin T
 }
+
+// Flag is set by the pipe Source, and waited for by Target.
+type Flag struct {
+	Source, Target machine.Pipe
+	ID             uint8
+}
+
+// IsProgramsOwn tells the flags that a program names from those of queues and of the library.
+func (f Flag) IsProgramsOwn() bool { return f.ID < 8 }
+
+// Stage is how far a call has come. Only a copy, a fill and a vector function have Started.
+type Stage uint8
+
+// The calls of one pipe pass each stage in their Order.
+const (
+	Issued Stage = iota
+	Started
+	Ended
+)
 
 // Core is the pipes of one core. Start makes it ready.
 type Core[T any] struct {
+	// Watch is told of each stage of each call, unless it is nil.
+	Watch func(Stage, *Work[T])
+
 	launch *machine.Launch
 	shared machine.Address
 	queues [machine.Pipes]queue[Work[T]]
@@ -62,6 +84,11 @@ type Core[T any] struct {
 	flags   [machine.Pipes][machine.Pipes][hostabi.Flags]uint32
 	set     uint64
 	mutexes [hostabi.Mutexes]mutex
+	// delayed is the pipe whose work runs only when it must, or Scalar for none. It is hurried until the next call.
+	delayed machine.Pipe
+	hurried bool
+	// latest is the call that Watch has yet to hear of.
+	latest *Work[T]
 	// used is how much of the Unified Buffer the block has had so far.
 	used uint32
 	// packed serves each call whose function can start at once.
@@ -73,7 +100,7 @@ type mutex struct{ locks, unlocks, ended uint32 }
 
 // Start begins a block, whose shared window is at the given address.
 func (c *Core[T]) Start(launch *machine.Launch, shared machine.Address) {
-	c.launch, c.shared, c.used = launch, shared, 0
+	c.launch, c.shared, c.used, c.issued, c.delayed = launch, shared, 0, 0, machine.Scalar
 	for i := range c.queues {
 		c.queues[i].clear()
 	}
@@ -116,25 +143,53 @@ func (c *Core[T]) Blocked() bool {
 // Its pipe does nothing else until Done. The work is valid until the next Issue.
 func (c *Core[T]) Next() *Work[T] {
 	for c.queued > 0 {
-		var earliest *Work[T]
+		var earliest, held *Work[T]
 		moved := false
 		for pipe := machine.Vector; pipe < machine.Pipes; pipe++ {
 			moved = c.synchronise(pipe) || moved
-			if work := c.head(pipe); work != nil && work.occupies() && (earliest == nil || work.order < earliest.order) {
+			switch work := c.head(pipe); {
+			case work == nil || !work.Occupies():
+			case pipe == c.delayed && !c.hurried:
+				held = work
+			case earliest == nil || work.Order < earliest.Order:
 				earliest = work
 			}
 		}
 		switch {
 		case moved:
 		case earliest != nil:
-			c.busy[earliest.Pipe] = true
-			return earliest
+			return c.start(earliest)
+		// What an accessor conflicts with may be a vector function behind the held work.
+		case held != nil && c.awaitsMemory():
+			return c.start(held)
 		// Scalar code comes last, since it may wait for all that the others can do.
-		case !c.synchronise(machine.Scalar):
+		case c.synchronise(machine.Scalar):
+		case held != nil && c.Blocked():
+			return c.start(held)
+		default:
 			return nil
 		}
 	}
 	return nil
+}
+
+func (c *Core[T]) start(work *Work[T]) *Work[T] {
+	if c.busy[work.Pipe] = true; c.Watch != nil {
+		c.Watch(Started, work)
+	}
+	return work
+}
+
+// Delay holds back a pipe's work for the rest of the block, until scalar code waits for it or Hurry is called.
+// What a missing flag fails to order then happens in the wrong order, as it may on the chip.
+func (c *Core[T]) Delay(pipe machine.Pipe) { c.delayed = pipe }
+
+// Hurry lets delayed work run until the next call, for scalar code that may be watching memory for its result.
+func (c *Core[T]) Hurry() { c.hurried = true }
+
+func (c *Core[T]) awaitsMemory() bool {
+	q := &c.queues[machine.Scalar]
+	return q.length > 0 && q.at(0).Import == hostabi.AwaitMemory
 }
 
 // head is a pipe's first piece of work, unless that has started.
@@ -145,14 +200,14 @@ func (c *Core[T]) head(pipe machine.Pipe) *Work[T] {
 	return c.queues[pipe].at(0)
 }
 
-// occupies reports whether the work is for the executor to do.
-func (w *Work[T]) occupies() bool {
+// Occupies reports whether the call is work for the executor to do.
+func (w *Call) Occupies() bool {
 	return w.Import == hostabi.VFCall || w.Import == hostabi.Copy || w.Import == hostabi.Fill
 }
 
 // synchronise does the flags, barriers and mutexes at the head of a pipe, and reports whether there were any.
 func (c *Core[T]) synchronise(pipe machine.Pipe) (moved bool) {
-	for work := c.head(pipe); work != nil && !work.occupies() && c.pass(work); work = c.head(pipe) {
+	for work := c.head(pipe); work != nil && !work.Occupies() && c.pass(work); work = c.head(pipe) {
 		c.Done(pipe)
 		moved = true
 	}
@@ -162,6 +217,9 @@ func (c *Core[T]) synchronise(pipe machine.Pipe) (moved bool) {
 // Done ends a pipe's first piece of work.
 func (c *Core[T]) Done(pipe machine.Pipe) {
 	q := &c.queues[pipe]
+	if c.Watch != nil {
+		c.Watch(Ended, q.at(0))
+	}
 	c.busy[pipe], c.queued, c.packing = false, c.queued-1, c.packing-len(q.at(0).Packed)
 	q.pop()
 }
@@ -170,11 +228,11 @@ func (c *Core[T]) Done(pipe machine.Pipe) {
 func (c *Core[T]) pass(work *Work[T]) bool {
 	switch work.Import {
 	case hostabi.SetFlag, hostabi.WaitFlag:
-		return c.passFlag(work.Import, work.flag)
+		return c.passFlag(work.Import, work.Flag)
 	case hostabi.Lock:
-		return c.mutexes[work.mutex].ended == work.ticket
+		return c.mutexes[work.Mutex].ended == work.ticket
 	case hostabi.Unlock:
-		c.mutexes[work.mutex].ended++
+		c.mutexes[work.Mutex].ended++
 	case hostabi.AwaitMemory:
 		return !c.busy[machine.Vector] && !c.conflicts(work)
 	default:
@@ -183,8 +241,8 @@ func (c *Core[T]) pass(work *Work[T]) bool {
 	return true
 }
 
-func (c *Core[T]) passFlag(imported hostabi.Import, f flag) bool {
-	switch settings := &c.flags[f.source][f.target][f.id]; {
+func (c *Core[T]) passFlag(imported hostabi.Import, f Flag) bool {
+	switch settings := &c.flags[f.Source][f.Target][f.ID]; {
 	case imported == hostabi.SetFlag:
 		*settings++
 		c.set++
@@ -208,7 +266,7 @@ func (c *Core[T]) conflicts(await *Work[T]) bool {
 				continue
 			}
 			if work.touches(work.To, work.ToStride, await.To, await.Length) ||
-				await.writes && !work.Fills && work.touches(work.From, work.FromStride, await.To, await.Length) {
+				await.Writes && !work.Fills && work.touches(work.From, work.FromStride, await.To, await.Length) {
 				return true
 			}
 		}
@@ -218,6 +276,5 @@ func (c *Core[T]) conflicts(await *Work[T]) bool {
 
 // AwaitsFunction reports whether scalar code waits only in case the running vector function conflicts with it.
 func (c *Core[T]) AwaitsFunction() bool {
-	q := &c.queues[machine.Scalar]
-	return q.length > 0 && q.at(0).Import == hostabi.AwaitMemory && !c.conflicts(q.at(0))
+	return c.awaitsMemory() && !c.conflicts(c.queues[machine.Scalar].at(0))
 }

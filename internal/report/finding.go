@@ -129,3 +129,11 @@ const (
 	Undefined         Kind = "undefined"
 	NaN               Kind = "nan"
 )
+
+// AddNote points at a place, unless that is unknown.
+func AddNote(notes []Note, at Location, message string) []Note {
+	if at.Place() == "" {
+		return notes
+	}
+	return append(notes, Note{Message: message, Location: at})
+}

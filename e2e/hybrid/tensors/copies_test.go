@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/simtbox/simtbox"
@@ -365,7 +366,12 @@ func tryForms(t *testing.T, kernel string, size, rounds int, forms []form) {
 	}
 	inEachMode(t, 1, func(t *testing.T, options simtbox.Options) {
 		got := slices.Clone(start)
-		launch(t, copies(t), kernel, blocks, options, given, got[:len(got)/2], got[len(got)/2:])
+		// Counts are rounded down on purpose, and the image of the UB has the padding that the chip leaves undefined.
+		for _, f := range attempt(t, copies(t), kernel, blocks, options, given, got[:len(got)/2], got[len(got)/2:]).Findings {
+			if f.Severity != "warning" || f.Function != "~Trial" && !strings.Contains(f.Message, "leaves out the last") {
+				t.Fatalf("%+v", f)
+			}
+		}
 		for block := 0; block < blocks && !t.Failed(); block++ {
 			what := fmt.Sprint(" after ", given[block*numbers:][:numbers])
 			expect(t, "global memory"+what, part(got, block), part(want, block))

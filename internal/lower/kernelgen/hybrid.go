@@ -138,7 +138,11 @@ func (g *hybridGenerator) phaseOf(steps []step) {
 
 func (g *hybridGenerator) issueUnderMutex(steps []step) {
 	id := g.IntN(32)
-	for _, s := range steps {
+	for i, s := range steps {
+		// A mutex orders only different pipes.
+		if i > 0 && steps[i-1].pipe == s.pipe {
+			g.line("pipe_barrier(%s);", pipeNames[s.pipe])
+		}
 		g.line("lock(%s, %d);", pipeNames[s.pipe], id)
 		g.line("%s", s.text)
 		g.line("unlock(%s, %d);", pipeNames[s.pipe], id)

@@ -98,18 +98,8 @@ func (f *findings) flush() {
 	f.unflushed = f.unflushed[:0]
 }
 
-// note points at a place, unless that is unknown.
-func note(notes []report.Note, at report.Location, message string) []report.Note {
-	if at.Place() == "" {
-		return notes
-	}
-	return append(notes, report.Note{Message: message, Location: at})
-}
-
-// at words a place for a message about another one, such as " at line 9", or gives nothing.
-func at(place, from report.Location) string {
-	if place.Place() == "" {
-		return ""
-	}
-	return " at " + interp.LineOf(place, from.File)
-}
+// The rules word their findings with these.
+var (
+	note = report.AddNote
+	at   = interp.At
+)

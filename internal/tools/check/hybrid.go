@@ -4,11 +4,13 @@ import (
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/pipes"
+	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/tools/check/pipework"
 )
 
-// In a hybrid kernel only the threads of one vector function can race within a
-// block. Its start and its end count as barriers, and scalar code and copies as
-// ordered with all the rest, whatever flags the pipes have.
+// The rules for threads take a vector function's start and end for barriers, and
+// scalar code and copies as ordered with all else in their block. Package pipework judges those.
 
 // hasThreads is false for scalar code and copies.
 func hasThreads(w *interp.Warp) bool { return !w.Block.IsScalar() && !w.Block.IsCopy() }
@@ -31,8 +33,37 @@ func (l *launch) dispatchStarted(started *interp.Block) {
 
 func (l *launch) dispatchEnded(ended *interp.Block) { l.released(ended, nil) }
 
+func (l *launch) reportOfPipes(key pipework.Key, word func() report.Finding) {
+	l.report(findingKey{kind: key.Kind, warning: key.Kind != report.Race, site: key.Site, other: key.Other}, 1, word)
+	if key.Kind == report.Race {
+		l.racingSites[key.Site], l.racingSites[key.Other] = true, true
+	}
+}
+
+func (l *launch) touchPiece(w *interp.Warp, b *block, a *interp.Access, p *piece) {
+	if p.history != nil && !p.object.Constant && b.core.Touch(w, a, p.object, p.lanes) {
+		p.contents.undefine(p.object.Address(w, 0).Sub(p.base), p.object.Size)
+	}
+}
+
+func (l *launch) piped(scalar *interp.Block, stage pipes.Stage, work *interp.PipeWork) {
+	if !l.blocks[scalar.Core].core.Piped(stage, work) || len(l.pieces) == 0 || l.pieces[0].target != nil {
+		return
+	}
+	// The latest access was the last store of that garbage.
+	p := &l.pieces[0]
+	for row := range work.Rows {
+		if to, _ := work.Row(row); to >= p.base && to.Sub(p.base)+work.Length <= p.contents.size {
+			p.contents.undefine(to.Sub(p.base), work.Length)
+		}
+	}
+}
+
 // allMet orders all that the launch has done before all that it will do.
-func (l *launch) allMet() { l.met = l.tick() }
+func (l *launch) allMet() {
+	l.met = l.tick()
+	l.pipes.AllMet()
+}
 
 func (b *block) stacksOf(of *interp.Block) *contents {
 	if of.Execution.Of != nil {
@@ -99,6 +130,7 @@ func (r *raceSearch) passesFlag(earlier cell, of class) bool {
 func (l *launch) handOverForBlock(w *interp.Warp, b *block, a *interp.Access, p *piece, wrote interp.Mask) {
 	state, now := &b.warps[0], l.tick()
 	if wrote != 0 && p.target != nil {
+		b.core.Release()
 		l.release(b, state, l.node(knowledge{made: now, block: b.born, barrier: now, lanes: w.Active, parents: [2]*knowledge{b.known}}), true)
 	}
 	l.handOver(w, b, a, p, wrote)

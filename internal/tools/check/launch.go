@@ -8,6 +8,7 @@ import (
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/tools/check/pipework"
 )
 
 // launch watches one launch.
@@ -27,6 +28,8 @@ type launch struct {
 	habits
 	// overlapping are the parameters that could break a promise of __restrict__.
 	overlapping []pointerParam
+	// pipes is nil unless the kernel is hybrid.
+	pipes *pipework.Launch
 	// pieces are the valid parts of the access under way.
 	pieces []piece
 	room   [interp.WarpSize]piece
@@ -65,6 +68,7 @@ type block struct {
 	functionStacks contents
 	// invalidated tells that scalar code has not loaded from global memory since it invalidated its cache.
 	invalidated bool
+	core        pipework.Core
 	blockHandovers
 	// cache is by line, and cacheFills numbers the lines as they enter it.
 	cache      map[machine.Address]cachedLine
@@ -131,6 +135,9 @@ func (l *launch) watch(execution *interp.Execution, h habits) interp.Hooks {
 		Faulted: l.failed, DispatchStarted: l.dispatchStarted, DispatchEnded: l.dispatchEnded, Met: l.allMet,
 		Probed: l.probed, MadeNaN: l.madeNaN, Foresee: l.foresee,
 	}
+	if execution.Kernel.Hybrid {
+		hooks.Piped, l.pipes = l.piped, pipework.NewLaunch(l.reportOfPipes)
+	}
 	if l.communicates || l.recurses {
 		hooks.Enter = l.entered
 	}
@@ -152,7 +159,9 @@ func (l *launch) blockStarted(started *interp.Block) {
 	b.born = l.tick()
 	b.resumed, l.latest = b.born, b
 	b.barrier, b.threads, b.invalidated, l.running = b.born, l.started, false, nil
-	b.forgetHandovers()
+	if b.forgetHandovers(); started.IsScalar() {
+		b.core.Start(l.pipes, started)
+	}
 	clear(b.cache)
 	b.footprints, b.brokePromise, b.nans = nil, false, nil
 	for i := range b.warps {
@@ -168,6 +177,9 @@ func (l *launch) blockEnded(ended *interp.Block) {
 	}
 	for thread := 0; thread < l.execution.Threads && stacks.missing != stacks.size && ended.StackUsed > 0; thread++ {
 		stacks.undefine(uint64(thread)*uint64(ended.StackStride)+uint64(top-ended.StackUsed), uint64(ended.StackUsed))
+	}
+	if ended.IsScalar() {
+		l.blocks[ended.Core].core.End()
 	}
 	if l.fork != nil {
 		l.endForkedBlock()
@@ -216,6 +228,9 @@ func (l *launch) accessing(w *interp.Warp, a *interp.Access) {
 				return
 			}
 		}
+	}
+	for i := 0; i < len(l.pieces) && l.pipes != nil; i++ {
+		l.touchPiece(w, b, a, &l.pieces[i])
 	}
 	// A store is judged while memory still has the value that it replaces.
 	for i := 0; i < len(l.pieces) && a.Kind == interp.Store; i++ {
@@ -364,6 +379,12 @@ func (l *launch) called(w *interp.Warp, call *interp.Call) {
 		l.watchReduction(w, call)
 	case hostabi.MarkAccess:
 		l.checkWideAccess(w, call)
+	case hostabi.MarkTensor:
+		if w.Block.IsScalar() {
+			b.core.Mark(w, call)
+		}
+	case hostabi.MarkTolerant:
+		b.core.LoadsRegister(call.Args[0].Address(w.Active.First()))
 	case hostabi.MarkLocal:
 		for lane := range w.Active.Lanes() {
 			b.stacksOf(w.Block).undefine(call.Args[0].Address(lane).Sub(w.Block.Stacks), call.Args[1].At(lane))

@@ -61,7 +61,7 @@ enum class PaddingMode : uint8_t { Normal, Compact };
 #define __SIMT_COPIES(...)                                      \
     __SIMT_COPY(LocalTensor, GlobalTensor, copy_in, __VA_ARGS__) \
     __SIMT_COPY(GlobalTensor, LocalTensor, copy_out, __VA_ARGS__) __SIMT_COPY(LocalTensor, LocalTensor, vector, __VA_ARGS__)
-__SIMT_COPIES(uint32_t, {uint32_t(bytes_of<T>(given)) & -data_block})
+__SIMT_COPIES(uint32_t, rounded_down(bytes_of<T>(given)))
 __SIMT_COPIES(const DataCopyParams&, rows_of_blocks(given.blockCount, given.blockLen, given.srcStride, given.dstStride))
 #undef __SIMT_COPIES
 #undef __SIMT_COPY

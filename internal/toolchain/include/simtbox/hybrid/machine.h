@@ -20,6 +20,7 @@ __SIMT_IMPORT("ub_buffer") uint32_t __simt_ub_buffer(uint32_t offset, uint32_t s
 __SIMT_IMPORT("ub_size") uint32_t __simt_ub_size();
 __SIMT_IMPORT("core_state") uint32_t __simt_core_state();
 __SIMT_IMPORT("mark_tolerant") uintptr_t __simt_mark_tolerant(uintptr_t address);
+__SIMT_IMPORT("mark_tensor") void __simt_mark_tensor(uint32_t event, uintptr_t address, uint32_t value);
 
 namespace __simtbox {
 
@@ -85,6 +86,10 @@ template <class T, state Place> __SIMT_INLINE T& core_state() {
 // For loads of whole registers. Through the result, a load that leaves its buffer is no finding, and the bytes outside
 // count as unwritten. Unwritten bytes are a finding only when they decide a branch or an address, or reach global memory.
 template <class T> __SIMT_INLINE const T* tolerant(const T* address) { return reinterpret_cast<const T*>(__simt_mark_tolerant(uintptr_t(address))); }
+
+// What only the checker is told. It costs a plain run nothing.
+enum class tensor_event : uint32_t { allocated, freed, count_rounded, garbage };
+__SIMT_INLINE void mark(tensor_event event, uintptr_t address, uint32_t value = 0) { __simt_mark_tensor(uint32_t(event), address, value); }
 
 // The toolchain lists each instance of this among the module's vector functions, and reads its parameters from its debug information.
 template <auto Function, class... Parameters>

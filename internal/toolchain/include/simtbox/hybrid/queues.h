@@ -66,6 +66,7 @@ public:
         freed->hand_over(__simtbox::consumer(Source, Destination), __simtbox::producer(Source, Destination));
         if constexpr (__is_limited) __held() -= freed->held & (__held() != 0);
         freed->held = false;
+        __simtbox::mark(__simtbox::tensor_event::freed, freed->address);
     }
 
     template <TPosition From, TPosition To, class T> __SIMT_INLINE bool EnQue(const LocalTensor<T>& tensor) {
@@ -129,6 +130,7 @@ private:
         if constexpr (__is_limited) require(__held()++ < 8, "the queues of one position can give out 8 tensors at once: call FreeTensor first, or use a TBuf");
         found->held = true;
         found->receive();
+        mark(tensor_event::allocated, found->address);
         return found;
     }
 

@@ -74,6 +74,11 @@ template <pipe On> __SIMT_INLINE void transfer(uint8_t* to, const uint8_t* from,
     else in_loop_mode<On>(to, from, [&](uint8_t* to, const uint8_t* from) __SIMT_INLINED { copy_rows<On>(to, from, shape); });
 }
 
+__SIMT_INLINE rows rounded_down(uint32_t length) {
+    mark(tensor_event::count_rounded, 0, length);
+    return {length & -data_block};
+}
+
 // Rows whose length, and the gaps between which, count blocks of 32 bytes.
 __SIMT_INLINE rows rows_of_blocks(uint32_t count, uint32_t length, uint32_t from_gap, uint32_t to_gap) {
     check_row_count(count);
@@ -106,9 +111,11 @@ template <uint32_t ElementSize> __SIMT_INLINE void transfer_padded(uint8_t* to, 
                 queue_fill(pipe::copy_in, start, padding.pattern, {length, padded_rows, shape.to_stride});
                 continue;
             }
+            mark(tensor_event::garbage, 0, padding.left + padding.right != 0);
             for (uint32_t row = 0; row < padded_rows; ++row) {
                 queue_copy(pipe::copy_in, start + row * shape.to_stride, from + row * shape.from_stride, {ElementSize, length / ElementSize, ElementSize, 0});
             }
+            mark(tensor_event::garbage, 0, false);
         }
     });
 }
