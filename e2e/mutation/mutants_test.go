@@ -46,7 +46,7 @@ var operators = []operator{
 	{name: "restrict", pattern: regexp.MustCompile(`smooth\((\w+, (\w+)),`), replacement: "$2, $2", warning: report.Undefined},
 	{name: "restrict", pattern: regexp.MustCompile(`(?:filter|normalise)<<<.*>>>\((([\w.]+), [\w.]+)`), replacement: "$2, $2", host: true, warning: report.Undefined},
 	{name: "float guard", pattern: regexp.MustCompile(`( \+ 1e-\d+f)`), warning: report.NaN},
-	{name: "float guard", pattern: regexp.MustCompile(`expf\([^()]*( - \w+)\)`), warning: report.NaN},
+	{name: "float guard", pattern: regexp.MustCompile(`(?s)expf\([^()]*( - \w+(\).*?expf\([^()]*) - \w+)\)`), replacement: "$2", warning: report.NaN},
 }
 
 // mutant is a correct program with one mistake.

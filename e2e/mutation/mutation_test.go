@@ -80,7 +80,8 @@ func (s *subject) judge(t *testing.T, m mutant) verdict {
 	if m.host {
 		program = *s.compile(t, toolchain.WholeProgram, m.source)
 	} else {
-		program.Kernels = s.compile(t, toolchain.KernelsOnly, m.source).Kernels
+		device := s.compile(t, toolchain.KernelsOnly, m.source)
+		program.Kernels, program.Findings = device.Kernels, device.Findings
 	}
 	result, times := passes, uint64(0)
 	for seed := range *seeds {

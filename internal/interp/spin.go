@@ -65,6 +65,10 @@ type polled struct {
 func (w *Warp) goRound(f *frame, loop *loop) bool {
 	last, b := &f.rounds[loop.index], w.Block
 	if last.polls == b.polls {
+		// A loop that counts nothing and changes nothing waits on plain loads. That is a race, which shows once others run.
+		if version := w.execution.version; len(loop.steering) == 0 && b.StackUsed == 0 {
+			b.Scalar().pollsOthers, last.version = b.Scalar().pollsOthers || last.version == version, version
+		}
 		last.state = 0
 		return false
 	}

@@ -3,6 +3,7 @@ package toolchain_test
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -177,5 +178,24 @@ func TestBadRequests(t *testing.T) {
 		if refusal, ok := errors.AsType[*toolchain.RequestError](err); !ok || refusal.Field != c.field || !strings.Contains(refusal.Problem, c.problem) {
 			t.Errorf("got %v, want %q", err, c.problem)
 		}
+	}
+}
+
+func TestUndefinedConstantsAreWarnedOf(t *testing.T) {
+	const source = `template <int bits> __aicore__ unsigned low() { return bits == 32 ? ~0u : (1u << bits) - 1; }
+constexpr int kLanes = 32, kLarge = 1 << 20;
+__global__ void k(unsigned* out) {
+    out[0] = low<32>() + (1u << kLanes);
+    out[1] = kLarge * kLarge;
+}`
+	program := toolchaintest.Compile(t, toolchain.Request{Target: toolchain.KernelsOnly, Files: map[string][]byte{"k.asc": []byte(source)}})
+	var lines []int
+	for _, f := range program.Findings {
+		if lines = append(lines, f.Line); f.Kind != report.Undefined || f.Severity != report.Warning || strings.Contains(f.Message, "-W") {
+			t.Errorf("got %+v", f)
+		}
+	}
+	if slices.Sort(lines); !slices.Equal(lines, []int{4, 5}) {
+		t.Errorf("got %+v", program.Findings)
 	}
 }

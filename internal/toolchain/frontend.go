@@ -38,6 +38,8 @@ type pass struct {
 	plain bool
 	// quiet drops the warnings, where -w would also hide the one that is made an error.
 	quiet bool
+	// namesConstants makes findings of the warnings of diagnose.ConstantFlags.
+	namesConstants bool
 	// header gives the dialect's precompiled header. The cache reads all of it each time that it is asked.
 	header func() (string, error)
 }
@@ -99,6 +101,9 @@ func (b *build) compile(ctx context.Context, p pass, source int) (rejected bool,
 	args = append(args, sourceFlags(p.side)...)
 	output, err := b.runReading(ctx, view.contents(), b.workDir, b.llvm.clang, args...)
 	diagnostics := diagnose.RefuseNarrowVarargs(diagnose.Parse(output), !p.quiet)
+	if p.namesConstants {
+		diagnostics = diagnose.NameUndefinedConstants(diagnostics)
+	}
 	var failed *failedError
 	if rejected = (err == nil || errors.As(err, &failed)) && hasError(diagnostics); err != nil && !rejected {
 		return false, err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/toolchain/device"
+	"github.com/simtbox/simtbox/internal/toolchain/diagnose"
 	"github.com/simtbox/simtbox/internal/toolchain/source"
 )
 
@@ -43,14 +44,14 @@ func (b *build) devicePass() pass {
 }
 
 // deviceIR runs the device pass, and gives the IR of each file that has some.
-func (b *build) deviceIR(ctx context.Context) (units [][]byte, err error) {
+func (b *build) deviceIR(ctx context.Context, p pass) (units [][]byte, err error) {
 	sources := slices.DeleteFunc(b.allSources(), func(i int) bool {
 		return b.request.Target != KernelsOnly && !b.hasDeviceCode(b.sources[i])
 	})
 	if len(sources) == 0 {
 		return nil, nil
 	}
-	err = b.compileAll(ctx, b.devicePass(), sources)
+	err = b.compileAll(ctx, p, sources)
 	units = make([][]byte, len(sources))
 	for i := 0; i < len(units) && err == nil; i++ {
 		units[i], err = readBounded(b.unit(sources[i], ".ll"))
@@ -60,7 +61,9 @@ func (b *build) deviceIR(ctx context.Context) (units [][]byte, err error) {
 }
 
 func (b *build) kernels(ctx context.Context) ([]byte, error) {
-	units, err := b.deviceIR(ctx)
+	p := b.devicePass()
+	p.args, p.namesConstants = append([]string{"-emit-llvm"}, diagnose.ConstantFlags...), true
+	units, err := b.deviceIR(ctx, p)
 	if err != nil {
 		return nil, err
 	}

@@ -84,7 +84,7 @@ func (b *build) object(ctx context.Context) error {
 	if host.plain {
 		return b.compileHost(ctx, host)
 	}
-	units, err := b.deviceIR(ctx)
+	units, err := b.deviceIR(ctx, b.devicePass())
 	if errors.Is(err, errRejected) {
 		// The host pass may have errors of its own.
 		return errors.Join(b.compileHost(ctx, host), err)
