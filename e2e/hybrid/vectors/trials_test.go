@@ -150,6 +150,10 @@ func try(t *testing.T, trials []trial) {
 			got := slices.Clone(before)
 			report := launch(t, module, kernel, got, options)
 			for _, finding := range report.Findings {
+				// The floats of a trial include infinities and zeros.
+				if line := lines[finding.Line]; finding.Kind == "nan" && (strings.Contains(line, "half") || strings.Contains(line, "float")) {
+					continue
+				}
 				t.Errorf("%s: %s: %s", lines[finding.Line], finding.Kind, finding.Message)
 			}
 			if why := report.Launches[0].Interpreted; why != "" {

@@ -223,7 +223,7 @@ func (b *block) ancestryOf(w *interp.Warp, a *interp.Access) *ancestry {
 		switch {
 		case v.Op == ir.Call || v.Op == ir.CallIndirect || v.Op == ir.Param && w.Depth() > 0:
 			all.open = true
-		case v.Op.Info().Class >= wasm.Load:
+		case v.Op.Info().Class >= wasm.Load || v.Op >= wasm.I32TruncSatF32S && v.Op <= wasm.I64TruncSatF64U:
 			operands = nil
 		case v.Op == ir.Intrinsic && len(operands) > 0:
 			operands, crossed = operands[:1], true
