@@ -225,18 +225,7 @@ func (a *Access) load(region machine.Region, lanes Mask) {
 	case a.Size == 4 && lanes == AllLanes && a.IsRun():
 		loadWords(a.Result.overwrite(), (*words)(memory[lowest:]))
 	case a.Size == 4:
-		addresses, result := a.Addresses.Bits(), a.Result.overwrite()
-		if lanes == AllLanes {
-			for lane := range result {
-				at := addresses[lane] - base
-				result[lane] = uint64(binary.LittleEndian.Uint32(memory[at : at+4]))
-			}
-			return
-		}
-		for ; lanes != 0; lanes &= lanes - 1 {
-			at := addresses[lanes.First()] - base
-			result[lanes.First()] = uint64(binary.LittleEndian.Uint32(memory[at : at+4]))
-		}
+		gatherWords(a.Result.overwrite(), memory, a.Addresses.Bits(), base, lanes)
 	default:
 		addresses, result := a.Addresses.Bits(), a.Result.overwrite()
 		for lane := range lanes.Lanes() {
@@ -252,20 +241,14 @@ func (a *Access) store(region machine.Region, lanes Mask) bool {
 		return storeWords((*words)(memory[uint64(a.Lowest)-base:]), data)
 	}
 	addresses := a.Addresses.Bits()
-	var changed uint64
 	if a.Size == 4 {
-		for lane := range lanes.Lanes() {
-			at := addresses[lane] - base
-			bytes := memory[at : at+4]
-			changed |= uint64(binary.LittleEndian.Uint32(bytes)) ^ data[lane]
-			binary.LittleEndian.PutUint32(bytes, uint32(data[lane]))
-		}
-	} else {
-		for lane := range lanes.Lanes() {
-			bytes := memory[addresses[lane]-base:]
-			changed |= read(bytes, a.Size) ^ data[lane]
-			write(bytes, a.Size, data[lane])
-		}
+		return scatterWords(memory, addresses, base, data, lanes)
+	}
+	var changed uint64
+	for lane := range lanes.Lanes() {
+		bytes := memory[addresses[lane]-base:]
+		changed |= read(bytes, a.Size) ^ data[lane]
+		write(bytes, a.Size, data[lane])
 	}
 	return changed&a.Bits() != 0
 }

@@ -117,20 +117,23 @@ func (b *Block) namedAfter(param *hostabi.Param, object *Object, address machine
 
 func (w *Warp) markTolerant(result, addresses *Register) {
 	result.copyFrom(addresses, w.Active)
-	var last, tolerant *Object
-	for lane := range w.Active.Lanes() {
-		object := addresses.objectAt(lane)
+	tolerant := func(object *Object) *Object {
 		if object == nil || object == anyObject {
 			// The first lane has the register's start, which is in the buffer if any of it is.
-			object = w.ObjectNear(addresses.Address(w.Active.First()))
+			if near := w.ObjectNear(addresses.Address(w.Active.First())); near != nil && near.Space == Shared {
+				return w.execution.tolerantView(near)
+			}
+		} else if object.Space == Shared {
+			return w.execution.tolerantView(object)
 		}
-		if object == nil || object.Space != Shared {
-			continue
-		}
-		if object != last {
-			last, tolerant = object, w.execution.tolerantView(object)
-		}
-		result.setObject(lane, tolerant)
+		return object
+	}
+	if result.object != mixed {
+		result.object = tolerant(result.object)
+		return
+	}
+	for lane := range w.Active.Lanes() {
+		result.setObject(lane, tolerant(addresses.objectAt(lane)))
 	}
 }
 

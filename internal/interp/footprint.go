@@ -64,17 +64,22 @@ func (h hull) meets(other hull) bool { return h.start < other.end && other.start
 // usage is how a buffer is used. Most are only read, and after the first wave such reads are not marked.
 type usage struct {
 	read, unmarked, written, updated hull
+	buffer                           *machine.Allocation
 	marksReads                       bool
-	// revisited tells that the running block has touched a byte twice, and written it.
-	revisited bool
+	// revisitedIn is the latest block that has touched a byte twice, and written it.
+	revisitedIn uint64
 }
 
 // footprint is what one worker's blocks have done to buffers in a wave.
 type footprint struct {
 	claims *claims
 	// bytes weighs the records of the present share.
-	bytes  uint64
-	usages []bufferUsage
+	bytes uint64
+	// block counts the worker's from 1.
+	block  uint64
+	usages map[*machine.Allocation]*usage
+	// lately spares most lookups in usages, as recent does in pages.
+	lately [8]*usage
 	pages  map[pageNumber]*touchedPage
 	recent [1 << 9]*touchedPage
 	// open are the pages of the running block.
@@ -84,24 +89,25 @@ type footprint struct {
 	copied int
 }
 
-type bufferUsage struct {
-	buffer *machine.Allocation
-	usage
+func (f *footprint) usageOf(buffer *machine.Allocation) *usage {
+	u := &f.lately[uint64(buffer.Address)*golden>>61]
+	if *u != nil && (*u).buffer == buffer {
+		return *u
+	}
+	if f.usages[buffer] == nil {
+		f.usages[buffer] = &usage{buffer: buffer, marksReads: f.claims.wave == 1 || f.claims.usages[buffer].written.end != 0}
+	}
+	*u = f.usages[buffer]
+	return *u
 }
 
-func (f *footprint) usageOf(buffer *machine.Allocation) *usage {
-	for i := range f.usages {
-		if f.usages[i].buffer == buffer {
-			return &f.usages[i].usage
-		}
-	}
-	f.usages = append(f.usages, bufferUsage{buffer, usage{marksReads: f.claims.wave == 1 || f.claims.usages[buffer].written.end != 0}})
-	return &f.usages[len(f.usages)-1].usage
+func newFootprint() footprint {
+	return footprint{block: 1, usages: map[*machine.Allocation]*usage{}, pages: map[pageNumber]*touchedPage{}}
 }
 
 // Revisits reports whether a worker's running block has touched some byte of a buffer twice, and written it.
 func (e *Execution) Revisits(buffer *machine.Allocation) bool {
-	return e.worker.usageOf(buffer).revisited
+	return e.worker.usageOf(buffer).revisitedIn == e.worker.block
 }
 
 // HasWritten reports whether a worker's running block has written all these bytes of a buffer.
@@ -120,15 +126,32 @@ func (e *Execution) HasWritten(address machine.Address, size uint64) bool {
 func (e *Execution) Written(buffer *machine.Allocation) iter.Seq2[machine.Address, uint64] {
 	return func(yield func(machine.Address, uint64) bool) {
 		within := e.worker.usageOf(buffer).written
-		for number, p := range e.worker.pages {
-			if start := number.start(); !p.saved || !within.meets(hull{start, start + pageBytes}) {
-				continue
-			}
+		for p := range e.worker.pagesIn(within) {
 			for run := range p.earlier.writtenRuns {
-				start, end := max(number.start()+run.start, within.start), min(number.start()+run.end, within.end)
+				start, end := max(p.number.start()+run.start, within.start), min(p.number.start()+run.end, within.end)
 				if start < end && !yield(start, end.Sub(start)) {
 					return
 				}
+			}
+		}
+	}
+}
+
+// pagesIn yields those that meet a range, by the shorter way.
+func (f *footprint) pagesIn(within hull) iter.Seq[*touchedPage] {
+	first, past := pageNumber(within.start/pageBytes), pageNumber((within.end+pageBytes-1)/pageBytes)
+	return func(yield func(*touchedPage) bool) {
+		if past-first > pageNumber(len(f.pages)) {
+			for number, p := range f.pages {
+				if number >= first && number < past && !yield(p) {
+					return
+				}
+			}
+			return
+		}
+		for number := first; number < past; number++ {
+			if p := f.pages[number]; p != nil && !yield(p) {
+				return
 			}
 		}
 	}
@@ -212,7 +235,7 @@ func (f *footprint) mark(u *usage, start, end machine.Address, written *machine.
 			p.present.written[word] |= marks
 		}
 		if before&marks != 0 {
-			u.revisited = true
+			u.revisitedIn = f.block
 		}
 	}
 }
@@ -231,9 +254,6 @@ func (f *footprint) openPage(number pageNumber) *touchedPage {
 			p, f.spare = f.spare[last], f.spare[:last]
 		} else {
 			p = &touchedPage{}
-		}
-		if f.pages == nil {
-			f.pages = map[pageNumber]*touchedPage{}
 		}
 		*p, f.pages[number] = touchedPage{number: number}, p
 	}
@@ -277,9 +297,7 @@ func (f *footprint) endBlock() bool {
 		clear(p.present.written[p.from:p.past])
 		p.past, p.written = 0, false
 	}
-	for i := range f.usages {
-		f.usages[i].revisited = false
-	}
+	f.block++
 	f.open = f.open[:0]
 	return apart
 }
@@ -292,7 +310,9 @@ func (f *footprint) clear() {
 		clear(f.pages)
 		clear(f.recent[:])
 	}
-	f.usages, f.open, f.copied = f.usages[:0], f.open[:0], 0
+	clear(f.usages)
+	clear(f.lately[:])
+	f.open, f.copied = f.open[:0], 0
 }
 
 // claims is what the blocks of a launch's waves have done to buffers.

@@ -109,3 +109,29 @@ func storeWords(to *words, from *Lanes) (changed bool) {
 	}
 	return before != *to
 }
+
+// gatherWords loads from the lanes' addresses, of which memory has the one at base first.
+//
+//go:noinline
+func gatherWords(to *Lanes, memory []byte, addresses *Lanes, base uint64, lanes Mask) {
+	for ; lanes != 0; lanes &= lanes - 1 {
+		lane := lanes.First()
+		at := addresses[lane] - base
+		to[lane] = uint64(binary.LittleEndian.Uint32(memory[at : at+4 : at+4]))
+	}
+}
+
+// scatterWords is its inverse, and reports whether it has changed any. Inlined, both would run out of registers.
+//
+//go:noinline
+func scatterWords(memory []byte, addresses *Lanes, base uint64, from *Lanes, lanes Mask) bool {
+	var changed uint32
+	for ; lanes != 0; lanes &= lanes - 1 {
+		lane := lanes.First()
+		at, word := addresses[lane]-base, uint32(from[lane])
+		bytes := memory[at : at+4 : at+4]
+		changed |= binary.LittleEndian.Uint32(bytes) ^ word
+		binary.LittleEndian.PutUint32(bytes, word)
+	}
+	return changed != 0
+}

@@ -30,9 +30,18 @@ func operationOf(v *ir.Value) operation {
 // compute does an operation that cannot trap, in the cheapest way that its operands allow. It may tell that no result is a NaN.
 func (w *Warp) compute(o *operation, result, a, b *Register) (noNaN bool) {
 	switch both := a.form & b.form; {
+	case both&uniform != 0 && o.rule == sumRule:
+		result.fill((a.lanes[0] + b.lanes[0]) & o.width.bits())
 	case both&uniform != 0:
 		result.fill(0)
 		o.loop(result.lanes[:1], a.lanes[:1], b.lanes[:1])
+	case both&patterned != 0 && o.rule == sumRule && (a.form|b.form)&uniform != 0:
+		// The commonest of all, in which one operand has no steps.
+		stepping := a
+		if a.form&uniform != 0 {
+			stepping = b
+		}
+		result.lanes[0], result.steps, result.form = (a.lanes[0]+b.lanes[0])&o.width.bits(), stepping.steps, patterned|unwritten|o.width
 	case both&patterned != 0 && o.onPatterns(result, a, b, &w.execution.ends):
 	case o.vector != nil:
 		return o.vector(result.overwrite(), a.Bits(), b.Bits())

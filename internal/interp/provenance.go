@@ -178,6 +178,14 @@ func (w *Warp) findParts(a *Access) {
 		a.Parts = append(a.Parts, Part{object, a.Mask})
 		return
 	}
+	// The tensor library works out most of its addresses as numbers.
+	if object := a.Addresses.objectOf(a.Mask); object == nil || object == anyObject {
+		if near := w.ObjectNear(a.Lowest); near != nil && near.Space != Local && a.Within(near.Address(w, 0), near.Size) &&
+			(near.Space == Global || w.ObjectNear(a.Highest) == near) {
+			a.Parts = append(a.Parts, Part{near, a.Mask})
+			return
+		}
+	}
 lanes:
 	for lane := range a.Mask.Lanes() {
 		object := a.Addresses.objectAt(lane)

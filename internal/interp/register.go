@@ -67,7 +67,9 @@ func (r *Register) Pattern() (p Pattern, ok bool) {
 }
 
 // width has a bit for each of a patterned value's.
-func (r *Register) width() uint64 { return ^uint64(0) >> (r.form & short / short * 32 & 63) }
+func (r *Register) width() uint64 { return r.form.bits() }
+
+func (f form) bits() uint64 { return ^uint64(0) >> (f & short / short * 32 & 63) }
 
 // At is a lane's bits.
 func (r *Register) At(lane int) uint64 {

@@ -2,6 +2,9 @@ package interp
 
 import "math/bits"
 
+// golden spreads numbers over the high bits of a product.
+const golden = 0x9e3779b97f4a7c15
+
 // random is SplitMix64. A schedule must not change with Go's own generators.
 type random uint64
 
@@ -15,7 +18,7 @@ func Mix(x uint64) uint64 {
 }
 
 func (r *random) next() uint64 {
-	*r += 0x9e3779b97f4a7c15
+	*r += golden
 	return Mix(uint64(*r))
 }
 

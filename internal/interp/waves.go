@@ -101,7 +101,7 @@ func (e *Execution) hireCrew() {
 	e.dealer.seats++
 	e.spare = append(e.spare, seat)
 	c := &crew{execution: e, seat: seat, size: leastWave, claims: newClaims()}
-	for number := range int(min(uint64(e.machine.config.Workers), e.order.count)) {
+	for number := range int(min(uint64(e.machine.config.Workers), e.order.count, machine.ResidentBlocks)) {
 		if w := e.machine.worker(number); number > 0 {
 			c.helpers = append(c.helpers, make(chan *wave, 1))
 			go c.help(w, c.helpers[number-1])
@@ -149,7 +149,7 @@ func (e *Execution) runWave() {
 	next := &wave{past: first + count, workers: uint64(len(c.workers())), over: make(chan struct{})}
 	next.next.Store(first)
 	next.unsettled.Store(int64(count))
-	for _, inbox := range c.helpers {
+	for _, inbox := range c.helpers[:min(uint64(len(c.helpers)), count-1)] {
 		select {
 		case <-inbox: // it has slept through the last wave
 		default:

@@ -51,7 +51,7 @@ func (m *Machine) worker(number int) *worker {
 	for len(m.workers) <= number {
 		own := New(Config{Seed: m.config.Seed})
 		own.sites = m.sites
-		m.workers = append(m.workers, &worker{number: len(m.workers), machine: own, jobs: map[*crew]*Execution{}})
+		m.workers = append(m.workers, &worker{number: len(m.workers), machine: own, jobs: map[*crew]*Execution{}, footprint: newFootprint()})
 	}
 	return m.workers[number]
 }

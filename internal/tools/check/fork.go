@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
@@ -216,12 +217,21 @@ func (l *launch) defineWritten() {
 
 // sameObject gives one object for those of all workers that name a buffer alike.
 func (l *launch) sameObject(object *interp.Object) *interp.Object {
-	for known := range l.targets {
-		if known.Allocation == object.Allocation && known.Name == object.Name && known.Type == object.Type && known.Shift == object.Shift {
-			return known
+	key := objectName{object.Allocation, object.Name, object.Type, object.Shift}
+	if l.named[key] == nil {
+		if l.named == nil {
+			l.named = map[objectName]*interp.Object{}
 		}
+		l.named[key] = object
 	}
-	return object
+	return l.named[key]
+}
+
+type objectName struct {
+	buffer *machine.Allocation
+	name   string
+	of     *hostabi.Type
+	shift  uint64
 }
 
 // threadsLike gives the launch or a dispatch of it for a worker's, which holds on to the worker.

@@ -21,9 +21,10 @@ type launch struct {
 	targets map[*interp.Object]*target
 	// recent spares most lookups in targets.
 	recent [16]*target
-	// fork is set in a worker's view of the launch, and dispatches name the threads of its blocks once they are kept.
+	// fork is set in a worker's view of the launch. dispatches and named stand for those of workers' blocks that are kept.
 	fork       *fork
 	dispatches []*machine.Launch
+	named      map[objectName]*interp.Object
 	search     raceSearch
 	habits
 	// overlapping are the parameters that could break a promise of __restrict__.
