@@ -9,21 +9,21 @@ type Lanes = [WarpSize]uint64
 //
 // Most values are the same in all lanes or step evenly from one to the next. Such a
 // value is kept as a pattern, and its lanes are written out only if someone needs them.
+//
+// If a register is allocated alone, all that a pattern needs shares a cache line, and no vector of lanes crosses one.
 type Register struct {
 	// object is what the value points into, as far as that is known. If the
 	// lanes differ it is mixed, and objects has each one's.
-	object  *Object
-	objects *[WarpSize]*Object
-	taints  *[WarpSize]Taint
+	object *Object
 	// Undefined has the lanes in which some bits were never initialised.
 	Undefined Mask
-	form      form
 	// steps go with lanes[0], which is always up to date.
 	steps steps
-	// A register that is allocated alone has its lanes on whole cache lines.
-	_ [16]byte
+	form  form
 	// lanes are zero-extended.
-	lanes Lanes
+	lanes   Lanes
+	objects *[WarpSize]*Object
+	taints  *[WarpSize]Taint
 }
 
 // form says how a Register holds its value. With none of the flags, it is in the lanes alone.
