@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/wasm"
 )
@@ -187,6 +188,12 @@ var laneLoops = map[ir.Op]laneLoop{
 	wasm.F32ConvertI32U: func(r, a, b []uint64) { zip(r, a, b, func(x, _ uint64) uint64 { return bits32(float32(uint32(x))) }) },
 	wasm.F32DemoteF64:   func(r, a, b []uint64) { zip(r, a, b, func(x, _ uint64) uint64 { return bits32(float32(f64(x))) }) },
 	wasm.F64PromoteF32:  func(r, a, b []uint64) { zip(r, a, b, func(x, _ uint64) uint64 { return bits64(float64(f32(x))) }) },
+	wasm.F32FromHalf: func(r, a, b []uint64) {
+		zip(r, a, b, func(x, _ uint64) uint64 { return bits32(hostabi.FromHalf(uint32(x))) })
+	},
+	wasm.I32HalfFromF32: func(r, a, b []uint64) {
+		zip(r, a, b, func(x, _ uint64) uint64 { return uint64(hostabi.ToHalf(f32(x))) })
+	},
 	wasm.I32TruncSatF32S: func(r, a, b []uint64) {
 		zip(r, a, b, func(x, _ uint64) uint64 { return low(uint64(saturate(f32(x)))) })
 	},

@@ -125,13 +125,14 @@ func Signed(bits uint64, width int) int64 {
 
 // canMakeNaN tells the instructions that give a NaN for some numbers.
 func canMakeNaN(op ir.Op) bool {
-	return op >= wasm.F32Sqrt && op <= wasm.F32Div || op >= wasm.F64Sqrt && op <= wasm.F64Div
+	return op >= wasm.F32Sqrt && op <= wasm.F32Div || op >= wasm.F64Sqrt && op <= wasm.F64Div || op == wasm.F32SumF64
 }
 
 // watchForNaN follows such an instruction. What is computed from undefined bits does not count.
 func (w *Warp) watchForNaN(v *ir.Value, result, a, b *Register) {
 	if lanes := result.NaNs(v.Type) & w.Active; lanes != 0 {
-		if lanes &^= a.NaNs(v.Type) | b.NaNs(v.Type) | a.Undefined | b.Undefined; lanes != 0 {
+		operand := v.Args[0].Type
+		if lanes &^= a.NaNs(operand) | b.NaNs(operand) | a.Undefined | b.Undefined; lanes != 0 {
 			w.hooks.MadeNaN(w, v, lanes)
 		}
 	}

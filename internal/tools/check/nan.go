@@ -81,7 +81,7 @@ func (l *launch) noteBirth(w *interp.Warp, v *ir.Value, lanes interp.Mask, by st
 var nanOperations = map[ir.Op]string{
 	wasm.F32Add: "adding infinities of opposite signs", wasm.F32Sub: "subtracting infinity from infinity",
 	wasm.F32Mul: "multiplying zero by infinity", wasm.F32Div: "dividing zero by zero, or infinity by infinity",
-	wasm.F32Sqrt: "taking the root of a negative number",
+	wasm.F32Sqrt: "taking the root of a negative number", wasm.F32SumF64: "adding infinities of opposite signs",
 }
 
 // madeNaN ignores what a math function makes on its way, since its result tells.
