@@ -34,6 +34,9 @@ func (e *body) accessesOf(in llvmir.Instruction) (all []access) {
 		}
 	case strings.HasPrefix(in.Callee, "@llvm.mem"):
 		size, _ := strconv.ParseUint(llvmir.Value(in.Operand(2)), 10, 32)
+		if size == 0 {
+			return nil // it may be empty, and start at an array's end
+		}
 		all = append(all, access{pointer: pointerIn(in.Operand(0)), size: uint32(size), writes: true})
 		if llvmir.Type(in.Operand(1)) == "ptr" {
 			all = append(all, access{pointer: pointerIn(in.Operand(1)), size: uint32(size)})

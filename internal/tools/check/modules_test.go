@@ -3,12 +3,14 @@ package check_test
 import (
 	"encoding/binary"
 	"flag"
+	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/interp/interptest"
+	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/lower/kernelgen"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
@@ -93,5 +95,22 @@ func TestModulesWithoutDebugInformation(t *testing.T) {
 			}
 			t.Log(describe(findings...))
 		}
+	}
+}
+
+// The module is from `out[threadIdx.x + 1] = 1 << by`.
+func TestAModuleWithoutProbesIsCheckedWithoutThem(t *testing.T) {
+	stored, err := os.ReadFile("testdata/shifted.v3.wasm")
+	if err != nil {
+		t.Fatal(err)
+	}
+	module, err := ir.Load(stored)
+	if err != nil || module.Description.Version != 3 {
+		t.Fatal(err)
+	}
+	out := make([]uint32, 32)
+	findings := interptest.Launch{Module: module, Kernel: "shifted", Block: machine.Dim3{32}, Tool: checker, Args: []any{out, uint32(33)}}.Run(t)
+	if len(findings) != 1 || findings[0].Kind != report.OutOfBounds || out[31] != 2 {
+		t.Errorf("out[31] is %d:%s", out[31], describe(findings...))
 	}
 }

@@ -36,9 +36,11 @@ type footprint struct {
 // add gives the footprint of another parameter that an access must not meet, if it does.
 func (all footprints) add(w *interp.Warp, param pointerParam, start machine.Address, size uint64, writes bool) *footprint {
 	const stretch = 64
-	for end := start.Add(size); start < end; start = (start/stretch + 1) * stretch {
+	for size > 0 {
 		key, offset := start/stretch, uint64(start%stretch)
-		bytes := (uint64(1)<<min(end.Sub(start), stretch-offset) - 1) << offset
+		count := min(size, stretch-offset)
+		bytes := (uint64(1)<<count - 1) << offset
+		start, size = start.Add(count), size-count
 		prints, own := all[key], -1
 		for i, other := range prints {
 			if other.name == param.name {
