@@ -213,11 +213,12 @@ func (l *launch) reportUse(w *interp.Warp, lane, count int, taint interp.Taint, 
 // was read, the finding moves there, which is where its name is.
 func wordUse(use report.Finding, who string, taint interp.Taint, outcome string) report.Finding {
 	origin, finding := taint.Origin, use
-	if origin.Source == interp.UnsetVariable {
+	switch origin.Source {
+	case interp.UnsetVariable:
 		finding.Message = fmt.Sprintf("%s uses %s before it is set, and the value %s", who, variableAt(origin.Site), outcome)
-	} else if origin.Source == interp.UnsetArgument {
+	case interp.UnsetArgument:
 		finding.Message = fmt.Sprintf("%s uses %s, which the host never set, and the value %s", who, origin.Argument, outcome)
-	} else {
+	default:
 		action := fmt.Sprintf("shuffles from lane %d, which is not active", origin.Offset)
 		if origin.Source == interp.UnwrittenMemory {
 			action = fmt.Sprintf("reads %s, which is uninitialised", origin.Object.Element(origin.Offset, origin.Size))
