@@ -20,13 +20,23 @@ func TestFlagsReachWhoNeedsThem(t *testing.T) {
 	}
 }
 
+func TestOtherSpellingsOfFlags(t *testing.T) {
+	c, err := parse(strings.Fields("--shared -includea.h -include b.h --include=c.h k.asc"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := fmt.Sprint(c.options.Includes, c.linkerArgs()); got != "[a.h b.h c.h] [-shared k.asc]" {
+		t.Error(got)
+	}
+}
+
 func TestBadCommandLines(t *testing.T) {
 	for line, want := range map[string]string{
 		"k.asc --npu-archs=x": "unknown flag --npu-archs=x", "k.asc -o": "-o needs a value", "-x cuda k.cu": "unknown language",
 		"-S k.asc": "-S is not supported", "-O2": "no file to compile", "-c a.asc b.asc -o a.o": "cannot name them all",
 		"-lib a.o": "-lib needs -o", "@absent": "reading @absent", "-Xhost-start k.asc": "-Xhost-start has no -Xhost-end",
 		"-Xaicore-end": "has no start", "-Xhost-start -Xaicore-end": "comes before -Xhost-end", "-Wp,-bad": "unknown flag -bad",
-		"k.asc --sanitizer -fsanitize=undefined,address": "choose one",
+		"k.asc --sanitizer -fsanitize=undefined,address": "choose one", "-include-pch k.pch": "-include-pch is not supported",
 	} {
 		c, err := parse(strings.Fields(line))
 		if err == nil {

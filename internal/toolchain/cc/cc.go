@@ -48,7 +48,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if err != nil {
 		return UsageError{err}
 	}
-	if line.query == "--help" || line.query == "-h" {
+	if slices.Contains([]string{"--help", "-help", "-h"}, line.query) {
 		return ErrHelp
 	}
 	d := &driver{commandLine: line, stdin: stdin, stdout: stdout, stderr: stderr}

@@ -19,7 +19,7 @@ type form int
 const (
 	bare     form = iota
 	valued        // -Ivalue or -I value; with two dashes, --name=value or --name value
-	separate      // -include value
+	separate      // -Xlinker value
 	prefix        // anything that starts with the name
 )
 
@@ -66,7 +66,7 @@ var ownFlags = []flag{
 
 // flags is searched in order, so a name comes before those that it starts with.
 var flags = slices.Concat(ownFlags, []flag{
-	{"--help -h --version -dumpversion -dumpfullversion -dumpmachine -Wl,--version", bare, asQuery},
+	{"--help -help -h --version -dumpversion -dumpfullversion -dumpmachine -Wl,--version", bare, asQuery},
 	{"--print- -print-", prefix, asQuery},
 	{"-v", bare, set(func(c *commandLine, _, _ string) { c.verbose = true })},
 	{"-c", bare, stopAt(compileOnly)},
@@ -81,7 +81,8 @@ var flags = slices.Concat(ownFlags, []flag{
 
 	{"-I -iquote", valued, set(func(c *commandLine, _, value string) { c.addTo(&c.request.IncludeDirs, "-I", value) })},
 	{"-isystem -idirafter", valued, set(func(c *commandLine, _, value string) { c.addTo(&c.options.SystemDirs, "-isystem", value) })},
-	{"-include", separate, set(func(c *commandLine, name, value string) { c.addTo(&c.options.Includes, name, value) })},
+	{"-include-pch", bare, refuse("each side precompiles its own headers")},
+	{"-include --include", valued, set(func(c *commandLine, _, value string) { c.addTo(&c.options.Includes, "-include", value) })},
 	{"-D", valued, set((*commandLine).define)},
 	{"-U", valued, set((*commandLine).undefine)},
 	{"-Wp,", prefix, set((*commandLine).unwrapPreprocessorFlags)},
@@ -100,6 +101,7 @@ var flags = slices.Concat(ownFlags, []flag{
 	{"-l", valued, set((*commandLine).addLibrary)},
 	{"-L -Wl,", valued, toLinker},
 	{"-Xlinker -z -u -rpath -framework -install_name", separate, set(func(c *commandLine, name, value string) { c.toLinker(name, value) })},
+	{"--shared", bare, set(func(c *commandLine, _, _ string) { c.toLinker("-shared") })},
 	{`-shared -dynamiclib -rdynamic -pie -no-pie -s -static-libstdc++ -static-libgcc -static-libsan -shared-libsan -shared-libasan
 		-nostdlib++ -nodefaultlibs`, bare, toLinker},
 	{"-fuse-ld= --ld-path= --rtlib= -rtlib= --unwindlib=", prefix, toLinker},
