@@ -73,6 +73,17 @@ func TestHostHeadersServeCAndCxx(t *testing.T) {
 	}
 }
 
+func TestHostHeadersPassStrictCompilers(t *testing.T) {
+	m := newTeam(t)
+	const flags = ` -Werror -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wold-style-cast -Wcast-qual -Wundef -I"$ASCEND_HOME_PATH/include" `
+	m.expect(enter+"g++ -std=c++11"+flags+`tiling.cpp -L"$ASCEND_HOME_PATH/lib64" -ltiling_api; ./a.out`, "20 -1 0; 32 32 1 0 32 32 32 4\n")
+	m.expect(enter+`cd "$ASCEND_HOME_PATH/include"; find . -name '*.h' -printf '#include "%p"\n' | g++ -fsyntax-only`+flags+"-x c++ -; echo quiet", "quiet")
+}
+
+func TestSampleOfTheOlderCMakeFunctions(t *testing.T) {
+	newTeam(t).expect("source ascend*/bin/setenv.bash; cmake -S older -B build; cmake --build build; build/main", "sum 213\n")
+}
+
 func TestProgramOfTheToolkitRunsInTheSandbox(t *testing.T) {
 	m := newTeam(t)
 	source := filepath.Join(e2etest.Root(), "kernels", "01_vec_add.asc")

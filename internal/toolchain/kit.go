@@ -15,7 +15,7 @@ import (
 
 // VendorLibraries are the names on real link lines. The runtime stands for them all.
 var VendorLibraries = strings.Fields(`ascendcl acl_rt runtime tiling_api platform register ascendc_runtime ascendalog unified_dlog alog slog
-	ascend_dump c_sec error_manager ge_common_base graph graph_base mmpa msprofiler nnopbase profapi`)
+	ascend_dump c_sec error_manager ge_common_base graph graph_base mmpa msprofiler nnopbase profapi runtime_camodel npu_drv cpudebug_acl_stub`)
 
 // Kit is a folder that stands in for the vendor's toolkit in other build systems.
 // It has the compiler as bin/bisheng, the host's headers and libraries, and a CMake package.
@@ -55,7 +55,7 @@ func (k Kit) replacements(ending string) string { return k.library("simtbox_prog
 // Kit gives the kit of a simtbox executable in the cache, with the given files as its CMake package. Its runtime is
 // static, so that programs outlive it. Build folders remember its path, so the cache never removes it.
 func (t *Toolchain) Kit(ctx context.Context, simtbox string, cmake fs.FS) (Kit, error) {
-	dir, err := t.kits.Part(ctx, cache.Key(t.identity, runtimeDigest(), simtbox, digest(cmake, ".")), func(dir string) error {
+	dir, err := t.kits.Part(ctx, cache.Key(t.identity, runtimeDigest(), simtbox, digest(cmake, "."), fmt.Sprint(VendorLibraries, hostHeaders)), func(dir string) error {
 		objects, err := t.runtimeObjects(ctx, simtbox)
 		if err != nil {
 			return err
@@ -81,9 +81,10 @@ func (k Kit) fill(compiler string, cmake fs.FS, ending string) error {
 }
 
 // hostHeaders are the files and folders that any C++ compiler can read. A program may meet both copies of
-// one that other headers include too, so those have include guards.
+// one that other headers include too, so those have include guards. Projects name their folder with -I and
+// build with -Werror, so those that a strict compiler would warn of are marked as the system's.
 var hostHeaders = strings.Fields(`include/acl include/tiling include/kernel_tiling include/register include/simtbox/dim3.h
-	include/base/ include/dlog_pub.h include/log/ include/op_common/ include/platform/ include/securec.h include/simtbox/log.h include/sort/ include/version/
+	include/base/ include/dlog_pub.h include/graph/ include/log/ include/op_common/ include/platform/ include/securec.h include/simtbox/log.h include/sort/ include/version/
 	include/simtbox/hybrid/shapes.h include/simtbox/hybrid/vectors/settings.h include/simtbox/hybrid/vectors/scratch_sizes.h`)
 
 func copyHostHeaders(dir string) error {

@@ -37,6 +37,10 @@ func (s *Set) respellCPUTests() {
 			ownMacros, kernels = append(ownMacros, macros...), append(kernels, file.kernelNames()...)
 		}
 	}
+	// Ours does nothing, and would else take the place of one that the program defines under #ifndef.
+	if slices.ContainsFunc(s.Files, func(f *File) bool { return slices.Contains(f.Macros(), "ASSERT") }) && len(s.HybridMarks(s.Files)) > 0 {
+		ownMacros = append(ownMacros, "ASSERT")
+	}
 	for _, file := range s.Files {
 		file.renameMacros(ownMacros)
 		if hasLibrary && len(file.Mentions("ICPU_RUN_KF")) > 0 {
@@ -55,7 +59,7 @@ func (f *File) keepQualifiers() {
 	}
 }
 
-// renameMacros keeps the test's own macros apart from those of simtbox/hybrid/tiling.h, whichever comes first.
+// renameMacros keeps the test's own macros apart from those of our headers, whichever comes first.
 func (f *File) renameMacros(names []string) {
 	if len(names) == 0 {
 		return

@@ -10,10 +10,11 @@ const cpuTestHead = "#include \"tikicpulib.h\"\ntemplate <int N> __global__ void
 
 // In the wanted text, @ stands for a launch's configuration.
 var cpuTestCases = map[string]string{
-	"{ ::abs<1, (2 > 1)>(x); if (x) ns::abs(x); }":       "{ ::abs<1, (2 > 1)>@(x); if (x) ns::abs@(x); }",
-	"{ y = std::abs(x); return abs(x); abs(x).f(); }":    "",
-	"{ abs<1><<<2>>>(x); abs<<<2>>>(x); f(abs<1>, x); }": "",
-	"#undef __aicore__\n#ifndef __aicore__\n#endif":      "#undef __aicore__$\n#ifndef __aicore__\n#endif",
+	"{ ::abs<1, (2 > 1)>(x); if (x) ns::abs(x); }":           "{ ::abs<1, (2 > 1)>@(x); if (x) ns::abs@(x); }",
+	"{ y = std::abs(x); return abs(x); abs(x).f(); }":        "",
+	"{ abs<1><<<2>>>(x); abs<<<2>>>(x); f(abs<1>, x); }":     "",
+	"#ifndef ASSERT\n#define ASSERT(x) x\n#endif\nASSERT(1)": "#ifndef ASSERT$\n#define ASSERT$(x) x\n#endif\nASSERT$(1)",
+	"#undef __aicore__\n#ifndef __aicore__\n#endif":          "#undef __aicore__$\n#ifndef __aicore__\n#endif",
 	"#define GET_TILING_DATA(t) read(&t)\ninline void read(T* t) {}\nvoid other() {}\nGET_TILING_DATA_MEMBER(t)": "#define GET_TILING_DATA$(t) read(&t)\n" +
 		"inline void __attribute__((host, device)) read(T* t) {}\nvoid other() {}\nGET_TILING_DATA_MEMBER(t)",
 }

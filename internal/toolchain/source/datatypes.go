@@ -14,7 +14,9 @@ const MemberMacro = "__SIMT_MEMBER(name)=name"
 var dataTypeMacro = lazy.Pattern(`^DT_(FLOAT(16|8_E5M2|8_E4M3FN|8_E8M0|4_E2M1|4_E1M2)?|INT(2|4|8|16|32|64)|UINT(1|8|16|32|64)|DOUBLE|BOOL|COMPLEX(32|64|128)|BF16|HIFLOAT8)$`)
 
 func (f *File) includesTiling() bool {
-	return slices.ContainsFunc(f.foreignHeaders, func(header Word) bool { return strings.Contains(header.Text, "tiling") })
+	return slices.ContainsFunc(f.foreignHeaders, func(header Word) bool {
+		return strings.Contains(header.Text, "tiling") || strings.HasPrefix(header.Text, "graph/")
+	})
 }
 
 // shieldDataTypes keeps the macro DT_FLOAT from spoiling a name such as ge::DT_FLOAT.

@@ -13,7 +13,7 @@ const operations = `(activation|filter|index|math|normalization|pad|quantization
 // The vendor has a header for each operation, and each of these families is one whole here.
 var (
 	tilingFamily  = lazy.Pattern(`^(include/)?(adv_api|lib)/(` + operations + `/\w*_)?tiling(_api|_intf|data)?\.h$`)
-	matmulFamily  = lazy.Pattern(`^(include/)?(adv_api/matmul/matmul(_intf)?|lib/matmul/matmul)\.h$`)
+	matmulFamily  = lazy.Pattern(`^(include/)?(adv_api/matmul/matmul(_intf)?|lib/matmul/matmul(_intf)?)\.h$`)
 	cFamily       = lazy.Pattern(`^(include/)?c_api/`)
 	libraryFamily = lazy.Pattern(`^(include/)?((adv_api|lib)/` + operations + `/|adv_api/kernel_api\.h|basic_api/` +
 		`|(utils/)?std/(algorithm|cmath|tuple|type_traits|utility)\.h|utils/base/sys_|utils/common_types\.h)`)

@@ -12,12 +12,12 @@ import (
 
 // unsimulated are the vendor's operations that our headers do not declare.
 var unsimulated = strings.Fields(`AdjustSoftMaxRes AntiQuantize AscendAntiQuant AscendDequant AscendQuant BatchNorm BilinearInterpolation BitwiseAnd BitwiseNot
-	BitwiseOr BitwiseXor Broadcast Clamp ClampMax ClampMin CumSum DeepNorm Dequantize Digamma DropOut FasterGelu FasterGeluV2 Fmod
+	BitwiseOr BitwiseXor BroadCast Broadcast Clamp ClampMax ClampMin CumSum DeepNorm Dequantize Digamma DropOut FasterGelu FasterGeluV2 Fmod
 	FusedMulsCast GeGLU Gelu GetBroadcastTilingInfo GetHcclContext GetSaturationFlag GetSaturationStrategy GetScalarCacheMode
 	GroupNorm Hccl LayerNorm LayerNormGrad LayerNormGradBeta LogSoftMax LogicalAnd LogicalAnds LogicalNot LogicalOr LogicalOrs
 	LogicalXor Mean MrgSort4 Normalize Pad Pattern Power ProposalConcat ProposalExtract Quantize ReGlu ReduceAll ReduceAny ReduceMean
-	ReducePattern ReduceProd ReduceXorSum RmsNorm RpSort16 SetSaturationFlag SetSaturationStrategy SetScalarCacheMode Sigmoid
-	SimpleSoftMax SinCos SoftMax SoftmaxFlash SoftmaxFlashV2 SoftmaxFlashV3 SoftmaxGrad SoftmaxGradFront SwiGLU TransData UnPad
+	ReduceProd ReduceXorSum RmsNorm RpSort16 SetSaturationFlag SetSaturationStrategy SetScalarCacheMode Sigmoid Silu
+	SimpleSoftMax SinCos SoftMax SoftmaxFlash SoftmaxFlashV2 SoftmaxFlashV3 SoftmaxGrad SoftmaxGradFront SwiGLU Swish TransData UnPad
 	WelfordFinalize WelfordUpdate`)
 
 var (

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Source this in bash or zsh, and a project's own build finds simtbox in place of the vendor's toolkit.
 
-ASCEND_HOME_PATH=$(CDPATH='' cd -P -- "$(dirname -- "${BASH_SOURCE[0]:-$0}")" >/dev/null && pwd)
+ASCEND_HOME_PATH=$(dirname -- "$(readlink -f -- "${BASH_SOURCE[0]:-$0}")")
 
 # The toolkit has a copy of simtbox, and follows the one that wrote it through an upgrade.
 simtbox_origin=$(cat "$ASCEND_HOME_PATH/simtbox.origin")

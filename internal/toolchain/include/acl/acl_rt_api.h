@@ -1,5 +1,6 @@
 // The runtime's calls for C++: typed pointers, variables by name, and options under the plain names.
 #pragma once
+#pragma GCC system_header
 
 #include "acl_rt.h"
 

@@ -1,6 +1,7 @@
 // The macros by which an operator's host code logs and checks.
 #ifndef __SIMTBOX_OPERATOR_LOG_H
 #define __SIMTBOX_OPERATOR_LOG_H
+#pragma GCC system_header
 
 // Operators rely on getting these from here.
 #include <unistd.h>

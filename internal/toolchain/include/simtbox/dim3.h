@@ -1,6 +1,7 @@
 // The extent of a grid or block. Plain host compilers include this too.
 #ifndef __SIMTBOX_DIM3_H
 #define __SIMTBOX_DIM3_H
+#pragma GCC system_header
 
 struct dim3 {
     unsigned x, y, z;

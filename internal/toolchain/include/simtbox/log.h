@@ -1,6 +1,7 @@
 // The vendor's log, for C and C++. The names of its modules are too short to impose on all who log, and are in dlog_pub.h.
 #ifndef __SIMTBOX_LOG_H
 #define __SIMTBOX_LOG_H
+#pragma GCC system_header
 
 #include <stdarg.h>
 #include <stdint.h>

@@ -105,3 +105,7 @@ template <class T, class Register> __SIMT_INLINE void asc_dump_reg(const Registe
 #define ASCENDC_ASSERT(condition, ...)
 #define ASCENDC_DEBUG_ASSERT(...)
 #define KERNEL_LOG(level, ...)
+// The token pass renames a program's own.
+#ifndef ASSERT
+#define ASSERT(...)
+#endif

@@ -60,6 +60,7 @@ __SIMT_INLINE void asc_unlock(pipe_t on, uint8_t id, ascMutexExecuteMode mode = 
 // The compiler's own names for these, as templates that give way to a program's functions.
 template <int = 0> __SIMT_INLINE void set_flag(pipe_t from, pipe_t to, int32_t id) { asc_sync_notify(from, to, id); }
 template <int = 0> __SIMT_INLINE void wait_flag(pipe_t from, pipe_t to, int32_t id) { asc_sync_wait(from, to, id); }
+template <int = 0> __SIMT_INLINE void dsb(mem_dsb_t kind) { asc_sync_data_barrier(kind); }
 template <int = 0> __SIMT_INLINE void pipe_barrier(pipe_t on) { asc_sync_pipe(on); }
 
 namespace AscendC {

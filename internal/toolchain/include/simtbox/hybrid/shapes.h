@@ -31,6 +31,9 @@ enum DataType {
     __SIMT_MEMBER(DT_FLOAT4_E2M1) = 40, __SIMT_MEMBER(DT_FLOAT4_E1M2) = 41,
 };
 
+using graphStatus = uint32_t;
+constexpr graphStatus GRAPH_SUCCESS = 0, GRAPH_FAILED = 0xffffffff;
+
 class Shape {
 public:
     Shape() = default;
@@ -39,6 +42,20 @@ public:
     size_t GetDimNum() const { return dims_.size(); }
     int64_t GetDim(size_t index) const { return index < dims_.size() ? dims_[index] : 0; }
     std::vector<int64_t> GetDims() const { return dims_; }
+    graphStatus SetDim(size_t index, int64_t value) {
+        if (index >= dims_.size()) return GRAPH_FAILED;
+        dims_[index] = value;
+        return GRAPH_SUCCESS;
+    }
+    // It is -1 if a dimension is unknown, and 0 if there is none or the product overflows.
+    int64_t GetShapeSize() const {
+        int64_t size = dims_.empty() ? 0 : 1;
+        for (int64_t dim : dims_) {
+            if (dim < 0) return -1;
+            if (__builtin_mul_overflow(size, dim, &size)) return 0;
+        }
+        return size;
+    }
 
 private:
     std::vector<int64_t> dims_;

@@ -94,6 +94,16 @@ __SIMT_INLINE void asc_dcci_entire_out() { asc_dci(); }
 __SIMT_INLINE void asc_dcci_entire_atomic() { asc_dci(); }
 __SIMT_INLINE void asc_dcci_entire_ub() {}
 __SIMT_INLINE void asc_ub_dcci_single(const void*) {}
+
+// The compiler's own built-in. As a template, it gives way to a program's function of that name.
+enum cache_line_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
+enum dcci_dst_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
+template <int = 0> __SIMT_INLINE void dcci(const volatile void* address, uint64_t lines, uint64_t where = CACHELINE_OUT) {
+    if (where == CACHELINE_UB) return;
+    if (lines == ENTIRE_DATA_CACHE) __simt_cache_invalidate_all();
+    else __simt_cache_invalidate(__simtbox::address(address));
+}
+
 __SIMT_INLINE void asc_datacache_preload(const void*, int64_t) {}
 __SIMT_INLINE void asc_icache_preload(const void*, int64_t = 0) {}
 __SIMT_INLINE int64_t asc_get_icache_preload_status() { return 0; }

@@ -1,6 +1,7 @@
 // The settings of sorts and mathematical functions, which the host's tiling code names too. Plain host compilers come here.
 #ifndef __SIMTBOX_SETTINGS_H
 #define __SIMTBOX_SETTINGS_H
+#pragma GCC system_header
 
 #include <stdint.h>
 
