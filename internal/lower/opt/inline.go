@@ -58,7 +58,9 @@ func paddingUnit(u *ssa.Unit) int {
 			}
 		}
 	}
-	if threads := u.Config.Threads(); u.Config.Width == 0 && (threads < ssa.MaxWidth || threads%ssa.Quad == 0 && threads < 4*ssa.MaxWidth) {
+	// Padding would put masks on every round of a grid-stride loop.
+	strides := u.Kernel.Calls(hostabi.GridDim) && len(u.Kernel.Func.Loops) > 0
+	if threads := u.Config.Threads(); u.Config.Width == 0 && (threads < ssa.MaxWidth || threads%ssa.Quad == 0 && (threads < 4*ssa.MaxWidth || strides)) {
 		return 1
 	}
 	return ssa.MaxWidth

@@ -176,10 +176,13 @@ func (region *Region) canTest(v *ir.Value, hope Hope) bool {
 	return !slices.ContainsFunc(hope.Steps, isOutside)
 }
 
-// costOfRegion leaves out the branch of the first block, which is mostly a guard that is cheap either way.
+// costOfRegion leaves out the branch of a first block without loads, which is mostly a guard that is cheap either way.
 func (fl *Flow) costOfRegion(blocks []*ir.Block) (total float64) {
 	for _, b := range blocks {
 		total += fl.blockCost(b, blocks[0].Loop)
+	}
+	if slices.ContainsFunc(blocks[0].Values, ssa.IsLoad) {
+		return total
 	}
 	return total - fl.controlCost(blocks[0])
 }
