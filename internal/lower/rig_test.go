@@ -29,8 +29,8 @@ type rig struct {
 }
 
 const (
-	rigSize     = 256 << 20
-	scratchSize = 16 << 20
+	rigSize     = 320 << 20
+	scratchSize = 24 << 20
 )
 
 var patience = flag.Duration("patience", time.Minute, "how long a launch may take")
