@@ -172,12 +172,12 @@ func (fl *Flow) valueCost(v *ir.Value) float64 {
 }
 
 // crowding is the further cost per lane of an access with which each lane walks
-// along a row of its own. The rows are often a power of two apart, and the
-// widest group's then do not fit in one set of the cache.
+// along a row of its own. If the rows are a power of two apart, as they often are, the
+// widest group's do not fit in one set of the cache.
 func (fl *Flow) crowding(v *ir.Value) float64 {
-	const farApart = 256
+	const cacheWay = 2048
 	address, loop := fl.Of(v.Args[0]), v.Block.Loop
-	if loop == nil || fl.Width < ssa.MaxWidth || fl.Spaces.IsPrivate(v.Args[0]) || !address.Varying && address.Offset(1) < farApart {
+	if loop == nil || fl.Width < ssa.MaxWidth || fl.Spaces.IsPrivate(v.Args[0]) || !address.Varying && (address.IsUniform() || address.Offset(1)%cacheWay != 0) {
 		return 0
 	}
 	if s := ssa.InductionOf(fl.Thread, loop).Step(v.Args[0]); s.Unknown || s.Size == 0 {

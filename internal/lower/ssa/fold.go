@@ -159,8 +159,8 @@ func (b *Builder) foldBinary(op ir.Op, x, y *ir.Value) *ir.Value {
 	case op == wasm.I32Or && (b.fitsBelow(x, y) || b.fitsBelow(y, x)):
 		return b.Add(x, y)
 	case op == wasm.I32Add || op == wasm.I32Sub:
-		left, leftAddend := SplitConstant(x)
-		right, rightAddend := SplitConstant(y)
+		left, leftAddend := splitOffset(x)
+		right, rightAddend := splitOffset(y)
 		if op == wasm.I32Sub {
 			rightAddend = -rightAddend
 		}
@@ -171,6 +171,16 @@ func (b *Builder) foldBinary(op ir.Op, x, y *ir.Value) *ir.Value {
 		return b.foldDivision(op, x, y)
 	}
 	return nil
+}
+
+// splitOffset is SplitConstant for a constant that may end in an address. One of a hash
+// stays with its operand, which may leave a loop with it.
+func splitOffset(v *ir.Value) (base *ir.Value, addend int64) {
+	base, addend = SplitConstant(v)
+	if v.Type == wasm.I32 && magnitude(NearPart(addend, 1<<30)) > 1<<28 {
+		return v, 0
+	}
+	return base, addend
 }
 
 // isNegatedBool reports whether v is a truth value made into a mask, which a group's comparisons are already.
@@ -186,7 +196,7 @@ func (b *Builder) fitsBelow(low, high *ir.Value) bool {
 // foldWithConstant handles a constant second operand.
 func (b *Builder) foldWithConstant(op ir.Op, x, y *ir.Value) *ir.Value {
 	c, t := y.Aux, x.Type
-	base, addend := SplitConstant(x)
+	base, addend := splitOffset(x)
 	switch {
 	case IsDivision(op):
 		return b.foldDivision(op, x, y)
