@@ -31,7 +31,7 @@ func BenchmarkCompile(b *testing.B) {
 				for i := range size / shape.size {
 					fmt.Fprintf(&body, shape.step+"\n", i)
 				}
-				fmt.Fprintf(&body, "p[0] = %d;\n", time.Now().UnixNano())
+				fmt.Fprintf(&body, "p[200000] = %d;\n", time.Now().UnixNano())
 				start := time.Now()
 				r := newRig(b, load(b, "__global__ void k(float* p) { __ubuf__ float s[256]; int t = threadIdx.x; float x = p[t], y = 1;\n"+
 					body.String()+"p[100000 + t] = x + y; }"))
