@@ -95,7 +95,7 @@ func (r *row) isBetterThan(across *plan.Shapes) bool {
 	}
 	r.mostRounds = r.MostRounds(r.ranges)
 	score := 0
-	for _, b := range r.Induction.Blocks {
+	for _, b := range r.Blocks {
 		for _, v := range b.Values {
 			if !ssa.IsAccess(v) {
 				continue
@@ -126,7 +126,7 @@ func (r *row) extractRound() bool {
 	b, c, header := r.round.NewBuilder(false), ssa.NewCloner(r.round), r.Loop.Header
 	b.Block, b.Pos = b.Blocks[0], header.Pos
 	b.Split()
-	for _, block := range r.Induction.Blocks {
+	for _, block := range r.Blocks {
 		block.EachUse(func(_ *ir.Value, use **ir.Value) {
 			if v := *use; !r.Loop.Contains(v.Block) && c.Values[v] == nil {
 				c.Values[v] = r.input(b, v)
@@ -139,14 +139,14 @@ func (r *row) extractRound() bool {
 	}
 	// No round of the row leaves the loop.
 	exit := b.EmptyBlock()
-	for _, block := range r.Induction.Blocks {
+	for _, block := range r.Blocks {
 		for _, next := range block.Succs {
 			if !r.Loop.Contains(next) {
 				c.Blocks[next] = exit
 			}
 		}
 	}
-	blocks := c.Clone(r.Induction.Blocks, func(pos ir.Pos) ir.Pos { return pos })
+	blocks := c.Clone(r.Blocks, func(pos ir.Pos) ir.Pos { return pos })
 	for _, block := range blocks {
 		if at := slices.Index(block.Succs, exit); at >= 0 {
 			block.Kind, block.Control, block.Succs = ir.Jump, nil, slices.Delete(block.Succs, at, at+1)
@@ -200,7 +200,7 @@ func (r *row) runBeforeLoop() {
 		counter, _ := ssa.CounterOf(phi)
 		phi.Args[0] = counterAfter(r.Builder, counter, rounds, func(v *ir.Value) *ir.Value { return v })
 	}
-	for _, b := range r.Induction.Blocks {
+	for _, b := range r.Blocks {
 		r.Cold[b] = true
 	}
 }

@@ -29,7 +29,7 @@ func (x reach) width() int64 { return x.within.Max - x.within.Min + 1 }
 // findReaches reports whether all the accesses can be bounded, and each store has a place of its own in each round.
 func (r *row) findReaches() bool {
 	stores := 0
-	for _, b := range r.Induction.Blocks {
+	for _, b := range r.Blocks {
 		for _, v := range b.Values {
 			if ssa.IsAccess(v) && !r.addReach(v) {
 				return false

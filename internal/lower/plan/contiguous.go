@@ -48,8 +48,7 @@ func IsErratic(fl *Flow, b *ir.Block) bool {
 // MayBeSorted guesses whether a load's addresses come from a table or a quotient, and so may turn
 // out to be a run or all the same. A test would cost a load its neighbours' shared bounds checks.
 func MayBeSorted(fl *Flow, load *ir.Value) bool {
-	_, hasNeighbours := fl.sharing[load]
-	return !hasNeighbours && !fl.Thread.Cold[load.Block] && ssa.DependsOn(load.Args[0], func(v *ir.Value) bool {
+	return !fl.sharing[load] && !fl.followed[load] && !fl.Thread.Cold[load.Block] && ssa.DependsOn(load.Args[0], func(v *ir.Value) bool {
 		return fl.Of(v).Varying && (ssa.IsLoad(v) || ssa.Unsigned(ssa.Generic(v.Op)) == wasm.I32DivU)
 	}, 2*ssa.FactDepth)
 }

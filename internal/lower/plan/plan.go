@@ -34,8 +34,8 @@ type Plan struct {
 	Spaces *ssa.Spaces
 	// Doomed marks, by index, the blocks after which the launch is sure to fail.
 	Doomed []bool
-	// sharing marks the accesses that need no bounds check of their own.
-	sharing map[*ir.Value]bool
+	// sharing marks the accesses that can use the bounds check of one that is followed.
+	sharing, followed map[*ir.Value]bool
 	// RowFlows has the flows for the rounds of each of the thread's rows, the widest first.
 	RowFlows [][]*Flow
 }

@@ -12,7 +12,7 @@ import (
 // the least time per thread.
 func chooseWidth(u *ssa.Unit, p *Plan) (best *Flow) {
 	least := math.Inf(1)
-	p.sharing = findSharing(p.Thread)
+	p.sharing, p.followed = findSharing(p.Thread)
 	for _, width := range []int{1, ssa.Quad, 2 * ssa.Quad, ssa.MaxWidth} {
 		forced := u.Config.Width != 0
 		if forced && width != u.Config.Width || u.PaddedThreads%width != 0 || !forced && width > ssa.Quad && ssa.SizeOf(p.Thread.Blocks)*width/ssa.Quad > maxVectorValues {
@@ -27,20 +27,21 @@ func chooseWidth(u *ssa.Unit, p *Plan) (best *Flow) {
 	return best
 }
 
-// findSharing marks the accesses at a constant distance from an earlier one, whose bounds check they can share.
-func findSharing(f *ssa.Function) map[*ir.Value]bool {
-	sharing, latest := map[*ir.Value]bool{}, map[*ir.Value]*ir.Value{}
+// findSharing marks the accesses at a constant distance from an earlier one, whose bounds check they can share,
+// and those earlier ones.
+func findSharing(f *ssa.Function) (sharing, followed map[*ir.Value]bool) {
+	sharing, followed = map[*ir.Value]bool{}, map[*ir.Value]bool{}
+	latest := map[*ir.Value]*ir.Value{}
 	for v := range f.All {
 		if ssa.IsLoad(v) || ssa.IsStore(v) {
 			base, _ := ssa.SplitConstant(v.Args[0])
 			earlier := latest[base]
 			if latest[base] = v; earlier != nil && (earlier.Block == v.Block || len(v.Block.Preds) == 1 && earlier.Block == v.Block.Preds[0]) {
-				// The first of them is listed too, as false.
-				sharing[v], sharing[earlier] = true, sharing[earlier]
+				sharing[v], followed[earlier] = true, true
 			}
 		}
 	}
-	return sharing
+	return sharing, followed
 }
 
 // laneAccesses counts the scalar accesses that varying addresses become, which decides how

@@ -19,14 +19,16 @@ func (e *evaluator) row(v *ir.Value) {
 	outer.room = abi.StateRowLanes
 	outer.eachLaneInLoop(wasm.Void, e.operands(v.Args...), func(_ *ir.Value, args []*ir.Value) *ir.Value {
 		done := e.I32(0)
-		for i, flow := range e.RowFlows[v.Aux] {
-			groups := 1
-			if i == 0 && flow.Width == ssa.MaxWidth && ssa.SizeOf(flow.Thread.Blocks[1:]) <= shortRound {
-				groups = 2
-			}
+		goOn := func(flow *plan.Flow, groups int) {
 			end := e.With(wasm.I32And, args[0], int64(-groups*flow.Width))
 			e.When(e.Op(wasm.I32Ne, done, end), func() { e.weaveRounds(flow, groups, done, end, args[1:]) })
 			done, e.Pos = end, v.Pos
+		}
+		for _, flow := range e.RowFlows[v.Aux] {
+			if flow.Width == ssa.MaxWidth && ssa.SizeOf(flow.Thread.Blocks[1:]) <= shortRound {
+				goOn(flow, 2)
+			}
+			goOn(flow, 1)
 		}
 		return nil
 	})
@@ -34,10 +36,11 @@ func (e *evaluator) row(v *ir.Value) {
 
 func (e *evaluator) weaveRounds(flow *plan.Flow, groups int, first, end *ir.Value, inputs []*ir.Value) {
 	l := &lanes{Builder: e.Builder, width: flow.Width, shapes: &flow.Shapes, state: e.state, room: abi.StateLanes}
-	c := e.cells.nested(l, flow.Thread)
+	c := e.nested(l, flow.Thread)
 	rounds := newEvaluator(c, flow, e.memory.base, e.host.program)
 	rounds.segment, rounds.inputs = flow.Segments[0], inputs
 	pos := e.Pos
+	rounds.preload()
 	e.CountedLoop(first, end, groups*flow.Width, func(firstRound *ir.Value) {
 		for i := range groups {
 			l.firstThread = e.With(wasm.I32Add, firstRound, int64(i*flow.Width))
@@ -46,4 +49,16 @@ func (e *evaluator) weaveRounds(flow *plan.Flow, groups int, first, end *ir.Valu
 		e.Pos = pos
 		rounds.host.chargeFuel(abi.Refuel, groups*ssa.SizeOf(flow.Thread.Blocks))
 	})
+}
+
+// preload reads once what every round reads at one address, since the row's test has shown that none changes it.
+func (e *evaluator) preload() {
+	blocks := e.Thread.Blocks
+	e.mask, e.preloaded = e.fullMask(), map[*ir.Value][]*ir.Value{}
+	for v := range e.Thread.All {
+		if ssa.IsLoad(v) && e.ofTeam[v.Args[0].ID] && v.Block.Dominates(blocks[len(blocks)-1]) {
+			e.Pos = v.Pos
+			e.preloaded[v] = e.compute(v)
+		}
+	}
 }

@@ -24,6 +24,8 @@ type evaluator struct {
 	hasHiddenEffect bool
 	// inputs are what the rounds of a row have from their thread.
 	inputs []*ir.Value
+	// preloaded has the loads that are made once for all of them.
+	preloaded map[*ir.Value][]*ir.Value
 	// doubts is set while sums are rounded twice.
 	doubts *doubts
 }
@@ -63,6 +65,8 @@ func (e *evaluator) compute(v *ir.Value) []*ir.Value {
 	case v.Op == ssa.OpCheck:
 		e.memory.check(e.Thread.Checks[v.Aux], e.operands(v.Args...))
 		return nil
+	case e.preloaded[v] != nil:
+		return e.preloaded[v]
 	case v.Op == ssa.OpInput:
 		return e.inputs[v.Aux : v.Aux+1]
 	case v.Op == ssa.OpRow:
