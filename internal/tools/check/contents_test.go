@@ -4,6 +4,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"github.com/simtbox/simtbox/internal/interp"
 )
 
 func TestContentsAgreeWithAFlagForEachByte(t *testing.T) {
@@ -18,7 +20,21 @@ func TestContentsAgreeWithAFlagForEachByte(t *testing.T) {
 	for step := range 5000 {
 		i, length := random.IntN(2), min(1+random.Uint64N(size+100), size)
 		start := pick(length)
-		switch random.IntN(3) {
+		switch random.IntN(4) {
+		case 3:
+			var addresses interp.Lanes
+			width, lanes, defined := 1<<random.IntN(4), interp.Mask(random.Uint32()&random.Uint32()|1)>>random.IntN(32)|1, true
+			for lane := range lanes.Lanes() {
+				addresses[lane] = 1000 + pick(uint64(width))
+				defined = defined && !slices.Contains(undefined[i][addresses[lane]-1000:][:width], true)
+			}
+			if both[i].missing > 0 && both[i].definedInLanes(&addresses, 1000, uint32(width), lanes) != defined {
+				t.Fatalf("step %d: lanes %#x of %v are defined: %v", step, lanes, addresses, !defined)
+			}
+			both[i].defineInLanes(&addresses, 1000, uint32(width), lanes)
+			for lane := range lanes.Lanes() {
+				clear(undefined[i][addresses[lane]-1000:][:width])
+			}
 		case 0:
 			both[i].define(start, length)
 			clear(undefined[i][start : start+length])

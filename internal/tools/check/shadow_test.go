@@ -2,8 +2,10 @@ package check
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
+	"unsafe"
 
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/interp/interptest"
@@ -27,6 +29,38 @@ func TestPackingKeepsEveryCell(t *testing.T) {
 		if unpack(packed, 1, func(int) *plane { return &got }); got != cells {
 			t.Fatalf("packing %v gives %v", cells, got)
 		}
+	}
+}
+
+func TestALogGivesBackItsAccesses(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	type entry struct {
+		touch
+		phase
+	}
+	writer, sites, now := logWriter{log: newLog()}, [40]touch{}, phase{1, 1}
+	var want, got []entry
+	bytes := 0
+	for range 20000 {
+		number := random.IntN(len(sites) / (1 + 9*random.IntN(2)))
+		site := &sites[number]
+		site.offsets.Base, site.laneZero, site.regular = site.offsets.Base+128, site.laneZero+interp.WarpSize, true
+		switch random.IntN(200) {
+		case 0:
+			now.born, now.barrier = now.barrier+1, now.barrier+1
+		case 1:
+			now.barrier++
+		case 2:
+			site.offsets, site.lanes = interp.Stepping(random.Uint64(), random.Int32()), interp.Mask(random.Uint32())
+		case 3:
+			site.offsets.Base = random.Uint64()
+		}
+		bytes += writer.add(site, now, uint32(number), nil, 0)
+		want = append(want, entry{*site, now})
+	}
+	writer.each(&predictors{}, func(access *touch, when phase, _ *interp.Lanes) { got = append(got, entry{*access, when}) })
+	if !slices.Equal(got, want) || bytes > len(want)*int(unsafe.Sizeof(touch{}))/2 {
+		t.Errorf("%d accesses take %d bytes, and come back the same: %v", len(want), bytes, slices.Equal(got, want))
 	}
 }
 
