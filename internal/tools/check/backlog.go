@@ -42,11 +42,27 @@ type log struct {
 	launch       *launchRecord
 
 	// codes has the number of the predictor that foretells each, or a mark that the next of another list comes.
-	codes     []uint8
-	touches   []touch
-	strides   []stride
-	phases    []phase
-	irregular []interp.Lanes
+	codes   []uint8
+	touches []touch
+	strides []stride
+	phases  []phase
+	// The addresses of irregular accesses fill the chunks from place firstIrregular up to irregular.
+	chunks                    []*chunk
+	firstIrregular, irregular int
+}
+
+const chunkSize = 16
+
+type chunk [chunkSize]interp.Lanes
+
+func (l *log) addresses(place int) *interp.Lanes { return &l.chunks[place/chunkSize][place%chunkSize] }
+
+// push is append that doubles even a large slice, since most are soon thrown away.
+func push[T any](to []T, value T) []T {
+	if len(to) == cap(to) {
+		to = slices.Grow(to, max(len(to), 32))
+	}
+	return append(to, value)
 }
 
 const (
@@ -91,24 +107,28 @@ func (w *logWriter) add(t *touch, now phase, place uint32, addresses *interp.Reg
 		if w.phase.born != now.born {
 			w.primed = 0
 		}
-		w.phase, w.phases, w.codes, bytes = now, append(w.phases, now), append(w.codes, nextPhase), 1+int(unsafe.Sizeof(now))
+		w.phase, w.phases, w.codes, bytes = now, push(w.phases, now), push(w.codes, nextPhase), 1+int(unsafe.Sizeof(now))
 	}
 	number := uint8(place * 0x9e3779b1 >> 27)
 	if !t.regular {
 		t.offsets = interp.Stepping(base, 0)
-		w.irregular, bytes = append(w.irregular, *addresses.Bits()), bytes+int(unsafe.Sizeof(interp.Lanes{}))
+		if w.irregular%chunkSize == 0 {
+			w.chunks = append(w.chunks, spareChunks.Get().(*chunk))
+		}
+		*w.addresses(w.irregular) = *addresses.Bits()
+		w.irregular, bytes = w.irregular+1, bytes+int(unsafe.Sizeof(interp.Lanes{}))
 	}
 	p := &w.predictors[number]
 	last := &p.last
 	switch step := (stride{t.offsets.Base - last.offsets.Base, t.laneZero - last.laneZero}); {
 	case w.primed>>number&1 == 0 || t.touchKind != last.touchKind || !t.offsets.StepsLike(last.offsets):
 		*p, w.primed = predictor{last: *t}, w.primed|1<<number
-		w.touches, w.codes, bytes = append(w.touches, *t), append(w.codes, nextTouch), bytes+1+int(unsafe.Sizeof(*t))
+		w.touches, w.codes, bytes = push(w.touches, *t), push(w.codes, nextTouch), bytes+1+int(unsafe.Sizeof(*t))
 	case step != p.stride:
-		p.stride, w.strides, w.codes, bytes = step, append(w.strides, step), append(w.codes, nextStride), bytes+1+int(unsafe.Sizeof(step))
+		p.stride, w.strides, w.codes, bytes = step, push(w.strides, step), push(w.codes, nextStride), bytes+1+int(unsafe.Sizeof(step))
 	}
 	p.advance()
-	w.codes = append(w.codes, number)
+	w.codes = push(w.codes, number)
 	return bytes + 1
 }
 
@@ -116,17 +136,17 @@ func (w *logWriter) add(t *touch, now phase, place uint32, addresses *interp.Reg
 type logPlace struct{ codes, touches, strides, phases, irregular int }
 
 func (l *log) end() logPlace {
-	return logPlace{len(l.codes), len(l.touches), len(l.strides), len(l.phases), len(l.irregular)}
+	return logPlace{len(l.codes), len(l.touches), len(l.strides), len(l.phases), l.irregular}
 }
 
 func (l *log) from(m logPlace) log {
-	return log{l.floor, l.shift, l.launch, l.codes[m.codes:], l.touches[m.touches:], l.strides[m.strides:], l.phases[m.phases:], l.irregular[m.irregular:]}
+	return log{l.floor, l.shift, l.launch, l.codes[m.codes:], l.touches[m.touches:], l.strides[m.strides:], l.phases[m.phases:], l.chunks, m.irregular, l.irregular}
 }
 
 // each visits the accesses. One that is irregular comes with addresses, from which its offsets' Base must be taken.
 func (l *log) each(all *predictors, visit func(t *touch, now phase, addresses *interp.Lanes)) {
 	var now phase
-	touches, strides, phases, irregular := l.touches, l.strides, l.phases, l.irregular
+	touches, strides, phases, irregular := l.touches, l.strides, l.phases, l.firstIrregular
 	for i := 0; i < len(l.codes); i++ {
 		switch l.codes[i] {
 		case nextPhase:
@@ -143,19 +163,27 @@ func (l *log) each(all *predictors, visit func(t *touch, now phase, addresses *i
 		p.advance()
 		var addresses *interp.Lanes
 		if !p.last.regular {
-			addresses, irregular = &irregular[0], irregular[1:]
+			addresses, irregular = l.addresses(irregular), irregular+1
 		}
 		visit(&p.last, now, addresses)
 	}
 }
 
-// spareLogs keeps the memory of those that were thrown away.
-var spareLogs = sync.Pool{New: func() any { return &log{} }}
+// These keep the memory of logs that were thrown away.
+var (
+	spareLogs   = sync.Pool{New: func() any { return &log{} }}
+	spareChunks = sync.Pool{New: func() any { return &chunk{} }}
+)
 
 func newLog() *log { return spareLogs.Get().(*log) }
 
-func (l *log) empty() {
-	l.codes, l.touches, l.strides, l.phases, l.irregular, l.shift = l.codes[:0], l.touches[:0], l.strides[:0], l.phases[:0], l.irregular[:0], 0
+func (l *log) recycle() {
+	for _, c := range l.chunks {
+		spareChunks.Put(c)
+	}
+	clear(l.chunks)
+	*l = log{codes: l.codes[:0], touches: l.touches[:0], strides: l.strides[:0], phases: l.phases[:0], chunks: l.chunks[:0]}
+	spareLogs.Put(l)
 }
 
 // backlog is the accesses that a history has yet to take in.
@@ -194,9 +222,7 @@ func (s *shadow) discard(h *history) {
 		s.logged -= b.bytes
 	}
 	for _, l := range b.logs {
-		l.empty()
-		l.launch = nil
-		spareLogs.Put(l)
+		l.recycle()
 	}
 	clear(b.logs)
 	if b.logs, b.bytes = b.logs[:0], 0; b.writer != nil {
