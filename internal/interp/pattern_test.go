@@ -142,3 +142,13 @@ func TestAScreenPassesOnlyWhatIsInOrder(t *testing.T) {
 		t.Errorf("only these pass any: %v", passed)
 	}
 }
+
+func TestAllHoldsWithoutVectors(t *testing.T) {
+	had := hasVectors
+	defer func() { hasVectors = had }()
+	hasVectors = false
+	TestEveryWayToComputeAgreesWithEval(t)
+	TestAnAccessKnowsItsAddresses(t)
+	TestLanesAreBlendedLoadedAndStored(t)
+	TestAScreenPassesOnlyWhatIsInOrder(t)
+}

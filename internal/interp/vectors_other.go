@@ -4,7 +4,7 @@ package interp
 
 import "github.com/simtbox/simtbox/internal/ir"
 
-const hasVectors = false
+var hasVectors bool
 
 var vectorLoops map[ir.Op]vectorLoop
 
