@@ -213,10 +213,12 @@ func TestEndlessLoopsStop(t *testing.T) {
 	} {
 		r, launch, _ := kernelCase{body: loop, blocks: 3, block: 64}.prepare(t)
 		pool := r.pool(variant{}, 2)
-		// A run that ends comes first, so that the time is not spent compiling.
-		launch.Args[1] = 1
-		if fault, err := pool.Run(t.Context(), launch, machine.NoObserver{}); fault != nil || err != nil {
-			t.Fatal(fault, err)
+		// Runs that end come first, so that the time is not spent compiling. The second gets code for any argument.
+		for _, zero := range []uint64{1, 2} {
+			launch.Args[1] = zero
+			if fault, err := pool.Run(t.Context(), launch, machine.NoObserver{}); fault != nil || err != nil {
+				t.Fatal(fault, err)
+			}
 		}
 		launch.Args[1] = 0
 		ctx, cancel := context.WithTimeout(t.Context(), 30*time.Millisecond)
