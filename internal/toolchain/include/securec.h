@@ -28,39 +28,47 @@ typedef int errno_t;
 extern "C" {
 #endif
 
-static inline errno_t __simtbox_check_destination(const void* to, size_t room) {
+// In the vendor's CPU library kernels are host code, and a test's macros copy the tiling data with these.
+#if defined __SIMTBOX__ && (defined __CCE_KT_TEST__ || defined ASCENDC_CPU_DEBUG)
+#define __SIMT_SECURE __attribute__((host, device)) static inline
+#else
+#define __SIMT_SECURE static inline
+#endif
+
+__SIMT_SECURE errno_t __simtbox_check_destination(const void* to, size_t room) {
     return room == 0 || room > SECUREC_MEM_MAX_LEN ? ERANGE : to ? EOK : EINVAL;
 }
 
-static inline int __simtbox_overlap(const void* a, size_t a_size, const void* b, size_t b_size) {
+__SIMT_SECURE int __simtbox_overlap(const void* a, size_t a_size, const void* b, size_t b_size) {
     return (uintptr_t)a < (uintptr_t)b + b_size && (uintptr_t)b < (uintptr_t)a + a_size;
 }
 
-static inline errno_t __simtbox_reset(void* to, size_t size, errno_t code) {
-    memset(to, 0, size);
+__SIMT_SECURE errno_t __simtbox_reset(void* to, size_t size, errno_t code) {
+    __builtin_memset(to, 0, size);
     return code;
 }
 
-static inline errno_t memset_s(void* to, size_t room, int byte, size_t count) {
+__SIMT_SECURE errno_t memset_s(void* to, size_t room, int byte, size_t count) {
     const errno_t code = __simtbox_check_destination(to, room);
     if (code) return code;
-    memset(to, byte, count < room ? count : room);
+    __builtin_memset(to, byte, count < room ? count : room);
     return count > room ? ERANGE_AND_RESET : EOK;
 }
 
-static inline errno_t memmove_s(void* to, size_t room, const void* from, size_t count) {
+__SIMT_SECURE errno_t memmove_s(void* to, size_t room, const void* from, size_t count) {
     const errno_t code = __simtbox_check_destination(to, room);
     if (code) return code;
     if (!from || count > room) return __simtbox_reset(to, room, from ? ERANGE_AND_RESET : EINVAL_AND_RESET);
-    memmove(to, from, count);
+    __builtin_memmove(to, from, count);
     return EOK;
 }
 
-static inline errno_t memcpy_s(void* to, size_t room, const void* from, size_t count) {
+__SIMT_SECURE errno_t memcpy_s(void* to, size_t room, const void* from, size_t count) {
     const int is_valid = !__simtbox_check_destination(to, room) && from && count <= room;
     if (is_valid && to != from && __simtbox_overlap(to, count, from, count)) return __simtbox_reset(to, room, EOVERLAP_AND_RESET);
     return memmove_s(to, room, from, count);
 }
+#undef __SIMT_SECURE
 
 // Puts at most count characters behind the first `kept` of the destination.
 static inline errno_t __simtbox_put_text(char* to, size_t room, size_t kept, const char* from, size_t count) {

@@ -11,7 +11,7 @@ const vectorScope = "__VEC_SCOPE__"
 
 var (
 	hybridWords  = []string{"__vector__", "__cube__", "__mix__", "__simt_vf__", "__simd_vf__", "__simt_callee__", "__simd_callee__", "__callee__", "asc_vf_call", vectorScope}
-	hybridHeader = lazy.Pattern(`(^|/)kernel_(operator\w*|basic_intf|macros|tpipe|tensor|utils)\.h$|^simt_api/cpp/|^tikicpulib\.h$`)
+	hybridHeader = lazy.Pattern(`(^|/)kernel_(operator\w*|(basic|vec|cube)_intf|log|macros|tpipe|tensor|utils)\.h$|^simt_api/cpp/|^tikicpulib\.h$`)
 
 	addressRegisterFunction = lazy.Pattern(`^asc_(update_addr|create_iter)_reg_b(8|16|32)$`)
 )

@@ -5,6 +5,9 @@
 #include <cstdint>
 #include <cstring>
 
+#include "kernel_log.h"
+#include "securec.h"
+
 #define __aicore__
 
 #pragma pack(1)
@@ -14,7 +17,10 @@ struct ScaleTiling {
 };
 #pragma pack()
 
-inline void ReadScaleTiling(uint8_t* bytes, ScaleTiling* copy) { memcpy(copy, bytes, sizeof *copy); }
+inline void ReadScaleTiling(uint8_t* bytes, ScaleTiling* copy) {
+    memcpy(&copy->each, bytes, sizeof copy->each);
+    memcpy_s(&copy->factor, sizeof copy->factor, bytes + sizeof copy->each, sizeof copy->factor);
+}
 
 #ifndef GET_TILING_DATA
 #define GET_TILING_DATA(name, bytes) \

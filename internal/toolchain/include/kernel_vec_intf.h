@@ -1,0 +1,2 @@
+// The hybrid library is one whole here.
+#include "kernel_operator.h"
