@@ -34,4 +34,10 @@ const (
 	CountRounded
 	// Garbage tells whether the copies that are issued from here on write values that the chip leaves undefined.
 	Garbage
+	// CopyBegins precedes the copies and fills that make up one copy of the source.
+	CopyBegins
+	// Padding tells that the next copy only pads.
+	Padding
+	// OwnBarrier tells that the next barrier is the program's, and not the library's.
+	OwnBarrier
 )

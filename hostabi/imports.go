@@ -51,6 +51,7 @@ const (
 	MarkAccess
 	MarkVariable
 	MarkTensor
+	MarkLanes
 	Undefined
 	Probe32
 	Probe64
@@ -119,7 +120,8 @@ var imports = [...]ImportInfo{
 	FloatToHalf:        {"float_to_half", "f", "i", "x", "The bits of the nearest half; 0x7fff for any NaN"},
 	MarkLocal:          {"mark_local", "ppi", "p", "address, size, variable", "Gives the address back, known from now on as a stack object; variable is -1 if it has no name"},
 	MarkAccess:         {"mark_access", "pii", "", "address, size, alignment", "The accesses to this range that follow are one access in the source"},
-	MarkTensor:         {"mark_tensor", "ipi", "", "event, address, value", "Tells the checker of a TensorEvent"},
+	MarkTensor:         {"mark_tensor", "ipi", "", "event, address, value", "Tells the tools of a TensorEvent"},
+	MarkLanes:          {"mark_lanes", "ii", "", "used, lanes", "A vector operation has this many lanes, and uses the sum of the threads' used"},
 	MarkVariable:       {"mark_variable", "ili", "", "variable, bits, offset", "A source variable, or its part at this byte offset, now has this value"},
 	Undefined:          {"undefined", "", "l", "", "Zero, which the checker treats as uninitialised"},
 	Probe32:            {"probe", "iii", "", "probe, a, b", "Shows the checker two values; probe is a constant index into the description's probes"},

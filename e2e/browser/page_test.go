@@ -35,6 +35,13 @@ type page struct {
 
 func open(t *testing.T, url string) *page {
 	t.Helper()
+	p := browse(t, url)
+	p.await("#editor .cm-content")
+	return p
+}
+
+func browse(t *testing.T, url string) *page {
+	t.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.DisableGPU, chromedp.StartTimeout(*patience),
 		chromedp.Flag("disable-component-update", true), chromedp.Flag("accept-lang", "en-US"))
 	allocator, stopAllocator := chromedp.NewExecAllocator(context.Background(), options...)
@@ -71,7 +78,6 @@ func open(t *testing.T, url string) *page {
 	p.do(chromedp.EmulateViewport(1280, 720), chromedp.Navigate(url))
 	_, err := chromedp.CallBrowser(ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: p.downloads})
 	p.must(err)
-	p.await("#editor .cm-content")
 	return p
 }
 

@@ -42,7 +42,8 @@ func hasEffect(v *ir.Value) bool {
 	switch v.Op {
 	case ir.Intrinsic:
 		imported := hostabi.Import(v.Aux)
-		return !isPlace(imported) && !imported.IsProbe() && imported != hostabi.MarkVariable && imported != hostabi.Undefined && imported != hostabi.MarkTolerant
+		return !isPlace(imported) && !imported.IsProbe() && imported != hostabi.MarkVariable && imported != hostabi.MarkLanes &&
+			imported != hostabi.Undefined && imported != hostabi.MarkTolerant
 	case wasm.GlobalSet, wasm.MemoryCopy, wasm.MemoryFill:
 		return true
 	}
@@ -67,7 +68,7 @@ func roots(blocks []*ir.Block, pick func(*ir.Value) bool) (found []*ir.Value) {
 // neededValues gives those that must be computed.
 func neededValues(f *ir.Func, with extras) valueSet {
 	pick := func(v *ir.Value) bool {
-		return hasEffect(v) || with.stepping && v.Calls(hostabi.MarkVariable) || with.probing && v.IsProbe()
+		return hasEffect(v) || with.stepping && v.Calls(hostabi.MarkVariable) || with.probing && v.IsProbe() || with.masking && v.Calls(hostabi.MarkLanes)
 	}
 	return make(valueSet, f.NumValues).closure(roots(f.Blocks, pick), operands)
 }

@@ -2,6 +2,7 @@ package interp
 
 import (
 	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/pipes"
 	"github.com/simtbox/simtbox/internal/report"
@@ -69,6 +70,7 @@ func (b *Block) Scalar() *Block {
 func (c *core) start() {
 	c.pipes.Start(c.scalar.Execution.Launch, c.scalar.Shared)
 	c.function, c.meets, c.round, c.ending, c.buffers = nil, false, nil, false, c.buffers[:0]
+	c.pipes.Record(c.scalar.Linear, func(i issue) []ir.Pos { return i.site.Stack() })
 	e := c.scalar.Execution
 	if c.patience = turnsOfDelay; e.hooks.Piped != nil {
 		c.pipes.Watch = func(stage pipes.Stage, work *PipeWork) { e.hooks.Piped(c.scalar, stage, work) }

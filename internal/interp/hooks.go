@@ -56,6 +56,8 @@ type Hooks struct {
 	// MadeNaN, which follows an instruction that gives those lanes a NaN from operands that held none.
 	Probed  func(*Warp, *Probe)
 	MadeNaN func(w *Warp, instruction *ir.Value, lanes Mask)
+	// Masked is a call of mark_lanes. Only a launch with this hook makes them.
+	Masked func(w *Warp, used, lanes *Register)
 	// Foresee gives what a load that is not made would give, if that is valid and defined. One tool may have it.
 	Foresee func(w *Warp, lane int, address machine.Address, size uint32) (bits uint64, known bool)
 	// Faulted ends the launch. The warp is nil if none is to blame.
@@ -172,6 +174,7 @@ func (h *Hooks) join(other Hooks) {
 	join4(&h.Misused, other.Misused)
 	join2(&h.Probed, other.Probed)
 	join3(&h.MadeNaN, other.MadeNaN)
+	join3(&h.Masked, other.Masked)
 	join2(&h.Faulted, other.Faulted)
 	join0(&h.WaveStarted, other.WaveStarted)
 	join0(&h.Kept, other.Kept)

@@ -61,6 +61,9 @@ func (w *Warp) callImport(in *instruction, result *Register, args [3]*Register) 
 		w.giveUndefined(result)
 	case hostabi.CacheInvalidate, hostabi.CacheInvalidateAll:
 		w.invalidated = w.Block.IsScalar()
+	case hostabi.MarkLanes:
+		w.hooks.Masked(w, args[0], args[1])
+		return
 	case hostabi.MarkTolerant:
 		w.markTolerant(result, args[0])
 	case hostabi.Fail:

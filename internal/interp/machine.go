@@ -50,7 +50,7 @@ type functionKey struct {
 }
 
 // extras are the calls that only some tools need.
-type extras struct{ stepping, probing bool }
+type extras struct{ stepping, probing, masking bool }
 
 // New makes a machine.
 func New(config Config) *Machine {
@@ -95,7 +95,7 @@ func (m *Machine) prepare(launch *machine.Launch, observer machine.Observer) *Ex
 const maxNamedMembers = 4096
 
 func (e *Execution) function(source *ir.Func) *function {
-	m, key := e.machine, functionKey{source, extras{e.hooks.Step != nil, e.hooks.Probed != nil}}
+	m, key := e.machine, functionKey{source, extras{e.hooks.Step != nil, e.hooks.Probed != nil, e.hooks.Masked != nil}}
 	if m.functions[key] == nil {
 		m.functions[key] = compile(source, key.extras, e.Module.Description.Probes, m.config.Seed)
 	}

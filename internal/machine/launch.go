@@ -67,6 +67,9 @@ type Launch struct {
 	// WhyInterpreted is set once a plain run has had to do without compiled code, even in part.
 	WhyInterpreted string
 
+	// Journal is the *pipes.Journal that an observer may set in LaunchStarted.
+	Journal any
+
 	// Of and Pipe are set in a dispatch. The scalar code of a hybrid kernel is on the Scalar pipe.
 	Of   *Launch
 	Pipe Pipe

@@ -21,6 +21,9 @@ func fault(kind report.Kind, format string, args ...any) *machine.Fault {
 // only empties the pipes, and for ub_buffer it only makes the bytes usable.
 func (c *Core[T]) Issue(imported hostabi.Import, operands *Operands, origin T) *machine.Fault {
 	fault := c.take(imported, operands, origin)
+	if c.log != nil && c.latest != nil {
+		c.enter(imported, c.latest)
+	}
 	c.announce()
 	return fault
 }
@@ -33,7 +36,7 @@ func (c *Core[T]) announce() {
 }
 
 // skipsQueue reports whether a call that orders work finds none. Most do, and the queue would take longer than all the rest.
-func (c *Core[T]) skipsQueue() bool { return c.queued == 0 && c.Watch == nil }
+func (c *Core[T]) skipsQueue() bool { return c.queued == 0 && c.Watch == nil && c.log == nil }
 
 func (c *Core[T]) take(imported hostabi.Import, operands *Operands, origin T) *machine.Fault {
 	switch imported {
@@ -66,7 +69,7 @@ func (c *Core[T]) take(imported hostabi.Import, operands *Operands, origin T) *m
 		}
 		c.use(uint32(end))
 	default:
-		c.Drain(origin)
+		c.push(hostabi.PipeBarrier, machine.Scalar, origin)
 	}
 	return nil
 }

@@ -89,6 +89,9 @@ type Core[T any] struct {
 	hurried bool
 	// latest is the call that Watch has yet to hear of.
 	latest *Work[T]
+	// log is the block's part of a Journal, until that is full.
+	log   *Log
+	stack func(T) []ir.Pos
 	// used is how much of the Unified Buffer the block has had so far.
 	used uint32
 	// packed serves each call whose function can start at once.
@@ -261,17 +264,18 @@ func (c *Core[T]) passFlag(imported hostabi.Import, f Flag) bool {
 func (c *Core[T]) conflicts(await *Work[T]) bool {
 	for pipe := machine.Vector; pipe < machine.Pipes; pipe++ {
 		for i := range c.queues[pipe].length {
-			work := c.queues[pipe].at(i)
-			if work.Import != hostabi.Copy && work.Import != hostabi.Fill {
-				continue
-			}
-			if work.touches(work.To, work.ToStride, await.To, await.Length) ||
-				await.Writes && !work.Fills && work.touches(work.From, work.FromStride, await.To, await.Length) {
+			if c.queues[pipe].at(i).ConflictsWith(&await.Call) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// ConflictsWith reports whether the call is a copy or a fill that a call of await_memory must wait for.
+func (w *Call) ConflictsWith(await *Call) bool {
+	return (w.Import == hostabi.Copy || w.Import == hostabi.Fill) && (w.touches(w.To, w.ToStride, await.To, await.Length) ||
+		await.Writes && !w.Fills && w.touches(w.From, w.FromStride, await.To, await.Length))
 }
 
 // AwaitsFunction reports whether scalar code waits only in case the running vector function conflicts with it.

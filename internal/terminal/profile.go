@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/tools/profile"
 )
 
 // What is shown of a profile. The report has the rest.
@@ -14,7 +15,9 @@ const (
 	maxProfiledKernels = 20
 	// Lines with advice are shown beyond maxProfiledLines.
 	maxProfiledLines = 6
-	maxQuotedRunes   = 100
+	// The cost leaves out the work of a hybrid kernel's pipes, so lines with that are shown too.
+	maxPipeLines   = 12
+	maxQuotedRunes = 100
 )
 
 const (
@@ -65,25 +68,15 @@ func costlierFirst(a, b report.Counters) int { return cmp.Compare(b[costCounter]
 
 func (g *launchGroup) add(launch report.Launch) {
 	g.count++
-	addCounters(g.Counters, launch.Counters)
+	profile.Add(g.Counters, launch.Counters)
 	for _, line := range launch.Lines {
 		i := slices.IndexFunc(g.Lines, func(l report.Line) bool { return l.Line == line.Line && l.File == line.File })
 		if i < 0 {
 			i = len(g.Lines)
 			g.Lines = append(g.Lines, report.Line{File: line.File, Line: line.Line, Source: line.Source, Counters: report.Counters{}})
 		}
-		if addCounters(g.Lines[i].Counters, line.Counters); g.Lines[i].Advice == nil {
+		if profile.Add(g.Lines[i].Counters, line.Counters); g.Lines[i].Advice == nil {
 			g.Lines[i].Advice = line.Advice
-		}
-	}
-}
-
-func addCounters(sum, more report.Counters) {
-	for name, n := range more {
-		if name == peakCounter {
-			sum[name] = max(sum[name], n)
-		} else {
-			sum[name] += n
 		}
 	}
 }
@@ -114,9 +107,14 @@ func (s Style) profileOf(g *launchGroup) string {
 		fmt.Fprintf(&out, "  %s   %s\n", s.paint(yellow, "advice:"), Safe(advice))
 	}
 	slices.SortStableFunc(g.Lines, func(a, b report.Line) int { return costlierFirst(a.Counters, b.Counters) })
+	pipeLines := 0
 	for i, line := range g.Lines {
 		share := percent(line.Counters[costCounter], total)
-		if len(line.Advice) > 0 || i < maxProfiledLines && (share > 0 || i == 0) {
+		piped := line.Counters["copies"]+line.Counters["vector_lanes"] > 0
+		if piped {
+			pipeLines++
+		}
+		if len(line.Advice) > 0 || piped && pipeLines <= maxPipeLines || i < maxProfiledLines && (share > 0 || i == 0) {
 			out.WriteString("\n" + s.profiledLine(line, share))
 		}
 	}
@@ -163,7 +161,14 @@ func facts(c report.Counters) (all []fact) {
 		global += fmt.Sprintf(", %d%% cache hits", percent(c["cache_hits"], lookups))
 	}
 	add("VFs", c["vf_calls"], false, count("vf_calls", "call"))
-	add("copies", c["copy_in_bytes"]+c["copy_out_bytes"], false, fmt.Sprintf("%s in, %d out", count("copy_in_bytes", "byte"), c["copy_out_bytes"]))
+	sizes := count("largest_copy_bytes", "byte")
+	if smallest := c["smallest_copy_bytes"]; smallest != c["largest_copy_bytes"] {
+		sizes = fmt.Sprintf("%d to %s", smallest, sizes)
+	}
+	add("copies", c["copies"], false, fmt.Sprintf("%s in, %d out; %d of %s", count("copy_in_bytes", "byte"), c["copy_out_bytes"], c["copies"], sizes))
+	add("vectors", c["vector_lanes"], false,
+		fmt.Sprintf("%d%% of %s in use", percent(c["vector_lanes"]-c["vector_lanes_idle"], c["vector_lanes"]), count("vector_lanes", "lane")))
+	add("PIPE_ALL", c["pipe_all_barriers"], false, count("pipe_all_barriers", "barrier"))
 	add("UB", c[peakCounter], false, count(peakCounter, "byte")+" at most")
 	add("global", c["global_accesses"], false, global)
 	add("shared", c["ubuf_accesses"], false,

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/lower/abi"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/pipes"
@@ -29,6 +30,7 @@ type hybrid struct {
 	index  machine.Dim3
 	copied uint64
 	start  start
+	stack  func(abi.Site) []ir.Pos
 	dispatcher
 	idleness
 }
@@ -45,7 +47,7 @@ func declineHybrid(launch *machine.Launch) error {
 
 func (c *core) prepareHybrid() *hybrid {
 	if c.hybrid == nil {
-		c.hybrid = &hybrid{core: c}
+		c.hybrid = &hybrid{core: c, stack: func(site abi.Site) []ir.Pos { return c.scalar.calls(site) }}
 	}
 	c.hybrid.prepareDispatches()
 	c.hybrid.idleness = idleness{}
@@ -57,8 +59,9 @@ func (h *hybrid) runBlock(linear, _ uint64) *stop {
 	h.index, h.start = h.run.Grid.At(linear), start{awaited: linear < machine.ResidentBlocks}
 	defer h.getUnderWay()
 	h.pipes.Start(h.run.Launch, h.scalar.shared)
+	h.pipes.Record(linear, h.stack)
 	h.scalar.set(abi.StateListed, 0)
-	h.scalar.set(abi.StateBusy, 0)
+	h.setBusy()
 	// The calls that are still listed came before any fault.
 	ending := h.scalar.runFrom(h.index, 1)
 	if outcome := cmp.Or(h.takeCalls(), ending); outcome != nil {
@@ -72,6 +75,15 @@ func (h *hybrid) runBlock(linear, _ uint64) *stop {
 		h.run.meeting.Leave(h.index)
 	}
 	return nil
+}
+
+// setBusy tells scalar code whether it may leave out its calls of await_memory.
+func (h *hybrid) setBusy() {
+	busy := h.pipes.Queued()
+	if h.pipes.Recording() {
+		busy++
+	}
+	h.scalar.set(abi.StateBusy, uint32(busy))
 }
 
 // takeCalls does those that scalar code has listed.
@@ -116,7 +128,7 @@ func (h *hybrid) serve(site abi.Site) {
 	if outcome := h.takeCalls(); outcome != nil {
 		h.scalar.unwind(outcome)
 	}
-	h.scalar.set(abi.StateBusy, uint32(h.pipes.Queued()))
+	h.setBusy()
 	if h.copied >= bytesPerPause {
 		h.copied = 0
 		h.scalar.pause(site)

@@ -38,7 +38,7 @@ const (
 	StateCalls  = StateListed + 8
 	CallSize    = 8 + 8*8
 	MaxListed   = (StateArgs - StateCalls) / CallSize
-	// StateBusy is 0 if the host has left the pipes empty.
+	// StateBusy is 0 if the host has left the pipes empty, and keeps no journal.
 	StateBusy = StateListed + 4
 	// StateArrays is where the per-thread arrays start.
 	StateArrays = 1 << 14

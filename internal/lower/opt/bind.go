@@ -91,7 +91,7 @@ func (b binder) bind(v *ir.Value) *ir.Value {
 		return b.Constant(wasm.I64, 0)
 	case hostabi.MarkLocal, hostabi.MarkTolerant:
 		return v.Args[0]
-	case hostabi.MarkAccess, hostabi.MarkVariable, hostabi.MarkTensor, hostabi.Probe32, hostabi.Probe64:
+	case hostabi.MarkAccess, hostabi.MarkVariable, hostabi.MarkTensor, hostabi.MarkLanes, hostabi.Probe32, hostabi.Probe64:
 		return nil
 	case hostabi.CacheHint, hostabi.CacheInvalidate, hostabi.CacheInvalidateAll:
 		// There is no cache to bypass, but a loop may be waiting for fresh data.

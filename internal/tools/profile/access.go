@@ -52,11 +52,13 @@ func (c *core) copyOf(a *interp.Access) *structCopy {
 }
 
 func (l *launch) accessed(w *interp.Warp, a *interp.Access) {
+	c := l.cores[w.Block.Core]
+	if c.pipes != nil {
+		c.pipes.touch(w, a)
+	}
 	if w.Block.IsCopy() {
-		l.copied(w, a)
 		return
 	}
-	c := l.cores[w.Block.Core]
 	t := transfer{Access: a, warp: w, line: l.lineOf(w), starts: a.Addresses, whole: a.Size, piece: a.Size}
 	if s := c.copyOf(a); s != nil && a.Kind <= interp.Store {
 		first := s.moved == 0

@@ -20,12 +20,14 @@ type adviser struct {
 	source string
 	launch *machine.Launch
 	// total is the whole launch's.
-	total *counts
+	total      *counts
+	knowsOrder bool
 }
 
 func (a adviser) advise() []string {
 	return slices.DeleteFunc([]string{
 		a.onBanks(), a.onLines(), a.onAtomics(), a.onDivergence(), a.onDivisions(),
+		a.onSmallCopies(), a.onBuffering(), a.onBarrier(),
 	}, func(advice string) bool { return advice == "" })
 }
 

@@ -49,8 +49,10 @@ func (b Budget) overrun(launch *report.Launch, kernel report.Location) (report.F
 		worst := slices.MaxFunc(launch.Lines, func(x, y report.Line) int {
 			return cmp.Compare(x.Counters[b.Counter], y.Counters[b.Counter])
 		})
-		finding.Location = report.Location{File: worst.File, Line: worst.Line}
-		finding.Message += fmt.Sprintf("; this line has %d", worst.Counters[b.Counter])
+		if count := worst.Counters[b.Counter]; count > 0 {
+			finding.Location = report.Location{File: worst.File, Line: worst.Line}
+			finding.Message += fmt.Sprintf("; this line has %d", count)
+		}
 	}
 	return finding, true
 }

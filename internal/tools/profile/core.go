@@ -18,6 +18,9 @@ type core struct {
 	block uint64
 	work  uint64
 	cache *cache
+	// A hybrid kernel has these. Its scalar code has a cache of its own.
+	pipes       *pipework
+	scalarCache *cache
 	// pending has each warp's requests: a word with the source line's number,
 	// the kind and a count, and then that many lines of memory.
 	pending      [][]uint64
@@ -49,7 +52,13 @@ func (c *core) start(b *interp.Block, cacheLines int) {
 		c.cache = newCache(cacheLines)
 	}
 	c.cache.clear()
-	c.block = b.Linear
+	if b.IsScalar() {
+		if c.scalarCache == nil || c.scalarCache.capacity != cacheLines {
+			c.scalarCache = newCache(cacheLines)
+		}
+		c.scalarCache.clear()
+	}
+	c.block, c.pipes = b.Linear, nil
 	c.makeRoom(b)
 }
 
@@ -60,6 +69,10 @@ func (c *core) makeRoom(b *interp.Block) {
 }
 
 func (l *launch) request(c *core, w *interp.Warp, at *line, kind requestKind, lines []uint64) {
+	if w.Block.IsScalar() {
+		l.serve(c, c.scalarCache, at, kind, lines)
+		return
+	}
 	header := (uint64(at.number)<<kindBits|uint64(kind))<<countBits | uint64(len(lines))
 	c.pending[w.Index] = append(append(c.pending[w.Index], header), lines...)
 	c.pendingWords += 1 + len(lines)
@@ -78,7 +91,7 @@ func (l *launch) drain(c *core) {
 		for i, requests := range turns {
 			header := requests[0]
 			end := 1 + header%(1<<countBits)
-			l.serve(c, l.numbered[header>>(countBits+kindBits)], requestKind(header>>countBits%(1<<kindBits)), requests[1:end])
+			l.serve(c, c.cache, l.numbered[header>>(countBits+kindBits)], requestKind(header>>countBits%(1<<kindBits)), requests[1:end])
 			turns[i] = requests[end:]
 		}
 	}
@@ -88,12 +101,12 @@ func (l *launch) drain(c *core) {
 	}
 }
 
-func (l *launch) serve(c *core, at *line, kind requestKind, lines []uint64) {
+func (l *launch) serve(c *core, from *cache, at *line, kind requestKind, lines []uint64) {
 	fromL2 := uint64(len(lines))
 	switch kind {
 	case load:
 		for _, line := range lines {
-			if c.cache.touch(line) {
+			if from.touch(line) {
 				fromL2--
 			}
 		}
@@ -101,15 +114,15 @@ func (l *launch) serve(c *core, at *line, kind requestKind, lines []uint64) {
 		at.counts[cacheMisses] += fromL2
 	case store:
 		for _, line := range lines {
-			c.cache.touch(line)
+			from.touch(line)
 		}
 	case dropLines:
 		for _, line := range lines {
-			c.cache.drop(line)
+			from.drop(line)
 		}
 		return
 	case dropAll:
-		c.cache.clear()
+		from.clear()
 		return
 	case uncachedLoad, uncachedStore:
 	}

@@ -41,6 +41,14 @@ const (
 	copyInBytes
 	copyOutBytes
 	ubPeakBytes
+	copies
+	smallCopies
+	serialCopies
+	smallestCopyBytes
+	largestCopyBytes
+	vectorLanes
+	vectorLanesIdle
+	pipeAllBarriers
 	numCounters
 
 	firstOptional = globalLinesExcess
@@ -76,6 +84,14 @@ var counterNames = [numCounters]string{
 	copyInBytes:       "copy_in_bytes",       // bytes that copies read from global memory
 	copyOutBytes:      "copy_out_bytes",      // bytes that copies write there
 	ubPeakBytes:       "ub_peak_bytes",       // the most of the Unified Buffer that one core has; not a sum
+	copies:            "copies",              // calls that copy to or from global memory
+	smallCopies:       "small_copies",        // those that move less than smallCopy
+	serialCopies:      "serial_copies",       // those that reuse their line's buffer, and so take turns with the work on it
+	smallestCopyBytes: "smallest_copy_bytes", // not a sum
+	largestCopyBytes:  "largest_copy_bytes",  // not a sum
+	vectorLanes:       "vector_lanes",        // the lanes of each repeat of a vector operation, and of each register operation with a mask
+	vectorLanesIdle:   "vector_lanes_idle",   // those that a count or a mask leaves out
+	pipeAllBarriers:   "pipe_all_barriers",   // the program's own barriers of all pipes
 }
 
 func (c counter) String() string { return counterNames[c] }
@@ -95,7 +111,25 @@ type counts [numCounters]uint64
 
 func (c *counts) add(other *counts) {
 	for i, n := range other {
-		c[i] += n
+		c[i] = counter(i).join(c[i], n)
+	}
+}
+
+// join gives the count of two parts together.
+func (c counter) join(a, b uint64) uint64 {
+	switch {
+	case c == smallestCopyBytes && a != 0 && b != 0:
+		return min(a, b)
+	case c == largestCopyBytes || c == ubPeakBytes:
+		return max(a, b)
+	}
+	return a + b
+}
+
+// Add joins the counters of a launch or a line to those of others.
+func Add(sum, more report.Counters) {
+	for name, n := range more {
+		sum[name] = counter(slices.Index(counterNames[:], name)).join(sum[name], n)
 	}
 }
 

@@ -38,7 +38,8 @@ func (l *launch) absorb(worker *launch) {
 	for at, theirs := range worker.lines {
 		ours := l.lineAt(at)
 		ours.counts.add(&theirs.counts)
-		theirs.counts = counts{}
+		ours.join(theirs.pipeUse)
+		theirs.counts, theirs.pipeUse = counts{}, pipeUse{}
 		for kind, s := range theirs.worst {
 			if worst := ours.worst[kind]; s != nil && (worst == nil || s.badness > worst.badness || s.badness == worst.badness && s.order < worst.order) {
 				ours.worst[kind] = s
@@ -49,5 +50,7 @@ func (l *launch) absorb(worker *launch) {
 		l.busy[i] += work
 	}
 	clear(worker.busy[:])
+	l.reached, worker.reached = append(l.reached, worker.reached...), worker.reached[:0]
+	l.ended, l.talks, worker.ended = l.ended+worker.ended, l.talks || worker.talks, 0
 	l.total[ubPeakBytes], worker.counted = max(l.total[ubPeakBytes], worker.total[ubPeakBytes]), false
 }

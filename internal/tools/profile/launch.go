@@ -31,6 +31,12 @@ type launch struct {
 	worker  *interp.Execution
 	counted bool
 
+	// ended counts the blocks of a hybrid kernel that have, and talks tells that one has used memory to keep an order.
+	ended uint64
+	talks bool
+	// reached has what each of them has touched of global memory.
+	reached reaches
+
 	total counts
 	entry report.Launch
 }
@@ -42,6 +48,7 @@ type line struct {
 	worst  [numSampleKinds]*sample
 	// queues has the atomics of this line, by the line of global memory that they go to.
 	queues map[uint64]queue
+	pipeUse
 }
 
 // tally counts the runs of a basic block, which finish shares out to its lines.
@@ -74,8 +81,9 @@ func (l *launch) lineAt(at place) *line {
 	return l.lines[at]
 }
 
-func (l *launch) lineOf(w *interp.Warp) *line {
-	site := w.Site()
+func (l *launch) lineOf(w *interp.Warp) *line { return l.lineOfSite(w.Site()) }
+
+func (l *launch) lineOfSite(site *interp.Site) *line {
 	if site.ID >= len(l.bySite) {
 		l.bySite = append(l.bySite, make([]*line, site.ID+1-len(l.bySite))...)
 	}
@@ -97,17 +105,24 @@ func (l *launch) blockStarted(b *interp.Block) {
 	}
 	l.counted = true
 	l.cores[b.Core].start(b, cacheLines(l.SharedBytes()))
+	if b.IsScalar() {
+		l.cores[b.Core].pipes = newPipework(l)
+	}
 }
 
 func (l *launch) blockEnded(b *interp.Block) {
 	l.retire(l.cores[b.Core])
 	if b.IsScalar() {
 		l.total[ubPeakBytes] = max(l.total[ubPeakBytes], uint64(b.Usage()))
+		l.cores[b.Core].pipes.end()
 	}
 }
 
 func (l *launch) retire(c *core) {
 	l.drain(c)
+	if c.pipes != nil {
+		c.pipes.endCopy()
+	}
 	l.busy[c.block%machine.Cores] += c.work
 	c.work = 0
 }
@@ -163,6 +178,8 @@ func (l *launch) called(w *interp.Warp, call *interp.Call) {
 		}
 	case hostabi.MarkAccess:
 		c.expectCopy(w, call)
+	case hostabi.MarkTensor, hostabi.UBBuffer:
+		l.calledLibrary(c, w, call)
 	case hostabi.CacheInvalidate:
 		lines, _ := l.linesOf(l.touchedBy(call.Args[0], w.Active, 0, 1))
 		l.request(c, w, l.lineOf(w), dropLines, lines)
@@ -185,6 +202,7 @@ func (l *launch) finish() {
 		c[globalLinesExcess], c[ubufConflicts] = c[globalLines]-c[globalLinesIdeal], c[ubufPasses]-c[ubufAccesses]
 		l.total.add(c)
 	}
+	l.talks, l.reached = l.talks || l.reached.passData(), nil
 	l.estimate()
 }
 

@@ -55,7 +55,7 @@ func (l *launch) hooks() interp.Hooks {
 	return interp.Hooks{
 		BlockStarted: l.blockStarted, BlockEnded: l.blockEnded, Released: l.released,
 		Enter: l.enter, Branch: l.branch, Accessed: l.accessed, Called: l.called,
-		DispatchStarted: l.dispatchStarted, DispatchEnded: l.dispatchEnded,
+		DispatchStarted: l.dispatchStarted, DispatchEnded: l.dispatchEnded, Piped: l.piped, Masked: l.masked,
 	}
 }
 
@@ -84,8 +84,8 @@ func (p *Profiler) LaunchEnded(_ *machine.Task, ended *machine.Launch, entry *re
 }
 
 func (l *launch) countsEqual(other *launch) bool {
-	return l.Grid == other.Grid && l.Block == other.Block && slices.Equal(l.Args, other.Args) && l.total == other.total &&
-		maps.EqualFunc(l.lines, other.lines, func(a, b *line) bool { return a.counts == b.counts })
+	return l.Grid == other.Grid && l.Block == other.Block && slices.Equal(l.Args, other.Args) && l.total == other.total && l.knowsOrder() == other.knowsOrder() &&
+		maps.EqualFunc(l.lines, other.lines, func(a, b *line) bool { return a.counts == b.counts && a.pipeUse == b.pipeUse })
 }
 
 func (p *Profiler) describe(l *launch) report.Launch {
@@ -101,7 +101,7 @@ func (p *Profiler) describe(l *launch) report.Launch {
 		source := p.sources.Text(report.Location{File: at.file, Line: at.line})
 		described := report.Line{
 			File: at.file, Line: at.line, Source: source, Counters: line.counts.report(firstOptional),
-			Advice: adviser{line, source, l.Launch, &l.total}.advise(),
+			Advice: adviser{line, source, l.Launch, &l.total, l.knowsOrder()}.advise(),
 		}
 		for _, s := range line.worst {
 			if s != nil {

@@ -18,6 +18,8 @@ const (
 	hostGroup = iota + 1
 	streamGroup
 	coreGroup
+	// Each core of the chip has a group for its pipes, from this one on.
+	firstPipeGroup
 )
 
 var groupNames = map[int]string{hostGroup: "Host", streamGroup: "Streams", coreGroup: "Cores"}
@@ -27,11 +29,14 @@ type chromeEvent struct {
 	Category string `json:"cat,omitempty"`
 	Phase    string `json:"ph"`
 	// Time and Duration are in microseconds.
-	Time     float64        `json:"ts"`
-	Duration *float64       `json:"dur,omitempty"`
-	Group    int            `json:"pid"`
-	Track    int            `json:"tid"`
-	Args     map[string]any `json:"args,omitempty"`
+	Time     float64  `json:"ts"`
+	Duration *float64 `json:"dur,omitempty"`
+	Group    int      `json:"pid"`
+	Track    int      `json:"tid"`
+	// ID pairs the two ends of an arrow, and Binding ties its head to the slice around it.
+	ID      int            `json:"id,omitempty"`
+	Binding string         `json:"bp,omitempty"`
+	Args    map[string]any `json:"args,omitempty"`
 }
 
 // chromeFile lays slices out on tracks. The format lets the slices of a track
@@ -74,11 +79,13 @@ func (r *Recorder) WriteChrome(w io.Writer) error {
 			Args: map[string]any{"bytes": sample.bytes},
 		})
 	}
+	cut := file.addPipes(r.journals)
 	return json.NewEncoder(w).Encode(map[string]any{
 		"traceEvents":     file.events,
 		"displayTimeUnit": "ms",
 		"otherData": map[string]any{
 			"generator": "simtbox", "version": Version, "omitted_tasks": r.omitted, "omitted_memory_samples": r.omittedSamples,
+			"omitted_pipe_blocks": r.omittedBlocks, "cut_pipe_blocks": cut,
 		},
 	})
 }
@@ -100,6 +107,9 @@ func (r *Recorder) taskSlices() []slice {
 			s.category, s.args["launch"] = "launch", *task.Launch
 			if launch := r.launches[*task.Launch]; launch != nil {
 				s.args["grid"], s.args["block"] = launch.grid, launch.block
+				if launch.omittedBlocks > 0 {
+					s.args["omitted_pipe_blocks"] = launch.omittedBlocks
+				}
 			}
 		}
 		all[i] = s

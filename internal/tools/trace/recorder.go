@@ -22,12 +22,14 @@ type Recorder struct {
 	memory         []memorySample
 	omittedSamples int
 	inUse          uint64
+	pipeRecords
 }
 
 type launchRecord struct {
 	kernel      string
 	grid, block machine.Dim3
 	spanList
+	omittedBlocks uint64
 }
 
 type memorySample struct {
@@ -38,6 +40,7 @@ type memorySample struct {
 // NewRecorder starts the timeline now.
 func NewRecorder() *Recorder {
 	r := &Recorder{launches: map[int]*launchRecord{}}
+	r.callsLeft = maxPipeCalls
 	r.open, r.ended = newOpenTasks(), r.keep
 	return r
 }
@@ -81,8 +84,9 @@ func (r *Recorder) LaunchStarted(task *machine.Task, launch *machine.Launch) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	r.open.setLaunch(task, launch.Index)
+	omitted := r.startJournal(launch)
 	if len(r.tasks) < maxTasks {
-		r.launches[launch.Index] = &launchRecord{kernel: launch.Kernel.Name, grid: launch.Grid, block: launch.Block}
+		r.launches[launch.Index] = &launchRecord{kernel: launch.Kernel.Name, grid: launch.Grid, block: launch.Block, omittedBlocks: omitted}
 	}
 }
 

@@ -89,11 +89,11 @@ public:
         __start_again();
     }
     __SIMT_INLINE void Reset() {
-        PipeBarrier<PIPE_ALL>();
+        __simtbox::pipe_barrier(__simtbox::pipe::all);
         __start_again();
     }
     __SIMT_INLINE void Destroy() {
-        PipeBarrier<PIPE_ALL>();
+        __simtbox::pipe_barrier(__simtbox::pipe::all);
         DestroyWithoutPipeAll();
     }
     __SIMT_INLINE void DestroyWithoutPipeAll() {
@@ -127,14 +127,14 @@ public:
     template <class T> __SIMT_INLINE void InitSpmBuffer(const GlobalTensor<T>& workspace, int32_t) { __spill = reinterpret_cast<uint8_t*>(workspace.address_); }
     __SIMT_INLINE void InitSpmBuffer(int32_t) { __SIMT_NEEDS_CUBE("an SPM buffer without a workspace"); }
     template <class T, class Extent> __SIMT_INLINE void WriteSpmBuffer(const LocalTensor<T>& from, const Extent& extent, int32_t offset = 0) {
-        PipeBarrier<PIPE_ALL>();
+        __simtbox::pipe_barrier(__simtbox::pipe::all);
         DataCopy(__spilled<T>(offset), from, extent);
-        PipeBarrier<PIPE_ALL>();
+        __simtbox::pipe_barrier(__simtbox::pipe::all);
     }
     template <class T, class Extent> __SIMT_INLINE void ReadSpmBuffer(const LocalTensor<T>& to, const Extent& extent, int32_t offset = 0) {
-        PipeBarrier<PIPE_ALL>();
+        __simtbox::pipe_barrier(__simtbox::pipe::all);
         DataCopy(to, __spilled<T>(offset), extent);
-        PipeBarrier<PIPE_ALL>();
+        __simtbox::pipe_barrier(__simtbox::pipe::all);
     }
 
 private:

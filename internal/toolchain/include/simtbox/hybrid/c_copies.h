@@ -68,7 +68,7 @@ __SIMT_INLINE void asc_copy_ub2ub(void* dst, const void* src, uint16_t count, ui
         using namespace __simtbox;                                                                 \
         transfer<pipe::on>(to(dst), from(src), one_row_of_blocks(size));                           \
     }                                                                                              \
-    __SIMT_INLINE void name##_sync(void* dst, const void* src, uint32_t size) { name(dst, src, size), asc_sync(); }
+    __SIMT_INLINE void name##_sync(void* dst, const void* src, uint32_t size) { name(dst, src, size), __simtbox::pipe_barrier(__simtbox::pipe::all); }
 __SIMT_SHORT_COPY(asc_copy_gm2ub, copy_in, aligned_in_ub, bytes_at)
 __SIMT_SHORT_COPY(asc_copy_gm2ub_align, copy_in, aligned_in_ub, bytes_at)
 __SIMT_SHORT_COPY(asc_copy_ub2gm, copy_out, bytes_at, aligned_in_ub)

@@ -141,6 +141,7 @@ template <class T> __SIMT_INLINE void Fill(const GlobalTensor<T>& dst, uint64_t 
     using namespace __simtbox;
     constexpr uint64_t longest = 1 << 30;
     const uint64_t size = bytes_of<T>(count);
+    mark(tensor_event::copy_begins);
     for (uint64_t done = 0; done < size; done += longest) {
         queue_fill(pipe::copy_out, bytes_at(start_of(dst)) + done, pattern_of(value), {uint32_t(at_most(size - done, longest))});
     }

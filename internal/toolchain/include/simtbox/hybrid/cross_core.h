@@ -84,13 +84,13 @@ __SIMT_INLINE void SetSyncBaseAddr(uint64_t) {}
 // A second IBSet waits until IBWait has taken the first.
 template <bool = true> __SIMT_INLINE void IBSet(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>&, int32_t block, int32_t event) {
     const __simtbox::progress flag(workspace, GetBlockNum() * event + block);
-    PipeBarrier<PIPE_ALL>();
+    __simtbox::pipe_barrier(__simtbox::pipe::all);
     while (flag.read() != 0) {}
     flag.publish(1);
 }
 template <bool = true> __SIMT_INLINE void IBWait(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>&, int32_t block, int32_t event) {
     const __simtbox::progress flag(workspace, GetBlockNum() * event + block);
-    PipeBarrier<PIPE_ALL>();
+    __simtbox::pipe_barrier(__simtbox::pipe::all);
     while (flag.read() != 1) {}
     flag.publish(0);
 }

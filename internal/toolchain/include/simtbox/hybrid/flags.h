@@ -38,6 +38,7 @@ __SIMT_INLINE void asc_sync_wait(pipe_t from, pipe_t to, int32_t id) {
 
 #define __SIMT_NO_SCALAR_BARRIER(on) __SIMT_REQUIRE(on != PIPE_S, "PIPE_S has no barrier: scalar code runs in order")
 __SIMT_INLINE void asc_sync_pipe(pipe_t on) __SIMT_NO_SCALAR_BARRIER(on) {
+    __simtbox::mark(__simtbox::tensor_event::own_barrier);
     __simtbox::pipe_barrier(__simtbox::machine_pipe(on));
 }
 __SIMT_INLINE void asc_sync() { asc_sync_pipe(PIPE_ALL); }

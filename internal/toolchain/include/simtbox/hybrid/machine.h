@@ -1,5 +1,5 @@
 // All that the library of hybrid kernels needs of a vector core. Only scalar code may use it, but for
-// `core_state` and `tolerant`.
+// `core_state`, `tolerant` and `mark_lanes`.
 // Everything else, from queues to vector operations, is C++ on top of this.
 #pragma once
 
@@ -21,6 +21,7 @@ __SIMT_IMPORT("ub_size") uint32_t __simt_ub_size();
 __SIMT_IMPORT("core_state") uint32_t __simt_core_state();
 __SIMT_IMPORT("mark_tolerant") uintptr_t __simt_mark_tolerant(uintptr_t address);
 __SIMT_IMPORT("mark_tensor") void __simt_mark_tensor(uint32_t event, uintptr_t address, uint32_t value);
+__SIMT_IMPORT("mark_lanes") void __simt_mark_lanes(uint32_t used, uint32_t lanes);
 
 namespace __simtbox {
 
@@ -87,9 +88,12 @@ template <class T, state Place> __SIMT_INLINE T& core_state() {
 // count as unwritten. Unwritten bytes are a finding only when they decide a branch or an address, or reach global memory.
 template <class T> __SIMT_INLINE const T* tolerant(const T* address) { return reinterpret_cast<const T*>(__simt_mark_tolerant(uintptr_t(address))); }
 
-// What only the checker is told. It costs a plain run nothing.
-enum class tensor_event : uint32_t { allocated, freed, count_rounded, garbage };
-__SIMT_INLINE void mark(tensor_event event, uintptr_t address, uint32_t value = 0) { __simt_mark_tensor(uint32_t(event), address, value); }
+// What only the tools are told. It costs a plain run nothing.
+enum class tensor_event : uint32_t { allocated, freed, count_rounded, garbage, copy_begins, padding, own_barrier };
+__SIMT_INLINE void mark(tensor_event event, uintptr_t address = 0, uint32_t value = 0) { __simt_mark_tensor(uint32_t(event), address, value); }
+
+// A vector operation has `lanes`. Each thread that calls this tells of some that are in use.
+__SIMT_INLINE void mark_lanes(uint32_t used, uint32_t lanes) { __simt_mark_lanes(used, lanes); }
 
 // The toolchain lists each instance of this among the module's vector functions, and reads its parameters from its debug information.
 template <auto Function, class... Parameters>

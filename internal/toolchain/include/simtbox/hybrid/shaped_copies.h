@@ -122,6 +122,7 @@ __SIMT_INLINE void transfer_slices(const To& dst, const From& src, const AscendC
     require(rank - 1 < AscendC::K_MAX_DIM, "a copy by slices has 1 to 8 dimensions");
     const sliced<typename To::PrimType> to(dst, to_slices, rank), from(src, from_slices, rank);
     require((to_slices->burstLen == from_slices->burstLen) & (to.pieces(rank) == from.pieces(rank)), "the two sides of a copy by slices need the same burstLen and as many pieces");
+    mark(tensor_event::copy_begins);
     for (uint64_t index = 0; index < to.pieces(rank); ++index) {
         aligned_in_ub((On == pipe::copy_in ? to : from).piece(index, rank));
         copy_rows<On>(to.piece(index, rank), from.piece(index, rank), {to_slices->burstLen * data_block});
@@ -151,6 +152,7 @@ template <class T, bool SmallC0 = false> __SIMT_INLINE void DataCopy(const Local
     const extent lines = {layout.nValue, layout.dstNzNStride * data_block, int64_t(bytes_of<T>(layout.srcDValue))};
     const extent matrices = {layout.ndNum, int64_t(bytes_of<T>(layout.dstNzMatrixStride)), int64_t(bytes_of<T>(layout.srcNdMatrixStride))};
     extent body[] = {strips, lines, matrices}, ends[] = {lines, matrices}, zeros[] = {lines, matrices};
+    mark(tensor_event::copy_begins);
     transfer_box<pipe::copy_in>(to, from, data_block, body);
     if (rest == 0) return;
     to += whole * strips.to;
@@ -166,6 +168,7 @@ template <class T> __SIMT_INLINE void DataCopy(const GlobalTensor<T>& dst, const
     extent box[] = {{layout.dValue / 16u, strip, layout.srcNStride * strip},
                     {layout.nValue, layout.dstDStride * size, strip},
                     {layout.ndNum, layout.dstNdMatrixStride * size, layout.srcNdMatrixStride * 16 * strip}};
+    mark(tensor_event::copy_begins);
     transfer_box<pipe::copy_out>(copy_operand(dst), copy_operand(src), strip, box);
 }
 

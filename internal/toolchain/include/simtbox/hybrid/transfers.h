@@ -70,8 +70,12 @@ template <pipe On, class Copy> __SIMT_INLINE void in_loop_mode(uint8_t* to, cons
 
 template <pipe On> __SIMT_INLINE void transfer(uint8_t* to, const uint8_t* from, rows shape) {
     if ((shape.length == 0) | (shape.count == 0)) return;
-    if constexpr (On == pipe::vector) copy_rows<On>(to, from, shape);
-    else in_loop_mode<On>(to, from, [&](uint8_t* to, const uint8_t* from) __SIMT_INLINED { copy_rows<On>(to, from, shape); });
+    if constexpr (On == pipe::vector) {
+        copy_rows<On>(to, from, shape);
+    } else {
+        mark(tensor_event::copy_begins);
+        in_loop_mode<On>(to, from, [&](uint8_t* to, const uint8_t* from) __SIMT_INLINED { copy_rows<On>(to, from, shape); });
+    }
 }
 
 __SIMT_INLINE rows rounded_down(uint32_t length) {
@@ -102,6 +106,7 @@ template <uint32_t ElementSize> __SIMT_INLINE void transfer_padded(uint8_t* to, 
     const uint32_t data_end = padding.left + shape.length * select(padding.packed, shape.count, 1);
     const uint32_t tail = whole_blocks(data_end + padding.right) - data_end;
 
+    mark(tensor_event::copy_begins);
     in_loop_mode<pipe::copy_in>(to, from, [&](uint8_t* to, const uint8_t* from) __SIMT_INLINED {
         queue_copy(pipe::copy_in, to + padding.left, from, shape);
         for (uint32_t side = padding.left == 0; side < 1u + (tail != 0); ++side) {
@@ -113,6 +118,7 @@ template <uint32_t ElementSize> __SIMT_INLINE void transfer_padded(uint8_t* to, 
             }
             mark(tensor_event::garbage, 0, padding.left + padding.right != 0);
             for (uint32_t row = 0; row < padded_rows; ++row) {
+                mark(tensor_event::padding);
                 queue_copy(pipe::copy_in, start + row * shape.to_stride, from + row * shape.from_stride, {ElementSize, length / ElementSize, ElementSize, 0});
             }
             mark(tensor_event::garbage, 0, false);
@@ -155,6 +161,7 @@ struct bordered_extent {
 // Each dimension has three parts, and each choice of parts is a box. A border holds the pattern, or else the nearest element.
 template <uint32_t Rank>
 __SIMT_INLINE void transfer_bordered(uint8_t* to, const uint8_t* from, uint32_t element_size, const bordered_extent (&shape)[Rank], bool has_pattern, uint64_t pattern) {
+    mark(tensor_event::copy_begins);
     uint32_t choices = 1;
     for (uint32_t d = 0; d < Rank; ++d) choices *= (shape[d].body.count != 0) * (1 + 2 * (shape[d].before + shape[d].after != 0));
     for (uint32_t choice = 0; choice < choices; ++choice) {
@@ -174,6 +181,7 @@ __SIMT_INLINE void transfer_bordered(uint8_t* to, const uint8_t* from, uint32_t 
         // A fill has no source to keep its pieces apart.
         for (uint32_t d = 0; fills && d < Rank; ++d) box[d].from = box[d].to;
         in_rows(to + to_offset, from + from_offset, element_size, box, [&](uint8_t* to, const uint8_t* from, rows part) __SIMT_INLINED {
+            if (in_border) mark(tensor_event::padding);
             if (fills) queue_fill(pipe::copy_in, to, pattern, part);
             else queue_copy(pipe::copy_in, to, from, part);
         });

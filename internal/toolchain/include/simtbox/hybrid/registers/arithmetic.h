@@ -38,6 +38,7 @@ template <class Operation, auto Mode, class V, class... Operands> __SIMT_INLINE 
 
 template <AscendC::CMPMODE Mode, class V, class Other> __SIMT_INLINE MaskReg compared(const V& a, const Other& b, const MaskReg& mask) {
     using L = lanes<V>;
+    mark_masked<L::bytes>(mask);
     return L::mask_where(__SIMT_LAMBDA(uint32_t i) { return op::compare<Mode>::of(L::get(a, i), operand<V>(b, i)) & L::enabled(mask.flags, i); });
 }
 

@@ -30,7 +30,7 @@ __SIMT_INLINE void convert_in_place(To& dst, const MaskReg& mask, Convert conver
         D::set(result, to, convert(from));
         D::set_part(written.flags, to, enabled);
     };
-    assign<Mode>(dst, result, written);
+    assign<Mode>(dst, result, written, S::total < D::total ? S::total : D::total);
 }
 
 // Four-bit elements go in pairs: one byte against one word.

@@ -76,6 +76,7 @@ __SIMT_FOR_REGISTER(S) Histograms(V& dstReg, const S& srcReg, const MaskReg& mas
     using namespace __simtbox;
     using Bins = reg::lanes<V>;
     static_assert(reg::lanes<S>::bytes == 1 && Bins::bytes == 2, "Histograms counts uint8_t values in uint16_t bins");
+    reg::mark_masked<1>(mask);
     // The even bytes and the odd ones, each with a ninth bit that puts a disabled one beyond every bin.
     reg::words values[2];
     __SIMT_UNROLLED(i, 4) {

@@ -29,6 +29,7 @@ __SIMT_FOR_REGISTER(T3) Gather(T3& dstReg, E* baseAddr, const T4& index, const M
     using Element = typename V::ActualT;
     static_assert(sizeof(E) == sizeof(Element) || (sizeof(E) == 1 && sizeof(Element) == 2), "Gather keeps the width of elements, but for bytes");
     reg::require_alignment<data_block>(baseAddr);
+    reg::mark_masked<L::bytes>(mask);
     const reg::words flags = L::flags(mask);
     dstReg = T3(L::build(__SIMT_LAMBDA(uint32_t i) {
         const auto place = reg::index_for<V>(index, i);
@@ -53,6 +54,7 @@ __SIMT_FOR_REGISTER(S) Scatter(E* baseAddr, const S& srcReg, const V& index, con
     using L = reg::lanes<Source>;
     static_assert(sizeof(E) == sizeof(typename S::ActualT), "Scatter keeps the width of elements");
     reg::require_alignment<data_block>(baseAddr);
+    reg::mark_masked<L::bytes>(mask);
     // A 64-bit element's second thread has no flag of its own, and leaves the write to the first.
     const uint32_t writes = !(L::straddles & reg::thread());
     reg::in_program_order(__SIMT_LAMBDA() {

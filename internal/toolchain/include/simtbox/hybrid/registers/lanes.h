@@ -5,6 +5,13 @@
 
 namespace __simtbox::reg {
 
+// Tells the profile of an operation under a mask, on elements of this width. A cast may have fewer lanes than that gives.
+template <uint32_t Bytes> __SIMT_INLINE void mark_masked(const MaskReg& mask, uint32_t total = register_bytes / Bytes) {
+    constexpr uint32_t leading = leading_flags<(Bytes < word_bytes ? Bytes : word_bytes)>;
+    const uint32_t own = __builtin_popcount((mask.flags.half[0] & leading) | (mask.flags.half[1] & leading) << 1);
+    mark_lanes(Bytes > word_bytes ? own * (~thread() & 1) : own, total);
+}
+
 // Each thread has `count` of the elements. With two registers, each holds half of every element. A 64-bit
 // element in one register lies across two threads, which both work on it.
 template <class V> struct lanes {
@@ -98,7 +105,8 @@ template <auto Mode> constexpr bool merges() {
     else return Mode->mrgMode == MaskMergeMode::MERGING;
 }
 
-template <auto Mode, class V> __SIMT_INLINE void assign(V& dst, const V& result, const MaskReg& mask) {
+template <auto Mode, class V> __SIMT_INLINE void assign(V& dst, const V& result, const MaskReg& mask, uint32_t total = lanes<V>::total) {
+    mark_masked<lanes<V>::bytes>(mask, total);
     if constexpr (merges<Mode>()) dst = lanes<V>::chosen(mask, result, dst);
     else dst = lanes<V>::chosen(mask, result, V{});
 }

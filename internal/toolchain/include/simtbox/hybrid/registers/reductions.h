@@ -57,6 +57,7 @@ template <ReduceType Type, class T, class V> struct terms {
     T of[L::count];
 
     __SIMT_INLINE terms(const V& src, const MaskReg& mask) {
+        mark_masked<L::bytes>(mask);
         const words flags = L::flags(mask);
         __SIMT_UNROLLED(i, L::count) { of[i] = pick(L::enabled(flags, i), T(L::get(src, i)), neutral<op::joining<Type>, T>()); };
     }
@@ -122,6 +123,7 @@ __SIMT_FOR_REGISTER(U) PairReduceElem(U& dstReg, const U& srcReg, const MaskReg&
     using L = reg::lanes<U>;
     static_assert(mode != MaskMergeMode::MERGING, "a reduction has no MERGING mode");
     static_assert(sizeof(typename U::ActualT) <= 4, "PairReduceElem takes elements of up to 32 bits");
+    reg::mark_masked<L::bytes>(mask);
     const reg::parted pairs = reg::deinterleaved<L::bytes>(L::chosen(mask, srcReg, U{}).reg[0]);
     U even{}, odd{};
     even.reg[0].half[0] = pairs.even, odd.reg[0].half[0] = pairs.odd;

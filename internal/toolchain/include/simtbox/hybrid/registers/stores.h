@@ -32,6 +32,8 @@ template <StoreDist Dist, class V> __SIMT_INLINE void store(void* to, const V& s
     constexpr uint32_t bytes = Dist == StoreDist::DIST_NORM ? lanes<V>::part : bytes_of<Dist>;
     static_assert(!is_kind<Dist, StoreDist::DIST_INTLV_B8>, "DIST_INTLV stores two registers");
     static_assert(V::REG_NUM == 1 || Dist == StoreDist::DIST_NORM || Dist == StoreDist::DIST_PACK_B64, "with RegTraitNumTwo, the only distributions are DIST_NORM and DIST_PACK_B64");
+    constexpr uint32_t lane_bytes = Dist == StoreDist::DIST_NORM || V::REG_NUM == 2 ? lanes<V>::bytes : bytes;
+    if constexpr (!is_kind<Dist, StoreDist::DIST_FIRST_ELEMENT_B8>) mark_masked<lane_bytes>(mask);
     const words all = src.reg[0];
     words flags = mask.flags;
     if constexpr (Dist == StoreDist::DIST_NORM) flags = lanes<V>::flags(mask);
@@ -100,6 +102,7 @@ __SIMT_FOR_REGISTER(U) StoreAlign(E* dstAddr, const U& srcReg, uint32_t dataBloc
     using namespace __simtbox::reg;
     static_assert(sizeof(typename U::ActualT) <= 4 && U::REG_NUM == 1, "DATA_BLOCK_COPY takes elements of up to 32 bits, and RegTraitNumOne");
     require_alignment<__simtbox::data_block>(dstAddr);
+    mark_masked<lanes<U>::bytes>(mask);
     write_halves(__SIMT_LAMBDA(uint32_t h) {
         write_enabled<4, lanes<U>::bytes>(strided_block(dstAddr, dataBlockStride, h), thread() % block_words, srcReg.reg[0].half[h], mask.flags.half[h]);
     });

@@ -68,6 +68,7 @@ template <class Op, uint32_t Lanes, class To, class... From> __SIMT_INLINE void 
 template <class Op, uint32_t Lanes, class To, class... From> __SIMT_INLINE void queue_repeats(selection chosen, To to, From... from) {
     if (chosen.count == 0) return;
     require_alignment((address_bits(to) | ... | address_bits(from)));
+    mark_selection<Lanes>(chosen);
     queue_threads<each_repeat<Op, Lanes, To, From...>>(dim3(Lanes), chosen, to, from...);
 }
 
@@ -99,6 +100,7 @@ struct by_count {
         if constexpr ((changes_width<To, From> || ...))
             if ((spoils(count, to, from) | ...)) return queue_repeats<Op, lanes_of<To, From...>>({count}, to, from...);
         require_alignment((address_bits(to) | ... | address_bits(from)));
+        mark_selection<lanes_of<To, From...>>({count});
         queue_threads<each_element<Op, To, From...>>(dim3(dense_threads), count, to, from...);
     }
 };

@@ -20,6 +20,13 @@ struct selection {
     __SIMT_INLINE bool has(place at) const { return (at.index < count) & has_lane(at.lane); }
 };
 
+// Tells the profile of an operation whose repeats have this many lanes. Only a mask of all of them leaves the last repeat short.
+template <uint32_t Lanes> __SIMT_INLINE void mark_selection(const selection& chosen) {
+    constexpr uint32_t low_lanes = Lanes < 64 ? Lanes : 64;
+    const uint32_t in_repeat = (__builtin_popcountll(chosen.low << (64 - low_lanes)) + (Lanes > 64 ? __builtin_popcountll(chosen.high) : 0)) * ((Lanes + 127) / 128);
+    mark_lanes(chosen.count / Lanes * in_repeat + chosen.count % Lanes, (chosen.count + Lanes - 1) / Lanes * Lanes);
+}
+
 __SIMT_INLINE void set_mask(uint64_t high, uint64_t low) {
     vector_state& registers = vector_registers();
     registers.mask_low = ~low;

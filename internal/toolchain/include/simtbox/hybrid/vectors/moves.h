@@ -113,6 +113,7 @@ template <class T> __SIMT_INLINE void Duplicate(const LocalTensor<T>& dst, const
     using namespace __simtbox;
     if (count == 0) return;
     vectors::require_count(count);
+    vectors::mark_selection<vectors::lanes_of<vectors::dense<T>>>({count});
     queue_fill(pipe::vector, vectors::aligned_start(dst), pattern_of(scalarValue), {uint32_t(bytes_of<T>(count))});
 }
 

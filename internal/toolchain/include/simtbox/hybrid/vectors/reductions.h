@@ -185,6 +185,7 @@ __SIMT_INLINE void reduce_groups(const LocalTensor<To>& dst, const LocalTensor<T
     const uint32_t result_bytes = alone ? sizeof(To) : order == ReduceOrder::ORDER_ONLY_INDEX ? 4 : 2 * sizeof(T);
     require((dst.GetPhyAddr() & (at_most(result_bytes * (lanes / group), data_block) - 1)) == 0,
             "a reduction's destination must start at a multiple of the size of one repeat's results, or of 32 bytes", fault::misaligned);
+    mark_selection<lanes>(chosen);
     const auto queue = [&](auto reducer) __SIMT_INLINED {
         queue_threads<reduce_each_group<group, share, T, decltype(reducer)>>(dim3(lanes / share), reinterpret_cast<uint8_t*>(dst.GetPhyAddr()),
                                                                              result_bytes, stride,
@@ -200,6 +201,7 @@ __SIMT_INLINE void reduce_all(const LocalTensor<T>& dst, From from, selection ch
     if constexpr (is_dense<From>) require_count(chosen.count);
     require_alignment(address_bits(from));
     require(dst.GetPhyAddr() % sizeof(T) == 0, "a reduction's destination must start at a multiple of its element's size", fault::misaligned);
+    mark_selection<lanes_of<From>>(chosen);
     if constexpr (Type == ReduceType::SUM) {
         const bool folds = counts & (chosen.count * sizeof(T) - repeat_bytes <= 3 * repeat_bytes);
         queue_threads<sum_all<T, From>>(dim3(warpSize), start_of(dst), reinterpret_cast<T*>(&vector_registers().results.sum), from, chosen,
