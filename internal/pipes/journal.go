@@ -15,8 +15,8 @@ type Journal struct {
 // Log is the calls of a block in the order of their issue. One of sync_all has that Import.
 type Log struct {
 	Calls []Logged
-	// Cut tells that there were more.
-	Cut bool
+	// Began is false if a fault has kept the block from running, and Cut tells that there were more calls.
+	Began, Cut bool
 }
 
 // Logged is a call with its stack, innermost first.
@@ -27,7 +27,7 @@ func (c *Core[T]) Record(block uint64, stack func(T) []ir.Pos) {
 	c.log = nil
 	if journal, kept := c.launch.Journal.(*Journal); kept && block < uint64(len(journal.Blocks)) {
 		c.log, c.stack = &journal.Blocks[block], stack
-		*c.log = Log{}
+		*c.log = Log{Began: true}
 	}
 }
 

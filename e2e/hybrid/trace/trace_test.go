@@ -115,7 +115,7 @@ func TestLongLaunchesAreCutAndSaySo(t *testing.T) {
 
 func TestADeadlockShowsItsWait(t *testing.T) {
 	for _, mode := range []string{"", "--mode check"} {
-		if f := traced(t, "stuck --grid 1 "+mode); f.count("never ends: WaitFlag MTE2_V 0 (kernels.asc:35)") != 1 {
+		if f := traced(t, "stuck --grid 1 "+mode); f.count("still waiting: WaitFlag MTE2_V 0 (kernels.asc:35)") != 1 {
 			t.Errorf("%q: %v", mode, f)
 		}
 	}

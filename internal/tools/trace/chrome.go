@@ -79,7 +79,7 @@ func (r *Recorder) WriteChrome(w io.Writer) error {
 			Args: map[string]any{"bytes": sample.bytes},
 		})
 	}
-	cut := file.addPipes(r.journals)
+	cut := file.addPipes(&r.pipeRecords)
 	return json.NewEncoder(w).Encode(map[string]any{
 		"traceEvents":     file.events,
 		"displayTimeUnit": "ms",

@@ -16,9 +16,9 @@ const (
 // pipeRecords has the journals of hybrid launches.
 type pipeRecords struct {
 	// journals are those of launches that have ended, in that order.
-	journals      []journal
-	callsLeft     int
-	omittedBlocks uint64
+	journals                       []journal
+	callsLeft                      int
+	omittedBlocks, omittedLaunches uint64
 }
 
 type journal struct {
@@ -36,6 +36,8 @@ func (p *pipeRecords) startJournal(launch *machine.Launch) (omitted uint64) {
 	if blocks > 0 {
 		kept := &pipes.Journal{Blocks: make([]pipes.Log, blocks), Limit: room / int(blocks)}
 		launch.Journal, p.callsLeft = kept, p.callsLeft-kept.Limit*int(blocks)
+	} else {
+		p.omittedLaunches++
 	}
 	p.omittedBlocks += launch.Grid.Count() - blocks
 	return launch.Grid.Count() - blocks

@@ -24,10 +24,10 @@ type pipeWriter struct {
 }
 
 // addPipes gives the number of blocks that are cut short.
-func (f *chromeFile) addPipes(journals []journal) (cut int) {
+func (f *chromeFile) addPipes(records *pipeRecords) (cut int) {
 	w := pipeWriter{chromeFile: f}
 	var start float64
-	for _, j := range journals {
+	for _, j := range records.journals {
 		free := slices.Repeat([]float64{start}, machine.Cores)
 		for first := 0; first < len(j.Blocks); first += machine.Cores {
 			logs := j.Blocks[first:min(first+machine.Cores, len(j.Blocks))]
@@ -37,7 +37,9 @@ func (f *chromeFile) addPipes(journals []journal) (cut int) {
 			}
 			layOut(blocks)
 			for core, t := range blocks {
-				free[core] = w.addBlock(j.launch, first+core, t, free[core], logs[core].Cut)
+				if logs[core].Began {
+					free[core] = w.addBlock(j.launch, first+core, t, free[core], logs[core].Cut)
+				}
 				if logs[core].Cut {
 					cut++
 				}
@@ -50,15 +52,15 @@ func (f *chromeFile) addPipes(journals []journal) (cut int) {
 		}
 		start += stepTime
 	}
+	if records.omittedLaunches > 0 {
+		w.add(0, 0, fmt.Sprintf("cut: %d more launches are not shown", records.omittedLaunches), "cut", start, start+stepTime, nil)
+	}
 	return cut
 }
 
 // addBlock gives the block's end.
 func (w *pipeWriter) addBlock(launch *machine.Launch, block int, t *timeline, start float64, cut bool) float64 {
 	core := block % machine.Cores
-	if core == len(w.cores) {
-		w.addCore()
-	}
 	if !cut {
 		t.placeStuck()
 	}
@@ -96,6 +98,9 @@ func (w *pipeWriter) sort(kind string, group, track, index int) {
 
 // add leaves a gap after the slice, or chrome://tracing would give it the arrows of the next.
 func (w *pipeWriter) add(core, row int, name, category string, start, end float64, args map[string]any) {
+	for len(w.cores) <= core {
+		w.addCore()
+	}
 	w.events = append(w.events, chromeEvent{
 		Name: name, Category: category, Phase: "X", Time: start, Duration: new(end - start - 1), Group: firstPipeGroup + core, Track: w.cores[core] + row, Args: args,
 	})
@@ -116,7 +121,7 @@ func (w *pipeWriter) addCall(launch *machine.Launch, core int, call *placed) {
 		args["waited_steps"] = (at.start - at.ready) / stepTime
 	}
 	if at.stuck {
-		name = "never ends: " + name
+		name = "still waiting: " + name
 	}
 	var stack []uint32
 	for _, pos := range at.logged.Origin {

@@ -22,7 +22,7 @@ type placing struct {
 	// ready is when it could have started, had it not had to wait.
 	ready, start, end float64
 	releaser          *placed
-	// stuck marks a wait that nothing ends.
+	// stuck marks a wait that had not ended when the launch did.
 	stuck bool
 }
 

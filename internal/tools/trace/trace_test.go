@@ -9,6 +9,7 @@ import (
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/pipes"
 	"github.com/simtbox/simtbox/internal/report"
 )
 
@@ -101,7 +102,7 @@ func TestFileCountsWhatItLeavesOut(t *testing.T) {
 	}
 	recorder.tasks, recorder.memory = nil, nil // writing them would only take time
 	var file strings.Builder
-	if err := recorder.WriteChrome(&file); err != nil || !strings.Contains(file.String(), `"omitted_memory_samples":3,"omitted_tasks":2`) {
+	if err := recorder.WriteChrome(&file); err != nil || !strings.Contains(file.String(), `"omitted_memory_samples":3,"omitted_pipe_blocks":0,"omitted_tasks":2`) {
 		t.Errorf("got %s, %v", &file, err)
 	}
 }
@@ -147,5 +148,22 @@ func TestStreamNeitherFloodsNorWaits(t *testing.T) {
 	}
 	if spans > 2*spansPerLaunch || counted != blocks || done != blocks || tasks != 2 || launches != 1 {
 		t.Errorf("%d spans hold %d blocks; done %d; %d tasks, %d launches", spans, counted, done, tasks, launches)
+	}
+}
+
+func TestLaunchesBeyondTheRoomForPipesAreCounted(t *testing.T) {
+	recorder, kept := NewRecorder(), 0
+	for range 300 {
+		launch := &machine.Launch{Kernel: &ir.Kernel{Kernel: hostabi.Kernel{Hybrid: true}}, Grid: machine.Dim3{1, 1, 1}}
+		recorder.LaunchStarted(&machine.Task{}, launch)
+		if journal, ok := launch.Journal.(*pipes.Journal); ok {
+			journal.Blocks[0].Calls = make([]pipes.Logged, 199)
+			kept++
+		}
+		recorder.LaunchEnded(nil, launch, nil)
+	}
+	events := chromeEvents(t, recorder)
+	if last := events[len(events)-1]; kept != 248 || last.Name != "cut: 52 more launches are not shown" {
+		t.Errorf("%d launches are kept, and the last event is %+v", kept, last)
 	}
 }
