@@ -97,6 +97,9 @@ func TestOperationThatIsNotSimulatedFailsOnlyItsOwnKernel(t *testing.T) {
 		!strings.Contains(result.Stderr, "error: this function uses SoftMax, which simtbox does not simulate") {
 		t.Error(result)
 	}
+	if result := m.try("./app with assembly"); result.Status != 121 || !strings.Contains(result.Stderr, "error: this function uses inline assembly") {
+		t.Error(result)
+	}
 	if result := m.try(enter + "bisheng -c -DSoftMax=Misspelt unsimulated.asc"); result.Status != 120 {
 		t.Error(result)
 	}

@@ -190,7 +190,7 @@ func (b *build) converge(ctx context.Context, steps func(context.Context) error)
 		case b.unasked != noHeaders && diagnose.ClashesWithLibrary(parsed, slices.ContainsFunc(b.sources, b.isPlain)):
 			b.unasked++
 		case b.files.ReconcileArms(parsed):
-		case b.files.Refuse(b.diagnosticsOf("device"), b.lacking):
+		case b.files.Refuse(slices.Concat(b.diagnosticsOf("device"), b.assemblyErrors()), b.lacking):
 		case b.reconsiderBodies():
 		default:
 			return b.conclude(parsed)

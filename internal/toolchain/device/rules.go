@@ -75,6 +75,9 @@ func (b *Build) missingSymbols() map[string]string {
 	return missing
 }
 
+// NoAssembly is the error for inline assembly.
+const NoAssembly = "inline assembly cannot be simulated"
+
 const notDefined = " is not defined in any file of the program"
 
 func explainMissing(symbol, what string) string {
@@ -105,7 +108,7 @@ func (e *body) refuseUnsupported(missing map[string]string) {
 			}
 		}
 		if _, assembly, isAsm := llvmir.Cut(in.Text, " asm "); isAsm && in.Op == "call" && !strings.HasPrefix(strings.TrimPrefix(assembly, "sideeffect "), `""`) {
-			refuse("inline assembly cannot be simulated")
+			refuse(NoAssembly)
 		}
 		if isDivision(in) && llvmir.Type(in.Operand(0)) == "i128" {
 			refuse("the device has no division of 128-bit integers")
