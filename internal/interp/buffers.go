@@ -16,10 +16,9 @@ const (
 
 // viewKey names an object that a hybrid launch makes as it runs.
 type viewKey struct {
-	// of is seen through param, or tolerantly, or else from a vector function.
-	of       *Object
-	param    *hostabi.Param
-	tolerant bool
+	// of is seen through param, or else from a vector function.
+	of    *Object
+	param *hostabi.Param
 	// site, offset and size are those of a buffer.
 	site         *Site
 	offset, size uint64
@@ -32,7 +31,7 @@ func (e *Execution) view(key viewKey, create func() Object) *Object {
 			clear(e.views)
 		}
 		object = new(create())
-		object.otherBlocks, e.views[key] = nil, object
+		object.otherBlocks, object.tolerant, e.views[key] = nil, nil, object
 	}
 	return object
 }
@@ -121,10 +120,10 @@ func (w *Warp) markTolerant(result, addresses *Register) {
 		if object == nil || object == anyObject {
 			// The first lane has the register's start, which is in the buffer if any of it is.
 			if near := w.ObjectNear(addresses.Address(w.Active.First())); near != nil && near.Space == Shared {
-				return w.execution.tolerantView(near)
+				return near.tolerantView()
 			}
 		} else if object.Space == Shared {
-			return w.execution.tolerantView(object)
+			return object.tolerantView()
 		}
 		return object
 	}
@@ -137,13 +136,13 @@ func (w *Warp) markTolerant(result, addresses *Register) {
 	}
 }
 
-func (e *Execution) tolerantView(object *Object) *Object {
-	if object.Tolerant {
-		return object
+func (o *Object) tolerantView() *Object {
+	if o.Tolerant {
+		return o
 	}
-	return e.view(viewKey{of: object, tolerant: true}, func() Object {
-		tolerant := *object
-		tolerant.Tolerant = true
-		return tolerant
-	})
+	if o.tolerant == nil {
+		tolerant := *o
+		tolerant.Tolerant, tolerant.otherBlocks, o.tolerant = true, nil, &tolerant
+	}
+	return o.tolerant
 }

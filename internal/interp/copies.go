@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"bytes"
 	"math"
 	"math/bits"
 
@@ -41,8 +42,52 @@ func (c *core) transfer(work *pipes.Work[issue]) {
 	}
 	target, source := w.objectOfCopy(work.Origin.to, t.To), w.objectOfCopy(work.Origin.from, t.From)
 	for row := uint64(0); row < t.Rows && w.state == running; row++ {
-		w.transferRow(t, row, target, source)
+		if to, from := t.Row(row); t.Fills || t.Merge.Combines() || !w.moveRow(&Row{[2]RowSide{{source, from}, {target, to}}, t.Length}) {
+			w.transferRow(t, row, target, source)
+		}
 	}
+}
+
+// Row is one of a copy, from the first side to the second.
+type Row struct {
+	Sides [2]RowSide
+	Size  uint64
+}
+
+// RowSide is where a row is read or written.
+type RowSide struct {
+	Object *Object
+	Start  machine.Address
+}
+
+// moveRow reports false if the row needs accesses.
+func (w *Warp) moveRow(row *Row) bool {
+	e := w.execution
+	if e.hooks.MovingRow == nil && (e.hooks.Accessing != nil || e.hooks.Accessed != nil) {
+		return false
+	}
+	for _, side := range row.Sides {
+		o := side.Object
+		if o == nil || o.Space > Shared || o.OfOtherBlock || o.OfScalar || o.Constant || o.Internal || row.Size > o.Size || uint64(o.Offset(w, 0, side.Start)) > o.Size-row.Size {
+			return false
+		}
+	}
+	from, readable := e.Memory.Slice(row.Sides[0].Start, row.Size)
+	to, writable := e.Memory.Slice(row.Sides[1].Start, row.Size)
+	if !readable || !writable || e.hooks.MovingRow != nil && !e.hooks.MovingRow(w, row) {
+		return false
+	}
+	for i, side := range row.Sides {
+		if e.worker != nil && side.Object.Space == Global {
+			e.worker.noteRange(side.Object.Allocation, hull{side.Start, side.Start.Add(row.Size)}, i == 1, e.Memory)
+		}
+	}
+	if !bytes.Equal(to, from) {
+		copy(to, from)
+		e.version++
+	}
+	w.interrupted()
+	return true
 }
 
 func (w *Warp) transferRow(t *pipes.Transfer, row uint64, target, source *Object) {

@@ -215,6 +215,20 @@ func (f *footprint) note(a *Access, part Part, memory *machine.Memory) {
 	}
 }
 
+// noteRange is note for all the bytes of a range.
+func (f *footprint) noteRange(buffer *machine.Allocation, all hull, writes bool, memory *machine.Memory) {
+	switch u := f.usageOf(buffer); {
+	case writes:
+		u.written.cover(all)
+		f.mark(u, all.start, all.end, memory)
+	case u.marksReads:
+		u.read.cover(all)
+		f.mark(u, all.start, all.end, nil)
+	default:
+		u.unmarked.cover(all)
+	}
+}
+
 // mark is given the memory for a write, and nil for a read.
 func (f *footprint) mark(u *usage, start, end machine.Address, written *machine.Memory) {
 	for start < end {

@@ -40,6 +40,9 @@ type Hooks struct {
 	// Accessing precedes an access, even one that faults, and Accessed follows
 	// it. A copy or fill of a range comes as loads and stores of up to 8 bytes.
 	Accessing, Accessed func(*Warp, *Access)
+	// MovingRow offers a row of a copy that stays within its objects. If the hook takes it, the row is moved at once, and has no
+	// accesses. That happens only if no other tool watches those.
+	MovingRow func(*Warp, *Row) bool
 	// Called follows a call of an import, other than the atomics, which are
 	// accesses, and those that only give an index or an address. After a call of
 	// barrier the warp waits until Released.
@@ -157,6 +160,13 @@ func (a *Access) Object(lane int) *Object {
 
 // join makes each hook call the other's as well.
 func (h *Hooks) join(other Hooks) {
+	switch {
+	case other.Accessing == nil && other.Accessed == nil:
+	case h.Accessing == nil && h.Accessed == nil:
+		h.MovingRow = other.MovingRow
+	default:
+		h.MovingRow = nil
+	}
 	join1(&h.BlockStarted, other.BlockStarted)
 	join1(&h.BlockEnded, other.BlockEnded)
 	join1(&h.DispatchStarted, other.DispatchStarted)

@@ -51,8 +51,9 @@ type Object struct {
 	// Where is the declaration or the allocating call.
 	Where report.Location
 
-	types       *hostabi.Description
-	otherBlocks *Object
+	types *hostabi.Description
+	// otherBlocks and tolerant are its views with OfOtherBlock and Tolerant.
+	otherBlocks, tolerant *Object
 	// interior marks a buffer as a pointer from outside the launch sees it that is not to its start. inside is that view.
 	interior bool
 	inside   *Object
@@ -92,7 +93,7 @@ func (o *Object) seenFromAnotherBlock() *Object {
 	}
 	if o.otherBlocks == nil {
 		otherBlocks := *o
-		otherBlocks.OfOtherBlock, o.otherBlocks = true, &otherBlocks
+		otherBlocks.OfOtherBlock, otherBlocks.tolerant, o.otherBlocks = true, nil, &otherBlocks
 	}
 	return o.otherBlocks
 }

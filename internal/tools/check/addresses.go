@@ -161,7 +161,10 @@ func (l *launch) checkSpace(w *interp.Warp, a *interp.Access, object *interp.Obj
 	})
 }
 
-func (l *launch) failed(_ *interp.Warp, fault *report.Finding) {
+func (l *launch) failed(w *interp.Warp, fault *report.Finding) {
+	if w != nil && l.pipes != nil {
+		l.blocks[w.Block.Core].core.Flush() // a race may be the cause
+	}
 	l.faulted = true
 	if fault.Kind == report.OutOfBounds {
 		l.strayLines[report.Location{File: fault.File, Line: fault.Line}] = true

@@ -113,15 +113,12 @@ func (l *launch) endStretch() {
 	}
 }
 
-// admit precedes an access to a buffer. It reports false for one that only the launch's own checker can follow.
-func (l *launch) admit(a *interp.Access, p *piece) bool {
-	t, f := p.target, l.fork
+// noteUse makes a buffer one of the running block's.
+func (l *launch) noteUse(t *target) {
+	f := l.fork
 	s, current := t.standIn, f.stretches[len(f.stretches)-1]
-	if t.contested || a.Data != nil && a.Data.Undefined&p.lanes != 0 {
-		return false
-	}
 	if t.seenIn != current {
-		t.seenIn, current.objects = current, append(current.objects, p.object)
+		t.seenIn, current.objects = current, append(current.objects, t.object)
 	}
 	if s.use == nil || s.use.of != current {
 		s.use = &use{of: current, real: s.real, log: newLog()}
@@ -130,6 +127,15 @@ func (l *launch) admit(a *interp.Access, p *piece) bool {
 	if born := l.blocks[0].born; s.born != born {
 		s.born, s.start, f.touched = born, s.writer.end(), append(f.touched, s)
 	}
+}
+
+// admit precedes an access to a buffer. It reports false for one that only the launch's own checker can follow.
+func (l *launch) admit(a *interp.Access, p *piece) bool {
+	t, s := p.target, p.target.standIn
+	if t.contested || a.Data != nil && a.Data.Undefined&p.lanes != 0 {
+		return false
+	}
+	l.noteUse(t)
 	if s.real.missing == 0 {
 		return true
 	}

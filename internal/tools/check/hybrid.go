@@ -28,7 +28,19 @@ func (l *launch) dispatchStarted(started *interp.Block) {
 		b.threads, l.running = e.Launch, nil
 	}
 	b.functionStacks = newContents(uint64(started.StackStride) * uint64(e.Threads))
+	b.scatters = false
 	l.released(started, nil)
+}
+
+// mayCollide reports whether an access to the Unified Buffer can race within its vector function.
+// The lanes of a vector operation are no threads of the user's, and only scatters bring them together.
+func (b *block) mayCollide(w *interp.Warp, a *interp.Access) bool {
+	if w.Block.Execution.HasThreads() {
+		return true
+	}
+	scatters := !a.Regular && a.Kind != interp.Load
+	b.scatters = b.scatters || scatters
+	return scatters
 }
 
 func (l *launch) dispatchEnded(ended *interp.Block) { l.released(ended, nil) }
@@ -42,8 +54,12 @@ func (l *launch) reportOfPipes(key pipework.Key, word func() report.Finding) {
 
 func (l *launch) touchPiece(w *interp.Warp, b *block, a *interp.Access, p *piece) {
 	if p.history != nil && !p.object.Constant && b.core.Touch(w, a, p.object, p.lanes) {
-		p.contents.undefine(p.object.Address(w, 0).Sub(p.base), p.object.Size)
+		p.forgetStale(w)
 	}
+}
+
+func (p *piece) forgetStale(w *interp.Warp) {
+	p.contents.undefine(p.object.Address(w, 0).Sub(p.base), p.object.Size)
 }
 
 func (l *launch) piped(scalar *interp.Block, stage pipes.Stage, work *interp.PipeWork) {

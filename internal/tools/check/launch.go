@@ -70,6 +70,8 @@ type block struct {
 	// invalidated tells that scalar code has not loaded from global memory since it invalidated its cache.
 	invalidated bool
 	core        pipework.Core
+	// scatters tells that the vector function has stored to addresses without a pattern.
+	scatters bool
 	blockHandovers
 	// cache is by line, and cacheFills numbers the lines as they enter it.
 	cache      map[machine.Address]cachedLine
@@ -137,6 +139,7 @@ func (l *launch) watch(execution *interp.Execution, h habits) interp.Hooks {
 		Probed: l.probed, MadeNaN: l.madeNaN, Foresee: l.foresee,
 	}
 	if execution.Kernel.Hybrid {
+		hooks.MovingRow = l.movingRow
 		hooks.Piped, l.pipes = l.piped, pipework.NewLaunch(l.reportOfPipes)
 	}
 	if l.communicates || l.recurses {
@@ -261,6 +264,7 @@ func (l *launch) checkOrder(w *interp.Warp, b *block, a *interp.Access, p *piece
 	case p.history == nil:
 	case !hasThreads(w):
 		l.checkPipeOrder(w, b, a, p)
+	case p.target == nil && l.pipes != nil && !b.mayCollide(w, a):
 	case a.Atomic, l.countsAsVolatile(w, b, a, p.lanes):
 		l.tick()
 		wrote := a.Wrote() & p.lanes
@@ -372,8 +376,10 @@ func (l *launch) called(w *interp.Warp, call *interp.Call) {
 		}
 		l.fence(w, b, call.Args[0].At(w.Active.First()) != 0)
 	case hostabi.GroupSync:
-		l.checkGroups(w, call.Args[0])
-		l.syncGroups(w, b, call.Args[0])
+		if b.scatters || w.Block.Execution.HasThreads() {
+			l.checkGroups(w, call.Args[0])
+			l.syncGroups(w, b, call.Args[0])
+		}
 	case hostabi.Shuffle, hostabi.ShuffleUp, hostabi.ShuffleDown, hostabi.ShuffleXor:
 		l.checkShuffle(w, call)
 	case hostabi.Reduce:

@@ -14,7 +14,7 @@ import (
 )
 
 // maxDeferred bounds the memory of accesses that wait to be entered.
-const maxDeferred = 1 << 16
+const maxDeferred = 1 << 14
 
 // Key tells one finding from others. Only a race is an error.
 type Key struct {
@@ -56,8 +56,8 @@ type Core struct {
 	rounds   map[*interp.Site]int
 	// Most memory is touched by the vector pipe alone, so its accesses are only listed until another
 	// pipe comes to the same allocation. In contested, nil stands for the Unified Buffer.
-	contested []*machine.Allocation
-	deferred  []deferredTouch
+	contested          []*machine.Allocation
+	deferred, gathered []stripes
 }
 
 type upcoming struct {
@@ -65,20 +65,15 @@ type upcoming struct {
 	garbage bool
 }
 
-type deferredTouch struct {
-	touch
-	start machine.Address
-	size  uint64
-}
-
 // Start begins a block.
 func (c *Core) Start(launch *Launch, scalar *interp.Block) {
 	c.footprint.clear()
-	*c = Core{launch: launch, scalar: scalar, footprint: c.footprint, rounds: map[*interp.Site]int{}, deferred: c.deferred[:0]}
+	*c = Core{launch: launch, scalar: scalar, footprint: c.footprint, rounds: map[*interp.Site]int{}, deferred: c.deferred[:0], gathered: c.gathered[:0]}
 }
 
 // Piped takes that event of the interpreter's. It reports whether a copy has ended that has written garbage.
 func (c *Core) Piped(stage pipes.Stage, work *interp.PipeWork) (garbage bool) {
+	c.Flush()
 	c.order.Follow(stage, &work.Call)
 	c.current[machine.Scalar] = nil
 	switch site := work.Origin.Site(); {
@@ -118,34 +113,46 @@ func (c *Core) operationOf(w *interp.Warp) *operation {
 // the object is a queue's buffer that has been given out again, so that what it holds is stale.
 func (c *Core) Touch(w *interp.Warp, a *interp.Access, object *interp.Object, lanes interp.Mask) (stale bool) {
 	t := touch{by: c.operationOf(w), site: w.Site(), object: object, class: class{a.Kind != interp.Load, a.Atomic}}
+	isNew := false
 	switch size := uint64(a.Size); {
 	case object.Tolerant:
 		// A register is loaded whole, and a mask may drop all but its first element.
 		if first := a.Address(lanes.First()); first == c.register || !a.Regular {
-			c.enterTouch(&t, first, 1)
+			isNew = c.gather(&t, first, 1)
 		}
 	case lanes == a.Mask && (a.IsRun() || a.Lowest == a.Highest):
-		c.enterTouch(&t, a.Lowest, a.Highest.Sub(a.Lowest)+size)
+		isNew = c.gather(&t, a.Lowest, a.Highest.Sub(a.Lowest)+size)
 	default:
 		for lane := range lanes.Lanes() {
-			c.enterTouch(&t, a.Address(lane), size)
+			isNew = c.gather(&t, a.Address(lane), size) || isNew
 		}
 	}
-	return object.Taken && c.useBuffer(&t)
+	// Scalar code and a running function may be talking, and a replay ties a finding to its step.
+	if t.by.pipe == machine.Scalar || a.Atomic || w.Block.Stepping {
+		c.Flush()
+	}
+	return isNew && object.Taken && c.useBuffer(t)
 }
 
-func (c *Core) enterTouch(t *touch, start machine.Address, size uint64) {
+// TouchRow is Touch for one side of a whole row of a copy.
+func (c *Core) TouchRow(w *interp.Warp, object *interp.Object, start machine.Address, size uint64, writes bool) (stale bool) {
+	t := touch{by: c.operationOf(w), site: w.Site(), object: object, class: class{writes: writes}}
+	return c.gather(&t, start, size) && object.Taken && c.useBuffer(t)
+}
+
+func (c *Core) enter(s *stripes) {
+	t := &s.touch
 	if len(c.launch.exposed) > 0 && t.object.Space == interp.Global {
-		c.checkExposed(t, start, size)
+		c.checkExposed(s)
 	}
 	if memory := t.object.Allocation; !slices.Contains(c.contested, memory) {
 		if t.by.pipe == machine.Vector && len(c.deferred) < maxDeferred {
-			c.postpone(t, start, size)
+			c.deferred = append(c.deferred, *s)
 			return
 		}
 		c.contest(memory)
 	}
-	c.visit(start, size, func(p *patch, bytes *byteSet) {
+	c.visit(s, func(p *patch, bytes *byteSet) {
 		for i := range p.layers {
 			if other := &p.layers[i]; other.by != t.by && other.by.order > t.by.follows[other.by.pipe] {
 				c.meetTouch(t, other, p, bytes)
@@ -156,31 +163,21 @@ func (c *Core) enterTouch(t *touch, start machine.Address, size uint64) {
 	})
 }
 
-func (c *Core) postpone(t *touch, start machine.Address, size uint64) {
-	if n := len(c.deferred); n > 0 {
-		if last := &c.deferred[n-1]; last.touch == *t && start >= last.start && start <= last.start.Add(last.size) {
-			last.size = max(last.size, start.Sub(last.start)+size)
-			return
-		}
-	}
-	c.deferred = append(c.deferred, deferredTouch{*t, start, size})
-}
-
 // contest enters the accesses to an allocation that were only listed.
 func (c *Core) contest(memory *machine.Allocation) {
 	if slices.Contains(c.contested, memory) {
 		return
 	}
 	c.contested = append(c.contested, memory)
-	c.deferred = slices.DeleteFunc(c.deferred, func(d deferredTouch) bool {
-		if d.object.Allocation == memory {
-			c.visit(d.start, d.size, func(p *patch, bytes *byteSet) {
-				p.add(&d.touch, bytes)
-				c.noteUnreleased(&d.touch, p)
+	for i := range c.deferred {
+		if s := &c.deferred[i]; s.object.Allocation == memory {
+			c.visit(s, func(p *patch, bytes *byteSet) {
+				p.add(&s.touch, bytes)
+				c.noteUnreleased(&s.touch, p)
 			})
 		}
-		return d.object.Allocation == memory
-	})
+	}
+	c.deferred = slices.DeleteFunc(c.deferred, func(s stripes) bool { return s.object.Allocation == memory })
 }
 
 // meetTouch judges an access beside an earlier one that nothing orders before it.
@@ -197,7 +194,7 @@ func (c *Core) meetTouch(t *touch, other *layer, p *patch, bytes *byteSet) {
 		if function.talks = true; t.by == scalar && other.class.writes {
 			c.learn(&function.follows)
 		}
-	case t.conflicts(&other.touch) && !(canTalk && function.talks):
+	case t.conflicts(&other.touch) && (!canTalk || !function.talks):
 		c.reportPipeRace(t, &other.touch, p.start.Add(at))
 	}
 }
@@ -217,7 +214,7 @@ func (c *Core) awaitConflicts(await *interp.PipeWork) {
 	} else {
 		c.contest(c.scalar.Execution.Device.Allocation(await.To))
 	}
-	c.visit(await.To, await.Length, func(p *patch, bytes *byteSet) {
+	c.visit(&stripes{start: await.To, size: await.Length, count: 1}, func(p *patch, bytes *byteSet) {
 		for i := range p.layers {
 			other := &p.layers[i]
 			if _, overlaps := other.bytes.firstShared(bytes); overlaps && (await.Writes || other.class.writes) {

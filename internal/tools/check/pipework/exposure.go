@@ -33,6 +33,7 @@ func (c *Core) noteUnreleased(t *touch, p *patch) {
 
 // Release comes when scalar code writes such a flag.
 func (c *Core) Release() {
+	c.Flush()
 	if c.released == nil {
 		// Most blocks never do, and so keep no list.
 		c.released, c.unreleased = &pipes.Clock{}, map[*patch]bool{}
@@ -58,8 +59,9 @@ func (c *Core) Release() {
 	clear(c.unreleased)
 }
 
-func (c *Core) checkExposed(t *touch, start machine.Address, size uint64) {
-	c.visit(start, size, func(p *patch, bytes *byteSet) {
+func (c *Core) checkExposed(s *stripes) {
+	t := &s.touch
+	c.visit(s, func(p *patch, bytes *byteSet) {
 		for _, e := range c.launch.exposed[p.start] {
 			if at, overlaps := e.bytes.firstShared(bytes); overlaps && e.released != c.released && e.by.order > e.released[e.by.pipe] && t.conflicts(&e.touch) {
 				c.reportExposedRace(t, &e, p.start.Add(at))

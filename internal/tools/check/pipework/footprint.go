@@ -2,7 +2,6 @@ package pipework
 
 import (
 	"math/bits"
-	"slices"
 
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/machine"
@@ -49,7 +48,7 @@ type touch struct {
 }
 
 func (t *touch) conflicts(other *touch) bool {
-	return (t.class.writes || other.class.writes) && !(t.class.atomic && other.class.atomic)
+	return (t.class.writes || other.class.writes) && (!t.class.atomic || !other.class.atomic)
 }
 
 // layer is a touch of some of a patch's bytes.
@@ -60,12 +59,11 @@ type layer struct {
 
 type byteSet [patchSize / 64]uint64
 
-func byteRange(start, end uint64) (set byteSet) {
+func (s *byteSet) add(start, end uint64) {
 	for word := start / 64; word*64 < end; word++ {
 		from, past := max(start, word*64)-word*64, min(end-word*64, 64)
-		set[word] = ^uint64(0) >> (64 - (past - from)) << from
+		s[word] |= ^uint64(0) >> (64 - (past - from)) << from
 	}
-	return set
 }
 
 // firstShared gives the lowest byte of both sets.
@@ -95,20 +93,28 @@ type patch struct {
 
 // add lets a touch replace those of its pipe and class.
 func (p *patch) add(t *touch, bytes *byteSet) {
-	var own *layer
-	for i := len(p.layers) - 1; i >= 0; i-- {
-		if l := &p.layers[i]; l.by != t.by && l.by.pipe == t.by.pipe && l.class == t.class && l.bytes.remove(bytes) {
-			p.layers = slices.Delete(p.layers, i, i+1)
+	var own, empty *layer
+	for i := range p.layers {
+		switch l := &p.layers[i]; {
+		case l.class != t.class || l.by.pipe != t.by.pipe:
+		case l.by != t.by:
+			if l.bytes.remove(bytes) {
+				empty = l
+			}
+		case l.site == t.site:
+			own = l
 		}
 	}
-	if i := slices.IndexFunc(p.layers, func(l layer) bool { return l.by == t.by && l.site == t.site && l.class == t.class }); i >= 0 {
-		own = &p.layers[i]
-	} else {
-		p.layers = append(p.layers, layer{touch: *t})
-		own = &p.layers[len(p.layers)-1]
-	}
-	for word, added := range bytes {
-		own.bytes[word] |= added
+	// An empty layer does no harm, and waits to be used again.
+	switch {
+	case own != nil:
+		for word, added := range bytes {
+			own.bytes[word] |= added
+		}
+	case empty != nil:
+		empty.touch, empty.bytes = *t, *bytes
+	default:
+		p.layers = append(p.layers, layer{*t, *bytes})
 	}
 }
 
@@ -116,8 +122,9 @@ func (p *patch) add(t *touch, bytes *byteSet) {
 type footprint struct {
 	patches map[machine.Address]*patch
 	// recent spares most lookups.
-	recent [64]*patch
-	spare  []*patch
+	recent  [64]*patch
+	spare   []*patch
+	visited byteSet
 }
 
 func (f *footprint) clear() {
@@ -149,11 +156,24 @@ func (f *footprint) patchAt(start machine.Address) *patch {
 	return p
 }
 
-// visit calls a function with the bytes that a range has of each patch.
-func (f *footprint) visit(start machine.Address, size uint64, each func(*patch, *byteSet)) {
-	for end := start.Add(size); start < end; start = (start/patchSize + 1) * patchSize {
-		p := f.patchAt(start / patchSize * patchSize)
-		bytes := byteRange(start.Sub(p.start), min(end.Sub(p.start), patchSize))
-		each(p, &bytes)
+// visit calls a function with the bytes that some stripes have of each patch.
+func (f *footprint) visit(s *stripes, each func(*patch, *byteSet)) {
+	var p *patch
+	bytes := &f.visited
+	for i := range s.count {
+		start := s.start.Add(i * s.stride)
+		for end := start.Add(s.size); start < end; start = p.start + patchSize {
+			if p != nil && start.Sub(p.start) >= patchSize {
+				each(p, bytes)
+				p = nil
+			}
+			if p == nil {
+				p, *bytes = f.patchAt(start/patchSize*patchSize), byteSet{}
+			}
+			bytes.add(start.Sub(p.start), min(end.Sub(p.start), patchSize))
+		}
+	}
+	if p != nil {
+		each(p, bytes)
 	}
 }

@@ -85,7 +85,7 @@ func (c *Core) startTenure(object *interp.Object, next tenure) {
 }
 
 // useBuffer judges a touch by what the queue had done with the buffer when the work was issued.
-func (c *Core) useBuffer(t *touch) (stale bool) {
+func (c *Core) useBuffer(t touch) (stale bool) {
 	b := c.buffers[bufferOf(t.object)]
 	if b == nil || b.lastBy == t.by {
 		return false
