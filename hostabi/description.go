@@ -126,7 +126,26 @@ type Type struct {
 	Element TypeID  `json:"element,omitempty"`
 	Count   uint32  `json:"count,omitempty"`
 	Fields  []Field `json:"fields,omitempty"`
+	// Role is set for a struct of the hybrid library whose fields mean nothing to a
+	// user. A tensor and a register have an Element.
+	Role Role `json:"role,omitempty"`
 }
+
+// Role says what a struct of the library stands for.
+type Role string
+
+// The roles. An opaque struct, such as a queue, has nothing to show.
+const (
+	RoleLocalTensor  Role = "local-tensor"
+	RoleGlobalTensor Role = "global-tensor"
+	RoleRegister     Role = "register"
+	RoleMask         Role = "mask"
+	RoleOpaque       Role = "opaque"
+)
+
+// MarkedSizeShift is where the last operand of mark_variable has the number of
+// bytes that are marked, above their offset. The number may be 0 for unknown.
+const MarkedSizeShift = 24
 
 // TypeKind says how to read a value's bytes.
 type TypeKind string

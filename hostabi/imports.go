@@ -122,7 +122,7 @@ var imports = [...]ImportInfo{
 	MarkAccess:         {"mark_access", "pii", "", "address, size, alignment", "The accesses to this range that follow are one access in the source"},
 	MarkTensor:         {"mark_tensor", "ipi", "", "event, address, value", "Tells the tools of a TensorEvent"},
 	MarkLanes:          {"mark_lanes", "ii", "", "used, lanes", "A vector operation has this many lanes, and uses the sum of the threads' used"},
-	MarkVariable:       {"mark_variable", "ili", "", "variable, bits, offset", "A source variable, or its part at this byte offset, now has this value"},
+	MarkVariable:       {"mark_variable", "ili", "", "variable, bits, offset", "A source variable, or its part at the byte offset in the low 24 bits, now has this value. The top 8 bits have the part's size, or 0"},
 	Undefined:          {"undefined", "", "l", "", "Zero, which the checker treats as uninitialised"},
 	Probe32:            {"probe", "iii", "", "probe, a, b", "Shows the checker two values; probe is a constant index into the description's probes"},
 	Probe64:            {"probe64", "ill", "", "probe, a, b", "The same for 64 bits"},

@@ -23,6 +23,15 @@ type Member struct {
 
 // Members flattens a type. A number is its own only member.
 func Members(description *hostabi.Description, t *hostabi.Type) []Member {
+	return flatten(description, t, false)
+}
+
+// Outline is Members, but leaves each struct whole that has a Role.
+func Outline(description *hostabi.Description, t *hostabi.Type) []Member {
+	return flatten(description, t, true)
+}
+
+func flatten(description *hostabi.Description, t *hostabi.Type, keepsRoles bool) []Member {
 	var members []Member
 	// Types without members could otherwise nest to any amount of work.
 	visits := 8 * maxMembers
@@ -30,6 +39,8 @@ func Members(description *hostabi.Description, t *hostabi.Type) []Member {
 	visit = func(m Member) {
 		switch visits--; {
 		case m.Type == nil || len(members) == maxMembers || visits < 0:
+		case keepsRoles && m.Type.Role != "":
+			members = append(members, m)
 		case m.Type.Kind == hostabi.KindStruct:
 			for _, field := range m.Type.Fields {
 				path := m.Path

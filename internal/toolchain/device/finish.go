@@ -112,15 +112,27 @@ func (e *body) markValues() {
 			e.definition(value).Op == "phi" && previous == "" || e.comesFromUndefined(value) != "" {
 			continue
 		}
+		// A queue's fields mean nothing to a user, nor does the address of the class that holds it.
+		if t := variable.Ref("type"); roleAt(t, uint32(offset)) == hostabi.RoleOpaque || variable.Field("name") == "this" && holdsRole(underlying(t).Ref("baseType")) {
+			continue
+		}
 		// The record has no line. A first value belongs to the declaration, and a later one to the code before it.
 		at, instance := previous, [2]string{variable.Name + in.Operand(2), location.Field("inlinedAt")}
-		if !assigned[instance] || at == "" {
+		if at == "" || !assigned[instance] && !isSetAfterDeclaration(variable, location, e.module.Node(at)) {
 			at = e.module.NewNode(location.With("line", variable.Field("line"))).Name
 		}
 		assigned[instance] = true
 		c := e.before(i, at)
-		c.call(hostabi.MarkVariable, e.variableIndex(variable), c.toBits(scalar, e.current(value)), offset)
+		c.call(hostabi.MarkVariable, e.variableIndex(variable), c.toBits(scalar, e.current(value)), offset|int(scalarBits[scalar]+7)/8<<hostabi.MarkedSizeShift)
 	}
+}
+
+// isSetAfterDeclaration tells a register, or a class with tensors, that is declared bare and gets a first value from a later line.
+func isSetAfterDeclaration(variable, record, set *llvmir.Node) bool {
+	for set != nil && set.Ref("inlinedAt") != record.Ref("inlinedAt") {
+		set = set.Ref("inlinedAt")
+	}
+	return set != nil && variable.Int("arg") == 0 && set.Int("line") > variable.Int("line") && holdsRole(variable.Ref("type"))
 }
 
 // fragmentOffset reads a DIExpression that stands for a variable or a part of one.

@@ -127,7 +127,7 @@ func (e *body) trackVariables(pinned map[string]bool) {
 		}
 		variable, address := e.module.Node(in.Operand(1)), llvmir.Value(in.Operand(0))
 		slot := e.definition(address)
-		if !isUsers(variable) && variable.Field("name") != "this" || variable.Field("name") == "" ||
+		if !isUsers(variable) && (variable.Field("name") != "this" || !isUsers(variable.Ref("scope"))) || variable.Field("name") == "" ||
 			strings.HasPrefix(variable.Field("name"), "__") || seen[address] || in.Operand(2) != "!DIExpression()" {
 			e.remove(i)
 			continue

@@ -118,6 +118,48 @@ var encodings = map[string]hostabi.TypeKind{
 	"DW_ATE_signed": hostabi.KindSigned, "DW_ATE_signed_char": hostabi.KindSigned,
 }
 
+var roles = map[string]hostabi.Role{
+	"LocalTensor": hostabi.RoleLocalTensor, "GlobalTensor": hostabi.RoleGlobalTensor, "RegTensor": hostabi.RoleRegister, "MaskReg": hostabi.RoleMask,
+}
+
+// roleOf takes the hybrid library's classes for opaque. Its structs are parameters, which programs fill in.
+func roleOf(t *llvmir.Node) hostabi.Role {
+	if !isStruct(t) || isUsers(t) || !strings.Contains(declaredAt(t).File, "simtbox/hybrid/") {
+		return ""
+	}
+	name, _, _ := strings.Cut(t.Field("name"), "<")
+	if roles[name] == "" && tag(t) == "class_type" {
+		return hostabi.RoleOpaque
+	}
+	return roles[name]
+}
+
+// roleAt gives the role of the member that holds a byte of a type, if that has one.
+func roleAt(t *llvmir.Node, offset uint32) hostabi.Role {
+	t = underlying(t)
+	if role := roleOf(t); role != "" {
+		return role
+	}
+	if element := t.Ref("baseType"); tag(t) == "array_type" {
+		return roleAt(element, offset%max(sizeOf(element), 1))
+	}
+	if isStruct(t) {
+		for _, m := range members(t) {
+			if inner := m.node.Ref("baseType"); offset-m.offset < sizeOf(inner) {
+				return roleAt(inner, offset-m.offset)
+			}
+		}
+	}
+	return ""
+}
+
+func holdsRole(t *llvmir.Node) bool {
+	if t = underlying(t); tag(t) == "array_type" {
+		return holdsRole(t.Ref("baseType"))
+	}
+	return roleOf(t) != "" || isStruct(t) && slices.ContainsFunc(members(t), func(m member) bool { return holdsRole(m.node.Ref("baseType")) })
+}
+
 func (b *Build) addType(t hostabi.Type) hostabi.TypeID {
 	b.description.Types = append(b.description.Types, t)
 	return hostabi.TypeID(len(b.description.Types))
@@ -140,7 +182,10 @@ func (b *Build) describeType(node *llvmir.Node) hostabi.TypeID {
 	case isLibrarys && !isUsers(actual):
 		t.Kind = kind
 	case isStruct(actual):
-		t.Kind = hostabi.KindStruct
+		t.Kind, t.Role = hostabi.KindStruct, roleOf(actual)
+		if parameters := actual.Ref("templateParams").List(); t.Role != "" && t.Role != hostabi.RoleOpaque && len(parameters) > 0 {
+			t.Element = b.describeType(parameters[0].Ref("type"))
+		}
 		for _, m := range members(actual) {
 			if !m.isBitField() {
 				t.Fields = append(t.Fields, hostabi.Field{Name: m.node.Field("name"), Type: b.describeType(m.node.Ref("baseType")), Offset: m.offset})
