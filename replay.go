@@ -17,7 +17,7 @@ type (
 	Seek = replay.Seek
 	// Recording is a window of one block's Steps, with the state at its start.
 	Recording = replay.Recording
-	// Touch is one access to an element, by a thread or by a call of the host.
+	// Touch is one access to an element, by a thread, by the work of a hybrid kernel's pipe, or by a call of the host.
 	Touch = replay.Touch
 )
 
@@ -80,7 +80,8 @@ func (r *Replay) Record(ctx context.Context, focus Focus) (*Recording, error) {
 // LastWriter gives the last write to an element such as "tile[3][4]", up to and
 // including a step of a recording's block. It looks through all blocks, earlier
 // launches and the host's copies, and gives nil if nothing wrote the element.
-// The thread, a linear index, matters only for a local array.
+// The thread, a linear index, matters only for a local array. A tensor's name
+// means what it does at that step, or at the nearer end of the recording's window.
 func (r *Replay) LastWriter(ctx context.Context, recording *Recording, element string, step, thread int) (*Touch, error) {
 	question, err := recording.WriterOf(element, step, thread)
 	if err != nil {

@@ -35,7 +35,10 @@ func replayCommand() *cobra.Command {
 		Short:   "Print one thread's history, or what last wrote an element",
 		Long: `Runs a program under a seed, and prints each step of one thread: its source line,
 its variables, its accesses and how it ended. The number before each step counts
-the steps of the whole block. The program's own output is not shown.` + executableHelp,
+the steps of the whole block. The program's own output is not shown.
+
+For a hybrid kernel it prints the block's scalar code, the work of its pipes, and
+the chosen thread of each SIMT function.` + executableHelp,
 		Example: `  simtbox replay vec_add.asc --block 3 --thread 232
   simtbox replay race.asc --mode check --seed 5 --launch 1 --thread 7,2
   simtbox replay transpose.asc --writer 'tile[3][4]' --step 120`,
@@ -89,11 +92,14 @@ func (r *replayFlags) replay(ctx context.Context, program *toolchain.Program) er
 		return err
 	}
 	recording, err := rerun.Record(ctx, replay.Request{Launch: r.request.Launch, Block: r.block, Limit: 1})
+	if err == nil && recording.Hybrid {
+		// What a tensor's name means depends on the step.
+		recording, err = rerun.Record(ctx, replay.Request{Launch: r.request.Launch, Block: r.block, From: min(r.step, recording.Total), Limit: 1})
+	}
 	if err != nil {
 		return err
 	}
-	thread := r.thread[0] + recording.BlockDim[0]*(r.thread[1]+recording.BlockDim[1]*r.thread[2])
-	question, err := recording.WriterOf(r.writer, r.step, int(thread))
+	question, err := recording.WriterOf(r.writer, r.step, recording.ThreadAt(r.step, r.thread))
 	if err != nil {
 		return err
 	}

@@ -276,6 +276,15 @@ func TestHybridKernelIsLaunchedWithoutABlock(t *testing.T) {
 		t.Errorf("the module is %v", module)
 	}
 	launch := object{"module": module.ID, "kernel": "hybrid", "grid": 2, "args": []any{object{"length": 2}}}
+	run := "runs/" + c.expect("ok", "launches", launch).ID
+	recording := decodeAnswer[replay.Recording](t, c.post(run+"/replay", object{"block": []int{1, 0, 0}, "seek": object{"line": 1, "pipe": "V"}}))
+	if !recording.Hybrid || recording.Focus == nil || recording.Steps[*recording.Focus].Function != "put" {
+		t.Fatalf("the replay is %+v", recording)
+	}
+	question := replay.WriterRequest{Block: recording.Block, Step: recording.Total, Space: replay.Global, Address: recording.Objects[0].Address + 4, DType: "int32"}
+	if w := decodeAnswer[struct{ Writer *replay.Touch }](t, c.post(run+"/last-writer", question)).Writer; w == nil || w.Function != "put" || w.Pipe != "V" || w.Value != "7" {
+		t.Errorf("the last writer is %+v", w)
+	}
 	expectJSON(t, c.expect("ok", "launches", launch).Buffers[0], `{"name":"out","dtype":"int32","values":[7,7]}`)
 	for _, wrong := range []object{changed(launch, "block", 32), changed(launch, "kernel", "pure")} {
 		if a := c.post("launches", wrong); a.code != http.StatusBadRequest || a.Field != "block" {

@@ -14,6 +14,11 @@ func (s Style) History(h *replay.History, sources func(file string) ([]byte, err
 	var out strings.Builder
 	r := h.Recording
 	title := fmt.Sprintf("thread %s of block %s in launch %d, %s", Index(h.Thread), Index(r.Block), r.Launch, Safe(r.Kernel))
+	indent := 13
+	if r.Hybrid {
+		title = fmt.Sprintf("block %s in launch %d, %s, with thread %s of its SIMT functions", Index(r.Block), r.Launch, Safe(r.Kernel), Index(h.Thread))
+		indent += len("MTE2  ")
+	}
 	fmt.Fprintf(&out, "%s\n", s.paint(bold, title))
 	lines := map[string][]string{}
 	for _, m := range h.Moments {
@@ -25,12 +30,16 @@ func (s Style) History(h *replay.History, sources func(file string) ([]byte, err
 		if m.Line >= 1 && m.Line <= len(lines[m.File]) {
 			text = strings.TrimRight(lines[m.File][m.Line-1], "\r\n")
 		}
-		fmt.Fprintf(&out, "%s  %s%s\n", s.paint(faint, fmt.Sprintf("%7d", m.Step)), s.place(report.Location{File: m.File, Line: m.Line}), quoteLine(text))
+		margin := s.paint(faint, fmt.Sprintf("%7d", m.Step))
+		if r.Hybrid {
+			margin += fmt.Sprintf("  %-4s", m.Pipe)
+		}
+		fmt.Fprintf(&out, "%s  %s%s\n", margin, s.place(report.Location{File: m.File, Line: m.Line}), quoteLine(text))
 		for _, event := range m.Events {
-			fmt.Fprintf(&out, "%13s%s\n", "", s.paint(cyan, Safe(event)))
+			fmt.Fprintf(&out, "%*s%s\n", indent, "", s.paint(cyan, Safe(event)))
 		}
 		for _, mark := range m.Marks {
-			fmt.Fprintf(&out, "%13s%s %s\n", "", s.paint(red, string(mark.Kind)+":"), SafeLines(mark.Message))
+			fmt.Fprintf(&out, "%*s%s %s\n", indent, "", s.paint(red, string(mark.Kind)+":"), SafeLines(mark.Message))
 		}
 	}
 	return out.String() + s.paint(bold, Safe(ending(h))) + "\n"
@@ -45,18 +54,21 @@ func (s Style) Unrepeatable(reason string) string {
 }
 
 func ending(h *replay.History) string {
-	e := h.Ending
+	e, who := h.Ending, "The thread"
+	if h.Recording.Hybrid {
+		who = "The block"
+	}
 	if h.Next != nil {
-		return fmt.Sprintf("The thread goes on; see more with --from %d.", *h.Next)
+		return fmt.Sprintf("%s goes on; see more with --from %d.", who, *h.Next)
 	} else if e == nil {
-		return "The thread was still under way when the run ended."
+		return who + " was still under way when the run ended."
 	}
 	at := report.Location{File: e.File, Line: e.Line}.Place()
 	text := map[replay.Reason]string{
-		replay.Finished: "The thread finished",
-		replay.Left:     "The thread left at the condition at " + at,
-		replay.Faulted:  "The thread ended the launch with a fault at " + at,
-		replay.Stopped:  "The thread was still under way when the launch ended",
+		replay.Finished: who + " finished",
+		replay.Left:     who + " left at the condition at " + at,
+		replay.Faulted:  who + " ended the launch with a fault at " + at,
+		replay.Stopped:  who + " was still under way when the launch ended",
 	}[e.Reason]
 	if e.Idle && (e.Reason == replay.Left || e.Reason == replay.Finished) {
 		text += ", without touching memory"
@@ -70,10 +82,15 @@ func (s Style) Writer(element string, t *replay.Touch) string {
 		return fmt.Sprintf("Nothing has written %s.\n", Safe(element))
 	}
 	who := Safe(t.Host) + " on the host"
-	if t.Pipe != "" {
-		who = fmt.Sprintf("pipe %s of block %s in launch %d, %s", Safe(t.Pipe), Index(t.Block), t.Launch, Safe(t.Kernel))
-	} else if t.Host == "" {
-		who = fmt.Sprintf("thread %s of block %s in launch %d, %s, at step %d", Index(t.ThreadIndex), Index(t.Block), t.Launch, Safe(t.Kernel), t.Step)
+	if t.Host == "" {
+		who = "thread " + Index(t.ThreadIndex)
+		switch {
+		case t.Work == replay.SIMTFunction:
+			who += fmt.Sprintf(" of %s on pipe %s", Safe(t.Function), t.Pipe)
+		case t.Pipe != "":
+			who = fmt.Sprintf("%s on pipe %s", Safe(t.Work.Noun(t.Function)), t.Pipe)
+		}
+		who += fmt.Sprintf(" of block %s in launch %d, %s, at step %d", Index(t.Block), t.Launch, Safe(t.Kernel), t.Step)
 	}
 	return fmt.Sprintf("%s%s = %s was last written by %s\n", s.place(report.Location{File: t.File, Line: t.Line}), Safe(element), t.Value, who)
 }

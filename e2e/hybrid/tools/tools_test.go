@@ -2,6 +2,7 @@
 package tools_test
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -41,12 +42,29 @@ void show(float* z) { print<<<1, 1, 0, nullptr>>>(z); }
 func TestToolsNameACopyAndNoThread(t *testing.T) {
 	dir := e2etest.Folder(t, map[string]string{"k.asc": program, "pure.asc": pureUnit})
 	for command, want := range map[string]string{
-		"replay k.asc pure.asc --launch 0":               "fill is a hybrid kernel, which a replay cannot step through",
-		"replay k.asc pure.asc --launch 1 --writer z[3]": "k.asc:10: z[3] = 7 was last written by pipe MTE3 of block (7,0,0) in launch 0, fill",
-		"run k.asc pure.asc --seeds 4":                   "with --seed 0, a copy of block (7,0,0) writes 7 to z[0]",
+		"replay k.asc pure.asc --launch 0":                 "MTE3  k.asc:10: DataCopy(result, tile, 8);",
+		"replay k.asc pure.asc --launch 1 --writer z[3]":   "k.asc:10: z[3] = 7 was last written by a copy on pipe MTE3 of block (7,0,0) in launch 0, fill, at step ",
+		"run k.asc pure.asc --seeds 4":                     "with --seed 0, a copy of block (7,0,0) writes 7 to z[0], on pipe MTE3",
+		"replay k.asc pure.asc --writer tile[3] --block 2": "k.asc:6: tile[3] = 2 was last written by a vector operation on pipe V of block (2,0,0)",
+		"replay k.asc pure.asc --thread 1":                 "no SIMT function of the block has a thread (1,0,0)",
 	} {
 		if result := e2etest.Run(t, dir, strings.Fields(command)...); !strings.Contains(result.Stdout+result.Stderr, want) {
 			t.Errorf("%s lacks %q: %v", command, want, result)
+		}
+	}
+}
+
+func TestSeedsNameThePipesThatAMissingFlagLeavesUnordered(t *testing.T) {
+	source := strings.Replace(e2etest.Read(t, e2etest.Root(), "kernels", "hybrid", "3_pipes.asc"), "../host.h", "host.h", 1)
+	for event, want := range map[string]string{
+		"MTE2_V": "with --seed 0, reverse on pipe V reads in[0] after a copy on pipe MTE2 at line 23 writes it, and with --seed 1 before",
+		"V_MTE3": "with --seed 0, a copy on pipe MTE3 reads out[0] after reverse on pipe V at line 11 writes it, and with --seed 1 before",
+	} {
+		dir := e2etest.Folder(t, map[string]string{
+			"k.asc": regexp.MustCompile(`\w+Flag<HardEvent::`+event+`>.*`).ReplaceAllString(source, ""), "host.h": e2etest.Read(t, e2etest.Root(), "kernels", "host.h"),
+		})
+		if result := e2etest.Run(t, dir, "run", "--seeds", "4", "k.asc"); !strings.Contains(result.Stderr, want) {
+			t.Errorf("without %s it lacks %q: %v", event, want, result)
 		}
 	}
 }

@@ -667,7 +667,9 @@ export interface components {
             /** @description 0 is any line */
             line: number;
             warp?: number;
+            /** @description In a hybrid kernel, this and warp only choose among the steps of SIMT functions */
             thread?: number;
+            pipe?: components["schemas"]["Pipe"];
             backward?: boolean;
         };
         WriterRequest: {
@@ -680,16 +682,56 @@ export interface components {
             dtype?: string;
             /** @description The owner of a local element */
             thread?: number;
+            /** @description That of a local object */
+            pipe?: string;
         };
-        /** @description One access to an element, by a thread or by the host call that is named */
+        /**
+         * @description Set only in a hybrid kernel
+         * @enum {string}
+         */
+        Pipe: "S" | "V" | "MTE2" | "MTE3";
+        /** Format: byte */
+        Bytes: string;
+        /**
+         * @description A simt or simd function is the user's, and an operation the library's. A barrier on pipe S is one of all pipes
+         * @enum {string}
+         */
+        WorkKind: "copy" | "operation" | "simt" | "simd" | "set-flag" | "wait-flag" | "barrier" | "lock" | "unlock";
+        /** @description What the scalar code of a hybrid kernel has asked of a pipe with one call */
+        Work: {
+            /** @description Numbers the block's calls in the order of their issue, with gaps */
+            call: number;
+            kind: components["schemas"]["WorkKind"];
+            pipe: components["schemas"]["Pipe"];
+            /** @description That of a function, a flag or a mutex */
+            name?: string;
+            threads?: components["schemas"]["Dim3"];
+            /** @description The step of scalar code that made the call */
+            issued: number;
+            file: string;
+            line: number;
+        };
+        /** @description A run of bytes that a copy, a vector operation or a line of register code touches */
+        Span: {
+            op: components["schemas"]["Op"];
+            object: number;
+            offset: number;
+            size: number;
+            /** @description Only some of the bytes are touched */
+            sparse?: boolean;
+            bytes?: components["schemas"]["Bytes"];
+        };
+        /** @description One access to an element, by a thread, by the work of a pipe, or by the host call that is named */
         Touch: {
             op: components["schemas"]["Op"];
             host?: string;
             launch: number;
             kernel?: string;
             block: components["schemas"]["Dim3"];
-            /** @description Set in a hybrid kernel, which has no steps */
-            pipe?: string;
+            pipe?: components["schemas"]["Pipe"];
+            work?: components["schemas"]["WorkKind"];
+            /** @description The user's vector function */
+            function?: string;
             thread: number;
             thread_index?: components["schemas"]["Dim3"];
             step: number;
@@ -703,6 +745,10 @@ export interface components {
             variable: number;
             mask: number;
             values: components["schemas"]["LaneValues"];
+            /** @description The view that a tensor now is */
+            object?: number;
+            /** @description A register's lanes, a mask's bit for each byte of a register, or the first few elements of a tensor */
+            elements?: string[];
         };
         /** @description New values of variables */
         Sets: components["schemas"]["Assignment"][];
@@ -714,8 +760,9 @@ export interface components {
             offsets: number[];
             values: components["schemas"]["LaneValues"];
             old?: components["schemas"]["LaneValues"];
+            bytes?: components["schemas"]["Bytes"];
         };
-        /** @description One warp running one source line under one mask */
+        /** @description One warp running one source line under one mask, or one piece of a pipe's work */
         Step: {
             warp: number;
             mask: number;
@@ -727,10 +774,23 @@ export interface components {
             exited?: number;
             sets?: components["schemas"]["Sets"];
             accesses?: components["schemas"]["Access"][];
+            pipe?: components["schemas"]["Pipe"];
+            /** @description That of the work that the step is part of. Scalar code has none */
+            call?: number;
+            work?: components["schemas"]["Work"];
+            /** @description The work that scalar code queues here */
+            issues?: components["schemas"]["Work"][];
+            /** @description The calls that have ended before the next step */
+            completes?: number[];
+            spans?: components["schemas"]["Span"][];
         };
         MemoryObject: {
             name: string;
             space: components["schemas"]["Space"];
+            /** @description For a view in a hybrid kernel, the function whose tensor or pointer parameter names it */
+            function?: string;
+            /** @description V for a local object of a vector function */
+            pipe?: string;
             dtype: string;
             element_size: number;
             length: number;
@@ -758,6 +818,8 @@ export interface components {
         };
         /** @description When and why some lanes of a warp ended */
         Ending: {
+            /** @description That of a SIMT function. In a hybrid kernel, the ending without one is the block's */
+            call?: number;
             warp: number;
             mask: number;
             step: number;
@@ -770,7 +832,18 @@ export interface components {
         };
         /** @description The state after a step is start and each object's initial, with the steps up to it applied in order */
         Recording: {
+            /** @description 1, or 2 for a hybrid kernel */
             version: number;
+            /** @description The steps are those of a core's pipes, and memory stands for the objects' initial */
+            hybrid?: boolean;
+            /** @description What the Unified Buffer and the smaller global buffers hold before the first step. The bytes of accesses and spans apply to it */
+            memory?: {
+                space: components["schemas"]["Space"];
+                address: number;
+                bytes: components["schemas"]["Bytes"];
+            }[];
+            /** @description The work that has been issued before the first step, and has not ended */
+            queued?: components["schemas"]["Work"][];
             launch: number;
             kernel: string;
             grid: components["schemas"]["Dim3"];
@@ -791,9 +864,13 @@ export interface components {
                 name: string;
                 function: string;
                 type: string;
+                /** @enum {string} */
+                role?: "local-tensor" | "global-tensor" | "register" | "mask";
             }[];
             start: {
                 warp: number;
+                /** @description Set for a warp of the vector function that is running */
+                call?: number;
                 file?: string;
                 line?: number;
                 exited: number;
@@ -904,6 +981,11 @@ export type Op = components['schemas']['Op'];
 export type ReplayRequest = components['schemas']['ReplayRequest'];
 export type Seek = components['schemas']['Seek'];
 export type WriterRequest = components['schemas']['WriterRequest'];
+export type Pipe = components['schemas']['Pipe'];
+export type Bytes = components['schemas']['Bytes'];
+export type WorkKind = components['schemas']['WorkKind'];
+export type Work = components['schemas']['Work'];
+export type Span = components['schemas']['Span'];
 export type Touch = components['schemas']['Touch'];
 export type LaneValues = components['schemas']['LaneValues'];
 export type Assignment = components['schemas']['Assignment'];
@@ -1427,4 +1509,7 @@ export const eventOneOf7TypeValues: ReadonlyArray<Extract<FlattenedDeepRequired<
 }>["type"]> = ["problem"];
 export const spaceValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Space"]> = ["global", "shared", "local", "constant"];
 export const opValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Op"]> = ["read", "write", "atomic"];
+export const pipeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Pipe"]> = ["S", "V", "MTE2", "MTE3"];
+export const workKindValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["WorkKind"]> = ["copy", "operation", "simt", "simd", "set-flag", "wait-flag", "barrier", "lock", "unlock"];
 export const endingReasonValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Ending"]["reason"]> = ["finished", "left", "fault", "stopped"];
+export const recordingVariablesRoleValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Recording"]["variables"]["role"]> = ["local-tensor", "global-tensor", "register", "mask"];

@@ -16,6 +16,8 @@ export const step = signal<number | undefined>(undefined);
 export const thread = signal(0);
 export const loading = signal(false);
 export const failure = signal<unknown>(undefined);
+/** The block in focus has turned out to be a hybrid kernel's, whose steps the page has no views for. */
+export const foundHybrid = signal(false);
 
 /** The finding under study, which stays in view while the user looks at its other side. */
 export const studied = signal<{ mark: Mark; own: Touch; object?: MemoryObject } | undefined>(undefined);
@@ -41,7 +43,7 @@ export function cancelRecording(): void {
   loading.value = false;
 }
 
-/** Gives nothing if the replay failed, or another was asked for meanwhile. */
+/** Gives nothing if the replay failed, is of a hybrid kernel, or another was asked for meanwhile. */
 export async function record(request: ReplayRequest): Promise<Recording | undefined> {
   const id = run.value?.id;
   if (!id) return undefined;
@@ -52,7 +54,13 @@ export async function record(request: ReplayRequest): Promise<Recording | undefi
     failure.value = undefined;
   });
   try {
-    return await api.replay(id, { limit: WINDOW, ...request }, aborted);
+    const answer = await api.replay(id, { limit: WINDOW, ...request }, aborted);
+    if (!answer.hybrid) return answer;
+    batch(() => {
+      setFocus({ launch: answer.launch, block: answer.block });
+      foundHybrid.value = true;
+    });
+    return undefined;
   } catch (error) {
     if (!aborted.aborted) failure.value = error;
     return undefined;
@@ -68,5 +76,6 @@ export function setFocus(block: BlockAddress | undefined): void {
     focus.value = block;
     recording.value = step.value = failure.value = studied.value = undefined;
     thread.value = 0;
+    foundHybrid.value = false;
   });
 }

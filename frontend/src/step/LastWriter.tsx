@@ -61,7 +61,7 @@ export async function askWriter(index: number, offset: number): Promise<void> {
       thread: thread.value,
     });
     if (answer.value !== question) return;
-    if (writer?.host) reveal(writer);
+    if (writer?.host || writer?.pipe) reveal(writer);
     else if (writer) await goTo(writer, writer.step, writer.thread);
     answer.value = { ...question, writer };
   } catch (error) {

@@ -13,15 +13,17 @@ import { opNames } from "./wording";
 
 const text = messages({
   host: [(call: string) => `the host's ${call}`, (call) => `主机的 ${call}`],
+  pipe: [(pipe: string) => `pipe ${pipe}`, (pipe) => `流水线 ${pipe}`],
   close: ["Close", "关闭"],
 });
 
 /** Names who made an access. The kernel is named only if the run has several launches. */
-export function toucherName({ host, launch, block, thread: number }: Touch): string {
+export function toucherName({ host, launch, block, pipe, thread: number }: Touch): string {
   if (host) return text.host(host);
   const launches = report.value?.launches ?? [];
   const { kernel = "", grid = block, block: extent = [number + 1, 1, 1] as const } = launches[launch] ?? {};
-  const who = [names.block(formatIndex(block, grid)), names.thread(formatIndex(indexAt(number, extent), extent))];
+  const within = pipe ? text.pipe(pipe) : names.thread(formatIndex(indexAt(number, extent), extent));
+  const who = [names.block(formatIndex(block, grid)), within];
   return (launches.length > 1 ? [`#${launch} ${kernel}`, ...who] : who).join(" · ");
 }
 
@@ -62,7 +64,7 @@ function Side({ touch, element }: { touch: Touch; element?: string }) {
       type="button"
       class={`side ${touch.op}`}
       aria-pressed={here}
-      onClick={() => (touch.host ? reveal(touch) : goTo(touch, touch.step, touch.thread))}
+      onClick={() => (touch.host || touch.pipe ? reveal(touch) : goTo(touch, touch.step, touch.thread))}
     >
       <span>
         <span class="op">{opNames[touch.op]}</span>{" "}

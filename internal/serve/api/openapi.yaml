@@ -659,7 +659,8 @@ components:
         file: {type: string}
         line: {description: 0 is any line, type: integer}
         warp: {type: integer}
-        thread: {type: integer}
+        thread: {description: "In a hybrid kernel, this and warp only choose among the steps of SIMT functions", type: integer}
+        pipe: {$ref: "#/components/schemas/Pipe"}
         backward: {type: boolean}
     WriterRequest:
       type: object
@@ -673,8 +674,44 @@ components:
         address: {description: "The object's, with the element's offset added", type: integer}
         dtype: {type: string}
         thread: {description: The owner of a local element, type: integer}
+        pipe: {description: That of a local object, type: string}
+    Pipe:
+      description: Set only in a hybrid kernel
+      type: string
+      enum: [S, V, MTE2, MTE3]
+    Bytes:
+      type: string
+      format: byte
+    WorkKind:
+      description: A simt or simd function is the user's, and an operation the library's. A barrier on pipe S is one of all pipes
+      type: string
+      enum: [copy, operation, simt, simd, set-flag, wait-flag, barrier, lock, unlock]
+    Work:
+      description: What the scalar code of a hybrid kernel has asked of a pipe with one call
+      type: object
+      required: [call, kind, pipe, issued, file, line]
+      properties:
+        call: {description: "Numbers the block's calls in the order of their issue, with gaps", type: integer}
+        kind: {$ref: "#/components/schemas/WorkKind"}
+        pipe: {$ref: "#/components/schemas/Pipe"}
+        name: {description: "That of a function, a flag or a mutex", type: string}
+        threads: {$ref: "#/components/schemas/Dim3"}
+        issued: {description: The step of scalar code that made the call, type: integer}
+        file: {type: string}
+        line: {type: integer}
+    Span:
+      description: A run of bytes that a copy, a vector operation or a line of register code touches
+      type: object
+      required: [op, object, offset, size]
+      properties:
+        op: {$ref: "#/components/schemas/Op"}
+        object: {type: integer}
+        offset: {type: integer}
+        size: {type: integer}
+        sparse: {description: Only some of the bytes are touched, type: boolean}
+        bytes: {$ref: "#/components/schemas/Bytes"}
     Touch:
-      description: One access to an element, by a thread or by the host call that is named
+      description: One access to an element, by a thread, by the work of a pipe, or by the host call that is named
       type: object
       required: [op, launch, block, thread, step, value]
       properties:
@@ -683,7 +720,9 @@ components:
         launch: {type: integer}
         kernel: {type: string}
         block: {$ref: "#/components/schemas/Dim3"}
-        pipe: {description: "Set in a hybrid kernel, which has no steps", type: string}
+        pipe: {$ref: "#/components/schemas/Pipe"}
+        work: {$ref: "#/components/schemas/WorkKind"}
+        function: {description: The user's vector function, type: string}
         thread: {type: integer}
         thread_index: {$ref: "#/components/schemas/Dim3"}
         step: {type: integer}
@@ -701,6 +740,11 @@ components:
         variable: {type: integer}
         mask: {type: integer}
         values: {$ref: "#/components/schemas/LaneValues"}
+        object: {description: The view that a tensor now is, type: integer}
+        elements:
+          description: A register's lanes, a mask's bit for each byte of a register, or the first few elements of a tensor
+          type: array
+          items: {type: string}
     Sets:
       description: New values of variables
       type: array
@@ -716,8 +760,9 @@ components:
         offsets: {type: array, items: {type: integer}}
         values: {$ref: "#/components/schemas/LaneValues"}
         old: {$ref: "#/components/schemas/LaneValues"}
+        bytes: {$ref: "#/components/schemas/Bytes"}
     Step:
-      description: One warp running one source line under one mask
+      description: One warp running one source line under one mask, or one piece of a pipe's work
       type: object
       required: [warp, mask, file, line]
       properties:
@@ -733,12 +778,25 @@ components:
         accesses:
           type: array
           items: {$ref: "#/components/schemas/Access"}
+        pipe: {$ref: "#/components/schemas/Pipe"}
+        call: {description: That of the work that the step is part of. Scalar code has none, type: integer}
+        work: {$ref: "#/components/schemas/Work"}
+        issues:
+          description: The work that scalar code queues here
+          type: array
+          items: {$ref: "#/components/schemas/Work"}
+        completes: {description: The calls that have ended before the next step, type: array, items: {type: integer}}
+        spans:
+          type: array
+          items: {$ref: "#/components/schemas/Span"}
     MemoryObject:
       type: object
       required: [name, space, dtype, element_size, length, address]
       properties:
         name: {type: string}
         space: {$ref: "#/components/schemas/Space"}
+        function: {description: "For a view in a hybrid kernel, the function whose tensor or pointer parameter names it", type: string}
+        pipe: {description: V for a local object of a vector function, type: string}
         dtype: {type: string}
         element_size: {type: integer}
         length: {type: integer}
@@ -768,6 +826,7 @@ components:
       type: object
       required: [warp, mask, step, reason, file, line]
       properties:
+        call: {description: "That of a SIMT function. In a hybrid kernel, the ending without one is the block's", type: integer}
         warp: {type: integer}
         mask: {type: integer}
         step: {type: integer}
@@ -780,7 +839,22 @@ components:
       type: object
       required: [version, launch, kernel, grid, block_dim, block, first, total, objects, variables, start, steps, marks, endings]
       properties:
-        version: {type: integer}
+        version: {description: "1, or 2 for a hybrid kernel", type: integer}
+        hybrid: {description: "The steps are those of a core's pipes, and memory stands for the objects' initial", type: boolean}
+        memory:
+          description: What the Unified Buffer and the smaller global buffers hold before the first step. The bytes of accesses and spans apply to it
+          type: array
+          items:
+            type: object
+            required: [space, address, bytes]
+            properties:
+              space: {$ref: "#/components/schemas/Space"}
+              address: {type: integer}
+              bytes: {$ref: "#/components/schemas/Bytes"}
+        queued:
+          description: The work that has been issued before the first step, and has not ended
+          type: array
+          items: {$ref: "#/components/schemas/Work"}
         launch: {type: integer}
         kernel: {type: string}
         grid: {$ref: "#/components/schemas/Dim3"}
@@ -797,7 +871,14 @@ components:
           items: {$ref: "#/components/schemas/MemoryObject"}
         variables:
           type: array
-          items: {type: object, required: [name, function, type], properties: {name: {type: string}, function: {type: string}, type: {type: string}}}
+          items:
+            type: object
+            required: [name, function, type]
+            properties:
+              name: {type: string}
+              function: {type: string}
+              type: {type: string}
+              role: {type: string, enum: [local-tensor, global-tensor, register, mask]}
         start:
           type: array
           items:
@@ -805,6 +886,7 @@ components:
             required: [warp, exited, waiting, sets]
             properties:
               warp: {type: integer}
+              call: {description: Set for a warp of the vector function that is running, type: integer}
               file: {type: string}
               line: {type: integer}
               exited: {type: integer}

@@ -1,6 +1,9 @@
 package replay
 
 import (
+	"encoding/binary"
+	"slices"
+
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/data/values"
 	"github.com/simtbox/simtbox/internal/interp"
@@ -17,17 +20,46 @@ type touched struct {
 
 func opOf(kind interp.AccessKind) Op { return [...]Op{Read, Write, Atomic}[min(kind, interp.Exchange)] }
 
+// hides tells what is of no interest: the compiler's temporaries and its way to pass a struct, and the library's own state.
+func (r *recorder) hides(w *interp.Warp, o *interp.Object) bool {
+	switch {
+	case o == nil:
+		return hasSpans(w)
+	case o.Space == interp.Local && o.Name == "" || r.execution.IsArgument(o):
+		return true
+	case r.core == nil:
+		return false
+	case o.Space == interp.Local:
+		return hasSpans(w) || r.variables.layoutIn(o).hasRoles
+	}
+	return o.Internal || o.OfScalar || o.Constant && (isWhole(w) || r.places.of(w).library)
+}
+
 // beforeAccess comes first so that a new object is read before it changes, and
 // so that a checker's finding about the access can be tied to it.
 func (r *recorder) beforeAccess(w *interp.Warp, a *interp.Access) {
-	if !r.step(w) {
+	if !r.follows(w) {
 		return
 	}
-	state := &r.warps[w.Index]
-	r.accessing, r.accessStart = a, len(state.touched)
+	shows := func(part interp.Part) bool { return !r.hides(w, part.Object) }
+	if r.accessing = nil; r.core != nil && !slices.ContainsFunc(a.Parts, shows) || !r.step(w) {
+		return
+	}
+	if r.accessing, r.accessor = a, w; hasSpans(w) {
+		for _, part := range a.Parts {
+			if !shows(part) {
+				continue
+			}
+			if r.objectOf(nil, part.Object, a.Lowest, a.Lowest); r.open.kept != nil {
+				r.addToSpans(a, part)
+			}
+		}
+		return
+	}
+	state := &r.warps[r.indexOf(w)]
+	r.accessStart = len(state.touched)
 	for _, part := range a.Parts {
-		// The compiler's temporaries are of no interest, nor is its way to pass a struct.
-		if o := part.Object; o != nil && o.Space == interp.Local && o.Name == "" || r.execution.IsArgument(o) {
+		if !shows(part) {
 			continue
 		}
 		state.did(part.Mask)
@@ -35,7 +67,10 @@ func (r *recorder) beforeAccess(w *interp.Warp, a *interp.Access) {
 			state.busy |= part.Mask
 		}
 		for lane := range part.Mask.Lanes() {
-			o := r.objects.find(a, part.Object, lane)
+			o := r.objectOf(a, part.Object, a.Address(lane), a.Address(lane).Add(uint64(a.Size)))
+			if o != nil && o.Space == Local && w.Block != r.block {
+				o.Pipe = r.open.pipe
+			}
 			last := len(state.touched) - 1
 			if last < r.accessStart || state.touched[last].object != o {
 				state.touched = append(state.touched, touched{Part: interp.Part{Object: part.Object}, object: o, size: a.Size, writes: a.Kind != interp.Load})
@@ -52,20 +87,34 @@ func (r *recorder) beforeAccess(w *interp.Warp, a *interp.Access) {
 }
 
 func (r *recorder) afterAccess(w *interp.Warp, a *interp.Access) {
-	if w.Block == r.block {
+	if !r.follows(w) {
+		return
+	}
+	if r.accessing != nil {
 		r.keepAccess(w, a, true)
+	}
+	for _, part := range a.Parts {
+		if o := part.Object; a.Kind != interp.Load && !isWhole(w) && o != nil && o.Name != "" && (o.Space == interp.Local && !o.OfOtherBlock || o.OfScalar) {
+			r.storeToVariable(w, a, part)
+		}
+	}
+	// A step that is full ends only here, so that it has the variables that its last access sets.
+	if r.block != nil && r.open.events >= maxEvents {
+		r.open.isOver, r.open.header = true, nil
 	}
 }
 
 // keepAccess adds an access to the open step. One that was not done has no values.
 func (r *recorder) keepAccess(w *interp.Warp, a *interp.Access, done bool) {
-	r.accessing = nil
-	parts := r.warps[w.Index].touched[r.accessStart:]
+	if r.accessing = nil; hasSpans(w) {
+		return
+	}
+	parts := r.warps[r.indexOf(w)].touched[r.accessStart:]
 	for i := range parts {
 		t := &parts[i]
-		r.open.events++
-		if done && t.writes && t.object != nil && t.object.Space == Local {
-			r.storeToVariable(w, a, t.Part, t.object)
+		// A hybrid kernel's objects depend on the window, which its steps must not.
+		if i == 0 || r.core == nil {
+			r.open.events++
 		}
 		if r.open.kept == nil {
 			continue
@@ -73,7 +122,7 @@ func (r *recorder) keepAccess(w *interp.Warp, a *interp.Access, done bool) {
 		for _, piece := range t.pieces(a) {
 			access := r.describeAccess(a, t, piece, done)
 			r.open.kept.Accesses = append(r.open.kept.Accesses, access)
-			r.values += len(access.Offsets) + len(access.Values) + len(access.Old)
+			r.values += len(access.Offsets) + len(access.Values) + len(access.Old) + len(access.Bytes)/4
 		}
 	}
 }
@@ -128,7 +177,9 @@ func (r *recorder) describeAccess(a *interp.Access, t *touched, p piece, done bo
 	for lane := range t.Mask.Lanes() {
 		access.Offsets = append(access.Offsets, t.offsets[lane]+int64(p.offset))
 	}
+	var latest func(lane int) uint64
 	format := func(bits func(lane int) uint64) []string {
+		latest = bits
 		return texts(t.Mask, func(lane int) string { return p.Format(bits(lane) >> (8 * p.offset)) })
 	}
 	found := func(lane int) uint64 { return a.Result.At(lane) }
@@ -140,6 +191,11 @@ func (r *recorder) describeAccess(a *interp.Access, t *touched, p piece, done bo
 		access.Values = format(func(lane int) uint64 { return a.Data.At(lane) })
 	default:
 		access.Old, access.Values = format(found), format(func(lane int) uint64 { return r.leftBy(a, lane) })
+	}
+	if o := t.object; done && r.core != nil && o != nil && o.Space != Local && (t.writes || o.Space != Shared) {
+		for lane := range t.Mask.Lanes() {
+			access.Bytes = append(access.Bytes, binary.LittleEndian.AppendUint64(nil, latest(lane)>>(8*p.offset))[:p.Size]...)
+		}
 	}
 	return access
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/simtbox/simtbox/internal/data/values"
+	"github.com/simtbox/simtbox/internal/machine"
 )
 
 // declared gives the object's dimensions and the size of an element, as the source has them.
@@ -73,6 +74,49 @@ func (o *Object) locate(path string) (offset uint64, dtype string, ok bool) {
 	return offset * size, o.DType, member == "" && len(o.Members) == 0
 }
 
+// candidates orders the objects by which of them a name means at a step. In a hybrid kernel those are the
+// step's own, the tensors of that time, the kernel's buffers and arrays, and then the latest views.
+func (r *Recording) candidates(step int) []Object {
+	if !r.Hybrid {
+		return r.Objects
+	}
+	ranks, state := make([]int, len(r.Objects)), r.StateAfter(step)
+	const viewRank, bufferRank, tensorRank, ownRank = 1 << 40, 2 << 40, 3 << 40, 4 << 40
+	for i, o := range r.Objects {
+		switch {
+		case o.Function == "":
+			ranks[i] = bufferRank
+		case o.since <= step:
+			ranks[i] = viewRank + o.since
+		}
+	}
+	for _, value := range state.values {
+		if value.set.Object != nil {
+			ranks[*value.set.Object] = max(ranks[*value.set.Object], tensorRank+value.age)
+		}
+	}
+	if i := step - r.First; i >= 0 && i < len(r.Steps) {
+		for _, a := range r.Steps[i].Accesses {
+			if a.Object >= 0 {
+				ranks[a.Object] = ownRank
+			}
+		}
+		for _, span := range r.Steps[i].Spans {
+			ranks[span.Object] = ownRank
+		}
+	}
+	order := make([]int, len(ranks))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(ranks[b], ranks[a]) })
+	objects := make([]Object, len(order))
+	for i, index := range order {
+		objects[i] = r.Objects[index]
+	}
+	return objects
+}
+
 // WriterOf turns an element, such as "tile[3][4]", into the question of what
 // last wrote it up to a step. The thread matters for a local array.
 func (r *Recording) WriterOf(element string, step, thread int) (WriterRequest, error) {
@@ -81,14 +125,24 @@ func (r *Recording) WriterOf(element string, step, thread int) (WriterRequest, e
 	if pointer, dereferenced := strings.CutPrefix(element, "*"); dereferenced {
 		element = pointer + "[0]"
 	}
-	for _, o := range r.Objects {
-		names = append(names, o.Name)
+	for _, o := range r.candidates(step) {
+		if !slices.Contains(names, o.Name) {
+			names = append(names, o.Name)
+		}
 		path, named := strings.CutPrefix(element, o.Name)
+		if _, member, found := strings.Cut(o.Name, "."); !named && found && o.Function != "" {
+			path, named = strings.CutPrefix(element, member) // as the methods of its class have it
+		}
 		if !named || path != "" && path[0] != '[' && path[0] != '.' {
 			continue
 		}
 		if offset, dtype, ok := o.locate(path); ok {
-			return WriterRequest{Launch: r.Launch, Block: r.Block, Step: step, Thread: thread, Space: o.Space, Address: o.Address.Add(offset), DType: dtype}, nil
+			if r.Hybrid && o.Pipe == "" {
+				thread = 0
+			}
+			return WriterRequest{
+				Launch: r.Launch, Block: r.Block, Step: step, Thread: thread, Pipe: o.Pipe, Space: o.Space, Address: o.Address.Add(offset), DType: dtype,
+			}, nil
 		}
 		problem = fmt.Sprintf("%q is not an element: they run from %s to %s", element, o.element(0), o.element(int64(max(o.Length, 1)-1)*int64(o.ElementSize)))
 		if len(o.Members) > 1 {
@@ -96,7 +150,24 @@ func (r *Recording) WriterOf(element string, step, thread int) (WriterRequest, e
 				problem = fmt.Sprintf("%q has members, which may have different writers; name one, such as %s", element, element+o.Members[0].Name)
 			}
 		}
+		if r.Hybrid {
+			break // a view of the same name is other memory
+		}
 	}
 	unknown := fmt.Sprintf("the block does not touch %q; it touches %s", element, cmp.Or(strings.Join(names, ", "), "no memory"))
 	return WriterRequest{}, badRequest("element", "%s", cmp.Or(problem, unknown))
+}
+
+// ThreadAt gives the linear index of a thread at a step. In a hybrid kernel that depends on the SIMT function, if one is running.
+func (r *Recording) ThreadAt(step int, thread machine.Dim3) int {
+	shape, known := r.BlockDim, slices.Clone(r.Queued)
+	for _, taken := range r.Steps {
+		known = append(known, taken.Issues...)
+	}
+	if i := step - r.First; i >= 0 && i < len(r.Steps) {
+		if k := slices.IndexFunc(known, func(w Work) bool { return w.Call == r.Steps[i].Call && w.Threads != nil }); k >= 0 {
+			shape = *known[k].Threads
+		}
+	}
+	return int(machine.Dim3(shape).Linear(thread))
 }

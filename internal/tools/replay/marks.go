@@ -1,10 +1,12 @@
 package replay
 
 import (
+	"math"
 	"slices"
 
 	"github.com/simtbox/simtbox/internal/data/values"
 	"github.com/simtbox/simtbox/internal/interp"
+	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
 )
 
@@ -12,34 +14,74 @@ import (
 type race struct {
 	mark  int
 	watch watch
+	// first is set if the question finds the mark's own side instead, which has overtaken the other.
+	first *Touch
 }
 
 func (r *recorder) threadOf(index *[3]uint32) int {
-	if index == nil {
+	if index == nil || r.threads() == nil {
 		return -1
 	}
-	return int(r.execution.Block.Linear(*index))
+	return int(r.threads().Execution.Block.Linear(*index))
+}
+
+func (r *recorder) isOwn(finding *report.Finding) bool {
+	return finding.Kernel == r.recording.Kernel && finding.Block != nil && *finding.Block == r.recording.Block
 }
 
 // mark ties a finding to a step, if it has just arisen in the block.
 func (r *recorder) mark(finding report.Finding) {
-	if r.block == nil || r.recording.Total == 0 || finding.Kernel != r.recording.Kernel || finding.Block == nil || *finding.Block != r.recording.Block {
+	if r.block == nil && !r.hasJustEnded || r.recording.Total == 0 || !r.isOwn(&finding) {
 		return
 	}
 	m := Mark{
 		Kind: finding.Kind, Message: finding.Message, File: finding.File, Line: finding.Line,
 		Step: r.recording.Total - 1, Thread: r.threadOf(finding.Thread),
 	}
-	if m.Thread >= 0 {
-		state := &r.warps[m.Thread/interp.WarpSize]
+	if m.Thread >= 0 && m.Thread/interp.WarpSize < len(r.threads().Warps) {
+		state := &r.warps[r.indexOf(r.threads().Warps[m.Thread/interp.WarpSize])]
 		if step, ok := state.steps[report.Location{File: m.File, Line: m.Line}]; ok {
 			m.Step = step
 		}
 		if state.at != nil && state.at.is(finding.Location) {
 			r.markAccess(&m, state.touched, finding)
 		}
+	} else if r.core != nil {
+		r.markPipe(&m, finding)
 	}
 	r.recording.Marks = append(r.recording.Marks, m)
+}
+
+// markPipe finds the step of a finding that names no thread. Work that has not been done has only that of its issue.
+func (r *recorder) markPipe(m *Mark, finding report.Finding) {
+	now := m.Step
+	if step, ok := r.core.steps[pipeLine{finding.Pipe, m.File, m.Line}]; ok {
+		m.Step = step
+	} else if step, ok := r.core.steps[pipeLine{machine.Scalar.String(), m.File, m.Line}]; ok {
+		m.Step = step
+	}
+	if finding.Kind == report.Deadlock {
+		queued := r.core.listQueued()
+		if i := slices.IndexFunc(queued, func(w Work) bool { return w.Pipe == finding.Pipe && w.File == m.File && w.Line == m.Line }); i >= 0 {
+			m.Step = queued[i].Issued
+		}
+	}
+	a := r.accessing
+	if finding.Kind != report.Race || len(finding.Notes) == 0 || a == nil || r.block == nil {
+		return
+	}
+	x := race{mark: len(r.recording.Marks), watch: watch{
+		space: Global, address: a.Lowest, size: uint32(min(a.Highest.Sub(a.Lowest), math.MaxInt32)) + a.Size,
+		step: now - 1, reads: a.Kind != interp.Load, rival: &finding.Notes[0], anyThread: true,
+	}}
+	if a.Lowest.Sub(r.block.Shared) < machine.SharedWindowSize {
+		x.watch.space, x.watch.address = Shared, a.Lowest-r.block.Shared
+	}
+	// A delayed pipe comes to its access after the one that was issued later, which the finding is at.
+	if m.Step != now {
+		x.watch.rival, x.first = &report.Note{Location: finding.Location}, new(touchBy(r.accessor, a, a.Mask.First(), now))
+	}
+	r.races = append(r.races, x)
 }
 
 func (r *recorder) markAccess(m *Mark, accesses []touched, finding report.Finding) {
@@ -56,7 +98,7 @@ func (r *recorder) markAccess(m *Mark, accesses []touched, finding report.Findin
 			space: t.object.Space, address: t.object.Address.Add(uint64(m.Offset)), owner: m.Thread, step: m.Step,
 			scalar: values.ScalarOf(t.object.members[0].Type), size: t.size, reads: t.writes, rival: &finding.Notes[0],
 		}
-		r.races = append(r.races, race{len(r.recording.Marks), w})
+		r.races = append(r.races, race{mark: len(r.recording.Marks), watch: w})
 		return
 	}
 }

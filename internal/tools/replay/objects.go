@@ -17,9 +17,11 @@ import (
 const (
 	maxInitial    = 16384
 	maxAllInitial = 8 * maxInitial
+	// A hybrid kernel's Memory has as many words.
+	maxRegion = wordBytes * maxInitial
 )
 
-// objects are those that the block has touched. No two of them overlap, except on the stack.
+// objects are those that the block has touched. No two of them overlap, except on the stack and in a hybrid kernel.
 type objects struct {
 	block *interp.Block
 	all   []*object
@@ -27,6 +29,9 @@ type objects struct {
 	// windowOpen means that each new object gets its Initial at once.
 	windowOpen bool
 	initials   int
+	// memory is that of a hybrid kernel, and starts with the Unified Buffer.
+	memory []Region
+	steps  *int
 }
 
 type objectKey struct {
@@ -34,6 +39,7 @@ type objectKey struct {
 	start machine.Address
 	size  uint64
 	local *interp.Object
+	view  view
 }
 
 type object struct {
@@ -44,8 +50,7 @@ type object struct {
 	members []values.Member
 	// guessed means that the type is that of the first access.
 	guessed bool
-	// variable is the index into Description.Variables of a Local object.
-	variable int
+	isView  bool
 }
 
 func (o *object) plain() bool { return len(o.members) == 1 && o.members[0].Type.Size == o.ElementSize }
@@ -70,26 +75,36 @@ func (o *object) offset(w *interp.Warp, lane int, address machine.Address) int64
 	return int64(address.Sub(o.base(w, lane)))
 }
 
-// find gives the object that a lane's access goes to, or nil.
-func (all *objects) find(a *interp.Access, source *interp.Object, lane int) *object {
+// find gives the object that an address is known by, or nil. The access may be nil.
+func (all *objects) find(a *interp.Access, source *interp.Object, address machine.Address) *object {
 	if source == nil || source.Space == interp.Host || source.OfOtherBlock {
 		return nil
 	}
 	if source.Space == interp.Global {
-		source = all.segment(source, a.Address(lane))
+		source = all.segment(source, address)
+	}
+	if source.Taken {
+		// Buffers come and go without bound, and have names only through views.
+		source = &interp.Object{Name: "UB", Space: interp.Shared, Size: machine.UsableBuffer, Unsized: true}
 	}
 	key := objectKey{space: source.Space, start: source.Start, size: source.Size}
 	if source.Space == interp.Local {
 		key.local = source
 	}
 	if all.byKey[key] == nil {
-		o := all.describe(source, a)
-		all.byKey[key], all.all = o, append(all.all, o)
-		if all.windowOpen {
-			all.readInitial(o)
-		}
+		all.add(key, source, a)
 	}
 	return all.byKey[key]
+}
+
+func (all *objects) add(key objectKey, source *interp.Object, first *interp.Access) *object {
+	o := all.describe(source, first)
+	o.isView, o.since = key.view != view{}, *all.steps-1
+	all.byKey[key], all.all = o, append(all.all, o)
+	if all.windowOpen {
+		all.readInitial(o)
+	}
+	return o
 }
 
 // segment cuts a buffer at each pointer argument into it, and gives the piece with an address.
@@ -125,7 +140,7 @@ func (all *objects) segment(buffer *interp.Object, address machine.Address) *int
 
 func (all *objects) describe(source *interp.Object, first *interp.Access) *object {
 	types := all.block.Execution.Module.Description
-	o := &object{index: len(all.all), size: source.Size, variable: -1}
+	o := &object{index: len(all.all), size: source.Size}
 	o.Name, o.Address = source.Label(), source.Start
 	if source.Name == "" && source.Space == interp.Global {
 		o.Name = fmt.Sprintf("buffer@%#x", source.Start)
@@ -134,11 +149,6 @@ func (all *objects) describe(source *interp.Object, first *interp.Access) *objec
 	if source.Constant {
 		o.Space = Constant
 	}
-	if source.Space == interp.Local {
-		o.variable = slices.IndexFunc(types.Variables, func(v hostabi.Variable) bool {
-			return v.Name == source.Name && v.Line == source.Where.Line && types.Type(v.Type) == source.Type
-		})
-	}
 	element := source.ElementType()
 	var shape []uint64
 	for _, extent := range values.Shape(types, source.Type) {
@@ -146,7 +156,7 @@ func (all *objects) describe(source *interp.Object, first *interp.Access) *objec
 	}
 	o.members = values.Members(types, element)
 	// Buffers of bytes are cast to what they really hold.
-	if len(o.members) == 0 || element.Size == 0 || element.Size == 1 && first.Size > 1 && source.Unsized {
+	if len(o.members) == 0 || element.Size == 0 || element.Size == 1 && first != nil && first.Size > 1 && source.Unsized {
 		element, shape, o.guessed = typeOfAccess(first), nil, true
 		o.members = []values.Member{{Type: element}}
 	}
@@ -188,8 +198,11 @@ func uniform(members []values.Member, size uint32) bool {
 	return uint32(len(members))*first.Size == size
 }
 
-// typeOfAccess is all that an instruction tells of its data.
+// typeOfAccess is all that an instruction tells of its data. Without one, it is bytes.
 func typeOfAccess(a *interp.Access) *hostabi.Type {
+	if a == nil {
+		return &hostabi.Type{Kind: hostabi.KindUnsigned, Size: 1}
+	}
 	t := &hostabi.Type{Kind: hostabi.KindSigned, Size: a.Size}
 	switch v := a.Instruction; {
 	case v.Op == wasm.F32Load, v.Op == wasm.F32Store, v.Op == wasm.F64Load, v.Op == wasm.F64Store:
@@ -203,13 +216,36 @@ func typeOfAccess(a *interp.Access) *hostabi.Type {
 }
 
 func (all *objects) snapshot() {
-	all.windowOpen = true
+	if all.windowOpen = true; all.block.IsScalar() {
+		all.readRegion(Shared, 0, uint64(all.block.Usage()))
+	}
 	for _, o := range all.all {
 		all.readInitial(o)
 	}
 }
 
+func (all *objects) readRegion(space Space, address machine.Address, size uint64) {
+	data, _ := all.block.Execution.Memory.Slice(deviceAddress(all.block.Warps[0], 0, space, address), size)
+	all.memory = append(all.memory, Region{space, address, append([]byte{}, data...)})
+}
+
+// regions adds to the Unified Buffer what the block has taken since the snapshot, which it got as zeros.
+func (all *objects) regions() []Region {
+	if len(all.memory) > 0 {
+		buffer := &all.memory[0].Bytes
+		*buffer = append(*buffer, make([]byte, int(all.block.Usage())-len(*buffer))...)
+	}
+	return all.memory
+}
+
 func (all *objects) readInitial(o *object) {
+	if all.block.IsScalar() {
+		if words := int(o.size / wordBytes); !o.isView && o.Space != Local && o.Space != Shared && o.size <= maxRegion && all.initials+words <= maxAllInitial {
+			all.initials += words
+			all.readRegion(o.Space, o.Address, o.size)
+		}
+		return
+	}
 	if o.Space == Local || !o.plain() || o.Length > maxInitial || all.initials+int(o.Length) > maxAllInitial {
 		return
 	}

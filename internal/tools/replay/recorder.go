@@ -23,7 +23,7 @@ type recorder struct {
 	blockIndex  machine.Dim3
 	from, limit int
 	// began is called as each step begins, and may call giveUp or set skips.
-	began func(step int, w *interp.Warp, at *place)
+	began func(step int, by *actor)
 	skips bool
 	stop  func()
 
@@ -32,6 +32,10 @@ type recorder struct {
 	// block is set while the block in focus is under way, and ran from its start on.
 	block *interp.Block
 	ran   bool
+	// hasJustEnded lets the tools that come after this one still find something at the block's end.
+	hasJustEnded bool
+	// core is set in a hybrid kernel.
+	core *core
 
 	recording Recording
 	places    places
@@ -39,9 +43,13 @@ type recorder struct {
 	objects   objects
 	warps     []warp
 	open      openStep
+	// lastKept is the latest step, unless that is outside the window. opensWindow is set while the start is noted.
+	lastKept    *Step
+	opensWindow bool
 	// instruction is the one under way, and accessing its access until that is done.
 	instruction *ir.Value
 	accessing   *interp.Access
+	accessor    *interp.Warp
 	// accessStart is where that access starts in its warp's touched.
 	accessStart int
 	// races has the marks that lack their other side.
@@ -65,32 +73,57 @@ type warp struct {
 	touched []touched
 }
 
+// actor is who takes a step.
+type actor struct {
+	// warp is nil for a piece of a pipe's work, and index is its place in the recorder's lists.
+	warp  *interp.Warp
+	index int
+	mask  interp.Mask
+	at    *place
+	// pipe is set in a hybrid kernel, and call outside its scalar code.
+	pipe string
+	call *call
+}
+
+// threads gives the shape of the threads that the actor is some of, if the source knows any.
+func (a *actor) threads() (shape machine.Dim3, has bool) {
+	if a.warp == nil || !a.warp.Block.Execution.HasThreads() {
+		return shape, false
+	}
+	return a.warp.Block.Execution.Block, true
+}
+
+func (a *actor) has(thread int) bool {
+	return thread >= 0 && thread/interp.WarpSize == a.warp.Index && a.mask.Has(thread%interp.WarpSize)
+}
+
 // openStep is the step that further instructions may join.
 type openStep struct {
-	warp   *interp.Warp
-	mask   interp.Mask
-	at     *place
+	actor
 	header *ir.Block
+	// isOver tells that nothing more may join.
+	isOver bool
 	events int
 	// kept is nil outside the window.
-	kept *Step
+	kept       *Step
+	footprints []footprint
 }
 
 // Watch implements interp.Tool.
 func (r *recorder) Watch(e *interp.Execution) interp.Hooks {
-	r.launches = max(r.launches, e.Index+1)
+	r.launches, r.hasJustEnded = max(r.launches, e.Index+1), false
 	if e.Index != r.launch {
 		return interp.Hooks{}
 	}
 	r.execution = e
-	if !within(r.blockIndex, e.Grid) || e.Kernel.Hybrid {
+	if !within(r.blockIndex, e.Grid) {
 		r.stop()
 		return interp.Hooks{}
 	}
 	return interp.Hooks{
 		BlockStarted: r.blockStarted, BlockEnded: r.blockEnded, Enter: r.enter, Step: r.instructionBegins,
 		Branch: r.branch, Accessing: r.beforeAccess, Accessed: r.afterAccess, Called: r.called,
-		Exited: r.exited, Faulted: r.faulted,
+		Exited: r.exited, Faulted: r.faulted, Piped: r.piped, DispatchStarted: r.dispatchStarted, DispatchEnded: r.dispatchEnded,
 	}
 }
 
@@ -106,7 +139,7 @@ func (r *recorder) LaunchEnded(_ *machine.Task, launch *machine.Launch, _ *repor
 }
 
 func (r *recorder) blockStarted(b *interp.Block) {
-	b.Stepping = b.Index == r.blockIndex
+	b.Stepping, r.hasJustEnded = b.Index == r.blockIndex, false
 	if !b.Stepping {
 		return
 	}
@@ -114,17 +147,26 @@ func (r *recorder) blockStarted(b *interp.Block) {
 	r.block, r.ran, r.warps = b, true, make([]warp, len(b.Warps))
 	r.places = newPlaces()
 	r.variables = newVariables(e.Module.Description, len(b.Warps))
-	r.objects = objects{block: b, byKey: map[objectKey]*object{}}
+	r.objects = objects{block: b, steps: &r.recording.Total, byKey: map[objectKey]*object{}}
 	r.recording = Recording{
 		Version: Version, Launch: e.Index, Kernel: e.Kernel.Name, Grid: e.Grid, BlockDim: e.Block, Block: b.Index,
 		Steps: []Step{}, Marks: []Mark{}, Endings: []Ending{},
 	}
+	if b.IsScalar() {
+		r.core = &core{queued: map[uint64]*call{}, steps: map[pipeLine]int{}}
+		r.recording.Version, r.recording.Hybrid = HybridVersion, true
+	}
 }
 
 func (r *recorder) blockEnded(b *interp.Block) {
-	if b == r.block {
-		r.finish()
+	if b != r.block {
+		return
 	}
+	if r.core != nil {
+		r.endCore(Finished, r.warps[0].at)
+	}
+	r.hasJustEnded = true
+	r.finish()
 }
 
 // giveUp ends the recording while the block may have more to do.
@@ -137,9 +179,14 @@ func (r *recorder) giveUp() {
 
 func (r *recorder) finish() {
 	if r.block != nil {
+		r.closeStep()
 		r.openWindow()
+		r.recording.Memory = r.objects.regions()
 		r.recording.Objects, r.recording.Variables = r.objects.list(), r.variables.list
 		r.recording.VariablesTruncated = r.variables.truncated
+		if r.core != nil && r.core.function != nil {
+			r.core.function.Stepping = false
+		}
 		r.block.Stepping, r.block = false, nil
 	}
 	r.stop()
@@ -150,60 +197,134 @@ func (r *recorder) openWindow() {
 	if r.recording.Start != nil {
 		return
 	}
-	r.recording.First = r.recording.Total
+	r.recording.First, r.opensWindow = r.recording.Total, true
 	for i, w := range r.warps {
-		state := WarpState{Warp: i, Exited: uint32(w.exited), Waiting: uint32(w.waiting), Sets: r.variables.state(i)}
-		if w.at != nil {
+		state := WarpState{Warp: i, Exited: uint32(w.exited), Waiting: uint32(w.waiting)}
+		if r.core != nil && i > 0 {
+			if r.core.function == nil {
+				break
+			}
+			state.Warp, state.Call = i-1, r.core.running[machine.Vector].Call
+		}
+		if state.Sets = r.variablesOf(i); w.at != nil {
 			state.File, state.Line = w.at.file, w.at.line
 		}
 		r.recording.Start = append(r.recording.Start, state)
 	}
+	if r.opensWindow = false; r.core != nil {
+		r.recording.Queued = r.core.listQueued()
+	}
 	r.objects.snapshot()
+}
+
+func (r *recorder) follows(w *interp.Warp) bool { return w.Block.Scalar() == r.block }
+
+// indexOf gives the place in the recorder's lists of a warp that runs the user's code.
+func (r *recorder) indexOf(w *interp.Warp) int {
+	if w.Block != r.block {
+		return 1 + w.Index
+	}
+	return w.Index
+}
+
+// lanesOf gives the active lanes as the source knows them.
+func lanesOf(w *interp.Warp) interp.Mask {
+	if hasSpans(w) {
+		return 1
+	}
+	return w.Active
+}
+
+// siteOf takes the library's code around a user's function, which has the line of its call, for made up.
+func (r *recorder) siteOf(w *interp.Warp) site {
+	here := *r.places.of(w)
+	if w.Block != r.block && here.place == r.core.running[machine.Vector].at {
+		here.madeUp = true
+	}
+	return here
 }
 
 // step makes sure that what the warp does now is part of a step, and reports
 // whether the warp is still in focus.
 func (r *recorder) step(w *interp.Warp) bool {
-	if w.Block != r.block {
+	if !r.follows(w) {
 		return false
 	}
-	here, open := r.places.of(w), &r.open
-	at := here.place
-	if state := &r.warps[w.Index]; here.madeUp && state.at != nil {
-		at = state.at
+	open, e := &r.open, w.Block.Execution
+	if isWhole(w) {
+		if c := r.core.running[e.Pipe]; open.call != c {
+			r.beginWork(c)
+		}
+		return r.block != nil
 	}
-	joins := w.Active == open.mask || here.library && w.Active&^open.mask == 0
-	if open.warp != w || open.at != at || !joins || open.events >= maxEvents {
-		r.beginStep(w, at)
+	here := r.siteOf(w)
+	by := actor{warp: w, index: r.indexOf(w), mask: lanesOf(w), at: here.place}
+	if state := &r.warps[by.index]; here.madeUp && state.at != nil {
+		by.at = state.at
+	}
+	joins := by.mask == open.mask || here.library && by.mask&^open.mask == 0
+	if open.warp != w || open.at != by.at || !joins || open.isOver {
+		if r.core != nil {
+			by.pipe, r.core.resumes = e.Pipe.String(), r.core.resumes && by.index > 0
+		}
+		if e.Of != nil {
+			by.call = r.core.running[machine.Vector]
+		}
+		r.beginStep(by)
 	}
 	return r.block != nil
 }
 
-func (r *recorder) beginStep(w *interp.Warp, at *place) {
-	recording, state := &r.recording, &r.warps[w.Index]
-	number := recording.Total
-	r.began(number, w, at)
-	if r.block == nil {
-		return
+// closeStep adds what is known only at the end of a step. More may still join it.
+func (r *recorder) closeStep() {
+	if r.open.kept != nil {
+		r.closeSets()
+		r.closeSpans()
 	}
-	header := r.open.header
-	if r.open.warp != nil {
+}
+
+func (r *recorder) beginStep(by actor) {
+	r.closeStep()
+	recording, at, header := &r.recording, by.at, r.open.header
+	number := recording.Total
+	if !r.open.isOver {
 		header = nil
 	}
-	r.open = openStep{warp: w, mask: w.Active, at: at, header: header}
+	r.open = openStep{actor: by, header: header}
+	if r.began(number, &r.open.actor); r.block == nil {
+		return
+	}
 	if r.keeps(number) {
 		r.openWindow()
-		recording.Steps = append(recording.Steps, Step{
-			Warp: w.Index, Mask: uint32(w.Active), File: at.file, Line: at.line, Function: at.function, Callers: at.callers,
-		})
+		step := Step{Mask: uint32(by.mask), File: at.file, Line: at.line, Function: at.function, Callers: at.callers, Pipe: by.pipe}
+		if by.warp != nil {
+			step.Warp = by.warp.Index
+		}
+		if by.call != nil {
+			step.Call = by.call.Call
+		}
+		recording.Steps = append(recording.Steps, step)
 		r.open.kept = &recording.Steps[len(recording.Steps)-1]
 	}
 	recording.Total++
+	if r.lastKept = r.open.kept; r.core != nil {
+		r.core.steps[pipeLine{by.pipe, at.file, at.line}] = number
+	}
+	if by.warp == nil {
+		return
+	}
+	state := &r.warps[by.index]
 	if state.steps == nil {
 		state.steps = map[report.Location]int{}
 	}
 	state.steps[report.Location{File: at.file, Line: at.line}] = number
 	state.at, state.waiting, state.touched = at, 0, state.touched[:0]
+	if r.core != nil && by.index == 0 {
+		for _, change := range r.core.handedBack {
+			r.assign(0, change.member, change.part, 1, change.undefined, func(int) uint64 { return change.bits })
+		}
+		r.core.handedBack = nil
+	}
 }
 
 func (r *recorder) keeps(step int) bool {
@@ -212,30 +333,30 @@ func (r *recorder) keeps(step int) bool {
 
 func (r *recorder) instructionBegins(w *interp.Warp, v *ir.Value) {
 	r.instruction = v
-	if w.Block == r.block && !v.IsObjectAddress() && !v.Calls(hostabi.MarkLocal) && !v.IsProbe() && !r.places.of(w).madeUp {
+	if !r.follows(w) || v.IsObjectAddress() || v.Calls(hostabi.MarkLocal) || v.IsProbe() {
+		return
+	}
+	// The rest of a line that has queued work is a step only if it does something that shows.
+	here := r.siteOf(w)
+	if !here.madeUp && !(r.core != nil && r.core.resumes && w.Block == r.block && here.place == r.warps[0].at) {
 		r.step(w)
 	}
 }
 
 // enter gives each round of a loop on one line a step of its own.
 func (r *recorder) enter(w *interp.Warp, code *ir.Block, _ int) {
-	if w.Block != r.block || !code.IsHeader() || !r.places.isUsersLoop(r.execution.Module.Lines, code.Loop) {
+	if !r.follows(w) || isWhole(w) || !code.IsHeader() || !r.places.isUsersLoop(r.execution.Module.Lines, code.Loop) {
 		return
 	}
-	if r.open.header == code {
-		r.open.warp = nil
-	}
+	r.open.isOver = r.open.isOver || r.open.header == code
 	r.open.header = code
 }
 
 func (r *recorder) branch(w *interp.Warp, code *ir.Block, taken interp.Mask) {
-	if w.Block != r.block || !r.places.isUsersBranch(r.execution.Module.Lines, code) {
+	if !r.follows(w) || isWhole(w) || !r.places.isUsersBranch(r.execution.Module.Lines, code) || !r.step(w) {
 		return
 	}
-	state := &r.warps[w.Index]
-	if !r.step(w) {
-		return
-	}
+	state := &r.warps[r.indexOf(w)]
 	state.did(w.Active)
 	state.turned |= w.Active
 	for i, lanes := range [...]interp.Mask{taken, w.Active &^ taken} {
@@ -254,84 +375,29 @@ func (w *warp) did(lanes interp.Mask) {
 }
 
 func (r *recorder) called(w *interp.Warp, call *interp.Call) {
-	if call.Import != hostabi.Barrier && call.Import != hostabi.MarkVariable && call.Import != hostabi.Print || !r.step(w) {
+	if !r.follows(w) || isWhole(w) {
 		return
 	}
-	state := &r.warps[w.Index]
-	state.did(w.Active)
-	switch call.Import {
-	case hostabi.MarkVariable:
+	waits := call.Import == hostabi.SyncAll || call.Import == hostabi.Barrier && w.Block.Execution.HasThreads()
+	if call.Import == hostabi.MarkVariable {
 		r.markVariable(w, call)
-	case hostabi.Barrier:
+		// What the library marks of its own in a hybrid kernel is no step.
+		if r.core != nil && r.open.warp != w {
+			return
+		}
+	} else if !waits && call.Import != hostabi.Print {
+		return
+	}
+	if !r.step(w) {
+		return
+	}
+	state := &r.warps[r.indexOf(w)]
+	state.did(w.Active)
+	if waits {
 		state.waiting = w.Active
 		if r.open.kept != nil {
 			r.open.kept.Barrier = true
 		}
-		r.open = openStep{}
-	default:
+		r.open.isOver, r.open.header = true, nil
 	}
-}
-
-func (r *recorder) exited(w *interp.Warp) {
-	if !r.step(w) {
-		return
-	}
-	state := &r.warps[w.Index]
-	state.exited |= w.Active
-	if r.open.kept != nil {
-		r.open.kept.Exited |= uint32(w.Active)
-	}
-	// To come out of a loop is to finish, unless the loop never gave the lane work.
-	left := w.Active & state.turned &^ (state.looped & state.busy)
-	r.end(w.Index, left, Left)
-	r.end(w.Index, w.Active&^left, Finished)
-}
-
-// end adds an Ending for each group of lanes with the same story.
-func (r *recorder) end(index int, lanes interp.Mask, reason Reason) {
-	state := &r.warps[index]
-	for lanes != 0 {
-		first := lanes.First()
-		ending := Ending{Warp: index, Step: max(r.recording.Total-1, 0), Reason: reason, Idle: !state.busy.Has(first)}
-		if at := state.latest[first]; at != nil {
-			ending.File, ending.Line = at.file, at.line
-		}
-		for lane := range lanes.Lanes() {
-			if state.latest[lane] == state.latest[first] && state.busy.Has(lane) == state.busy.Has(first) {
-				ending.Mask |= 1 << lane
-			}
-		}
-		lanes &^= interp.Mask(ending.Mask)
-		r.recording.Endings = append(r.recording.Endings, ending)
-	}
-}
-
-func (r *recorder) faulted(w *interp.Warp, fault *report.Finding) {
-	if r.block == nil {
-		return
-	}
-	culprit, lanes := -1, interp.Mask(0)
-	if w != nil && r.step(w) {
-		if r.accessing != nil {
-			r.keepAccess(w, r.accessing, false)
-		}
-		if thread := r.threadOf(fault.Thread); fault.Kind != report.Timeout && thread/interp.WarpSize == w.Index && thread >= 0 {
-			culprit, lanes = w.Index, interp.Lane(thread%interp.WarpSize)
-			r.warps[culprit].did(lanes)
-			r.end(culprit, lanes, Faulted)
-		}
-	}
-	if r.block == nil {
-		return
-	}
-	for i, other := range r.block.Warps {
-		if i == culprit {
-			r.end(i, other.Live&^lanes, Stopped)
-		} else {
-			r.end(i, other.Live, Stopped)
-		}
-	}
-	r.mark(*fault)
-	r.recording.More = fault.Kind == report.Timeout
-	r.finish()
 }

@@ -3,12 +3,16 @@
 package replay
 
 import (
+	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
 )
 
-// Version is the format of Recording.
-const Version = 1
+// The formats of a Recording. That of a hybrid kernel has more fields, without which its steps would be misread.
+const (
+	Version       = 1
+	HybridVersion = 2
+)
 
 // The number of steps in a window.
 const (
@@ -39,9 +43,11 @@ type Seek struct {
 	Line int `json:"line"`
 	// Warp is nil for any warp.
 	Warp *int `json:"warp,omitempty"`
-	// Thread is a linear index, or nil for any thread.
-	Thread   *int `json:"thread,omitempty"`
-	Backward bool `json:"backward,omitempty"`
+	// Thread is a linear index, or nil for any thread. In a hybrid kernel, it and Warp only choose among the steps of SIMT functions.
+	Thread *int `json:"thread,omitempty"`
+	// Pipe is S, V, MTE2 or MTE3, or empty for any.
+	Pipe     string `json:"pipe,omitempty"`
+	Backward bool   `json:"backward,omitempty"`
 }
 
 // Recording is a window of one block's steps. The state after any of them is
@@ -56,6 +62,12 @@ type Recording struct {
 	Grid     [3]uint32 `json:"grid"`
 	BlockDim [3]uint32 `json:"block_dim"`
 	Block    [3]uint32 `json:"block"`
+	// Hybrid tells that the steps are those of a core's pipes. Its objects may overlap, so they have no
+	// Initial: Memory has the Unified Buffer and the smaller global buffers, to which the Bytes of steps apply.
+	Hybrid bool     `json:"hybrid,omitempty"`
+	Memory []Region `json:"memory,omitempty"`
+	// Queued is the work that has been issued before Steps[0], and has not ended.
+	Queued []Work `json:"queued,omitempty"`
 	// First is the number of Steps[0]. Total counts the steps of the whole
 	// block, or with More only those that had run when the replay was stopped.
 	First int  `json:"first"`
@@ -95,6 +107,10 @@ const (
 type Object struct {
 	Name  string `json:"name"`
 	Space Space  `json:"space"`
+	// Function is set for a view in a hybrid kernel, and has the tensor or the pointer parameter that names it.
+	Function string `json:"function,omitempty"`
+	// Pipe is V for a Local object of a vector function.
+	Pipe string `json:"pipe,omitempty"`
 	// DType is NumPy's name for the element, or a struct's own name.
 	DType       string   `json:"dtype"`
 	ElementSize uint32   `json:"element_size"`
@@ -110,6 +126,8 @@ type Object struct {
 
 	// single is set for a variable that is no array.
 	single bool
+	// since is the step that first knew it.
+	since int
 }
 
 // Member is a number within a struct. Its Name is a path such as ".at[2].x".
@@ -124,11 +142,15 @@ type Variable struct {
 	Name     string `json:"name"`
 	Function string `json:"function"`
 	Type     string `json:"type"`
+	// Role is set for a tensor, a register and a mask.
+	Role hostabi.Role `json:"role,omitempty"`
 }
 
 // WarpState is a warp between two steps. File and Line are those of its last step.
 type WarpState struct {
-	Warp    int    `json:"warp"`
+	Warp int `json:"warp"`
+	// Call is set for a warp of the vector function that is running.
+	Call    uint64 `json:"call,omitempty"`
 	File    string `json:"file,omitempty"`
 	Line    int    `json:"line,omitempty"`
 	Exited  uint32 `json:"exited"`
@@ -136,7 +158,7 @@ type WarpState struct {
 	Sets    []Set  `json:"sets"`
 }
 
-// Step is one warp running one source line under one mask.
+// Step is one warp running one source line under one mask, or one piece of a pipe's Work.
 type Step struct {
 	Warp     int    `json:"warp"`
 	Mask     uint32 `json:"mask"`
@@ -151,6 +173,17 @@ type Step struct {
 	Barrier bool `json:"barrier,omitempty"`
 	// Exited are the lanes that end here. Endings says why.
 	Exited uint32 `json:"exited,omitempty"`
+
+	// Pipe is set in a hybrid kernel. Call is that of the Work that the step is part of, and 0 in scalar code.
+	Pipe string `json:"pipe,omitempty"`
+	Call uint64 `json:"call,omitempty"`
+	// Work is what the step does, or the function that it starts. The line is then that of the call.
+	Work *Work `json:"work,omitempty"`
+	// Issues is the work that scalar code queues here. Completes has the calls that have ended before the next step.
+	Issues    []Work   `json:"issues,omitempty"`
+	Completes []uint64 `json:"completes,omitempty"`
+	// Spans stand for the Accesses of work that has no threads.
+	Spans []Span `json:"spans,omitempty"`
 }
 
 // Set gives a variable new values.
@@ -158,6 +191,10 @@ type Set struct {
 	Variable int      `json:"variable"`
 	Mask     uint32   `json:"mask"`
 	Values   []string `json:"values"`
+	// Object is the view that a tensor now is.
+	Object *int `json:"object,omitempty"`
+	// Elements are a register's lanes, a mask's bit for each byte of a register, or the first few that a tensor holds now.
+	Elements []string `json:"elements,omitempty"`
 }
 
 // Uninitialized is the value of a variable that was declared without one.
@@ -186,6 +223,8 @@ type Access struct {
 	// Values were read, or left in memory. Old is what an atomic found there.
 	Values []string `json:"values"`
 	Old    []string `json:"old,omitempty"`
+	// Bytes has the Values of all lanes in turn, in a hybrid kernel, unless they were read from the Unified Buffer or are Local.
+	Bytes []byte `json:"bytes,omitempty"`
 }
 
 // Mark ties a finding in the block to a step.
@@ -220,8 +259,10 @@ const (
 )
 
 // Ending says when and why some lanes of a warp ended. File and Line are those
-// of the condition, the fault, or the last thing that they did.
+// of the condition, the fault, or the last thing that they did. A hybrid kernel has
+// one for the whole block, and with a Call those of the SIMT functions in the window.
 type Ending struct {
+	Call   uint64 `json:"call,omitempty"`
 	Warp   int    `json:"warp"`
 	Mask   uint32 `json:"mask"`
 	Step   int    `json:"step"`
@@ -244,9 +285,11 @@ type WriterRequest struct {
 	DType string `json:"dtype,omitempty"`
 	// Thread is the linear index of the owner of a Local element.
 	Thread int `json:"thread,omitempty"`
+	// Pipe is that of a Local Object.
+	Pipe string `json:"pipe,omitempty"`
 }
 
-// Touch is one access to an element, by a thread or by a call of the host.
+// Touch is one access to an element, by a thread, by the work of a pipe, or by a call of the host.
 type Touch struct {
 	Op Op `json:"op"`
 	// Host is the name of the host's call. Without it, the access is a thread's.
@@ -254,8 +297,11 @@ type Touch struct {
 	Launch int       `json:"launch"`
 	Kernel string    `json:"kernel,omitempty"`
 	Block  [3]uint32 `json:"block"`
-	// Pipe is set in a hybrid kernel, which has no steps, and threads only in its SIMT functions.
-	Pipe string `json:"pipe,omitempty"`
+	// Pipe is set in a hybrid kernel, which has threads only in its SIMT functions. Work is
+	// empty for its scalar code, and Function is the name of a user's function.
+	Pipe     string   `json:"pipe,omitempty"`
+	Work     WorkKind `json:"work,omitempty"`
+	Function string   `json:"function,omitempty"`
 	// Thread is a linear index, and Step a step of that block.
 	Thread      int       `json:"thread"`
 	ThreadIndex [3]uint32 `json:"thread_index"`

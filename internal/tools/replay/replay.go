@@ -47,7 +47,7 @@ func (rerun Rerun) Record(ctx context.Context, request Request) (*Recording, err
 	if err != nil {
 		return nil, err
 	}
-	return &r.recording, rerun.completeRaces(ctx, r)
+	return &r.recording, rerun.completeRaces(ctx, r, false)
 }
 
 func (request *Request) check() error {
@@ -58,6 +58,8 @@ func (request *Request) check() error {
 		return badRequest("from", "there is no step %d", request.From)
 	case request.Limit < 0 || request.Limit > MaxWindow:
 		return badRequest("limit", "a window has 1 to %d steps, not %d", MaxWindow, request.Limit)
+	case request.Seek != nil && !slices.Contains([]string{"", "S", "V", "MTE2", "MTE3"}, request.Seek.Pipe):
+		return badRequest("seek", "%q is not the pipe S, V, MTE2 or MTE3", request.Seek.Pipe)
 	case request.Finding != nil && request.Finding.Block == nil:
 		return badRequest("finding", "this finding is not in a block of a kernel, so it has no step")
 	}
@@ -121,7 +123,7 @@ func (rerun Rerun) record(ctx context.Context, request Request, from int) (*reco
 		}
 		return new(r.recording.Marks[i].Step)
 	}
-	r.began = func(step int, w *interp.Warp, at *place) {
+	r.began = func(step int, by *actor) {
 		seek, end := request.Seek, max(from+request.Limit, request.From)+followedSteps
 		switch {
 		case request.Finding != nil:
@@ -130,7 +132,7 @@ func (rerun Rerun) record(ctx context.Context, request Request, from int) (*reco
 			}
 		case seek == nil:
 		case seek.Backward && step < request.From, !seek.Backward && focus == nil && step > request.From:
-			if seek.matches(w, at) {
+			if seek.matches(by) {
 				focus = new(step)
 			} else if !seek.Backward {
 				end = request.From + searchedSteps
@@ -143,16 +145,19 @@ func (rerun Rerun) record(ctx context.Context, request Request, from int) (*reco
 	if err := rerun.focusOn(ctx, r); err != nil {
 		return nil, err
 	}
-	r.recording.Focus = focus
-	if request.Finding != nil {
-		r.recording.Focus = markedStep()
+	if r.recording.Focus = focus; request.Finding == nil {
+		return r, nil
 	}
-	return r, nil
+	r.recording.Focus = markedStep()
+	err := rerun.completeRaces(ctx, r, true)
+	r.recording.Focus = markedStep()
+	return r, err
 }
 
-func (s *Seek) matches(w *interp.Warp, at *place) bool {
-	return (s.Line == 0 || s.Line == at.line) && (s.File == "" || s.File == at.file) && (s.Warp == nil || *s.Warp == w.Index) &&
-		(s.Thread == nil || *s.Thread >= 0 && *s.Thread/interp.WarpSize == w.Index && w.Active.Has(*s.Thread%interp.WarpSize))
+func (s *Seek) matches(by *actor) bool {
+	_, hasThreads := by.threads()
+	return (s.Line == 0 || s.Line == by.at.line) && (s.File == "" || s.File == by.at.file) && (s.Pipe == "" || s.Pipe == by.pipe) &&
+		(!hasThreads || (s.Warp == nil || *s.Warp == by.warp.Index) && (s.Thread == nil || by.has(*s.Thread)))
 }
 
 // focusOn runs the program until the recorder has had enough.
@@ -171,8 +176,6 @@ func (rerun Rerun) focusOn(ctx context.Context, r *recorder, more ...interp.Tool
 	switch e := r.execution; {
 	case e == nil:
 		return badRequest("launch", "there is no launch %d, counting from 0: the run has %d%s", r.launch, r.launches, cause(result))
-	case e.Kernel.Hybrid:
-		return badRequest("launch", "%s is a hybrid kernel, which a replay cannot step through", e.Kernel.Name)
 	case !within(r.blockIndex, e.Grid):
 		return badRequest("block", "there is no block %s in the grid %s of %s", r.blockIndex.String(), e.Grid.String(), e.Kernel.Name)
 	}
@@ -192,18 +195,25 @@ func cause(result *report.Report) string {
 	return ""
 }
 
-func (rerun Rerun) completeRaces(ctx context.Context, r *recorder) error {
-	races := r.races
+// completeRaces looks up the other sides of races, or only of those whose own step is not certain without that.
+func (rerun Rerun) completeRaces(ctx context.Context, r *recorder, onlyOvertaking bool) error {
+	races, marks := r.races, r.recording.Marks
 	// The finding that was asked for comes first.
-	if i := slices.IndexFunc(races, func(x race) bool { return r.recording.Focus != nil && x.watch.step == *r.recording.Focus }); i > 0 {
+	if i := slices.IndexFunc(races, func(x race) bool { return r.recording.Focus != nil && marks[x.mark].Step == *r.recording.Focus }); i > 0 {
 		races[0], races[i] = races[i], races[0]
 	}
 	for _, x := range races[:min(len(races), maxRaces)] {
-		other, err := rerun.answer(ctx, r.launch, r.blockIndex, x.watch)
+		m := &marks[x.mark]
+		if m.Other != nil || onlyOvertaking && x.first == nil {
+			continue
+		}
+		found, err := rerun.answer(ctx, r.launch, r.blockIndex, x.watch)
 		if err != nil {
 			return err
 		}
-		r.recording.Marks[x.mark].Other = other
+		if m.Other = cmp.Or(x.first, found); x.first != nil && found != nil && found.Launch == r.launch && found.Block == r.blockIndex {
+			m.Step = found.Step
+		}
 	}
 	return nil
 }
@@ -218,18 +228,28 @@ func (rerun Rerun) LastWriter(ctx context.Context, request WriterRequest) (*Touc
 	switch {
 	case !slices.Contains([]Space{Global, Shared, Local, Constant}, request.Space):
 		return nil, badRequest("space", "%q is not global, shared, local or constant", request.Space)
+	case request.Pipe != "" && request.Pipe != machine.Vector.String():
+		return nil, badRequest("pipe", "only pipe V has local elements of its own, not %q", request.Pipe)
 	case request.Step < -1:
 		return nil, badRequest("step", "there is no step %d", request.Step)
 	}
 	return rerun.answer(ctx, request.Launch, request.Block, watch{
 		space: request.Space, address: request.Address, size: scalar.Size, scalar: scalar, owner: request.Thread, step: request.Step,
+		ofFunction: request.Space == Local && request.Pipe != "",
 	})
+}
+
+func (r *recorder) mostThreads() int {
+	if r.core != nil {
+		return machine.MaxThreads
+	}
+	return r.execution.Threads
 }
 
 func (rerun Rerun) answer(ctx context.Context, launch int, block machine.Dim3, question watch) (*Touch, error) {
 	r := &recorder{launch: launch, blockIndex: block}
-	r.began = func(step int, _ *interp.Warp, _ *place) {
-		if step > question.step || uint(question.owner) >= uint(r.execution.Threads) {
+	r.began = func(step int, _ *actor) {
+		if step > question.step || uint(question.owner) >= uint(r.mostThreads()) {
 			r.giveUp()
 		}
 	}
@@ -237,12 +257,12 @@ func (rerun Rerun) answer(ctx context.Context, launch int, block machine.Dim3, q
 	if err := rerun.focusOn(ctx, r, w); err != nil {
 		return nil, err
 	}
-	if uint(question.owner) >= uint(r.execution.Threads) {
-		return nil, badRequest("thread", "there is no thread %d in a block of %d", question.owner, r.execution.Threads)
+	if uint(question.owner) >= uint(r.mostThreads()) {
+		return nil, badRequest("thread", "there is no thread %d in a block of %d", question.owner, r.mostThreads())
 	}
 	if w.last == nil || w.stepKnown {
 		return w.last, nil
 	}
-	writer := &recorder{launch: w.last.Launch, blockIndex: w.last.Block, began: func(int, *interp.Warp, *place) {}}
+	writer := &recorder{launch: w.last.Launch, blockIndex: w.last.Block, began: func(int, *actor) {}}
 	return w.last, rerun.focusOn(ctx, writer, &stepFinder{focus: writer, wanted: w.lastAccess, step: &w.last.Step})
 }

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/simtbox/simtbox/hostabi"
@@ -21,78 +22,140 @@ const (
 type variables struct {
 	description *hostabi.Description
 	list        []Variable
-	scalars     []values.Scalar
-	// members is by index into Description.Variables.
-	members map[int][]member
+	types       []*hostabi.Type
+	// layouts is by index into Description.Variables, and inMemory has that index, or -1.
+	layouts  map[int]*layout
+	inMemory map[*interp.Object]int
 	// slots is by warp, and then by index into list.
 	slots [][]*slot
 	// truncated tells that some variables or members are not followed.
 	truncated bool
 }
 
+// layout is what is followed of a variable.
+type layout struct {
+	members []member
+	// hasRoles tells that some of its bytes are the library's business.
+	hasRoles bool
+}
+
 type member struct {
 	values.Member
+	// parts are the member itself, unless it has a role.
+	parts    []values.Member
+	variable int
 	// index is into list, or -1 until the member is first set.
 	index int
 }
 
 type slot struct {
+	set   interp.Mask
+	parts []part
+}
+
+type part struct {
 	set, undefined interp.Mask
 	bits           [interp.WarpSize]uint64
 }
 
-func newVariables(description *hostabi.Description, warps int) variables {
-	return variables{description: description, list: []Variable{}, members: map[int][]member{}, slots: make([][]*slot, warps)}
+func (p *part) known() interp.Mask { return p.set &^ p.undefined }
+
+// handedBack is a function's store to a part of a variable of scalar code.
+type handedBack struct {
+	member    *member
+	part      int
+	bits      uint64
+	undefined interp.Mask
 }
 
-func (all *variables) membersOf(variable int) []member {
-	members, known := all.members[variable]
-	if !known && variable >= 0 && variable < len(all.description.Variables) {
-		found := values.Members(all.description, all.description.Type(all.description.Variables[variable].Type))
-		all.truncated = all.truncated || len(found) > maxListedMembers
-		for _, m := range found[:min(len(found), maxListedMembers)] {
-			members = append(members, member{m, -1})
-		}
-		all.members[variable] = members
+func newVariables(description *hostabi.Description, warps int) variables {
+	return variables{
+		description: description, list: []Variable{}, layouts: map[int]*layout{}, inMemory: map[*interp.Object]int{}, slots: make([][]*slot, warps),
 	}
-	return members
+}
+
+func (all *variables) layoutOf(variable int) *layout {
+	if known := all.layouts[variable]; known != nil {
+		return known
+	}
+	l := &layout{}
+	if variable < 0 || variable >= len(all.description.Variables) {
+		return l
+	}
+	for _, m := range values.Outline(all.description, all.description.Type(all.description.Variables[variable].Type)) {
+		l.hasRoles = l.hasRoles || m.Type.Role != ""
+		if parts := partsOf(all.description, m); len(parts) > 0 && len(l.members) == maxListedMembers {
+			all.truncated = true
+		} else if len(parts) > 0 {
+			l.members = append(l.members, member{m, parts, variable, -1})
+		}
+	}
+	all.layouts[variable] = l
+	return l
+}
+
+// layoutIn is layoutOf for an object on a stack.
+func (all *variables) layoutIn(o *interp.Object) *layout {
+	variable, known := all.inMemory[o]
+	if !known {
+		variable = slices.IndexFunc(all.description.Variables, func(v hostabi.Variable) bool {
+			return v.Name == o.Name && v.Line == o.Where.Line && all.description.Type(v.Type) == o.Type
+		})
+		all.inMemory[o] = variable
+	}
+	return all.layoutOf(variable)
 }
 
 // slotOf gives nil past the limit.
-func (all *variables) slotOf(warp, variable int, m *member) *slot {
+func (all *variables) slotOf(warp int, m *member) *slot {
 	if m.index < 0 {
 		if len(all.list) == maxVariables {
 			all.truncated = true
 			return nil
 		}
-		source := all.description.Variables[variable]
+		source := all.description.Variables[m.variable]
 		m.index = len(all.list)
-		all.list = append(all.list, Variable{Name: source.Name + m.Path, Function: source.Function, Type: m.Type.Name})
-		all.scalars = append(all.scalars, values.ScalarOf(m.Type))
+		all.list = append(all.list, Variable{Name: source.Name + m.Path, Function: source.Function, Type: typeName(m.Type), Role: m.Type.Role})
+		all.types = append(all.types, m.Type)
 	}
 	for len(all.slots[warp]) <= m.index {
 		all.slots[warp] = append(all.slots[warp], nil)
 	}
 	if all.slots[warp][m.index] == nil {
-		all.slots[warp][m.index] = &slot{}
+		all.slots[warp][m.index] = &slot{parts: make([]part, len(m.parts))}
 	}
 	return all.slots[warp][m.index]
 }
 
-func (all *variables) describe(index int, s *slot, mask interp.Mask) Set {
-	return Set{index, uint32(mask), texts(mask, func(lane int) string {
-		if s.undefined.Has(lane) {
-			return Uninitialized
-		}
-		return all.scalars[index].Format(s.bits[lane])
-	})}
+// describeSet gives a variable's values in some lanes of the warp with an index into the recorder's list.
+func (r *recorder) describeSet(warp, index int, mask interp.Mask) Set {
+	if warp > 0 && r.core != nil && !r.core.function.Execution.HasThreads() {
+		mask = 1
+	}
+	set, s, t := Set{Variable: index, Mask: uint32(mask)}, r.variables.slots[warp][index], r.variables.types[index]
+	switch t.Role {
+	case hostabi.RoleLocalTensor, hostabi.RoleGlobalTensor:
+		r.describeTensor(&set, s)
+	case hostabi.RoleRegister:
+		r.variables.describeRegister(&set, s)
+	case hostabi.RoleMask:
+		describeMask(&set, s)
+	default:
+		set.Values = texts(mask, func(lane int) string {
+			if !s.parts[0].known().Has(lane) {
+				return Uninitialized
+			}
+			return values.ScalarOf(t).Format(s.parts[0].bits[lane])
+		})
+	}
+	return set
 }
 
-func (all *variables) state(warp int) []Set {
+func (r *recorder) variablesOf(warp int) []Set {
 	sets := []Set{}
-	for index, s := range all.slots[warp] {
+	for index, s := range r.variables.slots[warp] {
 		if s != nil {
-			sets = append(sets, all.describe(index, s, s.set))
+			sets = append(sets, r.describeSet(warp, index, s.set))
 		}
 	}
 	return sets
@@ -110,63 +173,94 @@ func texts(mask interp.Mask, of func(lane int) string) []string {
 	return all
 }
 
-// assign sets a member in some lanes, as part of the open step.
-func (r *recorder) assign(w *interp.Warp, variable int, m *member, mask, undefined interp.Mask, bits func(lane int) uint64) {
-	s := r.variables.slotOf(w.Index, variable, m)
+// assign sets a part of a member in some lanes, within the open step.
+func (r *recorder) assign(warp int, m *member, i int, mask, undefined interp.Mask, bits func(lane int) uint64) {
+	s := r.variables.slotOf(warp, m)
 	if s == nil {
 		return
 	}
+	p := &s.parts[i]
 	for lane := range mask.Lanes() {
-		s.bits[lane] = bits(lane)
+		p.bits[lane] = bits(lane)
 	}
-	s.set, s.undefined = s.set|mask, s.undefined&^mask|undefined&mask
+	s.set, p.set, p.undefined = s.set|mask, p.set|mask, p.undefined&^mask|undefined&mask
+	if isTensor(m.Type) && r.core != nil && warp == 0 {
+		r.core.noteTensor(r.variables.list[m.index], r.variables.tensorOf(m.index, s, 0))
+	}
 	step := r.open.kept
 	if step == nil {
 		return
 	}
-	i := slices.IndexFunc(step.Sets, func(set Set) bool { return set.Variable == m.index })
-	if i < 0 {
-		i, step.Sets = len(step.Sets), append(step.Sets, Set{})
+	at := slices.IndexFunc(step.Sets, func(set Set) bool { return set.Variable == m.index })
+	if at < 0 {
+		at, step.Sets = len(step.Sets), append(step.Sets, Set{Variable: m.index})
 	}
-	step.Sets[i] = r.variables.describe(m.index, s, mask|interp.Mask(step.Sets[i].Mask))
-	r.values += len(step.Sets[i].Values)
+	step.Sets[at] = Set{Variable: m.index, Mask: step.Sets[at].Mask | uint32(mask)}
+}
+
+// closeSets gives the open step's variables their values, now that all their parts are set.
+func (r *recorder) closeSets() {
+	for i := range r.open.kept.Sets {
+		if set := &r.open.kept.Sets[i]; set.Values == nil {
+			*set = r.describeSet(r.open.index, set.Variable, interp.Mask(set.Mask))
+			r.values += len(set.Values) + len(set.Elements)
+		}
+	}
 }
 
 func (r *recorder) markVariable(w *interp.Warp, call *interp.Call) {
 	first, value := w.Active.First(), call.Args[1]
-	variable, offset := int(call.Args[0].At(first)), uint32(call.Args[2].At(first))
-	// A mark does not say how many members it covers, but they are zero-extended.
-	var anyBits uint64
-	for lane := range w.Active.Lanes() {
-		anyBits |= value.At(lane)
+	operand := uint32(call.Args[2].At(first))
+	offset, size := operand&(1<<hostabi.MarkedSizeShift-1), operand>>hostabi.MarkedSizeShift
+	if size == 0 {
+		size = r.guessMarkedSize(w, value)
 	}
-	if op := r.instruction.Args[1].Op; op == wasm.I64Load || op == ir.Phi || op == ir.Param || op == wasm.Select {
-		anyBits = 1 << 63
-	}
-	members := r.variables.membersOf(variable)
+	members := r.variables.layoutOf(int(call.Args[0].At(first))).members
 	for i := range members {
-		if into := members[i].Offset - offset; into == 0 || into < 8 && anyBits>>(8*into) != 0 {
-			r.assign(w, variable, &members[i], w.Active, value.Undefined, func(lane int) uint64 { return value.At(lane) >> (8 * into) })
+		for k, p := range members[i].parts {
+			if into := p.Offset - offset; into < min(size, 8) && r.step(w) {
+				r.assign(r.indexOf(w), &members[i], k, w.Active, value.Undefined, func(lane int) uint64 { return value.At(lane) >> (8 * into) })
+			}
 		}
 	}
 }
 
+// guessMarkedSize relies on the bits being zero-extended.
+func (r *recorder) guessMarkedSize(w *interp.Warp, value *interp.Register) (size uint32) {
+	if op := r.instruction.Args[1].Op; op == wasm.I64Load || op == ir.Phi || op == ir.Param || op == wasm.Select {
+		return 8
+	}
+	for lane := range w.Active.Lanes() {
+		size = max(size, uint32(bits.Len64(value.At(lane)|1)+7)/8)
+	}
+	return size
+}
+
 // storeToVariable follows a variable that lives in memory.
-func (r *recorder) storeToVariable(w *interp.Warp, a *interp.Access, part interp.Part, o *object) {
-	members := r.variables.membersOf(o.variable)
+func (r *recorder) storeToVariable(w *interp.Warp, a *interp.Access, stored interp.Part) {
+	o, members := stored.Object, r.variables.layoutIn(stored.Object).members
 	for i := range members {
-		m := &members[i]
-		var mask interp.Mask
-		for lane := range part.Mask.Lanes() {
-			if offset := o.offset(w, lane, a.Address(lane)); offset < int64(m.Offset+m.Type.Size) && int64(m.Offset) < offset+int64(a.Size) {
-				mask |= interp.Lane(lane)
+		for k, p := range members[i].parts {
+			var mask interp.Mask
+			for lane := range stored.Mask.Lanes() {
+				if offset := o.Offset(w, lane, a.Address(lane)); offset < int64(p.Offset+p.Type.Size) && int64(p.Offset) < offset+int64(a.Size) {
+					mask |= interp.Lane(lane)
+				}
 			}
-		}
-		if mask != 0 {
-			r.assign(w, o.variable, m, mask, a.Data.Undefined, func(lane int) uint64 {
-				bits, _ := interp.Peek(r.execution.Memory, part.Object.Address(w, lane).Add(uint64(m.Offset)), m.Type.Size)
+			if mask == 0 {
+				continue
+			}
+			read := func(lane int) uint64 {
+				bits, _ := interp.Peek(r.execution.Memory, o.Address(w, lane).Add(uint64(p.Offset)), p.Type.Size)
 				return bits
-			})
+			}
+			if o.OfScalar {
+				change := handedBack{&members[i], k, read(0), a.Data.Undefined >> mask.First() & 1}
+				same := func(old handedBack) bool { return old.member == change.member && old.part == k }
+				r.core.handedBack = append(slices.DeleteFunc(r.core.handedBack, same), change)
+			} else if r.step(w) {
+				r.assign(r.indexOf(w), &members[i], k, mask, a.Data.Undefined, read)
+			}
 		}
 	}
 }

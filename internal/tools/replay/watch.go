@@ -13,13 +13,18 @@ type watch struct {
 	address machine.Address
 	size    uint32
 	// owner is the thread of a Local address.
-	owner  int
-	step   int
+	owner int
+	// ofFunction tells that a Local address is a vector function's, and not of scalar code.
+	ofFunction bool
+	step       int
+	// scalar is zero if the bytes are no one number.
 	scalar values.Scalar
 	// reads count too, if this is set.
 	reads bool
 	// rival, if set, is the place and maybe the thread of the access, which is not the owner's.
 	rival *report.Note
+	// anyThread tells that there is no owner.
+	anyThread bool
 }
 
 // watcher is a tool and an observer that answers a watch. It follows its recorder in the list of tools.
@@ -42,7 +47,7 @@ type watcher struct {
 func (w *watcher) counts(b *interp.Block) bool {
 	r := w.focus
 	current := r.recording.Total - 1
-	return !r.ran || r.block != nil && (current < w.step || current == w.step && b == r.block)
+	return !r.ran || r.block != nil && (current < w.step || current == w.step && b != nil && b.Scalar() == r.block)
 }
 
 func (w *watcher) overlaps(start machine.Address, size uint64, watched machine.Address) bool {
@@ -84,10 +89,18 @@ func (w *watcher) Watch(e *interp.Execution) interp.Hooks {
 		BlockStarted: func(*interp.Block) { readValue() },
 		Accessing:    func(*interp.Warp, *interp.Access) { readValue() },
 		Accessed:     w.accessed,
+		DispatchStarted: func(b *interp.Block) {
+			if w.ofFunction && w.counts(b) && b.Scalar() == w.focus.block {
+				w.last = nil
+			}
+		},
 	}
 }
 
 func (w *watcher) valueAt(memory *machine.Memory, address machine.Address) string {
+	if w.scalar.Size == 0 {
+		return ""
+	}
 	bits, _ := interp.Peek(memory, address, w.scalar.Size)
 	return w.scalar.Format(bits)
 }
@@ -98,31 +111,46 @@ func (w *watcher) accessed(warp *interp.Warp, a *interp.Access) {
 	if !w.reads {
 		lanes = a.Wrote()
 	}
-	if lanes == 0 || !w.counts(b) || !w.onDevice() && b != w.focus.block {
+	inFocus := b.Scalar() == w.focus.block
+	if lanes == 0 || !w.counts(b) || !w.onDevice() && !inFocus {
 		return
 	}
-	address := w.address
-	if !w.onDevice() {
-		address = deviceAddress(b.Warps[w.owner/interp.WarpSize], w.owner%interp.WarpSize, w.space, address)
+	address, owner := w.address, warp
+	if w.space == Local {
+		stacks := b.Scalar()
+		if w.ofFunction {
+			stacks = b
+		}
+		if w.ofFunction && b.Execution.Of == nil || w.owner >= stacks.Execution.Threads {
+			return
+		}
+		owner = stacks.Warps[w.owner/interp.WarpSize]
 	}
+	address = deviceAddress(owner, w.owner%interp.WarpSize, w.space, address)
 	for lane := range lanes.Lanes() {
 		if !w.overlaps(a.Address(lane), uint64(a.Size), address) || w.rival != nil && !w.isRival(warp, lane) {
 			continue
 		}
-		e, where := b.Execution, warp.Site().Location()
-		w.last = &Touch{
-			Op: opOf(a.Kind), Launch: e.Index, Kernel: e.Whole().Kernel.Name, Block: b.Index,
-			Thread: warp.Thread(lane), ThreadIndex: e.Block.At(uint64(warp.Thread(lane))),
-			Step: w.focus.recording.Total - 1, File: where.File, Line: where.Line, Value: w.valueAt(e.Memory, address),
-		}
-		if e.Whole().Kernel.Hybrid {
-			w.last.Pipe, w.last.Step = e.Pipe.String(), 0
-		}
-		if !e.HasThreads() {
-			w.last.Thread, w.last.ThreadIndex = 0, machine.Dim3{}
-		}
-		w.lastAccess, w.stepKnown, w.unread = w.accesses, b == w.focus.block || w.last.Pipe != "", false
+		w.last = new(touchBy(warp, a, lane, w.focus.recording.Total-1))
+		w.last.Value = w.valueAt(b.Execution.Memory, address)
+		w.lastAccess, w.stepKnown, w.unread = w.accesses, inFocus, false
 	}
+}
+
+// touchBy describes a lane's access, but for its value.
+func touchBy(w *interp.Warp, a *interp.Access, lane, step int) Touch {
+	e, where := w.Block.Execution, w.Site().Location()
+	t := Touch{Op: opOf(a.Kind), Launch: e.Index, Kernel: e.Whole().Kernel.Name, Block: w.Block.Index, Step: step, File: where.File, Line: where.Line}
+	if e.HasThreads() {
+		t.Thread, t.ThreadIndex = w.Thread(lane), e.Block.At(uint64(w.Thread(lane)))
+	}
+	if e.Whole().Kernel.Hybrid {
+		t.Pipe, t.Work = e.Pipe.String(), KindOf(e.Launch)
+	}
+	if t.Work.isFunction() {
+		t.Function = e.Kernel.Name
+	}
+	return t
 }
 
 func (w *watcher) isRival(warp *interp.Warp, lane int) bool {
@@ -131,7 +159,7 @@ func (w *watcher) isRival(warp *interp.Warp, lane int) bool {
 		return false
 	}
 	where := warp.Site().Location()
-	return where.Line == rival.Line && where.File == rival.File && (b != w.focus.block || thread != w.owner)
+	return where.Line == rival.Line && where.File == rival.File && (w.anyThread || b.Scalar() != w.focus.block || thread != w.owner)
 }
 
 // stepFinder is a tool that gives the step of an access that a watcher has numbered.

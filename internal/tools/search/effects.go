@@ -29,12 +29,15 @@ func (w *write) key() uint64 {
 	return interp.Mix(interp.Mix(interp.Mix(uint64(w.address))+uint64(w.site.Pos)) + w.value)
 }
 
-// eachWrite visits the writes of an access, but not those to a thread's own stack.
+// eachWrite visits the writes of an access, but not those to a thread's own stack or the library's state.
 func eachWrite(w *interp.Warp, a *interp.Access, visit func(*write)) {
 	b := w.Block
 	for lane := range a.Wrote().Lanes() {
 		address := a.Address(lane)
 		if b.Owns(address) && address-b.Shared >= machine.SharedWindowSize {
+			continue
+		}
+		if o := a.Object(lane); o != nil && o.Internal {
 			continue
 		}
 		one := write{

@@ -44,7 +44,7 @@ func (run Run) explain(ctx context.Context, a, b *trial, d difference) (report.F
 	}
 	block, page := firstDifferent(one[1].order, one[0].blocks, one[1].blocks), firstDifferent(pagesOf(one), one[0].pages, one[1].pages)
 	listed, err := underBoth(ctx, run, seeds, func(stop func()) *writes { return &writes{launch: launch, block: block, page: page, stop: stop} })
-	if err == nil && listed[0].started != nil && listed[1].started != nil {
+	if err == nil && listed[0].started != nil && listed[1].started != nil && !blameOvertaking(&finding, seeds, listed) {
 		blameWrite(&finding, seeds, listed)
 	}
 	return finding, err
@@ -106,9 +106,7 @@ func blameWrite(finding *report.Finding, seeds [2]uint64, listed [2]*writes) {
 		}
 		launch := w.launch
 		if finding.Block == nil {
-			located := launch.Finding(finding.Kind, finding.Message, w.site.Stack(), launch.Grid.At(w.block), int(w.thread))
-			located.Severity = finding.Severity
-			*finding = located
+			place(finding, launch, w.site, launch.Grid.At(w.block), int(w.thread))
 			finding.Notes = []report.Note{{Message: fmt.Sprintf("%s, in launch %d:", heading, launch.Index)}}
 		}
 		note := report.Note{Message: fmt.Sprintf("with --seed %d, %s", seeds[i], w.describe())}
@@ -122,6 +120,12 @@ func blameWrite(finding *report.Finding, seeds [2]uint64, listed [2]*writes) {
 	}
 }
 
+func place(finding *report.Finding, launch *machine.Launch, site *interp.Site, block machine.Dim3, thread int) {
+	located := launch.Finding(finding.Kind, finding.Message, site.Stack(), block, thread)
+	located.Severity = finding.Severity
+	*finding = located
+}
+
 func (w *write) describe() string {
 	target, scalar := fmt.Sprintf("address %#x", w.address), values.Scalar{Kind: hostabi.KindUnsigned, Size: uint32(w.size)}
 	if o := w.object; o != nil {
@@ -133,6 +137,9 @@ func (w *write) describe() string {
 				scalar = values.ScalarOf(m.Type)
 			}
 		}
+	}
+	if w.launch.Whole().Kernel.Hybrid {
+		target += fmt.Sprintf(", on pipe %v", w.launch.Pipe)
 	}
 	who := w.launch.Who(w.launch.Grid.At(w.block), int(w.thread))
 	if w.atomic {

@@ -3,6 +3,7 @@ package search
 import (
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/pipes"
 	"github.com/simtbox/simtbox/internal/report"
 )
 
@@ -22,6 +23,7 @@ type writes struct {
 	ofBlock []write
 	last    [pageSize]write
 	final   [pageSize]byte
+	pipes   pipeLog
 }
 
 // Watch implements interp.Tool.
@@ -38,7 +40,19 @@ func (l *writes) Watch(e *interp.Execution) interp.Hooks {
 			l.last[at%pageSize] = *one
 		}
 	}
-	return interp.Hooks{Accessed: func(w *interp.Warp, a *interp.Access) { eachWrite(w, a, keep) }}
+	l.pipes.byKey = map[useKey]*use{}
+	return interp.Hooks{
+		Accessed: func(w *interp.Warp, a *interp.Access) {
+			if eachWrite(w, a, keep); e.Kernel.Hybrid && w.Block.Linear == l.block {
+				l.pipes.accessed(w, a)
+			}
+		},
+		Piped: func(b *interp.Block, stage pipes.Stage, work *interp.PipeWork) {
+			if b.Linear == l.block {
+				l.pipes.piped(stage, work)
+			}
+		},
+	}
 }
 
 // LaunchEnded implements machine.Observer.
@@ -50,20 +64,28 @@ func (l *writes) LaunchEnded(_ *machine.Task, launch *machine.Launch, _ *report.
 	}
 }
 
+// writer is a thread of a block, whose writes have one order under all seeds. Each pipe has its own.
+type writer struct {
+	pipe   machine.Pipe
+	thread uint16
+}
+
+func (w *write) writer() writer { return writer{w.launch.Pipe, w.thread} }
+
 // firstParting gives the first of b's writes that its thread does not make at
 // that point in a, and what the thread writes there instead, if anything.
 func firstParting(a, b []write) (inA, inB *write) {
-	byThread := map[uint16][]*write{}
+	byThread := map[writer][]*write{}
 	for i := range a {
-		byThread[a[i].thread] = append(byThread[a[i].thread], &a[i])
+		byThread[a[i].writer()] = append(byThread[a[i].writer()], &a[i])
 	}
 	for i := range b {
-		expected := byThread[b[i].thread]
+		expected := byThread[b[i].writer()]
 		switch {
 		case len(expected) > 0 && expected[0].key() != b[i].key():
 			return expected[0], &b[i]
 		case len(expected) > 0:
-			byThread[b[i].thread] = expected[1:]
+			byThread[b[i].writer()] = expected[1:]
 		case len(a) < maxWrites:
 			return nil, &b[i]
 		}
