@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/simtbox/simtbox/internal/report"
@@ -29,5 +30,22 @@ The estimated cost is a ranking of a kernel's variants, not a time.
 `
 	if got := (Style{}).Profile(&report.Report{Launches: []report.Launch{launch, launch}}); got != want {
 		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestProfileJoinsTheCopiesAndLanesOfLaunches(t *testing.T) {
+	launch := func(size uint64) report.Launch {
+		counters := report.Counters{
+			"copies": 2, "copy_in_bytes": 2 * size, "smallest_copy_bytes": size, "largest_copy_bytes": size,
+			"vector_lanes": 64, "vector_lanes_idle": 16, "ub_peak_bytes": size, "pipe_all_barriers": 1,
+		}
+		lines := []report.Line{{File: "a.asc", Line: 1, Counters: report.Counters{"estimated_cost": 9}}, {File: "a.asc", Line: 2, Counters: counters}}
+		return report.Launch{Shape: report.Shape{Kernel: "k", Hybrid: true}, Counters: counters, Lines: lines}
+	}
+	shown := Style{}.Profile(&report.Report{Launches: []report.Launch{launch(64), launch(32)}})
+	for _, row := range []string{"192 bytes in, 0 out; 4 of 32 to 64 bytes", "75% of 128 lanes in use", "64 bytes at most", "PIPE_ALL  2 barriers"} {
+		if strings.Count(shown, row) != 2 {
+			t.Errorf("the launch and its line should both have %q:\n%s", row, shown)
+		}
 	}
 }

@@ -1,6 +1,9 @@
 package profile
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/machine"
@@ -30,9 +33,9 @@ type pipework struct {
 	copyLine  *line
 	copyBytes uint64
 	copiers   map[*line]*copier
-	buffering
-	barriers barrierNeeds
-	global   reaches
+	buffering buffering
+	barriers  barrierNeeds
+	global    reaches
 }
 
 type call = pipes.Work[facts]
@@ -87,6 +90,9 @@ func (p *pipework) mark(event hostabi.TensorEvent) {
 }
 
 func (p *pipework) follow(stage pipes.Stage, work *interp.PipeWork) {
+	if work.Import == hostabi.AwaitMemory {
+		return // one precedes each element that scalar code takes from a tensor, and orders no pipe
+	}
 	if stage == pipes.Issued {
 		p.issue(work)
 	}
@@ -96,7 +102,8 @@ func (p *pipework) follow(stage pipes.Stage, work *interp.PipeWork) {
 	if p.givenUp || stage == pipes.Issued {
 		return
 	}
-	c := p.backlog[work.Order-p.backlog[0].Order]
+	i, _ := slices.BinarySearchFunc(p.backlog, work.Order, func(c *call, order uint64) int { return cmp.Compare(c.Order, order) })
+	c := p.backlog[i]
 	if stage == pipes.Started {
 		p.running[work.Pipe] = c
 		return
