@@ -14,7 +14,8 @@ func TestHybridExampleRunsInEveryMode(t *testing.T) {
 
 func TestFindingOfAHybridKernelShowsNoFalseSteps(t *testing.T) {
 	p := playground(t)
-	p.fill(editor, `__simt_vf__ void put(__gm__ int* out) { out[1000] = 7; }
+	p.fill(editor, `#include "acl/acl.h"
+__simt_vf__ void put(__gm__ int* out) { out[1000] = 7; }
 __global__ __vector__ void k(__gm__ int* out) { asc_vf_call<put>(dim3(1), out); }
 int main() { void* p; aclInit(nullptr); aclrtSetDevice(0); aclrtMalloc(&p, 4, ACL_MEM_MALLOC_HUGE_FIRST); k<<<1>>>((int*)p); aclrtSynchronizeDevice(); }`)
 	p.perform("check", "fault")

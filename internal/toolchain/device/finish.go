@@ -123,7 +123,7 @@ func (e *body) markValues() {
 		}
 		assigned[instance] = true
 		c := e.before(i, at)
-		c.call(hostabi.MarkVariable, e.variableIndex(variable), c.toBits(scalar, e.current(value)), offset|int(scalarBits[scalar]+7)/8<<hostabi.MarkedSizeShift)
+		c.call(hostabi.MarkVariable, e.variableIndex(variable), c.toBits(scalar, e.current(value)), offset|(scalarBits[scalar]+7)/8<<hostabi.MarkedSizeShift)
 	}
 }
 

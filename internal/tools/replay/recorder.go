@@ -338,7 +338,8 @@ func (r *recorder) instructionBegins(w *interp.Warp, v *ir.Value) {
 	}
 	// The rest of a line that has queued work is a step only if it does something that shows.
 	here := r.siteOf(w)
-	if !here.madeUp && !(r.core != nil && r.core.resumes && w.Block == r.block && here.place == r.warps[0].at) {
+	resumes := r.core != nil && r.core.resumes && w.Block == r.block && here.place == r.warps[0].at
+	if !here.madeUp && !resumes {
 		r.step(w)
 	}
 }
