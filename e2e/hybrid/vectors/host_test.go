@@ -37,6 +37,19 @@ TILING_DATA_FIELD_DEF(uint8_t, mode);
 TILING_DATA_FIELD_DEF_ARR(uint32_t, 2, sizes);
 END_TILING_DATA_DEF;
 REGISTER_TILING_DATA_CLASS(Op, Plan)
+BEGIN_TILING_DATA_DEF(Stages)
+TILING_DATA_FIELD_DEF(uint32_t, first);
+TILING_DATA_FIELD_DEF_STRUCT(Plan, plan);
+TILING_DATA_FIELD_DEF(uint32_t, last);
+END_TILING_DATA_DEF;
+}
+
+bool saves_nested_definitions() {
+    optiling::Stages stages;
+    uint32_t saved[sizeof stages / 4] = {};
+    stages.set_first(1), stages.plan.set_mode(2), stages.set_last(3);
+    stages.SaveToBuffer(saved, sizeof saved);
+    return stages.GetDataSize() == 36 * 4 && sizeof stages > 64 * 4 && saved[0] == 1 && uint8_t(saved[30]) == 2 && saved[34] == 3;
 }
 
 bool saves_a_plan() {
@@ -68,7 +81,7 @@ int main() {
     aclrtSetDevice(0);
     roots<<<1>>>(3037000499);
     aclrtSynchronizeDevice();
-    return !right || !saves_a_plan();
+    return !right || !saves_a_plan() || !saves_nested_definitions();
 }
 `
 

@@ -5,10 +5,46 @@
 #include <stddef.h>
 #include <string.h>
 
-#define BEGIN_TILING_DATA_DEF(name)                                                                           \
-    struct alignas(8) name {                                                                                  \
-        size_t GetDataSize() const { return sizeof *this; }                                                   \
-        void SaveToBuffer(void* to, size_t capacity) const { memcpy(to, this, capacity < sizeof *this ? capacity : sizeof *this); }
+#include <type_traits>
+#include <vector>
+
+namespace __simtbox {
+
+// As with the vendor, a definition is larger than its data. Programs size buffers by `sizeof`, and copy rounded sizes out of them.
+class tiling_definition {
+protected:
+    template <class Struct> Struct __nest(const Struct* member) {
+        Struct value = {};
+        if constexpr (std::is_base_of_v<tiling_definition, Struct>) {
+            const size_t offset = reinterpret_cast<const char*>(member) - reinterpret_cast<const char*>(this);
+            for (size_t header : value.tiling_definition::headers) headers.push_back(offset + header);
+        }
+        return value;
+    }
+
+    size_t __data_size(size_t whole) const { return whole - headers.size() * sizeof *this; }
+
+    void __save_data(size_t whole, char* to, size_t capacity) const {
+        for (size_t i = 0; i < headers.size(); ++i) {
+            const size_t start = headers[i] + sizeof *this, length = (i + 1 < headers.size() ? headers[i + 1] : whole) - start;
+            const size_t saved = length < capacity ? length : capacity;
+            memcpy(to, reinterpret_cast<const char*>(this) + start, saved);
+            to += saved, capacity -= saved;
+        }
+    }
+
+private:
+    // The offsets of this object and of those in nested definitions, which are no data.
+    std::vector<size_t> headers = {0};
+    [[maybe_unused]] char room[104] = {};
+};
+
+}  // namespace __simtbox
+
+#define BEGIN_TILING_DATA_DEF(name)                                         \
+    struct name : __simtbox::tiling_definition {                            \
+        size_t GetDataSize() const { return __data_size(sizeof *this); }    \
+        void SaveToBuffer(void* to, size_t capacity) const { __save_data(sizeof *this, static_cast<char*>(to), capacity); }
 #define END_TILING_DATA_DEF }
 
 #define TILING_DATA_FIELD_DEF(Type, name)            \
@@ -19,7 +55,7 @@
     Type name##_[count] = {};                                                        \
     void set_##name(const Type* values) { memcpy(name##_, values, sizeof name##_); } \
     Type* get_##name() { return name##_; }
-#define TILING_DATA_FIELD_DEF_STRUCT(Struct, name) alignas(8) Struct name = {};
+#define TILING_DATA_FIELD_DEF_STRUCT(Struct, name) alignas(8) Struct name = __nest(&name);
 
 // Only the vendor's framework looks a struct up by its operator.
 #define REGISTER_TILING_DATA_CLASS(op, name)
