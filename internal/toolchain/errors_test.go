@@ -187,6 +187,7 @@ constexpr int kLanes = 32, kLarge = 1 << 20;
 __global__ void k(unsigned* out) {
     out[0] = low<32>() + (1u << kLanes);
     out[1] = kLarge * kLarge;
+    for (unsigned char rest = out[2]; rest != 0; rest >>= 8) ++out[3];
 }`
 	program := toolchaintest.Compile(t, toolchain.Request{Target: toolchain.KernelsOnly, Files: map[string][]byte{"k.asc": []byte(source)}})
 	var lines []int

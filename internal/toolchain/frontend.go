@@ -102,7 +102,12 @@ func (b *build) compile(ctx context.Context, p pass, source int) (rejected bool,
 	output, err := b.runReading(ctx, view.contents(), b.workDir, b.llvm.clang, args...)
 	diagnostics := diagnose.RefuseNarrowVarargs(diagnose.Parse(output), !p.quiet)
 	if p.namesConstants {
-		diagnostics = diagnose.NameUndefinedConstants(diagnostics)
+		diagnostics = diagnose.NameUndefinedConstants(diagnostics, func(name string) string {
+			if file := b.files.File(name); file != nil {
+				return file.Respelled
+			}
+			return ""
+		})
 	}
 	var failed *failedError
 	if rejected = (err == nil || errors.As(err, &failed)) && hasError(diagnostics); err != nil && !rejected {
