@@ -64,9 +64,9 @@ type Build struct {
 	variableOrder []*llvmir.Node
 	// probes numbers them as Description.Probes does.
 	probes map[hostabi.Probe]int
-	// flows is by function, and endsInBytes by the name of a struct. Both are filled as Prepare needs them.
+	// flows is by function. It and endsInBytes are filled as Prepare needs them.
 	flows       map[string]*pointerFlow
-	endsInBytes map[string]bool
+	endsInBytes map[byteTail]bool
 	graph       functionGraph
 }
 

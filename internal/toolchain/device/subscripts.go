@@ -159,29 +159,37 @@ func (b *Build) isLastMember(t string, index int) bool {
 	if index != len(members)-2 {
 		return index == len(members)-1
 	}
-	if _, element := arrayType(members[index+1]); element != "i8" {
+	count, element := arrayType(members[index+1])
+	if element != "i8" {
 		return false
 	}
 	if b.endsInBytes == nil {
-		b.endsInBytes = map[string]bool{}
+		b.endsInBytes = map[byteTail]bool{}
 		for _, node := range b.module.Nodes("DICompositeType") {
-			if name, _, _ := strings.Cut(node.Field("name"), "<"); isStruct(node) && endsInBytes(node) {
-				b.endsInBytes[name] = true
+			if name, _, _ := strings.Cut(node.Field("name"), "<"); isStruct(node) {
+				b.endsInBytes[byteTail{name, bytesAtEnd(node)}] = true
 			}
 		}
 	}
 	// The type is spelt as in %"struct.space::Name.3".
 	name := strings.Split(strings.Trim(t, `%"`)+".", ".")[1]
-	return !b.endsInBytes[name[strings.LastIndex(name, ":")+1:]]
+	return !b.endsInBytes[byteTail{name[strings.LastIndex(name, ":")+1:], count}]
 }
 
-func endsInBytes(t *llvmir.Node) bool {
-	all := members(t)
-	if len(all) == 0 {
-		return false
+// byteTail is a struct's name, and the length of the array of bytes that it ends in.
+type byteTail struct {
+	name  string
+	count int
+}
+
+// bytesAtEnd gives -1 if the last member is no such array.
+func bytesAtEnd(t *llvmir.Node) int {
+	if all := members(t); len(all) > 0 {
+		if last := underlying(all[len(all)-1].node.Ref("baseType")); tag(last) == "array_type" && sizeOf(last.Ref("baseType")) == 1 {
+			return int(sizeOf(last))
+		}
 	}
-	last := underlying(all[len(all)-1].node.Ref("baseType"))
-	return tag(last) == "array_type" && sizeOf(last.Ref("baseType")) == 1
+	return -1
 }
 
 // typeOfVariable gives that of a local or global, and nothing for any other address.

@@ -9,21 +9,29 @@ import (
 
 // Programs make atomics for bytes and halves out of those for words. Such an update may leave
 // unset bytes of its word as they are, or replace them, and uses them only if it does neither.
+// And and or do so bit by bit, which is how threads fill a bitmap that nobody has cleared.
 
 // checkUpdate follows an update or a compare-and-swap, whose result has the taint that memory had before any lane.
-func (l *launch) checkUpdate(w *interp.Warp, a *interp.Access, p *piece) {
+func (l *launch) checkUpdate(w *interp.Warp, b *block, a *interp.Access, p *piece) {
 	tainted := a.Result.Undefined | a.Data.Undefined
 	if a.Expected != nil {
 		tainted |= a.Expected.Undefined
 	}
+	if isCopy(a) && a.Data.Undefined&p.lanes != 0 {
+		// A copy moves whole blocks, and carries the unset rest of one whether it combines or not.
+		garbage := *p
+		garbage.lanes &= a.Data.Undefined
+		l.stored(w, b, a, &garbage)
+		tainted &^= garbage.lanes
+	}
 	for lane := range (tainted & p.lanes).Lanes() {
 		offset, old := p.offset(a, lane), a.Result.Taint(lane)
-		old.Bits &= byteBits(p.contents.undefinedAt(offset, uint64(a.Size)))
+		old.Bits &= p.contents.undefinedBitsAt(offset, a.Size)
 		left, operand, harmless := updateUnset(a, lane, old.Bits)
 		if a.Kind == interp.CompareExchange {
 			left, operand, harmless = swapUnset(w, a, p.object, lane, old)
 		}
-		if !harmless {
+		if !harmless || splitsByte(left) && len(p.contents.taints) >= maxStoredTaints {
 			l.reportUse(w, lane, 1, old, "is updated atomically")
 			left, old.Bits = 0, 0
 		}
@@ -31,8 +39,35 @@ func (l *launch) checkUpdate(w *interp.Warp, a *interp.Access, p *piece) {
 			l.reportUse(w, lane, 1, operand, "goes into an atomic operation")
 		}
 		a.Result.SetTaint(lane, old)
-		p.contents.set(offset, uint64(a.Size), bytesOf(left, 0xff))
+		l.leaveUnset(w, b, a, p, lane, left)
 	}
+}
+
+func splitsByte(bits uint64) bool { return bytesOf(bits, 0)|bytesOf(bits, 0xff) != 0xff }
+
+// leaveUnset gives a lane's word the unset bits that its update has left. A byte
+// that stays partly unset is a bug once it is used, or turns out to be a result.
+func (l *launch) leaveUnset(w *interp.Warp, b *block, a *interp.Access, p *piece, lane int, left uint64) {
+	offset, old := p.offset(a, lane), a.Result.Taint(lane)
+	p.contents.set(offset, uint64(a.Size), ^bytesOf(left, 0))
+	if !splitsByte(left) {
+		if splitsByte(old.Bits) {
+			p.contents.dropTaints(offset, uint64(a.Size))
+		}
+		return
+	}
+	t := newStoredTaint(w, a, p, lane, interp.Taint{Bits: left, Origin: old.Origin, Computed: w.Site()})
+	if t.significance = essential; p.target != nil {
+		p.target.undefinedCopy = l.undefinedCopyBy(w, b)
+		filled := old.Bits &^ left
+		p.target.hasSetBits = p.target.hasSetBits || filled&a.Data.At(lane) != 0
+		p.target.hasClearedBits = p.target.hasClearedBits || filled&^a.Data.At(lane) != 0
+		// A program that writes both values does not count on zeros, and its bitmap may end within a byte.
+		if p.target.hasSetBits && p.target.hasClearedBits {
+			t.significance = optional
+		}
+	}
+	p.contents.keepTaint(offset, ^bytesOf(left, 0), t)
 }
 
 // bytesOf has a bit for each byte of a word that has a given value.
@@ -61,9 +96,9 @@ func updateUnset(a *interp.Access, lane int, unset uint64) (left uint64, operand
 		}
 	case v.Op.Info().Class != wasm.AtomicUpdate:
 	case base == wasm.I32AtomicRMWAnd:
-		kept, replaced = ones, zeros
+		kept, replaced = data, ^data
 	case base == wasm.I32AtomicRMWOr:
-		kept, replaced = zeros, ones
+		kept, replaced = ^data, data
 	case base == wasm.I32AtomicRMWXor || data&-data&unset != 0:
 		kept = zeros
 	default:

@@ -69,6 +69,8 @@ type buffer struct {
 	undefinedCopy undefinedCopy
 	// unsetUpload is the latest call that has brought bytes which the host never set.
 	unsetUpload *report.Location
+	// hasSetBits and hasClearedBits tell what atomics have given to single unset bits.
+	hasSetBits, hasClearedBits bool
 }
 
 // New makes a checker that reports to the sink.

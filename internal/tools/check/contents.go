@@ -246,6 +246,13 @@ func (c *contents) taintOf(offset uint64, undefined uint8) (storedTaint, bool) {
 	return t, ok
 }
 
+// undefinedBitsAt is undefinedAt by the bit.
+func (c *contents) undefinedBitsAt(offset uint64, size uint32) uint64 {
+	undefined := c.undefinedAt(offset, uint64(size))
+	t, _ := c.taintOf(offset, undefined)
+	return t.undefinedBits(offset, size, undefined)
+}
+
 // definedAround reports quickly whether a short span is all defined, with the bytes beside it.
 func (c *contents) definedAround(start, end uint64) bool {
 	if c.defined == nil || end > c.size || start > end || end-start > 512 {

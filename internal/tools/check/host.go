@@ -117,6 +117,10 @@ func isNeverUnset(t *hostabi.Type) bool {
 
 // isUnsetArgument judges a number among a launch's arguments, which are too few for chance to matter.
 func isUnsetArgument(t *hostabi.Type, offset, bits uint64) bool {
+	// An unset int stays unset when it is passed as a size_t.
+	if t.Size == 8 && bits == uint64(machine.UnsetWord) {
+		return true
+	}
 	for i := range uint64(min(t.Size, 8)) {
 		if byte(bits>>(8*i)) != machine.UnsetByte(offset+i) {
 			return false

@@ -23,6 +23,10 @@ type undefinedCopy struct {
 	read bool
 }
 
+func (l *launch) undefinedCopyBy(w *interp.Warp, b *block) undefinedCopy {
+	return undefinedCopy{launch: l.launchRecord, block: b.born, warp: w.Index, when: l.now}
+}
+
 // readBy ignores the reads of other threads that only work on the buffer in place.
 func (s *undefinedCopy) readBy(launch *launchRecord, b *block, w *interp.Warp) {
 	s.read = s.read || launch != s.launch || b.born == s.block && (w.Index == s.warp || b.barrier > s.when)

@@ -60,7 +60,7 @@ func (l *launch) loaded(w *interp.Warp, b *block, a *interp.Access, p *piece) {
 	if a.Kind == interp.Exchange {
 		l.stored(w, b, a, p)
 	} else if a.Kind != interp.Load {
-		l.checkUpdate(w, a, p)
+		l.checkUpdate(w, b, a, p)
 		l.checkNarrowResult(w, a, p)
 	}
 }
@@ -118,6 +118,13 @@ func (l *launch) foresee(w *interp.Warp, lane int, address machine.Address, size
 	return interp.Peek(l.execution.Memory, address, size)
 }
 
+func newStoredTaint(w *interp.Warp, a *interp.Access, p *piece, lane int, taint interp.Taint) storedTaint {
+	return storedTaint{
+		taint: taint, launch: w.Block.Execution.Launch, block: w.Block.Linear, thread: w.Thread(lane),
+		site: w.Site(), object: p.object, offset: p.offset(a, lane), size: a.Size,
+	}
+}
+
 // stored gives memory the definedness of what a store puts there.
 func (l *launch) stored(w *interp.Warp, b *block, a *interp.Access, p *piece) {
 	tainted := a.Data.Undefined & p.lanes
@@ -132,11 +139,7 @@ func (l *launch) stored(w *interp.Warp, b *block, a *interp.Access, p *piece) {
 		}
 	}
 	for lane := range tainted.Lanes() {
-		offset := p.offset(a, lane)
-		t := storedTaint{
-			taint: a.Data.Taint(lane), launch: w.Block.Execution.Launch, block: w.Block.Linear, thread: w.Thread(lane),
-			site: w.Site(), object: p.object, offset: offset, size: a.Size,
-		}
+		offset, t := p.offset(a, lane), newStoredTaint(w, a, p, lane, a.Data.Taint(lane))
 		undefined := t.undefinedBytes()
 		switch {
 		case undefined == 0 || p.target == nil:
@@ -150,7 +153,7 @@ func (l *launch) stored(w *interp.Warp, b *block, a *interp.Access, p *piece) {
 		default:
 			t.significance = t.significanceOfCopy(a, undefined)
 			if t.significance >= optional {
-				p.target.undefinedCopy = undefinedCopy{launch: l.launchRecord, block: b.born, warp: w.Index, when: l.now}
+				p.target.undefinedCopy = l.undefinedCopyBy(w, b)
 			}
 		}
 		p.contents.set(offset, uint64(a.Size), undefined)

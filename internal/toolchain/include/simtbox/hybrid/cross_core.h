@@ -101,6 +101,7 @@ __SIMT_INLINE void InitDetermineComputeWorkspace(const GlobalTensor<int32_t>& wo
     SyncAll();
 }
 __SIMT_INLINE void WaitPreBlock(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>&) {
+    __simtbox::pipe_barrier(__simtbox::pipe::all);
     const int32_t turn = __simtbox::progress(workspace, GetBlockIdx()).read() + (GetBlockIdx() != 0);
     const __simtbox::progress previous(workspace, (GetBlockIdx() + GetBlockNum() - 1) % GetBlockNum());
     while (previous.read() < turn) {}
