@@ -21,6 +21,8 @@ type detour struct {
 	// nil they do not, and the branch decides the function's result.
 	join    *ir.Block
 	decided []*ir.Value
+	// branchesAgain tells that another condition lies on the way there.
+	branchesAgain bool
 }
 
 // undefinedChoice is lanes on a detour whose condition was undefined.
@@ -32,7 +34,8 @@ type undefinedChoice struct {
 
 func (w *Warp) findDetour(f *frame, branch *ir.Block) *detour {
 	if join, region := rejoin(branch); join != nil && w.onlyComputes(region) {
-		return &detour{true, join, decidedValues(f.function, branch, join, region)}
+		isBranch := func(b *ir.Block) bool { return b != branch && b.Kind == ir.If }
+		return &detour{true, join, decidedValues(f.function, branch, join, region), slices.ContainsFunc(region, isBranch)}
 	}
 	return &detour{chooses: f.caller != nil && w.onlyComputes(f.function.source.Blocks)}
 }

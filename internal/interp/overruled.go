@@ -39,10 +39,10 @@ type trial struct {
 	lane int
 }
 
-// mayBeOverruled leaves out the branches that only choose between two computed values, which are common.
+// mayBeOverruled leaves out the branches that choose between two computed values by one condition, which are common.
 func (d *detour) mayBeOverruled() bool {
 	isConstant := func(v *ir.Value) bool { return v.Op == ir.Const }
-	return !d.chooses || d.join == nil ||
+	return !d.chooses || d.join == nil || d.branchesAgain ||
 		slices.ContainsFunc(d.decided, func(v *ir.Value) bool { return v.Op == ir.Phi && slices.ContainsFunc(v.Args, isConstant) })
 }
 
