@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/simtbox/simtbox/hostabi"
@@ -12,8 +13,8 @@ import (
 // In unset && false, the branch on the left side decides nothing. To know that, a
 // lane tries both ways without taking either, through code that only computes and reads.
 
-// maxTrialSteps bounds the blocks that the trial of one branch looks at.
-const maxTrialSteps = 32
+// maxTrialSteps bounds the blocks that the trial of one branch looks at, and maxTrialValues the work for one value.
+const maxTrialSteps, maxTrialValues = 32, 1024
 
 // way is a path from the branch. Its last block has not been entered.
 type way []*ir.Block
@@ -64,7 +65,14 @@ func (t trial) waysMeet(ways []way) bool {
 			return !slices.ContainsFunc(ways[1:], func(other way) bool { return !t.agree(first, other) })
 		}
 		b := first.next()
-		if first.goesRound() || len(b.Succs) == 0 || slices.ContainsFunc(b.Values, leavesTrace) {
+		shows := func(v *ir.Value) bool {
+			if v.Op != ir.Call {
+				return leavesTrace(v)
+			}
+			_, known := t.value(v, first)
+			return !known
+		}
+		if first.goesRound() || len(b.Succs) == 0 || slices.ContainsFunc(b.Values, shows) {
 			return false
 		}
 		ways[0] = first.then(b.Succs[0])
@@ -84,7 +92,7 @@ func leavesTrace(v *ir.Value) bool { return hasEffect(v) && !v.CanTrap() && !onl
 
 func onlyLoads(v *ir.Value) bool {
 	class := v.Op.Info().Class
-	return class == wasm.Load || class == wasm.AtomicLoad || v.Calls(hostabi.MarkAccess)
+	return class == wasm.Load || class == wasm.AtomicLoad || v.Calls(hostabi.MarkAccess) || v.Calls(hostabi.CacheHint)
 }
 
 // agree reports whether two ways bring the same values to the block at which they meet.
@@ -104,7 +112,7 @@ func (t trial) agree(p, q way) bool {
 
 // value works out what a lane would have once it has been through all blocks of a way.
 func (t trial) value(v *ir.Value, through way) (bits uint64, known bool) {
-	budget := 8 * maxTrialSteps
+	budget := maxTrialValues
 	var of func(v *ir.Value) (uint64, bool)
 	of = func(v *ir.Value) (uint64, bool) {
 		at := slices.Index(through, v.Block)
@@ -119,19 +127,66 @@ func (t trial) value(v *ir.Value, through way) (bits uint64, known bool) {
 		case v.Op == ir.Phi:
 			return of(v.Args[v.Block.PredIndex(through[at-1])])
 		}
-		var operands [3]uint64
-		for i, arg := range v.Args[:min(len(v.Args), len(operands))] {
-			if operands[i], known = of(arg); !known {
-				return 0, false
-			}
-		}
-		return t.compute(v, operands)
+		return t.compute(v, of, &budget)
 	}
 	return of(v)
 }
 
-func (t trial) compute(v *ir.Value, operands [3]uint64) (bits uint64, known bool) {
+// call works out a function's result, which is known only if its way there leaves no trace.
+func (t trial) call(f *ir.Func, arguments []uint64, budget *int) (bits uint64, known bool) {
+	values := map[*ir.Value]uint64{}
+	of := func(v *ir.Value) (uint64, bool) {
+		switch v.Op {
+		case ir.Const:
+			return v.Aux, true
+		case ir.Param:
+			return arguments[v.Aux], true
+		}
+		bits, known := values[v]
+		return bits, known
+	}
+	keep := func(in map[*ir.Value]uint64, v *ir.Value, bits uint64, known bool) {
+		if delete(in, v); known {
+			in[v] = bits
+		}
+	}
+	for b := f.Blocks[0]; b.Kind != ir.Trap && *budget > 0; {
+		*budget -= 1 + len(b.Values)
+		for _, v := range b.Values {
+			bits, known := t.compute(v, of, budget)
+			if keep(values, v, bits, known); !known && leavesTrace(v) {
+				return 0, false
+			}
+		}
+		if b.Control != nil {
+			if bits, known = of(b.Control); !known {
+				return 0, false
+			}
+		}
+		if b.Kind == ir.Return {
+			return bits, true
+		}
+		next, after := b.Succs[truth(b.Kind == ir.If && bits == 0)], maps.Clone(values)
+		for _, phi := range next.Phis {
+			bits, known := of(phi.Args[next.PredIndex(b)])
+			keep(after, phi, bits, known)
+		}
+		b, values = next, after
+	}
+	return 0, false
+}
+
+func (t trial) compute(v *ir.Value, of func(*ir.Value) (uint64, bool), budget *int) (bits uint64, known bool) {
+	operands := make([]uint64, max(len(v.Args), 2))
+	for i, arg := range v.Args {
+		operand, isKnown := of(arg)
+		if operands[i] = operand; !isKnown {
+			return 0, false
+		}
+	}
 	switch info := v.Op.Info(); {
+	case v.Op == ir.Call:
+		return t.call(t.execution.Module.Funcs[v.Aux], operands, budget)
 	case v.Op == ir.Address:
 		return uint64(t.execution.static(int(v.Aux)).Address(t.Warp, t.lane)), true
 	case v.Op == ir.Intrinsic && isPlace(hostabi.Import(v.Aux)):
