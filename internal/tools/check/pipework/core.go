@@ -67,7 +67,7 @@ type upcoming struct {
 
 // Start begins a block.
 func (c *Core) Start(launch *Launch, scalar *interp.Block) {
-	c.footprint.clear()
+	c.clearFootprint()
 	*c = Core{launch: launch, scalar: scalar, footprint: c.footprint, rounds: map[*interp.Site]int{}, deferred: c.deferred[:0], gathered: c.gathered[:0]}
 }
 

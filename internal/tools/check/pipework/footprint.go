@@ -127,7 +127,7 @@ type footprint struct {
 	visited byteSet
 }
 
-func (f *footprint) clear() {
+func (f *footprint) clearFootprint() {
 	for _, p := range f.patches {
 		p.layers, f.spare = p.layers[:0], append(f.spare, p)
 	}
