@@ -190,7 +190,7 @@ func (w *Warp) perform(a *Access, form *accessForm) bool {
 	if a.Result != nil {
 		a.Result.reset()
 		// Scalar code hands on most pointers through structs, and is seldom what takes the time.
-		if form.pointer || w.Block.IsScalar() && a.Size == 8 {
+		if form.pointer || w.Block.IsScalar() && a.Size >= 4 {
 			w.recallPointers(a)
 		}
 	}
