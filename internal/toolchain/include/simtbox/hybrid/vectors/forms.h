@@ -88,14 +88,21 @@ __SIMT_INLINE void require_count(uint32_t count) {
 
 struct by_count {
     uint32_t count;
+    // Neighbouring buffers seem to overlap if the count is too great for them.
+    mutable bool overruns = false;
 
-    template <int Role, class T> __SIMT_INLINE dense<T> operand(const LocalTensor<T>& tensor) const { return {start_of(tensor)}; }
+    template <int Role, class T> __SIMT_INLINE dense<T> operand(const LocalTensor<T>& tensor) const {
+        overruns |= int64_t(bytes_of<T>(count)) > int32_t(tensor.GetLength());
+        return {start_of(tensor)};
+    }
 
     template <class Op, class To, class... From> __SIMT_INLINE void run(To to, From... from) const {
         if (count == 0) return;
         require_count(count);
-        require(!((same_width<To, From> & spoils(count, to, from)) | ...),
-                "the destination of a vector operation overlaps a source in part; the two must coincide or lie apart");
+        if (((same_width<To, From> & spoils(count, to, from)) | ...)) {
+            require(!overruns, "a vector operation's count is more than one of its tensors holds, so that it runs into another", fault::out_of_bounds);
+            fail(fault::api_misuse, "the destination of a vector operation overlaps a source in part; the two must coincide or lie apart");
+        }
         // A cast within one buffer relies on the order of the repeats.
         if constexpr ((changes_width<To, From> || ...))
             if ((spoils(count, to, from) | ...)) return queue_repeats<Op, lanes_of<To, From...>>({count}, to, from...);
