@@ -38,7 +38,7 @@ func (b *block) mayCollide(w *interp.Warp, a *interp.Access) bool {
 	if w.Block.Execution.HasThreads() {
 		return true
 	}
-	scatters := !a.Regular && a.Kind != interp.Load
+	scatters := a.Kind != interp.Load && (!a.Regular || a.Lowest == a.Highest && a.Mask.Count() > 1)
 	b.scatters = b.scatters || scatters
 	return scatters
 }

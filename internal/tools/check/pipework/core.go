@@ -128,7 +128,7 @@ func (c *Core) Touch(w *interp.Warp, a *interp.Access, object *interp.Object, la
 		}
 	}
 	// Scalar code and a running function may be talking, and a replay ties a finding to its step.
-	if t.by.pipe == machine.Scalar || a.Atomic || w.Block.Stepping {
+	if t.by.pipe == machine.Scalar || a.Atomic || c.scalar.Stepping {
 		c.Flush()
 	}
 	return isNew && object.Taken && c.useBuffer(t)
