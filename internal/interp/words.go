@@ -106,7 +106,7 @@ func (w *Warp) Stray(a *Access, lane int) report.Finding {
 			message = fmt.Sprintf("%s %s %s of thread %s, whose local variables are its own",
 				w.Who(lane), a.Kind.Verb(), object.Label(), w.execution.Block.At(uint64(thread)).String())
 		default:
-			message = fmt.Sprintf("%s, %s %s", action, distance(object, offset, a.Size), object.Extent(w.Site().Location().File))
+			message = action + ", " + object.Beside(offset, a.Size, w.Site().Location().File)
 		}
 	}
 	finding := w.Finding(kind, lane, message)
@@ -114,6 +114,11 @@ func (w *Warp) Stray(a *Access, lane int) report.Finding {
 		finding.Notes = object.Notes()
 	}
 	return finding
+}
+
+// Beside words the place of a range that leaves the object, for a finding in a file.
+func (o *Object) Beside(offset int64, size uint32, file string) string {
+	return distance(o, offset, size) + " " + o.Extent(file)
 }
 
 // distance words where a range lies beside an object.

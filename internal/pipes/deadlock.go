@@ -26,7 +26,9 @@ func (c *Core[T]) awaited(stuck *Work[T]) string {
 	}
 	for pipe := range machine.Pipes {
 		for i := range c.queues[pipe].length {
-			if w := c.queues[pipe].at(i); w.Import == ends && (ends == hostabi.Unlock && w.Mutex == stuck.Mutex || ends == hostabi.SetFlag && w.Flag == stuck.Flag) {
+			// An unlock behind the stuck call is that of its own section, or of a later one.
+			if w := c.queues[pipe].at(i); w.Import == ends &&
+				(ends == hostabi.Unlock && w.Mutex == stuck.Mutex && pipe != stuck.Pipe || ends == hostabi.SetFlag && w.Flag == stuck.Flag) {
 				return "for " + what + ": the call that would end the wait is itself held up, on pipe " + pipe.String()
 			}
 		}

@@ -414,10 +414,13 @@ func (r *raceSearch) wordRace(key findingKey, lane int, earlier cell, class clas
 	if far == sameBlock && maker.HasThreads() {
 		other = "thread " + maker.Block.At(uint64(earlier.thread())).String()
 	}
-	if key.warning {
+	switch {
+	case key.warning:
 		why += "; both write the same value"
-	} else if max(class, r.class) >= atomicWrite {
+	case max(class, r.class) >= atomicWrite:
 		why += "; only one of the two is atomic or volatile"
+	case far == sameLaunch && r.pipes != nil:
+		why += fmt.Sprintf("; put SyncAll() between the two (on pipes %v and %v), or give each block its own elements", r.w.Block.Execution.Pipe, maker.Pipe)
 	}
 	finding.Message = fmt.Sprintf("%s %s %s, which %s %s%s, %s",
 		r.w.Who(lane), classVerbs[r.class], what, other, classVerbs[class], at(there, finding.Location), why)

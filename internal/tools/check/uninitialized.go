@@ -222,11 +222,18 @@ func wordUse(use report.Finding, who string, taint interp.Taint, outcome string)
 	case interp.UnsetArgument:
 		finding.Message = fmt.Sprintf("%s uses %s, which the host never set, and the value %s", who, origin.Argument, outcome)
 	default:
-		action := fmt.Sprintf("shuffles from lane %d, which is not active", origin.Offset)
-		if origin.Source == interp.UnwrittenMemory {
-			action = fmt.Sprintf("reads %s, which is uninitialised", origin.Object.Element(origin.Offset, origin.Size))
-		}
 		finding = findingAt(origin.Launch, origin.Site, origin.Block, origin.Thread)
+		var action string
+		switch object := origin.Object; {
+		case origin.Source != interp.UnwrittenMemory:
+			action = fmt.Sprintf("shuffles from lane %d, which is not active", origin.Offset)
+		case object.Tolerant && uint64(origin.Offset) >= object.Size:
+			// A register's load may leave its buffer only in lanes that are dropped.
+			finding.Kind = report.OutOfBounds
+			action = fmt.Sprintf("reads %s, %s", object.Element(origin.Offset, origin.Size), object.Beside(origin.Offset, origin.Size, finding.File))
+		default:
+			action = fmt.Sprintf("reads %s, which is uninitialised", object.Element(origin.Offset, origin.Size))
+		}
 		who = origin.Launch.Who(origin.Launch.Grid.At(origin.Block), origin.Thread)
 		finding.Message = fmt.Sprintf("%s %s, and the value %s", who, action, outcome)
 	}

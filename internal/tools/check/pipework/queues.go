@@ -39,13 +39,13 @@ type tenure struct {
 
 // place tells a buffer of ub_buffer from others, whatever name it is seen by.
 type place struct {
-	start machine.Address
-	size  uint64
-	line  int
+	start        machine.Address
+	size         uint64
+	line, column int
 }
 
 func bufferOf(object *interp.Object) place {
-	return place{object.Start, object.Size, object.Where.Line}
+	return place{object.Start, object.Size, object.Where.Line, object.Where.Column}
 }
 
 // Mark takes a call of mark_tensor.
@@ -79,6 +79,11 @@ func (c *Core) startTenure(object *interp.Object, next tenure) {
 	if len(b.tenures) == 2*maxTenures {
 		b.tenures = slices.Delete(b.tenures, 0, maxTenures)
 	}
+	if last := len(b.tenures) - 1; next.freed && last >= 0 && b.tenures[last].freed {
+		c.reportFreed(next.site, machine.Scalar, b.tenures[last].site, func(freed string) string {
+			return fmt.Sprintf("block %v frees a tensor again after its FreeTensor%s; free it once for each AllocTensor", c.scalar.Index, freed)
+		})
+	}
 	b.count++
 	next.number = b.count
 	b.tenures, c.current[machine.Scalar] = append(b.tenures, next), nil
@@ -97,15 +102,20 @@ func (c *Core) useBuffer(t touch) (stale bool) {
 	}
 	switch now := b.tenures[i]; {
 	case now.freed:
-		c.launch.report(Key{report.UseAfterFree, t.site, now.site}, func() report.Finding {
-			finding := c.pipeFinding(report.UseAfterFree, t.by.pipe, t.site, fmt.Sprintf(
-				"%v of block %v %s a tensor after its FreeTensor%s, when its queue may give the buffer out again; free it after its last use",
-				t.by, c.scalar.Index, t.class.verb(), interp.At(now.site.Location(), t.site.Location())))
-			finding.Notes = report.AddNote(nil, now.site.Location(), "it is freed here")
-			return finding
+		c.reportFreed(t.site, t.by.pipe, now.site, func(freed string) string {
+			return fmt.Sprintf("%v of block %v %s a tensor after its FreeTensor%s, when its queue may give the buffer out again; free it after its last use",
+				t.by, c.scalar.Index, t.class.verb(), freed)
 		})
 	case now.number > b.begun:
 		b.begun, stale = now.number, true
 	}
 	return stale
+}
+
+func (c *Core) reportFreed(use *interp.Site, pipe machine.Pipe, free *interp.Site, message func(freed string) string) {
+	c.launch.report(Key{report.UseAfterFree, use, free}, func() report.Finding {
+		finding := c.pipeFinding(report.UseAfterFree, pipe, use, message(interp.At(free.Location(), use.Location())))
+		finding.Notes = report.AddNote(nil, free.Location(), "it is freed here")
+		return finding
+	})
 }
