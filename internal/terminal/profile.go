@@ -165,7 +165,7 @@ func facts(c report.Counters) (all []fact) {
 	if smallest := c["smallest_copy_bytes"]; smallest != c["largest_copy_bytes"] {
 		sizes = fmt.Sprintf("%d to %s", smallest, sizes)
 	}
-	add("copies", c["copies"], false, fmt.Sprintf("%s in, %d out; %d of %s", count("copy_in_bytes", "byte"), c["copy_out_bytes"], c["copies"], sizes))
+	add("copies", c["copies"], false, fmt.Sprintf("%s in, %d out; %d of %s each", count("copy_in_bytes", "byte"), c["copy_out_bytes"], c["copies"], sizes))
 	add("vectors", c["vector_lanes"], false,
 		fmt.Sprintf("%d%% of %s in use", percent(c["vector_lanes"]-c["vector_lanes_idle"], c["vector_lanes"]), count("vector_lanes", "lane")))
 	add("PIPE_ALL", c["pipe_all_barriers"], false, count("pipe_all_barriers", "barrier"))

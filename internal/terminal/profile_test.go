@@ -43,7 +43,7 @@ func TestProfileJoinsTheCopiesAndLanesOfLaunches(t *testing.T) {
 		return report.Launch{Shape: report.Shape{Kernel: "k", Hybrid: true}, Counters: counters, Lines: lines}
 	}
 	shown := Style{}.Profile(&report.Report{Launches: []report.Launch{launch(64), launch(32)}})
-	for _, row := range []string{"192 bytes in, 0 out; 4 of 32 to 64 bytes", "75% of 128 lanes in use", "64 bytes at most", "PIPE_ALL  2 barriers"} {
+	for _, row := range []string{"192 bytes in, 0 out; 4 of 32 to 64 bytes each", "75% of 128 lanes in use", "64 bytes at most", "PIPE_ALL  2 barriers"} {
 		if strings.Count(shown, row) != 2 {
 			t.Errorf("the launch and its line should both have %q:\n%s", row, shown)
 		}
