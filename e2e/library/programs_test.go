@@ -3,6 +3,7 @@ package library_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -38,10 +39,19 @@ func TestPrograms(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				if report.Stdout != "PASS\n" || len(report.Findings) > 0 {
+				if report.Stdout != "PASS\n" || len(unforeseen(report.Findings)) > 0 {
 					t.Errorf("%s%+v", report.Stdout, report.Findings)
 				}
 			})
 		})
 	}
+}
+
+// unforeseen leaves out the warnings that calling the whole library must give: a function outside its
+// domain makes a NaN, and the result of an atomic on one half is not portable.
+func unforeseen(findings []simtbox.Finding) []simtbox.Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f simtbox.Finding) bool {
+		return f.Kind == "nan" && strings.Contains(f.Message, "outside its domain") ||
+			f.Kind == "portability" && strings.Contains(f.Message, "one half or bfloat16_t")
+	})
 }

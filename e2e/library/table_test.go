@@ -79,8 +79,8 @@ func expectRowsToHold(t *testing.T, source string, rows []row, threads int) {
 		slots := make([]uint64, len(rows)*tableThreads*slotWords)
 		report := launch(t, module, "rows", 1, threads, options, slots)
 		mustBeOK(t, report)
-		if len(report.Findings) > 0 {
-			t.Errorf("warnings: %+v", report.Findings)
+		if findings := unforeseen(report.Findings); len(findings) > 0 {
+			t.Errorf("warnings: %+v", findings)
 		}
 		for i := range len(rows) * tableThreads {
 			if slots[i*slotWords+heldWord] != 1 {

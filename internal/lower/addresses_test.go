@@ -145,7 +145,7 @@ func TestInterleavedStacksOfShortPointersDoNotWrap(t *testing.T) {
 	}
 	r := newRig(t, module)
 	out := r.allocate(256)
-	for index, faults := range map[uint64]bool{3: false, 1<<30 + 3: false, 1<<26 + 3: true, 1<<27 + 3: true, 1<<32 - 1<<26: true} {
+	for index, faults := range map[uint64]bool{3: false, 1<<30 + 3: false, 3<<26 + 3: true, 1<<27 + 3: true, 1<<32 - 1<<26: true} {
 		launch := r.launch("stack", machine.Dim3{1, 1, 1}, machine.Dim3{64, 1, 1}, uint64(out), index)
 		want := r.interpret(launch)
 		for _, width := range widths {

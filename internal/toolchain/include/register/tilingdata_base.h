@@ -5,7 +5,6 @@
 #include <stddef.h>
 #include <string.h>
 
-#include <type_traits>
 #include <vector>
 
 namespace __simtbox {
@@ -15,10 +14,7 @@ class tiling_definition {
 protected:
     template <class Struct> Struct __nest(const Struct* member) {
         Struct value = {};
-        if constexpr (std::is_base_of_v<tiling_definition, Struct>) {
-            const size_t offset = reinterpret_cast<const char*>(member) - reinterpret_cast<const char*>(this);
-            for (size_t header : value.tiling_definition::headers) headers.push_back(offset + header);
-        }
+        add_headers(&value, static_cast<size_t>(reinterpret_cast<const char*>(member) - reinterpret_cast<const char*>(this)));
         return value;
     }
 
@@ -34,9 +30,14 @@ protected:
     }
 
 private:
+    void add_headers(const void*, size_t) {}
+    void add_headers(const tiling_definition* nested, size_t offset) {
+        for (size_t header : nested->headers) headers.push_back(offset + header);
+    }
+
     // The offsets of this object and of those in nested definitions, which are no data.
     std::vector<size_t> headers = {0};
-    [[maybe_unused]] char room[104] = {};
+    __attribute__((unused)) char room[104] = {};
 };
 
 }  // namespace __simtbox
