@@ -1,6 +1,7 @@
 package confine
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -62,8 +63,9 @@ func measureRemoved(thread string, isRemoved func(path string) bool, unknownSize
 		if syscall.Stat(descriptor, &status) != nil || status.Nlink > 0 {
 			continue
 		}
-		// A path that is too long to be told is no reason to pass a file over.
-		if path, err := os.Readlink(descriptor); err != nil || isRemoved(path) {
+		// A path that is too long to be told is no reason to pass a file over. Any other failure means
+		// that it has just been closed, and it may have been the device's memory, which has no name either.
+		if path, err := os.Readlink(descriptor); errors.Is(err, syscall.ENAMETOOLONG) || isRemoved(path) {
 			sizes[status.Ino] = uint64(status.Size)
 		}
 	}
