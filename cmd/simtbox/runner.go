@@ -107,8 +107,11 @@ func (r *runner) execute(run func(session.Options) (*report.Report, error)) erro
 		return err
 	}
 	reportFile, sarifFile, traceFile := r.destinations()
-	root, _ := os.Getwd() // without it, SARIF names files as the findings do
-	sarif := result.SARIF(version.String(), root, toolchain.ReadSource)
+	var sarif any
+	if r.sarif != "" {
+		root, _ := os.Getwd() // without it, SARIF names files as the findings do
+		sarif = result.SARIF(version.String(), root, toolchain.ReadSource)
+	}
 	err = errors.Join(reportFile.writeJSON(result), sarifFile.writeJSON(sarif), traceFile.write(recorder.WriteChrome))
 	if err != nil {
 		return err
