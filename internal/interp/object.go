@@ -113,6 +113,14 @@ func (o *Object) Label() string {
 	return "a buffer"
 }
 
+// ElementAround names the element that holds the byte at an offset.
+func (o *Object) ElementAround(offset int64) string {
+	if element := o.ElementType(); element != nil && element.Size > 0 {
+		offset -= offset % int64(element.Size)
+	}
+	return o.Element(offset, 1)
+}
+
 // Element names the size bytes at an offset as the source would, such as
 // tile[3][4] or points[7].x. The offset may lie outside the object.
 func (o *Object) Element(offset int64, size uint32) string {

@@ -149,16 +149,13 @@ func blameOvertaking(finding *report.Finding, seeds [2]uint64, listed [2]*writes
 	if named.Name == "" {
 		named = earlier.object
 	}
-	offset := int64(address.Sub(named.Start))
-	if element := named.ElementType(); element != nil && element.Size > 0 {
-		offset -= offset % int64(element.Size)
-	}
+	element := named.ElementAround(int64(address.Sub(named.Start)))
 	block := later.launch.Grid.At(listed[0].block)
 	place(finding, later.launch, later.site, block, -1)
 	finding.Notes = report.AddNote([]report.Note{
 		{Message: fmt.Sprintf("the first work that they order differently, in block %v of launch %d:", block, later.launch.Index)},
 		{Message: fmt.Sprintf("with --seed %d, %v %s %s after %v%s %s it, and with --seed %d before",
-			seeds[0], later, later.kind.Verb(), named.Element(offset, 1), earlier, interp.At(earlier.where, later.where), earlier.kind.Verb(), seeds[1])},
+			seeds[0], later, later.kind.Verb(), element, earlier, interp.At(earlier.where, later.where), earlier.kind.Verb(), seeds[1])},
 	}, earlier.where, fmt.Sprintf("%v %s it here, and pipe %v does not wait for that; `simtbox check` names the call that is missing", earlier, earlier.kind.Verb(), later.pipe))
 	return true
 }

@@ -41,11 +41,7 @@ func (c *Core) elementAt(t *touch, address machine.Address) string {
 	if t.object.Space == interp.Shared {
 		start += c.scalar.Shared
 	}
-	offset := int64(address.Sub(start))
-	if element := t.object.ElementType(); element != nil && element.Size > 0 {
-		offset -= offset % int64(element.Size)
-	}
-	return t.object.Element(offset, 1)
+	return t.object.ElementAround(int64(address.Sub(start)))
 }
 
 // addPipeRace reports a race at a later touch, and at most once for each pair of lines.
