@@ -11,7 +11,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"syscall"
@@ -26,10 +25,16 @@ import (
 const Patience = 5 * time.Minute
 
 // Root is the top folder of the checkout.
-func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
-}
+func Root() string { return root }
+
+// Found before any test changes its folder, and not from a source file's path, which -trimpath hides.
+var root = func() string {
+	goMod, err := exec.CommandContext(context.Background(), "go", "env", "GOMOD").Output()
+	if err != nil {
+		panic("finding the checkout: " + err.Error())
+	}
+	return filepath.Dir(string(goMod))
+}()
 
 // Binary is the path of a simtbox that is built from the checkout.
 func Binary(t testing.TB) string {
