@@ -10,6 +10,7 @@ import (
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 	"github.com/simtbox/simtbox/wasmrt/cores"
 )
 
@@ -75,8 +76,8 @@ func (r *launchRun) runOnCores(ctx context.Context) (*report.Finding, error) {
 // the window. A kernel that waits for work may be handed its address.
 func (r *launchRun) blameFarBuffer(fault *report.Finding) {
 	if fault != nil && strings.HasSuffix(fault.Message, machine.OutsideMemory.Action) && r.device.heap.outsideWindow() > 0 {
-		fault.Kind, fault.Message = report.Limit, r.Kernel.Name+" leaves the 2 GiB that compiled code reaches, and a buffer lies outside them; "+
-			"allocate large buffers before the launch, and reach each through a pointer of its own"
+		fault.Kind, fault.Text = report.Limit, say.English(r.Kernel.Name+" leaves the 2 GiB that compiled code reaches, and a buffer lies outside them; "+
+			"allocate large buffers before the launch, and reach each through a pointer of its own")
 	}
 }
 

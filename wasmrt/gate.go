@@ -5,6 +5,7 @@ import (
 
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // Gate is a stream's wait for a mark that the host has yet to queue.
@@ -103,7 +104,7 @@ func (d *Device) blockingGate() (blocking *Gate) {
 func (g *Gate) giveUp() {
 	fault := &report.Finding{
 		Kind: report.Timeout, Severity: report.Error, Location: g.task.Where,
-		Message: g.task.Name + " holds its stream until a record that never comes, since the host waits for the stream first",
+		Text: say.English(g.task.Name + " holds its stream until a record that never comes, since the host waits for the stream first"),
 	}
 	if !g.timed {
 		fault.Kind = report.Deadlock

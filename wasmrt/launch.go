@@ -10,6 +10,7 @@ import (
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // ErrRefused is wrapped by the error of a launch that breaks a limit.
@@ -67,7 +68,7 @@ func (r *launchRun) step(ctx context.Context, task *machine.Task) progress {
 	observer := r.device.config.Observer
 	if !r.begun {
 		if err := r.prepare(); err != nil {
-			r.fault = &report.Finding{Kind: report.Limit, Severity: report.Error, Message: err.Error(), Location: task.Where, Kernel: r.Kernel.Name}
+			r.fault = &report.Finding{Kind: report.Limit, Severity: report.Error, Text: say.English(err.Error()), Location: task.Where, Kernel: r.Kernel.Name}
 			r.releaseCopies(task)
 			return finished
 		}

@@ -9,16 +9,17 @@ import (
 
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // invalid is the finding for a refusal: at the launch if there is host code,
 // and otherwise at the kernel.
 func invalid(l *machine.Launch, message string, where report.Location) report.Finding {
-	finding := report.Finding{Kind: report.InvalidLaunch, Severity: report.Error, Message: message, Location: where, Kernel: l.Kernel.Name}
+	finding := report.Finding{Kind: report.InvalidLaunch, Severity: report.Error, Text: say.English(message), Location: where, Kernel: l.Kernel.Name}
 	if where.File == "" {
 		finding.Location = l.Declaration()
 	} else if l.Kernel.File != "" {
-		finding.Notes = []report.Note{{Message: "the kernel is declared here", Location: l.Declaration()}}
+		finding.Notes = []report.Note{{Text: say.English("the kernel is declared here"), Location: l.Declaration()}}
 	}
 	return finding
 }
@@ -34,8 +35,8 @@ func stackWarnings(l *machine.Launch) (warnings []report.Finding) {
 	}
 	return []report.Finding{{
 		Kind: report.Portability, Severity: report.Warning, Location: l.Declaration(), Kernel: l.Whole().Kernel.Name,
-		Message: fmt.Sprintf("the local arrays of %s take %d bytes per thread, but the chip's stack has %d; "+
-			"make them smaller, or raise simt_stack_size in the file given to aclInit", l.Kernel.Name, l.Kernel.StackSize, limit),
+		Text: say.English(fmt.Sprintf("the local arrays of %s take %d bytes per thread, but the chip's stack has %d; "+
+			"make them smaller, or raise simt_stack_size in the file given to aclInit", l.Kernel.Name, l.Kernel.StackSize, limit)),
 	}}
 }
 

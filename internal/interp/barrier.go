@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // releaseBarrier lets the waiting warps go on, once no other can run.
@@ -69,10 +70,10 @@ const maxGroupNotes = 6
 // which suits one thread and many alike.
 func (all threadGroups) notes(e *Execution) (notes []report.Note) {
 	for _, c := range all[:min(len(all), maxGroupNotes)] {
-		notes = append(notes, report.Note{Message: e.threadList(c.threads) + " " + c.doing, Location: c.site.Location()})
+		notes = append(notes, report.Note{Text: say.English(e.threadList(c.threads) + " " + c.doing), Location: c.site.Location()})
 	}
 	if rest := len(all) - maxGroupNotes; rest > 0 {
-		notes = append(notes, report.Note{Message: "further threads are at " + Plural(rest, "more place")})
+		notes = append(notes, report.Note{Text: say.English("further threads are at " + Plural(rest, "more place"))})
 	}
 	return notes
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // Space says where an Object lives.
@@ -209,7 +210,7 @@ func (o *Object) Notes() []report.Note {
 	if o.isAllocated() {
 		verb = "allocated"
 	}
-	return []report.Note{{Message: fmt.Sprintf("%s is %s here", cmp.Or(o.Name, "it"), verb), Location: o.Where}}
+	return []report.Note{{Text: say.English(fmt.Sprintf("%s is %s here", cmp.Or(o.Name, "it"), verb)), Location: o.Where}}
 }
 
 func (o *Object) isAllocated() bool { return o.Taken || o.Space == Global && !o.Allocation.Internal }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // Fault is a way for a thread to end its launch, in the words of both executors.
@@ -71,7 +72,7 @@ func (l *Launch) Who(block Dim3, thread int) string {
 // the thread is a linear index, or negative if it is not known.
 func (l *Launch) Finding(kind report.Kind, message string, stack []ir.Pos, block Dim3, thread int) report.Finding {
 	finding := report.Finding{
-		Kind: kind, Severity: report.Error, Message: message, Count: 1,
+		Kind: kind, Severity: report.Error, Text: say.English(message), Count: 1,
 		Kernel: l.Whole().Kernel.Name, Block: (*[3]uint32)(&block), Test: l.Test,
 	}
 	if l.Whole().Kernel.Hybrid {
@@ -103,7 +104,7 @@ func (l *Launch) Declaration() report.Location {
 // AtKernel starts a finding of the launch as a whole.
 func (l *Launch) AtKernel(kind report.Kind, severity report.Severity, message string) *report.Finding {
 	l = l.Whole()
-	return &report.Finding{Kind: kind, Severity: severity, Message: message, Count: 1, Kernel: l.Kernel.Name, Location: l.Declaration(), Test: l.Test}
+	return &report.Finding{Kind: kind, Severity: severity, Text: say.English(message), Count: 1, Kernel: l.Kernel.Name, Location: l.Declaration(), Test: l.Test}
 }
 
 // FewerResidents warns that memory, for the given reason, holds fewer blocks at once than the chip.

@@ -3,6 +3,8 @@ package report
 import (
 	"fmt"
 	"slices"
+
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // Location is a place in the user's source. In a module without line tables
@@ -34,8 +36,8 @@ func (l Location) Place() string {
 type Finding struct {
 	Kind     Kind     `json:"kind"`
 	Severity Severity `json:"severity"`
-	Message  string   `json:"message"`
-	Count    int      `json:"count"`
+	say.Text
+	Count int `json:"count"`
 	Location
 	// Source is the text of the line.
 	Source string     `json:"source,omitempty"`
@@ -77,7 +79,7 @@ func (f *Finding) absorb(more *Finding) {
 
 // Note points at another place that explains a finding.
 type Note struct {
-	Message string `json:"message"`
+	say.Text
 	Location
 	Source string `json:"source,omitempty"`
 	// Block and Thread made the other access of a race.
@@ -135,5 +137,5 @@ func AddNote(notes []Note, at Location, message string) []Note {
 	if at.Place() == "" {
 		return notes
 	}
-	return append(notes, Note{Message: message, Location: at})
+	return append(notes, Note{Text: say.English(message), Location: at})
 }

@@ -6,14 +6,16 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 func at(line int) Location { return Location{File: "a.asc", Line: line} }
 
 func finding(kind Kind, severity Severity, line int, notes ...int) Finding {
-	f := Finding{Kind: kind, Severity: severity, Message: "m", Location: at(line), Block: &[3]uint32{}}
+	f := Finding{Kind: kind, Severity: severity, Text: say.English("m"), Location: at(line), Block: &[3]uint32{}}
 	for _, note := range notes {
-		f.Notes = append(f.Notes, Note{Message: "n", Location: at(note)})
+		f.Notes = append(f.Notes, Note{Text: say.English("n"), Location: at(note)})
 	}
 	return f
 }

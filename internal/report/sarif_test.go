@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 func sarifOf(t *testing.T, source string, findings ...Finding) string {
@@ -55,7 +57,7 @@ func TestSARIFHasNoResultTwice(t *testing.T) {
 }
 
 func TestSARIFHasNoLocationWithoutALine(t *testing.T) {
-	nowhere, noted := Finding{Kind: Timeout, Severity: Error, Message: "late"}, finding(Race, Error, 0, 0, 2)
+	nowhere, noted := Finding{Kind: Timeout, Severity: Error, Text: say.English("late")}, finding(Race, Error, 0, 0, 2)
 	noted.Stack = []Location{{Function: "f"}, {Function: "g"}}
 	log := sarifOf(t, "x;\ny;", nowhere, noted)
 	expectOnce(t, log, `"associatedRule":{"id":"timeout","index":0},"level":"error","message":{"text":"late"}`, `"ruleId"`, `"text":"m\nn"`)

@@ -12,6 +12,7 @@ import (
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 	"github.com/simtbox/simtbox/wasmrt"
 )
 
@@ -49,7 +50,7 @@ func Launch(ctx context.Context, module *ir.Module, call Call, options Options) 
 		if short {
 			message = fmt.Sprintf("%v: %v", err, wasmrt.ErrShortAddresses)
 		}
-		return report.New(report.Finding{Kind: report.Limit, Severity: report.Error, Message: message}), nil, nil
+		return report.New(report.Finding{Kind: report.Limit, Severity: report.Error, Text: say.English(message)}), nil, nil
 	} else if err != nil {
 		return nil, nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 	"github.com/simtbox/simtbox/wasmrt"
 )
 
@@ -70,13 +71,13 @@ func (s *session) explainStop(finding report.Finding) report.Finding {
 	if finding.Message != "" {
 		reason += ": " + finding.Message
 	}
-	finding.Message = reason
+	finding.Text = say.English(reason)
 	return finding
 }
 
 // noRoom reports that the device could not hold what a run needs to start.
 func (s *session) noRoom(err error) {
-	s.report(report.Finding{Kind: report.Limit, Severity: report.Error, Message: err.Error()})
+	s.report(report.Finding{Kind: report.Limit, Severity: report.Error, Text: say.English(err.Error())})
 }
 
 // finish closes the device and sums up. A failure is simtbox's own.

@@ -9,16 +9,17 @@ import (
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 func TestFinding(t *testing.T) {
 	here := report.Location{File: "a.asc", Line: 9, Column: 12, Function: "put"}
 	got := Style{}.Finding(report.Finding{
-		Kind: report.OutOfBounds, Severity: report.Error, Message: "thread (1,0,0) writes z[8]", Count: 3,
+		Kind: report.OutOfBounds, Severity: report.Error, Text: say.English("thread (1,0,0) writes z[8]"), Count: 3,
 		Location: here, Source: "\t/* 中 */ z[i] = 0;",
 		Kernel: "k", Block: &[3]uint32{2, 0, 0}, Thread: &[3]uint32{1, 0, 0},
 		Stack: []report.Location{here, {File: "a.asc", Line: 14, Column: 5, Function: "k"}},
-		Notes: []report.Note{{Message: "allocated here", Location: report.Location{File: "a.asc", Line: 31}, Source: "f();"}},
+		Notes: []report.Note{{Text: say.English("allocated here"), Location: report.Location{File: "a.asc", Line: 31}, Source: "f();"}},
 	})
 	const want = `a.asc:9:12: error: thread (1,0,0) writes z[8] [out-of-bounds, 3 times]
     9 |     /* 中 */ z[i] = 0;
@@ -36,8 +37,8 @@ a.asc:31: note: allocated here
 func TestUsersTextStaysText(t *testing.T) {
 	const hostile = "\x1b]0;title\a\u009b2J\u202e\r"
 	got := Style{}.Finding(report.Finding{
-		Message: hostile, Location: report.Location{File: hostile, Line: 1, Column: 99}, Source: hostile, Kernel: hostile,
-		Notes: []report.Note{{Message: hostile, Location: report.Location{Function: hostile}}},
+		Text: say.English(hostile), Location: report.Location{File: hostile, Line: 1, Column: 99}, Source: hostile, Kernel: hostile,
+		Notes: []report.Note{{Text: say.English(hostile), Location: report.Location{Function: hostile}}},
 	})
 	if strings.ContainsAny(got, "\x1b\a\u009b\u202e\r") {
 		t.Errorf("got %q", got)

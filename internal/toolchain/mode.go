@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 	"github.com/simtbox/simtbox/internal/toolchain/source"
 )
 
@@ -37,6 +38,6 @@ func (b *build) wrongMode() []report.Finding {
 	}
 	return []report.Finding{{
 		Kind: report.CompileError, Severity: report.Error, Location: marks[0].Location,
-		Message: marks[0].Text + " belongs to hybrid programs, which are compiled without --enable-simt",
+		Text: say.English(marks[0].Text + " belongs to hybrid programs, which are compiled without --enable-simt"),
 	}}
 }

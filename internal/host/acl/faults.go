@@ -6,11 +6,12 @@ import (
 
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // Finding makes a finding at the innermost line of a host's stack.
 func Finding(kind report.Kind, message string, stack []report.Location, notes ...report.Note) report.Finding {
-	finding := report.Finding{Kind: kind, Severity: report.Error, Message: message, Location: innermost(stack), Stack: stack, Notes: notes}
+	finding := report.Finding{Kind: kind, Severity: report.Error, Text: say.English(message), Location: innermost(stack), Stack: stack, Notes: notes}
 	if kind == report.APIMisuse || kind == report.Leak || kind == report.Portability {
 		finding.Severity = report.Warning
 	}
@@ -29,7 +30,7 @@ func noteAt(message string, where report.Location) []report.Note {
 	if where.File == "" {
 		return nil
 	}
-	return []report.Note{{Message: message, Location: where}}
+	return []report.Note{{Text: say.English(message), Location: where}}
 }
 
 // StillRunning is the finding of host code that the end of the run has stopped.

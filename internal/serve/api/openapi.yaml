@@ -449,6 +449,7 @@ components:
             kind: {type: string, example: race}
             severity: {type: string, enum: [error, warning]}
             message: {type: string}
+            message_zh: {description: "The message in Chinese, if it has a translation", type: string}
             count: {type: integer}
             source: {description: The text of the line, type: string}
             kernel: {type: string}
@@ -465,6 +466,7 @@ components:
                     required: [message]
                     properties:
                       message: {type: string}
+                      message_zh: {description: "The message in Chinese, if it has a translation", type: string}
                       source: {type: string}
                       block: {$ref: "#/components/schemas/Dim3"}
                       thread: {$ref: "#/components/schemas/Dim3"}
@@ -481,6 +483,7 @@ components:
         hybrid: {description: "The kernel is scalar code, which cannot be replayed", type: boolean}
         interpreted: {description: Why a plain run could not use compiled code, type: string}
         advice: {type: array, items: {type: string}}
+        advice_zh: {description: The advice in Chinese, type: array, items: {type: string}}
         counters: {$ref: "#/components/schemas/Counters"}
         lines:
           type: array
@@ -494,6 +497,7 @@ components:
         counters: {$ref: "#/components/schemas/Counters"}
         source: {type: string}
         advice: {type: array, items: {type: string}}
+        advice_zh: {description: The advice in Chinese, type: array, items: {type: string}}
         samples: {type: array, items: {$ref: "#/components/schemas/Sample"}}
     Sample:
       description: A line's costliest access of one warp to one kind of memory
@@ -814,6 +818,7 @@ components:
       properties:
         kind: {type: string}
         message: {type: string}
+        message_zh: {description: "The message in Chinese, if it has a translation", type: string}
         file: {type: string}
         line: {type: integer}
         step: {type: integer}

@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // Size is a number of bytes, which a flag takes as "512MiB".
@@ -62,7 +63,7 @@ var DefaultLimits = Limits{
 
 // LimitFinding is the error of a job that met a limit.
 func LimitFinding(kind report.Kind, format string, args ...any) report.Finding {
-	return report.Finding{Kind: kind, Severity: report.Error, Count: 1, Notes: []report.Note{}, Message: fmt.Sprintf(format, args...)}
+	return report.Finding{Kind: kind, Severity: report.Error, Count: 1, Notes: []report.Note{}, Text: say.English(fmt.Sprintf(format, args...))}
 }
 
 // Capacity bounds what the queue and the store hold.

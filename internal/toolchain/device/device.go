@@ -17,6 +17,7 @@ import (
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/debuginfo"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 	"github.com/simtbox/simtbox/internal/toolchain/llvmir"
 )
 
@@ -96,7 +97,7 @@ func (b *Build) refuse(where report.Location, format string, args ...any) {
 
 func (b *Build) warn(where report.Location, message string) {
 	if !slices.ContainsFunc(b.Findings, func(f report.Finding) bool { return f.Location == where && f.Message == message }) {
-		b.Findings = append(b.Findings, report.Finding{Kind: report.Portability, Severity: report.Warning, Location: where, Message: message})
+		b.Findings = append(b.Findings, report.Finding{Kind: report.Portability, Severity: report.Warning, Location: where, Text: say.English(message)})
 	}
 }
 
@@ -105,7 +106,7 @@ func addError(findings *[]report.Finding, where report.Location, message string)
 	const most = 20
 	same := func(f report.Finding) bool { return f.Location == where && f.Message == message }
 	if len(*findings) < most && !slices.ContainsFunc(*findings, same) {
-		*findings = append(*findings, report.Finding{Kind: report.CompileError, Severity: report.Error, Message: message, Location: where})
+		*findings = append(*findings, report.Finding{Kind: report.CompileError, Severity: report.Error, Text: say.English(message), Location: where})
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/simtbox/simtbox/internal/debuginfo"
 	"github.com/simtbox/simtbox/internal/lazy"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // ConstantFlags leave only the warnings of undefined operations on constants, which clang folds before any probe sees them.
@@ -19,7 +20,7 @@ func NameUndefinedConstants(parsed []report.Finding, textOf func(file string) st
 		if match := undefinedConstant().FindStringSubmatch(f.Message); f.Severity == report.Error {
 			kept = append(kept, f)
 		} else if match != nil && debuginfo.IsUserFile(f.File) && !assignsShift(textOf(f.File), f.Location) {
-			f.Kind, f.Message = report.Undefined, "an operation on constants is undefined: "+match[1]
+			f.Kind, f.Text = report.Undefined, say.English("an operation on constants is undefined: "+match[1])
 			kept = append(kept, f)
 		}
 	}

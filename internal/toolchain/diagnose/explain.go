@@ -7,6 +7,7 @@ import (
 
 	"github.com/simtbox/simtbox/internal/debuginfo"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 	"github.com/simtbox/simtbox/internal/toolchain/source"
 )
 
@@ -55,15 +56,15 @@ func distinct(findings []report.Finding) (kept []report.Finding) {
 
 func (p Program) reword(f report.Finding) report.Finding {
 	if rule := brokenRule(f); rule != "" {
-		f.Message = rule
+		f.Text = say.English(rule)
 		f.Notes = slices.DeleteFunc(slices.Clone(f.Notes), func(n report.Note) bool { return !debuginfo.IsUserFile(n.File) })
 		for i, note := range f.Notes {
 			if strings.HasPrefix(note.Message, "candidate") {
-				f.Notes[i].Message = "it is declared here"
+				f.Notes[i].Text = say.English("it is declared here")
 			}
 		}
 	}
-	f.Message = inAscendTerms(f.Message)
+	f.Text = say.English(inAscendTerms(f.Message))
 
 	var notes []report.Note
 	for _, note := range f.Notes {
@@ -73,9 +74,9 @@ func (p Program) reword(f report.Finding) report.Finding {
 		case isUsers && f.File != "" && !debuginfo.IsUserFile(f.File):
 			f.Location = note.Location
 		case isUsers:
-			notes = append(notes, report.Note{Message: inAscendTerms(note.Message), Location: p.restore(note.Location)})
+			notes = append(notes, report.Note{Text: say.English(inAscendTerms(note.Message)), Location: p.restore(note.Location)})
 		case strings.HasPrefix(note.Message, "candidate") && len(f.Notes) <= maxNotes:
-			notes = append(notes, report.Note{Message: inAscendTerms(note.Message)})
+			notes = append(notes, report.Note{Text: say.English(inAscendTerms(note.Message))})
 		}
 	}
 	if f.File == inlineAssembly {

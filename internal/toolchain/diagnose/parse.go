@@ -11,6 +11,7 @@ import (
 	"github.com/simtbox/simtbox/internal/debuginfo"
 	"github.com/simtbox/simtbox/internal/lazy"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 var diagnosticLine = lazy.Pattern(`^(?:(.+?):(\d+):(\d+): )?(fatal error|error|warning|note): (.*)$`)
@@ -30,18 +31,18 @@ func Parse(output string) (findings []report.Finding) {
 		}
 		switch last := len(findings) - 1; {
 		case match[4] == "warning":
-			findings = append(findings, report.Finding{Kind: report.CompileError, Severity: report.Warning, Message: match[5], Location: where})
+			findings = append(findings, report.Finding{Kind: report.CompileError, Severity: report.Warning, Text: say.English(match[5]), Location: where})
 		case match[4] != "note":
 			findings = append(findings, failure(where, match[5]))
 		case last >= 0:
-			findings[last].Notes = append(findings[last].Notes, report.Note{Message: match[5], Location: where})
+			findings[last].Notes = append(findings[last].Notes, report.Note{Text: say.English(match[5]), Location: where})
 		}
 	}
 	return findings
 }
 
 func failure(where report.Location, message string) report.Finding {
-	return report.Finding{Kind: report.CompileError, Severity: report.Error, Message: message, Location: where}
+	return report.Finding{Kind: report.CompileError, Severity: report.Error, Text: say.English(message), Location: where}
 }
 
 var clash = lazy.Pattern(`is ambiguous|^redefinition|conflicting types|non-global function|cannot (be )?overload|` +

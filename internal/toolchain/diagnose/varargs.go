@@ -3,6 +3,7 @@ package diagnose
 import (
 	"github.com/simtbox/simtbox/internal/lazy"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // VarargsFlags make clang mention each object that goes through an ellipsis.
@@ -17,7 +18,7 @@ func RefuseNarrowVarargs(parsed []report.Finding, keepWarnings bool) (kept []rep
 	for _, f := range parsed {
 		switch match := classThroughEllipsis().FindStringSubmatch(f.Message); {
 		case match != nil && match[1] != "":
-			f.Severity, f.Message = report.Error, "a "+match[1]+" cannot be passed through '...' here; cast it to float"
+			f.Severity, f.Text = report.Error, say.English("a "+match[1]+" cannot be passed through '...' here; cast it to float")
 			kept = append(kept, f)
 		case f.Severity == report.Error || keepWarnings && match == nil:
 			kept = append(kept, f)

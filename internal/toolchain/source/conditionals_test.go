@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // reconcile complains of every question mark of a line until nothing changes.
@@ -17,7 +18,7 @@ func reconcile(line string) string {
 		for i, c := range file.Respelled {
 			if c == '?' {
 				diagnostics = append(diagnostics, report.Finding{
-					Message:  "conditional expression is ambiguous; 'half' can be converted to 'int' and vice versa",
+					Text:     say.English("conditional expression is ambiguous; 'half' can be converted to 'int' and vice versa"),
 					Location: report.Location{File: "a.asc", Line: 1, Column: i + 1},
 				})
 			}

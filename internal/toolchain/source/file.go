@@ -11,6 +11,7 @@ import (
 
 	"github.com/simtbox/simtbox/internal/data/textfile"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // File is one of the user's files.
@@ -62,7 +63,7 @@ func (f *File) insert(at int, text string) { f.edit(edit{at, at, text}) }
 func (f *File) edit(e edit) { f.edits, f.edited[e.start] = append(f.edits, e), true }
 
 func (f *File) remark(t token, kind report.Kind, severity report.Severity, message string) {
-	f.Remarks = append(f.Remarks, report.Finding{Kind: kind, Severity: severity, Message: message, Location: f.locate(t)})
+	f.Remarks = append(f.Remarks, report.Finding{Kind: kind, Severity: severity, Text: say.English(message), Location: f.locate(t)})
 }
 
 func (f *File) applyEdits() {

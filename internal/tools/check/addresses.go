@@ -6,6 +6,7 @@ import (
 
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // checkAddresses reports the lanes that miss a live object, and gives the others.
@@ -95,7 +96,7 @@ func (l *launch) reportFreed(w *interp.Warp, a *interp.Access, part interp.Part,
 	}
 	l.report(findingKey{kind: report.UseAfterFree, site: w.Site()}, part.Mask.Count(), func() report.Finding {
 		finding := w.Finding(report.UseAfterFree, lane, "")
-		finding.Message = fmt.Sprintf("%s, in a buffer that was freed%s", describeAccess(w, a, part.Object, lane), at(free.Where, finding.Location))
+		finding.Text = say.English(fmt.Sprintf("%s, in a buffer that was freed%s", describeAccess(w, a, part.Object, lane), at(free.Where, finding.Location)))
 		finding.Notes = append(note(nil, free.Where, "it is freed here"), part.Object.Notes()...)
 		return finding
 	})

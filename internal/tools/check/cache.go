@@ -6,6 +6,7 @@ import (
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // The cores' data caches are not coherent, so a plain load may find a line as
@@ -62,9 +63,9 @@ func (r *raceSearch) checkFreshness(lane int, writer stamp, write cell) {
 	}
 	r.report(findingKey{kind: report.StaleRead, warning: true, site: r.w.Site()}, 1, func() report.Finding {
 		finding, there := r.w.Finding(report.StaleRead, lane, ""), write.site(r.sites).Location()
-		finding.Message = fmt.Sprintf(
+		finding.Text = say.English(fmt.Sprintf(
 			"%s, which another block writes%s, from a line that its core may still have cached; read it through volatile or asc_ldcg",
-			describeAccess(r.w, r.a, r.p.object, lane), at(there, finding.Location))
+			describeAccess(r.w, r.a, r.p.object, lane), at(there, finding.Location)))
 		finding.Notes = note(nil, there, r.turnAt(write.stamp()).who(write)+" writes it here")
 		finding.Notes = note(finding.Notes, cached.site.Location(), "the line enters the cache here")
 		return finding

@@ -15,6 +15,7 @@ import (
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // Checker is both the machine.Observer and an interp.Tool of one seeded device.
@@ -165,7 +166,7 @@ func (c *Checker) Closed(completed bool) {
 			c.reportUnreadCopies(b)
 			c.sink(report.Finding{
 				Kind: report.Leak, Severity: report.Warning, Count: 1, Location: b.Where, Test: b.Test,
-				Message: fmt.Sprintf("the buffer of %s allocated here is never freed", interp.Plural(int(b.Size), "byte")),
+				Text: say.English(fmt.Sprintf("the buffer of %s allocated here is never freed", interp.Plural(int(b.Size), "byte"))),
 			})
 		}
 	}
@@ -202,7 +203,7 @@ func (c *Checker) historyLost() {
 	if key := (findingKey{kind: report.Limit}); c.seen[key] == nil {
 		c.add(key, 1, report.Finding{
 			Kind: report.Limit, Severity: report.Warning,
-			Message: "the record of accesses outgrew its memory and its oldest part was dropped, so some races may be missed; a smaller input is checked in full",
+			Text: say.English("the record of accesses outgrew its memory and its oldest part was dropped, so some races may be missed; a smaller input is checked in full"),
 		})
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
@@ -264,9 +265,9 @@ func (n *nans) birthOf(w *interp.Warp, of *ancestry, lane int) (born *birth) {
 func (l *launch) reportNaN(w *interp.Warp, a *interp.Access, object *interp.Object, lane int, born *birth) {
 	l.report(findingKey{kind: report.NaN, warning: true, site: born.site}, 1, func() report.Finding {
 		finding, stored := born.launch.Finding(report.NaN, "", born.site.Stack(), w.Block.Index, born.thread), w.Site().Location()
-		finding.Message = fmt.Sprintf("%s makes a NaN by %s, and it reaches %s", born.launch.Who(w.Block.Index, born.thread), born.by, element(w, a, object, lane))
+		finding.Text = say.English(fmt.Sprintf("%s makes a NaN by %s, and it reaches %s", born.launch.Who(w.Block.Index, born.thread), born.by, element(w, a, object, lane)))
 		if !sameLine(stored, finding.Location) {
-			finding.Message += at(stored, finding.Location)
+			finding.Text = say.English(finding.Message + at(stored, finding.Location))
 			finding.Notes = note(nil, stored, "it is stored here")
 		}
 		return finding

@@ -7,6 +7,7 @@ import (
 
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // distance is how far an earlier access is from the present one, by barriers
@@ -422,8 +423,8 @@ func (r *raceSearch) wordRace(key findingKey, lane int, earlier cell, class clas
 	case far == sameLaunch && r.pipes != nil:
 		why += fmt.Sprintf("; put SyncAll() between the two (on pipes %v and %v), or give each block its own elements", r.w.Block.Execution.Pipe, maker.Pipe)
 	}
-	finding.Message = fmt.Sprintf("%s %s %s, which %s %s%s, %s",
-		r.w.Who(lane), classVerbs[r.class], what, other, classVerbs[class], at(there, finding.Location), why)
+	finding.Text = say.English(fmt.Sprintf("%s %s %s, which %s %s%s, %s",
+		r.w.Who(lane), classVerbs[r.class], what, other, classVerbs[class], at(there, finding.Location), why))
 	finding.Notes = note(nil, there, fmt.Sprintf("%s %s %s here", turn.who(earlier), classVerbs[class], what))
 	if len(finding.Notes) > 0 && far != otherLaunch {
 		finding.Notes[0].Block = new([3]uint32(maker.Grid.At(turn.linear())))

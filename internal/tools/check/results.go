@@ -8,6 +8,7 @@ import (
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // Undefined bytes may be copied to global memory. They become a bug when they
@@ -87,8 +88,8 @@ func (c *Checker) checkDownload(task *machine.Task, b *buffer, start, size uint6
 	if key := (findingKey{kind: report.Uninitialized, warning: true, call: task.Where}); !c.repeated(key, 1) {
 		c.hold(key, 1, report.Finding{
 			Kind: report.Uninitialized, Location: task.Where, Notes: note(nil, b.Where, "the buffer is allocated here"),
-			Message: fmt.Sprintf("%d of the %s that %s takes to the host were never written, starting at %s",
-				count, interp.Plural(int(size), "byte"), task.Name, b.element(first, 1)),
+			Text: say.English(fmt.Sprintf("%d of the %s that %s takes to the host were never written, starting at %s",
+				count, interp.Plural(int(size), "byte"), task.Name, b.element(first, 1))),
 		})
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // maxTransfers is how many a buffer remembers.
@@ -168,8 +169,8 @@ func (c *Checker) reportHostRace(t transfer, kernel *machine.Task, site *interp.
 		notes := note(nil, there, fmt.Sprintf("%s %s %s here", who, verb, what))
 		return report.Finding{
 			Kind: report.Race, Severity: report.Error, Location: t.task.Where, Kernel: kernel.Name,
-			Message: fmt.Sprintf("%s %s memory that kernel %s %s%s, %s",
-				t.task.Name, t.action, kernel.Name, verb, at(there, t.task.Where), unordered(t.task, kernel)),
+			Text: say.English(fmt.Sprintf("%s %s memory that kernel %s %s%s, %s",
+				t.task.Name, t.action, kernel.Name, verb, at(there, t.task.Where), unordered(t.task, kernel))),
 			Notes: note(notes, kernel.Where, kernel.Name+" is launched here"),
 		}
 	})
@@ -184,8 +185,8 @@ func (c *Checker) reportTransfers(b *buffer, t, other transfer) {
 	what := b.element(max(t.start, other.start), 1)
 	c.sink(report.Finding{
 		Kind: report.Race, Severity: report.Error, Count: 1, Location: t.task.Where, Test: t.task.Test,
-		Message: fmt.Sprintf("%s %s memory that %s %s%s, %s",
-			t.task.Name, t.action, other.task.Name, other.action, at(other.task.Where, t.task.Where), unordered(t.task, other.task)),
+		Text: say.English(fmt.Sprintf("%s %s memory that %s %s%s, %s",
+			t.task.Name, t.action, other.task.Name, other.action, at(other.task.Where, t.task.Where), unordered(t.task, other.task))),
 		Notes: note(nil, other.task.Where, fmt.Sprintf("%s %s %s here", other.task.Name, other.action, what)),
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // byteBits widens a bit for each byte to the byte's bits.
@@ -218,9 +219,9 @@ func wordUse(use report.Finding, who string, taint interp.Taint, outcome string)
 	origin, finding := taint.Origin, use
 	switch origin.Source {
 	case interp.UnsetVariable:
-		finding.Message = fmt.Sprintf("%s uses %s before it is set, and the value %s", who, variableAt(origin.Site), outcome)
+		finding.Text = say.English(fmt.Sprintf("%s uses %s before it is set, and the value %s", who, variableAt(origin.Site), outcome))
 	case interp.UnsetArgument:
-		finding.Message = fmt.Sprintf("%s uses %s, which the host never set, and the value %s", who, origin.Argument, outcome)
+		finding.Text = say.English(fmt.Sprintf("%s uses %s, which the host never set, and the value %s", who, origin.Argument, outcome))
 	default:
 		finding = findingAt(origin.Launch, origin.Site, origin.Block, origin.Thread)
 		var action string
@@ -235,13 +236,13 @@ func wordUse(use report.Finding, who string, taint interp.Taint, outcome string)
 			action = fmt.Sprintf("reads %s, which is uninitialised", object.Element(origin.Offset, origin.Size))
 		}
 		who = origin.Launch.Who(origin.Launch.Grid.At(origin.Block), origin.Thread)
-		finding.Message = fmt.Sprintf("%s %s, and the value %s", who, action, outcome)
+		finding.Text = say.English(fmt.Sprintf("%s %s, and the value %s", who, action, outcome))
 	}
 	if computed := taint.Computed.Location(); !sameLine(computed, finding.Location) && !sameLine(computed, use.Location) {
 		finding.Notes = note(finding.Notes, computed, "it is first computed with here")
 	}
 	if !sameLine(use.Location, finding.Location) {
-		finding.Message += at(use.Location, finding.Location)
+		finding.Text = say.English(finding.Message + at(use.Location, finding.Location))
 		finding.Notes = note(finding.Notes, use.Location, "it "+outcome+" here")
 	}
 	if finding.Notes = noteHostCall(finding.Notes, origin); origin.Source != interp.UnsetArgument && origin.Object != nil {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // Budget is the most that a counter may reach in any one launch.
@@ -43,7 +44,7 @@ func (b Budget) overrun(launch *report.Launch, kernel report.Location) (report.F
 	}
 	finding := report.Finding{
 		Kind: report.Budget, Severity: report.Error, Count: 1, Kernel: launch.Kernel, Location: kernel,
-		Message: fmt.Sprintf("%s is %d in a launch of %s, over its budget of %d", b.Counter, total, launch.Kernel, b.Limit),
+		Text: say.English(fmt.Sprintf("%s is %d in a launch of %s, over its budget of %d", b.Counter, total, launch.Kernel, b.Limit)),
 	}
 	if len(launch.Lines) > 0 {
 		worst := slices.MaxFunc(launch.Lines, func(x, y report.Line) int {
@@ -51,7 +52,7 @@ func (b Budget) overrun(launch *report.Launch, kernel report.Location) (report.F
 		})
 		if count := worst.Counters[b.Counter]; count > 0 {
 			finding.Location = report.Location{File: worst.File, Line: worst.Line}
-			finding.Message += fmt.Sprintf("; this line has %d", count)
+			finding.Text = say.English(finding.Message + fmt.Sprintf("; this line has %d", count))
 		}
 	}
 	return finding, true

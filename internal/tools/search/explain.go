@@ -12,6 +12,7 @@ import (
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // partingLaunch is the first that changes global memory differently, or -1.
@@ -27,7 +28,7 @@ func partingLaunch(a, b *trial) int {
 // explain narrows a difference down by running both seeds again: from a launch
 // to a block and a page, and then to a write. So no run keeps all its writes.
 func (run Run) explain(ctx context.Context, a, b *trial, d difference) (report.Finding, error) {
-	finding := report.Finding{Kind: report.SeedDependent, Severity: report.Warning, Message: fmt.Sprintf("seeds %d and %d %s", a.seed, b.seed, d.what)}
+	finding := report.Finding{Kind: report.SeedDependent, Severity: report.Warning, Text: say.English(fmt.Sprintf("seeds %d and %d %s", a.seed, b.seed, d.what))}
 	if d.visible {
 		finding.Severity = report.Error
 	}
@@ -78,8 +79,8 @@ func blameCopy(finding *report.Finding, a, b []hostCopy) {
 	for i := range min(len(a), len(b)) {
 		if a[i].hash != b[i].hash {
 			finding.Location = a[i].where
-			finding.Notes = []report.Note{{Message: fmt.Sprintf(
-				"the kernels write the same under both, but this %s reads different data; is it ordered after them?", a[i].name)}}
+			finding.Notes = []report.Note{{Text: say.English(fmt.Sprintf(
+				"the kernels write the same under both, but this %s reads different data; is it ordered after them?", a[i].name))}}
 			return
 		}
 	}
@@ -107,14 +108,14 @@ func blameWrite(finding *report.Finding, seeds [2]uint64, listed [2]*writes) {
 		launch := w.launch
 		if finding.Block == nil {
 			place(finding, launch, w.site, launch.Grid.At(w.block), int(w.thread))
-			finding.Notes = []report.Note{{Message: fmt.Sprintf("%s, in launch %d:", heading, launch.Index)}}
+			finding.Notes = []report.Note{{Text: say.English(fmt.Sprintf("%s, in launch %d:", heading, launch.Index))}}
 		}
-		note := report.Note{Message: fmt.Sprintf("with --seed %d, %s", seeds[i], w.describe())}
+		note := report.Note{Text: say.English(fmt.Sprintf("with --seed %d, %s", seeds[i], w.describe()))}
 		if where := w.site.Location(); where != finding.Location {
 			note.Location = where
 		}
 		if other := pair[1-i]; other == nil || other.site == nil {
-			note.Message += fmt.Sprintf("; with --seed %d it does not", seeds[1-i])
+			note.Text = say.English(note.Message + fmt.Sprintf("; with --seed %d it does not", seeds[1-i]))
 		}
 		finding.Notes = append(finding.Notes, note)
 	}

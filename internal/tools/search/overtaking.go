@@ -8,6 +8,7 @@ import (
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/pipes"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 	"github.com/simtbox/simtbox/internal/tools/extent"
 	"github.com/simtbox/simtbox/internal/tools/replay"
 )
@@ -153,9 +154,9 @@ func blameOvertaking(finding *report.Finding, seeds [2]uint64, listed [2]*writes
 	block := later.launch.Grid.At(listed[0].block)
 	place(finding, later.launch, later.site, block, -1)
 	finding.Notes = report.AddNote([]report.Note{
-		{Message: fmt.Sprintf("the first work that they order differently, in block %v of launch %d:", block, later.launch.Index)},
-		{Message: fmt.Sprintf("with --seed %d, %v %s %s after %v%s %s it, and with --seed %d before",
-			seeds[0], later, later.kind.Verb(), element, earlier, interp.At(earlier.where, later.where), earlier.kind.Verb(), seeds[1])},
+		{Text: say.English(fmt.Sprintf("the first work that they order differently, in block %v of launch %d:", block, later.launch.Index))},
+		{Text: say.English(fmt.Sprintf("with --seed %d, %v %s %s after %v%s %s it, and with --seed %d before",
+			seeds[0], later, later.kind.Verb(), element, earlier, interp.At(earlier.where, later.where), earlier.kind.Verb(), seeds[1]))},
 	}, earlier.where, fmt.Sprintf("%v %s it here, and pipe %v does not wait for that; `simtbox check` names the call that is missing", earlier, earlier.kind.Verb(), later.pipe))
 	return true
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // prints is a tool that hashes what each of the kernels' calls of printf prints, in any order.
@@ -39,6 +40,6 @@ func (p prints) blame(finding *report.Finding, other prints) {
 	})
 	finding.Location = firstDifferent(places, p, other)
 	if finding.Place() != "" {
-		finding.Notes = []report.Note{{Message: "the kernels leave the same memory under both, but this call prints different values"}}
+		finding.Notes = []report.Note{{Text: say.English("the kernels leave the same memory under both, but this call prints different values")}}
 	}
 }

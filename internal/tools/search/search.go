@@ -12,6 +12,7 @@ import (
 
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // Run runs the program with a seed and the same input each time. A tool that is
@@ -42,7 +43,7 @@ func (run Run) Seeds(ctx context.Context, first uint64, count int, sources func(
 	findings, differing, tried := report.NewCollector(sources, nil), 0, 0
 	distinct := report.NewCollector(nil, func(finding report.Finding) {
 		if tried > 0 {
-			finding.Notes = append(finding.Notes, report.Note{Message: fmt.Sprintf("found with --seed %d", first+uint64(tried))})
+			finding.Notes = append(finding.Notes, report.Note{Text: say.English(fmt.Sprintf("found with --seed %d", first+uint64(tried)))})
 		}
 		findings.Add(finding)
 	})
@@ -73,7 +74,7 @@ func (run Run) Seeds(ctx context.Context, first uint64, count int, sources func(
 		}
 		// A difference that neither shows nor has a place is not worth a warning.
 		if worst.visible || finding.Place() != "" {
-			finding.Notes = append(finding.Notes, report.Note{Message: fmt.Sprintf("%d of the %d other seeds differ from seed %d", differing, tried-1, first)})
+			finding.Notes = append(finding.Notes, report.Note{Text: say.English(fmt.Sprintf("%d of the %d other seeds differ from seed %d", differing, tried-1, first))})
 			findings.Add(finding)
 		}
 	}
@@ -103,7 +104,7 @@ func (run Run) blame(ctx context.Context, base, rival *trial, d difference) (rep
 	if own := compare(base, again); own.what != "" && own.visible == d.visible && ctx.Err() == nil {
 		reason := cmp.Or(again.Unrepeatable, "the program reads something that is not replayed")
 		message := fmt.Sprintf("seeds cannot be compared, since two runs of seed %d %s; %s", base.seed, own.what, reason)
-		return report.Finding{Kind: report.SeedDependent, Severity: report.Warning, Message: message}, nil
+		return report.Finding{Kind: report.SeedDependent, Severity: report.Warning, Text: say.English(message)}, nil
 	}
 	return run.explain(ctx, base, rival, d)
 }
