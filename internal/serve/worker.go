@@ -112,7 +112,7 @@ func (o *workerOptions) startWorker(store *queue.Store, metrics *prometheus.Regi
 	if err != nil {
 		return nil, err
 	}
-	worker := &queue.Worker{Store: store, Slots: o.slots, Execute: sandboxes.Execute, Finished: observeJobs(metrics, log), Log: log}
+	worker := &queue.Worker{Store: store, Slots: queue.NewSlots(o.slots), Execute: sandboxes.Execute, Finished: observeJobs(metrics, log), Log: log}
 	running, abandon := context.WithCancel(context.Background())
 	taking, stopTaking := context.WithCancel(running)
 	w := &runningWorker{stopTaking: stopTaking, abandon: abandon, stopped: make(chan struct{})}

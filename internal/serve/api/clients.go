@@ -69,6 +69,12 @@ func clientOf(address netip.Addr) netip.Addr {
 	return address
 }
 
+// clientName is a queue.Job's Client.
+func clientName(c echo.Context) string {
+	address, _ := netip.ParseAddr(c.RealIP())
+	return clientOf(address).String()
+}
+
 // startRequest counts a request, unless that would pass a limit.
 func (all *clients) startRequest(addressText string, now time.Time) (*client, error) {
 	address, _ := netip.ParseAddr(addressText)

@@ -77,6 +77,7 @@ func (s *Server) enqueue(c echo.Context, read jobReader) (id string, finish func
 	defer body.release()
 	job, err := read(c, body)
 	if err == nil {
+		job.Client = clientName(c)
 		err = s.Store.Submit(c.Request().Context(), job)
 	}
 	if errors.Is(err, queue.ErrFull) {

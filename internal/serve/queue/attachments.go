@@ -25,7 +25,7 @@ type attachment struct {
 }
 
 func attachmentsOf(job Job, outcome Outcome) ([]attachment, error) {
-	job.Clocks = outcome.Clocks
+	job.Client, job.Clocks = "", outcome.Clocks
 	rerun, err := encode(&job)
 	attachments := []attachment{{rerunHeader, rerun}}
 	if outcome.Trace != nil {

@@ -27,8 +27,10 @@ const (
 
 // Job is a piece of work for a sandbox.
 type Job struct {
-	ID      string
-	Kind    Kind
+	ID   string
+	Kind Kind
+	// Client names who sent the job. Clients take turns at a worker's Slots.
+	Client  string
 	Request Request
 	// Limits are those of the server that accepted the job.
 	Limits Limits

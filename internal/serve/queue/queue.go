@@ -14,15 +14,17 @@ import (
 // What the runs stream has of a job, each under "<id>.<name>".
 const (
 	eventsKey = "events" // lines of JSON; the first batch tells that a worker has it
+	claimKey  = "claim"
 	cancelKey = "cancel"
 	resultKey = "result"
 )
 
-// A job in the queue has its Kind, each batch of events its Stage, and a result its HTTP status.
+// A job in the queue has its Kind and Client, each batch of events its Stage, and a result its HTTP status.
 const (
-	kindHeader  = "Simtbox-Kind"
-	stageHeader = "Simtbox-Stage"
-	codeHeader  = "Simtbox-Code"
+	kindHeader   = "Simtbox-Kind"
+	clientHeader = "Simtbox-Client"
+	stageHeader  = "Simtbox-Stage"
+	codeHeader   = "Simtbox-Code"
 )
 
 // recheckInterval makes up for notices lost while NATS reconnects.
@@ -54,7 +56,10 @@ func (s *Store) Submit(ctx context.Context, job *Job) error {
 		return err
 	}
 	message.Header.Set(kindHeader, string(job.Kind))
-	if _, err = s.queue.publish(ctx, message); errors.Is(err, ErrFull) {
+	message.Header.Set(clientHeader, job.Client)
+	if _, err = s.queue.publish(ctx, message); err == nil {
+		_ = s.conn.Publish(queuedSubject, nil) // Workers also look by themselves.
+	} else if errors.Is(err, ErrFull) {
 		s.bodies.dropParts(ctx, message.Header)
 	}
 	return err
@@ -128,12 +133,7 @@ func (s *Store) Follow(ctx context.Context, id string, send func(event []byte) e
 // the last time after its result is stored. It outlasts an outage of NATS.
 func (s *Store) watch(ctx context.Context, id, name string, catchUp func() error) (StoredResult, error) {
 	changed := make(chan struct{}, 1)
-	subscription, err := s.conn.Subscribe(storedPrefix+"."+key(id, name), func(*nats.Msg) {
-		select {
-		case changed <- struct{}{}:
-		default:
-		}
-	})
+	subscription, err := s.conn.Subscribe(storedPrefix+"."+key(id, name), signal(changed))
 	if err != nil {
 		return StoredResult{}, err
 	}
@@ -160,9 +160,14 @@ func (s *Store) watch(ctx context.Context, id, name string, catchUp func() error
 	}
 }
 
-func isOutage(err error) bool {
-	return errors.Is(err, context.DeadlineExceeded) || errors.Is(err, nats.ErrNoResponders) ||
-		errors.Is(err, nats.ErrTimeout) || errors.Is(err, jetstream.ErrNoStreamResponse)
+// signal leaves a mark in a channel that has room for one.
+func signal(changed chan<- struct{}) nats.MsgHandler {
+	return func(*nats.Msg) {
+		select {
+		case changed <- struct{}{}:
+		default:
+		}
+	}
 }
 
 // Cancel ends a job, unless it has finished. It asks first and then looks for a
@@ -183,8 +188,7 @@ func (s *Store) Cancel(ctx context.Context, id string) error {
 		return err
 	}
 	// This only makes room: a worker that gets the job all the same drops it.
-	_ = s.queue.stream.DeleteMsg(ctx, place.Sequence)
-	s.bodies.dropParts(ctx, place.Header)
+	_ = s.remove(ctx, place)
 	return nil
 }
 
@@ -195,8 +199,11 @@ func (s *Store) finish(ctx context.Context, id string, result Result, attachment
 		return err
 	}
 	_, err := s.runs.put(ctx, key(id, resultKey), header, result.Body, jetstream.WithExpectLastSequencePerSubject(0))
-	if hasCode(err, jetstream.JSErrCodeStreamWrongLastSequence, jetstream.JSErrCodeStreamWrongLastSequenceConstant) {
-		return nil
+	if errors.Is(err, errTaken) {
+		// A cluster says so too of a result that it is still writing, and may yet lose.
+		if _, err = s.runs.last(ctx, key(id, resultKey)); errors.Is(err, ErrNotFound) {
+			return outage(errTaken)
+		}
 	}
 	return err
 }

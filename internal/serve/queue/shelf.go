@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 
@@ -34,6 +35,9 @@ var ErrNotFound = errors.New("not found")
 
 // ErrFull is the error of a queue or store that has no room.
 var ErrFull = errors.New("full")
+
+// errTaken is the error of a write that another has come before.
+var errTaken = errors.New("another has written first")
 
 // shelf stores values of any size under the subjects of one stream. A small
 // value is one message. A large one is written in parts, and then named by a
@@ -90,13 +94,19 @@ func (s shelf) pack(ctx context.Context, subject string, data []byte) (*nats.Msg
 
 func (s shelf) publish(ctx context.Context, message *nats.Msg, options ...jetstream.PublishOpt) (sequence uint64, err error) {
 	ack, err := s.js.PublishMsg(ctx, message, options...)
-	if hasCode(err, storeFailedCode) {
+	switch {
+	case err == nil:
+		return ack.Sequence, nil
+	// Only the text tells a limit from a store that is closing.
+	case hasCode(err, storeFailedCode) && noRoom.MatchString(err.Error()):
 		return 0, fmt.Errorf("%w: %w", ErrFull, err)
-	} else if err != nil {
-		return 0, err
+	case hasCode(err, jetstream.JSErrCodeStreamWrongLastSequence, jetstream.JSErrCodeStreamWrongLastSequenceConstant):
+		return 0, errTaken
 	}
-	return ack.Sequence, nil
+	return 0, outage(err)
 }
+
+var noRoom = regexp.MustCompile(`maximum (messages|bytes) exceeded|too? large`)
 
 func (s shelf) dropParts(ctx context.Context, header nats.Header) {
 	if parts := header.Get(partsHeader); parts != "" {
@@ -118,8 +128,10 @@ func (s shelf) next(ctx context.Context, subject string, after uint64) (*jetstre
 func notFound(message *jetstream.RawStreamMsg, err error) (*jetstream.RawStreamMsg, error) {
 	if errors.Is(err, jetstream.ErrMsgNotFound) {
 		return nil, ErrNotFound
+	} else if err != nil {
+		return nil, outage(err)
 	}
-	return message, err
+	return message, nil
 }
 
 // Blob is a stored value. It is read a part at a time, so that a slow client
@@ -161,7 +173,7 @@ func (s shelf) unpack(ctx context.Context, header nats.Header, data []byte) (*Bl
 	return blob, err
 }
 
-// Copy writes the value to w.
+// Copy writes the value to w. It outlasts an outage, since it cannot start again.
 func (b *Blob) Copy(ctx context.Context, w io.Writer) error {
 	data, sequence := b.first, b.firstPart
 	for left := b.Size; ; {
@@ -171,7 +183,8 @@ func (b *Blob) Copy(ctx context.Context, w io.Writer) error {
 		if left -= len(data); left <= 0 {
 			return nil
 		}
-		part, err := b.shelf.next(ctx, b.header.Get(partsHeader), sequence)
+		var part *jetstream.RawStreamMsg
+		err := outlast(ctx, func() (err error) { part, err = b.shelf.next(ctx, b.header.Get(partsHeader), sequence); return err })
 		if err != nil {
 			return err
 		}

@@ -21,15 +21,14 @@ const (
 	modulesStream = "modules" // until they expire
 	sharesStream  = "shares"  // for good
 
-	workersConsumer = "workers"
+	// queuedSubject tells workers that the queue has a new job.
+	queuedSubject = "simtbox.queued"
 	// storedPrefix is where the runs stream repeats each message once it is stored.
 	storedPrefix = "simtbox.stored"
 )
 
 const (
-	// ackWait is how long a worker can be silent before its job goes to another.
-	ackWait = 6 * time.Second
-	// runMessages bounds the memory of the runs stream's index. A job takes four or more.
+	// runMessages bounds the memory of the runs stream's index. A job takes five or more.
 	runMessages = 400_000
 	// leastCapacity is the least to which a small JetStream account shrinks the store.
 	leastCapacity = 16 * MiB
@@ -42,7 +41,6 @@ const (
 type Store struct {
 	conn                                 *nats.Conn
 	queue, bodies, runs, modules, shares shelf
-	workers                              jetstream.Consumer
 	recent                               *expirable.LRU[string, *Module]
 }
 
@@ -101,10 +99,7 @@ func createStreams(ctx context.Context, js jetstream.JetStream, capacity Capacit
 			return err
 		}
 	}
-	_, err := js.CreateOrUpdateConsumer(ctx, streamName(queueStream), jetstream.ConsumerConfig{
-		Durable: workersConsumer, AckPolicy: jetstream.AckExplicitPolicy, AckWait: ackWait, MaxAckPending: -1, MaxWaiting: 1 << 16,
-	})
-	return err
+	return nil
 }
 
 // createStream never sets the limits of a stream that must lose nothing below
@@ -134,18 +129,13 @@ func Open(ctx context.Context, conn *nats.Conn) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{conn: conn, recent: expirable.NewLRU[string, *Module](recentModules, nil, recentModuleTTL)}
-	// The consumer is made last, so with it the streams exist.
-	s.workers, err = js.Consumer(ctx, streamName(queueStream), workersConsumer)
-	if errors.Is(err, jetstream.ErrStreamNotFound) || errors.Is(err, jetstream.ErrConsumerNotFound) {
-		return nil, ErrNotFound
-	} else if err != nil {
-		return nil, fmt.Errorf("opening the queue in JetStream: %w", err)
-	}
 	for name, target := range map[string]*shelf{
 		queueStream: &s.queue, bodiesStream: &s.bodies, runsStream: &s.runs, modulesStream: &s.modules, sharesStream: &s.shares,
 	} {
 		stream, err := js.Stream(ctx, streamName(name))
-		if err != nil {
+		if errors.Is(err, jetstream.ErrStreamNotFound) {
+			return nil, ErrNotFound
+		} else if err != nil {
 			return nil, fmt.Errorf("opening the stream %s: %w", streamName(name), err)
 		}
 		*target = shelf{js: js, stream: stream, prefix: "simtbox." + name}

@@ -5,22 +5,16 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
-	"strings"
 	"sync"
 	"time"
 
-	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/simtbox/simtbox/internal/report"
 )
 
-const (
-	// maxDeliveries is how many workers a job may outlive.
-	maxDeliveries = 3
-	// pullTime bounds how long a request for work can be lost in a reconnection.
-	pullTime = 5 * time.Second
-)
+// maxDeliveries is how many workers a job may outlive.
+const maxDeliveries = 3
 
 var errCancelled = errors.New("the job was cancelled")
 
@@ -36,8 +30,8 @@ type Outcome struct {
 // Worker takes jobs from the queue.
 type Worker struct {
 	Store *Store
-	// Slots is how many jobs run at once.
-	Slots int
+	// Slots are taken by every job that runs, however it has come.
+	Slots *Slots
 	// Execute does a job, with the module that it names, if any. When ctx ends
 	// it gives the result of a cancelled job.
 	Execute func(ctx context.Context, job *Job, module *Module, events *Events) Outcome
@@ -45,95 +39,37 @@ type Worker struct {
 	Finished func(job *Job, result Result, took time.Duration, delivery int)
 	Log      *slog.Logger
 
+	waiting sync.Map // job id to the context.CancelFunc of its wait for a slot
 	running sync.Map // job id to context.CancelCauseFunc
 }
 
-// Run takes jobs until taking ends, and returns when it has finished them.
-// Those still running when ctx ends go back to the queue.
-func (w *Worker) Run(ctx, taking context.Context) error {
-	cancellations, err := w.Store.conn.Subscribe(storedPrefix+"."+key("*", cancelKey), func(notice *nats.Msg) {
-		id := strings.TrimSuffix(strings.TrimPrefix(notice.Subject, storedPrefix+"."), "."+cancelKey)
-		if cancel, ok := w.running.Load(id); ok {
-			cancel.(context.CancelCauseFunc)(errCancelled)
-		}
-	})
-	if err != nil {
-		return err
-	}
-	var slots sync.WaitGroup
-	for range w.Slots {
-		slots.Go(func() {
-			for taking.Err() == nil {
-				if message := w.pull(taking); message != nil {
-					w.take(ctx, message)
-				}
-			}
-		})
-	}
-	slots.Wait()
-	return cancellations.Unsubscribe()
-}
-
-func (w *Worker) pull(taking context.Context) jetstream.Msg {
-	ctx, cancel := context.WithTimeout(taking, pullTime)
-	defer cancel()
-	message, err := w.Store.workers.Next(jetstream.FetchContext(ctx))
-	if err != nil && ctx.Err() == nil && !errors.Is(err, nats.ErrTimeout) {
-		w.Log.Warn("cannot take a job", "error", err)
-		select {
-		case <-taking.Done():
-		case <-time.After(time.Second):
-		}
-	}
-	return message
-}
-
-// take acknowledges a job only once its result is stored, so none is lost.
-func (w *Worker) take(ctx context.Context, message jetstream.Msg) {
-	id := strings.TrimPrefix(message.Subject(), w.Store.queue.subject(""))
-	jobCtx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	w.running.Store(id, cancel)
-	defer w.running.Delete(id)
-	defer every(ackWait/6, func() { _ = message.InProgress() })()
-
-	if err := w.complete(jobCtx, cancel, id, message); err != nil {
-		w.Log.Warn("a job goes back to the queue", "job", ShortID(id), "error", err)
-		_ = message.NakWithDelay(time.Second) // Otherwise it comes back after ackWait.
-		return
-	}
-	_ = message.Ack() // Otherwise it comes back, and is seen to have a result.
-	w.Store.bodies.dropParts(ctx, message.Headers())
-}
-
-func (w *Worker) complete(jobCtx context.Context, cancel context.CancelCauseFunc, id string, message jetstream.Msg) error {
+// complete waits out an outage until life ends, so that none costs the job an attempt.
+func (w *Worker) complete(life, jobCtx context.Context, cancel context.CancelCauseFunc, id string, message *jetstream.RawStreamMsg, delivery int) error {
 	start, ctx, store := time.Now(), context.WithoutCancel(jobCtx), w.Store
-	metadata, err := message.Metadata()
-	if err != nil {
-		return err
-	}
-	delivery := int(metadata.NumDelivered)
 	if delivery > 1 {
 		if _, err := store.runs.last(ctx, key(id, resultKey)); !errors.Is(err, ErrNotFound) {
 			return err
 		}
 	}
 	var job *Job
-	body, err := store.bodies.unpack(ctx, message.Headers(), message.Data())
-	if err == nil {
-		job, err = decode[Job](ctx, body)
-	}
+	err := outlast(life, func() error {
+		body, err := store.bodies.unpack(life, message.Header, message.Data)
+		if err == nil {
+			job, err = decode[Job](life, body)
+		}
+		return err
+	})
 	if isOutage(err) {
 		return err
 	} else if err != nil {
 		return store.finish(ctx, id, Failure(err).Result())
 	}
 
-	outcome, err := w.attempt(jobCtx, cancel, job, delivery)
+	outcome, err := w.attempt(life, jobCtx, cancel, job, delivery)
 	if err != nil {
 		return err
 	}
-	if err = store.keep(ctx, job, outcome); errors.Is(err, ErrFull) {
+	if err = outlast(life, func() error { return store.keep(ctx, job, outcome) }); errors.Is(err, ErrFull) {
 		outcome.Result = job.Ended(report.New(LimitFinding(report.Limit, "the result is too large for the server's store (--max-stored)")))
 		err = store.finish(ctx, id, outcome.Result)
 	}
@@ -146,9 +82,10 @@ func (w *Worker) complete(jobCtx context.Context, cancel context.CancelCauseFunc
 	return nil
 }
 
-func (w *Worker) attempt(jobCtx context.Context, cancel context.CancelCauseFunc, job *Job, delivery int) (Outcome, error) {
+func (w *Worker) attempt(life, jobCtx context.Context, cancel context.CancelCauseFunc, job *Job, delivery int) (Outcome, error) {
 	ctx := context.WithoutCancel(jobCtx)
-	events, err := w.Store.startEvents(ctx, job, delivery > 1)
+	var events *Events
+	err := outlast(life, func() (err error) { events, err = w.Store.startEvents(ctx, job, delivery > 1); return err })
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -164,7 +101,8 @@ func (w *Worker) attempt(jobCtx context.Context, cancel context.CancelCauseFunc,
 		lost := LimitFinding(report.Limit, "the job was given up after %d attempts, each cut off from its worker", maxDeliveries)
 		return Outcome{Result: job.Ended(report.New(lost))}, nil
 	}
-	module, err := w.Store.gather(ctx, job)
+	var module *Module
+	err = outlast(life, func() (err error) { module, err = w.Store.gather(ctx, job); return err })
 	if problem, expired := errors.AsType[*Problem](err); expired {
 		return Outcome{Result: problem.Result()}, nil
 	} else if err != nil {
