@@ -73,7 +73,7 @@ func (l *Launch) Who(block Dim3, thread int) string {
 func (l *Launch) Finding(kind report.Kind, message string, stack []ir.Pos, block Dim3, thread int) report.Finding {
 	finding := report.Finding{
 		Kind: kind, Severity: report.Error, Text: say.English(message), Count: 1,
-		Kernel: l.Whole().Kernel.Name, Block: (*[3]uint32)(&block), Test: l.Test,
+		Kernel: l.Whole().Kernel.Name, Launch: new(l.Whole().Index), Block: (*[3]uint32)(&block), Test: l.Test,
 	}
 	if l.Whole().Kernel.Hybrid {
 		finding.Pipe = l.Pipe.String()
@@ -104,7 +104,7 @@ func (l *Launch) Declaration() report.Location {
 // AtKernel starts a finding of the launch as a whole.
 func (l *Launch) AtKernel(kind report.Kind, severity report.Severity, message string) *report.Finding {
 	l = l.Whole()
-	return &report.Finding{Kind: kind, Severity: severity, Text: say.English(message), Count: 1, Kernel: l.Kernel.Name, Location: l.Declaration(), Test: l.Test}
+	return &report.Finding{Kind: kind, Severity: severity, Text: say.English(message), Count: 1, Kernel: l.Kernel.Name, Launch: new(l.Index), Location: l.Declaration(), Test: l.Test}
 }
 
 // FewerResidents warns that memory, for the given reason, holds fewer blocks at once than the chip.

@@ -40,8 +40,10 @@ type Finding struct {
 	Count int `json:"count"`
 	Location
 	// Source is the text of the line.
-	Source string     `json:"source,omitempty"`
-	Kernel string     `json:"kernel,omitempty"`
+	Source string `json:"source,omitempty"`
+	Kernel string `json:"kernel,omitempty"`
+	// Launch counts the run's launches from 0. Like Block and Thread, it is that of the first occurrence.
+	Launch *int       `json:"launch,omitempty"`
 	Block  *[3]uint32 `json:"block,omitempty"`
 	Thread *[3]uint32 `json:"thread,omitempty"`
 	// Pipe is S, V, MTE2 or MTE3 in a hybrid kernel.

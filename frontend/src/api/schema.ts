@@ -482,10 +482,14 @@ export interface components {
             /** @enum {string} */
             severity: "error" | "warning";
             message: string;
+            /** @description The message in Chinese, if it has a translation */
+            message_zh?: string;
             count?: number;
             /** @description The text of the line */
             source?: string;
             kernel?: string;
+            /** @description Counts the run's launches from 0. Like block and thread, it is that of the first occurrence */
+            launch?: number;
             block?: components["schemas"]["Dim3"];
             thread?: components["schemas"]["Dim3"];
             /**
@@ -496,6 +500,8 @@ export interface components {
             stack?: components["schemas"]["Location"][];
             notes?: (components["schemas"]["Location"] & {
                 message: string;
+                /** @description The message in Chinese, if it has a translation */
+                message_zh?: string;
                 source?: string;
                 block?: components["schemas"]["Dim3"];
                 thread?: components["schemas"]["Dim3"];
@@ -515,6 +521,8 @@ export interface components {
             /** @description Why a plain run could not use compiled code */
             interpreted?: string;
             advice?: string[];
+            /** @description The advice in Chinese */
+            advice_zh?: string[];
             counters: components["schemas"]["Counters"];
             lines: components["schemas"]["LineProfile"][];
         };
@@ -524,6 +532,8 @@ export interface components {
             counters: components["schemas"]["Counters"];
             source?: string;
             advice?: string[];
+            /** @description The advice in Chinese */
+            advice_zh?: string[];
             samples?: components["schemas"]["Sample"][];
         };
         /** @description A line's costliest access of one warp to one kind of memory */
@@ -670,12 +680,17 @@ export interface components {
             /** @description In a hybrid kernel, this and warp only choose among the steps of SIMT functions */
             thread?: number;
             pipe?: components["schemas"]["Pipe"];
+            /** @description That of a piece of work, whose steps alone match */
+            call?: number;
             backward?: boolean;
         };
         WriterRequest: {
             launch?: number;
             block?: components["schemas"]["Dim3"];
+            /** @description The last step to look at. Any beyond the block's last stands for its end */
             step?: number;
+            /** @description Leaves out that step itself, but not what other blocks do before it */
+            before?: boolean;
             space: components["schemas"]["Space"];
             /** @description The object's, with the element's offset added */
             address: number;
@@ -808,6 +823,8 @@ export interface components {
         Mark: {
             kind: string;
             message: string;
+            /** @description The message in Chinese, if it has a translation */
+            message_zh?: string;
             file: string;
             line: number;
             step: number;

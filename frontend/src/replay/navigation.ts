@@ -9,7 +9,20 @@ import { messages } from "../state/preferences";
 import { pane, ranLine, reveal } from "../state/view";
 import { findStep, outcomes, stepAt } from "./blockState";
 import { touchOf } from "./memory";
-import { cancelRecording, focus, record, recording, sameBlock, setFocus, step, studied, thread, WINDOW } from "./state";
+import {
+  cancelRecording,
+  END,
+  findWriter,
+  focus,
+  record,
+  recording,
+  sameBlock,
+  setFocus,
+  step,
+  studied,
+  thread,
+  WINDOW,
+} from "./state";
 
 const text = messages({
   notReached: [(line: number) => `That line (${line}) is never run here.`, (line) => `这里不会执行第 ${line} 行。`],
@@ -135,6 +148,19 @@ export async function openFinding(finding: Finding): Promise<void> {
   const here = window.marks.filter((mark) => mark.step === window.focus);
   const mark = here.find(({ message }) => message === finding.message) ?? here[0];
   if (mark) await study(window, mark);
+}
+
+/** A write to global memory by a thread of a block. The element type says how many bytes count. */
+export type Write = BlockAddress & { address: number; dtype?: string };
+
+/** Opens the step of a finding, or that at which a block last wrote an address. */
+export async function openStep(target: Finding | Write): Promise<void> {
+  if ("kind" in target) return openFinding(target);
+  const { launch, block, address, dtype } = target;
+  pane.value = "step";
+  const writer = await findWriter({ launch, block, step: END, space: "global", address, dtype });
+  if (writer === null || writer?.host) notify(text.noStep);
+  else if (writer) await goTo(writer, writer.step, writer.thread);
 }
 
 /** Opens the selected thread's first step. */

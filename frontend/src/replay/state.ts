@@ -1,13 +1,15 @@
 // The block, step and thread in focus, and the recording that shows them.
 import { batch, computed, signal } from "@preact/signals";
 import { api } from "../api/client";
-import type { BlockAddress, Mark, MemoryObject, Recording, ReplayRequest, Touch } from "../api/types";
+import type { BlockAddress, Mark, MemoryObject, Recording, ReplayRequest, Touch, WriterRequest } from "../api/types";
 import { sameDim3 } from "../lib/dim3";
 import { run } from "../state/run";
 import { outcomes, statesAt, stepAt } from "./blockState";
 
 /** Steps to fetch at a time. */
 export const WINDOW = 1024;
+/** A step beyond the last of any block. */
+export const END = Number.MAX_SAFE_INTEGER;
 
 export const focus = signal<BlockAddress | undefined>(undefined);
 export const recording = signal<Recording | undefined>(undefined);
@@ -43,8 +45,8 @@ export function cancelRecording(): void {
   loading.value = false;
 }
 
-/** Gives nothing if the replay failed, is of a hybrid kernel, or another was asked for meanwhile. */
-export async function record(request: ReplayRequest): Promise<Recording | undefined> {
+/** Gives nothing if the question failed, or another was asked meanwhile. */
+async function ask<T>(question: (id: string, aborted: AbortSignal) => Promise<T>): Promise<T | undefined> {
   const id = run.value?.id;
   if (!id) return undefined;
   cancelRecording();
@@ -54,13 +56,8 @@ export async function record(request: ReplayRequest): Promise<Recording | undefi
     failure.value = undefined;
   });
   try {
-    const answer = await api.replay(id, { limit: WINDOW, ...request }, aborted);
-    if (!answer.hybrid) return answer;
-    batch(() => {
-      setFocus({ launch: answer.launch, block: answer.block });
-      foundHybrid.value = true;
-    });
-    return undefined;
+    const answer = await question(id, aborted);
+    return aborted.aborted ? undefined : answer;
   } catch (error) {
     if (!aborted.aborted) failure.value = error;
     return undefined;
@@ -68,6 +65,20 @@ export async function record(request: ReplayRequest): Promise<Recording | undefi
     if (!aborted.aborted) loading.value = false;
   }
 }
+
+export async function record(request: ReplayRequest): Promise<Recording | undefined> {
+  const answer = await ask((id, aborted) => api.replay(id, { limit: WINDOW, ...request }, aborted));
+  if (!answer?.hybrid) return answer;
+  batch(() => {
+    setFocus({ launch: answer.launch, block: answer.block });
+    foundHybrid.value = true;
+  });
+  return undefined;
+}
+
+/** Gives null if nothing has written the element. */
+export const findWriter = (request: WriterRequest) =>
+  ask(async (id, aborted) => (await api.lastWriter(id, request, aborted)).writer);
 
 /** Puts a block in focus, without recording it yet. */
 export function setFocus(block: BlockAddress | undefined): void {

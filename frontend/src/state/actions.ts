@@ -69,7 +69,7 @@ function present({ findings, launches }: Report, mode: Mode): void {
   if (error || (mode === "check" && findings.length > 0)) consoleTab.value = "findings";
   if (error) reveal(error);
 
-  const blamed = launches.find(({ kernel }) => kernel === error?.kernel);
+  const blamed = launches[error?.launch ?? -1] ?? launches.find(({ kernel }) => kernel === error?.kernel);
   const launch = blamed ?? maxBy(launches, ({ counters }) => counters?.[COST] ?? 0);
   if (!launch) return;
   const blocks = volume(launch.grid);

@@ -47,14 +47,15 @@ export async function askWriter(index: number, offset: number): Promise<void> {
   const dtype = partAt(object, offset)?.dtype ?? "";
   answer.value = question;
   // The writer of what this step reads comes before it, even if the step then writes the element too.
-  const reads = stepAt(window, at)?.accesses?.some(
-    (access) => access.object === index && access.op !== "write" && access.offsets.includes(offset),
+  const first = stepAt(window, at)?.accesses?.find(
+    (access) => access.object === index && access.offsets.includes(offset),
   );
   try {
     const { writer } = await api.lastWriter(id, {
       launch: window.launch,
       block: window.block,
-      step: reads && at > 0 ? at - 1 : at,
+      step: at,
+      before: first && first.op !== "write",
       space: object.space,
       address: object.address + offset,
       dtype: toDType(dtype),

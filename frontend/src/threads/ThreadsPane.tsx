@@ -24,7 +24,7 @@ export function ThreadsPane() {
   // A span that sums up blocks of several cores' turns does not tell which ran where.
   const span = log.spanOf(at.launch, linear(at.block, launch.grid));
   const core = span && span.count === span.last - span.first + 1 ? span.core : undefined;
-  const own = findings.value.filter(({ kernel }) => kernel === launch.kernel);
+  const own = findings.value.filter((finding) => finding.launch === at.launch);
   return (
     <div class="pane">
       <LaunchChoice

@@ -453,6 +453,7 @@ components:
             count: {type: integer}
             source: {description: The text of the line, type: string}
             kernel: {type: string}
+            launch: {description: "Counts the run's launches from 0. Like block and thread, it is that of the first occurrence", type: integer}
             block: {$ref: "#/components/schemas/Dim3"}
             thread: {$ref: "#/components/schemas/Dim3"}
             pipe: {description: In a hybrid kernel, type: string, enum: [S, V, MTE2, MTE3]}
@@ -665,6 +666,7 @@ components:
         warp: {type: integer}
         thread: {description: "In a hybrid kernel, this and warp only choose among the steps of SIMT functions", type: integer}
         pipe: {$ref: "#/components/schemas/Pipe"}
+        call: {description: "That of a piece of work, whose steps alone match", type: integer}
         backward: {type: boolean}
     WriterRequest:
       type: object
@@ -673,7 +675,8 @@ components:
       properties:
         launch: {type: integer}
         block: {$ref: "#/components/schemas/Dim3"}
-        step: {type: integer}
+        step: {description: "The last step to look at. Any beyond the block's last stands for its end", type: integer}
+        before: {description: "Leaves out that step itself, but not what other blocks do before it", type: boolean}
         space: {$ref: "#/components/schemas/Space"}
         address: {description: "The object's, with the element's offset added", type: integer}
         dtype: {type: string}

@@ -46,7 +46,9 @@ type Seek struct {
 	// Thread is a linear index, or nil for any thread. In a hybrid kernel, it and Warp only choose among the steps of SIMT functions.
 	Thread *int `json:"thread,omitempty"`
 	// Pipe is S, V, MTE2 or MTE3, or empty for any.
-	Pipe     string `json:"pipe,omitempty"`
+	Pipe string `json:"pipe,omitempty"`
+	// Call is that of a Work, whose steps alone match, or 0 for any.
+	Call     uint64 `json:"call,omitempty"`
 	Backward bool   `json:"backward,omitempty"`
 }
 
@@ -278,6 +280,8 @@ type WriterRequest struct {
 	Launch int       `json:"launch"`
 	Block  [3]uint32 `json:"block"`
 	Step   int       `json:"step"`
+	// Before leaves out the step itself, but not what other blocks do before it.
+	Before bool `json:"before,omitempty"`
 	// Space and Address are the Object's, with the element's offset added.
 	Space   Space           `json:"space"`
 	Address machine.Address `json:"address"`

@@ -38,6 +38,10 @@ func (rerun Rerun) Record(ctx context.Context, request Request) (*Recording, err
 		}
 	}
 	r, err := rerun.record(ctx, request, request.windowAround(request.From))
+	if err == nil && request.Finding != nil && r.recording.Focus == nil {
+		request.seekLineOfFinding(r.recording.BlockDim, r.recording.Hybrid)
+		r, err = rerun.record(ctx, request, 0)
+	}
 	// A window of large steps ends early, and must then start at the focus.
 	for _, lead := range []int{request.Limit / 2, 0} {
 		if err == nil && r.missesFocus() {
@@ -79,50 +83,10 @@ func (r *recorder) missesFocus() bool {
 	return focus != nil && (*focus < r.recording.First || *focus >= r.recording.First+len(r.recording.Steps))
 }
 
-func sameFinding(a *report.Finding, kind report.Kind, file string, line int) bool {
-	return a.Kind == kind && a.File == file && a.Line == line
-}
-
-// launchTracker is a tool that knows which launch started a block last.
-type launchTracker struct{ byKernel map[string]int }
-
-// Watch implements interp.Tool.
-func (t launchTracker) Watch(e *interp.Execution) interp.Hooks {
-	return interp.Hooks{BlockStarted: func(*interp.Block) { t.byKernel[e.Kernel.Name] = e.Index }}
-}
-
-// aimAtFinding sets the launch and the block in which the finding arises.
-func (rerun Rerun) aimAtFinding(ctx context.Context, request *Request) error {
-	wanted, tracker, found := request.Finding, launchTracker{map[string]int{}}, false
-	running, stop := context.WithCancel(ctx)
-	defer stop()
-	_, err := rerun(running, []interp.Tool{tracker}, func(f report.Finding) {
-		// A time limit ends no two runs at the same step.
-		if !found && f.Block != nil && f.Kernel == wanted.Kernel && (sameFinding(wanted, f.Kind, f.File, f.Line) || wanted.Kind == report.Timeout && f.Kind == wanted.Kind) {
-			found, request.Launch, request.Block, request.From = true, tracker.byKernel[f.Kernel], *f.Block, 0
-			stop()
-		}
-	})
-	err = cmp.Or(err, ctx.Err())
-	if err == nil && !found {
-		return badRequest("finding", "the run has no %s at %s with this seed and mode", wanted.Kind, wanted.Place())
-	}
-	if wanted.Kind == report.Timeout {
-		request.Finding, request.Seek = nil, &Seek{File: wanted.File, Line: wanted.Line}
-	}
-	return err
-}
-
 func (rerun Rerun) record(ctx context.Context, request Request, from int) (*recorder, error) {
 	r := &recorder{launch: request.Launch, blockIndex: request.Block, from: from, limit: request.Limit}
 	var focus *int
-	markedStep := func() *int {
-		i := slices.IndexFunc(r.recording.Marks, func(m Mark) bool { return sameFinding(request.Finding, m.Kind, m.File, m.Line) })
-		if i < 0 {
-			return nil
-		}
-		return new(r.recording.Marks[i].Step)
-	}
+	markedStep := func() *int { return r.stepOf(request.Finding) }
 	r.began = func(step int, by *actor) {
 		seek, end := request.Seek, max(from+request.Limit, request.From)+followedSteps
 		switch {
@@ -157,6 +121,7 @@ func (rerun Rerun) record(ctx context.Context, request Request, from int) (*reco
 func (s *Seek) matches(by *actor) bool {
 	_, hasThreads := by.threads()
 	return (s.Line == 0 || s.Line == by.at.line) && (s.File == "" || s.File == by.at.file) && (s.Pipe == "" || s.Pipe == by.pipe) &&
+		(s.Call == 0 || by.call != nil && s.Call == by.call.Call) &&
 		(!hasThreads || (s.Warp == nil || *s.Warp == by.warp.Index) && (s.Thread == nil || by.has(*s.Thread)))
 }
 
@@ -235,7 +200,7 @@ func (rerun Rerun) LastWriter(ctx context.Context, request WriterRequest) (*Touc
 	}
 	return rerun.answer(ctx, request.Launch, request.Block, watch{
 		space: request.Space, address: request.Address, size: scalar.Size, scalar: scalar, owner: request.Thread, step: request.Step,
-		ofFunction: request.Space == Local && request.Pipe != "",
+		before: request.Before, ofFunction: request.Space == Local && request.Pipe != "",
 	})
 }
 

@@ -369,3 +369,43 @@ finished at 7`
 		t.Errorf("got%s\nwant%s", got, want)
 	}
 }
+
+func TestFindingHasItsLaunch(t *testing.T) {
+	rerun, result := rerunOf(t, session.ModeCheck, `
+__global__ void k(int* out, int bug) {
+    int value;
+    if (bug != 1 || blockIdx.x != 2) value = 1;
+    out[blockIdx.x] = value;
+}
+int main() {
+    int* out[3] = {zeros<int>(3), zeros<int>(3), zeros<int>(3)}, host[3];
+    for (int i : {0, 1, 2}) k<<<i == 1 ? 3 : 1, 1, 0, stream>>>(out[i], i);
+    aclrtSynchronizeStream(stream);
+    aclrtMemcpy(host, 12, out[1], 12, ACL_MEMCPY_DEVICE_TO_HOST);
+}`)
+	// This one is told only when the host takes the value, after a further launch.
+	finding := result.Findings[0]
+	if finding.Kind != report.Uninitialized || finding.Launch == nil || *finding.Launch != 1 {
+		t.Fatalf("the finding is %+v", finding)
+	}
+	finding.Launch = nil // as in a report of the last release
+	if r := record(t, rerun, replay.Request{Finding: &finding}); r.Launch != 1 || r.Block[0] != 2 || r.Focus == nil || r.Steps[*r.Focus-r.First].Line != 5 {
+		t.Errorf("launch %d, block %v, focus %v", r.Launch, r.Block, r.Focus)
+	}
+}
+
+func TestWriterBeforeTheFirstStep(t *testing.T) {
+	rerun, _ := rerunOf(t, session.ModeRun, `
+__global__ void k(int* total) { *total += 5; }
+int main() { k<<<2, 1, 0, stream>>>(zeros<int>(1)); }`)
+	question, err := record(t, rerun, replay.Request{Block: [3]uint32{1}}).WriterOf("*total", 0, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for before, want := range map[bool]string{true: "5", false: "10"} {
+		question.Before = before
+		if got, err := rerun.LastWriter(t.Context(), question); err != nil || got == nil || got.Value != want {
+			t.Errorf("before: %v, the writer is %+v: %v", before, got, err)
+		}
+	}
+}

@@ -17,6 +17,8 @@ type watch struct {
 	// ofFunction tells that a Local address is a vector function's, and not of scalar code.
 	ofFunction bool
 	step       int
+	// before leaves out that step itself.
+	before bool
 	// scalar is zero if the bytes are no one number.
 	scalar values.Scalar
 	// reads count too, if this is set.
@@ -47,7 +49,7 @@ type watcher struct {
 func (w *watcher) counts(b *interp.Block) bool {
 	r := w.focus
 	current := r.recording.Total - 1
-	return !r.ran || r.block != nil && (current < w.step || current == w.step && b != nil && b.Scalar() == r.block)
+	return !r.ran || r.block != nil && (current < w.step || current == w.step && !w.before && b != nil && b.Scalar() == r.block)
 }
 
 func (w *watcher) overlaps(start machine.Address, size uint64, watched machine.Address) bool {
