@@ -4,7 +4,9 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash/maphash"
+	"maps"
 	"reflect"
+	"slices"
 	"strconv"
 
 	"github.com/simtbox/simtbox/internal/data/arguments"
@@ -38,6 +40,14 @@ func (s *staging) call(launch Launch) (session.Call, error) {
 			return call, fmt.Errorf("args[%d]: %w", i, err)
 		}
 		call.Args = append(call.Args, arg)
+	}
+	call.Rtol, call.Atol = launch.Rtol, launch.Atol
+	for _, name := range slices.Sorted(maps.Keys(launch.Expect)) {
+		wanted, err := new(staging).argument(reflect.ValueOf(launch.Expect[name]), 0)
+		if err != nil {
+			return call, fmt.Errorf("expect.%s: %w", name, err)
+		}
+		call.Expect = append(call.Expect, arguments.Expectation{Buffer: name, Wanted: wanted})
 	}
 	return call, nil
 }

@@ -93,6 +93,11 @@ type Launch struct {
 	//
 	// Each slice becomes a buffer of its own, even if it is passed twice.
 	Args []any
+	// Expect has what buffers should hold afterwards, by parameter name or a path such as "table.rows": a
+	// slice of any sized numbers, or one number for all elements. Each that does not gives a "mismatch" finding.
+	Expect map[string]any
+	// Rtol and Atol are as in numpy.allclose. By default they go by the element type, and integers must be equal.
+	Rtol, Atol *float64
 }
 
 // Launch runs one kernel on a fresh device until it ends, or ctx does. Slices

@@ -47,6 +47,18 @@ func mustLaunch(t *testing.T, module *simtbox.Module, launch simtbox.Launch) {
 	}
 }
 
+func TestExpectedOutput(t *testing.T) {
+	module, out := build(t), make([]float32, 2)
+	launch := call("twice<float>", 2, out, []float32{1, 2})
+	launch.Expect = map[string]any{"out": []float64{2, 4.5}}
+	report, err := module.Launch(t.Context(), launch, simtbox.Options{})
+	if err != nil || len(report.Findings) != 1 || report.Findings[0].Mismatch.First.Name != "out[1]" || out[1] != 4 {
+		t.Errorf("got %v and %+v, %v", out, report, err)
+	}
+	launch.Atol = new(0.5)
+	mustLaunch(t, module, launch)
+}
+
 func TestArguments(t *testing.T) {
 	module := build(t)
 

@@ -51,25 +51,12 @@ func (m *Module) Replay(ctx context.Context, launch Launch, options Options) (*R
 	if err != nil {
 		return nil, nil, err
 	}
-	rerun, result, err := session.Subject{Options: converted, Run: func(ctx context.Context, options session.Options) (*Report, error) {
-		defer staged.preserve()()
-		result, _, err := session.Launch(ctx, m.loaded, call, options)
-		return result, err
-	}}.Record(ctx)
+	subject, err := session.LaunchSubject(m.loaded, call, converted)
+	if err != nil {
+		return nil, nil, err
+	}
+	rerun, result, err := subject.Record(ctx)
 	return &Replay{rerun}, result, err
-}
-
-// preserve gives a function that undoes what a launch does to the staged bytes.
-func (s staging) preserve() (restore func()) {
-	saved := make([][]byte, len(s))
-	for i, slice := range s {
-		saved[i] = append(saved[i], slice.data...)
-	}
-	return func() {
-		for i, slice := range s {
-			copy(slice.data, saved[i])
-		}
-	}
 }
 
 // Record gives a window of one block's steps.

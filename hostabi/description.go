@@ -126,6 +126,8 @@ type Type struct {
 	Element TypeID  `json:"element,omitempty"`
 	Count   uint32  `json:"count,omitempty"`
 	Fields  []Field `json:"fields,omitempty"`
+	// HasBitFields tells that a struct has members which Fields leaves out.
+	HasBitFields bool `json:"bit_fields,omitempty"`
 	// Role is set for a struct of the hybrid library whose fields mean nothing to a
 	// user. A tensor and a register have an Element.
 	Role Role `json:"role,omitempty"`

@@ -36,7 +36,7 @@ as NAME.FIELD=VALUE. A value is one of:
 
   a number                    1000, -2.5, 0xff, nan
   a .npy, .bin or .csv file   x.npy
-  zeros:N                     a buffer of N elements
+  zeros:N, or with a shape    zeros:1000, zeros:4x256
   a list, for an array field  [1,2,3]
 
 A buffer's element type is its parameter's, or a prefix such as float32:x.bin.` + strings.Replace(statusHelp, "the program's own", "0", 1),
@@ -52,6 +52,8 @@ A buffer's element type is its parameter's, or a prefix such as float32:x.bin.` 
 				return usagef("launch needs a file, and then the name of a kernel")
 			case !command.Flags().Changed("grid"):
 				return usagef("launch needs --grid and --block, or for a hybrid kernel --grid alone")
+			case l.call.Expect == nil && (l.call.Rtol != nil || l.call.Atol != nil):
+				return usagef("--rtol and --atol need --expect")
 			}
 			l.call.Kernel, l.call.NoBlock = args[1], !command.Flags().Changed("block")
 			return withoutField(l.launch(command.Context(), args[0], args[2:]))
@@ -63,6 +65,13 @@ A buffer's element type is its parameter's, or a prefix such as float32:x.bin.` 
 	flags.Var(into(&l.call.DynShared, "BYTES", parseCount), "ubuf", "dynamic shared memory for each block")
 	addChoice(command, &l.options.Mode, "mode", "the tool that watches the launch (default run)", "run", "check", "profile")
 	flags.Var(parsed{"NAME=FILE", l.outputs.add}, "out", "save a buffer as .npy, .bin or .csv; - is CSV on standard output")
+	flags.Var(parsed{"NAME=FILE", func(text string) error {
+		expectation, err := arguments.ParseExpectation(text)
+		l.call.Expect = append(l.call.Expect, expectation)
+		return err
+	}}, "expect", "compare a buffer afterwards with a file or one number, as numpy.allclose does; repeatable")
+	flags.Var(into(&l.call.Rtol, "R", arguments.ParseTolerance), "rtol", "with --expect, the relative tolerance (default by the element type, 0 for integers)")
+	flags.Var(into(&l.call.Atol, "A", arguments.ParseTolerance), "atol", "with --expect, the absolute tolerance (default by the element type, 0 for integers)")
 	l.compiler.addFlags(command)
 	l.runner.addFlags(command)
 	l.addBudgetFlag(command)
@@ -90,9 +99,14 @@ func (l *launchFlags) launch(ctx context.Context, file string, assignments []str
 		return err
 	}
 	var results []*arguments.Buffer
-	err = l.repeat(ctx, func(ctx context.Context, options session.Options) (*report.Report, error) {
-		r, after, err := session.Launch(ctx, module, l.call, options)
-		if err == nil && results == nil && len(r.Launches) > 0 && (r.Status == report.StatusOK || r.Status == report.StatusFault) {
+	err = l.execute(func(options session.Options) (r *report.Report, err error) {
+		var after []*arguments.Buffer
+		if l.seeds == 0 {
+			r, after, err = session.Launch(ctx, module, l.call, options)
+		} else {
+			r, after, err = session.SearchLaunch(ctx, module, l.call, options, l.seeds)
+		}
+		if err == nil && len(r.Launches) > 0 && (r.Status == report.StatusOK || r.Status == report.StatusFault) {
 			results = after
 		}
 		return r, err

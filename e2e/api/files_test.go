@@ -25,7 +25,7 @@ func TestFilesAreReadAndWritten(t *testing.T) {
 		{"read?format=bin&dtype=float16", "\x00\x3c\x00\x80", `{"buffer":{"dtype":"float16","values":[1,-0.0]},"shape":[2]}`},
 		{
 			"read?format=csv&dtype=float32", "\xb3\xa4;\xbf\xed\r\n1,5;2\r\n3;nan\r\n",
-			`{"buffer":{"dtype":"float32","values":[1.5,2,3,"NaN"]},"shape":[2,2],"remark":"after the heading on line 1"}`,
+			`{"buffer":{"dtype":"float32","shape":[2,2],"values":[1.5,2,3,"NaN"]},"shape":[2,2],"remark":"after the heading on line 1"}`,
 		},
 		{"text", "// \xba\xba\xd7\xd6\r\n", `{"text":"// 汉字\n"}`},
 	} {

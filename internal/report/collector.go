@@ -84,6 +84,8 @@ func groupKey(f *Finding) string {
 	switch {
 	case f.Kind == CompileError:
 		wording = f.Message
+	case f.Mismatch != nil:
+		wording = f.Mismatch.Buffer
 	case f.Block == nil:
 		// One host call can be wrong in several ways.
 		wording = strings.Join(strings.FieldsFunc(f.Message, unicode.IsDigit), "")

@@ -54,6 +54,8 @@ type Finding struct {
 	// Stack lists the calls that led here, innermost first.
 	Stack []Location `json:"stack,omitempty"`
 	Notes []Note     `json:"notes"`
+	// Mismatch has the figures of a finding of that kind.
+	Mismatch *Difference `json:"mismatch,omitempty"`
 }
 
 // maxOtherTests bounds OtherTests, since one bug can show in thousands of cases.
@@ -132,6 +134,7 @@ const (
 	Unsupported       Kind = "unsupported"
 	Undefined         Kind = "undefined"
 	NaN               Kind = "nan"
+	Mismatch          Kind = "mismatch"
 )
 
 // AddNote points at a place, unless that is unknown.

@@ -26,6 +26,7 @@ var summaries = map[Kind]string{
 	SeedDependent:     "The program's results depend on the schedule",
 	Undefined:         "C++ leaves the result of an operation undefined",
 	NaN:               "A NaN is made from numbers, and reaches global memory",
+	Mismatch:          "A buffer differs from its expected output",
 	Unsupported:       "A kernel needs what simtbox does not simulate",
 }
 

@@ -65,9 +65,9 @@ func (s *Sources) quote(f *Finding) {
 }
 
 // suppress tells whether a comment silences the finding. What stops a program
-// from starting or finishing cannot be silenced.
+// from starting or finishing cannot be silenced, nor can a wrong result.
 func (s *Sources) suppress(f *Finding) bool {
-	if f.isLimit() || f.Kind == CompileError && f.Severity == Error {
+	if f.isLimit() || f.Kind == Mismatch || f.Kind == CompileError && f.Severity == Error {
 		return false
 	}
 	ignoredAt := func(at Location) bool { return slices.Contains(ignoredKinds(s.line(at)), string(f.Kind)) }

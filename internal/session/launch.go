@@ -1,13 +1,13 @@
 package session
 
 import (
-	"cmp"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"strconv"
-	"strings"
 
+	"github.com/simtbox/simtbox/internal/data/allclose"
 	"github.com/simtbox/simtbox/internal/data/arguments"
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/machine"
@@ -26,11 +26,69 @@ type Call struct {
 	// NoBlock tells a block that was left out from one of no threads.
 	NoBlock bool
 	Args    []arguments.Argument
+	// Expect has what buffers should hold afterwards. Each that does not gives a mismatch finding.
+	Expect []arguments.Expectation
+	allclose.Tolerance
 }
 
 // Launch runs one kernel on a fresh device, and gives its buffers as they are
 // afterwards. A mistake in the call is a *arguments.Error.
 func Launch(ctx context.Context, module *ir.Module, call Call, options Options) (*report.Report, []*arguments.Buffer, error) {
+	l, refusal, err := bindLaunch(module, call, options)
+	if l == nil {
+		return refusal, nil, err
+	}
+	r, after, err := l.run(ctx, options, true)
+	return r, l.deliver(after), err
+}
+
+// SearchLaunch is Launch under count seeds, as Subject.Search has it. Each starts
+// from the same inputs, and the buffers are those that the first leaves.
+func SearchLaunch(ctx context.Context, module *ir.Module, call Call, options Options, count int) (*report.Report, []*arguments.Buffer, error) {
+	l, refusal, err := bindLaunch(module, call, options)
+	if l == nil {
+		return refusal, nil, err
+	}
+	var first contents
+	tried := false
+	r, err := Subject{Options: options, Run: func(ctx context.Context, options Options) (*report.Report, error) {
+		r, after, err := l.run(ctx, options, false)
+		if !tried {
+			first, tried = after, true
+		}
+		return r, err
+	}}.Search(ctx, count)
+	return r, l.deliver(first), err
+}
+
+// LaunchSubject makes a launch repeatable, as for a replay. It has a copy of the buffers as they are now, and never writes to them.
+func LaunchSubject(module *ir.Module, call Call, options Options) (Subject, error) {
+	l, refusal, err := bindLaunch(module, call, options)
+	if l == nil {
+		return Subject{Options: options, Run: func(context.Context, Options) (*report.Report, error) { return refusal, nil }}, err
+	}
+	for _, buffer := range l.bound.Buffers {
+		buffer.Data = bytes.Clone(buffer.Data)
+	}
+	for i := range l.expected {
+		l.expected[i].Wanted.Data = bytes.Clone(l.expected[i].Wanted.Data)
+	}
+	return Subject{Options: options, Run: func(ctx context.Context, options Options) (*report.Report, error) {
+		r, _, err := l.run(ctx, options, false)
+		return r, err
+	}}, nil
+}
+
+// boundLaunch is a Call whose arguments have been read. It can run many times, one at a time.
+type boundLaunch struct {
+	module   *ir.Module
+	launch   machine.Launch
+	bound    *arguments.Bound
+	expected []arguments.Expected
+}
+
+// bindLaunch gives a report instead if the buffers cannot fit.
+func bindLaunch(module *ir.Module, call Call, options Options) (*boundLaunch, *report.Report, error) {
 	kernel, err := FindKernel(module, call.Kernel)
 	if err != nil {
 		return nil, nil, err
@@ -50,37 +108,93 @@ func Launch(ctx context.Context, module *ir.Module, call Call, options Options) 
 		if short {
 			message = fmt.Sprintf("%v: %v", err, wasmrt.ErrShortAddresses)
 		}
-		return report.New(report.Finding{Kind: report.Limit, Severity: report.Error, Text: say.English(message)}), nil, nil
+		return nil, report.New(report.Finding{Kind: report.Limit, Severity: report.Error, Text: say.English(message)}), nil
 	} else if err != nil {
 		return nil, nil, err
 	}
-	s, err := start(ctx, options, module.Foreign)
+	expected, err := bound.Expect(call.Expect, call.Tolerance)
 	if err != nil {
 		return nil, nil, err
 	}
 	launch := machine.Launch{Kernel: kernel, Grid: call.Grid, Block: call.Block, DynShared: call.DynShared, Params: bound.Params}
-	allocations, err := s.upload(module, &launch, bound)
+	return &boundLaunch{module, launch, bound, expected}, nil, nil
+}
+
+// contents has the bytes of each buffer after a launch. It is nil if the launch was cut short, since the inputs must not pass for results.
+type contents [][]byte
+
+// run leaves the inputs as they are, unless it may reuse their memory for the results.
+func (l *boundLaunch) run(ctx context.Context, options Options, reuse bool) (*report.Report, contents, error) {
+	s, err := start(ctx, options, l.module.Foreign)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer s.release()
+	launch, allocations, err := l.upload(s)
 	if err != nil {
 		s.noRoom(err)
 		r, err := s.finish(nil, false, nil)
 		return r, nil, err
 	}
-	stream := s.device.NewStream()
-	// Whatever keeps the launch from starting or ending has been reported.
-	started := stream.Launch(launch, report.Location{}) == nil
-	completed := started && stream.Wait(wasmrt.Forever) == nil
+	started, completed := s.await(launch)
+	var after contents
+	var wrong []mismatch
+	if !started {
+		after = l.inputs()
+	}
 	// After a wait that was cut short, the checker would take a free for a race.
 	if completed {
-		for i, allocation := range allocations {
-			s.device.Read(allocation.Address, bound.Buffers[i].Data, wasmrt.Call{Name: "read " + allocation.Name})
-			s.device.Free(allocation, wasmrt.Call{Name: "free " + allocation.Name})
+		wrong = l.compare(s.device, allocations)
+		// To find who wrote a wrong element takes the inputs again.
+		after = l.download(s.device, allocations, reuse && wrong == nil)
+	}
+	if err := s.device.Close(completed); err != nil {
+		return nil, nil, err
+	}
+	if err := l.reportMismatches(s, wrong); err != nil {
+		return nil, nil, err
+	}
+	return s.sumUp(nil, completed), after, nil
+}
+
+// await launches. Whatever keeps the launch from starting or ending has been reported.
+func (s *session) await(launch machine.Launch) (started, completed bool) {
+	stream := s.device.NewStream()
+	started = stream.Launch(launch, report.Location{}) == nil
+	return started, started && stream.Wait(wasmrt.Forever) == nil
+}
+
+func (l *boundLaunch) inputs() contents {
+	inputs := make(contents, len(l.bound.Buffers))
+	for i, buffer := range l.bound.Buffers {
+		inputs[i] = buffer.Data
+	}
+	return inputs
+}
+
+func (l *boundLaunch) download(device *wasmrt.Device, allocations []*machine.Allocation, overInputs bool) contents {
+	after := l.inputs()
+	for i, allocation := range allocations {
+		if !overInputs {
+			after[i] = make([]byte, len(after[i]))
+		}
+		device.Read(allocation.Address, after[i], wasmrt.Call{Name: "read " + allocation.Name})
+		device.Free(allocation, wasmrt.Call{Name: "free " + allocation.Name})
+	}
+	return after
+}
+
+// deliver puts the results where the inputs were.
+func (l *boundLaunch) deliver(after contents) []*arguments.Buffer {
+	if after == nil {
+		return nil
+	}
+	for i, buffer := range l.bound.Buffers {
+		if len(after[i]) > 0 && &after[i][0] != &buffer.Data[0] {
+			copy(buffer.Data, after[i])
 		}
 	}
-	r, err := s.finish(nil, completed, nil)
-	if started && !completed {
-		return r, nil, err // the inputs must not pass for results
-	}
-	return r, bound.Buffers, err
+	return l.bound.Buffers
 }
 
 func blockOf(kernel *ir.Kernel, call Call) (machine.Dim3, error) {
@@ -98,22 +212,22 @@ func blockOf(kernel *ir.Kernel, call Call) (machine.Dim3, error) {
 }
 
 // upload puts the module and the buffers on the device.
-func (s *session) upload(module *ir.Module, launch *machine.Launch, bound *arguments.Bound) ([]*machine.Allocation, error) {
-	var err error
-	if launch.Module, err = s.device.Load(module); err != nil {
-		return nil, err
+func (l *boundLaunch) upload(s *session) (launch machine.Launch, allocations []*machine.Allocation, err error) {
+	launch = l.launch
+	if launch.Module, err = s.device.Load(l.module); err != nil {
+		return launch, nil, err
 	}
-	allocations := make([]*machine.Allocation, len(bound.Buffers))
-	for i, buffer := range bound.Buffers {
+	allocations = make([]*machine.Allocation, len(l.bound.Buffers))
+	for i, buffer := range l.bound.Buffers {
 		if allocations[i], err = s.device.Allocate(uint64(len(buffer.Data)), nameInFindings(buffer), report.Location{}); err != nil {
-			return nil, fmt.Errorf("buffer %s: %w", buffer.Name, err)
+			return launch, nil, fmt.Errorf("buffer %s: %w", buffer.Name, err)
 		}
 		s.device.Write(allocations[i].Address, buffer.Data, wasmrt.Call{Name: "write " + buffer.Name})
-		if err := bound.Place(i, uint64(allocations[i].Address)); err != nil {
-			return nil, err
+		if err := l.bound.Place(i, uint64(allocations[i].Address)); err != nil {
+			return launch, nil, err
 		}
 	}
-	return allocations, nil
+	return launch, allocations, nil
 }
 
 // nameInFindings spares a message from speaking of "byte 8 of 0".
@@ -122,44 +236,4 @@ func nameInFindings(buffer *arguments.Buffer) string {
 		return "arg" + buffer.Name
 	}
 	return buffer.Name
-}
-
-// FindKernel takes a name as C++ writes it, with or without its namespaces, or
-// an export's name. The error is a *arguments.Error.
-func FindKernel(module *ir.Module, name string) (*ir.Kernel, error) {
-	compact := func(text string) string { return strings.ReplaceAll(text, " ", "") }
-	for _, matches := range []func(*ir.Kernel) bool{
-		func(k *ir.Kernel) bool { return compact(k.Name) == compact(name) },
-		func(k *ir.Kernel) bool { return k.Export == name },
-		func(k *ir.Kernel) bool { return strings.HasSuffix(compact(k.Name), "::"+compact(name)) },
-	} {
-		var found []*ir.Kernel
-		for _, kernel := range module.Kernels {
-			if matches(kernel) {
-				found = append(found, kernel)
-			}
-		}
-		if len(found) == 1 {
-			return found[0], nil
-		} else if len(found) > 1 {
-			symbols := listKernels(found, func(k *ir.Kernel) string {
-				return k.Export + " for " + arguments.Prototype(module.Description, &k.Kernel)
-			})
-			return nil, &arguments.Error{Field: "kernel", Message: fmt.Sprintf("%q names several kernels; use %s", name, symbols)}
-		}
-	}
-	known := listKernels(module.Kernels, func(k *ir.Kernel) string { return k.Name })
-	return nil, &arguments.Error{Field: "kernel", Message: fmt.Sprintf("there is no kernel %q; the module has %s", name, cmp.Or(known, "none"))}
-}
-
-func listKernels(kernels []*ir.Kernel, describe func(*ir.Kernel) string) string {
-	const longest = 20
-	var names []string
-	for _, kernel := range kernels[:min(len(kernels), longest)] {
-		names = append(names, describe(kernel))
-	}
-	if len(kernels) > longest {
-		names = append(names, fmt.Sprintf("and %d more", len(kernels)-longest))
-	}
-	return strings.Join(names, ", ")
 }

@@ -86,6 +86,11 @@ func (s *session) finish(exitCode *int, completed bool, failure error) (*report.
 	if err := errors.Join(failure, s.device.Close(completed)); err != nil {
 		return nil, err
 	}
+	return s.sumUp(exitCode, completed), nil
+}
+
+// sumUp comes once the device is closed.
+func (s *session) sumUp(exitCode *int, completed bool) *report.Report {
 	cause := context.Cause(s.ctx)
 	if cause != nil && !s.stopped.Load() && (!completed || errors.Is(cause, errOutputLimit)) {
 		s.report(report.Finding{Kind: report.Timeout, Severity: report.Error})
@@ -103,7 +108,7 @@ func (s *session) finish(exitCode *int, completed bool, failure error) (*report.
 		// A comment can silence the finding that ended the program, but not make it finish.
 		r.Status = report.StatusFault
 	}
-	return r, nil
+	return r
 }
 
 // fillEmpty makes JSON show {} and [] where it would show null.

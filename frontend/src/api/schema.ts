@@ -374,6 +374,13 @@ export interface components {
             block?: components["schemas"]["Shape"];
             dyn_ubuf_size?: number;
             args?: ArgumentList;
+            /** @description What buffers should hold afterwards, by name. A number stands for all elements */
+            expect?: {
+                [key: string]: components["schemas"]["Buffer"] | components["schemas"]["Number"];
+            };
+            /** @description As in numpy.allclose. The default goes by the element type */
+            rtol?: number;
+            atol?: number;
             mode?: components["schemas"]["Mode"];
             seed?: components["schemas"]["Seed"];
             timeout_ms?: components["schemas"]["Timeout"];
@@ -396,6 +403,8 @@ export interface components {
         Buffer: {
             name?: string;
             dtype?: components["schemas"]["DType"];
+            /** @description Extents, outermost first */
+            shape?: number[];
             values?: components["schemas"]["Number"][];
             base64?: string;
             length?: components["schemas"]["Number"];
@@ -498,6 +507,7 @@ export interface components {
              */
             pipe?: "S" | "V" | "MTE2" | "MTE3";
             stack?: components["schemas"]["Location"][];
+            mismatch?: components["schemas"]["Mismatch"];
             notes?: (components["schemas"]["Location"] & {
                 message: string;
                 /** @description The message in Chinese, if it has a translation */
@@ -506,6 +516,34 @@ export interface components {
                 block?: components["schemas"]["Dim3"];
                 thread?: components["schemas"]["Dim3"];
             })[];
+        };
+        /** @description How a buffer differs from its expected output. The finding's place, block and thread are those of the writer of first */
+        Mismatch: {
+            buffer: string;
+            shape: number[];
+            elements: number;
+            differing: number;
+            /** @description The differing elements that are NaN */
+            nans?: number;
+            largest_error: string;
+            largest: components["schemas"]["WrongElement"];
+            first: components["schemas"]["WrongElement"];
+            /** @enum {string} */
+            writer: "kernel" | "none" | "unknown";
+            /** @description That of first on the device */
+            address?: number;
+            rtol: number;
+            atol: number;
+        };
+        WrongElement: {
+            /** @example z[3][17] */
+            name: string;
+            index: number[];
+            dtype: components["schemas"]["DType"];
+            got: string;
+            wanted: string;
+            /** @description In bytes from the buffer's start */
+            offset: number;
         };
         Counters: {
             [key: string]: number;
@@ -982,6 +1020,8 @@ export type Status = components['schemas']['Status'];
 export type Report = components['schemas']['Report'];
 export type Location = components['schemas']['Location'];
 export type Finding = components['schemas']['Finding'];
+export type Mismatch = components['schemas']['Mismatch'];
+export type WrongElement = components['schemas']['WrongElement'];
 export type Counters = components['schemas']['Counters'];
 export type Launch = components['schemas']['Launch'];
 export type LineProfile = components['schemas']['LineProfile'];
@@ -1499,6 +1539,7 @@ export const progressStatusValues: ReadonlyArray<FlattenedDeepRequired<component
 export const statusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Status"]> = ["ok", "failed", "fault", "limit", "compile-error", "cancelled"];
 export const findingSeverityValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Finding"]["severity"]> = ["error", "warning"];
 export const findingPipeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Finding"]["pipe"]> = ["S", "V", "MTE2", "MTE3"];
+export const mismatchWriterValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Mismatch"]["writer"]> = ["kernel", "none", "unknown"];
 export const sampleSpaceValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Sample"]["space"]> = ["global", "shared"];
 export const eventOneOf0TypeValues: ReadonlyArray<Extract<FlattenedDeepRequired<components>["schemas"]["Event"], {
     type: unknown;

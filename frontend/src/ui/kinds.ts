@@ -23,6 +23,7 @@ const NAMES: Record<string, [en: string, zh: string]> = {
   "stale-read": ["Stale read", "读到旧值"],
   undefined: ["Undefined behaviour", "未定义行为"],
   nan: ["NaN", "产生 NaN"],
+  mismatch: ["Wrong output", "输出与预期不符"],
   portability: ["Portability", "可移植性"],
 };
 

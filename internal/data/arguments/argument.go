@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/data/dtypes"
 	"github.com/simtbox/simtbox/internal/data/formats"
 )
@@ -29,8 +30,9 @@ type Source struct {
 	// Origin is the file's name, for messages.
 	Origin string
 	// Raw asks for the result in base64 when it is written as JSON.
-	Raw  bool
-	read func(element) (*formats.Array, error)
+	Raw   bool
+	shape []int
+	read  func(element) (*formats.Array, error)
 }
 
 func (Number) isArgument() {}
@@ -43,6 +45,8 @@ type element struct {
 	formats.Want
 	// size is the bytes in one element of "zeros:N", which may be a struct.
 	size uint64
+	// pointee is nil where the parameter does not say what it points to.
+	pointee *hostabi.Type
 }
 
 // Buffer is an array in device memory, before or after a launch.
@@ -64,11 +68,7 @@ func (b *Buffer) Preview() string {
 		}
 		shown = append(shown, b.Element(i))
 	}
-	extent := fmt.Sprint(b.Len())
-	if b.Shape != nil {
-		extent = strings.ReplaceAll(strings.Trim(fmt.Sprint(b.Shape), "[]"), " ", " x ")
-	}
-	line := fmt.Sprintf("%s: %s %s [%s]", b.Name, extent, b.Type, strings.Join(shown, ", "))
+	line := fmt.Sprintf("%s: %s %s [%s]", b.Name, extentOf(&b.Array), b.Type, strings.Join(shown, ", "))
 	if b.Remark != "" {
 		line += " (" + b.Remark + ")"
 	}

@@ -1,6 +1,7 @@
 package arguments
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -45,6 +46,16 @@ func ParseAssignments(description *hostabi.Description, kernel *hostabi.Kernel, 
 		return nil, fmt.Errorf("no value is given for %s in %s", strings.Join(missing, ", "), prototype)
 	}
 	return args, nil
+}
+
+// ParseExpectation reads a command line's NAME=VALUE.
+func ParseExpectation(text string) (Expectation, error) {
+	name, value, ok := strings.Cut(text, "=")
+	if !ok || name == "" {
+		return Expectation{}, errors.New("want a buffer's name and a file, such as z=golden.npy")
+	}
+	wanted, err := ParseValue(value)
+	return Expectation{name, wanted}, err
 }
 
 // assign puts a value at a path of fields within an argument, unless one is there.

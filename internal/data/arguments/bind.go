@@ -32,6 +32,8 @@ type Bound struct {
 	// Buffers are in the order of parameters and fields.
 	Buffers  []*Buffer
 	pointers [][]byte
+	elements []element
+	target   Target
 }
 
 // Place puts the device address of Buffers[i] into its parameter, unless that is too narrow for it.
@@ -52,7 +54,7 @@ func Bind(target Target, args []Argument) (*Bound, error) {
 		return nil, &Error{"args", fmt.Sprintf("%s takes %d arguments, not %d",
 			Prototype(target.Description, target.Kernel), len(params), len(args))}
 	}
-	b := binder{Target: target}
+	b := binder{target, Bound{target: target}}
 	for i, param := range params {
 		if param.Size > maxParamSize {
 			return nil, &Error{"kernel", fmt.Sprintf("parameter %s has more than %d bytes", param.Name, maxParamSize)}
@@ -201,7 +203,7 @@ func (b *binder) bindBuffer(at place, pointer *hostabi.Type, bytes []byte, sourc
 		}
 		e.Type, e.Stated, e.size = source.Type, true, uint64(source.Type.Size())
 	}
-	array, err := source.read(e)
+	array, err := source.readAs(e)
 	wrong, isElement := errors.AsType[*formats.ElementError](err)
 	switch {
 	case errors.Is(err, formats.ErrTooLarge), err == nil && uint64(len(array.Data)) > b.Room:
@@ -217,6 +219,7 @@ func (b *binder) bindBuffer(at place, pointer *hostabi.Type, bytes []byte, sourc
 	b.Room -= uint64(len(buffer.Data))
 	b.bound.Buffers = append(b.bound.Buffers, buffer)
 	b.bound.pointers = append(b.bound.pointers, bytes[:pointer.Size])
+	b.bound.elements = append(b.bound.elements, e)
 	return nil
 }
 
@@ -234,7 +237,7 @@ func (b *binder) elementOf(pointer *hostabi.Type) element {
 		return element{Want: formats.Want{Untyped: true, Room: b.Room}}
 	}
 	common := b.commonScalar(pointee, map[*hostabi.Type]dtypes.DType{}, 0)
-	e := element{formats.Want{Type: common, Room: b.Room}, uint64(pointee.Size)}
+	e := element{formats.Want{Type: common, Room: b.Room}, uint64(pointee.Size), pointee}
 	if e.Type == "" || e.size%uint64(e.Type.Size()) != 0 {
 		e.Type = dtypes.Uint8
 	}
@@ -255,7 +258,7 @@ func (b *binder) commonScalar(t *hostabi.Type, known map[*hostabi.Type]dtypes.DT
 	}
 	for i, field := range t.Fields {
 		dtype := b.commonScalar(b.Description.Type(field.Type), known, depth+1)
-		if i > 0 && dtype != common {
+		if i > 0 && dtype != common || t.HasBitFields && dtype.IsFloat() {
 			return ""
 		}
 		common = dtype

@@ -12,7 +12,7 @@ import (
 	"github.com/simtbox/simtbox/internal/data/textfile"
 )
 
-// ParseValue reads a value from the command line: a number, "zeros:N", a file,
+// ParseValue reads a value from the command line: a number, "zeros:N" or "zeros:4x256", a file,
 // either of those after a type such as "float32:", or a list in brackets.
 func ParseValue(text string) (Argument, error) {
 	if dtypes.IsNumber(text) {
@@ -29,12 +29,8 @@ func ParseValue(text string) (Argument, error) {
 		_, err := dtype.AppendNumber(nil, text)
 		return Number(text), err
 	}
-	if digits, ok := strings.CutPrefix(text, "zeros:"); ok {
-		count, err := dtypes.Uint64.ParseInteger(digits)
-		if err != nil {
-			return nil, fmt.Errorf("zeros:N needs a count of elements, not %s", textfile.Quote(digits))
-		}
-		return Zeros(dtype, count), nil
+	if extent, ok := strings.CutPrefix(text, "zeros:"); ok {
+		return parseZeros(dtype, extent)
 	}
 	return fileSource(dtype, text)
 }

@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
+	"github.com/simtbox/simtbox/internal/data/allclose"
 	"github.com/simtbox/simtbox/internal/data/dtypes"
 	"github.com/simtbox/simtbox/internal/data/formats"
 	"github.com/simtbox/simtbox/internal/data/textfile"
@@ -16,6 +18,40 @@ import (
 // ParseJSON reads the "args" of a launch request. A mistake is an *Error.
 func ParseJSON(args []json.RawMessage) ([]Argument, error) {
 	return parseJSONList("args", args, 0)
+}
+
+// JSONExpectations are the "expect", "rtol" and "atol" of a launch request. Each may be nil.
+type JSONExpectations struct{ Expect, Rtol, Atol json.RawMessage }
+
+// Parse reads them. A mistake is an *Error.
+func (j JSONExpectations) Parse() (all []Expectation, tolerance allclose.Tolerance, err error) {
+	if tolerance.Rtol, err = jsonTolerance("rtol", j.Rtol); err == nil {
+		tolerance.Atol, err = jsonTolerance("atol", j.Atol)
+	}
+	if err != nil || j.Expect == nil {
+		return nil, tolerance, err
+	}
+	members, err := formats.JSONMembers(j.Expect)
+	if err != nil {
+		return nil, tolerance, &Error{"expect", err.Error()}
+	}
+	for _, name := range slices.Sorted(maps.Keys(members)) {
+		wanted, err := parseJSON("expect."+name, members[name], 0)
+		if err != nil {
+			return nil, tolerance, err
+		}
+		all = append(all, Expectation{name, wanted})
+	}
+	return all, tolerance, nil
+}
+
+func jsonTolerance(field string, raw json.RawMessage) (value *float64, err error) {
+	if raw != nil {
+		if value, err = ParseTolerance(formats.Unquoted(raw)); err != nil {
+			return nil, &Error{field, err.Error()}
+		}
+	}
+	return value, nil
 }
 
 // ReadJSONBuffer reads a buffer by itself, which must therefore state its type.
@@ -28,7 +64,7 @@ func ReadJSONBuffer(field string, raw []byte, room uint64) (*formats.Array, erro
 	if !ok || source.Type == "" {
 		return nil, &Error{field, `must be a buffer with its "dtype"`}
 	}
-	return source.read(element{formats.Want{Type: source.Type, Stated: true, Room: room}, uint64(source.Type.Size())})
+	return source.readAs(element{Want: formats.Want{Type: source.Type, Stated: true, Room: room}, size: uint64(source.Type.Size())})
 }
 
 func parseJSONList(field string, items []json.RawMessage, depth int) (List, error) {
@@ -82,11 +118,27 @@ func parseJSONStruct(field string, raw json.RawMessage, depth int) (Argument, er
 }
 
 func parseJSONBuffer(field string, members map[string]json.RawMessage) (Argument, error) {
+	var shape []int
+	if raw, ok := members["shape"]; ok {
+		err := json.Unmarshal(raw, &shape)
+		if _, fits := countOf(shape); err != nil || !fits {
+			return nil, &Error{field + ".shape", "must be a list of extents, such as [4, 256]"}
+		}
+		delete(members, "shape")
+	}
+	content, err := parseJSONContent(field, members)
+	if err != nil {
+		return nil, err
+	}
+	return content.WithShape(shape), nil
+}
+
+func parseJSONContent(field string, members map[string]json.RawMessage) (Source, error) {
 	var dtype dtypes.DType
 	if name, ok := members["dtype"]; ok {
 		var err error
 		if dtype, err = dtypes.Parse(formats.Unquoted(name)); err != nil {
-			return nil, &Error{field + ".dtype", err.Error()}
+			return Source{}, &Error{field + ".dtype", err.Error()}
 		}
 	}
 	// An answer's buffer, which has a name, can be sent again as it is.
@@ -102,29 +154,29 @@ func parseJSONBuffer(field string, members map[string]json.RawMessage) (Argument
 		if raw, ok := members["length"]; ok {
 			count, err := dtypes.Uint64.ParseInteger(formats.Unquoted(raw))
 			if err != nil {
-				return nil, &Error{field + ".length", err.Error()}
+				return Source{}, &Error{field + ".length", err.Error()}
 			}
 			return Zeros(dtype, count), nil
 		}
 	}
-	return nil, &Error{field, `a buffer has "dtype" and exactly one of "values", "base64" and "length"; a struct has only "fields"`}
+	return Source{}, &Error{field, `a buffer has "dtype" and exactly one of "values", "base64" and "length"; a struct has only "fields"`}
 }
 
-func jsonBase64(field string, dtype dtypes.DType, raw json.RawMessage) (Argument, error) {
+func jsonBase64(field string, dtype dtypes.DType, raw json.RawMessage) (Source, error) {
 	var text *string
 	if json.Unmarshal(raw, &text) != nil || text == nil {
-		return nil, &Error{field, "must be a string"}
+		return Source{}, &Error{field, "must be a string"}
 	}
 	data, err := base64.StdEncoding.DecodeString(*text)
 	if err != nil {
-		return nil, &Error{field, err.Error()}
+		return Source{}, &Error{field, err.Error()}
 	}
 	return Bytes(dtype, data), nil
 }
 
-func jsonValues(field string, dtype dtypes.DType, raw json.RawMessage) (Argument, error) {
+func jsonValues(field string, dtype dtypes.DType, raw json.RawMessage) (Source, error) {
 	if !bytes.HasPrefix(raw, []byte("[")) {
-		return nil, &Error{field, "must be a list of numbers"}
+		return Source{}, &Error{field, "must be a list of numbers"}
 	}
 	return Source{Type: dtype, read: func(e element) (*formats.Array, error) {
 		return formats.ReadJSONValues(raw, e.Type)
@@ -142,6 +194,9 @@ func (b *Buffer) MarshalJSON() ([]byte, error) {
 		out = fmt.Appendf(out, `"name":%s,`, name)
 	}
 	out = fmt.Appendf(out, `"dtype":"%s",`, b.Type)
+	if b.Shape != nil {
+		out = fmt.Appendf(out, `"shape":%s,`, strings.ReplaceAll(fmt.Sprint(b.Shape), " ", ","))
+	}
 	if b.Raw {
 		out = base64.StdEncoding.AppendEncode(append(out, `"base64":"`...), b.Data)
 		return append(out, `"}`...), nil

@@ -339,6 +339,12 @@ components:
         block: {$ref: "#/components/schemas/Shape"}
         dyn_ubuf_size: {type: integer, minimum: 0}
         args: {type: array, items: {$ref: "#/components/schemas/Argument"}}
+        expect:
+          description: What buffers should hold afterwards, by name. A number stands for all elements
+          type: object
+          additionalProperties: {anyOf: [{$ref: "#/components/schemas/Buffer"}, {$ref: "#/components/schemas/Number"}]}
+        rtol: {description: As in numpy.allclose. The default goes by the element type, type: number, minimum: 0}
+        atol: {type: number, minimum: 0}
         mode: {$ref: "#/components/schemas/Mode"}
         seed: {$ref: "#/components/schemas/Seed"}
         timeout_ms: {$ref: "#/components/schemas/Timeout"}
@@ -369,6 +375,7 @@ components:
       properties:
         name: {type: string}
         dtype: {$ref: "#/components/schemas/DType"}
+        shape: {description: "Extents, outermost first", type: array, items: {type: integer, minimum: 0}}
         values: {type: array, items: {$ref: "#/components/schemas/Number"}}
         base64: {type: string}
         length: {$ref: "#/components/schemas/Number"}
@@ -458,6 +465,7 @@ components:
             thread: {$ref: "#/components/schemas/Dim3"}
             pipe: {description: In a hybrid kernel, type: string, enum: [S, V, MTE2, MTE3]}
             stack: {type: array, items: {$ref: "#/components/schemas/Location"}}
+            mismatch: {$ref: "#/components/schemas/Mismatch"}
             notes:
               type: array
               items:
@@ -471,6 +479,33 @@ components:
                       source: {type: string}
                       block: {$ref: "#/components/schemas/Dim3"}
                       thread: {$ref: "#/components/schemas/Dim3"}
+    Mismatch:
+      description: How a buffer differs from its expected output. The finding's place, block and thread are those of the writer of first
+      type: object
+      required: [buffer, shape, elements, differing, largest_error, largest, first, writer, rtol, atol]
+      properties:
+        buffer: {type: string}
+        shape: {type: array, items: {type: integer}}
+        elements: {type: integer}
+        differing: {type: integer}
+        nans: {description: The differing elements that are NaN, type: integer}
+        largest_error: {type: string}
+        largest: {$ref: "#/components/schemas/WrongElement"}
+        first: {$ref: "#/components/schemas/WrongElement"}
+        writer: {type: string, enum: [kernel, none, unknown]}
+        address: {description: That of first on the device, type: integer}
+        rtol: {type: number}
+        atol: {type: number}
+    WrongElement:
+      type: object
+      required: [name, index, dtype, got, wanted, offset]
+      properties:
+        name: {type: string, example: "z[3][17]"}
+        index: {type: array, items: {type: integer}}
+        dtype: {$ref: "#/components/schemas/DType"}
+        got: {type: string}
+        wanted: {type: string}
+        offset: {description: In bytes from the buffer's start, type: integer}
     Counters: {type: object, additionalProperties: {type: integer}}
     Launch:
       type: object

@@ -113,8 +113,13 @@ func (s *Server) readLaunch(c echo.Context, u *upload) (*queue.Job, error) {
 		request.Block = f.shape("block")
 	}
 	request.DynUbufSize, _ = f.number("dyn_ubuf_size")
-	if f.read("args", &request.KernelArgs, "a list of numbers, buffers and structs") && len(body) <= earlyCheckSize {
+	f.read("args", &request.KernelArgs, "a list of numbers, buffers and structs")
+	request.Expected = arguments.JSONExpectations{Expect: f.raw("expect"), Rtol: f.raw("rtol"), Atol: f.raw("atol")}
+	if len(body) <= earlyCheckSize {
 		_, err := arguments.ParseJSON(request.KernelArgs)
+		if err == nil {
+			_, _, err = request.Expected.Parse()
+		}
 		if wrong, ok := errors.AsType[*arguments.Error](err); ok {
 			f.fail(wrong.Field, "%s", wrong.Message)
 		}

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/simtbox/simtbox/internal/data/arguments"
 	"github.com/simtbox/simtbox/internal/data/dtypes"
 )
 
@@ -73,6 +74,7 @@ type Request struct {
 	// NoBlock tells a block that was left out from one of no threads.
 	NoBlock    bool
 	KernelArgs []json.RawMessage
+	Expected   arguments.JSONExpectations
 }
 
 // Source is what to compile.

@@ -105,6 +105,9 @@ func (c *child) subject() (subject, error) {
 	return func(ctx context.Context, options session.Options) (answer queue.Report, err error) {
 		call := session.Call{Kernel: request.Kernel, Grid: request.Grid, Block: request.Block, NoBlock: request.NoBlock, DynShared: request.DynUbufSize}
 		if call.Args, err = arguments.ParseJSON(request.KernelArgs); err == nil {
+			call.Expect, call.Tolerance, err = request.Expected.Parse()
+		}
+		if err == nil {
 			answer.Report, answer.Buffers, err = session.Launch(ctx, module, call, options)
 		}
 		return answer, err

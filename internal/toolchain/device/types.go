@@ -187,6 +187,7 @@ func (b *Build) describeType(node *llvmir.Node) hostabi.TypeID {
 			t.Element = b.describeType(parameters[0].Ref("type"))
 		}
 		for _, m := range members(actual) {
+			t.HasBitFields = t.HasBitFields || m.isBitField()
 			if !m.isBitField() {
 				t.Fields = append(t.Fields, hostabi.Field{Name: m.node.Field("name"), Type: b.describeType(m.node.Ref("baseType")), Offset: m.offset})
 			}
