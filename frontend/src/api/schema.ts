@@ -614,6 +614,8 @@ export interface components {
             fields?: components["schemas"]["Param"][];
             /** @description Of an array within a struct */
             length?: number;
+            /** @description The numbers in one element of a buffer, such as 4 for a float4, if more than 1 */
+            width?: number;
             dtype?: components["schemas"]["DType"];
         };
         Listing: {
@@ -1316,7 +1318,8 @@ export interface operations {
     readFile: {
         parameters: {
             query: {
-                format: components["parameters"]["format"];
+                /** @description The ending of the file's name: npy, npz, csv, tsv, txt, json, dat or bin */
+                format: string;
                 /** @description The parameter's type. CSV needs it; without it, .npy keeps its own and .bin gives bytes. */
                 dtype?: components["schemas"]["DType"];
             };

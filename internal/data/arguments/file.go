@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/simtbox/simtbox/internal/data/dtypes"
@@ -52,10 +53,10 @@ func fileSource(dtype dtypes.DType, path string) (Argument, error) {
 		_, err := dtypes.Parse(prefix)
 		return nil, err
 	}
-	format, err := formats.OfFile(path)
+	read, readable := formats.ReaderOf(filepath.Ext(path))
 	switch {
-	case err != nil:
-		return nil, fmt.Errorf("%q is not a number, zeros:N, or a .npy, .bin or .csv file", path)
+	case !readable:
+		return nil, fmt.Errorf("%q is not a number, zeros:N, or a %s file", path, formats.Readable)
 	case errors.Is(statErr, fs.ErrNotExist):
 		return nil, fmt.Errorf("there is no file %q", path)
 	case statErr != nil:
@@ -70,7 +71,7 @@ func fileSource(dtype dtypes.DType, path string) (Argument, error) {
 		if err != nil {
 			return nil, err
 		}
-		array, err := format.Read(file, e.Want)
+		array, err := read(file, e.Want)
 		if _, otherKind := errors.AsType[*formats.KindError](err); otherKind {
 			err = fmt.Errorf("%w; write %s: before the file's name to convert the values", err, e.Type)
 		}

@@ -21,6 +21,8 @@ type Param struct {
 	Fields []Param `json:"fields,omitempty"`
 	// Length is the number of elements of an array within a struct.
 	Length int `json:"length,omitempty"`
+	// Width counts the numbers in one element of a buffer, such as a float4, if it has several.
+	Width int `json:"width,omitempty"`
 }
 
 // maxListedFields bounds a signature, since types that repeat each other multiply.
@@ -43,7 +45,11 @@ func (b *binder) describe(name string, t *hostabi.Type, room *int) Param {
 	param := Param{Name: name, Type: t.Name, DType: scalarDType(t)}
 	switch t.Kind {
 	case hostabi.KindPointer:
-		param.Buffer, param.DType = true, b.elementOf(t).Type
+		e := b.elementOf(t)
+		param.Buffer, param.DType = true, e.Type
+		if e.Type != "" && int(e.size) > e.Type.Size() {
+			param.Width = int(e.size) / e.Type.Size()
+		}
 	case hostabi.KindArray:
 		param = b.describe(name, b.Description.Type(t.Element), room)
 		param.Type, param.Length = t.Name, int(t.Count)

@@ -42,6 +42,7 @@ func readCSV(file []byte, want Want) (*Array, error) {
 	for _, check := range []func() error{
 		t.checkRowNumbers, t.checkRectangle, t.checkEmptyRows, t.checkHeadings, t.checkColumnNumbers,
 		func() error { return t.checkEmptyLines(comments) },
+		func() error { return t.checkDecimalCommas(separator, want.Type) },
 	} {
 		if err := check(); err != nil {
 			return nil, err
@@ -156,7 +157,7 @@ func writeCSV(a *Array) []byte {
 			end = '\n'
 		}
 		out = append(out, a.Element(i)...)
-		if i == 0 && a.Type.IsFloat() && startsLikePandas(a, columns) {
+		if i == 0 && a.Type.IsFloat() && (startsLikePandas(a, columns) || columns == 2 && looksLikeDecimalCommas(a)) {
 			out = append(out, ".0"...)
 		}
 		out = append(out, end)
@@ -178,4 +179,14 @@ func startsLikePandas(a *Array, columns int) bool {
 		}
 	}
 	return suggestsColumnNumbers(columns, decimals, a.Len()-columns)
+}
+
+// looksLikeDecimalCommas tells that the reader could take two columns for one.
+func looksLikeDecimalCommas(a *Array) bool {
+	var rows []row
+	for i := 0; i < a.Len(); i += 2 {
+		rows = append(rows, row{cells: []string{a.Element(i), a.Element(i + 1)}})
+	}
+	_, likely := splitAtDecimalCommas(rows)
+	return likely
 }

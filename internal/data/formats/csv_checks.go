@@ -190,3 +190,35 @@ func (t *table) checkEmptyLines(comments []int) error {
 	}
 	return nil
 }
+
+// checkDecimalCommas is for a single column of 1,5 and 2,25, which is also two columns of whole numbers.
+func (t *table) checkDecimalCommas(separator rune, dtype dtypes.DType) error {
+	if separator != ',' || !dtype.IsFloat() || t.width() != 2 || t.hasNames() {
+		return nil
+	}
+	possible, likely := splitAtDecimalCommas(t.rows)
+	if likely {
+		return fmt.Errorf("line %d may be two values, or one with a decimal comma; "+
+			"use decimal points, or if they are two, write the first with .0", t.rows[0].line)
+	} else if possible {
+		t.remark("commas are taken to separate values")
+	}
+	return nil
+}
+
+// splitAtDecimalCommas weighs whether rows of two cells are the whole and fractional parts of one number each.
+func splitAtDecimalCommas(rows []row) (possible, likely bool) {
+	const longFraction = 5
+	proved, allHalves, allBelowOne, allLong := false, true, true, true
+	for _, r := range rows {
+		whole, fraction := r.cells[0], r.cells[1]
+		if whole == "" || !isDigits(strings.TrimPrefix(whole, "-")) || !isDigits(fraction) {
+			return false, false
+		}
+		proved = proved || whole == "-0" || len(fraction) > 1 && fraction[0] == '0'
+		allHalves = allHalves && (strings.HasSuffix(strings.TrimRight(fraction, "0"), "5") || fraction == "0")
+		allBelowOne = allBelowOne && whole == "0"
+		allLong = allLong && len(fraction) >= longFraction
+	}
+	return true, proved || allHalves || allBelowOne || allLong
+}

@@ -1,7 +1,8 @@
-// Package formats has the one reader and writer of each format of buffers: .npy, CSV, raw bytes and JSON.
+// Package formats has the one reader and writer of each format of buffers: .npy, .npz, CSV, raw bytes and JSON.
 package formats
 
 import (
+	"archive/zip"
 	"bytes"
 	"cmp"
 	"errors"
@@ -49,11 +50,11 @@ var (
 
 // Format is a kind of buffer file.
 type Format struct {
-	Read  func(file []byte, want Want) (*Array, error)
+	Read  Reader
 	Write func(*Array) []byte
 }
 
-// ByEnding has the formats by the endings of their files, without the point.
+// ByEnding has the formats that can be written, by the endings of their files, without the point.
 var ByEnding = map[string]Format{
 	"npy": {readNPY, writeNPY},
 	"csv": {readCSV, writeCSV},
@@ -72,6 +73,8 @@ func OfFile(path string) (Format, error) {
 func readBin(file []byte, want Want) (*Array, error) {
 	if bytes.HasPrefix(file, []byte(npyMagic)) {
 		return nil, errors.New("it is a NumPy file; name it .npy")
+	} else if _, err := zip.NewReader(bytes.NewReader(file), int64(len(file))); err == nil && bytes.HasPrefix(file, []byte(zipMagic)) {
+		return nil, errors.New("it is an archive; unpack it, or name it .npz if numpy.savez wrote it")
 	}
 	return Raw(file, want.Type)
 }

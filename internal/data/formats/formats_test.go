@@ -134,10 +134,10 @@ func TestCSVSaysWhatItLeftOut(t *testing.T) {
 		"0\n0.5\n1\n":             "0 0.5 1 ()",
 		"0,1,2\n":                 "0 1 2 ()",
 		"0.0,1\n2.5,3\n":          "0 1 2.5 3 ()",
-		"0,1\n2,3\n":              "0 1 2 3 (line 1 is taken for values, not column numbers)",
+		"0,1\n2,3\n":              "0 1 2 3 (line 1 is taken for values, not column numbers; commas are taken to separate values)",
 		"a,b\n0,1\n2.5,3\n":       "0 1 2.5 3 (after the heading on line 1)",
-		"1,2\n# 3,4\n5,6\n,\n,\n": "1 2 5 6 (without the empty rows from line 4 on; without the comments on line 2)",
-		",\n1,2\n":                "1 2 (after the empty row on line 1)",
+		"1,2\n# 3,4\n5,6\n,\n,\n": "1 2 5 6 (without the empty rows from line 4 on; commas are taken to separate values; without the comments on line 2)",
+		",\n1,2\n":                "1 2 (after the empty row on line 1; commas are taken to separate values)",
 	} {
 		if array, err := readCSV([]byte(file), asType(dtypes.Float32)); err != nil {
 			t.Errorf("%q: %v", file, err)
@@ -180,7 +180,7 @@ func TestNoSpoiltCellIsDropped(t *testing.T) {
 }
 
 func TestWrittenCSVIsNotTakenForPandas(t *testing.T) {
-	for _, file := range []string{"0.0\n0.25\n0.5\n", "0.0,1\n2,3.5\n", "0\n0.5\n1\n", "0,1\n2,3\n"} {
+	for _, file := range []string{"0.0\n0.25\n0.5\n", "0.0,1\n2,3.5\n", "0\n0.5\n1\n", "0,1\n2,3\n", "1.0,5\n2,25\n"} {
 		if array, err := readCSV([]byte(file), asType(dtypes.Float32)); err != nil {
 			t.Errorf("%q: %v", file, err)
 		} else if written := writeCSV(array); string(written) != file {

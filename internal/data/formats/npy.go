@@ -90,7 +90,7 @@ func decodeNPY(file []byte) (*Array, error) {
 func splitNPY(file []byte) (header, data []byte, err error) {
 	rest, ok := bytes.CutPrefix(file, []byte(npyMagic))
 	if bytes.HasPrefix(file, []byte(zipMagic)) {
-		return nil, nil, errors.New("it is an archive, as numpy.savez writes; save one array with numpy.save")
+		return nil, nil, errors.New("it is an archive, as numpy.savez writes; name it .npz")
 	} else if !ok {
 		return nil, nil, errors.New("it is not a NumPy .npy file; name a file of raw elements .bin")
 	}

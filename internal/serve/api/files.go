@@ -29,8 +29,10 @@ func (s *Server) fileJob(kind queue.Kind, read func(*upload) ([]byte, error)) jo
 		job := s.newJob(kind)
 		file := &job.File
 		file.Format = c.QueryParam("format")
-		if _, known := formats.ByEnding[file.Format]; !known {
+		if _, known := formats.ByEnding[file.Format]; !known && kind == queue.KindWriteFile {
 			return nil, queue.Invalid("format", "must be npy, csv or bin")
+		} else if _, known := formats.ReaderOf(file.Format); !known {
+			return nil, queue.Invalid("format", "must be a %s file; name one of raw elements .bin", formats.Readable)
 		}
 		if name := c.QueryParam("dtype"); name != "" {
 			if file.Type, err = dtypes.Parse(name); err != nil {

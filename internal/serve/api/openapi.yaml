@@ -150,7 +150,11 @@ paths:
       operationId: readFile
       summary: Read a buffer from a file, as the command line does
       parameters:
-        - $ref: "#/components/parameters/format"
+        - name: format
+          in: query
+          required: true
+          description: "The ending of the file's name: npy, npz, csv, tsv, txt, json, dat or bin"
+          schema: {type: string}
         - name: dtype
           in: query
           description: The parameter's type. CSV needs it; without it, .npy keeps its own and .bin gives bytes.
@@ -577,6 +581,7 @@ components:
         buffer: {description: Whether it is a pointer, type: boolean}
         fields: {description: "Of a struct by value, or of the structs in an array", type: array, items: {$ref: "#/components/schemas/Param"}}
         length: {description: Of an array within a struct, type: integer}
+        width: {description: "The numbers in one element of a buffer, such as 4 for a float4, if more than 1", type: integer}
         dtype: {$ref: "#/components/schemas/DType"}
     Listing:
       type: object

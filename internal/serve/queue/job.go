@@ -47,7 +47,7 @@ type Job struct {
 
 // File is a buffer's file to read, or the JSON of a buffer to write as one.
 type File struct {
-	// Format is a key of formats.ByEnding.
+	// Format is the ending of the file's name.
 	Format string
 	Type   dtypes.DType
 	Data   []byte

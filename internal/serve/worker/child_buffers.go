@@ -35,7 +35,8 @@ func (c *child) convertFile() (queue.Result, error) {
 }
 
 func readBufferFile(file queue.File, room uint64) (any, error) {
-	array, err := formats.ByEnding[file.Format].Read(file.Data, formats.Want{Type: file.Type, Untyped: file.Type == "", Room: room})
+	read, _ := formats.ReaderOf(file.Format) // The API has refused any other.
+	array, err := read(file.Data, formats.Want{Type: file.Type, Untyped: file.Type == "", Room: room})
 	if err != nil {
 		return nil, err
 	}
