@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
-	"time"
 )
 
 const folderPattern = "simtbox-jobs-*"
@@ -16,21 +15,28 @@ const folderPattern = "simtbox-jobs-*"
 func NewFolder() (dir string, remove func(), err error) {
 	earlier, _ := filepath.Glob(filepath.Join(os.TempDir(), folderPattern))
 	for _, path := range earlier {
-		// A new folder may not have its lock yet.
-		if info, err := os.Lstat(path); err == nil && info.IsDir() && time.Since(info.ModTime()) > time.Minute {
+		if info, err := os.Lstat(path); err == nil && info.IsDir() {
 			if lock, err := LockFolder(path); err == nil {
 				_, _ = os.RemoveAll(path), lock.Close()
 			}
 		}
 	}
-	if dir, err = os.MkdirTemp("", folderPattern); err != nil {
-		return "", nil, err
+	// Until it is locked, a server that starts at the same moment may take it for one of those.
+	for {
+		if dir, err = os.MkdirTemp("", folderPattern); err != nil {
+			return "", nil, err
+		}
+		lock, err := LockFolder(dir)
+		if err == nil {
+			if _, err = os.Lstat(dir); err == nil {
+				return dir, func() { _, _ = os.RemoveAll(dir), lock.Close() }, nil
+			}
+			_ = lock.Close()
+		}
+		if !errors.Is(err, syscall.EWOULDBLOCK) && !errors.Is(err, os.ErrNotExist) {
+			return "", nil, errors.Join(err, os.Remove(dir))
+		}
 	}
-	lock, err := LockFolder(dir)
-	if err != nil {
-		return "", nil, errors.Join(err, os.Remove(dir))
-	}
-	return dir, func() { _, _ = os.RemoveAll(dir), lock.Close() }, nil
 }
 
 // LockFolder takes a lock that lasts until the file is closed or the process
