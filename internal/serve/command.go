@@ -124,5 +124,7 @@ func (o *serveOptions) addLimitFlags(flags *pflag.FlagSet) {
 	flags.Var(positive(&capacity.ModuleTTL), "keep-modules", "time until a module expires")
 	flags.Var(positive(&limits.ClientRate), "max-client-rate", "requests a second from one client")
 	flags.Var(positive(&limits.ClientJobs), "max-client-jobs", "unfinished jobs of one client")
+	flags.Var(&limits.ClientStored, "max-client-stored", "what one client may add to the store in an hour (default a 20th of --max-stored with --public)")
+	flags.Lookup("max-client-stored").DefValue = "0" // The help then gives none.
 	flags.Var(positive(&limits.ClientTimeout), "client-timeout", "time that a client may stall in a request or an answer")
 }

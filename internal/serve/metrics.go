@@ -76,10 +76,10 @@ func serveMetrics(address string, registry *prometheus.Registry, store *queue.St
 	routes := http.NewServeMux()
 	routes.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
 	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
-		if store.Connected() {
+		if err := store.Health(); err == nil {
 			_, _ = fmt.Fprintln(w, "ok")
 		} else {
-			http.Error(w, "the worker has lost its connection to NATS", http.StatusServiceUnavailable)
+			http.Error(w, err.Error(), http.StatusServiceUnavailable)
 		}
 	})
 	web := &http.Server{Handler: routes, ReadTimeout: 10 * time.Second, WriteTimeout: 10 * time.Second}

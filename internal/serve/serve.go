@@ -64,6 +64,9 @@ func (o *serveOptions) serve(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if o.cluster.URL == "" {
+		store.SyncShares(string(data))
+	}
 	metrics := newRegistry(store)
 	worker, err := o.startWorker(store, metrics, log)
 	if err != nil {
@@ -71,7 +74,7 @@ func (o *serveOptions) serve(ctx context.Context) error {
 	}
 
 	o.limits.Job.Confined = o.public
-	web := api.New(api.Config{Store: store, Access: access, Limits: o.limits, Page: static.FS, Metrics: metrics, Log: log})
+	web := api.New(api.Config{Store: store, Access: access, Limits: o.limits, Capacity: store.Capacity, Page: static.FS, Metrics: metrics, Log: log})
 	defer web.Close()
 	failed := make(chan error, 1)
 	go func() { failed <- web.Serve(listener) }()

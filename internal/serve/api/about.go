@@ -31,9 +31,11 @@ func serveOpenAPI(c echo.Context) error {
 	return c.JSONBlob(http.StatusOK, document)
 }
 
+const healthPath = "/healthz"
+
 func (s *Server) health(c echo.Context) error {
-	if !s.Store.Connected() {
-		return refuse(http.StatusServiceUnavailable, "the server has lost its connection to NATS")
+	if err := s.Store.Health(); err != nil {
+		return refuse(http.StatusServiceUnavailable, "%v", err)
 	}
 	return c.String(http.StatusOK, "ok\n")
 }

@@ -18,6 +18,8 @@ import (
 const (
 	// burstSeconds is how much of its rate a client may save up.
 	burstSeconds = 3
+	// pageRateShare is how many times slower than the rate the page's own burst comes back.
+	pageRateShare = 10
 	// requestsPerJob sets how many requests and websockets a client may have open.
 	requestsPerJob = 4
 	// networkBits is the part of an IPv6 address that is not the client's to choose.
@@ -39,18 +41,24 @@ func addressExtractor(proxies []netip.Prefix) echo.IPExtractor {
 
 // clients counts what each address uses.
 type clients struct {
-	limits Limits
+	limits   Limits
+	capacity queue.Capacity
+	// pageFiles are the paths of the page and its files.
+	pageFiles map[string]bool
 	// exempt tells that every client is the machine's own user.
 	exempt bool
 
-	mu    sync.Mutex
-	known map[netip.Addr]*client
-	swept time.Time
+	mu      sync.Mutex
+	known   map[netip.Addr]*client
+	backlog backlog
+	swept   time.Time
 }
 
 type client struct {
-	rate           *rate.Limiter
-	requests, jobs int
+	// page pays for loading the page, and rate for everything beyond it.
+	rate, page *rate.Limiter
+	requests   int
+	backlog    backlog
 	// uploading is the bytes of its requests that are in memory.
 	uploading atomic.Int64
 }
@@ -58,7 +66,11 @@ type client struct {
 func newClients(config Config) *clients {
 	access := config.Access
 	exempt := access.Address.IsLoopback() && !access.Public && len(access.Tokens) == 0 && len(access.TrustedProxies) == 0
-	return &clients{limits: config.Limits, exempt: exempt, known: map[netip.Addr]*client{}}
+	pageFiles := map[string]bool{"/": true}
+	for _, name := range (page{config.Page}).names() {
+		pageFiles["/"+name] = true
+	}
+	return &clients{limits: config.Limits, capacity: config.Capacity, pageFiles: pageFiles, exempt: exempt, known: map[netip.Addr]*client{}}
 }
 
 func clientOf(address netip.Addr) netip.Addr {
@@ -76,21 +88,27 @@ func clientName(c echo.Context) string {
 }
 
 // startRequest counts a request, unless that would pass a limit.
-func (all *clients) startRequest(addressText string, now time.Time) (*client, error) {
+func (all *clients) startRequest(addressText string, forPage bool, now time.Time) (*client, error) {
 	address, _ := netip.ParseAddr(addressText)
 	address = clientOf(address)
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	if now.Sub(all.swept) > burstSeconds*time.Second {
 		all.swept = now
+		full := func(saved *rate.Limiter) bool { return saved.TokensAt(now) >= float64(saved.Burst()) }
 		maps.DeleteFunc(all.known, func(_ netip.Addr, c *client) bool {
-			return c.requests == 0 && c.jobs == 0 && c.rate.TokensAt(now) >= float64(c.rate.Burst())
+			return c.requests == 0 && c.backlog.jobs == 0 && full(c.rate) && full(c.page)
 		})
 	}
 	c := all.known[address]
 	if c == nil {
-		c = &client{rate: rate.NewLimiter(rate.Limit(all.limits.ClientRate), burstSeconds*all.limits.ClientRate)}
+		perSecond, burst := rate.Limit(all.limits.ClientRate), burstSeconds*all.limits.ClientRate
+		c = &client{rate: rate.NewLimiter(perSecond, burst), page: rate.NewLimiter(perSecond/pageRateShare, burst+len(all.pageFiles))}
 		all.known[address] = c
+	}
+	if forPage && c.page.AllowN(now, 1) {
+		c.requests++
+		return c, nil
 	}
 	if !c.rate.AllowN(now, 1) {
 		return nil, queue.OverLimit(http.StatusTooManyRequests, "--max-client-rate", "a client may make %d requests a second", all.limits.ClientRate)
@@ -108,12 +126,15 @@ func (all *clients) decrement(count *int) {
 	*count--
 }
 
+// limitClient counts every request but a probe, whose refusal would take the server out of service.
 func (s *Server) limitClient(next echo.HandlerFunc) echo.HandlerFunc {
-	if s.clients.exempt {
-		return next
-	}
 	return func(c echo.Context) error {
-		asker, err := s.clients.startRequest(c.RealIP(), time.Now())
+		if s.clients.exempt || c.Path() == healthPath {
+			return next(c)
+		}
+		// Signing in goes to the page's path too.
+		forPage := s.clients.pageFiles[c.Path()] && c.Request().Method == http.MethodGet && !c.QueryParams().Has(tokenField)
+		asker, err := s.clients.startRequest(c.RealIP(), forPage, time.Now())
 		if err != nil {
 			return err
 		}
@@ -121,19 +142,4 @@ func (s *Server) limitClient(next echo.HandlerFunc) echo.HandlerFunc {
 		c.Set(clientKey, asker)
 		return next(c)
 	}
-}
-
-// startJob counts a job of the request's client, until finish is called.
-func (all *clients) startJob(c echo.Context) (finish func(), err error) {
-	asker, limited := c.Get(clientKey).(*client)
-	if !limited {
-		return func() {}, nil
-	}
-	all.mu.Lock()
-	defer all.mu.Unlock()
-	if asker.jobs >= all.limits.ClientJobs {
-		return nil, queue.OverLimit(http.StatusTooManyRequests, "--max-client-jobs", "a client may have %d unfinished jobs", all.limits.ClientJobs)
-	}
-	asker.jobs++
-	return sync.OnceFunc(func() { all.decrement(&asker.jobs) }), nil
 }

@@ -22,7 +22,7 @@ func (s *Server) followRun(c echo.Context) error {
 	}
 	s.background.Add(1)
 	defer s.background.Done()
-	socket, err := acceptSocket(c, s.Limits.ClientTimeout)
+	socket, err := acceptSocket(c)
 	if err != nil {
 		return err
 	}

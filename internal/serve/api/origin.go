@@ -42,17 +42,29 @@ func ParseOrigin(text string) (string, error) {
 // browser, directly or by pointing a name of theirs at its address.
 func (s *Server) checkHostAndOrigin(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		request, header := c.Request(), c.Response().Header()
+		request := c.Request()
 		if !s.Access.knowsHost(request.Host) {
 			return refuse(http.StatusForbidden, "Host: the server is not known as %s; its operator can add the name with --origin", quote(request.Host))
 		}
-		origin := strings.ToLower(request.Header.Get(echo.HeaderOrigin))
-		host := strings.ToLower(request.Host)
-		if origin == "" || origin == "http://"+host || origin == "https://"+host {
-			return next(c)
-		}
-		if !slices.Contains(s.Access.Origins, origin) {
+		origin, host := originOf(request), strings.ToLower(request.Host)
+		if origin != "" && origin != "http://"+host && origin != "https://"+host && !slices.Contains(s.Access.Origins, origin) {
 			return refuse(http.StatusForbidden, "Origin: %s may not use this server; its operator can allow that with --origin", quote(origin))
+		}
+		return next(c)
+	}
+}
+
+func originOf(request *http.Request) string {
+	return strings.ToLower(request.Header.Get(echo.HeaderOrigin))
+}
+
+// allowOrigins stands before the limits, so that pages elsewhere can read a refusal.
+func (s *Server) allowOrigins(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		request, header := c.Request(), c.Response().Header()
+		origin := originOf(request)
+		if !slices.Contains(s.Access.Origins, origin) || !s.Access.knowsHost(request.Host) {
+			return next(c)
 		}
 		header.Set(echo.HeaderAccessControlAllowOrigin, origin)
 		header.Set(echo.HeaderAccessControlExposeHeaders, "Retry-After, Location")

@@ -21,38 +21,40 @@ const (
 	largestUploads = 4
 	// smallUpload is the size up to which a request is read whatever others are sending.
 	smallUpload = 64 << 10
+
+	bodyEndedKey = "body ended"
 )
 
 func timeFor(size int) time.Duration { return time.Duration(size) * time.Second / slowestRate }
 
-// pace gives each write of an answer a deadline. One for the whole answer would
-// also count the time that its job takes.
-func (s *Server) pace(next echo.HandlerFunc) echo.HandlerFunc {
-	return func(c echo.Context) error {
-		c.Response().Writer = pacedWriter{c.Response().Writer, s.Limits.ClientTimeout}
-		return next(c)
+// awaitBody sets the deadline for more of a request. Neither a pause nor a trickle may hold the connection.
+func awaitBody(c echo.Context, patience time.Duration, start time.Time, received int) {
+	_ = http.NewResponseController(c.Response()).SetReadDeadline(time.Now().Add(patience + min(0, timeFor(received)-time.Since(start))))
+}
+
+// refuseEarly answers a request whose body is still coming, and then reads the
+// rest. Closing on it would reset the connection, and a client that reads only
+// after it has sent everything, as Python's urllib does, would never see the answer.
+func (s *Server) refuseEarly(c echo.Context, answer func()) {
+	control := http.NewResponseController(c.Response())
+	_ = control.EnableFullDuplex()
+	c.Response().Header().Set(echo.HeaderConnection, "close")
+	answer()
+	_ = control.Flush()
+	most, start, space := 2*max(s.Limits.Request, DefaultLimits.Request), time.Now(), make([]byte, smallUpload)
+	for received := 0; queue.Size(received) < most || time.Since(start) < s.Limits.ClientTimeout; {
+		awaitBody(c, s.Limits.ClientTimeout, start, received)
+		size, err := c.Request().Body.Read(space)
+		if received += size; err != nil {
+			return
+		}
 	}
 }
 
-type pacedWriter struct {
-	http.ResponseWriter
-	patience time.Duration
-}
-
-func (w pacedWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
-
-func (w pacedWriter) allow(size int) {
-	_ = http.NewResponseController(w.ResponseWriter).SetWriteDeadline(time.Now().Add(w.patience + timeFor(size)))
-}
-
-func (w pacedWriter) WriteHeader(status int) {
-	w.allow(0)
-	w.ResponseWriter.WriteHeader(status)
-}
-
-func (w pacedWriter) Write(data []byte) (int, error) {
-	w.allow(len(data))
-	return w.ResponseWriter.Write(data)
+// bodyIsComing reports whether a request may have more left to read than net/http discards by itself.
+func bodyIsComing(c echo.Context) bool {
+	size := c.Request().ContentLength
+	return (size < 0 || size > smallUpload) && c.Get(bodyEndedKey) == nil
 }
 
 // uploadBudget bounds the bytes of large requests that are in memory. They count
@@ -96,7 +98,7 @@ func (u *upload) read(limit queue.Size, flag string) ([]byte, error) {
 	if u.limits.Request < limit {
 		limit, flag = u.limits.Request, "--max-request"
 	}
-	request, control, start := u.c.Request(), http.NewResponseController(u.c.Response()), time.Now()
+	request, start := u.c.Request(), time.Now()
 	tooLarge := func() error {
 		return queue.OverLimit(http.StatusRequestEntityTooLarge, flag, "the request is larger than the limit of %v", limit)
 	}
@@ -108,11 +110,12 @@ func (u *upload) read(limit queue.Size, flag string) ([]byte, error) {
 		if body.Available() == 0 {
 			body.Grow(int(min(max(request.ContentLength+1, bytes.MinRead), smallUpload)))
 		}
-		// Neither a pause nor a trickle may hold the connection.
-		_ = control.SetReadDeadline(time.Now().Add(u.limits.ClientTimeout + min(0, timeFor(body.Len())-time.Since(start))))
+		awaitBody(u.c, u.limits.ClientTimeout, start, body.Len())
 		space := body.AvailableBuffer()
 		size, err := request.Body.Read(space[:cap(space)])
-		body.Write(space[:size])
+		if body.Write(space[:size]); err != nil {
+			u.c.Set(bodyEndedKey, true)
+		}
 		switch crowded := u.count(size); {
 		case body.Len() > int(limit):
 			return nil, tooLarge()

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strconv"
+	"time"
 
 	"github.com/labstack/echo/v4"
 
@@ -57,9 +59,16 @@ func (s *Server) answerError(err error, c echo.Context) {
 		problem = refuse(http.StatusServiceUnavailable, "the server's queue or store does not answer")
 	}
 	if problem.Status == http.StatusTooManyRequests || problem.Status == http.StatusServiceUnavailable {
-		c.Response().Header().Set(echo.HeaderRetryAfter, "1")
+		c.Response().Header().Set(echo.HeaderRetryAfter, strconv.Itoa(int(problem.RetryAfter/time.Second)+1))
 	}
-	_ = c.Blob(problem.Status, problemType, problem.Result().Body) // The client may have left.
+	body := problem.Result().Body
+	c.Response().Header().Set(echo.HeaderContentLength, strconv.Itoa(len(body)))
+	answer := func() { _ = c.Blob(problem.Status, problemType, body) } // The client may have left.
+	if bodyIsComing(c) {
+		s.refuseEarly(c, answer)
+	} else {
+		answer()
+	}
 }
 
 // quote shows the start of what a client sent.

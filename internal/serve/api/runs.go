@@ -70,24 +70,20 @@ func (s *Server) ask(read jobReader) echo.HandlerFunc {
 
 // enqueue counts the job against its client until finish is called.
 func (s *Server) enqueue(c echo.Context, read jobReader) (id string, finish func(), err error) {
-	if finish, err = s.clients.startJob(c); err != nil {
-		return "", nil, err
-	}
 	body := s.newUpload(c)
 	defer body.release()
-	job, err := read(c, body)
-	if err == nil {
-		job.Client = clientName(c)
-		err = s.Store.Submit(c.Request().Context(), job)
+	job, admitted, err := s.admit(c, read, body)
+	if err != nil {
+		return "", nil, err
 	}
-	if errors.Is(err, queue.ErrFull) {
+	if err = s.Store.Submit(c.Request().Context(), job); errors.Is(err, queue.ErrFull) {
 		err = queue.OverLimit(http.StatusTooManyRequests, "--max-waiting", "the queue is full: it has reached its limit of waiting jobs, or of their size")
 	}
 	if err != nil {
-		finish()
+		admitted.withdraw()
 		return "", nil, err
 	}
-	return job.ID, finish, nil
+	return job.ID, admitted.finish, nil
 }
 
 func sendResult(c echo.Context, result queue.StoredResult) error {

@@ -20,12 +20,13 @@ import (
 
 // Config describes a Server.
 type Config struct {
-	Store   *queue.Store
-	Access  Access
-	Limits  Limits
-	Page    fs.FS
-	Metrics *prometheus.Registry
-	Log     *slog.Logger
+	Store    *queue.Store
+	Access   Access
+	Limits   Limits
+	Capacity queue.Capacity
+	Page     fs.FS
+	Metrics  *prometheus.Registry
+	Log      *slog.Logger
 }
 
 // Access says who may use the server.
@@ -50,6 +51,8 @@ type Limits struct {
 	Files                  int
 	// A client may make ClientRate requests a second, and have ClientJobs unfinished.
 	ClientRate, ClientJobs int
+	// ClientStored sets a client's allowances in the store. Zero leaves them to its capacity.
+	ClientStored queue.Size
 	// ClientTimeout is how long a client may keep a request or an answer waiting.
 	ClientTimeout time.Duration
 }
@@ -63,10 +66,11 @@ var DefaultLimits = Limits{
 // Server answers HTTP requests.
 type Server struct {
 	Config
-	router  *echo.Echo
-	http    *http.Server
-	clients *clients
-	uploads *uploadBudget
+	router     *echo.Echo
+	http       *http.Server
+	clients    *clients
+	allowances *allowances
+	uploads    *uploadBudget
 
 	// life ends with Close. background has what outlives a request's connection.
 	life       context.Context
@@ -77,10 +81,11 @@ type Server struct {
 // New makes a server, which Serve starts.
 func New(config Config) *Server {
 	s := &Server{Config: config, router: echo.New(), clients: newClients(config), uploads: newUploadBudget(config.Limits)}
+	s.allowances = newAllowances(config, s.clients.exempt)
 	s.life, s.end = context.WithCancel(context.Background())
 	s.router.HTTPErrorHandler = s.answerError
 	s.router.IPExtractor = addressExtractor(config.Access.TrustedProxies)
-	s.router.Use(s.observe(), s.pace, secureHeaders, s.checkHostAndOrigin)
+	s.router.Use(s.observe(), secureHeaders, s.allowOrigins, s.limitClient, s.checkHostAndOrigin)
 	s.route()
 	s.http = &http.Server{
 		Handler: s.router, ReadTimeout: config.Limits.ClientTimeout, IdleTimeout: 6 * config.Limits.ClientTimeout,
@@ -94,17 +99,17 @@ func New(config Config) *Server {
 
 func (s *Server) route() {
 	page, getOrHead := page{s.Page}, []string{http.MethodGet, http.MethodHead}
-	s.router.Match(getOrHead, "/", page.index, s.limitClient, s.signInFirst)
-	s.router.POST("/", s.signIn, s.limitClient)
+	s.router.Match(getOrHead, "/", page.index, s.signInFirst)
+	s.router.POST("/", s.signIn)
 	for _, name := range page.names() {
 		s.router.Match(getOrHead, "/"+name, page.file(name))
 	}
-	s.router.Match(getOrHead, "/healthz", s.health)
+	s.router.Match(getOrHead, healthPath, s.health)
 	s.router.GET("/api/v1/openapi.json", serveOpenAPI)
-	s.router.GET("/metrics", s.metrics(), s.limitClient, s.needToken)
+	s.router.GET("/metrics", s.metrics(), s.needToken)
 
 	api := func(method, path string, handler echo.HandlerFunc) {
-		s.router.Add(method, "/api/v1"+path, handler, s.limitClient, s.needToken)
+		s.router.Add(method, "/api/v1"+path, handler, s.needToken)
 	}
 	api(http.MethodGet, "/info", s.info)
 	api(http.MethodPost, "/runs", s.submit(s.readRun))
@@ -126,7 +131,12 @@ func (s *Server) route() {
 }
 
 // Serve returns http.ErrServerClosed after Drain or Close.
-func (s *Server) Serve(listener net.Listener) error { return s.http.Serve(listener) }
+func (s *Server) Serve(listener net.Listener) error {
+	if err := s.Store.OnCharge(func(charge queue.Charge) { s.allowances.add(charge, time.Now()) }); err != nil {
+		return err
+	}
+	return s.http.Serve(pacedListener{listener, s.Limits.ClientTimeout})
+}
 
 // Drain stops taking connections, and waits until ctx ends for the requests
 // under way. Websockets stay open.

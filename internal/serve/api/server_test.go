@@ -47,11 +47,11 @@ func TestDocumentListsExactlyTheRoutes(t *testing.T) {
 }
 
 func TestIdleClientsAreForgotten(t *testing.T) {
-	all, now := newClients(Config{Limits: DefaultLimits}), time.Now()
-	idle, _ := all.startRequest("192.0.2.1", now)
+	all, now := newClients(Config{Limits: DefaultLimits, Page: fstest.MapFS{}}), time.Now()
+	idle, _ := all.startRequest("192.0.2.1", false, now)
 	all.decrement(&idle.requests)
 	for _, address := range []string{"192.0.2.2", "192.0.2.3"} {
-		if _, err := all.startRequest(address, now); err != nil {
+		if _, err := all.startRequest(address, false, now); err != nil {
 			t.Fatal(err)
 		}
 		now = now.Add(time.Minute)

@@ -1,8 +1,10 @@
 package api
 
 import (
+	"context"
 	"errors"
 	"net/http"
+	"time"
 	"unicode/utf8"
 
 	"github.com/labstack/echo/v4"
@@ -24,7 +26,15 @@ func (s *Server) createShare(c echo.Context) error {
 	if s.readFiles(f); f.err != nil {
 		return f.err
 	}
-	id, err := s.Store.PutShare(c.Request().Context(), share)
+	charge := queue.ChargeFor(clientName(c), queue.Shares, len(share))
+	if err := s.allowances.spend(charge, time.Now()); err != nil {
+		return err
+	}
+	// A client that leaves must not have its share both kept and refunded.
+	id, err := s.Store.PutShare(context.WithoutCancel(c.Request().Context()), share)
+	if err != nil {
+		s.allowances.refund(charge, time.Now())
+	}
 	if errors.Is(err, queue.ErrFull) {
 		return queue.OverLimit(http.StatusInsufficientStorage, "--max-stored", "the store is full, and takes no new shares")
 	} else if err != nil {

@@ -26,11 +26,10 @@ type socket struct {
 	conn *websocket.Conn
 	wire *wire
 	// open ends when the client leaves.
-	open     context.Context
-	patience time.Duration
+	open context.Context
 }
 
-func acceptSocket(c echo.Context, patience time.Duration) (*socket, error) {
+func acceptSocket(c echo.Context) (*socket, error) {
 	if !c.IsWebSocket() {
 		c.Response().Header().Set(echo.HeaderUpgrade, "websocket")
 		return nil, refuse(http.StatusUpgradeRequired, "Upgrade: this route is a websocket")
@@ -60,13 +59,11 @@ func acceptSocket(c echo.Context, patience time.Duration) (*socket, error) {
 			}
 		}
 	}()
-	return &socket{conn, wire, open, patience}, nil
+	return &socket{conn, wire, open}, nil
 }
 
 func (s *socket) send(message []byte) error {
-	ctx, stop := context.WithTimeout(s.open, s.patience+timeFor(len(message)))
-	defer stop()
-	return s.conn.Write(ctx, websocket.MessageText, message)
+	return s.conn.Write(s.open, websocket.MessageText, message)
 }
 
 // stream sends what write writes, about size bytes, as one message.
@@ -78,9 +75,7 @@ func (s *socket) stream(size int, write func(io.Writer) error) error {
 		}
 		return s.send(message.Bytes())
 	}
-	ctx, stop := context.WithTimeout(s.open, s.patience+timeFor(size))
-	defer stop()
-	message, err := s.conn.Writer(ctx, websocket.MessageText)
+	message, err := s.conn.Writer(s.open, websocket.MessageText)
 	if err == nil {
 		err = write(message)
 	}

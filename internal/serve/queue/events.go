@@ -52,6 +52,7 @@ func StageEvent(stage Stage) []byte { return []byte(`{"type":"` + stage + `"}`) 
 // startEvents stores the first batch, which tells that a worker has the job.
 func (s *Store) startEvents(ctx context.Context, job *Job, restarted bool) (*Events, error) {
 	e := &Events{publish: func(stage Stage, batch []byte) error {
+		s.charge(job, Results, len(batch))
 		_, err := s.runs.publish(ctx, &nats.Msg{
 			Subject: s.runs.subject(key(job.ID, eventsKey)), Header: nats.Header{stageHeader: {string(stage)}}, Data: batch,
 		})

@@ -27,6 +27,7 @@ func (w *Worker) Run(ctx, taking context.Context) error {
 		}
 		defer func() { _ = subscription.Unsubscribe() }()
 	}
+	defer every(sweepInterval, func() { _ = w.Store.sweepBodies(taking, time.Now().Add(-sweepInterval)) })() // The next sweep makes up for one that fails.
 	w.readQueue(ctx, taking, queued)
 	return nil
 }

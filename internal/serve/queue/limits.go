@@ -51,6 +51,8 @@ type Limits struct {
 	Output, Scratch Size
 	// Confined forbids a worker that does not confine host code to run the job.
 	Confined bool
+	// Charged asks the worker to tell what it stores for the job's client.
+	Charged bool
 }
 
 // DefaultLimits are the limits of a server without flags.

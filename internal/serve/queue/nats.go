@@ -13,8 +13,8 @@ import (
 
 const (
 	startTime = time.Minute
-	// syncInterval bounds what a power cut can lose. A killed process loses
-	// nothing, because each message is written before it is acknowledged.
+	// syncInterval bounds what a power cut can lose, other than shares. A killed process
+	// loses nothing, because each message is written before it is acknowledged.
 	syncInterval = 5 * time.Second
 )
 

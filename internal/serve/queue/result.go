@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"time"
 
 	"github.com/simtbox/simtbox/internal/data/arguments"
 	"github.com/simtbox/simtbox/internal/report"
@@ -97,6 +98,8 @@ type Problem struct {
 	// Field is the part of the request at fault, and Limit the flag of the limit met.
 	Field string `json:"field,omitempty"`
 	Limit string `json:"limit,omitempty"`
+	// RetryAfter is how long a refusal will hold, if that is known.
+	RetryAfter time.Duration `json:"-"`
 }
 
 func (p *Problem) Error() string { return p.Detail }

@@ -39,9 +39,14 @@ const (
 
 // Store is the queue of jobs and everything that is kept of them.
 type Store struct {
+	// Capacity is what Create found room for.
+	Capacity Capacity
+
 	conn                                 *nats.Conn
 	queue, bodies, runs, modules, shares shelf
 	recent                               *expirable.LRU[string, *Module]
+	health                               health
+	shareFiles                           *shareFiles
 }
 
 // Create makes the streams, or gives those that exist the capacity. Where
@@ -69,7 +74,11 @@ func Create(ctx context.Context, conn *nats.Conn, capacity Capacity, log *slog.L
 		log.Warn("JetStream has less room than --max-stored and --max-waiting-size ask for",
 			"stored", capacity.Stored.String(), "waiting", capacity.WaitingSize.String())
 	}
-	return Open(ctx, conn)
+	store, err := Open(ctx, conn)
+	if err == nil {
+		store.Capacity = capacity
+	}
+	return store, err
 }
 
 func streamName(name string) string { return "SIMTBOX_" + strings.ToUpper(name) }
@@ -85,7 +94,7 @@ func createStreams(ctx context.Context, js jetstream.JetStream, capacity Capacit
 			Name: runsStream, Discard: jetstream.DiscardOld, MaxBytes: 4 * tenth, MaxMsgs: runMessages, MaxAge: capacity.ResultTTL,
 			RePublish: &jetstream.RePublish{Source: "simtbox." + runsStream + ".>", Destination: storedPrefix + ".>", HeadersOnly: true},
 		},
-		{Name: bodiesStream, Discard: jetstream.DiscardNew, MaxBytes: int64(capacity.WaitingSize) - queueSize, MaxAge: 24 * time.Hour},
+		{Name: bodiesStream, Discard: jetstream.DiscardNew, MaxBytes: int64(capacity.WaitingSize) - queueSize},
 		{
 			Name: queueStream, Retention: jetstream.WorkQueuePolicy, Discard: jetstream.DiscardNew,
 			MaxBytes: queueSize, MaxMsgs: int64(capacity.Waiting),
@@ -143,9 +152,6 @@ func Open(ctx context.Context, conn *nats.Conn) (*Store, error) {
 	return s, nil
 }
 
-// Connected reports whether NATS can be reached.
-func (s *Store) Connected() bool { return s.conn.IsConnected() }
-
 // Usage is how much of the queue and the store is taken.
 type Usage struct {
 	Waiting                  uint64
@@ -193,8 +199,10 @@ func (s *Store) putModule(ctx context.Context, id string, module *Module) error 
 // PutShare keeps a share's JSON, or gives ErrFull.
 func (s *Store) PutShare(ctx context.Context, share []byte) (id string, err error) {
 	id = NewID()
-	_, err = s.shares.put(ctx, id, nil, share)
-	return id, err
+	if _, err = s.shares.put(ctx, id, nil, share); err != nil {
+		return "", err
+	}
+	return id, s.shareFiles.flush()
 }
 
 // Share gives a share's JSON.
@@ -212,5 +220,5 @@ func (s *Store) DeleteShare(ctx context.Context, id string) error {
 		return err
 	}
 	s.shares.dropParts(ctx, message.Header)
-	return nil
+	return s.shareFiles.flush()
 }

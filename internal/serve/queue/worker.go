@@ -69,6 +69,7 @@ func (w *Worker) complete(life, jobCtx context.Context, cancel context.CancelCau
 	if err != nil {
 		return err
 	}
+	store.chargeOutcome(job, outcome)
 	if err = outlast(life, func() error { return store.keep(ctx, job, outcome) }); errors.Is(err, ErrFull) {
 		outcome.Result = job.Ended(report.New(LimitFinding(report.Limit, "the result is too large for the server's store (--max-stored)")))
 		err = store.finish(ctx, id, outcome.Result)
