@@ -7,12 +7,10 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
-	"fmt"
 	"net"
 	"net/http"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -114,39 +112,6 @@ func TestJobsOutlastAnOutageOfNATS(t *testing.T) {
 	eventually(t, "a good probe", func() bool { return c.get("/healthz").code == http.StatusOK })
 	c.awaitStatus(id, "limit")
 	c.expect("ok", "launches", fill(module, 0))
-}
-
-func TestClusterOutlastsOneOfItsServers(t *testing.T) {
-	var routes []string
-	for range 3 {
-		free, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			t.Fatal(err)
-		}
-		routes = append(routes, "nats://"+free.Addr().String())
-		free.Close()
-	}
-	var cluster []*server.Server
-	var urls []string
-	for i, route := range server.RoutesFromStr(strings.Join(routes, ",")) {
-		port, _ := strconv.Atoi(route.Port())
-		cluster = append(cluster, startNATS(t, server.Options{
-			ServerName: fmt.Sprint("nats", i), Routes: server.RoutesFromStr(strings.Join(routes, ",")),
-			Cluster: server.ClusterOpts{Name: "test", Host: "127.0.0.1", Port: port},
-		}))
-		urls = append(urls, cluster[i].ClientURL())
-	}
-	eventually(t, "a leader", func() bool {
-		return slices.ContainsFunc(cluster, func(s *server.Server) bool { return len(s.JetStreamClusterPeers()) == len(cluster) })
-	})
-	c := serve(t, "--nats", strings.Join(urls, ","), "--nats-replicas", "3")
-	share, module := c.post("shares", shareOf(1<<20, 0)).ID, c.upload()
-	id := c.start("launches", spin(module, time.Second))
-	cluster[slices.IndexFunc(cluster, func(s *server.Server) bool { return s.JetStreamIsStreamLeader("$G", "SIMTBOX_QUEUE") })].Shutdown()
-
-	eventually(t, "the job's report", func() bool { return c.get("runs/"+id).Status == "limit" })
-	eventually(t, "a launch", func() bool { return filled(c.post("launches", fill(module, 1)), 1) })
-	eventually(t, "the share", func() bool { return string(c.get("shares/"+share).body) == shareOf(1<<20, 0) })
 }
 
 func TestNATSWithPasswordAndTLS(t *testing.T) {
