@@ -237,6 +237,7 @@ paths:
     get:
       operationId: getHealth
       summary: Whether the server can take jobs
+      description: It cannot while NATS is out of reach or a stream has no leader. Probes do not count against a client's rate.
       security: []
       responses:
         "200":
@@ -291,7 +292,7 @@ components:
     Problem:
       description: A refusal (4xx, or 507 for a full store) or a failure of the server
       headers:
-        Retry-After: {description: "With 429, the seconds to wait", schema: {type: integer}}
+        Retry-After: {description: "With 429 and 503, the seconds to wait. Past the allowance of --max-client-stored, that can be hours", schema: {type: integer}}
       content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
 
   schemas:
