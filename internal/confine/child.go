@@ -93,11 +93,19 @@ func (c *Child) start(cmd *exec.Cmd, access Access) (err error) {
 }
 
 // Kill ends the child and its children, which closes Output.
-func (c *Child) Kill() {
+func (c *Child) Kill() { c.signal(syscall.SIGKILL) }
+
+// Freeze takes the processor from the child and its children until Thaw.
+func (c *Child) Freeze() { c.signal(syscall.SIGSTOP) }
+
+// Thaw undoes Freeze.
+func (c *Child) Thaw() { c.signal(syscall.SIGCONT) }
+
+func (c *Child) signal(signal syscall.Signal) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if !c.reaped { // Until then, no other process can have the number.
-		_ = syscall.Kill(-c.pid, syscall.SIGKILL)
+		_ = syscall.Kill(-c.pid, signal)
 	}
 }
 

@@ -23,6 +23,7 @@ func RunIfSandbox() { worker.ServeIfChild() }
 type workerOptions struct {
 	cluster             queue.Cluster
 	slots, cores        int
+	warm                worker.WarmLimits
 	host, cacheDir      string
 	drainTime           time.Duration
 	logFormat, logLevel string
@@ -89,6 +90,10 @@ func (o *workerOptions) addFlags(flags *pflag.FlagSet) {
 	o.cores, o.drainTime = runtime.GOMAXPROCS(0), 30*time.Second
 	flags.IntVar(&o.slots, "jobs", max(leastSlots, o.cores), "jobs that run at once; a server with 0 leaves them to workers")
 	flags.Var(positive(&o.cores), "cores", "cores that each job may use")
+	o.warm = worker.DefaultWarmLimits
+	flags.IntVar(&o.warm.Children, "max-warm", o.warm.Children, "idle sandboxes that are kept for further launches; with 0, each launch gets a fresh one")
+	flags.Var(&o.warm.Memory, "max-warm-memory", "memory of those sandboxes together")
+	flags.Var(positive(&o.warm.Time), "keep-warm", "time until an idle sandbox ends")
 	flags.StringVar(&o.host, "host", "", "`sandbox|native`: whether host code is confined (default $SIMTBOX_HOST, or sandbox)")
 	flags.StringVar(&o.cacheDir, "cache", "", "keep precompiled headers in `DIR` (default within the user's cache folder)")
 	flags.Var(positive(&o.drainTime), "drain-time", "time for running jobs to finish at shutdown")

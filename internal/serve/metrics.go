@@ -14,6 +14,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/simtbox/simtbox/internal/serve/queue"
+	"github.com/simtbox/simtbox/internal/serve/worker"
 )
 
 func newRegistry(store *queue.Store) *prometheus.Registry {
@@ -65,6 +66,16 @@ func observeJobs(registry *prometheus.Registry, log *slog.Logger) func(*queue.Jo
 		}
 		log.Info("job", "job", queue.ShortID(job.ID), "kind", job.Kind, "status", status, "ms", took.Milliseconds(), "delivery", delivery)
 	}
+}
+
+func observeIdleChildren(registry *prometheus.Registry, sandboxes *worker.Runner) {
+	count := prometheus.NewDesc("simtbox_warm_children", "Idle sandboxes that are kept for further launches.", nil, nil)
+	memory := prometheus.NewDesc("simtbox_warm_bytes", "The memory of those sandboxes.", nil, nil)
+	registry.MustRegister(prometheus.CollectorFunc(func(metrics chan<- prometheus.Metric) {
+		children, size := sandboxes.Idle()
+		metrics <- prometheus.MustNewConstMetric(count, prometheus.GaugeValue, float64(children))
+		metrics <- prometheus.MustNewConstMetric(memory, prometheus.GaugeValue, float64(size))
+	}))
 }
 
 // serveMetrics is all the HTTP that a worker has.

@@ -74,7 +74,11 @@ func (o *serveOptions) serve(ctx context.Context) error {
 	}
 
 	o.limits.Job.Confined = o.public
-	web := api.New(api.Config{Store: store, Access: access, Limits: o.limits, Capacity: store.Capacity, Page: static.FS, Metrics: metrics, Log: log})
+	dispatcher := &queue.Dispatcher{Store: store, Alone: o.cluster.URL == ""}
+	if worker != nil {
+		dispatcher.Local = worker.Worker
+	}
+	web := api.New(api.Config{Store: store, Dispatcher: dispatcher, Access: access, Limits: o.limits, Capacity: store.Capacity, Page: static.FS, Metrics: metrics, Log: log})
 	defer web.Close()
 	failed := make(chan error, 1)
 	go func() { failed <- web.Serve(listener) }()

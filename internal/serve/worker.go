@@ -91,6 +91,7 @@ func awaitStore(ctx context.Context, conn *nats.Conn, log *slog.Logger) (*queue.
 
 // runningWorker takes jobs in the background.
 type runningWorker struct {
+	*queue.Worker
 	stopTaking, abandon func()
 	stopped             chan struct{}
 	err                 error
@@ -100,6 +101,8 @@ type runningWorker struct {
 func (o *workerOptions) startWorker(store *queue.Store, metrics *prometheus.Registry, log *slog.Logger) (*runningWorker, error) {
 	if o.slots == 0 {
 		return nil, nil
+	} else if o.warm.Children < 0 {
+		return nil, errors.New("--max-warm cannot be below zero")
 	}
 	if o.host == string(session.HostNative) {
 		log.Warn("host code is not confined, so take jobs only from people you trust with this account")
@@ -108,14 +111,15 @@ func (o *workerOptions) startWorker(store *queue.Store, metrics *prometheus.Regi
 	if err != nil {
 		return nil, err
 	}
-	sandboxes, err := worker.New(worker.Config{Slots: o.slots, Cores: o.cores, Host: session.Host(o.host), CacheDir: cacheDir, Log: log})
+	sandboxes, err := worker.New(worker.Config{Slots: o.slots, Cores: o.cores, Host: session.Host(o.host), CacheDir: cacheDir, Warm: o.warm, Log: log})
 	if err != nil {
 		return nil, err
 	}
+	observeIdleChildren(metrics, sandboxes)
 	worker := &queue.Worker{Store: store, Slots: queue.NewSlots(o.slots), Execute: sandboxes.Execute, Finished: observeJobs(metrics, log), Log: log}
 	running, abandon := context.WithCancel(context.Background())
 	taking, stopTaking := context.WithCancel(running)
-	w := &runningWorker{stopTaking: stopTaking, abandon: abandon, stopped: make(chan struct{})}
+	w := &runningWorker{Worker: worker, stopTaking: stopTaking, abandon: abandon, stopped: make(chan struct{})}
 	go func() {
 		defer close(w.stopped)
 		defer sandboxes.Close()

@@ -78,7 +78,7 @@ func (l launcher) call(kernel string, grid, block uint32, args, expect string) s
 	notJSON := json.Unmarshal([]byte(args), &list)
 	var badArgs, badExpect error
 	call.Args, badArgs = arguments.ParseJSON(list)
-	call.Expect, _, badExpect = arguments.JSONExpectations{Expect: []byte(expect)}.Parse()
+	call.Expect, _, badExpect = arguments.JSONExpectations{Expect: []byte(expect)}.Parse(&arguments.Attached{})
 	if err := errors.Join(notJSON, badArgs, badExpect); err != nil {
 		l.Fatal(err)
 	}

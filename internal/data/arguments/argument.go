@@ -56,6 +56,8 @@ type Buffer struct {
 	formats.Array
 	// Raw asks for base64 in JSON.
 	Raw bool
+	// attachedAt is its offset in the bytes after the JSON; see Attach.
+	attachedAt *int
 }
 
 // Preview sums the buffer up in a line, such as "z: 1000 float32 [0, 3, 6, 9, ..., 2994, 2997]".

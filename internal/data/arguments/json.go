@@ -16,15 +16,18 @@ import (
 )
 
 // ParseJSON reads the "args" of a launch request. A mistake is an *Error.
-func ParseJSON(args []json.RawMessage) ([]Argument, error) {
-	return parseJSONList("args", args, 0)
+func ParseJSON(args []json.RawMessage) ([]Argument, error) { return new(Attached).ParseJSON(args) }
+
+// ParseJSON is for a request that has bytes after its JSON.
+func (a *Attached) ParseJSON(args []json.RawMessage) ([]Argument, error) {
+	return a.parseJSONList("args", args, 0)
 }
 
 // JSONExpectations are the "expect", "rtol" and "atol" of a launch request. Each may be nil.
 type JSONExpectations struct{ Expect, Rtol, Atol json.RawMessage }
 
 // Parse reads them. A mistake is an *Error.
-func (j JSONExpectations) Parse() (all []Expectation, tolerance allclose.Tolerance, err error) {
+func (j JSONExpectations) Parse(attached *Attached) (all []Expectation, tolerance allclose.Tolerance, err error) {
 	if tolerance.Rtol, err = jsonTolerance("rtol", j.Rtol); err == nil {
 		tolerance.Atol, err = jsonTolerance("atol", j.Atol)
 	}
@@ -36,7 +39,7 @@ func (j JSONExpectations) Parse() (all []Expectation, tolerance allclose.Toleran
 		return nil, tolerance, &Error{"expect", err.Error()}
 	}
 	for _, name := range slices.Sorted(maps.Keys(members)) {
-		wanted, err := parseJSON("expect."+name, members[name], 0)
+		wanted, err := attached.parseJSON("expect."+name, members[name], 0)
 		if err != nil {
 			return nil, tolerance, err
 		}
@@ -56,7 +59,7 @@ func jsonTolerance(field string, raw json.RawMessage) (value *float64, err error
 
 // ReadJSONBuffer reads a buffer by itself, which must therefore state its type.
 func ReadJSONBuffer(field string, raw []byte, room uint64) (*formats.Array, error) {
-	arg, err := parseJSON(field, raw, 0)
+	arg, err := new(Attached).parseJSON(field, raw, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -67,18 +70,18 @@ func ReadJSONBuffer(field string, raw []byte, room uint64) (*formats.Array, erro
 	return source.readAs(element{Want: formats.Want{Type: source.Type, Stated: true, Room: room}, size: uint64(source.Type.Size())})
 }
 
-func parseJSONList(field string, items []json.RawMessage, depth int) (List, error) {
+func (a *Attached) parseJSONList(field string, items []json.RawMessage, depth int) (List, error) {
 	list := make(List, len(items))
 	for i, item := range items {
 		var err error
-		if list[i], err = parseJSON(fmt.Sprintf("%s[%d]", field, i), item, depth+1); err != nil {
+		if list[i], err = a.parseJSON(fmt.Sprintf("%s[%d]", field, i), item, depth+1); err != nil {
 			return nil, err
 		}
 	}
 	return list, nil
 }
 
-func parseJSON(field string, raw json.RawMessage, depth int) (Argument, error) {
+func (a *Attached) parseJSON(field string, raw json.RawMessage, depth int) (Argument, error) {
 	raw = bytes.TrimSpace(raw)
 	if depth > maxTypeDepth {
 		return nil, &Error{field, fmt.Sprintf("values nest more than %d deep", maxTypeDepth)}
@@ -86,16 +89,16 @@ func parseJSON(field string, raw json.RawMessage, depth int) (Argument, error) {
 	var items []json.RawMessage
 	switch {
 	case bytes.HasPrefix(raw, []byte("[")) && json.Unmarshal(raw, &items) == nil:
-		return parseJSONList(field, items, depth)
+		return a.parseJSONList(field, items, depth)
 	case bytes.HasPrefix(raw, []byte("{")):
 		members, err := formats.JSONMembers(raw)
 		if err != nil {
 			return nil, &Error{field, err.Error()}
 		}
 		if fields, ok := members["fields"]; ok && len(members) == 1 {
-			return parseJSONStruct(field+".fields", fields, depth)
+			return a.parseJSONStruct(field+".fields", fields, depth)
 		}
-		return parseJSONBuffer(field, members)
+		return a.parseJSONBuffer(field, members)
 	}
 	if text := formats.Unquoted(raw); dtypes.IsNumber(text) {
 		return Number(text), nil
@@ -103,21 +106,21 @@ func parseJSON(field string, raw json.RawMessage, depth int) (Argument, error) {
 	return nil, &Error{field, textfile.Quote(string(raw)) + " is not a number, a buffer or a struct"}
 }
 
-func parseJSONStruct(field string, raw json.RawMessage, depth int) (Argument, error) {
+func (a *Attached) parseJSONStruct(field string, raw json.RawMessage, depth int) (Argument, error) {
 	members, err := formats.JSONMembers(raw)
 	if err != nil {
 		return nil, &Error{field, err.Error()}
 	}
 	fields := Struct{}
 	for _, name := range slices.Sorted(maps.Keys(members)) {
-		if fields[name], err = parseJSON(field+"."+name, members[name], depth+1); err != nil {
+		if fields[name], err = a.parseJSON(field+"."+name, members[name], depth+1); err != nil {
 			return nil, err
 		}
 	}
 	return fields, nil
 }
 
-func parseJSONBuffer(field string, members map[string]json.RawMessage) (Argument, error) {
+func (a *Attached) parseJSONBuffer(field string, members map[string]json.RawMessage) (Argument, error) {
 	var shape []int
 	if raw, ok := members["shape"]; ok {
 		err := json.Unmarshal(raw, &shape)
@@ -126,14 +129,14 @@ func parseJSONBuffer(field string, members map[string]json.RawMessage) (Argument
 		}
 		delete(members, "shape")
 	}
-	content, err := parseJSONContent(field, members)
+	content, err := a.parseJSONContent(field, members)
 	if err != nil {
 		return nil, err
 	}
 	return content.WithShape(shape), nil
 }
 
-func parseJSONContent(field string, members map[string]json.RawMessage) (Source, error) {
+func (a *Attached) parseJSONContent(field string, members map[string]json.RawMessage) (Source, error) {
 	var dtype dtypes.DType
 	if name, ok := members["dtype"]; ok {
 		var err error
@@ -152,14 +155,22 @@ func parseJSONContent(field string, members map[string]json.RawMessage) (Source,
 			return jsonBase64(field+".base64", dtype, raw)
 		}
 		if raw, ok := members["length"]; ok {
-			count, err := dtypes.Uint64.ParseInteger(formats.Unquoted(raw))
-			if err != nil {
-				return Source{}, &Error{field + ".length", err.Error()}
-			}
-			return Zeros(dtype, count), nil
+			count, err := jsonCount(field+".length", raw)
+			return Zeros(dtype, count), err
 		}
 	}
-	return Source{}, &Error{field, `a buffer has "dtype" and exactly one of "values", "base64" and "length"; a struct has only "fields"`}
+	if offset, size := members["offset"], members["bytes"]; len(members) == 2 && offset != nil && size != nil {
+		return a.stretch(field, dtype, offset, size)
+	}
+	return Source{}, &Error{field, `a buffer has "dtype" and exactly one of "values", "base64" and "length", or "offset" with "bytes"; a struct has only "fields"`}
+}
+
+func jsonCount(field string, raw json.RawMessage) (uint64, error) {
+	count, err := dtypes.Uint64.ParseInteger(formats.Unquoted(raw))
+	if err != nil {
+		return 0, &Error{field, err.Error()}
+	}
+	return count, nil
 }
 
 func jsonBase64(field string, dtype dtypes.DType, raw json.RawMessage) (Source, error) {
@@ -183,7 +194,7 @@ func jsonValues(field string, dtype dtypes.DType, raw json.RawMessage) (Source, 
 	}}, nil
 }
 
-// MarshalJSON writes the buffer in base64 if it came so, and otherwise as values.
+// MarshalJSON writes the buffer in base64 if it came so, and otherwise as values, unless it is attached.
 func (b *Buffer) MarshalJSON() ([]byte, error) {
 	out := []byte("{")
 	if b.Name != "" {
@@ -197,7 +208,9 @@ func (b *Buffer) MarshalJSON() ([]byte, error) {
 	if b.Shape != nil {
 		out = fmt.Appendf(out, `"shape":%s,`, strings.ReplaceAll(fmt.Sprint(b.Shape), " ", ","))
 	}
-	if b.Raw {
+	if b.attachedAt != nil {
+		return fmt.Appendf(out, `"offset":%d,"bytes":%d}`, *b.attachedAt, len(b.Data)), nil
+	} else if b.Raw {
 		out = base64.StdEncoding.AppendEncode(append(out, `"base64":"`...), b.Data)
 		return append(out, `"}`...), nil
 	}

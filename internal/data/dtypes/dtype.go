@@ -61,9 +61,16 @@ func find(matches func(row) bool) row {
 	return row{}
 }
 
-func (t DType) info() row {
-	return find(func(info row) bool { return info.name == t })
-}
+// byName is asked for each element of a buffer that is read or written as text.
+var byName = func() map[DType]row {
+	rows := map[DType]row{}
+	for _, info := range table {
+		rows[info.name] = info
+	}
+	return rows
+}()
+
+func (t DType) info() row { return byName[t] }
 
 // All lists the element types.
 func All() (all []DType) {

@@ -93,6 +93,20 @@ func (u *upload) count(size int) (crowded bool) {
 // release tells that the body, and what was made of it, is no longer needed.
 func (u *upload) release() { u.count(-u.received) }
 
+// nextRoom grows a body's buffer by steps that end at its announced size, so that little
+// is copied, and a client must still send a good part of what it makes the server reserve.
+func nextRoom(received int, announced int64) int {
+	const step = 4
+	if announced < int64(received) {
+		return max(2*received, bytes.MinRead)
+	}
+	room := int(announced) + 1 // One more, for the read that finds the end.
+	for room > smallUpload && room/step > received {
+		room /= step
+	}
+	return room
+}
+
 // read gives the body, unless it is larger than the limit that the flag sets.
 func (u *upload) read(limit queue.Size, flag string) ([]byte, error) {
 	if u.limits.Request < limit {
@@ -105,10 +119,10 @@ func (u *upload) read(limit queue.Size, flag string) ([]byte, error) {
 	if request.ContentLength > int64(limit) {
 		return nil, tooLarge()
 	}
-	var body bytes.Buffer
+	body := &bytes.Buffer{}
 	for {
 		if body.Available() == 0 {
-			body.Grow(int(min(max(request.ContentLength+1, bytes.MinRead), smallUpload)))
+			body = bytes.NewBuffer(append(make([]byte, 0, nextRoom(body.Len(), request.ContentLength)), body.Bytes()...))
 		}
 		awaitBody(u.c, u.limits.ClientTimeout, start, body.Len())
 		space := body.AvailableBuffer()

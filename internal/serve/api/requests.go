@@ -38,13 +38,23 @@ func (s *Server) newJob(kind queue.Kind) *queue.Job {
 
 func (u *upload) readAll() ([]byte, error) { return u.read(u.limits.Request, "--max-request") }
 
+func (u *upload) hasType(wanted string) bool {
+	mediaType, _, _ := mime.ParseMediaType(u.c.Request().Header.Get(echo.HeaderContentType))
+	return mediaType == wanted
+}
+
 // readJSON takes a body as editors and shells save it. encoding/json alone would
 // refuse a byte-order mark, and replace what is not UTF-8 without a word.
 func (u *upload) readJSON() ([]byte, error) {
 	body, err := u.readAll()
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
+	}
+	return recodeJSON(body)
+}
+
+func recodeJSON(body []byte) ([]byte, error) {
+	switch {
 	case bytes.HasPrefix(body, []byte("\x00asm")):
 		return nil, queue.Invalid("Content-Type", "send a module to /modules as application/wasm")
 	case queue.Size(len(body)) > maxRecodedSize && !utf8.Valid(body):
@@ -86,12 +96,13 @@ func readSettings(f *fields, job *queue.Job) {
 }
 
 func (s *Server) readLaunch(c echo.Context, u *upload) (*queue.Job, error) {
-	body, err := u.readJSON()
+	job := s.newJob(queue.KindLaunch)
+	request := &job.Request
+	body, err := u.readLaunchBody(request)
 	if err != nil {
 		return nil, err
 	}
-	f, job := parseFields(body), s.newJob(queue.KindLaunch)
-	request := &job.Request
+	f := parseFields(body)
 	hasModule, hasFiles, hasDefines := f.read("module", &request.Module, "a module's id"), f.raw("files") != nil, f.raw("defines") != nil
 	switch {
 	case hasModule == hasFiles:
@@ -116,10 +127,7 @@ func (s *Server) readLaunch(c echo.Context, u *upload) (*queue.Job, error) {
 	f.read("args", &request.KernelArgs, "a list of numbers, buffers and structs")
 	request.Expected = arguments.JSONExpectations{Expect: f.raw("expect"), Rtol: f.raw("rtol"), Atol: f.raw("atol")}
 	if len(body) <= earlyCheckSize {
-		_, err := arguments.ParseJSON(request.KernelArgs)
-		if err == nil {
-			_, _, err = request.Expected.Parse()
-		}
+		_, err := request.Call(request.Bytes)
 		if wrong, ok := errors.AsType[*arguments.Error](err); ok {
 			f.fail(wrong.Field, "%s", wrong.Message)
 		}
@@ -148,9 +156,9 @@ func (s *Server) checkModule(ctx context.Context, id string) error {
 	return err
 }
 
-func (s *Server) readModule(c echo.Context, u *upload) (*queue.Job, error) {
+func (s *Server) readModule(_ echo.Context, u *upload) (*queue.Job, error) {
 	job := s.newJob(queue.KindModule)
-	if mediaType, _, _ := mime.ParseMediaType(c.Request().Header.Get(echo.HeaderContentType)); mediaType == "application/wasm" {
+	if u.hasType("application/wasm") {
 		var err error
 		job.Upload, err = u.read(s.Limits.Job.Module, "--max-module")
 		return job, err

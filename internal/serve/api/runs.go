@@ -25,13 +25,13 @@ type progress struct {
 	Status queue.Stage `json:"status"`
 }
 
-// submit queues a request as a job, and waits for it unless the query says otherwise.
-func (s *Server) submit(read jobReader) echo.HandlerFunc {
+// submit queues a request as a job, if the query says not to wait, and otherwise leaves it to ask.
+func (s *Server) submit(read jobReader, ask echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		if wait, err := strconv.ParseBool(cmp.Or(c.QueryParam("wait"), "true")); err != nil {
 			return queue.Invalid("wait", "must be true or false")
 		} else if wait {
-			return s.ask(read)(c)
+			return ask(c)
 		}
 		id, finish, err := s.enqueue(c, read)
 		if err != nil {
@@ -55,29 +55,42 @@ func (s *Server) ask(read jobReader) echo.HandlerFunc {
 		if err != nil {
 			return err
 		}
-		ctx := c.Request().Context()
-		result, err := s.Store.Wait(ctx, id)
-		if err != nil {
-			// Nobody else knows the id, so nobody could use the result.
-			_ = s.Store.Cancel(context.WithoutCancel(ctx), id)
-		}
-		if finish(); err != nil {
-			return err
-		}
-		return sendResult(c, result)
+		return s.await(c, id, finish)
 	}
 }
 
-// enqueue counts the job against its client until finish is called.
+// await answers with a job's result, and calls finish before.
+func (s *Server) await(c echo.Context, id string, finish func()) error {
+	ctx := c.Request().Context()
+	result, err := s.Store.Wait(ctx, id)
+	if err != nil {
+		// Nobody else knows the id, so nobody could use the result.
+		_ = s.Store.Cancel(context.WithoutCancel(ctx), id)
+	}
+	if finish(); err != nil {
+		return err
+	}
+	return sendResult(c, result)
+}
+
 func (s *Server) enqueue(c echo.Context, read jobReader) (id string, finish func(), err error) {
+	return s.deliver(c, read, func(job *queue.Job, _ *upload) error { return s.Store.Submit(c.Request().Context(), job) })
+}
+
+func queueFull() error {
+	return queue.OverLimit(http.StatusTooManyRequests, "--max-waiting", "the queue is full: it has reached its limit of waiting jobs, or of their size")
+}
+
+// deliver reads a job and hands it on. It counts against its client until finish is called.
+func (s *Server) deliver(c echo.Context, read jobReader, handOn func(*queue.Job, *upload) error) (id string, finish func(), err error) {
 	body := s.newUpload(c)
 	defer body.release()
 	job, admitted, err := s.admit(c, read, body)
 	if err != nil {
 		return "", nil, err
 	}
-	if err = s.Store.Submit(c.Request().Context(), job); errors.Is(err, queue.ErrFull) {
-		err = queue.OverLimit(http.StatusTooManyRequests, "--max-waiting", "the queue is full: it has reached its limit of waiting jobs, or of their size")
+	if err = handOn(job, body); errors.Is(err, queue.ErrFull) {
+		err = queueFull()
 	}
 	if err != nil {
 		admitted.withdraw()
@@ -89,6 +102,8 @@ func (s *Server) enqueue(c echo.Context, read jobReader) (id string, finish func
 func sendResult(c echo.Context, result queue.StoredResult) error {
 	if result.Code != http.StatusOK {
 		return sendBlob(c, result.Code, problemType, result.Blob)
+	} else if result.Bytes != nil {
+		return sendBinary(c, result)
 	}
 	return sendBlob(c, result.Code, echo.MIMEApplicationJSON, result.Blob)
 }

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/netip"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -20,13 +21,14 @@ import (
 
 // Config describes a Server.
 type Config struct {
-	Store    *queue.Store
-	Access   Access
-	Limits   Limits
-	Capacity queue.Capacity
-	Page     fs.FS
-	Metrics  *prometheus.Registry
-	Log      *slog.Logger
+	Store      *queue.Store
+	Dispatcher *queue.Dispatcher
+	Access     Access
+	Limits     Limits
+	Capacity   queue.Capacity
+	Page       fs.FS
+	Metrics    *prometheus.Registry
+	Log        *slog.Logger
 }
 
 // Access says who may use the server.
@@ -71,6 +73,8 @@ type Server struct {
 	clients    *clients
 	allowances *allowances
 	uploads    *uploadBudget
+	// held is the bytes of large answers that are being sent from memory.
+	held atomic.Int64
 
 	// life ends with Close. background has what outlives a request's connection.
 	life       context.Context
@@ -109,12 +113,12 @@ func (s *Server) route() {
 	s.router.GET("/metrics", s.metrics(), s.needToken)
 
 	api := func(method, path string, handler echo.HandlerFunc) {
-		s.router.Add(method, "/api/v1"+path, handler, s.needToken)
+		s.router.Add(method, "/api/v1"+path, handler, s.needToken, s.awaitStoring)
 	}
 	api(http.MethodGet, "/info", s.info)
-	api(http.MethodPost, "/runs", s.submit(s.readRun))
-	api(http.MethodPost, "/launches", s.submit(s.readLaunch))
-	api(http.MethodPost, "/modules", s.submit(s.readModule))
+	api(http.MethodPost, "/runs", s.submit(s.readRun, s.ask(s.readRun)))
+	api(http.MethodPost, "/launches", s.submit(s.readLaunch, s.launch))
+	api(http.MethodPost, "/modules", s.submit(s.readModule, s.ask(s.readModule)))
 	api(http.MethodGet, "/modules/:id/listing", s.ask(s.listingQuery))
 	api(http.MethodGet, "/runs/:id", s.getRun)
 	api(http.MethodDelete, "/runs/:id", s.cancelRun)

@@ -49,23 +49,30 @@ type textEvent struct {
 // StageEvent is the event that announces a stage.
 func StageEvent(stage Stage) []byte { return []byte(`{"type":"` + stage + `"}`) }
 
-// startEvents stores the first batch, which tells that a worker has the job.
-func (s *Store) startEvents(ctx context.Context, job *Job, restarted bool) (*Events, error) {
-	e := &Events{publish: func(stage Stage, batch []byte) error {
-		s.charge(job, Results, len(batch))
-		_, err := s.runs.publish(ctx, &nats.Msg{
-			Subject: s.runs.subject(key(job.ID, eventsKey)), Header: nats.Header{stageHeader: {string(stage)}}, Data: batch,
-		})
-		return err
-	}}
-	if restarted {
-		e.Add([]byte(`{"type":"restarted"}`))
-	}
+// newEvents begins with the given events, and then the job's first stage.
+func newEvents(job *Job, publish func(Stage, []byte) error, first ...[]byte) *Events {
+	e := &Events{publish: publish, pending: first}
 	if job.Request.Files != nil {
 		e.Stage(StageCompiling)
 	} else {
 		e.Stage(StageRunning)
 	}
+	return e
+}
+
+// startEvents stores the first batch, which tells that a worker has the job.
+func (s *Store) startEvents(ctx context.Context, job *Job, restarted bool) (*Events, error) {
+	var first [][]byte
+	if restarted {
+		first = append(first, []byte(`{"type":"restarted"}`))
+	}
+	e := newEvents(job, func(stage Stage, batch []byte) error {
+		s.charge(job, Results, len(batch))
+		_, err := s.runs.publish(ctx, &nats.Msg{
+			Subject: s.runs.subject(key(job.ID, eventsKey)), Header: nats.Header{stageHeader: {string(stage)}}, Data: batch,
+		})
+		return err
+	}, first...)
 	if err := e.flush(false); err != nil {
 		return nil, err
 	}

@@ -28,6 +28,11 @@ func (w *Worker) Run(ctx, taking context.Context) error {
 		defer func() { _ = subscription.Unsubscribe() }()
 	}
 	defer every(sweepInterval, func() { _ = w.Store.sweepBodies(taking, time.Now().Add(-sweepInterval)) })() // The next sweep makes up for one that fails.
+	endLaunches, err := w.takeLaunches(ctx, taking)
+	if err != nil {
+		return err
+	}
+	defer endLaunches()
 	w.readQueue(ctx, taking, queued)
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/simtbox/simtbox/internal/data/arguments"
 	"github.com/simtbox/simtbox/internal/data/dtypes"
+	"github.com/simtbox/simtbox/internal/session"
 )
 
 // Kind says what a job does.
@@ -75,6 +76,19 @@ type Request struct {
 	NoBlock    bool
 	KernelArgs []json.RawMessage
 	Expected   arguments.JSONExpectations
+	// A Binary launch has its buffers in Bytes, and gets them back in its result's.
+	Binary bool
+	Bytes  []byte
+}
+
+// Call reads a launch's arguments. Its results replace stretches of attached, which is Bytes or a copy.
+func (r *Request) Call(attached []byte) (call session.Call, err error) {
+	call = session.Call{Kernel: r.Kernel, Grid: r.Grid, Block: r.Block, NoBlock: r.NoBlock, DynShared: r.DynUbufSize}
+	reader := &arguments.Attached{Bytes: attached}
+	if call.Args, err = reader.ParseJSON(r.KernelArgs); err == nil {
+		call.Expect, call.Tolerance, err = r.Expected.Parse(reader)
+	}
+	return call, err
 }
 
 // Source is what to compile.

@@ -69,16 +69,41 @@ func (s *Store) Submit(ctx context.Context, job *Job) error {
 type StoredResult struct {
 	Code int
 	*Blob
+	// Bytes is nil unless the result has any.
+	Bytes *Blob
+	// message has the attachments. It is nil if the result was not read from the store.
+	message *jetstream.RawStreamMsg
+}
+
+// Total is the size of the body and the Bytes together.
+func (r StoredResult) Total() int {
+	if r.Bytes == nil {
+		return r.Size
+	}
+	return r.Size + r.Bytes.Size
+}
+
+func (r Result) asStored() StoredResult {
+	stored := StoredResult{Code: r.Code, Blob: blobOf(r.Body)}
+	if len(r.Bytes) > 0 {
+		stored.Bytes = blobOf(r.Bytes)
+	}
+	return stored
 }
 
 // Result gives a finished job's result, and otherwise ErrNotFound.
-func (s *Store) Result(ctx context.Context, id string) (StoredResult, error) {
-	body, err := s.runs.open(ctx, key(id, resultKey))
-	if err != nil {
-		return StoredResult{}, err
+func (s *Store) Result(ctx context.Context, id string) (result StoredResult, err error) {
+	if result.message, err = s.runs.last(ctx, key(id, resultKey)); err != nil {
+		return result, err
 	}
-	code, err := strconv.Atoi(body.header.Get(codeHeader))
-	return StoredResult{code, body}, err
+	header := result.message.Header
+	if result.Blob, err = s.runs.unpack(ctx, header, bodyOf(result.message)); err == nil && header.Get(bytesHeader) != "" {
+		result.Bytes, err = s.attachedTo(ctx, result.message, bytesHeader)
+	}
+	if err == nil {
+		result.Code, err = strconv.Atoi(header.Get(codeHeader))
+	}
+	return result, err
 }
 
 // Stage tells how far a job is, or was when it finished.
@@ -111,7 +136,15 @@ func (s *Store) Wait(ctx context.Context, id string) (StoredResult, error) {
 // the result.
 func (s *Store) Follow(ctx context.Context, id string, send func(event []byte) error) (StoredResult, error) {
 	var sequence uint64
-	return s.watch(ctx, id, "*", func() error {
+	sendAll := func(batch []byte) error {
+		for event := range bytes.Lines(batch) {
+			if err := send(bytes.TrimSpace(event)); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	result, err := s.watch(ctx, id, "*", func() error {
 		for {
 			batch, err := s.runs.next(ctx, s.runs.subject(key(id, eventsKey)), sequence)
 			if errors.Is(err, ErrNotFound) {
@@ -120,13 +153,21 @@ func (s *Store) Follow(ctx context.Context, id string, send func(event []byte) e
 				return err
 			}
 			sequence = batch.Sequence
-			for event := range bytes.Lines(batch.Data) {
-				if err := send(bytes.TrimSpace(event)); err != nil {
-					return err
-				}
+			if err := sendAll(batch.Data); err != nil {
+				return err
 			}
 		}
 	})
+	if err != nil {
+		return result, err
+	}
+	kept, err := s.readAttached(ctx, result.message, eventsHeader)
+	if errors.Is(err, ErrNotFound) {
+		return result, nil
+	} else if err != nil {
+		return result, err
+	}
+	return result, sendAll(kept)
 }
 
 // watch calls catchUp whenever the job's named messages may have changed, for
@@ -195,10 +236,14 @@ func (s *Store) Cancel(ctx context.Context, id string) error {
 // finish stores a job's result. Of two, the first stays.
 func (s *Store) finish(ctx context.Context, id string, result Result, attachments ...attachment) error {
 	header := nats.Header{codeHeader: {strconv.Itoa(result.Code)}}
-	if err := s.attach(ctx, header, attachments); err != nil {
+	if len(result.Bytes) > 0 {
+		attachments = append(attachments, attachment{bytesHeader, result.Bytes})
+	}
+	data, err := s.attach(ctx, header, result.Body, attachments)
+	if err != nil {
 		return err
 	}
-	_, err := s.runs.put(ctx, key(id, resultKey), header, result.Body, jetstream.WithExpectLastSequencePerSubject(0))
+	_, err = s.runs.put(ctx, key(id, resultKey), header, data, jetstream.WithExpectLastSequencePerSubject(0))
 	if errors.Is(err, errTaken) {
 		// A cluster says so too of a result that it is still writing, and may yet lose.
 		if _, err = s.runs.last(ctx, key(id, resultKey)); errors.Is(err, ErrNotFound) {

@@ -17,6 +17,8 @@ type Result struct {
 	// Code is an HTTP status. Body is JSON: a Problem unless Code is 200.
 	Code int
 	Body []byte
+	// Bytes are the buffers of a binary launch.
+	Bytes []byte
 	// Status is the report's, if there is one.
 	Status report.Status
 }

@@ -64,10 +64,15 @@ func (s shelf) put(ctx context.Context, key string, header nats.Header, data []b
 	return sequence, err
 }
 
+// takes refuses a value that would push all the others out of a stream that drops its oldest.
+func (s shelf) takes(size int) bool {
+	config := s.stream.CachedInfo().Config
+	return config.Discard != jetstream.DiscardOld || int64(size) <= config.MaxBytes/2
+}
+
 // pack makes the message for a value, and stores its parts if it needs any.
 func (s shelf) pack(ctx context.Context, subject string, data []byte) (*nats.Msg, error) {
-	// In a stream that drops its oldest, a larger value would push out all the others.
-	if config := s.stream.CachedInfo().Config; config.Discard == jetstream.DiscardOld && int64(len(data)) > config.MaxBytes/2 {
+	if !s.takes(len(data)) {
 		return nil, ErrFull
 	}
 	message := nats.NewMsg(subject)
@@ -145,6 +150,9 @@ type Blob struct {
 	firstPart uint64
 }
 
+// blobOf is a value that is in memory whole.
+func blobOf(data []byte) *Blob { return &Blob{Size: len(data), first: data} }
+
 func (s shelf) open(ctx context.Context, key string) (*Blob, error) {
 	message, err := s.last(ctx, key)
 	if err != nil {
@@ -192,6 +200,12 @@ func (b *Blob) Copy(ctx context.Context, w io.Writer) error {
 	}
 }
 
+func (b *Blob) readAll(ctx context.Context) ([]byte, error) {
+	data := bytes.NewBuffer(make([]byte, 0, b.Size))
+	err := b.Copy(ctx, data)
+	return data.Bytes(), err
+}
+
 // encode and decode are for Go values, which no client sees.
 func encode(value any) ([]byte, error) {
 	var data bytes.Buffer
@@ -200,12 +214,12 @@ func encode(value any) ([]byte, error) {
 }
 
 func decode[T any](ctx context.Context, blob *Blob) (*T, error) {
-	data := bytes.NewBuffer(make([]byte, 0, blob.Size))
-	if err := blob.Copy(ctx, data); err != nil {
+	data, err := blob.readAll(ctx)
+	if err != nil {
 		return nil, err
 	}
 	value := new(T)
-	return value, gob.NewDecoder(data).Decode(value)
+	return value, gob.NewDecoder(bytes.NewReader(data)).Decode(value)
 }
 
 // JetStream's error codes that its client has no names for.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 )
 
 // Slots lets a number of jobs run at once, and gives clients turns. A slot that
@@ -13,8 +14,9 @@ type Slots struct {
 	mu   sync.Mutex
 	free int
 	// lines has the clients that hold a slot or wait for one.
-	lines map[string]*line
-	clock uint64
+	lines     map[string]*line
+	clock     uint64
+	lastGrant time.Time
 }
 
 type line struct {
@@ -77,6 +79,13 @@ func (t *Turn) End() {
 	s.grant()
 }
 
+// sinceGrant is how long the lines have stood still.
+func (s *Slots) sinceGrant() time.Duration {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return time.Since(s.lastGrant)
+}
+
 func (s *Slots) tick() uint64 { s.clock++; return s.clock }
 
 // grant fills one slot, since each call follows one change.
@@ -92,6 +101,7 @@ func (s *Slots) grant() {
 	}
 	if next != nil {
 		s.free--
+		s.lastGrant = time.Now()
 		next.held, next.served = next.held+1, s.tick()
 		close(next.waiting[0].granted)
 		next.waiting = slices.Delete(next.waiting, 0, 1)

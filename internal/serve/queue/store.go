@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/golang-lru/v2/expirable"
@@ -28,7 +29,7 @@ const (
 )
 
 const (
-	// runMessages bounds the memory of the runs stream's index. A job takes five or more.
+	// runMessages bounds the memory of the runs stream's index. A queued job takes three or more, and any other one.
 	runMessages = 400_000
 	// leastCapacity is the least to which a small JetStream account shrinks the store.
 	leastCapacity = 16 * MiB
@@ -47,6 +48,8 @@ type Store struct {
 	recent                               *expirable.LRU[string, *Module]
 	health                               health
 	shareFiles                           *shareFiles
+	// dispatched counts this server's unfinished launches that are not in the queue.
+	dispatched atomic.Int64
 }
 
 // Create makes the streams, or gives those that exist the capacity. Where
@@ -169,7 +172,7 @@ func (s *Store) Usage(ctx context.Context) (Usage, error) {
 		}
 		states[i] = stream.CachedInfo().State
 	}
-	return Usage{states[0].Msgs, Size(states[1].Bytes), Size(states[2].Bytes), Size(states[3].Bytes)}, nil
+	return Usage{states[0].Msgs + uint64(s.dispatched.Load()), Size(states[1].Bytes), Size(states[2].Bytes), Size(states[3].Bytes)}, nil
 }
 
 // Module gives a stored module, which the caller must not change.

@@ -25,6 +25,8 @@ type Outcome struct {
 	Module *Module
 	// Clocks are the readings of the host's clocks, and Trace is the run's timeline.
 	Clocks, Trace []byte
+	// events are those of a launch that was not queued.
+	events []byte
 }
 
 // Worker takes jobs from the queue.
@@ -39,8 +41,9 @@ type Worker struct {
 	Finished func(job *Job, result Result, took time.Duration, delivery int)
 	Log      *slog.Logger
 
-	waiting sync.Map // job id to the context.CancelFunc of its wait for a slot
-	running sync.Map // job id to context.CancelCauseFunc
+	admission admission
+	waiting   sync.Map // job id to the context.CancelFunc of its wait for a slot
+	running   sync.Map // job id to context.CancelCauseFunc
 }
 
 // complete waits out an outage until life ends, so that none costs the job an attempt.
@@ -69,18 +72,23 @@ func (w *Worker) complete(life, jobCtx context.Context, cancel context.CancelCau
 	if err != nil {
 		return err
 	}
+	_, err = w.conclude(life, job, outcome, start, delivery)
+	return err
+}
+
+// conclude stores an outcome, and gives the result that is stored.
+func (w *Worker) conclude(life context.Context, job *Job, outcome Outcome, start time.Time, delivery int) (Result, error) {
+	ctx, store := context.WithoutCancel(life), w.Store
 	store.chargeOutcome(job, outcome)
-	if err = outlast(life, func() error { return store.keep(ctx, job, outcome) }); errors.Is(err, ErrFull) {
+	err := outlast(life, func() error { return store.keep(ctx, job, outcome) })
+	if errors.Is(err, ErrFull) {
 		outcome.Result = job.Ended(report.New(LimitFinding(report.Limit, "the result is too large for the server's store (--max-stored)")))
-		err = store.finish(ctx, id, outcome.Result)
+		err = store.finish(ctx, job.ID, outcome.Result)
 	}
-	if err != nil {
-		return err
-	}
-	if w.Finished != nil {
+	if err == nil && w.Finished != nil {
 		w.Finished(job, outcome.Result, time.Since(start), delivery)
 	}
-	return nil
+	return outcome.Result, err
 }
 
 func (w *Worker) attempt(life, jobCtx context.Context, cancel context.CancelCauseFunc, job *Job, delivery int) (Outcome, error) {
@@ -153,6 +161,9 @@ func (s *Store) keep(ctx context.Context, job *Job, outcome Outcome) (err error)
 	}
 	if err != nil {
 		return err
+	}
+	if outcome.events != nil {
+		attachments = append(attachments, attachment{eventsHeader, outcome.events})
 	}
 	return s.finish(ctx, job.ID, outcome.Result, attachments...)
 }

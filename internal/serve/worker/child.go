@@ -1,9 +1,7 @@
 package worker
 
 import (
-	"bufio"
 	"context"
-	"encoding/gob"
 	"errors"
 	"os"
 	"path/filepath"
@@ -14,15 +12,17 @@ import (
 
 	"github.com/simtbox/simtbox/internal/confine"
 	"github.com/simtbox/simtbox/internal/data/arguments"
+	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/serve/queue"
 	"github.com/simtbox/simtbox/internal/session"
 	"github.com/simtbox/simtbox/internal/toolchain"
 	cachefiles "github.com/simtbox/simtbox/internal/toolchain/cache"
 	"github.com/simtbox/simtbox/internal/tools/replay"
+	"github.com/simtbox/simtbox/wasmrt"
 )
 
-// ServeIfChild does a job and exits, if a Runner started this process. Every
+// ServeIfChild does its jobs and exits, if a Runner started this process. Every
 // program that makes a Runner calls it first.
 func ServeIfChild() {
 	if !confine.IsChild() {
@@ -30,36 +30,50 @@ func ServeIfChild() {
 	}
 	// A small job then ends before the first collection. Memory limits bound a large one.
 	debug.SetGCPercent(400)
-	var t task
-	input := bufio.NewReader(os.Stdin)
-	if gob.NewDecoder(input).Decode(&t) != nil {
-		os.Exit(1)
-	}
 	ctx, stop := context.WithCancel(context.Background())
+	tasks := make(chan *task)
 	go func() {
-		_, _ = input.ReadByte()
-		stop()
-		confine.EndWithParent(input)
+		readTasks(os.Stdin, func(t *task) {
+			if t.Stop {
+				stop()
+			} else {
+				tasks <- t
+			}
+		})
+		confine.EndWithParent(os.Stdin)
 	}()
-	c := &child{task: &t, parent: &sender{out: os.Stdout}}
-	do := c.execute
-	if t.Toolchain != nil {
-		do = c.compile
+	c := &child{parent: newSender(os.Stdout)}
+	for t := range tasks {
+		if c.task != nil {
+			t.Program = c.Program
+		}
+		c.task = t
+		do := c.execute
+		if t.Toolchain != nil {
+			do = c.compile
+		}
+		result, err := do(ctx)
+		if err != nil {
+			result = problemOf(err).Result()
+		}
+		if c.parent.sendResult(result); t.Job.Kind != queue.KindLaunch {
+			os.Exit(0)
+		}
+		t.Job = queue.Job{}
 	}
-	result, err := do(ctx)
-	if err != nil {
-		result = problemOf(err).Result()
-	}
-	c.parent.sendResult(result)
-	os.Exit(0)
 }
 
-// child is the sandboxed side of a task.
+// child is the sandboxed side of its tasks.
 type child struct {
 	*task
 	parent *sender
 	// prepared is set for a whole program.
 	prepared *session.Prepared
+
+	// These alone last from one launch to the next. The engine has code, and no device's memory.
+	restricted bool
+	module     *ir.Module
+	engine     wasmrt.Engine
 }
 
 func problemOf(err error) *queue.Problem {
@@ -132,6 +146,10 @@ func explainCrash(crashed *toolchain.CrashError, b bounds) report.Finding {
 
 // restrict makes the child fit to load and run a program.
 func (c *child) restrict() error {
+	if c.restricted {
+		return nil
+	}
+	c.restricted = true
 	if c.Cores > 0 {
 		// One more, for the goroutines that watch the time and send events.
 		runtime.GOMAXPROCS(c.Cores + 1)

@@ -23,8 +23,15 @@ func (c *child) answerRun(answer queue.Report) (result queue.Result, err error) 
 		answer.Buffers = []*arguments.Buffer{}
 	}
 	limit := c.Job.Limits.Answer
-	if leastSize(answer) <= limit {
-		if result = queue.Answer(answer.Status, answer); queue.Size(len(result.Body)) <= limit {
+	var attached [][]byte
+	attachedSize, least := 0, leastSize(answer)
+	if c.Job.Request.Binary {
+		attached, attachedSize = arguments.Attach(answer.Buffers)
+		least = queue.Size(attachedSize)
+	}
+	if least <= limit {
+		if result = queue.Answer(answer.Status, answer); queue.Size(len(result.Body)+attachedSize) <= limit {
+			c.parent.send(bytesFrame, attached...)
 			return result, nil
 		}
 	}

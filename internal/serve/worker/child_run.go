@@ -54,11 +54,14 @@ func (c *child) prepareProgram() (err error) {
 }
 
 func (c *child) load() (*ir.Module, error) {
-	module, err := ir.Load(c.Program.Kernels)
-	if err != nil {
-		return nil, queue.Invalid("module", "%v", err)
+	if c.module == nil {
+		module, err := ir.Load(c.Program.Kernels)
+		if err != nil {
+			return nil, queue.Invalid("module", "%v", err)
+		}
+		c.module = module
 	}
-	return module, nil
+	return c.module, nil
 }
 
 func (c *child) describe() (queue.Result, error) {
@@ -78,7 +81,7 @@ func (c *child) describe() (queue.Result, error) {
 func (c *child) options() session.Options {
 	request, limits := &c.Job.Request, c.Job.Limits
 	options := session.Options{
-		Mode: session.Mode(request.Mode), Cores: c.Cores, Timeout: limits.RunTime, Args: request.Args,
+		Mode: session.Mode(request.Mode), Engine: &c.engine, Cores: c.Cores, Timeout: limits.RunTime, Args: request.Args,
 		HostMemory: uint64(limits.HostMemory), DeviceMemory: uint64(limits.DeviceMemory), Output: uint64(limits.Output),
 	}
 	if request.Seeded {
@@ -103,10 +106,11 @@ func (c *child) subject() (subject, error) {
 	}
 	module, err := c.load()
 	return func(ctx context.Context, options session.Options) (answer queue.Report, err error) {
-		call := session.Call{Kernel: request.Kernel, Grid: request.Grid, Block: request.Block, NoBlock: request.NoBlock, DynShared: request.DynUbufSize}
-		if call.Args, err = arguments.ParseJSON(request.KernelArgs); err == nil {
-			call.Expect, call.Tolerance, err = request.Expected.Parse()
+		attached := request.Bytes
+		if c.Job.Kind != queue.KindLaunch { // A query may repeat the launch.
+			attached = bytes.Clone(attached)
 		}
+		call, err := request.Call(attached)
 		if err == nil {
 			answer.Report, answer.Buffers, err = session.Launch(ctx, module, call, options)
 		}

@@ -140,11 +140,7 @@ func (c *compiler) close() {
 
 // compile gives a program that the caller must not change.
 func (c *compiler) compile(ctx context.Context, job *queue.Job) (*toolchain.Program, error) {
-	identity, err := json.Marshal([]any{job.Request.Source, job.Limits.Module})
-	if err != nil {
-		return nil, err
-	}
-	key := sha256.Sum256(identity)
+	key := sourceDigest(job)
 	if program, ok := c.programs.get(key); ok {
 		return program, nil
 	}
@@ -180,6 +176,12 @@ func (c *compiler) compile(ctx context.Context, job *queue.Job) (*toolchain.Prog
 		c.programs.add(key, program, len(said.result.Body)+len(program.Kernels)+len(program.Host))
 	}
 	return program, nil
+}
+
+// sourceDigest stands for all that the compiled program depends on.
+func sourceDigest(job *queue.Job) digest {
+	identity, _ := json.Marshal([]any{job.Request.Source, job.Limits.Module}) // Strings and numbers always encode.
+	return sha256.Sum256(identity)
 }
 
 func compileRequest(r queue.Source) toolchain.Request {

@@ -37,17 +37,18 @@ func newPool(size int, spawn func() (*confine.Child, error)) *pool {
 
 // give hands a child its task. Children that failed to start or died while they
 // waited are passed over, up to one that was started during this call.
-func (p *pool) give(ctx context.Context, encodedTask []byte) (child *confine.Child, err error) {
+func (p *pool) give(ctx context.Context, t *task) (child *process, err error) {
 	for range cap(p.ready) + 2 {
 		select {
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		case next := <-p.ready:
-			if child, err = next.child, next.err; err != nil {
+			if err = next.err; err != nil {
 				continue
 			}
+			child = newProcess(next.child)
 		}
-		if _, err = child.Input.Write(encodedTask); err == nil {
+		if err = child.give(*t, handOverTime); err == nil {
 			return child, nil
 		}
 		err = &crash{child.Close()}

@@ -1,11 +1,11 @@
 package worker
 
 import (
+	"bufio"
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"io"
-	"net"
 	"sync"
 
 	"github.com/simtbox/simtbox/internal/report"
@@ -14,13 +14,19 @@ import (
 	"github.com/simtbox/simtbox/internal/toolchain"
 )
 
-// task is what a child reads first, in gob. Any byte after it asks the child to stop.
+// task is what a child reads, in gob.
 type task struct {
+	// Stop is all of a task that cancels the one before.
+	Stop bool
+
 	Job queue.Job
+	// BytesAfter is the size of the request's Bytes, which follow the task.
+	BytesAfter int
 	// Toolchain makes the task one of compiling the job's files.
 	Toolchain *toolchain.Config
 
-	Host    session.Host
+	Host session.Host
+	// Program comes with the first task only.
 	Program toolchain.Program
 	Cores   int
 }
@@ -38,6 +44,7 @@ const (
 
 	// These are the parts of the answer.
 	bodyFrame
+	bytesFrame
 	traceFrame
 	clocksFrame
 	kernelsFrame
@@ -59,17 +66,27 @@ const frameHeaderSize = 5
 // then the child is about to be killed.
 type sender struct {
 	mu  sync.Mutex
-	out io.Writer
+	out *bufio.Writer
 }
 
-func (s *sender) send(kind frameKind, content []byte) {
+func newSender(out io.Writer) *sender { return &sender{out: bufio.NewWriterSize(out, 32<<10)} }
+
+// send takes a frame's content in pieces.
+func (s *sender) send(kind frameKind, content ...[]byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	frame := net.Buffers{binary.LittleEndian.AppendUint32([]byte{byte(kind)}, uint32(len(content))), content}
-	if len(content) <= 4<<10 { // One write, so that the parent wakes once.
-		frame = net.Buffers{append(frame[0], content...)}
+	size := 0
+	for _, piece := range content {
+		size += len(piece)
 	}
-	_, _ = frame.WriteTo(s.out)
+	_, _ = s.out.Write(binary.LittleEndian.AppendUint32([]byte{byte(kind)}, uint32(size)))
+	for _, piece := range content {
+		_, _ = s.out.Write(piece)
+	}
+	// The parts of an answer wait for the verdict, so that the parent wakes once.
+	if kind < bodyFrame || kind == verdictFrame {
+		_ = s.out.Flush()
+	}
 }
 
 // sendEvent leaves out what is too large to be an event.

@@ -2,7 +2,8 @@
 // and one loads and runs it.
 //
 // A child is trusted no more than the job that it is given. It gets a task on
-// its standard input and answers in frames, whose sizes the parent bounds.
+// its standard input and answers in frames, whose sizes the parent bounds. One
+// that has done a launch may get more, of the same module by the same client.
 package worker
 
 import (
@@ -25,14 +26,16 @@ type Config struct {
 	Host         session.Host
 	// CacheDir holds the precompiled headers, which children can only read.
 	CacheDir string
+	Warm     WarmLimits
 	Log      *slog.Logger
 }
 
-// Runner keeps children ready, and gives each one job.
+// Runner keeps children ready, and gives them jobs.
 type Runner struct {
 	config       Config
 	removeFolder func()
 	executors    *pool
+	warm         *warmChildren
 	compiler     *compiler
 }
 
@@ -50,6 +53,7 @@ func New(config Config) (*Runner, error) {
 	return &Runner{
 		config: config, removeFolder: removeFolder,
 		executors: newPool(config.Slots, func() (*confine.Child, error) { return confine.Spawn(folder, access, false) }),
+		warm:      &warmChildren{limits: config.Warm},
 		compiler:  newCompiler(config, folder),
 	}, nil
 }
@@ -57,9 +61,13 @@ func New(config Config) (*Runner, error) {
 // Close ends the children that are waiting. No job may be running.
 func (r *Runner) Close() {
 	r.executors.close()
+	r.warm.close()
 	r.compiler.close()
 	r.removeFolder()
 }
+
+// Idle gives the number of children that wait for further launches, and their memory.
+func (r *Runner) Idle() (int, queue.Size) { return r.warm.usage() }
 
 // Execute is a queue.Worker's.
 func (r *Runner) Execute(ctx context.Context, job *queue.Job, module *queue.Module, events *queue.Events) queue.Outcome {
@@ -96,7 +104,7 @@ func (r *Runner) execute(ctx context.Context, job *queue.Job, module *queue.Modu
 	t.Job.Request.Files, t.Job.Upload = nil, nil
 
 	events.Stage(queue.StageRunning)
-	said, err := supervise(ctx, r.executors, t, runBounds(t), events)
+	said, err := r.run(ctx, job, t, events)
 	if err != nil {
 		return queue.Outcome{}, err
 	}
@@ -105,4 +113,26 @@ func (r *Runner) execute(ctx context.Context, job *queue.Job, module *queue.Modu
 		outcome.Module = &queue.Module{Wasm: program.Kernels, Sources: program.Sources}
 	}
 	return outcome, nil
+}
+
+// run gives a launch to a child that has its module loaded, if its client has left one.
+func (r *Runner) run(ctx context.Context, job *queue.Job, t *task, events listener) (*transcript, error) {
+	b := runBounds(t)
+	shared, ok := affinityOf(job)
+	if !ok {
+		return supervise(ctx, r.executors, t, b, events)
+	}
+	child, further := r.warm.take(shared), *t
+	further.Program = toolchain.Program{}
+	if child != nil && child.give(further, handOverTime) != nil {
+		child.Close() // It has died while it was idle.
+		child = nil
+	}
+	if child == nil {
+		var err error
+		if child, err = r.executors.give(ctx, t); err != nil {
+			return nil, err
+		}
+	}
+	return follow(ctx, child, job.Limits, b, events, func(p *process) { r.warm.keep(p, shared, b.scratch.limit) })
 }

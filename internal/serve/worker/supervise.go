@@ -1,15 +1,12 @@
 package worker
 
 import (
-	"bytes"
 	"context"
-	"encoding/gob"
 	"errors"
 	"io"
 	"strings"
 	"time"
 
-	"github.com/simtbox/simtbox/internal/confine"
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/serve/queue"
 )
@@ -41,23 +38,30 @@ func lacksMemory(message string) bool {
 	return false
 }
 
-// supervise has a child do a task, and kills it when it has answered, passes a
-// bound or is cancelled.
+// supervise has a fresh child do a task, and ends it.
 func supervise(ctx context.Context, children *pool, t *task, b bounds, events listener) (*transcript, error) {
-	var encoded bytes.Buffer
-	if err := gob.NewEncoder(&encoded).Encode(t); err != nil {
-		return nil, err
-	}
-	child, err := children.give(ctx, encoded.Bytes())
+	child, err := children.give(ctx, t)
 	if err != nil {
 		return nil, err
 	}
-	said, silent := &transcript{limits: t.Job.Limits, listener: events}, make(chan struct{})
+	return follow(ctx, child, t.Job.Limits, b, events, nil)
+}
+
+// follow listens to a child that has its task, and kills it when it has answered, passes a bound
+// or is cancelled. Only if its answer shows no fault and no limit does it go to keep, if that is set.
+func follow(ctx context.Context, child *process, limits queue.Limits, b bounds, events listener, keep func(*process)) (*transcript, error) {
+	var err error
+	said, silent := &transcript{limits: limits, listener: events}, make(chan struct{})
 	go func() {
 		defer close(silent)
-		err = said.read(child.Output)
+		err = said.read(child.frames)
 	}()
 	passed := watch(ctx, child, said, b, silent)
+	// Without either, watch has seen the end of reading.
+	if keep != nil && passed == nil && ctx.Err() == nil && err == nil && said.endedWell() {
+		keep(child)
+		return said, nil
+	}
 	child.Kill()
 	<-silent
 	ending := child.Close()
@@ -81,7 +85,7 @@ func supervise(ctx context.Context, children *pool, t *task, b bounds, events li
 
 // watch returns when the child is silent or must be killed, with the finding of
 // the bound that it passed, if any.
-func watch(ctx context.Context, child *confine.Child, said *transcript, b bounds, silent <-chan struct{}) *report.Finding {
+func watch(ctx context.Context, child *process, said *transcript, b bounds, silent <-chan struct{}) *report.Finding {
 	ticker := time.NewTicker(checkInterval)
 	defer ticker.Stop()
 	phase, phaseStart := 0, time.Now()
@@ -93,7 +97,7 @@ func watch(ctx context.Context, child *confine.Child, said *transcript, b bounds
 		case <-stopped:
 			return nil
 		case <-cancelled:
-			_, _ = child.Input.Write([]byte{0}) // If it cannot hear this, it is killed all the same.
+			_ = child.give(task{Stop: true}, stopTime) // If it cannot hear this, it is killed all the same.
 			cancelled, stopped = nil, time.After(stopTime)
 		case <-ticker.C:
 		}

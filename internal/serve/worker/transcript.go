@@ -1,7 +1,6 @@
 package worker
 
 import (
-	"bufio"
 	"encoding/json"
 	"errors"
 	"io"
@@ -37,9 +36,8 @@ type transcript struct {
 const maxFindings = 2*report.MaxFindings + 2
 
 // read returns nil after the verdict.
-func (t *transcript) read(from io.Reader) error {
+func (t *transcript) read(in io.Reader) error {
 	t.parts = map[frameKind][]byte{}
-	in := bufio.NewReader(from)
 	for {
 		kind, content, err := readFrame(in, t.frameLimit)
 		if err != nil {
@@ -74,7 +72,7 @@ func (t *transcript) frameLimit(kind frameKind) queue.Size {
 	switch kind {
 	case stdoutFrame, stderrFrame:
 		return t.limits.Output - queue.Size(len(t.stdout)+len(t.stderr))
-	case bodyFrame, traceFrame, clocksFrame, hostFrame:
+	case bodyFrame, bytesFrame, traceFrame, clocksFrame, hostFrame:
 		return partLimit(t.limits)
 	case kernelsFrame:
 		return t.limits.Module
@@ -98,8 +96,13 @@ func (t *transcript) conclude(content []byte) error {
 	if err != nil || !knownCode || !knownStatus || !json.Valid(t.parts[bodyFrame]) {
 		return errors.New("the sandbox gave a malformed answer")
 	}
-	t.result = queue.Result{Code: v.Code, Status: v.Status, Body: t.parts[bodyFrame]}
+	t.result = queue.Result{Code: v.Code, Status: v.Status, Body: t.parts[bodyFrame], Bytes: t.parts[bytesFrame]}
 	return nil
+}
+
+// endedWell tells that the job ran to its end, whatever a tool has found on the way.
+func (t *transcript) endedWell() bool {
+	return t.result.Code == http.StatusOK && (t.result.Status == report.StatusOK || t.result.Status == report.StatusFailed)
 }
 
 // decode reads an answer that is for the parent. The error may be the child's problem.

@@ -14,7 +14,7 @@ var smallLimits = queue.Limits{Output: 8, Module: 8}
 
 func frames(say func(*sender)) []byte {
 	var out bytes.Buffer
-	say(&sender{out: &out})
+	say(newSender(&out))
 	return out.Bytes()
 }
 
