@@ -16,30 +16,42 @@ import (
 )
 
 const (
+	jsonType = "application/json"
 	elements = 256
 	kernel   = `__global__ void vec_add(const float* a, const float* b, float* sum, int n) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i < n) sum[i] = a[i] + b[i];
-}`
+}
+__global__ void accumulate(int* sum, const int* more) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    sum[i] += more[i];
+}
+__global__ void spin() { for (;;) {} }`
 )
 
-var errRefused = errors.New("the server answered 429")
+type object = map[string]any
 
-// server is `simtbox serve` with its default limits, and the launch that it is sent.
+var (
+	errRefused = errors.New("the server answered 429")
+	statusOK   = []byte(`"status":"ok"`)
+)
+
+// server is `simtbox serve` and the small launch that it is sent.
 type server struct {
-	url      string
-	stop     func()
-	client   *http.Client
-	request  []byte
-	wantSums []byte
+	url                    string
+	stop                   func()
+	client                 *http.Client
+	module                 string
+	request, sourceRequest []byte
+	wantSums               []byte
 }
 
-func startServer(simtbox string) (*server, error) {
+func startServer(simtbox string, flags []string) (*server, error) {
 	dir, err := os.MkdirTemp("", "simtbox-load-")
 	if err != nil {
 		return nil, err
 	}
-	command := exec.Command(simtbox, "serve", "--addr", "127.0.0.1:0", "--data", filepath.Join(dir, "data"))
+	command := exec.Command(simtbox, append([]string{"serve", "--addr", "127.0.0.1:0", "--data", filepath.Join(dir, "data")}, flags...)...)
 	log, err := command.StderrPipe()
 	if err == nil {
 		err = command.Start()
@@ -59,84 +71,102 @@ func startServer(simtbox string) (*server, error) {
 	}
 	go func() { _, _ = io.Copy(io.Discard, log) }()
 	s.url = entry.URL
-	if err := s.prepare(simtbox, dir); err != nil {
+	if err := s.prepare(); err != nil {
 		s.stop()
 		return nil, err
 	}
 	return s, nil
 }
 
-func (s *server) prepare(simtbox, dir string) error {
-	source, module := filepath.Join(dir, "vec_add.asc"), filepath.Join(dir, "vec_add.wasm")
-	if err := os.WriteFile(source, []byte(kernel), 0o600); err != nil {
+func (s *server) prepare() error {
+	// Compiling waits for the server's first start, which fills its cache.
+	files := object{"main.asc": kernel}
+	var err error
+	if s.module, err = s.create("modules", "", object{"files": files}); err != nil {
 		return err
-	}
-	if output, err := exec.Command(simtbox, "build", source, "-o", module).CombinedOutput(); err != nil {
-		return fmt.Errorf("building the module: %w\n%s", err, output)
-	}
-	wasm, err := os.ReadFile(module)
-	if err != nil {
-		return err
-	}
-	// Compiling something waits for the server's first start, which fills its cache.
-	warmUp, _ := json.Marshal(map[string]any{"files": map[string]string{"main.asc": kernel}})
-	if _, err := s.post("/api/v1/modules", "application/json", warmUp); err != nil {
-		return err
-	}
-	answer, err := s.post("/api/v1/modules", "application/wasm", wasm)
-	var uploaded struct{ ID string }
-	if err != nil || json.Unmarshal(answer, &uploaded) != nil {
-		return fmt.Errorf("uploading the module: %s: %w", answer, err)
 	}
 	var a, b, sums [elements]float32
 	for i := range elements {
 		a[i], b[i], sums[i] = float32(i), float32(2*i), float32(3*i)
 	}
-	type object = map[string]any
-	s.wantSums, _ = json.Marshal(sums)
-	s.request, err = json.Marshal(object{
-		"module": uploaded.ID, "kernel": "vec_add", "grid": 4, "block": elements / 4,
-		"args": []any{object{"values": a}, object{"values": b}, object{"length": elements}, elements},
-	})
-	return err
+	launch := func(field string, value any) []byte {
+		return encode(object{
+			field: value, "kernel": "vec_add", "grid": 4, "block": elements / 4,
+			"args": []any{object{"values": a}, object{"values": b}, object{"length": elements}, elements},
+		})
+	}
+	s.request, s.sourceRequest, s.wantSums = launch("module", s.module), launch("files", files), encode(sums)
+	return nil
 }
 
-func (s *server) launch() error {
-	answer, err := s.post("/api/v1/launches", "application/json", s.request)
-	if err == nil && (!bytes.Contains(answer, []byte(`"status":"ok"`)) || !bytes.Contains(answer, s.wantSums)) {
-		return fmt.Errorf("a wrong answer: %.500s", answer)
+func encode(value any) []byte {
+	text, _ := json.Marshal(value) // Strings and numbers always encode.
+	return text
+}
+
+// create gives the id that answers a request.
+func (s *server) create(path, client string, request object) (id string, err error) {
+	var answer bytes.Buffer
+	var created struct{ ID string }
+	if err = s.exchange(path, jsonType, client, encode(request), &answer); err == nil && (json.Unmarshal(answer.Bytes(), &created) != nil || created.ID == "") {
+		err = fmt.Errorf("%s gave no id: %.500s", path, &answer)
+	}
+	return created.ID, err
+}
+
+func (s *server) launch() error { return s.launchSmall(s.request, "") }
+
+func (s *server) launchSmall(request []byte, client string) error {
+	var answer bytes.Buffer
+	err := s.exchange("launches", jsonType, client, request, &answer)
+	if err == nil && (!bytes.Contains(answer.Bytes(), statusOK) || !bytes.Contains(answer.Bytes(), s.wantSums)) {
+		return fmt.Errorf("a wrong answer: %.500s", &answer)
 	}
 	return err
 }
 
+// metric gives 0 for one that has not been counted yet.
 func (s *server) metric(name string) (value float64, err error) {
 	text, err := s.get("/metrics")
-	if err == nil {
-		_, rest, _ := strings.Cut(string(text), "\n"+name+" ")
+	if _, rest, found := strings.Cut(text, "\n"+name+" "); found {
 		_, err = fmt.Sscan(rest, &value)
 	}
 	return value, err
 }
 
-func (s *server) get(path string) ([]byte, error) {
-	return read(s.client.Get(s.url + path))
+func (s *server) get(path string) (string, error) {
+	request, err := http.NewRequest(http.MethodGet, s.url+path, nil)
+	var answer bytes.Buffer
+	if err == nil {
+		err = s.do(request, &answer)
+	}
+	return answer.String(), err
 }
 
-func (s *server) post(path, contentType string, body []byte) ([]byte, error) {
-	return read(s.client.Post(s.url+path, contentType, bytes.NewReader(body)))
-}
-
-func read(response *http.Response, err error) ([]byte, error) {
+// exchange posts to the API. A client's address counts if the server trusts loopback as a proxy.
+func (s *server) exchange(path, contentType, client string, body []byte, answer *bytes.Buffer) error {
+	request, err := http.NewRequest(http.MethodPost, s.url+"/api/v1/"+path, bytes.NewReader(body))
 	if err != nil {
-		return nil, err
+		return err
+	}
+	if request.Header.Set("Content-Type", contentType); client != "" {
+		request.Header.Set("X-Forwarded-For", client)
+	}
+	return s.do(request, answer)
+}
+
+func (s *server) do(request *http.Request, answer *bytes.Buffer) error {
+	response, err := s.client.Do(request)
+	if err != nil {
+		return err
 	}
 	defer response.Body.Close()
-	body, err := io.ReadAll(response.Body)
+	_, err = answer.ReadFrom(response.Body)
 	switch {
 	case response.StatusCode == http.StatusTooManyRequests && response.Header.Get("Retry-After") != "":
-		return nil, errRefused
-	case response.StatusCode != http.StatusOK:
-		return nil, fmt.Errorf("%s: %s", response.Status, body)
+		return errRefused
+	case response.StatusCode >= http.StatusMultipleChoices:
+		return fmt.Errorf("%s: %s", response.Status, answer)
 	}
-	return body, err
+	return err
 }
