@@ -22,7 +22,7 @@ toolchain: build ## Build bin/simtbox, and install the compiler if something is 
 	@bin/simtbox doctor >/dev/null 2>&1 || { scripts/need $(TOOLCHAIN); bin/simtbox doctor; }
 
 test: toolchain $(NODE_MODULES) ## Run every test
-	@scripts/need cmake=cmake ninja=ninja-build ccache=ccache clangd-19 libclang-rt-19-dev libgtest-dev curl=curl python3=python3 wat2wasm=wabt chromium=chromium fonts-noto-cjk
+	@scripts/need cmake=cmake ninja=ninja-build ccache=ccache clangd-19 libclang-rt-19-dev libgtest-dev curl=curl python3=python3 wat2wasm=wabt chromium=chromium firefox-esr=firefox-esr fonts-noto-cjk
 	cd frontend && npm test
 	go test -timeout 45m ./...
 

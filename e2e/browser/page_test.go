@@ -1,4 +1,4 @@
-// Package browser drives the playground in headless Chromium, against the real server.
+// Package browser drives the playground in headless Chromium and Firefox, against the real server.
 package browser
 
 import (
@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/browser"
-	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 
 	"github.com/simtbox/simtbox/e2e/e2etest"
@@ -26,7 +25,9 @@ var patience = flag.Duration("patience", 90*time.Second, "how long to wait for t
 // page is a tab in a browser of its own, with a fresh profile. Its methods end
 // the test if they fail, and so does any error on its console.
 type page struct {
-	t         *testing.T
+	t *testing.T
+	driver
+	// ctx and downloads are Chromium's alone.
 	ctx       context.Context
 	downloads string
 	// tolerated is part of the console errors that the test causes on purpose.
@@ -46,7 +47,7 @@ func browse(t *testing.T, url string) *page {
 		chromedp.Flag("disable-component-update", true), chromedp.Flag("accept-lang", "en-US"))
 	allocator, stopAllocator := chromedp.NewExecAllocator(context.Background(), options...)
 	ctx, stop := chromedp.NewContext(allocator)
-	p := &page{t: t, ctx: ctx, downloads: t.TempDir()}
+	p := &page{t: t, driver: chromium{ctx}, ctx: ctx, downloads: t.TempDir()}
 
 	var reader sync.WaitGroup
 	var problems []string
@@ -98,8 +99,10 @@ func eval[T any](p *page, function string, args ...any) T {
 	p.t.Helper()
 	list, err := json.Marshal(append([]any{}, args...))
 	p.must(err)
-	result, err := chromedp.Run(p.ctx, chromedp.Evaluate[T](fmt.Sprintf("(%s)(...%s)", function, list), chromedp.EvalAwaitPromise))
+	answer, err := p.evaluate(fmt.Sprintf("Promise.resolve((%s)(...%s)).then((result) => JSON.stringify(result ?? null))", function, list))
 	p.must(err)
+	var result T
+	p.must(json.Unmarshal([]byte(answer), &result))
 	return result
 }
 
@@ -182,7 +185,7 @@ func (p *page) click(selector string) {
 
 func (p *page) clickText(selector, text string) {
 	p.t.Helper()
-	p.do(chromedp.MouseClickXY(p.locate(selector, text)))
+	p.must(p.clickAt(p.locate(selector, text)))
 	p.settle()
 }
 
@@ -202,10 +205,8 @@ func (p *page) press(keys string, modifiers ...chromedp.Modifier) {
 func (p *page) fill(selector, text string) {
 	p.t.Helper()
 	p.await(selector)
-	p.do(chromedp.Focus(selector))
-	p.press("a", chromedp.ModifierCtrl)
-	_, err := chromedp.Call(p.ctx, input.InsertText, input.InsertTextParams{Text: text})
-	p.must(err)
+	eval[chromedp.Void](p, `(selector) => document.querySelector(selector).focus()`, selector)
+	p.must(p.typeOver(text))
 	p.settle()
 }
 

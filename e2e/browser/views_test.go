@@ -17,11 +17,7 @@ func (p *page) saveScreenshot(name string) {
 	if *screenshots == "" {
 		return
 	}
-	capture := chromedp.CaptureScreenshot()
-	if strings.Contains(name, "phone") {
-		capture = chromedp.FullScreenshot(100)
-	}
-	picture, err := chromedp.Run(p.ctx, capture)
+	picture, err := p.picture(strings.Contains(name, "phone"))
 	if err == nil {
 		err = os.WriteFile(filepath.Join(*screenshots, strings.ReplaceAll(name, "/", "-")+".png"), picture, 0o644)
 	}
