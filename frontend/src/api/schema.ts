@@ -660,6 +660,15 @@ export interface components {
             spans: components["schemas"]["BlockSpan"][];
         } | {
             /** @enum {string} */
+            type: "cores";
+            /** @description How many each core has run */
+            blocks: number[];
+            /** @description Those that came too fast to have events */
+            omitted_launches?: number;
+            /** @description The run has ended */
+            final?: boolean;
+        } | {
+            /** @enum {string} */
             type: "tasks";
             omitted?: number;
             tasks: components["schemas"]["Task"][];
@@ -710,6 +719,8 @@ export interface components {
             limit?: number;
             finding?: components["schemas"]["Finding"];
             seek?: components["schemas"]["Seek"];
+            /** @description Asks what each call of a hybrid kernel's block touches in the Unified Buffer */
+            footprints?: boolean;
         };
         /** @description Puts the window around the nearest step on a line */
         Seek: {
@@ -765,6 +776,49 @@ export interface components {
             issued: number;
             file: string;
             line: number;
+        };
+        /** @description How a block of a hybrid kernel divides its Unified Buffer. All places are bytes from its start */
+        UbMap: {
+            /** @description The end of what the kernel may use. The data cache of its SIMT functions follows */
+            usable: number;
+            /** @description The start of what the system keeps */
+            reserved: number;
+            size: number;
+            parts: components["schemas"]["UbPart"][];
+            /** @description The block has more parts */
+            truncated?: boolean;
+            footprints?: components["schemas"]["Footprint"][];
+        };
+        /** @description A static array, the launch's dynamic size, or a buffer that scalar code has taken. Parts may overlap */
+        UbPart: {
+            /** @enum {string} */
+            kind: "static" | "dynamic" | "buffer";
+            start: number;
+            size: number;
+            /** @description That of an array, or those of the first tensors that have pointed into a buffer */
+            names?: string[];
+            file?: string;
+            line?: number;
+            /** @description The step that first takes a buffer */
+            taken?: number;
+        };
+        /** @description When a call of scalar code is done, and what it touches in the Unified Buffer */
+        Footprint: {
+            /** @description As in a Work and in the trace */
+            call: number;
+            pipe: components["schemas"]["Pipe"];
+            issued: number;
+            /** @description Its first and its last, once it has started */
+            steps?: number[];
+            ended?: boolean;
+            touches?: components["schemas"]["UbRange"][];
+        };
+        UbRange: {
+            op: components["schemas"]["Op"];
+            start: number;
+            size: number;
+            /** @description Only some of the bytes are touched */
+            sparse?: boolean;
         };
         /** @description A run of bytes that a copy, a vector operation or a line of register code touches */
         Span: {
@@ -899,6 +953,7 @@ export interface components {
                 address: number;
                 bytes: components["schemas"]["Bytes"];
             }[];
+            ub?: components["schemas"]["UbMap"];
             /** @description The work that has been issued before the first step, and has not ended */
             queued?: components["schemas"]["Work"][];
             launch: number;
@@ -1044,6 +1099,10 @@ export type Pipe = components['schemas']['Pipe'];
 export type Bytes = components['schemas']['Bytes'];
 export type WorkKind = components['schemas']['WorkKind'];
 export type Work = components['schemas']['Work'];
+export type UbMap = components['schemas']['UbMap'];
+export type UbPart = components['schemas']['UbPart'];
+export type Footprint = components['schemas']['Footprint'];
+export type UbRange = components['schemas']['UbRange'];
 export type Span = components['schemas']['Span'];
 export type Touch = components['schemas']['Touch'];
 export type LaneValues = components['schemas']['LaneValues'];
@@ -1558,19 +1617,23 @@ export const eventOneOf3TypeValues: ReadonlyArray<Extract<FlattenedDeepRequired<
 }>["type"]> = ["blocks"];
 export const eventOneOf4TypeValues: ReadonlyArray<Extract<FlattenedDeepRequired<components>["schemas"]["Event"], {
     type: unknown;
-}>["type"]> = ["tasks"];
+}>["type"]> = ["cores"];
 export const eventOneOf5TypeValues: ReadonlyArray<Extract<FlattenedDeepRequired<components>["schemas"]["Event"], {
     type: unknown;
-}>["type"]> = ["finding"];
+}>["type"]> = ["tasks"];
 export const eventOneOf6TypeValues: ReadonlyArray<Extract<FlattenedDeepRequired<components>["schemas"]["Event"], {
     type: unknown;
-}>["type"]> = ["report"];
+}>["type"]> = ["finding"];
 export const eventOneOf7TypeValues: ReadonlyArray<Extract<FlattenedDeepRequired<components>["schemas"]["Event"], {
+    type: unknown;
+}>["type"]> = ["report"];
+export const eventOneOf8TypeValues: ReadonlyArray<Extract<FlattenedDeepRequired<components>["schemas"]["Event"], {
     type: unknown;
 }>["type"]> = ["problem"];
 export const spaceValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Space"]> = ["global", "shared", "local", "constant"];
 export const opValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Op"]> = ["read", "write", "atomic"];
 export const pipeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Pipe"]> = ["S", "V", "MTE2", "MTE3"];
 export const workKindValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["WorkKind"]> = ["copy", "operation", "simt", "simd", "set-flag", "wait-flag", "barrier", "lock", "unlock"];
+export const ubPartKindValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["UbPart"]["kind"]> = ["static", "dynamic", "buffer"];
 export const endingReasonValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Ending"]["reason"]> = ["finished", "left", "fault", "stopped"];
 export const recordingVariablesRoleValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Recording"]["variables"]["role"]> = ["local-tensor", "global-tensor", "register", "mask"];

@@ -641,6 +641,14 @@ components:
             spans:
               type: array
               items: {$ref: "#/components/schemas/BlockSpan"}
+        - description: The totals of the run so far, whatever other events have been left out
+          type: object
+          required: [type, blocks]
+          properties:
+            type: {type: string, enum: [cores]}
+            blocks: {description: How many each core has run, type: array, items: {type: integer}}
+            omitted_launches: {description: Those that came too fast to have events, type: integer}
+            final: {description: The run has ended, type: boolean}
         - type: object
           required: [type, tasks]
           properties:
@@ -697,6 +705,7 @@ components:
         limit: {description: The most steps wanted, type: integer}
         finding: {$ref: "#/components/schemas/Finding"}
         seek: {$ref: "#/components/schemas/Seek"}
+        footprints: {description: "Asks what each call of a hybrid kernel's block touches in the Unified Buffer", type: boolean}
     Seek:
       description: Puts the window around the nearest step on a line
       type: object
@@ -747,6 +756,48 @@ components:
         issued: {description: The step of scalar code that made the call, type: integer}
         file: {type: string}
         line: {type: integer}
+    UbMap:
+      description: How a block of a hybrid kernel divides its Unified Buffer. All places are bytes from its start
+      type: object
+      required: [usable, reserved, size, parts]
+      properties:
+        usable: {description: The end of what the kernel may use. The data cache of its SIMT functions follows, type: integer}
+        reserved: {description: The start of what the system keeps, type: integer}
+        size: {type: integer}
+        parts: {type: array, items: {$ref: "#/components/schemas/UbPart"}}
+        truncated: {description: The block has more parts, type: boolean}
+        footprints: {type: array, items: {$ref: "#/components/schemas/Footprint"}}
+    UbPart:
+      description: A static array, the launch's dynamic size, or a buffer that scalar code has taken. Parts may overlap
+      type: object
+      required: [kind, start, size]
+      properties:
+        kind: {type: string, enum: [static, dynamic, buffer]}
+        start: {type: integer}
+        size: {type: integer}
+        names: {description: "That of an array, or those of the first tensors that have pointed into a buffer", type: array, items: {type: string}}
+        file: {type: string}
+        line: {type: integer}
+        taken: {description: The step that first takes a buffer, type: integer}
+    Footprint:
+      description: When a call of scalar code is done, and what it touches in the Unified Buffer
+      type: object
+      required: [call, pipe, issued]
+      properties:
+        call: {description: As in a Work and in the trace, type: integer}
+        pipe: {$ref: "#/components/schemas/Pipe"}
+        issued: {type: integer}
+        steps: {description: "Its first and its last, once it has started", type: array, items: {type: integer}}
+        ended: {type: boolean}
+        touches: {type: array, items: {$ref: "#/components/schemas/UbRange"}}
+    UbRange:
+      type: object
+      required: [op, start, size]
+      properties:
+        op: {$ref: "#/components/schemas/Op"}
+        start: {type: integer}
+        size: {type: integer}
+        sparse: {description: Only some of the bytes are touched, type: boolean}
     Span:
       description: A run of bytes that a copy, a vector operation or a line of register code touches
       type: object
@@ -900,6 +951,7 @@ components:
               space: {$ref: "#/components/schemas/Space"}
               address: {type: integer}
               bytes: {$ref: "#/components/schemas/Bytes"}
+        ub: {$ref: "#/components/schemas/UbMap"}
         queued:
           description: The work that has been issued before the first step, and has not ended
           type: array

@@ -33,6 +33,8 @@ type Request struct {
 	Finding *report.Finding `json:"finding,omitempty"`
 	// Seek, if set, puts the window around the step that it finds.
 	Seek *Seek `json:"seek,omitempty"`
+	// Footprints asks what each call of a hybrid kernel's block touches in the Unified Buffer.
+	Footprints bool `json:"footprints,omitempty"`
 }
 
 // Seek finds the nearest step on a line after Request.From, or before it.
@@ -68,6 +70,8 @@ type Recording struct {
 	// Initial: Memory has the Unified Buffer and the smaller global buffers, to which the Bytes of steps apply.
 	Hybrid bool     `json:"hybrid,omitempty"`
 	Memory []Region `json:"memory,omitempty"`
+	// UB is the map of a hybrid kernel's Unified Buffer, for the whole block.
+	UB *UBMap `json:"ub,omitempty"`
 	// Queued is the work that has been issued before Steps[0], and has not ended.
 	Queued []Work `json:"queued,omitempty"`
 	// First is the number of Steps[0]. Total counts the steps of the whole

@@ -106,9 +106,11 @@ func (rerun Rerun) record(ctx context.Context, request Request, from int) (*reco
 			r.giveUp()
 		}
 	}
-	if err := rerun.focusOn(ctx, r); err != nil {
+	ub := &mapper{focus: r, footprints: request.Footprints}
+	if err := rerun.focusOn(ctx, r, ub); err != nil {
 		return nil, err
 	}
+	r.recording.UB = ub.finish()
 	if r.recording.Focus = focus; request.Finding == nil {
 		return r, nil
 	}

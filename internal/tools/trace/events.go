@@ -4,7 +4,7 @@ package trace
 
 import "github.com/simtbox/simtbox/internal/report"
 
-// Event is a Launch, a Blocks or a Tasks. In JSON each has its kind as "type".
+// Event is a Launch, a Blocks, a Cores or a Tasks. In JSON each has its kind as "type".
 // Times are in milliseconds since the Stream was made.
 type Event interface{ Kind() string }
 
@@ -12,6 +12,7 @@ type Event interface{ Kind() string }
 const (
 	LaunchEvent = "launch"
 	BlocksEvent = "blocks"
+	CoresEvent  = "cores"
 	TasksEvent  = "tasks"
 )
 
@@ -45,6 +46,17 @@ type Span struct {
 	End   float64 `json:"end"`
 }
 
+// Cores has the run's totals so far, whatever other events have been left out.
+type Cores struct {
+	Type string `json:"type"`
+	// Blocks counts those that each core has run.
+	Blocks []uint64 `json:"blocks"`
+	// OmittedLaunches came too fast to have events of their own.
+	OmittedLaunches int `json:"omitted_launches,omitempty"`
+	// Final tells that the run has ended.
+	Final bool `json:"final,omitempty"`
+}
+
 // Tasks has the host calls, copies and launches that have ended.
 type Tasks struct {
 	Type  string `json:"type"`
@@ -70,6 +82,9 @@ func (Launch) Kind() string { return LaunchEvent }
 
 // Kind is BlocksEvent.
 func (Blocks) Kind() string { return BlocksEvent }
+
+// Kind is CoresEvent.
+func (Cores) Kind() string { return CoresEvent }
 
 // Kind is TasksEvent.
 func (Tasks) Kind() string { return TasksEvent }

@@ -5,9 +5,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/machine"
-	"github.com/simtbox/simtbox/internal/pipes"
 )
 
 const syncCategory = "sync"
@@ -68,7 +66,7 @@ func (w *pipeWriter) addBlock(launch *machine.Launch, block int, t *timeline, st
 		w.addCall(launch, core, call)
 	}
 	end := t.end() + issueTime
-	w.add(core, 0, fmt.Sprintf("%s: block %d", launch.Kernel.Name, block), "block", start, end, map[string]any{"launch": launch.Index})
+	w.add(core, 0, fmt.Sprintf("%s: block %d", launch.Kernel.Name, block), "block", start, end, map[string]any{"launch": launch.Index, "block": block, "cut": cut})
 	if cut {
 		w.add(core, 0, "cut: the block's later calls are not shown", "cut", end, end+stepTime, nil)
 		end += stepTime
@@ -109,19 +107,20 @@ func (w *pipeWriter) add(core, row int, name, category string, start, end float6
 func rowOf(call *placed) int { return 1 + slices.Index(pipeRows, call.Pipe) }
 
 func (w *pipeWriter) addCall(launch *machine.Launch, core int, call *placed) {
-	at, args := &call.Origin, map[string]any{}
-	name, category := describe(&call.Call), syncCategory
+	at, category := &call.Origin, syncCategory
+	name, args := describe(&call.Call)
+	args["call"], args["issued"] = call.Order, at.issued
 	if call.Occupies() {
 		category = "work"
 	}
-	if call.Import == hostabi.Copy || call.Import == hostabi.Fill {
-		args["bytes"] = call.Length * call.Rows
+	if at.releaser != nil {
+		args["after_call"] = at.releaser.Order
 	}
 	if at.start > at.ready {
 		args["waited_steps"] = (at.start - at.ready) / stepTime
 	}
 	if at.stuck {
-		name = "still waiting: " + name
+		name, args["stuck"] = "still waiting: "+name, true
 	}
 	var stack []uint32
 	for _, pos := range at.logged.Origin {
@@ -145,45 +144,4 @@ func (w *pipeWriter) addArrowEnd(core int, call *placed, phase, binding string) 
 		Name: "order", Category: syncCategory, Phase: phase, ID: w.arrows, Binding: binding,
 		Time: call.Origin.start, Group: firstPipeGroup + core, Track: w.cores[core] + rowOf(call),
 	})
-}
-
-func describe(call *pipes.Call) string {
-	const vectorOperation = "vector operation"
-	switch call.Import {
-	case hostabi.Copy:
-		return fmt.Sprintf("copy %d B", call.Length*call.Rows)
-	case hostabi.Fill:
-		if call.Pipe == machine.Vector {
-			return vectorOperation
-		}
-		return fmt.Sprintf("fill %d B", call.Length*call.Rows)
-	case hostabi.VFCall:
-		if call.Function.File == "" {
-			return vectorOperation
-		}
-		return call.Function.Name
-	case hostabi.SetFlag:
-		return describeFlag(call.Flag, "SetFlag", "hand over")
-	case hostabi.WaitFlag:
-		return describeFlag(call.Flag, "WaitFlag", "take over")
-	case hostabi.Lock:
-		return fmt.Sprint("Lock ", call.Mutex)
-	case hostabi.Unlock:
-		return fmt.Sprint("Unlock ", call.Mutex)
-	case hostabi.AwaitMemory:
-		return "tensor access"
-	case hostabi.SyncAll:
-		return "SyncAll"
-	}
-	if call.Pipe == machine.Scalar {
-		return "PIPE_ALL"
-	}
-	return fmt.Sprint("PIPE_", call.Pipe)
-}
-
-func describeFlag(flag pipes.Flag, own, ofLibrary string) string {
-	if flag.IsProgramsOwn() {
-		return fmt.Sprintf("%s %v_%v %d", own, flag.Source, flag.Target, flag.ID)
-	}
-	return fmt.Sprintf("%s %v_%v", ofLibrary, flag.Source, flag.Target)
 }

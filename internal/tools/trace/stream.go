@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"slices"
 	"sync"
 	"time"
 
@@ -28,6 +29,7 @@ type Stream struct {
 	// running has the launches that were announced and have not ended.
 	running map[int]*progress
 	batch   batch
+	cores   Cores
 }
 
 type progress struct {
@@ -40,6 +42,8 @@ type batch struct {
 	launches []Launch
 	advanced []*progress
 	tasks    Tasks
+	// counted tells that the totals of the cores have changed.
+	counted bool
 }
 
 // NewStream starts a stream, which runs until Closed is called.
@@ -63,13 +67,13 @@ func (s *Stream) sendBatches() {
 		case <-s.stop:
 			last = true
 		}
-		for _, event := range s.takeBatch() {
+		for _, event := range s.takeBatch(last) {
 			s.send(event)
 		}
 	}
 }
 
-func (s *Stream) takeBatch() []Event {
+func (s *Stream) takeBatch(last bool) []Event {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	var events []Event
@@ -79,6 +83,10 @@ func (s *Stream) takeBatch() []Event {
 	for _, p := range s.batch.advanced {
 		events = append(events, Blocks{Type: BlocksEvent, Launch: p.launch, Done: p.done, Total: p.total, Spans: p.fresh.spans})
 		p.fresh = spanList{}
+	}
+	if cores := s.cores; s.batch.counted || last && cores.Blocks != nil {
+		cores.Type, cores.Blocks, cores.Final = CoresEvent, slices.Clone(cores.Blocks), last
+		events = append(events, cores)
 	}
 	if tasks := s.batch.tasks; len(tasks.Tasks) > 0 {
 		tasks.Type = TasksEvent
@@ -102,6 +110,7 @@ func (s *Stream) LaunchStarted(task *machine.Task, launch *machine.Launch) {
 	defer s.mutex.Unlock()
 	s.open.setLaunch(task, launch.Index)
 	if len(s.batch.launches) == launchesPerBatch {
+		s.cores.OmittedLaunches++
 		return
 	}
 	s.running[launch.Index] = &progress{launch: launch.Index, total: launch.Grid.Count()}
@@ -114,6 +123,11 @@ func (s *Stream) LaunchStarted(task *machine.Task, launch *machine.Launch) {
 func (s *Stream) BlocksRan(launch *machine.Launch, core int, first, count uint64, start, end int64) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
+	for len(s.cores.Blocks) <= core {
+		s.cores.Blocks = append(s.cores.Blocks, 0)
+	}
+	s.cores.Blocks[core] += count
+	s.batch.counted = true
 	p := s.running[launch.Index]
 	if p == nil || count == 0 {
 		return

@@ -20,8 +20,8 @@ const (
 type placing struct {
 	logged *pipes.Logged
 	// ready is when it could have started, had it not had to wait.
-	ready, start, end float64
-	releaser          *placed
+	issued, ready, start, end float64
+	releaser                  *placed
 	// stuck marks a wait that had not ended when the launch did.
 	stuck bool
 }
@@ -95,7 +95,7 @@ func (t *timeline) visit(stage pipes.Stage, call, releaser *placed) {
 	at := &call.Origin
 	if stage == pipes.Issued {
 		t.free[machine.Scalar] += issueTime
-		at.ready = t.free[machine.Scalar]
+		at.issued, at.ready = t.free[machine.Scalar], t.free[machine.Scalar]
 	}
 	if stage != pipes.Ended {
 		return

@@ -3,6 +3,7 @@ package trace
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 
@@ -148,6 +149,30 @@ func TestStreamNeitherFloodsNorWaits(t *testing.T) {
 	}
 	if spans > 2*spansPerLaunch || counted != blocks || done != blocks || tasks != 2 || launches != 1 {
 		t.Errorf("%d spans hold %d blocks; done %d; %d tasks, %d launches", spans, counted, done, tasks, launches)
+	}
+}
+
+func TestStreamCountsTheBlocksOfLaunchesThatItLeavesOut(t *testing.T) {
+	const launches = 3000
+	var announced int
+	var last Cores
+	played := make(chan struct{})
+	stream := NewStream(func(event Event) {
+		<-played
+		switch event := event.(type) {
+		case Launch:
+			announced++
+		case Cores:
+			last = event
+		}
+	})
+	for range launches {
+		play(stream, 3)
+	}
+	close(played)
+	stream.Closed(true)
+	if !slices.Equal(last.Blocks, []uint64{2 * launches, launches}) || !last.Final || last.OmittedLaunches == 0 || announced+last.OmittedLaunches != launches {
+		t.Errorf("%d launches are announced, and the totals are %+v", announced, last)
 	}
 }
 
