@@ -6,6 +6,7 @@ import { build } from "esbuild";
 const outdir = "../static/dist";
 const kernels = "../kernels";
 const libraryTable = "../e2e/library/testdata/api.tsv";
+const hybridTable = "../e2e/hybrid/names/testdata/names.tsv";
 
 /** A plugin that provides a module whose exports are the fields of what the function gives. */
 const provide = (name, fields) => ({
@@ -29,7 +30,7 @@ async function gallery() {
   return { sections, sources };
 }
 
-/** The device library's names, from the table that it is tested against. */
+/** The device library's names, from the tables that its headers are tested against. */
 async function library() {
   const declarations = {};
   for (const row of (await readFile(libraryTable, "utf8")).split("\n")) {
@@ -41,7 +42,8 @@ async function library() {
       kind === "function" ? signature : group === "vector-type" ? `${name} { ${signature}; }` : name,
     );
   }
-  return { declarations };
+  const hybridNames = (await readFile(hybridTable, "utf8")).trimEnd().split("\n");
+  return { declarations, hybridNames: hybridNames.map((row) => row.split("\t")) };
 }
 
 /** The licences of the bundled packages, which ask to be passed on with their code. */

@@ -18,10 +18,11 @@ declare module "gallery" {
   export const sources: Record<string, string>;
 }
 
-/** Made by build.js from the table of the device library. */
+/** Made by build.js from the tables of the device library. */
 declare module "library" {
   export const declarations: Record<
     string,
     { header: string; kind: "variable" | "type" | "function"; signatures: string[] }
   >;
+  export const hybridNames: [scope: string, name: string, kind: "variable" | "type" | "function", ...string[]][];
 }

@@ -1,5 +1,6 @@
 // The names that the editor completes and explains.
 import { declarations } from "library";
+import { globalNames } from "./hybridNames";
 
 export interface Builtin {
   name: string;
@@ -295,6 +296,7 @@ const declared = Object.entries(declarations).map(([name, { header, kind, signat
 });
 
 export const builtins = new Map([
+  ...globalNames,
   ...declared,
   ...ofKind("keyword", keywords),
   ...ofKind("variable", variables),

@@ -2,18 +2,19 @@
 import {
   autocompletion,
   type CompletionContext,
+  type CompletionResult,
   completeAnyWord,
-  completeFromList,
   ifNotIn,
 } from "@codemirror/autocomplete";
 import { HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
 import { cpp } from "@codemirror/legacy-modes/mode/clike";
-import type { Extension } from "@codemirror/state";
+import type { EditorState, Extension } from "@codemirror/state";
 import { hoverTooltip } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { AXES } from "../lib/dim3";
 import { language } from "../state/preferences";
 import { type Builtin, builtins } from "./builtins";
+import { isHybridType, qualifiedNames, usedNames } from "./hybridNames";
 
 const TOKEN_OF_KIND = { keyword: "keyword", type: "type", variable: "builtin", function: "builtin" };
 
@@ -26,6 +27,7 @@ const ascendC = StreamLanguage.define({
     if (word === "<<<" || word === ">>>") return "keyword";
     const builtin = builtins.get(word);
     if (builtin) return TOKEN_OF_KIND[builtin.kind];
+    if (isHybridType(word)) return "type";
     return /^(asc_|aclrt|ACL_)/.test(word) ? "builtin" : token;
   },
 });
@@ -46,30 +48,37 @@ function helpCard({ signature, help }: Builtin): HTMLElement {
   return card;
 }
 
-const completeBuiltin = completeFromList(
-  [...builtins.values()].map((builtin) => ({
+const optionsOf = (names: Map<string, Builtin>) =>
+  [...names.values()].map((builtin) => ({
     label: builtin.name,
     type: builtin.kind,
     boost: builtin.rare ? -1 : 1,
     info: () => helpCard(builtin),
-  })),
-);
+  }));
 
-async function completeOtherWord(context: CompletionContext) {
-  const result = await completeAnyWord(context);
-  return (
-    result && { ...result, options: result.options.filter(({ label }) => /^\D/.test(label) && !builtins.has(label)) }
-  );
+/** The library's names that a word may be, by what stands before it. */
+function namesAt({ doc }: EditorState, from: number): { names: Map<string, Builtin>; qualified: boolean } {
+  const source = doc.toString();
+  const names = qualifiedNames(source, from);
+  return { names: names ?? new Map([...usedNames(source), ...builtins]), qualified: names !== undefined };
 }
 
-function completeAxis(context: CompletionContext) {
-  const member = context.matchBefore(/\b(threadIdx|blockIdx|blockDim|gridDim)\./);
-  return member && { from: member.to, options: AXES.map((label) => ({ label, type: "property" })) };
+async function completeName(context: CompletionContext): Promise<CompletionResult | null> {
+  const from = context.matchBefore(/\w+/)?.from ?? context.pos;
+  if (/\b(threadIdx|blockIdx|blockDim|gridDim)\.$/.test(context.state.sliceDoc(Math.max(from - 11, 0), from))) {
+    return { from, options: AXES.map((label) => ({ label, type: "property" })) };
+  }
+  const { names, qualified } = namesAt(context.state, from);
+  const options = optionsOf(names);
+  if (qualified && options.length > 0) return { from, options, validFor: /^\w*$/ };
+  const words = await completeAnyWord(context);
+  const others = words?.options.filter(({ label }) => /^\D/.test(label) && !names.has(label)) ?? [];
+  return words && { from, options: [...options, ...others], validFor: /^\w*$/ };
 }
 
-const hoverHelp = hoverTooltip((view, position) => {
-  const word = view.state.wordAt(position);
-  const builtin = word && builtins.get(view.state.sliceDoc(word.from, word.to));
+const hoverHelp = hoverTooltip(({ state }, position) => {
+  const word = state.wordAt(position);
+  const builtin = word && namesAt(state, word.from).names.get(state.sliceDoc(word.from, word.to));
   return builtin ? { pos: word.from, end: word.to, above: true, create: () => ({ dom: helpCard(builtin) }) } : null;
 });
 
@@ -77,9 +86,7 @@ export const dialect: Extension = [
   ascendC,
   syntaxHighlighting(highlighting),
   autocompletion({
-    override: [completeAxis, completeBuiltin, completeOtherWord].map((source) =>
-      ifNotIn(["comment", "string"], source),
-    ),
+    override: [ifNotIn(["comment", "string"], completeName)],
     icons: false,
   }),
   hoverHelp,
