@@ -5,6 +5,7 @@ import "./styles/editor.css";
 import "./styles/threads.css";
 import "./styles/step.css";
 import "./styles/charts.css";
+import "./styles/pipes.css";
 import "./styles/console.css";
 import "./styles/dialogs.css";
 import "./styles/phone.css";

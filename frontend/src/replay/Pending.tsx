@@ -28,7 +28,7 @@ const QUICK_MS = 500;
 const FEW_THREADS = 65536;
 
 /** Whether a replay is cheap enough to make without being asked. */
-function isQuick({ status, launches }: Report): boolean {
+export function isQuick({ status, launches }: Report): boolean {
   if (status === "limit" || status === "cancelled") return false;
   const threads = sum(launches.map(({ grid, block }) => volume(grid) * volume(block)));
   return threads <= FEW_THREADS || sum(launches.map(({ ms }) => ms)) < QUICK_MS;

@@ -19,7 +19,7 @@ export class RunLog {
   latestLaunch?: LaunchProgress;
   readonly spans: (BlockSpan & { launch: number })[] = [];
   readonly tasks: Task[] = [];
-  readonly blocksByCore: number[] = [];
+  cores?: Extract<RunEvent, { type: "cores" }>;
   /** The calls that the server left out to keep the stream small. */
   omittedTasks = 0;
   findings: Finding[] = [];
@@ -42,6 +42,9 @@ export class RunLog {
         break;
       case "blocks":
         this.addBlocks(event.launch, event.done, event.spans ?? []);
+        break;
+      case "cores":
+        this.cores = event;
         break;
       case "tasks":
         for (const task of event.tasks ?? []) this.tasks.push(task);
@@ -78,7 +81,6 @@ export class RunLog {
     if (progress) progress.done = done;
     for (const span of spans) {
       this.spans.push({ ...span, launch });
-      this.blocksByCore[span.core] = (this.blocksByCore[span.core] ?? 0) + span.count;
       if (progress) progress.end = Math.max(progress.end, span.end);
     }
   }

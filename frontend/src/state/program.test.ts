@@ -30,11 +30,10 @@ test("the report supplies output whose events were lost", () => {
   assert.equal(log.output.map(({ text }) => text).join(""), "ab");
 });
 
-test("blocks are counted by core, and found in their narrowest span", () => {
+test("a block is found in its narrowest span", () => {
   const log = new RunLog();
   const span = (core, first, last, count) => ({ core, first, last, count, start: 0, end: 1 });
   log.add({ type: "blocks", launch: 0, done: 7, spans: [span(0, 0, 9, 5), span(1, 4, 5, 2)] });
-  assert.deepEqual(log.blocksByCore, [5, 2]);
   assert.equal(log.spanOf(0, 4).core, 1);
   assert.equal(log.spanOf(0, 10), undefined);
 });

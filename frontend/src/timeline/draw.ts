@@ -15,12 +15,12 @@ function labelOf({ name, blocks }: Bar): string {
 export function drawTimeline(surface: Surface, tracks: Track[], view: Interval, highlighted?: Bar): void {
   const { context, width, height, colour } = surface;
   const xOf = (time: number) => ((time - view[0]) / (view[1] - view[0])) * width;
-  for (const tick of ticksOf(view, Math.max(width / 100, 1))) {
+  for (const tick of ticksOf(view, Math.max(width / 100, 2))) {
     context.fillStyle = colour("line");
     context.fillRect(xOf(tick), 4, 1, height);
     context.fillStyle = colour("muted");
-    const label = formatDuration(tick, 7);
-    if (tick > 0 && xOf(tick) + 4 + context.measureText(label).width < width)
+    const label = formatDuration(tick, 12);
+    if (tick >= 0 && xOf(tick) + 4 + context.measureText(label).width < width)
       context.fillText(label, xOf(tick) + 4, AXIS_HEIGHT / 2);
   }
   const fills = Array.from({ length: SERIES }, (_, n) => colour(`series-${n}`));

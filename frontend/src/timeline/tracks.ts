@@ -33,6 +33,8 @@ export function tracksOf(log: RunLog): Track[] {
   for (const { core, launch, start, end, ...blocks } of log.spans) {
     add(cores, core, { launch, start, end, blocks, name: log.launches.get(launch)?.kernel ?? "" });
   }
+  // A core may have run only blocks that came too fast to be listed.
+  for (const [core, count] of log.cores?.blocks.entries() ?? []) if (count > 0 && !cores.has(core)) cores.set(core, []);
   const rows = (map: Map<number, Bar[]>) => [...map].sort(([a], [b]) => a - b);
   return [
     ...rows(streams).map(([number, bars]): Track => ({ kind: number === 0 ? "host" : "stream", number, bars })),
@@ -41,7 +43,7 @@ export function tracksOf(log: RunLog): Track[] {
 }
 
 /** The time that the bars take, with a margin. */
-export function extentOf(bars: Bar[]): Interval {
+export function extentOf(bars: Pick<Bar, "start" | "end">[]): Interval {
   const start = bars.reduce((earliest, bar) => Math.min(earliest, bar.start), bars[0]?.start ?? 0);
   const end = bars.reduce((latest, bar) => Math.max(latest, bar.end), start + SHORTEST_VIEW_MS);
   const margin = (end - start) / 50;

@@ -1,0 +1,49 @@
+// Finds the sides of a block's findings among its calls.
+import type { BlockAddress, Finding, Footprint, Pipe, Place, Recording } from "../api/types";
+import { sameDim3 } from "../lib/dim3";
+import type { Call } from "./calls";
+
+export interface Side extends Place {
+  pipe?: Pipe;
+  /** Scalar code has no call, but only a time. A side that is not on this timeline has neither. */
+  call?: Call;
+  time?: number;
+  /** Set if it is in another block. */
+  elsewhere?: BlockAddress;
+}
+
+export interface Blame {
+  finding: Finding;
+  sides: Side[];
+}
+
+export function blamesOf(recording: Recording, findings: Finding[], calls: Call[]): Blame[] {
+  const footprints = recording.ub?.footprints ?? [];
+  const callOf = (footprint?: Footprint) => calls.find(({ call }) => call === footprint?.call);
+
+  function sideAt(step: number, pipe: Pipe | undefined, { file, line }: Place): Side {
+    const ofPipe = footprints.filter((footprint) => footprint.pipe === pipe);
+    const done = ofPipe.find(({ steps: [first = -1, last = -1] = [] }) => first <= step && step <= last);
+    // Work that never started has only the step of its issue, which several calls may share.
+    const issued = ofPipe.filter((footprint) => footprint.issued === step);
+    const own = done ?? issued.find(({ steps }) => !steps) ?? issued[0];
+    if (own) return { file, line, pipe, call: callOf(own) };
+    const previous = footprints.findLast((footprint) => footprint.issued <= step);
+    return { file, line, pipe, time: previous ? callOf(previous)?.issued : 0 };
+  }
+
+  return findings.flatMap((finding) => {
+    const mark = recording.marks.find(
+      ({ kind, file, line }) => kind === finding.kind && file === finding.file && line === finding.line,
+    );
+    if (!mark) return [];
+    const sides = [sideAt(mark.step, finding.pipe, mark)];
+    const { other } = mark;
+    if (other && !other.host) {
+      const { launch, block, pipe, file, line } = other;
+      const isHere = launch === recording.launch && sameDim3(block, recording.block);
+      sides.push(isHere ? sideAt(other.step, pipe, other) : { file, line, pipe, elsewhere: { launch, block } });
+    }
+    return [{ finding, sides }];
+  });
+}
