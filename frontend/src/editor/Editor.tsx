@@ -9,7 +9,7 @@ import { useEffect, useRef } from "preact/hooks";
 import { clamp } from "../lib/format";
 import { runToLine } from "../replay/navigation";
 import { messages } from "../state/preferences";
-import { cursorLine, revealed } from "../state/view";
+import { cursorLine, editorClicks, revealed } from "../state/view";
 import { editFile, files, generation, openFile } from "../state/workspace";
 import { annotate, annotationLayers } from "./annotations";
 import { base, wording } from "./base";
@@ -59,6 +59,7 @@ const extensions = [
 /** Keeps an editor in step with the workspace, and gives the function that ends that. */
 function mountEditor(parent: HTMLElement): () => void {
   const view = new EditorView({ parent, dispatchTransactions, extensions: base });
+  view.contentDOM.addEventListener("click", () => editorClicks.value++);
   /** Each file keeps its cursor and its undo history while another is open. */
   const parked = new Map<string, EditorState>();
   let shown = { name: "", generation: -1, content: "" };

@@ -1,14 +1,15 @@
 import { signal } from "@preact/signals";
 import { useMemo, useState } from "preact/hooks";
 import type { Argument, Buffer, Launch } from "../api/types";
-import { clamp, formatNumber } from "../lib/format";
+import { clamp, formatCount } from "../lib/format";
 import { range } from "../lib/lanes";
 import { notifyError } from "../state/notice";
 import { messages } from "../state/preferences";
 import { report, run } from "../state/run";
 import { useCanvas } from "../ui/canvas";
 import { Button, Empty, Pager, Segments, Select } from "../ui/controls";
-import { drawHeatMap, drawPlot, HEAT_COLOURS, heatMapSize, plottedAt, type Range, rangeOf } from "./charts";
+import { labelOf } from "./axis";
+import { countNotFinite, drawHeatMap, drawPlot, HEAT_COLOURS, heatMapSize, plottedAt, rangeOf } from "./charts";
 import { type Elements, elementsOf } from "./elements";
 import { downloadBuffer } from "./files";
 
@@ -21,6 +22,7 @@ const text = messages({
   heat: ["Heat map", "热力图"],
   tooLarge: ["This buffer is too large to show. Download it as .npy.", "此缓冲区过大，无法显示。请下载为 .npy。"],
   columns: ["Columns", "列数"],
+  notFinite: [(count: string) => `${count} NaN or infinite, in red`, (count) => `${count} 个 NaN 或无穷大，以红色标出`],
   range: [(low: string, high: string) => `from ${low} to ${high}`, (low, high) => `范围 ${low} 到 ${high}`],
 });
 
@@ -146,14 +148,14 @@ function likelyColumns(length: number, launch?: Launch): number {
 function Chart({ name, elements, heat, launch }: { name: string; elements: Elements; heat: boolean; launch?: Launch }) {
   const [typed, setTyped] = useState<number | undefined>(undefined);
   const pointed = useMemo(() => signal(""), []);
-  const extremes = useMemo((): Range => rangeOf(elements) ?? [0, 0], [elements]);
+  const [extremes, notFinite] = useMemo(() => [rangeOf(elements), countNotFinite(elements)] as const, [elements]);
   const columns = clamp(Math.floor(typed || likelyColumns(elements.length, launch)), 1, elements.length);
   const canvas = useCanvas((surface) =>
-    heat ? drawHeatMap(surface, elements, extremes, columns) : drawPlot(surface, elements, extremes),
+    heat ? drawHeatMap(surface, elements, extremes ?? [0, 0], columns) : drawPlot(surface, elements, extremes),
   );
 
   const indexAt = ({ offsetX, offsetY }: PointerEvent, { clientWidth, clientHeight }: HTMLElement) => {
-    if (!heat) return plottedAt(offsetX, clientWidth, elements.length);
+    if (!heat) return plottedAt(offsetX, clientWidth, elements.length, extremes);
     const rows = Math.ceil(elements.length / columns);
     const [across, down] = heatMapSize(clientWidth, clientHeight, columns, rows);
     return offsetX < across
@@ -164,7 +166,7 @@ function Chart({ name, elements, heat, launch }: { name: string; elements: Eleme
     const index = indexAt(event, event.currentTarget as HTMLElement);
     pointed.value = index >= 0 && index < elements.length ? `${name}[${index}] = ${elements.text(index)}` : "";
   };
-  const span = text.range(formatNumber(extremes[0], 4), formatNumber(extremes[1], 4));
+  const span = extremes ? text.range(labelOf(extremes[0], extremes), labelOf(extremes[1], extremes)) : "";
   return (
     <>
       <canvas
@@ -181,6 +183,7 @@ function Chart({ name, elements, heat, launch }: { name: string; elements: Eleme
           />
         )}
         <span class="muted">{span}</span>
+        {notFinite > 0 && <span class="bad">{text.notFinite(formatCount(notFinite))}</span>}
         <code class="grow">{pointed}</code>
         {heat && (
           <label class="row">

@@ -1,17 +1,18 @@
-import type { Counters, LineProfile } from "../api/types";
-import { formatCount, formatPercent, maxBy } from "../lib/format";
+import type { LineProfile } from "../api/types";
+import { maxBy } from "../lib/format";
 import { setFocus } from "../replay/state";
 import { start } from "../state/actions";
 import { messages } from "../state/preferences";
 import { previousProfile, report, run, running } from "../state/run";
-import { currentLine, cursorLine, ranText, reveal } from "../state/view";
+import { currentLine, cursorLine, ranText } from "../state/view";
 import { openFile } from "../state/workspace";
 import { LaunchChoice } from "../threads/LaunchChoice";
 import { Busy, Button, Empty, PlaceLink } from "../ui/controls";
-import { costOf, counterpart, earlierLines, METRICS, type Metric, read } from "./metrics";
+import { Lines } from "./Lines";
+import { costOf, counterpart, earlierLines, type Metric, read } from "./metrics";
 import { Picture } from "./Picture";
 import { profiled } from "./state";
-import { metricNames, Totals, wasCount } from "./Totals";
+import { Totals } from "./Totals";
 
 const text = messages({
   invitation: [
@@ -21,12 +22,6 @@ const text = messages({
   profile: ["Profile", "性能分析"],
   profiling: ["Profiling…", "正在分析…"],
   noLaunch: ["This run launched no kernel.", "这次运行没有启动核函数。"],
-  line: ["Line", "行"],
-  cost: ["Cost", "开销"],
-  key: [
-    "Cache lines and passes are actual / ideal; divergence is parted / all branches.",
-    "缓存行与访问轮数为“实际 / 理想”，分歧为“分歧分支 / 全部分支”。",
-  ],
 });
 
 const excess = ({ counters }: LineProfile) =>
@@ -49,6 +44,7 @@ export function ProfilePane() {
   const selected =
     atCursor ??
     wasteful ??
+    lines.find(({ advice }) => advice?.length) ??
     maxBy(
       lines.filter(({ samples }) => samples?.length),
       costOf,
@@ -61,55 +57,9 @@ export function ProfilePane() {
         onChange={(next) => setFocus({ launch: next, block: [0, 0, 0] })}
       />
       <Totals launch={launch} earlier={earlier} />
-      <section>
-        <table class="line-table" id="profile-lines">
-          <thead>
-            <tr>
-              <th>{text.line}</th>
-              <th>{text.cost}</th>
-              {METRICS.map((metric) => (
-                <th key={metric}>{metricNames[metric]}</th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {lines.map((line) => (
-              <tr
-                key={`${line.file}:${line.line}`}
-                data-line={line.line}
-                class={line === selected ? "selected" : undefined}
-                onClick={() => reveal(line)}
-              >
-                <th scope="row">
-                  <button type="button" title={`${line.file}:${line.line}`} aria-pressed={line === selected}>
-                    <span class="muted">{currentLine(line) ?? line.line}</span> {ranText(line)}
-                  </button>
-                </th>
-                <td class="share" style={{ "--share": line.share }}>
-                  {formatPercent(line.share)}
-                </td>
-                {METRICS.map((metric) => (
-                  <Ratio key={metric} metric={metric} counters={line.counters} before={before(line)} />
-                ))}
-              </tr>
-            ))}
-          </tbody>
-        </table>
-        <p class="muted">{text.key}</p>
-      </section>
+      <Lines launch={launch} lines={lines} selected={selected} before={before} />
       {selected && <Detail line={selected} />}
     </div>
-  );
-}
-
-function Ratio({ metric, counters, before }: { metric: Metric; counters: Counters; before?: Counters }) {
-  const { actual, ideal, events } = read(metric, counters);
-  const was = before ? read(metric, before).actual : actual;
-  return (
-    <td class={actual > ideal ? `${metric} poor` : metric}>
-      {events > 0 && `${formatCount(actual)} / ${formatCount(metric === "divergence" ? events : ideal)}`}
-      {was !== actual && <small class={actual < was ? "good" : "bad"}>{wasCount(was)}</small>}
-    </td>
   );
 }
 

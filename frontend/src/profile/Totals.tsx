@@ -1,7 +1,9 @@
 import type { Launch } from "../api/types";
-import { formatCount, formatPercent } from "../lib/format";
+import { formatCount } from "../lib/format";
 import { messages } from "../state/preferences";
-import { costOf, METRICS, type Metric, read } from "./metrics";
+import { costOf, type Metric, metricsOf, read } from "./metrics";
+import { PipeTotals } from "./PipeTotals";
+import { Total } from "./Total";
 
 export const metricNames = messages<Record<Metric | "cost", string>>({
   cost: ["Estimated cost", "估计开销"],
@@ -27,48 +29,21 @@ const text = messages({
   ideal: [(count: string) => `ideal ${count}`, (count) => `理想 ${count}`],
   branches: [(count: string) => `of ${count}`, (count) => `共 ${count} 个`],
   unit: ["points", "点"],
-  same: ["as before", "与上次相同"],
-  was: [(count: string) => `was ${count}`, (count) => `上次 ${count}`],
 });
-
-export const wasCount = (count: number) => text.was(formatCount(count));
 
 /** A launch's counts against the ideal, and against the previous profile's. */
 export function Totals({ launch, earlier }: { launch: Launch; earlier?: Launch }) {
+  const named = (name: Metric | "cost") => ({ name, label: metricNames[name], meaning: meanings[name] });
   return (
     <dl class="totals">
-      <Total name="cost" value={costOf(launch)} before={earlier && costOf(earlier)} note={text.unit} />
-      {METRICS.map((metric) => {
+      <Total {...named("cost")} value={costOf(launch)} before={earlier && costOf(earlier)} note={text.unit} />
+      {launch.hybrid && <PipeTotals counters={launch.counters ?? {}} earlier={earlier?.counters ?? undefined} />}
+      {metricsOf(launch).map((metric) => {
         const { actual, ideal, events } = read(metric, launch.counters);
         const note = metric === "divergence" ? text.branches(formatCount(events)) : text.ideal(formatCount(ideal));
-        return (
-          <Total
-            key={metric}
-            name={metric}
-            value={actual}
-            before={earlier && read(metric, earlier.counters).actual}
-            note={note}
-          />
-        );
+        const before = earlier && read(metric, earlier.counters).actual;
+        return <Total key={metric} {...named(metric)} value={actual} before={before} note={note} />;
       })}
     </dl>
-  );
-}
-
-function Total({ name, value, before, note }: { name: Metric | "cost"; value: number; before?: number; note: string }) {
-  return (
-    <div id={`total-${name}`} title={meanings[name]}>
-      <dt>{metricNames[name]}</dt>
-      <dd>
-        <b>{formatCount(value)}</b> <span class="muted">{note}</span>
-      </dd>
-      {before === value && <dd class="muted">{text.same}</dd>}
-      {before !== undefined && before !== value && (
-        <dd class={value < before ? "change good" : "change bad"}>
-          {value < before ? "▼" : "▲"} {before > 0 && `${formatPercent(Math.abs(value / before - 1))}, `}
-          {wasCount(before)}
-        </dd>
-      )}
-    </div>
   );
 }

@@ -27,6 +27,12 @@ export function read(metric: Metric, counters: Counters | null): Reading {
   }
 }
 
+/** A hybrid kernel often has no threads, and so none of these. */
+export const metricsOf = ({ hybrid, counters }: Launch) =>
+  METRICS.filter(
+    (metric) => !hybrid || (read(metric, counters).events > 0 && (metric !== "divergence" || counters?.vf_calls)),
+  );
+
 export const costOf = ({ counters }: { counters: Counters | null }) => counters?.[COST] ?? 0;
 
 /** The lines of a launch in source order, each with its share of their cost. */

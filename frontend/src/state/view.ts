@@ -20,6 +20,8 @@ export const dialog = signal<"gallery" | "help" | Handout | undefined>(undefined
 
 /** The line of the editor's cursor, in the open file. */
 export const cursorLine = signal(1);
+/** A click on the cursor's own line asks for that line again. */
+export const editorClicks = signal(0);
 
 /** The place that the editor was last asked to show. */
 export const revealed = signal<{ line: number; column?: number; select: boolean } | undefined>(undefined);

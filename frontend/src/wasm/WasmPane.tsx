@@ -8,7 +8,7 @@ import { useViewer, viewerState } from "../editor/viewer";
 import { moduleRequest } from "../launch/module";
 import { classes } from "../lib/format";
 import { messages } from "../state/preferences";
-import { cursorLine, revealPresent } from "../state/view";
+import { cursorLine, editorClicks, revealPresent } from "../state/view";
 import { openFile, program } from "../state/workspace";
 import { Busy, Empty, Failure } from "../ui/controls";
 import { useResource } from "../ui/resource";
@@ -70,6 +70,12 @@ function decorate(doc: Text, rows: Row[], classOf: (row: Row) => string) {
   return Decoration.set(lines);
 }
 
+function rowsInSight(view: EditorView): [first: number, end: number] {
+  const { top, bottom } = view.scrollDOM.getBoundingClientRect();
+  const lineAt = (y: number) => view.state.doc.lineAt(view.lineBlockAtHeight(y - view.documentTop).from).number;
+  return [lineAt(top) - 1, lineAt(bottom)];
+}
+
 function Code({ rows }: { rows: Row[] }) {
   const { parent, view } = useViewer();
   useLayoutEffect(() => {
@@ -92,16 +98,16 @@ function Code({ rows }: { rows: Row[] }) {
     if (!shown) return undefined;
     const isLinked = (row: Row) => row.file === file && row.line === line;
     const decorations = decorate(shown.state.doc, rows, (row) => classes(row.kind, isLinked(row) && "linked"));
+    shown.dispatch({ effects: linkedLines.reconfigure(EditorView.decorations.of(decorations)) });
     const first = rows.findIndex(isLinked);
     // After a click in here, a scroll would pull the text from under the pointer.
-    const clicked = rows[shown.state.doc.lineAt(shown.state.selection.main.head).number - 1];
-    const cameFromHere = shown.root.activeElement === shown.contentDOM || (clicked && isLinked(clicked));
-    shown.dispatch({ effects: linkedLines.reconfigure(EditorView.decorations.of(decorations)) });
-    if (first < 0 || cameFromHere) return undefined;
-    // A view that is new has no layout to scroll in before the next frame.
+    if (first < 0 || shown.root.activeElement === shown.contentDOM) return undefined;
     const scroll = EditorView.scrollIntoView(shown.state.doc.line(first + 1).from, { y: "start", yMargin: 80 });
-    const frame = requestAnimationFrame(() => shown.dispatch({ effects: scroll }));
+    // A view that is new has no layout to scroll in before the next frame.
+    const frame = requestAnimationFrame(() => {
+      if (!rows.slice(...rowsInSight(shown)).some(isLinked)) shown.dispatch({ effects: scroll });
+    });
     return () => cancelAnimationFrame(frame);
-  }, [rows, text.label, file, line]);
+  }, [rows, text.label, file, line, editorClicks.value]);
   return <div class="viewer" ref={parent} />;
 }
