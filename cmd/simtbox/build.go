@@ -55,7 +55,7 @@ func saveModule(binary []byte, wanted []string, output destination) error {
 	}
 	for _, name := range wanted {
 		if _, err := session.FindKernel(module, name); err != nil {
-			return withoutField(err)
+			return withoutField(err, "")
 		}
 	}
 	if err := output.writeBytes(binary); err != nil {

@@ -1,19 +1,12 @@
 package main
 
 import (
-	"bytes"
 	"context"
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/simtbox/simtbox/internal/data/arguments"
-	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/session"
 )
@@ -48,15 +41,13 @@ A buffer's element type is its parameter's, or a prefix such as float32:x.bin.` 
 		ValidArgsFunction: completeFiles(append([]string{"wasm"}, sourceExtensions...)...),
 		RunE: func(command *cobra.Command, args []string) error {
 			switch {
-			case len(args) < 2 || strings.Contains(args[1], "=") && !strings.Contains(args[1], "<"):
+			case len(args) < 2 || isAssignment(args[1]):
 				return usagef("launch needs a file, and then the name of a kernel")
 			case !command.Flags().Changed("grid"):
 				return usagef("launch needs --grid and --block, or for a hybrid kernel --grid alone")
-			case l.call.Expect == nil && (l.call.Rtol != nil || l.call.Atol != nil):
-				return usagef("--rtol and --atol need --expect")
 			}
 			l.call.Kernel, l.call.NoBlock = args[1], !command.Flags().Changed("block")
-			return withoutField(l.launch(command.Context(), args[0], args[2:]))
+			return withoutField(l.launch(command.Context(), args[0], args[2:]), "--block")
 		},
 	}
 	flags := command.Flags()
@@ -65,13 +56,7 @@ A buffer's element type is its parameter's, or a prefix such as float32:x.bin.` 
 	flags.Var(into(&l.call.DynShared, "BYTES", parseCount), "ubuf", "dynamic shared memory for each block")
 	addChoice(command, &l.options.Mode, "mode", "the tool that watches the launch (default run)", "run", "check", "profile")
 	flags.Var(parsed{"NAME=FILE", l.outputs.add}, "out", "save a buffer as .npy, .bin or .csv; - is CSV on standard output")
-	flags.Var(parsed{"NAME=FILE", func(text string) error {
-		expectation, err := arguments.ParseExpectation(text)
-		l.call.Expect = append(l.call.Expect, expectation)
-		return err
-	}}, "expect", "compare a buffer afterwards with a file or one number, as numpy.allclose does; repeatable")
-	flags.Var(into(&l.call.Rtol, "R", arguments.ParseTolerance), "rtol", "with --expect, the relative tolerance (default by the element type, 0 for integers)")
-	flags.Var(into(&l.call.Atol, "A", arguments.ParseTolerance), "atol", "with --expect, the absolute tolerance (default by the element type, 0 for integers)")
+	addExpectFlags(command, &l.call)
 	l.compiler.addFlags(command)
 	l.runner.addFlags(command)
 	l.addBudgetFlag(command)
@@ -82,29 +67,26 @@ func (l *launchFlags) launch(ctx context.Context, file string, assignments []str
 	if err := l.check([]string{file}, l.outputs.destinations()...); err != nil {
 		return err
 	}
-	module, failed, err := l.load(ctx, file)
+	k, err := l.loadKernel(ctx, file, l.call.Kernel, l.options)
 	if err != nil {
 		return err
-	} else if failed != nil {
-		return l.execute(func(session.Options) (*report.Report, error) { return failed, nil })
+	} else if k.failed != nil {
+		return l.execute(func(session.Options) (*report.Report, error) { return k.failed, nil })
 	}
-	kernel, err := session.FindKernel(module, l.call.Kernel)
-	if err != nil {
+	l.options = k.options
+	if l.call.Args, err = k.parseArguments(assignments); err != nil {
 		return err
 	}
-	if l.call.Args, err = arguments.ParseAssignments(module.Description, &kernel.Kernel, assignments); err != nil {
-		return usageError{err}
-	}
-	if err := l.outputs.resolve(kernel, l.call.Args); err != nil {
+	if err := l.outputs.resolve(k.kernel, l.call.Args); err != nil {
 		return err
 	}
 	var results []*arguments.Buffer
 	err = l.execute(func(options session.Options) (r *report.Report, err error) {
 		var after []*arguments.Buffer
 		if l.seeds == 0 {
-			r, after, err = session.Launch(ctx, module, l.call, options)
+			r, after, err = session.Launch(ctx, k.module, l.call, options)
 		} else {
-			r, after, err = session.SearchLaunch(ctx, module, l.call, options, l.seeds)
+			r, after, err = session.SearchLaunch(ctx, k.module, l.call, options, l.seeds)
 		}
 		if err == nil && len(r.Launches) > 0 && (r.Status == report.StatusOK || r.Status == report.StatusFault) {
 			results = after
@@ -113,56 +95,6 @@ func (l *launchFlags) launch(ctx context.Context, file string, assignments []str
 	})
 	if failure := l.outputs.save(results); failure != nil {
 		return failure
-	}
-	return err
-}
-
-// load gives the file's module, or else the report of why it did not compile.
-func (l *launchFlags) load(ctx context.Context, file string) (*ir.Module, *report.Report, error) {
-	binary, err := os.ReadFile(file)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, nil, fmt.Errorf("there is no file %q", file)
-	case err != nil:
-		return nil, nil, err
-	case filepath.Ext(file) == ".wat":
-		return nil, nil, fmt.Errorf("%s is WebAssembly text; make a .wasm file of it with wat2wasm", file)
-	case filepath.Ext(file) == ".wasm" || bytes.HasPrefix(binary, []byte("\x00asm")):
-		l.options.Sources = readNearbySource
-	default:
-		l.Instantiate = []string{l.call.Kernel}
-		program, err := l.compile(ctx, file)
-		if err != nil {
-			return nil, nil, err
-		} else if program.Failed() {
-			return nil, session.Compiled(program), nil
-		}
-		binary, l.options = program.Kernels, l.options.WithSourcesOf(program)
-	}
-	module, err := ir.Load(binary)
-	if err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", file, err)
-	}
-	return module, nil, nil
-}
-
-// readNearbySource lets a module quote source files in the current folder, and no others.
-func readNearbySource(file string) ([]byte, error) {
-	if here, err := os.Getwd(); err == nil {
-		file = strings.TrimPrefix(file, here+string(filepath.Separator))
-	}
-	if !filepath.IsLocal(file) || !isSource(file) {
-		return nil, fs.ErrNotExist
-	}
-	return os.ReadFile(file)
-}
-
-// withoutField drops the name of a field of the HTTP API, which means nothing here.
-func withoutField(err error) error {
-	if mistake, ok := errors.AsType[*arguments.Error](err); ok && mistake.Field == "block" {
-		return usagef("--block: %s", mistake.Message)
-	} else if ok {
-		return errors.New(mistake.Message)
 	}
 	return err
 }

@@ -63,6 +63,7 @@ source line, and shows every thread in a browser. It is not affiliated with Huaw
 		reportCommand(),
 		buildCommand(),
 		launchCommand(),
+		compareCommand(),
 		doctorCommand(),
 		versionCommand(),
 		deviceCommand(),

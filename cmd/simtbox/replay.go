@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -13,7 +15,6 @@ import (
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/session"
 	"github.com/simtbox/simtbox/internal/terminal"
-	"github.com/simtbox/simtbox/internal/toolchain"
 	"github.com/simtbox/simtbox/internal/tools/replay"
 )
 
@@ -25,6 +26,8 @@ type replayFlags struct {
 	block, thread machine.Dim3
 	writer        string
 	step          int
+	// call is the launch of a kernel without host code.
+	call session.Call
 }
 
 func replayCommand() *cobra.Command {
@@ -38,25 +41,26 @@ its variables, its accesses and how it ended. The number before each step counts
 the steps of the whole block. The program's own output is not shown.
 
 For a hybrid kernel it prints the block's scalar code, the work of its pipes, and
-the chosen thread of each SIMT function.` + executableHelp,
+the chosen thread of each SIMT function.
+
+With --grid it launches one kernel instead, with no host code: give FILE KERNEL
+NAME=VALUE... as for "launch", and the block's shape as --block-dim. With --expect,
+the thread is by default the one that last wrote the first wrong element.` + executableHelp,
 		Example: `  simtbox replay vec_add.asc --block 3 --thread 232
   simtbox replay race.asc --mode check --seed 5 --launch 1 --thread 7,2
-  simtbox replay transpose.asc --writer 'tile[3][4]' --step 120`,
+  simtbox replay transpose.asc --writer 'tile[3][4]' --step 120
+  simtbox replay k.asc add --grid 4 --block-dim 256 x=x.npy z=zeros:1000 --block 3 --thread 7`,
 		ValidArgsFunction: completeFiles(sourceExtensions...),
 		RunE: func(command *cobra.Command, args []string) error {
 			if command.Flags().Changed("step") && r.writer == "" {
 				return usagef("--step needs --writer; --from chooses where a history starts")
 			}
-			program, err := r.prepare(command, args)
-			if err != nil {
-				return err
+			var err error
+			if command.Flags().Changed("grid") {
+				err = withoutField(r.replayLaunch(command, args), "--block-dim")
+			} else {
+				err = r.replayProgram(command, args)
 			}
-			if program.Failed() {
-				result := session.Compiled(program)
-				fmt.Fprint(os.Stderr, describe(result, session.ModeRun, false))
-				return statusOf(result)
-			}
-			err = r.replay(command.Context(), program)
 			if wrong, ok := errors.AsType[*replay.RequestError](err); ok {
 				return usagef("%s", wrong.Problem)
 			}
@@ -73,21 +77,87 @@ the chosen thread of each SIMT function.` + executableHelp,
 	flags.Var(into(&r.writer, "ELEMENT", asText), "writer", "print instead what last wrote this element, such as 'out[5]'")
 	flags.Var(into(&r.step, "STEP", between(0, math.MaxInt32)), "step", "with --writer, look no further than this step (default the block's last)")
 	addChoice(command, &r.options.Mode, "mode", "check shows findings at their steps", "run", "check")
+	flags.Var(into(&r.call.Grid, "X[,Y,Z]", dimensions(1)), "grid", "launch one kernel, with this many blocks")
+	flags.Var(into(&r.call.Block, "X[,Y,Z]", dimensions(1)), "block-dim", "with --grid, the number of threads in a block; not for a hybrid kernel")
+	flags.Var(into(&r.call.DynShared, "BYTES", parseCount), "ubuf", "with --grid, dynamic shared memory for each block")
+	addExpectFlags(command, &r.call)
 	r.addScheduleFlags(command)
 	r.addHostFlags(command)
 	return command
 }
 
-func (r *replayFlags) replay(ctx context.Context, program *toolchain.Program) error {
-	r.request.Block, r.options.Stdin = r.block, os.Stdin
-	rerun := session.Subject{Options: r.options, Run: func(ctx context.Context, options session.Options) (*report.Report, error) {
+func (r *replayFlags) replayProgram(command *cobra.Command, args []string) error {
+	if flag := firstChanged(command, "block-dim", "ubuf", "expect"); flag != "" {
+		return usagef("--%s is for the launch of one kernel, which needs --grid", flag)
+	}
+	program, err := r.prepare(command, args)
+	if err != nil {
+		return err
+	} else if program.Failed() {
+		return showFailure(session.Compiled(program))
+	}
+	r.options.Stdin = os.Stdin
+	return r.replay(command.Context(), session.Subject{Options: r.options, Run: func(ctx context.Context, options session.Options) (*report.Report, error) {
 		return session.Run(ctx, program, options)
-	}}.Rerun()
+	}}.Rerun())
+}
+
+func (r *replayFlags) replayLaunch(command *cobra.Command, args []string) error {
+	if flag := firstChanged(command, "dir", "host"); flag != "" {
+		return usagef("--%s is for host code, and with --grid there is none", flag)
+	} else if len(args) < 2 || isAssignment(args[1]) {
+		return usagef("with --grid, replay needs a file, and then the name of a kernel")
+	}
+	ctx := command.Context()
+	r.call.Kernel, r.call.NoBlock = args[1], !command.Flags().Changed("block-dim")
+	k, err := r.loadKernel(ctx, args[0], args[1], r.options)
+	if err != nil {
+		return err
+	} else if k.failed != nil {
+		return showFailure(k.failed)
+	}
+	r.options = k.options
+	if r.call.Args, err = k.parseArguments(args[2:]); err != nil {
+		return err
+	}
+	subject, err := session.LaunchSubject(k.module, r.call, r.options)
+	if err != nil {
+		return err
+	} else if r.call.Expect == nil {
+		return r.replay(ctx, subject.Rerun())
+	}
+	rerun, result, err := subject.Record(ctx)
+	if err != nil {
+		return err
+	}
+	status := showFailure(result)
+	if firstChanged(command, "block", "thread") == "" {
+		r.followWriter(result.Findings)
+	}
+	return cmp.Or(r.replay(ctx, rerun), status)
+}
+
+// followWriter chooses the thread that last wrote a wrong element, if one did.
+func (r *replayFlags) followWriter(findings []report.Finding) {
+	if i := slices.IndexFunc(findings, func(f report.Finding) bool { return f.Kind == report.Mismatch && f.Block != nil }); i >= 0 {
+		r.block, r.thread = *findings[i].Block, *cmp.Or(findings[i].Thread, &[3]uint32{})
+	}
+}
+
+func firstChanged(command *cobra.Command, flags ...string) string {
+	if i := slices.IndexFunc(flags, command.Flags().Changed); i >= 0 {
+		return flags[i]
+	}
+	return ""
+}
+
+func (r *replayFlags) replay(ctx context.Context, rerun replay.Rerun) error {
+	r.request.Block = r.block
 	style := terminal.StyleFor(os.Stdout)
 	if r.writer == "" {
 		history, err := rerun.History(ctx, r.request, r.thread)
 		if err == nil {
-			_, err = fmt.Print(style.History(history, program.Source), style.Unrepeatable(history.Recording.Unrepeatable))
+			_, err = fmt.Print(style.History(history, r.options.Sources), style.Unrepeatable(history.Recording.Unrepeatable))
 		}
 		return err
 	}

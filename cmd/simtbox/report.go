@@ -34,15 +34,9 @@ written to one folder, and shows each finding once. It fails if one is an error.
 			if err != nil {
 				return err
 			}
-			reports := make([]*report.Report, len(files))
-			for i, file := range files {
-				text, err := os.ReadFile(file)
-				if err != nil {
-					return err
-				}
-				if reports[i], err = report.Parse(text); err != nil {
-					return fmt.Errorf("%s: %w", file, err)
-				}
+			reports, err := readReports(files)
+			if err != nil {
+				return err
 			}
 			r.options.Mode = session.ModeCheck
 			return r.execute(func(session.Options) (*report.Report, error) { return report.Merge(reports), nil })
@@ -50,6 +44,20 @@ written to one folder, and shows each finding once. It fails if one is an error.
 	}
 	r.addReportFlags(command)
 	return command
+}
+
+func readReports(files []string) ([]*report.Report, error) {
+	reports := make([]*report.Report, len(files))
+	for i, file := range files {
+		text, err := os.ReadFile(file)
+		if err != nil {
+			return nil, err
+		}
+		if reports[i], err = report.Parse(text); err != nil {
+			return nil, fmt.Errorf("%s: %w", file, err)
+		}
+	}
+	return reports, nil
 }
 
 func listReports(paths []string) (files []string, err error) {

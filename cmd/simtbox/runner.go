@@ -152,6 +152,12 @@ func runAndShow(options session.Options, live bool, run func(session.Options) (*
 	return result, nil
 }
 
+// showFailure ends a command that has no report to write, with the findings that keep it from going on.
+func showFailure(result *report.Report) error {
+	fmt.Fprint(os.Stderr, describe(result, session.ModeRun, false))
+	return statusOf(result)
+}
+
 // describe says nothing of a plain run that went well and was compiled.
 func describe(result *report.Report, mode session.Mode, live bool) (text string) {
 	style := terminal.StyleFor(os.Stderr)

@@ -39,13 +39,16 @@ func asText(text string) (string, error) {
 	return text, nil
 }
 
-func appendTo(target *[]string, placeholder string) parsed {
+// each is into for a flag that can be repeated.
+func each[T any](target *[]T, placeholder string, parse func(string) (T, error)) parsed {
 	return parsed{placeholder, func(text string) error {
-		*target = append(*target, text)
-		_, err := asText(text)
+		value, err := parse(text)
+		*target = append(*target, value)
 		return err
 	}}
 }
+
+func appendTo(target *[]string, placeholder string) parsed { return each(target, placeholder, asText) }
 
 // between parses decimal numbers within two bounds.
 func between[T int | uint32 | uint64](lowest, highest T) func(string) (T, error) {

@@ -34,8 +34,9 @@ type Task struct {
 type Allocation struct {
 	Address Address
 	Size    uint64
-	// Name is set for the buffers of a launch without host code.
-	Name string
+	// Name is set for the buffers of a launch without host code, and Shape if they have several axes.
+	Name  string
+	Shape []int
 	// Internal allocations hold a module's data or a struct argument.
 	Internal bool
 	Where    report.Location

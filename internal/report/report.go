@@ -58,6 +58,8 @@ type Launch struct {
 	Milliseconds float64  `json:"ms"`
 	Counters     Counters `json:"counters"`
 	Lines        []Line   `json:"lines"`
+	// CostTerms add up to a profile's estimated cost.
+	CostTerms Counters `json:"cost_terms,omitempty"`
 	// Interpreted says why a plain run could not use compiled code, if so.
 	Interpreted string `json:"interpreted,omitempty"`
 	// Advice is a profile's, on the shape of the launch.

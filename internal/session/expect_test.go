@@ -18,6 +18,7 @@ import (
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/session"
 	"github.com/simtbox/simtbox/internal/toolchain/toolchaintest"
+	"github.com/simtbox/simtbox/internal/tools/replay"
 	"github.com/simtbox/simtbox/wasmrt"
 )
 
@@ -36,6 +37,7 @@ __global__ void flag(Flags* flags) { flags->on = 1; }
 struct View { float* data; };
 __global__ void fill(View view, uint8_t* raw) { view.data[threadIdx.x] = ((float*)raw)[threadIdx.x] = 0.1f; }
 __global__ void last(int* x) { x[0] = x[0] * 3 + blockIdx.x; }
+__global__ void rounds(int* x) { for (int i = 0; i < x[0]; i++) x[(blockIdx.x * 4 + i) * 2 + threadIdx.x + 2] += i; }
 `
 
 const hybridKernel = `#include "kernel_operator.h"
@@ -230,6 +232,52 @@ func TestSearchStartsEachSeedFromTheSameInputs(t *testing.T) {
 		}
 		if first := map[string]byte{"count": 4, "last": 32}[kernel]; !reflect.DeepEqual(kinds, want) || r.Seeds != 6 || data[0] != first {
 			t.Errorf("%s: %d seeds give %v and leave %v, want %v and %d", kernel, r.Seeds, kinds, data, want, first)
+		}
+	}
+}
+
+func TestReplayOfALaunchOpensAtTheWrongWrite(t *testing.T) {
+	l := newLauncher(t, kernels)
+	right := func(i int) int { return max(i-2, 0) % 8 / 2 }
+	data, wanted := int32s(18, func(int) int { return 0 }), int32s(18, right)
+	data[0], wanted[0], wanted[4*15] = 4, 4, 9
+	call := l.call("rounds", 2, 2, `[0]`, `{}`)
+	call.Args[0] = arguments.Bytes(dtypes.Int32, data).WithShape([]int{9, 2})
+	call.Expect = []arguments.Expectation{{Buffer: "x", Wanted: arguments.Bytes("", wanted)}}
+	subject, err := session.LaunchSubject(l.module, call, session.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	clear(data)
+	rerun, r, err := subject.Record(t.Context())
+	if want := "1/18 x[7][1] [7 1]=2 not 9, writer kernel at 16 block 1 thread 1"; err != nil || summary(r.Findings) != want {
+		t.Fatalf("got %+v, %v; want %s", r, err, want)
+	}
+	recording, err := rerun.Record(t.Context(), replay.Request{Finding: &r.Findings[0]})
+	if err != nil || recording.Focus == nil {
+		t.Fatalf("got %+v, %v", recording, err)
+	}
+	question, err := recording.WriterOf("x[7][1]", math.MaxInt32, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	write, err := rerun.LastWriter(t.Context(), question)
+	if err != nil || write.Value != "2" || write.Step != *recording.Focus || write.Step == recording.Total-1 {
+		t.Errorf("the focus is step %d of %d, and the write %+v, %v", *recording.Focus, recording.Total, write, err)
+	}
+	if bytes.Count(data, []byte{0}) != len(data) {
+		t.Errorf("the replay wrote to the caller's buffer: %v", data)
+	}
+}
+
+func TestProfiledLaunchesShareTheirInputs(t *testing.T) {
+	l := newLauncher(t, kernels)
+	data := int32s(1, func(int) int { return 5 })
+	call := l.call("count", 3, 1, `[0]`, `{"total": 8}`)
+	call.Args[0] = arguments.Bytes(dtypes.Int32, data)
+	for range 2 {
+		if r, err := session.ProfileLaunch(t.Context(), l.module, call, session.Options{}); err != nil || len(r.Findings) > 0 || r.Launches[0].Counters["atomics"] != 3 {
+			t.Errorf("got %+v, %v", r, err)
 		}
 	}
 }

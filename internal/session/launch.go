@@ -222,6 +222,7 @@ func (l *boundLaunch) upload(s *session) (launch machine.Launch, allocations []*
 		if allocations[i], err = s.device.Allocate(uint64(len(buffer.Data)), nameInFindings(buffer), report.Location{}); err != nil {
 			return launch, nil, fmt.Errorf("buffer %s: %w", buffer.Name, err)
 		}
+		allocations[i].Shape = buffer.Shape
 		s.device.Write(allocations[i].Address, buffer.Data, wasmrt.Call{Name: "write " + buffer.Name})
 		if err := l.bound.Place(i, uint64(allocations[i].Address)); err != nil {
 			return launch, nil, err

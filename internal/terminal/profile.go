@@ -18,6 +18,8 @@ const (
 	// The cost leaves out the work of a hybrid kernel's pipes, so lines with that are shown too.
 	maxPipeLines   = 12
 	maxQuotedRunes = 100
+	// Launches of one shape are shown apart if they count in at most this many ways.
+	maxToldApart = 4
 )
 
 const (
@@ -25,10 +27,14 @@ const (
 	peakCounter = "ub_peak_bytes"
 )
 
-// launchGroup sums up the launches of one kernel in one shape.
+// launchGroup sums up launches of one kernel in one shape.
 type launchGroup struct {
 	report.Launch
-	count int
+	// indices are those of the launches in the report, and apart tells that others have the same shape.
+	indices []int
+	apart   bool
+	// cheapest and dearest are two of them.
+	cheapest, dearest int
 }
 
 // Profile shows each kernel's counters, and its costliest lines first.
@@ -39,7 +45,7 @@ func (s Style) Profile(r *report.Report) string {
 	}
 	var out strings.Builder
 	for _, group := range groups[:min(len(groups), maxProfiledKernels)] {
-		out.WriteString(s.profileOf(group) + "\n")
+		out.WriteString(s.profileOf(group, r.Launches) + "\n")
 	}
 	if rest := len(groups) - maxProfiledKernels; rest > 0 {
 		fmt.Fprintf(&out, "%d more with a lower cost; --report has them all.\n", rest)
@@ -49,16 +55,23 @@ func (s Style) Profile(r *report.Report) string {
 
 // groupLaunches gives the costliest first.
 func groupLaunches(launches []report.Launch) []*launchGroup {
+	alike, ways := profile.Alike(launches), map[report.Shape]int{}
+	for _, indices := range alike {
+		ways[launches[indices[0]].Shape]++
+	}
 	var groups []*launchGroup
 	byShape := map[report.Shape]*launchGroup{}
-	for _, launch := range launches {
-		key := launch.Shape
-		if byShape[key] == nil {
-			byShape[key] = &launchGroup{Launch: launch}
-			byShape[key].Counters, byShape[key].Lines = report.Counters{}, nil
-			groups = append(groups, byShape[key])
+	for _, indices := range alike {
+		first := launches[indices[0]]
+		apart := ways[first.Shape] > 1 && ways[first.Shape] <= maxToldApart
+		if apart || byShape[first.Shape] == nil {
+			empty := report.Launch{Shape: first.Shape, Advice: first.Advice, Counters: report.Counters{}, CostTerms: report.Counters{}}
+			byShape[first.Shape] = &launchGroup{Launch: empty, apart: apart, cheapest: indices[0], dearest: indices[0]}
+			groups = append(groups, byShape[first.Shape])
 		}
-		byShape[key].add(launch)
+		for _, index := range indices {
+			byShape[first.Shape].add(launches, index)
+		}
 	}
 	slices.SortStableFunc(groups, func(a, b *launchGroup) int { return costlierFirst(a.Counters, b.Counters) })
 	return groups
@@ -66,8 +79,15 @@ func groupLaunches(launches []report.Launch) []*launchGroup {
 
 func costlierFirst(a, b report.Counters) int { return cmp.Compare(b[costCounter], a[costCounter]) }
 
-func (g *launchGroup) add(launch report.Launch) {
-	g.count++
+func (g *launchGroup) add(launches []report.Launch, index int) {
+	launch := launches[index]
+	g.indices = append(g.indices, index)
+	if costlierFirst(launch.Counters, launches[g.cheapest].Counters) > 0 {
+		g.cheapest = index
+	} else if costlierFirst(launch.Counters, launches[g.dearest].Counters) < 0 {
+		g.dearest = index
+	}
+	profile.Add(g.CostTerms, launch.CostTerms)
 	profile.Add(g.Counters, launch.Counters)
 	for _, line := range launch.Lines {
 		i := slices.IndexFunc(g.Lines, func(l report.Line) bool { return l.Line == line.Line && l.File == line.File })
@@ -81,7 +101,7 @@ func (g *launchGroup) add(launch report.Launch) {
 	}
 }
 
-func (s Style) profileOf(g *launchGroup) string {
+func (s Style) profileOf(g *launchGroup, launches []report.Launch) string {
 	var out strings.Builder
 	total := g.Counters[costCounter]
 	title := fmt.Sprintf("%s<<<%s, %s>>>", Safe(g.Kernel), extent(g.Grid), extent(g.Block))
@@ -89,20 +109,11 @@ func (s Style) profileOf(g *launchGroup) string {
 		title = fmt.Sprintf("%s<<<%s>>>", Safe(g.Kernel), extent(g.Grid))
 	}
 	fmt.Fprintf(&out, "%s: estimated cost %d", s.paint(bold, title), total)
-	if g.count > 1 {
-		fmt.Fprintf(&out, " in %s", Count(g.count, "launch"))
-	}
-	out.WriteString("\n")
+	out.WriteString(s.whichLaunches(g, launches) + "\n")
 	for _, fact := range facts(g.Counters) {
 		fmt.Fprintf(&out, "  %-9s %s\n", fact.topic, fact.text)
 	}
-	starting := total
-	for _, line := range g.Lines {
-		starting -= min(line.Counters[costCounter], starting)
-	}
-	if share := percent(starting, total); share > 0 && len(g.Lines) > 0 {
-		fmt.Fprintf(&out, "  %-9s %d%% of the cost is for starting the launch and its blocks\n", "overhead", share)
-	}
+	out.WriteString(s.costTerms(g))
 	for _, advice := range g.Advice {
 		fmt.Fprintf(&out, "  %s   %s\n", s.paint(yellow, "advice:"), Safe(advice))
 	}

@@ -9,8 +9,9 @@ import (
 
 func TestProfileSumsLaunchesAndPutsTheWorstLineFirst(t *testing.T) {
 	launch := report.Launch{
-		Shape:    report.Shape{Kernel: "k", Grid: [3]uint32{4, 1, 1}, Block: [3]uint32{8, 4, 1}},
-		Counters: report.Counters{"estimated_cost": 100, "ubuf_accesses": 1, "ubuf_passes": 16},
+		Shape:     report.Shape{Kernel: "k", Grid: [3]uint32{4, 1, 1}, Block: [3]uint32{8, 4, 1}},
+		Counters:  report.Counters{"estimated_cost": 100, "ubuf_accesses": 1, "ubuf_passes": 16},
+		CostTerms: report.Counters{"launch": 30, "l2_waits": 70},
 		Lines: []report.Line{
 			{File: "a.asc", Line: 2, Source: "  cheap(); // \x1b[2J", Counters: report.Counters{"estimated_cost": 10}},
 			{File: "a.asc", Line: 3, Source: "free();", Counters: report.Counters{}},
@@ -19,7 +20,8 @@ func TestProfileSumsLaunchesAndPutsTheWorstLineFirst(t *testing.T) {
 	}
 	const want = `k<<<4, dim3(8, 4)>>>: estimated cost 200 in 2 launches
   shared    2 accesses, 32 passes (ideal 2)
-  overhead  30% of the cost is for starting the launch and its blocks
+  cost      30% starting the launch
+            70% waiting for loads from L2: a block has only 1 warp to overlap the waits
 
    60%  a.asc:4: dear();
         advice:   pad it
@@ -33,6 +35,22 @@ The estimated cost is a ranking of a kernel's variants, not a time.
 	}
 }
 
+func TestProfileTellsLaunchesOnDifferentDataApart(t *testing.T) {
+	for want, costs := range map[string][]uint64{
+		"cost 70 in launch 1\n\nk<<<1>>>: estimated cost 20 in 2 launches (0, 2)\n": {10, 70, 10},
+		"cost 150 in 5 launches, from 10 in launch 3 to 50 in launch 1\n":           {20, 50, 30, 10, 40},
+	} {
+		var r report.Report
+		for _, cost := range costs {
+			shape := report.Shape{Kernel: "k", Grid: [3]uint32{1, 1, 1}, Hybrid: true}
+			r.Launches = append(r.Launches, report.Launch{Shape: shape, Counters: report.Counters{"estimated_cost": cost}})
+		}
+		if got := (Style{}).Profile(&r); !strings.Contains(got, want) {
+			t.Errorf("%v: want %q in\n%s", costs, want, got)
+		}
+	}
+}
+
 func TestProfileJoinsTheCopiesAndLanesOfLaunches(t *testing.T) {
 	launch := func(size uint64) report.Launch {
 		counters := report.Counters{
@@ -42,8 +60,8 @@ func TestProfileJoinsTheCopiesAndLanesOfLaunches(t *testing.T) {
 		lines := []report.Line{{File: "a.asc", Line: 1, Counters: report.Counters{"estimated_cost": 9}}, {File: "a.asc", Line: 2, Counters: counters}}
 		return report.Launch{Shape: report.Shape{Kernel: "k", Hybrid: true}, Counters: counters, Lines: lines}
 	}
-	shown := Style{}.Profile(&report.Report{Launches: []report.Launch{launch(64), launch(32)}})
-	for _, row := range []string{"192 bytes in, 0 out; 4 of 32 to 64 bytes each", "75% of 128 lanes in use", "64 bytes at most", "PIPE_ALL  2 barriers"} {
+	shown := Style{}.Profile(&report.Report{Launches: []report.Launch{launch(64), launch(32), launch(40), launch(48), launch(56)}})
+	for _, row := range []string{"480 bytes in, 0 out; 10 of 32 to 64 bytes each", "75% of 320 lanes in use", "64 bytes at most", "PIPE_ALL  5 barriers"} {
 		if strings.Count(shown, row) != 2 {
 			t.Errorf("the launch and its line should both have %q:\n%s", row, shown)
 		}

@@ -10,10 +10,15 @@ import (
 
 	"golang.org/x/term"
 	"golang.org/x/text/width"
+
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // Style adds colour to text, or does not.
-type Style struct{ Colour bool }
+type Style struct {
+	Colour bool
+	say.Language
+}
 
 // StyleFor uses colour on a terminal, unless NO_COLOR is set.
 func StyleFor(w io.Writer) Style {

@@ -562,6 +562,7 @@ export interface components {
             /** @description The advice in Chinese */
             advice_zh?: string[];
             counters: components["schemas"]["Counters"];
+            cost_terms?: components["schemas"]["Counters"];
             lines: components["schemas"]["LineProfile"][];
         };
         LineProfile: {

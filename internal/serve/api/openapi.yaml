@@ -526,6 +526,7 @@ components:
         advice: {type: array, items: {type: string}}
         advice_zh: {description: The advice in Chinese, type: array, items: {type: string}}
         counters: {$ref: "#/components/schemas/Counters"}
+        cost_terms: {$ref: "#/components/schemas/Counters"}
         lines:
           type: array
           items: {$ref: "#/components/schemas/LineProfile"}

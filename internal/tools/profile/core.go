@@ -16,8 +16,9 @@ const maxPending = 1 << 20
 // the cache in turns, as those of warps that run side by side do.
 type core struct {
 	block uint64
-	work  uint64
-	cache *cache
+	// counts are those of the block that have a weight.
+	counts counts
+	cache  *cache
 	// A hybrid kernel has these. Its scalar code has a cache of its own.
 	pipes       *pipework
 	scalarCache *cache

@@ -1,11 +1,12 @@
 package profile
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 
-	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/report"
 )
 
 // schedulers is the number of warps that a core issues for at once.
@@ -21,14 +22,23 @@ const (
 	plainAddWork = 400
 )
 
+// weighted lists the counters that make work for a core.
+var weighted = [...]counter{instructions, divisions, globalLines, l2Lines, l2Waits, ubufPasses, ubufAtomicPasses, localAccesses, barriers}
+
+// workload has the work that each of them makes.
+type workload [len(weighted)]uint64
+
+func (w workload) sum() (sum uint64) {
+	for _, work := range w {
+		sum += work
+	}
+	return sum
+}
+
 // weightsFor gives the work that one count of each counter makes for a core.
 // The more warps a block has, the more of their waiting overlaps.
 func weightsFor(launch *machine.Launch) counts {
-	warps := (launch.Block.Count() + hostabi.WarpSize - 1) / hostabi.WarpSize
-	if launch.Kernel.Hybrid {
-		// Each vector function has a block of its own, and most have this one.
-		warps = machine.DefaultThreadBound / hostabi.WarpSize
-	}
+	warps := warpsOf(launch.Shape())
 	return counts{
 		instructions:     workPerUnit / min(warps, schedulers),
 		divisions:        16,
@@ -60,7 +70,8 @@ func (q queue) plus(other queue) queue {
 // longest queue of atomics. Each line gets its share of the last two.
 func (l *launch) estimate() {
 	busiestLine, longest := l.longestQueue()
-	busiestCore, allCores := slices.Max(l.busy[:]), l.total.work(&l.weights)
+	busiest := slices.MaxFunc(l.busy[:], func(a, b workload) int { return cmp.Compare(a.sum(), b.sum()) })
+	busiestCore, allCores := busiest.sum(), l.total.work(&l.weights)
 	for _, line := range l.numbered {
 		var share uint64
 		if allCores > 0 {
@@ -70,7 +81,22 @@ func (l *launch) estimate() {
 		line.counts[estimatedCost] = (share + line.queues[busiestLine].work) / workPerUnit
 		line.queues = nil
 	}
-	l.total[estimatedCost] = (launchWork + dispatchWork*l.Grid.Count() + busiestCore + longest.work) / workPerUnit
+	l.terms = report.Counters{}
+	var work uint64
+	// Each term takes over what rounding left of those before it, so that they add up.
+	add := func(term string, more uint64) {
+		if cost := (work+more)/workPerUnit - work/workPerUnit; cost > 0 {
+			l.terms[term] = cost
+		}
+		work += more
+	}
+	add(launchTerm, launchWork)
+	add(blocksTerm, dispatchWork*l.Grid.Count())
+	add(atomicQueue.String(), longest.work)
+	for i, which := range weighted {
+		add(which.String(), busiest[i])
+	}
+	l.total[estimatedCost] = work / workPerUnit
 }
 
 // longestQueue also sets the atomic_queue counters.

@@ -46,8 +46,10 @@ func (l *launch) absorb(worker *launch) {
 			}
 		}
 	}
-	for i, work := range worker.busy {
-		l.busy[i] += work
+	for core := range worker.busy {
+		for i, n := range worker.busy[core] {
+			l.busy[core][i] += n
+		}
 	}
 	clear(worker.busy[:])
 	l.reached, worker.reached = append(l.reached, worker.reached...), worker.reached[:0]

@@ -22,7 +22,7 @@ type launch struct {
 	// cores is by interp.Block.Core.
 	cores []*core
 	// busy is the work that each of the chip's cores would get.
-	busy [machine.Cores]uint64
+	busy [machine.Cores]workload
 	// addresses and touched are reused from one access to the next.
 	addresses lanes
 	touched   []uint64
@@ -38,6 +38,7 @@ type launch struct {
 	reached reaches
 
 	total counts
+	terms report.Counters
 	entry report.Launch
 }
 
@@ -55,8 +56,8 @@ type line struct {
 type tally struct {
 	tallyKey
 	plan *plan
-	// work is that of one run.
-	work                             uint64
+	// instructions and divisions are those of one run.
+	instructions, divisions          uint64
 	runs, lanes, branches, divergent uint64
 }
 
@@ -96,7 +97,7 @@ func (l *launch) lineOfSite(site *interp.Site) *line {
 // count adds to a line's counter, and to the work of the block on a core.
 func (l *launch) count(c *core, at *line, which counter, n uint64) {
 	at.counts[which] += n
-	c.work += n * l.weights[which]
+	c.counts[which] += n
 }
 
 func (l *launch) blockStarted(b *interp.Block) {
@@ -123,8 +124,10 @@ func (l *launch) retire(c *core) {
 	if c.pipes != nil {
 		c.pipes.endCopy()
 	}
-	l.busy[c.block%machine.Cores] += c.work
-	c.work = 0
+	for i, which := range weighted {
+		l.busy[c.block%machine.Cores][i] += c.counts[which] * l.weights[which]
+		c.counts[which] = 0
+	}
 }
 
 func (l *launch) released(b *interp.Block, _ *report.Finding) { l.drain(l.cores[b.Core]) }
@@ -138,7 +141,8 @@ func (l *launch) enter(w *interp.Warp, code *ir.Block, _ int) {
 		t.lanes += interp.WarpSize
 	}
 	c := l.cores[w.Block.Core]
-	c.work += t.work
+	c.counts[instructions] += t.instructions
+	c.counts[divisions] += t.divisions
 	c.copies = c.copies[:0]
 }
 
@@ -163,7 +167,8 @@ func (l *launch) tallyOf(w *interp.Warp, code *ir.Block) *tally {
 	if *recent == nil {
 		*recent = &tally{tallyKey: key, plan: plan}
 		for _, part := range plan.parts {
-			(*recent).work += part.instructions*l.weights[instructions] + part.divisions*l.weights[divisions]
+			(*recent).instructions += part.instructions
+			(*recent).divisions += part.divisions
 		}
 		l.tallies[key] = *recent
 	}

@@ -74,7 +74,7 @@ func (p *Profiler) LaunchEnded(_ *machine.Task, ended *machine.Launch, entry *re
 		l.entry = p.describe(l)
 	}
 	p.latest[l.Kernel] = l
-	entry.Counters, entry.Lines, entry.Advice = l.entry.Counters, l.entry.Lines, l.entry.Advice
+	entry.Counters, entry.CostTerms, entry.Lines, entry.Advice = l.entry.Counters, l.entry.CostTerms, l.entry.Lines, l.entry.Advice
 	for _, budget := range p.config.Budgets {
 		if finding, over := budget.overrun(entry, l.Declaration()); over {
 			finding.Test = l.Test
@@ -85,7 +85,7 @@ func (p *Profiler) LaunchEnded(_ *machine.Task, ended *machine.Launch, entry *re
 
 func (l *launch) countsEqual(other *launch) bool {
 	return l.Grid == other.Grid && l.Block == other.Block && slices.Equal(l.Args, other.Args) && l.total == other.total && l.knowsOrder() == other.knowsOrder() &&
-		maps.EqualFunc(l.lines, other.lines, func(a, b *line) bool { return a.counts == b.counts && a.pipeUse == b.pipeUse })
+		maps.Equal(l.terms, other.terms) && maps.EqualFunc(l.lines, other.lines, func(a, b *line) bool { return a.counts == b.counts && a.pipeUse == b.pipeUse })
 }
 
 func (p *Profiler) describe(l *launch) report.Launch {
@@ -93,7 +93,10 @@ func (p *Profiler) describe(l *launch) report.Launch {
 	if l.Kernel.Hybrid {
 		optional = numCounters
 	}
-	entry := report.Launch{Counters: l.total.report(optional), Lines: []report.Line{}, Advice: adviseOnShape(l.Launch)}
+	entry := report.Launch{Counters: l.total.report(optional), CostTerms: l.terms, Lines: []report.Line{}, Advice: adviseOnShape(l.Launch)}
+	if advice := adviseOnWaits(l.Shape(), l.terms, l.total[estimatedCost]); !advice.IsZero() {
+		entry.Advice = append(entry.Advice, advice.Message)
+	}
 	for at, line := range l.lines {
 		if at.line == 0 || line.counts == (counts{}) {
 			continue

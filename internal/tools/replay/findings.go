@@ -3,6 +3,7 @@ package replay
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"github.com/simtbox/simtbox/internal/machine"
@@ -37,11 +38,25 @@ func (rerun Rerun) aimAtFinding(ctx context.Context, request *Request) error {
 		return badRequest("finding", "the run has no %s at %s with this seed and mode", wanted.Kind, wanted.Place())
 	}
 	request.Finding, request.Launch, request.Block, request.From = found, *found.Launch, *found.Block, 0
+	if found.Mismatch != nil {
+		return rerun.aimAtWriter(ctx, request, found.Mismatch)
+	}
 	if wanted.Kind == report.Timeout {
 		// A time limit ends no two runs at the same step.
 		request.Finding, request.Seek = nil, &Seek{File: wanted.File, Line: wanted.Line}
 	}
 	return nil
+}
+
+// aimAtWriter seeks the very step that wrote a wrong element, since its line may have written many.
+func (rerun Rerun) aimAtWriter(ctx context.Context, request *Request, mismatch *report.Difference) error {
+	write, err := rerun.LastWriter(ctx, WriterRequest{
+		Launch: request.Launch, Block: request.Block, Step: math.MaxInt32, Space: Global, Address: machine.Address(mismatch.Address), DType: mismatch.First.DType,
+	})
+	if write != nil {
+		request.Finding, request.From, request.Seek = nil, write.Step-1, &Seek{}
+	}
+	return err
 }
 
 // seekLineOfFinding is for one that has no mark, since it comes to light only after its block has ended.

@@ -31,7 +31,7 @@ func (r *recorder) isOwn(finding *report.Finding) bool {
 
 // mark ties a finding to a step, if it has just arisen in the block.
 func (r *recorder) mark(finding report.Finding) {
-	if r.block == nil && !r.hasJustEnded || r.recording.Total == 0 || !r.isOwn(&finding) {
+	if r.block == nil && !r.hasJustEnded || r.recording.Total == 0 || !r.isOwn(&finding) || finding.Kind == report.Mismatch {
 		return
 	}
 	m := Mark{

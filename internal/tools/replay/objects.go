@@ -165,7 +165,7 @@ func (all *objects) describe(source *interp.Object, first *interp.Access) *objec
 		for _, n := range shape {
 			stride *= max(n, 1)
 		}
-		shape = slices.Insert(shape, 0, source.Size/max(stride, 1))
+		shape = slices.Insert(shape, 0, outerShape(source.Allocation, source.Size/max(stride, 1))...)
 	}
 	o.single = len(shape) == 0
 	for _, m := range o.members {
@@ -185,6 +185,17 @@ func (all *objects) describe(source *interp.Object, first *interp.Access) *objec
 		o.Shape = shape
 	}
 	return o
+}
+
+// outerShape spreads a count of elements over the leading axes that the caller gave the buffer, if they hold as many.
+func outerShape(buffer *machine.Allocation, count uint64) (shape []uint64) {
+	for held := uint64(1); buffer != nil && len(shape) < len(buffer.Shape); {
+		extent := uint64(buffer.Shape[len(shape)])
+		if shape, held = append(shape, extent), held*extent; held == count && count > 0 {
+			return shape
+		}
+	}
+	return []uint64{count}
 }
 
 // uniform reports whether members of one type fill a size.
