@@ -13,8 +13,8 @@ import { effect } from "@preact/signals";
 import { render } from "preact";
 import { App } from "./shell/App";
 import { performShortcut } from "./shell/commands";
-import { openFiles } from "./state/files";
 import { notifyError } from "./state/notice";
+import { openFiles } from "./state/opening";
 import { language, theme } from "./state/preferences";
 import { openShared } from "./state/share";
 

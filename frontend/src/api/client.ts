@@ -11,6 +11,7 @@ import type {
   ReadFile,
   Recording,
   ReplayRequest,
+  Report,
   RunRequest,
   Sources,
   Text,
@@ -52,6 +53,9 @@ export const jobPath = (job: RunRequest | LaunchRequest) => ("kernel" in job ? "
 
 export const api = {
   start: (job: RunRequest | LaunchRequest) => json<Identified>("POST", `${jobPath(job)}?wait=false`, job),
+  /** Waits for the report. Leaving cancels the launch. */
+  launch: (job: LaunchRequest, signal: AbortSignal) => json<Report & Identified>("POST", "launches", job, signal),
+  info: (signal?: AbortSignal) => json<{ limits: Record<string, number> }>("GET", "info", undefined, signal),
   progress: (run: string) => json<unknown>("GET", `runs/${run}`),
   cancel: (run: string) => request("DELETE", `runs/${run}`),
   trace: async (run: string) => (await request("GET", `runs/${run}/trace`)).blob(),
@@ -63,8 +67,12 @@ export const api = {
   listing: (module: string, signal?: AbortSignal) =>
     json<Listing>("GET", `modules/${module}/listing`, undefined, signal),
   decodeText: async (file: Blob) => (await json<Text>("POST", "files/text", file)).text,
-  readFile: (file: BlobPart, format: FileFormat, dtype: DType | "" = "") =>
-    json<ReadFile>("POST", `files/read?format=${format}${dtype && `&dtype=${dtype}`}`, new Blob([file])),
+  readFile: (file: BlobPart, ending: string, dtype: DType | "" = "") =>
+    json<ReadFile>(
+      "POST",
+      `files/read?format=${encodeURIComponent(ending)}${dtype && `&dtype=${dtype}`}`,
+      new Blob([file]),
+    ),
   writeFile: (buffer: Buffer, format: FileFormat) => json<WrittenFile>("POST", `files/write?format=${format}`, buffer),
   share: (content: Sources) => json<Identified>("POST", "shares", content),
   shared: (id: string) => json<unknown>("GET", `shares/${encodeURIComponent(id)}`),

@@ -11,15 +11,30 @@ export interface Listener {
   dropped(): void;
 }
 
+const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
+
+const isFinal = (error: unknown) => error instanceof Refusal && error.status < 500 && error.status !== 429;
+
+/** Cancels a run, as often as it takes for the server to hear of it. */
+export async function cancel(run: string, wait = FIRST_RETRY_MS): Promise<void> {
+  try {
+    await api.cancel(run);
+  } catch (error) {
+    if (isFinal(error)) return;
+    await pause(wait);
+    void cancel(run, Math.min(2 * wait, LONGEST_RETRY_MS));
+  }
+}
+
 /** Passes on a run's events up to its report, over as many connections as that takes. */
 export async function follow(run: string, listener: Listener, signal: AbortSignal): Promise<void> {
   for (let wait = FIRST_RETRY_MS; !signal.aborted; wait = Math.min(2 * wait, LONGEST_RETRY_MS)) {
     if ((await listen(run, listener, signal)) || signal.aborted) return;
     listener.dropped();
-    await new Promise((resolve) => setTimeout(resolve, wait));
+    await pause(wait);
     // A websocket does not say why it failed. A request does, if the run is gone for good.
     await api.progress(run).catch((error: unknown) => {
-      if (error instanceof Refusal && error.status < 500 && error.status !== 429) throw error;
+      if (isFinal(error)) throw error;
     });
   }
 }

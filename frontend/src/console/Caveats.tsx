@@ -2,6 +2,7 @@ import type { Report } from "../api/types";
 import { formatCount } from "../lib/format";
 import { Doubt } from "../replay/Doubt";
 import { messages } from "../state/preferences";
+import { useTimeLimit } from "./timeLimit";
 
 const text = messages({
   omitted: [
@@ -15,7 +16,7 @@ const text = messages({
 });
 
 /** What a report says of itself that is no finding. */
-export function Caveats({ report }: { report: Report }) {
+export function Caveats({ report, wantedLimit }: { report: Report; wantedLimit?: number }) {
   const { launches, omitted_launches: omitted = 0 } = report;
   const slow = launches.find(({ interpreted }) => interpreted);
   return (
@@ -30,7 +31,17 @@ export function Caveats({ report }: { report: Report }) {
           {text.interpreted(slow.kernel, slow.interpreted)}
         </p>
       )}
+      {wantedLimit !== undefined && <TimeLimit wanted={wantedLimit} />}
       <Doubt of={report} />
     </>
   );
+}
+
+function TimeLimit({ wanted }: { wanted: number }) {
+  const { note } = useTimeLimit(wanted);
+  return note ? (
+    <p class="hint" id="time-limit-cut">
+      {note}
+    </p>
+  ) : null;
 }

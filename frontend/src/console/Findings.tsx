@@ -3,10 +3,11 @@ import { baseName } from "../lib/files";
 import { formatCount } from "../lib/format";
 import { openFinding } from "../replay/navigation";
 import { messages } from "../state/preferences";
-import { findings, report, run, running } from "../state/run";
+import { findings, report, running } from "../state/run";
 import { revealPresent } from "../state/view";
-import { Button, Empty, PlaceLink } from "../ui/controls";
-import { kindName } from "../ui/kinds";
+import { Button, PlaceLink } from "../ui/controls";
+import { findingName } from "../ui/kinds";
+import { Verdict } from "./Verdict";
 
 const text = messages({
   error: ["error", "错误"],
@@ -15,11 +16,6 @@ const text = messages({
   step: ["Go to its step", "跳转到该步骤"],
   calledFrom: ["called from", "调用自"],
   omitted: [(count: string) => `${count} more are not listed.`, (count) => `另有 ${count} 个未列出。`],
-  clean: ["Check found nothing wrong.", "检查未发现任何问题。"],
-  invitation: [
-    "Check looks for races, bad addresses, uninitialised values and misused barriers.",
-    "“检查”会查找数据竞争、非法地址、未初始化的值以及屏障误用。",
-  ],
   noCompile: ["The source does not compile:", "源码无法编译："],
 });
 
@@ -28,10 +24,7 @@ const MOST_LISTED = 200;
 
 export function Findings() {
   const all = findings.value;
-  if (all.length === 0) {
-    const checked = run.value?.mode === "check" && report.value && report.value.status !== "cancelled";
-    return <Empty>{checked ? text.clean : text.invitation}</Empty>;
-  }
+  if (all.length === 0) return <Verdict />;
   const omitted = Math.max(all.length - MOST_LISTED, 0) + (report.value?.omitted_findings ?? 0);
   return (
     <ol class="findings">
@@ -50,7 +43,7 @@ function Entry({ finding }: { finding: Finding }) {
     <li class={`finding ${severity}`} data-kind={kind}>
       <header>
         <button type="button" class="link remark-title" title={text[severity]} onClick={() => openFinding(finding)}>
-          {kindName(kind)}
+          {findingName(finding)}
         </button>
         <PlaceLink place={finding} />
         <span class="muted grow">{count > 1 && text.times(formatCount(count))}</span>

@@ -4,7 +4,7 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { useViewer, viewerState } from "../editor/viewer";
 import { base64Size, fromBase64 } from "../lib/bytes";
 import { download } from "../lib/files";
-import { formatBytes } from "../lib/format";
+import { formatBytes, plural } from "../lib/format";
 import type { Output as Piece } from "../state/log";
 import { messages } from "../state/preferences";
 import { report, run, running } from "../state/run";
@@ -15,7 +15,7 @@ const text = messages({
   label: ["The program's output", "程序输出"],
   invitation: ["What the program prints appears here.", "程序的输出会显示在这里。"],
   silent: ["The program printed nothing.", "程序没有任何输出。"],
-  files: ["Files written:", "写出的文件："],
+  files: [(count: number) => `${plural(count, "file")} written:`, (count) => `写出了 ${count} 个文件：`],
 });
 
 const markStderr = StateEffect.define<{ from: number; to: number }>();
@@ -87,10 +87,10 @@ export function Output() {
       ) : (
         !latest.failure.value && <Empty>{running.value ? text.invitation : text.silent}</Empty>
       )}
-      {report.value && <Caveats report={report.value} />}
+      {report.value && <Caveats report={report.value} wantedLimit={latest.program.timeout_ms} />}
       {written.length > 0 && (
         <p class="hint row" id="outputs">
-          {text.files}
+          {text.files(written.length)}
           {written.map(([name, base64]) => (
             <Button
               key={name}

@@ -1,13 +1,19 @@
 import { useState } from "preact/hooks";
-import { base64Size } from "../lib/bytes";
-import { isFileName } from "../lib/files";
-import { formatBytes } from "../lib/format";
-import { formatArguments, formatDefines, parseArguments, parseDefines } from "../lib/settings";
-import { readUploads } from "../state/files";
+import { formatCount } from "../lib/format";
+import {
+  formatArguments,
+  formatDefines,
+  hasOpenQuote,
+  parseArguments,
+  parseCount,
+  parseDefines,
+} from "../lib/settings";
 import { messages } from "../state/preferences";
+import { setUnread, unreadSettings } from "../state/settings";
 import { edit, program } from "../state/workspace";
-import { Button, FileButton } from "../ui/controls";
 import { Field, TextInput } from "../ui/Field";
+import { Inputs } from "./Inputs";
+import { useTimeLimit } from "./timeLimit";
 
 const text = messages({
   defines: ["Defines", "宏定义"],
@@ -15,13 +21,17 @@ const text = messages({
   seed: ["Seed", "种子"],
   seedHint: ["none; a seed fixes the order of blocks and warps", "无；种子可固定线程块和线程束的执行顺序"],
   timeout: ["Time limit (ms)", "时限（毫秒）"],
-  timeoutHint: ["the server's", "使用服务器的默认值"],
-  notWhole: ["Give a whole number, or nothing.", "请输入整数，或留空。"],
+  timeoutHint: [(most: string) => `the server's ${most}`, (most) => `使用服务器的默认值 ${most}`],
+  badSeed: [
+    "A seed is a whole number in plain digits, up to 9007199254740991.",
+    "种子须为只含数字的整数，最大 9007199254740991。",
+  ],
+  badTimeout: [
+    "A time limit is a number of milliseconds in plain digits, such as 5000.",
+    "时限须为只含数字的毫秒数，如 5000。",
+  ],
+  openQuote: ["A quote is not closed.", "引号没有闭合。"],
   stdin: ["Standard input", "标准输入"],
-  inputs: ["Input files", "输入文件"],
-  add: ["Add files", "添加文件"],
-  path: ["Path that the program opens", "程序打开的路径"],
-  remove: [(name: string) => `Remove ${name}`, (name) => `删除 ${name}`],
 });
 
 interface SettingProps {
@@ -29,35 +39,34 @@ interface SettingProps {
   label: string;
   initial: string;
   placeholder: string;
-  /** Gives what is wrong with a text, which is then not applied. */
-  validate?(typed: string): string | undefined;
+  note?: string;
+  isValid(typed: string): boolean;
+  problem(): string;
   apply(typed: string): void;
 }
 
-/** A setting keeps its text as typed, while the program gets what the text means. */
-function Setting({ id, label, initial, placeholder, validate, apply }: SettingProps) {
-  const [typed, setTyped] = useState(initial);
-  const problem = validate?.(typed);
+/** A setting keeps its text as typed, while the program gets what the text means, or else nothing. */
+function Setting({ id, label, initial, placeholder, note, isValid, problem, apply }: SettingProps) {
+  const unread = unreadSettings.value[id];
+  const [typed, setTyped] = useState(unread?.typed ?? initial);
   const take = (next: string) => {
     setTyped(next);
-    if (!validate?.(next)) apply(next);
+    setUnread(id, isValid(next) ? undefined : { typed: next, problem });
+    apply(isValid(next) ? next : "");
   };
   return (
-    <Field id={id} label={label} problem={problem}>
-      <TextInput id={id} value={typed} placeholder={placeholder} invalid={!!problem} onInput={take} />
+    <Field id={id} label={label} note={note} problem={unread?.problem()}>
+      <TextInput id={id} value={typed} placeholder={placeholder} invalid={!!unread} onInput={take} />
     </Field>
   );
 }
 
-const toCount = (typed: string) => (typed.trim() ? Number(typed.normalize("NFKC")) : undefined);
-
-function validateCount(typed: string): string | undefined {
-  const count = toCount(typed) ?? 0;
-  return Number.isSafeInteger(count) && count >= 0 ? undefined : text.notWhole;
-}
+const isCount = (typed: string) => !typed.trim() || parseCount(typed) !== undefined;
+const words = { isValid: (typed: string) => !hasOpenQuote(typed), problem: () => text.openQuote };
 
 export function Settings() {
   const { defines, args, seed, timeout_ms, stdin } = program.value;
+  const { most, note } = useTimeLimit(timeout_ms);
   return (
     <div class="pane form">
       <Setting
@@ -65,6 +74,7 @@ export function Settings() {
         label={text.defines}
         initial={formatDefines(defines)}
         placeholder="N=1024 FAST"
+        {...words}
         apply={(typed) => edit({ defines: parseDefines(typed) })}
       />
       <Setting
@@ -72,6 +82,7 @@ export function Settings() {
         label={text.args}
         initial={formatArguments(args)}
         placeholder="input.bin 100"
+        {...words}
         apply={(typed) => edit({ args: parseArguments(typed) })}
       />
       <Setting
@@ -79,16 +90,19 @@ export function Settings() {
         label={text.seed}
         initial={`${seed ?? ""}`}
         placeholder={text.seedHint}
-        validate={validateCount}
-        apply={(typed) => edit({ seed: toCount(typed) })}
+        isValid={isCount}
+        problem={() => text.badSeed}
+        apply={(typed) => edit({ seed: parseCount(typed) })}
       />
       <Setting
         id="time-limit"
         label={text.timeout}
         initial={`${timeout_ms ?? ""}`}
-        placeholder={text.timeoutHint}
-        validate={validateCount}
-        apply={(typed) => edit({ timeout_ms: toCount(typed) })}
+        placeholder={text.timeoutHint(most ? formatCount(most) : "")}
+        note={note}
+        isValid={isCount}
+        problem={() => text.badTimeout}
+        apply={(typed) => edit({ timeout_ms: parseCount(typed) })}
       />
       <Field id="stdin" label={text.stdin}>
         <textarea
@@ -102,42 +116,5 @@ export function Settings() {
       </Field>
       <Inputs />
     </div>
-  );
-}
-
-function Inputs() {
-  const { inputs } = program.value;
-  const entries = Object.entries(inputs);
-  const add = async (chosen: File[]) => {
-    const added = await readUploads(chosen);
-    edit({ inputs: { ...program.value.inputs, ...added } });
-  };
-  const rename = (old: string, field: HTMLInputElement) => {
-    const name = field.value.trim().replace(/^\.\//, "");
-    if (!isFileName(name) || Object.hasOwn(inputs, name)) field.value = old;
-    else edit({ inputs: Object.fromEntries(entries.map(([key, content]) => [key === old ? name : key, content])) });
-  };
-  return (
-    <Field id="inputs" label={text.inputs}>
-      {entries.map(([name, base64]) => (
-        <span key={name} class="row input-file">
-          <input
-            class="grow"
-            defaultValue={name}
-            aria-label={text.path}
-            title={text.path}
-            onChange={(event) => rename(name, event.currentTarget)}
-          />
-          <span class="muted">{formatBytes(base64Size(base64))}</span>
-          <Button
-            look="icon"
-            icon="close"
-            label={text.remove(name)}
-            onClick={() => edit({ inputs: Object.fromEntries(entries.filter(([key]) => key !== name)) })}
-          />
-        </span>
-      ))}
-      <FileButton id="inputs" icon="add" label={text.add} multiple onFiles={add} />
-    </Field>
   );
 }

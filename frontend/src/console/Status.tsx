@@ -20,6 +20,11 @@ const text = messages({
   compiling: ["Compiling…", "正在编译…"],
   running: ["Running…", "正在运行…"],
   reconnecting: ["Connection lost. Reconnecting…", "连接已断开，正在重连…"],
+  stopping: ["Stopping…", "正在停止…"],
+  stoppingLater: ["Connection lost. It stops once the server is back…", "连接已断开，恢复后即停止…"],
+  checkingBounds: ["Checking its addresses…", "正在检查地址…"],
+  noLaunch: ["no kernel launched", "未启动核函数"],
+  fromForm: ["from the form", "由表单启动"],
   refused: ["Refused", "请求被拒绝"],
   notRun: ["Could not run", "无法运行"],
   blocks: [
@@ -33,7 +38,10 @@ const text = messages({
 
 function Progress({ latest }: { latest: Run }) {
   const { phase, latestLaunch: launch } = latest.log;
-  if (latest.reconnecting.value) return <span class="busy">{text.reconnecting}</span>;
+  const stopping = latest.stopping.value;
+  if (latest.reconnecting.value) return <span class="busy">{stopping ? text.stoppingLater : text.reconnecting}</span>;
+  if (stopping) return <span class="busy">{text.stopping}</span>;
+  if (latest.bounds.value === "checking") return <span class="busy">{text.checkingBounds}</span>;
   return (
     <>
       <span class="busy">{text[phase]}</span>
@@ -60,10 +68,12 @@ export function Status() {
   const details = [
     report?.exit_code && text.exit(report.exit_code),
     report?.launches.length && text.kernels(formatDuration(sum(report.launches.map(({ ms }) => ms)), 2)),
-    editedSinceRun.value && text.edited,
+    report?.launches.length && latest?.launched && text.fromForm,
+    report?.status === "ok" && report.launches.length === 0 && latest?.mode !== "run" && text.noLaunch,
   ];
+  const outdated = report !== undefined && editedSinceRun.value;
   return (
-    <div id="status" class="status" role="status" data-state={stateOf(latest)}>
+    <div id="status" class="status" role="status" data-state={stateOf(latest)} data-outdated={outdated}>
       {latest?.active && <Progress latest={latest} />}
       {latest?.failure.value !== undefined && (
         <b>{latest.failure.value instanceof Refusal ? text.refused : text.notRun}</b>
@@ -71,7 +81,7 @@ export function Status() {
       {report && (
         <>
           <b>{endings[report.status]}</b>
-          <span class="muted">{details.filter(Boolean).join(" · ")}</span>
+          <span class="muted">{[outdated && text.edited, ...details].filter(Boolean).join(" · ")}</span>
         </>
       )}
     </div>

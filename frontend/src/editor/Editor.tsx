@@ -10,7 +10,7 @@ import { clamp } from "../lib/format";
 import { runToLine } from "../replay/navigation";
 import { messages } from "../state/preferences";
 import { cursorLine, editorClicks, revealed } from "../state/view";
-import { editFile, files, generation, openFile } from "../state/workspace";
+import { editFile, files, formerName, generation, openFile } from "../state/workspace";
 import { annotate, annotationLayers } from "./annotations";
 import { base, wording } from "./base";
 import { dialect } from "./dialect";
@@ -76,7 +76,10 @@ function mountEditor(parent: HTMLElement): () => void {
 
   function show(next: typeof shown): void {
     const previous = shown;
-    if (next.name === previous.name && next.generation === previous.generation) {
+    const isRenamed = formerName.value?.old === previous.name && formerName.value.name === next.name;
+    formerName.value = undefined;
+    if ((isRenamed || next.name === previous.name) && next.generation === previous.generation) {
+      shown.name = next.name;
       if (next.content !== previous.content)
         view.dispatch({ changes: difference(view.state.doc.toString(), next.content) });
       return;
@@ -85,7 +88,9 @@ function mountEditor(parent: HTMLElement): () => void {
     else parked.clear();
     shown = next;
     const kept = parked.get(next.name);
-    view.setState(kept?.doc.toString() === next.content ? kept : EditorState.create({ doc: next.content, extensions }));
+    // A file that was replaced meanwhile gets that as one more step of its history.
+    const state = kept?.update({ changes: difference(kept.doc.toString(), next.content) }).state;
+    view.setState(state ?? EditorState.create({ doc: next.content, extensions }));
     view.scrollDOM.scrollTop = 0;
     view.dispatch({ effects: EditorView.scrollIntoView(view.state.selection.main.head, { y: "center" }) });
   }
@@ -127,6 +132,8 @@ function scrollTo(view: EditorView, { line, column = 1, select }: NonNullable<ty
     effects: EditorView.scrollIntoView(anchor, { y: "nearest", yMargin: 90 }),
   });
 }
+
+export const focusEditor = () => EditorView.findFromDOM(document.getElementById("editor") as HTMLElement)?.focus();
 
 export function Editor() {
   const parent = useRef<HTMLDivElement>(null);

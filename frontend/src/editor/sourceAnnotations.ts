@@ -13,7 +13,7 @@ import { openFile } from "../state/workspace";
 import { opNames } from "../step/wording";
 import { idleThreads } from "../threads/idle";
 import { placeName } from "../ui/controls";
-import { kindName } from "../ui/kinds";
+import { findingName } from "../ui/kinds";
 import type { Annotations, Remark } from "./annotations";
 
 const text = messages({
@@ -55,11 +55,20 @@ function tints(): (Place & { className: string; tag?: string })[] {
 }
 
 function remark(finding: Finding): Omit<Remark, "line"> & Place {
-  const { file, line, column, severity, message, kind, notes } = finding;
+  const { file, line, column, severity, message, notes } = finding;
   const links = (notes ?? [])
     .filter((note) => note.file && note.line)
     .map((note) => ({ label: `${placeName(note)} ${note.message}`, open: () => reveal(note) }));
-  return { file, line, column, severity, message, links, title: kindName(kind), open: () => void openFinding(finding) };
+  return {
+    file,
+    line,
+    column,
+    severity,
+    message,
+    links,
+    title: findingName(finding),
+    open: () => void openFinding(finding),
+  };
 }
 
 export const sourceAnnotations = computed<Annotations>(() => ({

@@ -1,24 +1,17 @@
 import { useEffect, useState } from "preact/hooks";
-import type { Param, ReadFile } from "../api/types";
+import type { ReadFile } from "../api/types";
 import { formatCount } from "../lib/format";
-import { readUploads } from "../state/files";
 import { describeError } from "../state/notice";
+import { readUploads } from "../state/opening";
 import { messages } from "../state/preferences";
 import { type ArgumentForm, type LaunchForm, PATTERNS } from "../state/program";
 import { edit, program } from "../state/workspace";
 import { FileButton, Select } from "../ui/controls";
 import { Field, TextInput } from "../ui/Field";
+import { asksForType, type Field as ParamField } from "./defaults";
 import { DTYPES } from "./dtypes";
-import {
-  asksForType,
-  type FilledField,
-  filled,
-  type Field as ParamField,
-  readFile,
-  readLength,
-  readNumbers,
-} from "./form";
-import { readList } from "./numbers";
+import { readFile, readNumbers } from "./form";
+import { readLength, readList } from "./numbers";
 import { attempt } from "./problems";
 import { describeProblem } from "./wording";
 
@@ -47,9 +40,9 @@ interface Verdict {
   problem?: string;
 }
 
-function checkTyped(param: Param, entered: FilledField): Verdict {
+function checkTyped(entered: ParamField): Verdict {
   const { value: note, problem } = attempt(() => {
-    if (!param.buffer) return void readNumbers(param, entered);
+    if (!entered.param.buffer) return void readNumbers(entered);
     if (entered.pattern !== "list") return void readLength(entered.length);
     return text.count(formatCount(readList(entered.value, entered.dtype).length));
   });
@@ -57,14 +50,14 @@ function checkTyped(param: Param, entered: FilledField): Verdict {
 }
 
 /** What the server makes of the field's file, if it has the pattern "file". */
-function useFileVerdict(param: Param, entered: FilledField): Verdict | undefined {
+function useFileVerdict(entered: ParamField): Verdict | undefined {
   const [answer, setAnswer] = useState<{ read?: ReadFile; error?: unknown }>({});
-  const isFile = param.buffer && entered.pattern === "file";
+  const isFile = entered.param.buffer && entered.pattern === "file";
   useEffect(() => {
     let current = true;
     setAnswer({});
     if (isFile) {
-      readFile(param, entered).then(
+      readFile(entered).then(
         (read) => current && setAnswer({ read }),
         (error: unknown) => current && setAnswer({ error }),
       );
@@ -72,7 +65,7 @@ function useFileVerdict(param: Param, entered: FilledField): Verdict | undefined
     return () => {
       current = false;
     };
-  }, [isFile, entered.file, entered.dtype, param.dtype]);
+  }, [isFile, entered.file, entered.dtype, entered.param.dtype]);
   if (!isFile) return undefined;
   if (answer.error) return { problem: describeError(answer.error) };
   if (!answer.read) return { note: text.reading };
@@ -81,11 +74,9 @@ function useFileVerdict(param: Param, entered: FilledField): Verdict | undefined
 }
 
 /** The row of one parameter: a number, or a buffer and how to fill it. */
-export function Argument({ field, form }: { field: ParamField; form: LaunchForm }) {
-  const { path, param } = field;
+export function Argument({ field }: { field: ParamField }) {
+  const { path, param, pattern, value, length, dtype, file } = field;
   const id = `arg-${path}`;
-  const entered = filled(field, form);
-  const { pattern, value, length, dtype, file } = entered;
   const set = (change: ArgumentForm) => {
     const { args } = program.value.launch;
     editForm({ args: { ...args, [path]: { ...args[path], ...change } } });
@@ -94,7 +85,7 @@ export function Argument({ field, form }: { field: ParamField; form: LaunchForm 
     for (const [name, base64] of Object.entries(await readUploads(chosen))) set({ file: { name, base64 } });
   };
   const given = pattern === "list" || pattern === "file";
-  const { note, problem } = useFileVerdict(param, entered) ?? checkTyped(param, entered);
+  const { note, problem } = useFileVerdict(field) ?? checkTyped(field);
   const label = (
     <code title={`${param.type} ${path}`}>
       <b>{path}</b> <span class="muted">{param.type}</span>
@@ -129,7 +120,7 @@ export function Argument({ field, form }: { field: ParamField; form: LaunchForm 
           <span class="muted">{text.elements}</span>
         </>
       )}
-      {asksForType(param, entered) && (
+      {asksForType(field) && (
         <Select
           label={text.dtype(path)}
           options={DTYPES.map((name) => [name, name])}

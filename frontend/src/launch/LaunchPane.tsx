@@ -4,27 +4,20 @@ import { CompileErrors } from "../console/Findings";
 import { volume } from "../lib/dim3";
 import { formatBytes, formatCount, plural } from "../lib/format";
 import { WARP_SIZE, warpCount } from "../lib/lanes";
+import { commandNames } from "../shell/commands";
 import { launchRequest, start } from "../state/actions";
 import { notifyError } from "../state/notice";
 import { messages } from "../state/preferences";
 import type { LaunchForm } from "../state/program";
 import { dialog } from "../state/view";
-import { files, program } from "../state/workspace";
+import { files, program, usesLaunchForm } from "../state/workspace";
 import { Busy, Button, Empty, Failure, Select } from "../ui/controls";
 import { Field, TextInput } from "../ui/Field";
 import { useResource } from "../ui/resource";
 import { Argument, editForm } from "./Arguments";
 import { curlCommand } from "./curl";
-import {
-  chosenKernel,
-  fieldsOf,
-  MAX_BLOCKS,
-  MAX_SHARED_BYTES,
-  maxThreads,
-  readBlock,
-  readGrid,
-  readShared,
-} from "./form";
+import { fieldsOf } from "./defaults";
+import { chosenKernel, MAX_BLOCKS, MAX_SHARED_BYTES, maxThreads, readBlock, readGrid, readShared } from "./form";
 import { moduleRequest } from "./module";
 import { attempt } from "./problems";
 import { Results } from "./Results";
@@ -56,6 +49,15 @@ const text = messages({
     (limit: string) => `bytes; with static arrays, at most ${limit}`,
     (limit) => `字节；与静态数组合计最多 ${limit}`,
   ],
+  coresNote: [
+    (blocks: number) => `${plural(blocks, "block")}, each on a vector core. A hybrid kernel starts its own threads`,
+    (blocks) => `${formatCount(blocks)} 个块，各占一个向量核。混合核函数自行启动线程`,
+  ],
+  unified: ["Dynamic UB", "动态 UB"],
+  unifiedNote: [
+    (limit: string) => `bytes of the Unified Buffer, for tensors and extern arrays; at most ${limit}`,
+    (limit) => `字节的 Unified Buffer，供张量和 extern 数组使用；最多 ${limit}`,
+  ],
   launch: ["Launch", "启动"],
   curl: ["Copy as curl", "复制为 curl 命令"],
   curlExplanation: ["This command makes the same launch through the HTTP API.", "此命令通过 HTTP API 执行同样的启动。"],
@@ -81,16 +83,8 @@ export function LaunchPane() {
     loading,
     retry,
   } = useResource(JSON.stringify(request), (signal) => api.compile(request, signal), TYPING_REST_MS);
-  if (error) return <Failure error={error} retry={retry} />;
-  if (!module)
-    return (
-      <Empty>
-        <Busy label={text.compiling} />
-      </Empty>
-    );
-
   const form = program.value.launch;
-  const kernel = module.id ? chosenKernel(form, module.kernels) : undefined;
+  const kernel = module?.id ? chosenKernel(form, module.kernels) : undefined;
   const hasTemplate =
     form.instance !== "" ||
     Object.values(files.value).some((source) => /\btemplate\b[^;{]*\b__global__\b/.test(source));
@@ -107,9 +101,15 @@ export function LaunchPane() {
             />
           </Field>
         )}
-        {!module.id && <CompileErrors findings={module.findings} />}
-        {module.id && !kernel && <Empty>{text.none}</Empty>}
-        {kernel && (
+        {error !== undefined && <Failure error={error} retry={retry} />}
+        {!module && !error && (
+          <Empty>
+            <Busy label={text.compiling} />
+          </Empty>
+        )}
+        {module && !module.id && <CompileErrors findings={module.findings} />}
+        {module?.id && !kernel && <Empty>{text.none}</Empty>}
+        {module && kernel && (
           <>
             <Field id="kernel" label={text.kernel}>
               <Select
@@ -121,6 +121,17 @@ export function LaunchPane() {
               />
               <span class="grow">{loading && <Busy label={text.compiling} />}</span>
               <Button id="copy-curl" label={text.curl} onClick={() => showCurl().catch(notifyError)} />
+              {/* With host code, the toolbar's buttons run main(). */}
+              {!usesLaunchForm.value &&
+                (["check", "profile"] as const).map((mode) => (
+                  <Button
+                    key={mode}
+                    id={`launch-${mode}`}
+                    icon={mode}
+                    label={commandNames[mode]}
+                    onClick={() => start(mode, true)}
+                  />
+                ))}
               <Button
                 id="launch-kernel"
                 look="primary"
@@ -130,8 +141,8 @@ export function LaunchPane() {
               />
             </Field>
             <Shape form={form} kernel={kernel} />
-            {fieldsOf(kernel.params).map((field) => (
-              <Argument key={field.path} field={field} form={form} />
+            {fieldsOf(kernel, form).map((field) => (
+              <Argument key={field.path} field={field} />
             ))}
           </>
         )}
@@ -144,7 +155,7 @@ export function LaunchPane() {
 /** The launch's sizes, each with what it comes to and its limit. A hybrid kernel starts its own threads. */
 function Shape({ form, kernel }: { form: LaunchForm; kernel: Kernel }) {
   const notes = {
-    grid: () => text.gridNote(volume(readGrid(form))),
+    grid: () => (kernel.hybrid ? text.coresNote : text.gridNote)(volume(readGrid(form))),
     block: () => {
       const threads = volume(readBlock(form, kernel));
       const wasted = warpCount(threads) * WARP_SIZE - threads;
@@ -152,7 +163,7 @@ function Shape({ form, kernel }: { form: LaunchForm; kernel: Kernel }) {
     },
     shared: () => {
       readShared(form);
-      return text.sharedNote(formatBytes(MAX_SHARED_BYTES));
+      return (kernel.hybrid ? text.unifiedNote : text.sharedNote)(formatBytes(MAX_SHARED_BYTES));
     },
   };
   const sizes = kernel.hybrid ? (["grid", "shared"] as const) : (["grid", "block", "shared"] as const);
@@ -164,7 +175,7 @@ function Shape({ form, kernel }: { form: LaunchForm; kernel: Kernel }) {
           <Field
             key={key}
             id={`launch-${key}`}
-            label={text[key]}
+            label={kernel.hybrid && key === "shared" ? text.unified : text[key]}
             note={note}
             problem={problem && describeProblem(problem)}
           >

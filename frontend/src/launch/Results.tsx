@@ -1,11 +1,12 @@
 import { signal } from "@preact/signals";
 import { useMemo, useState } from "preact/hooks";
 import type { Argument, Buffer, Launch } from "../api/types";
+import { Outdated } from "../console/Verdict";
 import { clamp, formatCount } from "../lib/format";
 import { range } from "../lib/lanes";
 import { notifyError } from "../state/notice";
 import { messages } from "../state/preferences";
-import { report, run } from "../state/run";
+import { leavesItsBuffers, report, run } from "../state/run";
 import { useCanvas } from "../ui/canvas";
 import { Button, Empty, Pager, Segments, Select } from "../ui/controls";
 import { labelOf } from "./axis";
@@ -21,6 +22,14 @@ const text = messages({
   plot: ["Plot", "曲线图"],
   heat: ["Heat map", "热力图"],
   tooLarge: ["This buffer is too large to show. Download it as .npy.", "此缓冲区过大，无法显示。请下载为 .npy。"],
+  outside: [
+    "The kernel went outside its memory, so there is no result. If a buffer is too short, lengthen it, or make the launch or its count smaller.",
+    "核函数访问了所属内存之外的位置，因此没有结果。如果是缓冲区太短，请加长它，或减小启动规模或元素个数。",
+  ],
+  unchecked: [
+    "The check of this launch's addresses did not finish, so a buffer may be too short. Check tells.",
+    "此次启动的地址检查未能完成，缓冲区可能太短。请用“检查”确认。",
+  ],
   columns: ["Columns", "列数"],
   notFinite: [(count: string) => `${count} NaN or infinite, in red`, (count) => `${count} 个 NaN 或无穷大，以红色标出`],
   range: [(low: string, high: string) => `from ${low} to ${high}`, (low, high) => `范围 ${low} 到 ${high}`],
@@ -48,6 +57,12 @@ export function Results() {
     buffers[given.findLastIndex((arg) => arg.length)] ??
     buffers.at(-1);
   const elements = useMemo(() => buffer?.values && elementsOf(buffer.values), [buffer]);
+  if (run.value?.launched && report.value && leavesItsBuffers(report.value))
+    return (
+      <p class="callout error" id="no-result">
+        {text.outside}
+      </p>
+    );
   if (!buffer) return null;
 
   const [launch, name] = [launches[0], nameOf(buffer)];
@@ -91,6 +106,8 @@ export function Results() {
           />
         ))}
       </header>
+      <Outdated />
+      {run.value?.bounds.value === "unknown" && <p class="callout warning">{text.unchecked}</p>}
       {!elements ? (
         <Empty>{text.tooLarge}</Empty>
       ) : view === "table" ? (

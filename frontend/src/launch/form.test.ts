@@ -33,6 +33,36 @@ test("an untouched form gives each thread an element", async () => {
   ]);
 });
 
+test("untouched counts and lengths fit what the user gave", async () => {
+  const sizes = async (change, params = kernel.params) =>
+    (await readLaunch({ ...form, ...change }, { ...kernel, params })).args.slice(1, 3).map((arg) => arg.length ?? arg);
+  const list = (value) => ({ args: { x: { pattern: "list", value } } });
+  assert.deepEqual(await sizes(list("1 2")), [4, 2]);
+  assert.deepEqual(await sizes(list("1 2 3 4 5")), [5, 5]);
+  assert.deepEqual(await sizes({ ...list("1 2"), sizedByThreads: true }), [4, 4]);
+  assert.deepEqual(await sizes({ block: "2, 4" }), [16, 4]);
+  assert.deepEqual(await sizes({}, kernel.params.with(1, { ...kernel.params[1], width: 4 })), [16, 4]);
+});
+
+test("a comma that may be part of a number is refused", () => {
+  for (const grid of ["1,024", "16,384", "1 024", "２，２５６"])
+    assert.equal(
+      problemOf(() => readGrid({ grid })),
+      "thousands",
+    );
+  for (const grid of ["16,16", "2, 256", "2x256", "10,10,10"])
+    assert.equal(
+      problemOf(() => readGrid({ grid })),
+      undefined,
+    );
+  for (const list of ["1,5 2,5", "1,5; 2", "1,000", "1,200, 3,400"])
+    assert.equal(
+      problemOf(() => readList(list, "float32")),
+      "unclear-comma",
+    );
+  assert.deepEqual(readList("[[1,0], [3,4]]\n5,6", "int32"), [1, 0, 3, 4, 5, 6]);
+});
+
 test("only an untyped buffer takes the chosen type", async () => {
   const { args } = await readLaunch({ ...form, args: { x: { dtype: "int8" }, y: { dtype: "float16" } } }, kernel);
   assert.deepEqual([args[0].dtype, args[1].dtype], ["float32", "float16"]);

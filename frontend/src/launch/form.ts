@@ -2,19 +2,21 @@
 import type { Argument, Buffer, DType, Kernel, Param, ReadFile } from "../api/types";
 import { type Dim3, parseDim3, volume } from "../lib/dim3";
 import { range } from "../lib/lanes";
-import type { ArgumentForm, LaunchForm } from "../state/program";
-import { bitsOf, isFloat, isSigned, toDType } from "./dtypes";
-import { formatOf, readUpload } from "./files";
-import { readList, readScalar } from "./numbers";
-import { attempt, FormError } from "./problems";
+import { parseCount } from "../lib/settings";
+import type { LaunchForm } from "../state/program";
+import { type Field, fieldsOf, keepsOwnType } from "./defaults";
+import { bitsOf, isFloat, isSigned } from "./dtypes";
+import { readUpload } from "./files";
+import { readLength, readList, readScalar } from "./numbers";
+import { FormError } from "./problems";
 
 export const MAX_BLOCKS = 65535;
 export const DEFAULT_MAX_THREADS = 1024;
 export const MAX_SHARED_BYTES = 216 * 1024;
-/** Buffers travel as JSON, which sets their limit well below the device's. */
-const MAX_PATTERN_LENGTH = 1 << 21;
 
 function readExtent(text: string, is: "too-many-blocks" | "too-many-threads", limit: number): Dim3 {
+  const plain = text.normalize("NFKC").trim();
+  if (/^\d{1,3}(,\d{3})+$|\d\D+0\d/.test(plain)) throw new FormError({ is: "thousands", text: plain });
   const extent = parseDim3(text);
   if (!extent || volume(extent) === 0) throw new FormError({ is: "bad-extent" });
   if (volume(extent) > limit) throw new FormError({ is, count: volume(extent), limit });
@@ -29,73 +31,10 @@ export const readBlock = (form: LaunchForm, kernel: Kernel) =>
   readExtent(form.block, "too-many-threads", maxThreads(kernel));
 
 export function readShared(form: LaunchForm): number {
-  if (!/^\s*\d*\s*$/.test(form.shared)) throw new FormError({ is: "bad-bytes" });
-  const count = Number(form.shared);
+  const count = parseCount(form.shared.trim() || "0");
+  if (count === undefined) throw new FormError({ is: "bad-bytes" });
   if (count > MAX_SHARED_BYTES) throw new FormError({ is: "too-much-shared", count, limit: MAX_SHARED_BYTES });
   return count;
-}
-
-/** A number or a buffer among a kernel's parameters, or among the fields of one. */
-export interface Field {
-  path: string;
-  param: Param;
-  /** A guess that the kernel writes this buffer rather than reads it. */
-  output: boolean;
-}
-
-const OUTPUT_NAME = /^(d_)?(out|res|dst|dest)|(Out|_out|[Oo]utput|[Rr]esult)s?$/;
-
-const leavesOf = (params: Param[], prefix = ""): Omit<Field, "output">[] =>
-  params.flatMap((param) =>
-    param.fields ? leavesOf(param.fields, `${prefix}${param.name}.`) : { path: prefix + param.name, param },
-  );
-
-/** Outputs are the buffers that are named so, or else the last of several. */
-export function fieldsOf(params: Param[]): Field[] {
-  const leaves = leavesOf(params);
-  const buffers = leaves.filter(({ param }) => param.buffer);
-  const named = buffers.filter(({ param }) => OUTPUT_NAME.test(param.name));
-  const outputs = named.length > 0 ? named : buffers.slice(1).slice(-1);
-  return leaves.map((leaf) => ({ ...leaf, output: outputs.includes(leaf) }));
-}
-
-export type FilledField = Required<Omit<ArgumentForm, "file" | "dtype">> &
-  Pick<ArgumentForm, "file"> & { dtype: DType };
-
-/** Kernels often take uint8_t* and cast it, so such a parameter accepts any type. */
-const takesAnyType = (param: Param) => param.buffer === true && (param.dtype ?? "uint8") === "uint8";
-
-/** A .npy file says its own type, which a parameter that takes any has no reason to change. */
-const keepsOwnType = (param: Param, { pattern, file }: FilledField) =>
-  takesAnyType(param) && pattern === "file" && file !== undefined && formatOf(file) === "npy";
-
-export const asksForType = (param: Param, entered: FilledField) => takesAnyType(param) && !keepsOwnType(param, entered);
-
-/** A field with defaults that suit most kernels: an element for each thread, and numbers in the inputs. */
-export function filled({ path, param, output }: Field, form: LaunchForm): FilledField {
-  const [grid, block] = [attempt(() => readGrid(form)).value, parseDim3(form.block)];
-  const threads = `${Math.min(grid && block ? volume(grid) * volume(block) : 1024, MAX_PATTERN_LENGTH)}`;
-  const isCount = /^(n|count|size|len|length|total)$|_(count|size|length)$/i.test(param.name);
-  const entered = form.args[path];
-  return {
-    value: param.buffer
-      ? "1, 2, 3, 4"
-      : param.length
-        ? Array(param.length).fill(0).join(", ")
-        : isCount
-          ? threads
-          : "1",
-    pattern: output ? "zeros" : "index",
-    length: threads,
-    ...entered,
-    dtype: (takesAnyType(param) ? toDType(entered?.dtype) : undefined) ?? param.dtype ?? "float32",
-  };
-}
-
-export function readLength(text: string): number {
-  const length = /^\s*\d+\s*$/.test(text) ? Number(text) : 0;
-  if (length < 1 || length > MAX_PATTERN_LENGTH) throw new FormError({ is: "bad-length", limit: MAX_PATTERN_LENGTH });
-  return length;
 }
 
 /** A number in [0, 1) that depends on the index and the field alone, so that a share link gives the same input. */
@@ -111,13 +50,13 @@ function wholeNumbers(dtype: DType): number {
   return 2 ** (bitsOf(dtype) - (isSigned(dtype) ? 1 : 0));
 }
 
-export async function readFile(param: Param, entered: FilledField): Promise<ReadFile> {
-  if (!entered.file) throw new FormError({ is: "no-file" });
-  return readUpload(entered.file, keepsOwnType(param, entered) ? undefined : entered.dtype);
+export async function readFile(field: Field): Promise<ReadFile> {
+  if (!field.file) throw new FormError({ is: "no-file" });
+  return readUpload(field.file, keepsOwnType(field) ? undefined : field.dtype);
 }
 
-async function readBuffer({ param, path }: Field, entered: FilledField): Promise<Buffer> {
-  const { pattern, dtype, length, value } = entered;
+async function readBuffer(field: Field): Promise<Buffer> {
+  const { path, pattern, dtype, length, value } = field;
   const generate = (element: (index: number) => number) => ({ dtype, values: range(readLength(length)).map(element) });
   const limit = wholeNumbers(dtype);
   switch (pattern) {
@@ -135,24 +74,24 @@ async function readBuffer({ param, path }: Field, entered: FilledField): Promise
     case "list":
       return { dtype, values: readList(value, dtype) };
     case "file":
-      return (await readFile(param, entered)).buffer;
+      return (await readFile(field)).buffer;
   }
 }
 
-export const readNumbers = (param: Param, { value, dtype }: FilledField): Argument =>
+export const readNumbers = ({ param, value, dtype }: Field): Argument =>
   param.length ? readList(value, dtype) : readScalar(value, dtype);
 
-async function readArguments(params: Param[], form: LaunchForm): Promise<Argument[]> {
+async function readArguments(kernel: Kernel, form: LaunchForm): Promise<Argument[]> {
+  // The files come first, since the defaults go by their lengths.
+  for (const field of fieldsOf(kernel, form)) if (field.param.buffer && field.pattern === "file") await readFile(field);
   const values = new Map<Param, Argument>();
-  for (const field of fieldsOf(params)) {
-    const [{ param }, entered] = [field, filled(field, form)];
-    values.set(param, param.buffer ? await readBuffer(field, entered) : readNumbers(param, entered));
-  }
+  for (const field of fieldsOf(kernel, form))
+    values.set(field.param, field.param.buffer ? await readBuffer(field) : readNumbers(field));
   const assemble = (param: Param): Argument =>
     values.get(param) ?? {
       fields: Object.fromEntries((param.fields ?? []).map((field) => [field.name, assemble(field)])),
     };
-  return params.map(assemble);
+  return kernel.params.map(assemble);
 }
 
 export const readLaunch = async (form: LaunchForm, kernel: Kernel) => ({
@@ -160,8 +99,13 @@ export const readLaunch = async (form: LaunchForm, kernel: Kernel) => ({
   grid: readGrid(form),
   ...(kernel.hybrid ? {} : { block: readBlock(form, kernel) }),
   dyn_ubuf_size: readShared(form),
-  args: await readArguments(kernel.params, form),
+  args: await readArguments(kernel, form),
 });
 
-export const chosenKernel = (form: LaunchForm, kernels: Kernel[]) =>
-  kernels.find(({ name }) => name === form.kernel) ?? kernels.find(({ name }) => name === form.instance) ?? kernels[0];
+export function chosenKernel(form: LaunchForm, kernels: Kernel[]): Kernel | undefined {
+  const named = (wanted: string) => kernels.find(({ name }) => name.replaceAll(" ", "") === wanted.replaceAll(" ", ""));
+  const template = form.instance.split("<")[0]?.trim();
+  // The compiler may spell an instance's arguments otherwise than the user.
+  const instance = template ? kernels.findLast(({ name }) => name.includes(`${template}<`)) : undefined;
+  return named(form.kernel) ?? named(form.instance) ?? instance ?? kernels[0];
+}

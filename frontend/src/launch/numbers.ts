@@ -1,8 +1,12 @@
 // Checks the numbers that the user types into the form.
 import type { DType, Scalar } from "../api/types";
+import { parseCount } from "../lib/settings";
 import { bitsOf, isFloat, isSigned } from "./dtypes";
 import { keepSign } from "./elements";
 import { FormError } from "./problems";
+
+/** Buffers travel as JSON, which sets their limit well below the device's. */
+export const MAX_PATTERN_LENGTH = 1 << 21;
 
 const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 const SPECIAL = /^([+-]?)(?:(nan)|inf|infinity)$/i;
@@ -34,7 +38,18 @@ function readInteger(text: string, dtype: DType): Scalar {
 export function readList(text: string, dtype: DType): Scalar[] {
   const plain = text.normalize("NFKC");
   if (/(^|[,;、])[^\S\n]*[,;、]/.test(plain)) throw new FormError({ is: "not-a-number", text: "" });
+  // In "1,5 2,5" and "1,000, 2,000", a comma is part of a number.
+  const unclear = plain
+    .split(/[\n[\]{}]/)
+    .find((run) => /\d,0\d/.test(run) || (/\d,\d/.test(run) && /\d,?[\s;]+[-+.\d]/.test(run)));
+  if (unclear) throw new FormError({ is: "unclear-comma", text: /[\d.]+,\d+/.exec(unclear)?.[0] ?? "" });
   const cells = plain.split(/[\s,;、[\]{}]+/).filter(Boolean);
   if (cells.length === 0) throw new FormError({ is: "no-numbers" });
   return cells.map((cell) => readScalar(cell, dtype));
+}
+
+export function readLength(text: string): number {
+  const length = parseCount(text) ?? 0;
+  if (length < 1 || length > MAX_PATTERN_LENGTH) throw new FormError({ is: "bad-length", limit: MAX_PATTERN_LENGTH });
+  return length;
 }

@@ -1,6 +1,6 @@
 /** What can be wrong with a field of the launch form. The form puts these into words. */
 export type Problem =
-  | { is: "not-a-number" | "not-an-integer"; text: string }
+  | { is: "not-a-number" | "not-an-integer" | "thousands" | "unclear-comma"; text: string }
   | { is: "out-of-range"; text: string; dtype: string }
   | { is: "bad-length"; limit: number }
   | { is: "bad-file"; name: string; detail: string }

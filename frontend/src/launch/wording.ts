@@ -12,6 +12,16 @@ function words(problem: Problem): [en: string, zh: string] {
         : ["A number is missing.", "缺少数字。"];
     case "not-an-integer":
       return [`“${problem.text}” is not a whole number.`, `“${problem.text}”不是整数。`];
+    case "thousands":
+      return [
+        `“${problem.text}” may be one number or several. Write 1024 for one, and 2, 256 with a space for two.`,
+        `“${problem.text}”可能是一个数，也可能是多个数。一个数请写成 1024，两个数请加空格，如 2, 256。`,
+      ];
+    case "unclear-comma":
+      return [
+        `“${problem.text}” may be one number or two. Use decimal points, no thousands marks, and a space after each comma.`,
+        `“${problem.text}”可能是一个数，也可能是两个数。请使用小数点，不加千位分隔符，并在逗号后加空格。`,
+      ];
     case "out-of-range":
       return [
         `${problem.text} does not fit into ${problem.dtype}.`,
@@ -31,7 +41,7 @@ function words(problem: Problem): [en: string, zh: string] {
     case "too-much-shared":
       return [`${count} bytes: a block has at most ${limit}.`, `${count} 字节：每个线程块最多 ${limit} 字节。`];
     case "no-file":
-      return ["Choose a .npy, .csv or .bin file.", "请选择 .npy、.csv 或 .bin 文件。"];
+      return ["Choose a file, such as a .npy, .csv or .bin.", "请选择文件，如 .npy、.csv 或 .bin。"];
     case "no-numbers":
       return ["There are no numbers.", "没有任何数字。"];
     case "bad-extent":

@@ -16,3 +16,7 @@ export function download(name: string, content: BlobPart): void {
   // Some browsers read the address only once the download has begun.
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
+
+/** The same files in the same order, one of them under another name. */
+export const renamed = (files: Record<string, string>, old: string, name: string) =>
+  Object.fromEntries(Object.entries(files).map(([key, content]) => [key === old ? name : key, content]));

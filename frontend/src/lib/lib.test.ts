@@ -4,7 +4,7 @@ import { base64Size, fromBase64, toBase64 } from "./bytes";
 import { indexAt, linear, parseDim3 } from "./dim3";
 import { isFileName } from "./files";
 import { formatRanges, lanesOf } from "./lanes";
-import { formatArguments, formatDefines, parseArguments, parseDefines } from "./settings";
+import { formatArguments, formatDefines, parseArguments, parseCount, parseDefines } from "./settings";
 import { lineMapper, needsLaunchForm } from "./source";
 
 test("an extent may be written in the usual ways", () => {
@@ -58,6 +58,24 @@ test("only a real main() makes a whole program", () => {
   assert.ok(needsLaunchForm({ a: "// main() is elsewhere\n__global__ void k() {}" }));
   assert.ok(!needsLaunchForm({ a: "__global__ void k() {}", b: "int main () {}" }));
   assert.ok(!needsLaunchForm({ a: "" }));
+});
+
+test("any sign of host code leaves the question of main() to the server", () => {
+  const kernel = "__aicore__ int f() { return 1; }\n__global__ void k() {}\n";
+  assert.ok(needsLaunchForm({ kernel }));
+  for (const host of [
+    "int mian() {}",
+    "int Main(int n, char** v)\n{}",
+    "void go() { k<<<1, 1>>>(); }",
+    "#define GO main",
+  ])
+    assert.ok(!needsLaunchForm({ a: kernel + host }), host);
+});
+
+test("a count is digits alone", () => {
+  assert.deepEqual([" ５０ ", "0"].map(parseCount), [50, 0]);
+  for (const text of ["5s", "10,000", "10.000", "1e3", "-1", "", "9007199254740993"])
+    assert.equal(parseCount(text), undefined);
 });
 
 test("lines are followed through edits, and a changed one is lost", () => {

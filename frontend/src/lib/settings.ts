@@ -24,3 +24,11 @@ export function parseDefines(text: string): Record<string, string> {
 
 export const formatDefines = (defines: Record<string, string>) =>
   formatArguments(Object.entries(defines).map(([name, value]) => `${name}=${value}`));
+
+export const hasOpenQuote = (text: string) => /["']/.test(text.replace(/"[^"]*"|'[^']*'/g, ""));
+
+/** Takes nothing but digits: 10.000 and 10,000 are ten to some and ten thousand to others. */
+export function parseCount(text: string): number | undefined {
+  const digits = text.normalize("NFKC").trim();
+  return /^\d+$/.test(digits) && Number.isSafeInteger(Number(digits)) ? Number(digits) : undefined;
+}

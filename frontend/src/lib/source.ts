@@ -1,11 +1,42 @@
-import { isCompiled } from "./files";
+import { baseName, isCompiled } from "./files";
 
 const COMMENTS_AND_STRINGS = /\/\/.*|\/\*[\s\S]*?\*\/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'/g;
 
-/** Whether the files hold kernels but no main(), so that only the launch form can run them. */
+const codeOf = (text: string) => text.replace(COMMENTS_AND_STRINGS, " ");
+
+/** A mention of main, a launch, a call of the runtime, or a function at the margin that is shaped like main. */
+const HOST_CODE =
+  /\bmain\s*([(（]|$)|<<<|\bacl(Init|rt\w+)\s*\(|(^|})\s*int\s+\w+\s*\(\s*(void|int\b[^()]*\bchar\b[^()]*)?\s*\)\s*{/m;
+
+/**
+ * Whether the files hold kernels and no sign of host code, so that only the launch form can run them.
+ * Anything else goes to the server as a whole program, and its linker says whether there is a main().
+ */
 export function needsLaunchForm(files: Record<string, string>): boolean {
-  const code = Object.values(files).map((text) => text.replace(COMMENTS_AND_STRINGS, " "));
-  return code.some((text) => /\b__global__\b/.test(text)) && !code.some((text) => /\bmain\s*[(（]/.test(text));
+  const code = Object.values(files).map(codeOf);
+  return code.some((text) => /\b__global__\b/.test(text)) && !code.some((text) => HOST_CODE.test(text));
+}
+
+export const kernelNames = (source: string) =>
+  [...codeOf(source).matchAll(/\b__global__\b[^;{]*?\bvoid\s+(?:\w*__\w*(?:\([^()]*\))?\s+)*(\w+)\s*\(/g)].map(
+    ([, name = ""]) => name,
+  );
+
+/** The base names of the files that are included with quotes. */
+export const includedNames = (files: Record<string, string>) =>
+  new Set(
+    Object.values(files).flatMap((text) =>
+      [...text.matchAll(/^[ \t]*#\s*include\s*"([^"\n]+)"/gm)].map(([, path = ""]) => baseName(path)),
+    ),
+  );
+
+/** Whether the files still have a kernel of the original, or else most of its lines. */
+export function isVariantOf(original: string, files: Record<string, string>): boolean {
+  const present = Object.values(files).join("\n");
+  if (kernelNames(present).some((name) => kernelNames(original).includes(name))) return true;
+  const linesOf = (text: string) => text.split("\n").map((line) => line.trim());
+  const [lines, kept] = [linesOf(original).filter((line) => /\w/.test(line)), new Set(linesOf(present))];
+  return lines.filter((line) => kept.has(line)).length > 0.75 * lines.length;
 }
 
 export const firstSource = (files: Record<string, string>) =>

@@ -1,6 +1,8 @@
 import type { Launch } from "../api/types";
+import { Outdated } from "../console/Verdict";
 import { formatCount } from "../lib/format";
 import { messages } from "../state/preferences";
+import { report } from "../state/run";
 import { costOf, type Metric, metricsOf, read } from "./metrics";
 import { PipeTotals } from "./PipeTotals";
 import { Total } from "./Total";
@@ -28,11 +30,27 @@ const meanings = messages<Record<Metric | "cost", string>>({
 const text = messages({
   ideal: [(count: string) => `ideal ${count}`, (count) => `理想 ${count}`],
   branches: [(count: string) => `of ${count}`, (count) => `共 ${count} 个`],
+  unfinished: [
+    "This run did not end well, so its counts say nothing of its cost. It is compared with no other profile.",
+    "这次运行没有正常结束，其计数不能说明开销，也不会与其他分析结果对比。",
+  ],
   unit: ["points", "点"],
 });
 
 /** A launch's counts against the ideal, and against the previous profile's. */
-export function Totals({ launch, earlier }: { launch: Launch; earlier?: Launch }) {
+export const Totals = (props: { launch: Launch; earlier?: Launch }) => (
+  <>
+    <Outdated />
+    {report.value?.status !== "ok" && (
+      <p class="callout error" id="unfinished-profile">
+        {text.unfinished}
+      </p>
+    )}
+    {costOf(props.launch) > 0 && <Counts {...props} />}
+  </>
+);
+
+function Counts({ launch, earlier }: { launch: Launch; earlier?: Launch }) {
   const named = (name: Metric | "cost") => ({ name, label: metricNames[name], meaning: meanings[name] });
   return (
     <dl class="totals">

@@ -5,7 +5,6 @@ import { Status } from "../console/Status";
 import { Editor } from "../editor/Editor";
 import { LaunchPane } from "../launch/LaunchPane";
 import { ProfilePane } from "../profile/ProfilePane";
-import { notice } from "../state/notice";
 import { messages } from "../state/preferences";
 import { findings } from "../state/run";
 import { consoleTab, pane } from "../state/view";
@@ -13,13 +12,13 @@ import { generation } from "../state/workspace";
 import { StepPane } from "../step/StepPane";
 import { ThreadsPane } from "../threads/ThreadsPane";
 import { TimelinePane } from "../timeline/TimelinePane";
-import { Button } from "../ui/controls";
 import { Split } from "../ui/Split";
 import { Tabs } from "../ui/Tabs";
 import { WasmPane } from "../wasm/WasmPane";
 import { Dialogs } from "./dialogs";
 import { Exercise } from "./Exercise";
 import { FileBar } from "./FileBar";
+import { Notices } from "./Notices";
 import { Toolbar } from "./Toolbar";
 
 const text = messages({
@@ -33,8 +32,6 @@ const text = messages({
   timeline: ["Timeline", "时间线"],
   profile: ["Profile", "性能"],
   launch: ["Launch", "启动"],
-  undo: ["Undo", "撤销"],
-  dismiss: ["Dismiss", "关闭"],
 });
 
 export const App = () => (
@@ -54,7 +51,7 @@ export const App = () => (
       </Split>
     </main>
     <Dialogs />
-    <Notice />
+    <Notices />
   </>
 );
 
@@ -95,27 +92,3 @@ const Views = () => (
     />
   </div>
 );
-
-function Notice() {
-  if (!notice.value) return null;
-  const { message, undo } = notice.value;
-  const dismiss = () => {
-    notice.value = undefined;
-  };
-  return (
-    <div class="notice row" id="notice" role="alert">
-      <span class="grow">{message}</span>
-      {undo && (
-        <Button
-          id="undo"
-          label={text.undo}
-          onClick={() => {
-            undo();
-            dismiss();
-          }}
-        />
-      )}
-      <Button look="icon" icon="close" label={text.dismiss} onClick={dismiss} />
-    </div>
-  );
-}

@@ -1,8 +1,10 @@
 import { useSignal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { focusEditor } from "../editor/Editor";
 import { baseName } from "../lib/files";
-import { nameFile, openFiles, removeFile } from "../state/files";
+import { nameFile, removeFile } from "../state/files";
 import { notifyError } from "../state/notice";
+import { openFiles } from "../state/opening";
 import { messages } from "../state/preferences";
 import { files, openFile } from "../state/workspace";
 import { Button, FileButton } from "../ui/controls";
@@ -51,6 +53,7 @@ export function FileBar() {
       </div>
       {naming.value && (
         <NameInput
+          key={naming.value}
           old={naming.value.old}
           done={() => {
             naming.value = undefined;
@@ -66,6 +69,7 @@ export function FileBar() {
         icon="close"
         label={text.remove}
         disabled={names.length < 2}
+        once
         onClick={() => removeFile(openFile.value)}
       />
       <FileButton
@@ -94,9 +98,22 @@ function NameInput({ old, done }: { old?: string; done(): void }) {
     field.current?.focus();
     field.current?.select();
   }, []);
-  const press = ({ key, isComposing }: KeyboardEvent) => {
-    if (isComposing) return;
-    if (key === "Escape" || (key === "Enter" && nameFile(old, field.current?.value.trim() ?? ""))) done();
+  const ended = useRef(false);
+  const end = () => {
+    ended.current = true;
+    done();
+  };
+  /** Gives false if the name will not do. An empty one changes nothing. */
+  const apply = () => {
+    const name = field.current?.value.trim();
+    return ended.current || !name || nameFile(old, name);
+  };
+  const press = (event: KeyboardEvent) => {
+    if (event.isComposing || !(event.key === "Escape" || (event.key === "Enter" && apply()))) return;
+    // Or the editor would get this key too.
+    event.preventDefault();
+    end();
+    focusEditor();
   };
   return (
     <input
@@ -107,7 +124,7 @@ function NameInput({ old, done }: { old?: string; done(): void }) {
       aria-label={text.name}
       spellcheck={false}
       onKeyDown={press}
-      onBlur={done}
+      onBlur={() => apply() && end()}
     />
   );
 }

@@ -87,9 +87,9 @@ function DraftCard({ draft }: { draft: Draft }) {
         <span class="muted">{deleted ? text.deleted : when}</span>
       </button>
       {deleted ? (
-        <Button look="quiet" label={text.undo} onClick={toggle} />
+        <Button look="quiet" label={text.undo} once onClick={toggle} />
       ) : (
-        <Button look="icon" icon="close" label={text.remove(name)} onClick={toggle} />
+        <Button look="icon" icon="close" label={text.remove(name)} once onClick={toggle} />
       )}
     </li>
   );

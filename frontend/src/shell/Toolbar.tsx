@@ -1,9 +1,8 @@
-import { firstSource } from "../lib/source";
-import { language, messages, theme, toggleLanguage, toggleTheme } from "../state/preferences";
+import { messages, theme, toggleLanguage, toggleTheme } from "../state/preferences";
 import { running } from "../state/run";
 import { share } from "../state/share";
 import { dialog } from "../state/view";
-import { example, files } from "../state/workspace";
+import { title } from "../state/workspace";
 import { Button } from "../ui/controls";
 import { commandNames, commands, keyNames } from "./commands";
 
@@ -34,7 +33,7 @@ export function Toolbar() {
         simtbox
       </h1>
       <Button id="examples" icon="examples" label={text.examples} onClick={show("gallery")} />
-      <span class="program-title muted">{example.value?.title[language.value] ?? firstSource(files.value)}</span>
+      <span class="program-title muted">{title.value}</span>
       <div class="row actions">
         {(["run", "check", "profile", "stop"] as const).map((name) => (
           <Button

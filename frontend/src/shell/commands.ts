@@ -44,5 +44,7 @@ export function performShortcut(event: KeyboardEvent): void {
   if (!command || dialog.value) return;
   event.preventDefault();
   event.stopPropagation();
+  // Leaving this field gives the file its name.
+  document.getElementById("file-name")?.blur();
   command.perform();
 }

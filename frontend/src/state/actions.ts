@@ -12,6 +12,7 @@ import { setFocus } from "../replay/state";
 import { messages } from "./preferences";
 import type { Program } from "./program";
 import { Run, replaceRun, reportOfNoRun, run } from "./run";
+import { unreadSettings } from "./settings";
 import { consoleTab, dialog, pane, reveal } from "./view";
 import { type Draft, openProgram, program, usesLaunchForm } from "./workspace";
 
@@ -46,17 +47,19 @@ function runRequest({ files, defines, args, stdin, inputs, seed, timeout_ms }: P
 
 /** Runs the program, or launches the form's kernel. Gives the report, unless another run has begun since. */
 export async function start(mode: Mode, fromForm = needsLaunchForm(program.value.files)): Promise<Report | undefined> {
-  const next = new Run(mode, program.value);
+  const next = new Run(mode, program.value, fromForm);
+  const [unread] = Object.values(unreadSettings.value);
   batch(() => {
     setFocus(undefined);
     replaceRun(next);
-    consoleTab.value = "output";
+    consoleTab.value = unread ? "settings" : "output";
     if (mode === "profile") pane.value = "profile";
     else if (pane.value === "profile") pane.value = fromForm ? "launch" : "threads";
   });
-  await next.perform(async (stopped) =>
-    fromForm ? launchRequest(next.program, mode, stopped) : runRequest(next.program, mode),
-  );
+  await next.perform(async (stopped) => {
+    if (unread) throw new Error(unread.problem());
+    return fromForm ? launchRequest(next.program, mode, stopped) : runRequest(next.program, mode);
+  });
   const { report } = next.log;
   if (run.value !== next || !report) return undefined;
   batch(() => present(report, mode));

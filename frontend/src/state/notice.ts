@@ -14,10 +14,21 @@ const text = messages({
 });
 
 /** A message that floats over the page until it is dismissed. */
-export const notice = signal<{ message: string; undo?: () => void } | undefined>(undefined);
+export interface Notice {
+  message: string;
+  undo?: () => void;
+}
 
+/** The latest last. */
+export const notices = signal<Notice[]>([]);
+
+/** Takes the place of earlier notices, except those that hold the only way to undo something. */
 export function notify(message: string, undo?: () => void): void {
-  notice.value = { message, undo };
+  notices.value = [...notices.value.filter((notice) => notice.undo), { message, undo }];
+}
+
+export function dismiss(notice: Notice): void {
+  notices.value = notices.value.filter((other) => other !== notice);
 }
 
 export function describeError(error: unknown): string {

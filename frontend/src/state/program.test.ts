@@ -3,11 +3,28 @@ import { test } from "node:test";
 import { RunLog } from "./log";
 import { isProgram, toProgram, toViewpoint } from "./program";
 import shareV1 from "./testdata/share-v1.json";
+import shareV2 from "./testdata/share-v2.json";
 
 test("a share of format 1 opens with all that it holds", () => {
   const { view, ...program } = shareV1;
-  assert.deepEqual(toProgram(shareV1), program);
+  const launch = { ...program.launch, rtol: "", atol: "", sizedByThreads: true };
+  assert.deepEqual(toProgram(shareV1), { ...program, version: 2, launch });
   assert.deepEqual(toViewpoint(shareV1), view);
+});
+
+test("a form of format 1 keeps its meaning", () => {
+  const args = { x: { pattern: "list", value: "1,200 3,0" }, y: { file: { name: "y.f32", base64: "" } } };
+  const { launch } = toProgram({ ...shareV1, launch: { grid: "4,256", block: "1,024", args } });
+  assert.deepEqual(
+    [launch.grid, launch.block, launch.args.x.value, launch.args.y.file.name],
+    ["4, 256", "1,024", "1, 200 3, 0", "y.f32.bin"],
+  );
+});
+
+test("a share of format 2 opens as it is", () => {
+  const { view, ...program } = shareV2;
+  assert.deepEqual(toProgram(shareV2), program);
+  assert.deepEqual(toViewpoint(shareV2), view);
 });
 
 test("a share made through the API needs only files", () => {
@@ -18,7 +35,7 @@ test("a share made through the API needs only files", () => {
 
 test("a damaged viewpoint is dropped, and a damaged or newer program is refused", () => {
   assert.deepEqual(toViewpoint({ ...shareV1, view: { pane: 7 } }), {});
-  for (const content of [null, {}, { files: {} }, { files: { a: 1 } }, { ...shareV1, version: 2 }]) {
+  for (const content of [null, {}, { files: {} }, { files: { a: 1 } }, { ...shareV1, version: 3 }]) {
     assert.equal(isProgram(content), false);
   }
 });

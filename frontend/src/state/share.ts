@@ -1,12 +1,13 @@
 import { api, Refusal } from "../api/client";
-import { goTo, showBlock } from "../replay/navigation";
-import { focus, step, thread } from "../replay/state";
+import { equal } from "../lib/equal";
+import { goTo, showBlock, study } from "../replay/navigation";
+import { focus, recording, step, studied, thread } from "../replay/state";
 import { open, start } from "./actions";
 import { notify, notifyError } from "./notice";
 import { messages } from "./preferences";
 import { isProgram, toProgram, toViewpoint, type Viewpoint } from "./program";
 import { report, run } from "./run";
-import { dialog, pane } from "./view";
+import { consoleTab, dialog, editedSinceRun, pane } from "./view";
 import { openFile, program } from "./workspace";
 
 const text = messages({
@@ -26,12 +27,15 @@ const text = messages({
 const PARAMETER = "share";
 
 function viewpoint(): Viewpoint {
-  const looking = { file: openFile.value, pane: pane.value };
+  const looking = { file: openFile.value, pane: pane.value, console: consoleTab.value };
   const latest = run.value;
   // Results belong to the program that ran, so after an edit there are none to point at.
-  if (latest?.program !== program.value || !report.value || report.value.status === "cancelled") return looking;
+  if (!latest || editedSinceRun.value || !report.value || report.value.status === "cancelled") return looking;
   const position = focus.value && { ...focus.value, step: step.value, thread: thread.value };
-  return { ...looking, mode: latest.mode, launched: latest.job && "kernel" in latest.job, position };
+  const { mark, own } = studied.value ?? {};
+  const finding = mark &&
+    own && { launch: own.launch, block: own.block, step: mark.step, kind: mark.kind, thread: mark.thread };
+  return { ...looking, mode: latest.mode, launched: latest.launched, position, finding };
 }
 
 export async function share(): Promise<void> {
@@ -62,12 +66,29 @@ export async function openShared(): Promise<void> {
   }
 }
 
-async function restore({ file, mode, launched, pane: shown, position }: Viewpoint): Promise<void> {
+async function restoreFinding({ launch, block, ...wanted }: NonNullable<Viewpoint["finding"]>): Promise<void> {
+  await goTo({ launch, block }, wanted.step);
+  const window = recording.value;
+  const mark = window?.marks.find(({ step, kind, thread }) => equal({ step, kind, thread }, wanted));
+  if (window && mark) await study(window, mark);
+}
+
+async function restore({
+  file,
+  mode,
+  launched,
+  pane: shown,
+  console: tab,
+  position,
+  finding,
+}: Viewpoint): Promise<void> {
   if (file && Object.hasOwn(program.value.files, file)) openFile.value = file;
   if (mode && (await start(mode, launched)) && position) {
+    if (finding) await restoreFinding(finding);
     const block = { launch: position.launch, block: position.block };
     if (position.step !== undefined) await goTo(block, position.step, position.thread);
     else await showBlock(block, position.thread);
   }
   if (shown) pane.value = shown;
+  if (tab) consoleTab.value = tab;
 }

@@ -1,20 +1,23 @@
-// localStorage, which may be full or switched off.
+// The browser's storage, which may be full or switched off.
 
 const PREFIX = "simtbox.";
 
-export function load(key: string): unknown {
+/** All tabs share localStorage. Each has a sessionStorage of its own, which outlasts a reload. */
+type Area = "localStorage" | "sessionStorage";
+
+export function load(key: string, area: Area = "localStorage"): unknown {
   try {
-    return JSON.parse(localStorage.getItem(PREFIX + key) ?? "null");
+    return JSON.parse(window[area].getItem(PREFIX + key) ?? "null");
   } catch {
     return null;
   }
 }
 
 /** Gives whether the value was kept. Saving undefined removes it. */
-export function save(key: string, value: unknown): boolean {
+export function save(key: string, value: unknown, area: Area = "localStorage"): boolean {
   try {
-    if (value === undefined) localStorage.removeItem(PREFIX + key);
-    else localStorage.setItem(PREFIX + key, JSON.stringify(value));
+    if (value === undefined) window[area].removeItem(PREFIX + key);
+    else window[area].setItem(PREFIX + key, JSON.stringify(value));
     return true;
   } catch {
     return false;

@@ -1,13 +1,15 @@
 // What the page is showing, and how its panes point at the source.
 import { batch, computed, signal } from "@preact/signals";
 import type { Place } from "../api/types";
+import { equal } from "../lib/equal";
 import { lineMapper } from "../lib/source";
-import type { Pane } from "./program";
+import { type CONSOLE_TABS, decisive, type Pane } from "./program";
 import { run } from "./run";
-import { files, openFile, usesLaunchForm } from "./workspace";
+import { unreadSettings } from "./settings";
+import { files, openFile, program, usesLaunchForm } from "./workspace";
 
 export const pane = signal<Pane>(usesLaunchForm.value ? "launch" : "threads");
-export const consoleTab = signal<"output" | "findings" | "settings">("output");
+export const consoleTab = signal<(typeof CONSOLE_TABS)[number]>("output");
 
 /** Text for the user to take away, such as a link. */
 export interface Handout {
@@ -36,9 +38,13 @@ const lineMappers = computed(() => {
 /** Where a line of the latest run is now. */
 export const currentLine = ({ file, line }: Place) => (file && line ? lineMappers.value.get(file)?.(line) : undefined);
 
-export const editedSinceRun = computed(
-  () => ranFiles.value !== undefined && JSON.stringify(ranFiles.value) !== JSON.stringify(files.value),
-);
+/** Whether anything that decided the latest run has changed since: the source, a setting, or the form that it came from. */
+export const editedSinceRun = computed(() => {
+  if (!run.value) return false;
+  const { program: ran, launched } = run.value;
+  const unread = Object.keys(unreadSettings.value).length > 0;
+  return unread || !equal(decisive(ran, launched), decisive(program.value, launched));
+});
 
 const ranLines = computed(
   () => new Map(Object.entries(ranFiles.value ?? {}).map(([name, text]) => [name, text.split("\n")])),

@@ -3,11 +3,13 @@
 import { batch, computed, signal } from "@preact/signals";
 import { type Example, sections, sources } from "gallery";
 import * as v from "valibot";
+import { equal } from "../lib/equal";
 import { sum } from "../lib/format";
-import { firstSource, needsLaunchForm } from "../lib/source";
-import { notify } from "./notice";
-import { messages } from "./preferences";
-import { isProgram, type Program, toProgram } from "./program";
+import { firstSource, isVariantOf, kernelNames, needsLaunchForm } from "../lib/source";
+import { notices, notify } from "./notice";
+import { language, messages } from "./preferences";
+import { isProgram, PROGRAM_VERSION, type Program, toProgram } from "./program";
+import { unreadSettings } from "./settings";
 import { keysIn, load, save } from "./storage";
 
 const text = messages({
@@ -15,6 +17,7 @@ const text = messages({
     "The data files are too large for the browser to keep. After a reload, only the source and settings remain.",
     "数据文件过大，浏览器无法保存。刷新后只会保留源码和设置。",
   ],
+  edited: [(title: string) => `${title} (edited)`, (title) => `${title}（已修改）`],
   notSaved: [
     "The browser cannot keep your work. Download it before you leave.",
     "浏览器无法保存你的内容，请在离开前下载。",
@@ -27,7 +30,7 @@ const MOST_DATA_KEPT = 1 << 20;
 const HOST_HEADER = "host.h";
 
 const StoredDraft = v.object({ saved: v.number(), program: v.custom(isProgram) });
-const StoredCurrent = v.fallback(v.partial(v.object({ draft: v.string(), example: v.string() })), {});
+const StoredCurrent = v.fallback(v.partial(v.object({ draft: v.string(), example: v.string(), own: v.unknown() })), {});
 
 export interface Draft {
   id: string;
@@ -39,11 +42,11 @@ export const examples = sections.flatMap((section) => section.examples);
 
 export function exampleProgram({ file, launch }: Example): Program {
   const header = sources[file]?.includes(HOST_HEADER) ? { [HOST_HEADER]: sources[HOST_HEADER] } : {};
-  return toProgram({ files: { [file]: sources[file], ...header }, launch, example: file });
+  return toProgram({ version: PROGRAM_VERSION, files: { [file]: sources[file], ...header }, launch, example: file });
 }
 
-function loadDraft(id: string): Draft | undefined {
-  const stored = v.safeParse(StoredDraft, load(DRAFTS + id));
+function loadDraft(id: string, content = load(DRAFTS + id)): Draft | undefined {
+  const stored = v.safeParse(StoredDraft, content);
   return stored.success ? { id, saved: stored.output.saved, program: toProgram(stored.output.program) } : undefined;
 }
 
@@ -57,26 +60,58 @@ export const deleteDraft = (id: string) => save(DRAFTS + id, undefined);
 
 export const restoreDraft = ({ id, ...stored }: Draft) => save(DRAFTS + id, stored);
 
-const last = v.parse(StoredCurrent, load("current"));
+/** A tab comes back to what it had itself, and a new tab to what any had last. */
+const last = v.parse(StoredCurrent, load("current", "sessionStorage") ?? load("current"));
 const lastExample = examples.find(({ file }) => file === last.example) ?? (examples[0] as Example);
-let draft = last.draft === undefined ? undefined : loadDraft(last.draft);
+let draft = last.draft === undefined ? undefined : loadDraft(last.draft, last.own);
+rememberInTab(draft, lastExample.file);
 
 export const program = signal(draft?.program ?? exampleProgram(lastExample));
 export const openFile = signal(firstSource(program.value.files));
 /** Counts the programs that have been opened, so that views can start afresh with each. */
 export const generation = signal(0);
+/** Tells the editor that the file that it is to show is the one that it has. */
+export const formerName = signal<{ old: string; name: string } | undefined>(undefined);
 
 export const files = computed(() => program.value.files);
-export const example = computed(() => examples.find(({ file }) => file === program.value.example));
 export const usesLaunchForm = computed(() => needsLaunchForm(files.value));
 
-export function openProgram(opened: Program, from?: Draft): void {
-  draft = from;
-  save("current", { draft: from?.id, example: opened.example });
+/** The gallery's entry that the program began as, unless something else has been pasted over it. */
+export const example = computed(() => {
+  const origin = examples.find(({ file }) => file === program.value.example);
+  return origin && isVariantOf(sources[origin.file] ?? "", files.value) ? origin : undefined;
+});
+
+export const title = computed(() => {
+  if (example.value) {
+    const name = example.value.title[language.value];
+    return equal(exampleProgram(example.value).files, files.value) ? name : text.edited(name);
+  }
+  const source = firstSource(files.value);
+  return source === program.value.example ? (kernelNames(files.value[source] ?? "")[0] ?? "") : source;
+});
+
+/** The tab keeps its draft whole, since another tab may go on to change the one that they share. */
+function rememberInTab(own: Draft | undefined, example?: string): void {
+  if (!save("current", { draft: own?.id, example, own }, "sessionStorage"))
+    save("current", { draft: own?.id, example }, "sessionStorage");
+}
+
+function remember(own: Draft | undefined, example?: string): void {
+  draft = own;
+  save("current", { draft: own?.id, example });
+  rememberInTab(own, example);
   leaveShareLink();
+}
+
+export function openProgram(opened: Program, from?: Draft): void {
+  remember(from, opened.example);
   batch(() => {
     program.value = opened;
     openFile.value = firstSource(opened.files);
+    unreadSettings.value = {};
+    // What they would undo is part of the program that is being closed.
+    notices.value = notices.value.filter(({ undo }) => !undo);
     generation.value++;
   });
 }
@@ -91,7 +126,8 @@ export const editFile = (name: string, content: string) => edit({ files: { ...fi
 let sizeWarnedOf = 0;
 
 function dataSize({ inputs, launch }: Program): number {
-  const contents = [...Object.values(inputs), ...Object.values(launch.args).map(({ file }) => file?.base64 ?? "")];
+  const uploads = Object.values(launch.args).flatMap(({ file, expected }) => [file, expected?.file]);
+  const contents = [...Object.values(inputs), ...uploads.map((file) => file?.base64 ?? "")];
   return sum(contents.map(({ length }) => length));
 }
 
@@ -101,17 +137,17 @@ function saveDraft(edited: Program): void {
   const own = draft && loadDraft(draft.id)?.saved === draft.saved ? draft.id : undefined;
   const id = own ?? `${saved}-${Math.random().toString(36).slice(2)}`;
   const size = dataSize(edited);
-  if (size > MOST_DATA_KEPT || !save(DRAFTS + id, { saved, program: edited })) {
-    if (!save(DRAFTS + id, { saved, program: withoutData(edited) })) {
+  let kept = edited;
+  if (size > MOST_DATA_KEPT || !save(DRAFTS + id, { saved, program: kept })) {
+    kept = withoutData(edited);
+    if (!save(DRAFTS + id, { saved, program: kept })) {
       notify(text.notSaved);
       return;
     }
     if (size !== sizeWarnedOf) notify(text.dataNotSaved);
     sizeWarnedOf = size;
   }
-  draft = { id, saved, program: edited };
-  save("current", { draft: id });
-  leaveShareLink();
+  remember({ id, saved, program: kept });
 }
 
 /** A reload should bring back what is open now, not the share link that the page began with. */
@@ -120,6 +156,9 @@ function leaveShareLink(): void {
 }
 
 function withoutData(whole: Program): Program {
-  const args = Object.entries(whole.launch.args).map(([name, form]) => [name, { ...form, file: undefined }]);
+  const args = Object.entries(whole.launch.args).map(([name, form]) => [
+    name,
+    { ...form, file: undefined, expected: form.expected && { ...form.expected, file: undefined } },
+  ]);
   return { ...whole, inputs: {}, launch: { ...whole.launch, args: Object.fromEntries(args) } };
 }

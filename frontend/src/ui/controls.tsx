@@ -25,9 +25,11 @@ interface ButtonProps {
   look?: "primary" | "quiet" | "icon";
   shortcut?: string;
   disabled?: boolean;
+  /** A double click counts once, since its second half would hit whatever has moved here. */
+  once?: boolean;
 }
 
-export function Button({ label, onClick, id, icon, look, shortcut, disabled }: ButtonProps) {
+export function Button({ label, onClick, id, icon, look, shortcut, disabled, once }: ButtonProps) {
   const title = shortcut ? `${label} (${shortcut})` : look === "icon" || look === "quiet" ? label : undefined;
   return (
     <button
@@ -37,7 +39,7 @@ export function Button({ label, onClick, id, icon, look, shortcut, disabled }: B
       title={title}
       aria-label={label}
       disabled={disabled}
-      onClick={() => onClick()}
+      onClick={({ detail }) => (once && detail > 1) || onClick()}
     >
       {icon && <Icon name={icon} />}
       {look !== "icon" && <span>{label}</span>}

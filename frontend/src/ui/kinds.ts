@@ -1,3 +1,4 @@
+import type { Finding } from "../api/types";
 import { language } from "../state/preferences";
 
 const NAMES: Record<string, [en: string, zh: string]> = {
@@ -7,6 +8,7 @@ const NAMES: Record<string, [en: string, zh: string]> = {
   trap: ["Trap", "运行时陷阱"],
   "stack-overflow": ["Stack overflow", "栈溢出"],
   timeout: ["Timeout", "超时"],
+  stopped: ["Stopped", "已停止"],
   limit: ["Limit reached", "达到上限"],
   "out-of-bounds": ["Out of bounds", "越界访问"],
   "use-after-free": ["Use after free", "释放后使用"],
@@ -29,3 +31,7 @@ const NAMES: Record<string, [en: string, zh: string]> = {
 
 /** What the page calls a kind of finding. */
 export const kindName = (kind: string) => NAMES[kind]?.[language.value === "zh" ? 1 : 0] ?? kind;
+
+/** The place where the user stopped a run comes as a timeout that is only a warning. */
+export const findingName = ({ kind, severity }: Finding) =>
+  kindName(kind === "timeout" && severity === "warning" ? "stopped" : kind);
