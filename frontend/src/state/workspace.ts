@@ -64,6 +64,7 @@ export const restoreDraft = ({ id, ...stored }: Draft) => save(DRAFTS + id, stor
 const last = v.parse(StoredCurrent, load("current", "sessionStorage") ?? load("current"));
 const lastExample = examples.find(({ file }) => file === last.example) ?? (examples[0] as Example);
 let draft = last.draft === undefined ? undefined : loadDraft(last.draft, last.own);
+let sizeWarnedOf = 0;
 rememberInTab(draft, lastExample.file);
 
 export const program = signal(draft?.program ?? exampleProgram(lastExample));
@@ -90,6 +91,9 @@ export const title = computed(() => {
   const source = firstSource(files.value);
   return source === program.value.example ? (kernelNames(files.value[source] ?? "")[0] ?? "") : source;
 });
+
+// Another tab has written over this one's draft, which the list of drafts should have again.
+if (draft && (loadDraft(draft.id)?.saved ?? draft.saved) !== draft.saved) saveDraft(draft.program);
 
 /** The tab keeps its draft whole, since another tab may go on to change the one that they share. */
 function rememberInTab(own: Draft | undefined, example?: string): void {
@@ -122,8 +126,6 @@ export function edit(change: Partial<Program>): void {
 }
 
 export const editFile = (name: string, content: string) => edit({ files: { ...files.value, [name]: content } });
-
-let sizeWarnedOf = 0;
 
 function dataSize({ inputs, launch }: Program): number {
   const uploads = Object.values(launch.args).flatMap(({ file, expected }) => [file, expected?.file]);
