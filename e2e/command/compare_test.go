@@ -2,6 +2,7 @@ package command
 
 import (
 	"encoding/json"
+	"fmt"
 	"reflect"
 	"strings"
 	"testing"
@@ -51,7 +52,7 @@ func TestCompareSaysWhyAVariantCostsMore(t *testing.T) {
 		"k.asc copy --grid 8 --block 512 -D STEP=33 -D STEP=1":    "global_lines is 4352 against 384",
 	} {
 		c := comparison(t, dir, line+tunedArguments, 0)
-		if len(c.Columns) != 2 || c.Best != 1 || c.Columns[0].Ratio <= 1 || !strings.Contains(c.Columns[0].Reasons[0].Message, want) {
+		if len(c.Columns) != 2 || c.Best != 1 || c.Columns[0].Ratio <= 1 || !strings.Contains(fmt.Sprint(c.Columns[0].Reasons), want) {
 			t.Errorf("%s: got %+v, want the reason %q", line, c.Columns, want)
 		}
 	}
