@@ -300,7 +300,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Whether the server can take jobs */
+        /**
+         * Whether the server can take jobs
+         * @description It cannot while NATS is out of reach or a stream has no leader. Probes do not count against a client's rate.
+         */
         get: operations["getHealth"];
         put?: never;
         post?: never;
@@ -1027,7 +1030,7 @@ export interface components {
         /** @description A refusal (4xx, or 507 for a full store) or a failure of the server */
         Problem: {
             headers: {
-                /** @description With 429, the seconds to wait */
+                /** @description With 429 and 503, the seconds to wait. Past the allowance of --max-client-stored, that can be hours */
                 "Retry-After"?: number;
                 [name: string]: unknown;
             };
