@@ -64,6 +64,14 @@ func TestPipesShowWhatWaitsForWhatAndWhatItTouches(t *testing.T) {
 
 	p.click(`#timeline-subject [value="streams"]`)
 	p.await("#tasks", "aclrtMalloc")
+
+	// A block that is too long for the trace opens on its start.
+	p.editExample("hybrid/4_queues.asc", "kTilesPerCore = 6", "kTilesPerCore = 1100")
+	p.click("#do-run")
+	p.await("#timeline .callout", "no room for the block's later calls")
+	if len(p.painted(pipesCanvas, "pipe-MTE3")) == 0 {
+		t.Error("no copy out is in sight")
+	}
 }
 
 func TestPipesMarkFindings(t *testing.T) {
@@ -89,6 +97,12 @@ func TestPipesMarkFindings(t *testing.T) {
 	p.await("#blames", "Deadlock V WaitFlag MTE2_V 0 :27")
 	p.await("#call", "still waiting when the launch ended")
 	p.inspect("pipes-deadlock")
+
+	perform("run", "idle_core_skips_sync_all.asc")
+	p.await("#blames", "Deadlock S SyncAll :25")
+
+	perform("check", "copy_past_ub_buffer.asc")
+	p.await("#buffer-parts", "inputs as staged writes 1 KiB", "outside all of these writes 3 KiB")
 
 	p.fill(editor, `#include "kernel_operator.h"
 #include "acl/acl.h"

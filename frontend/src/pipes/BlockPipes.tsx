@@ -15,7 +15,7 @@ import { BufferMap } from "./BufferMap";
 import { blamesOf } from "./blame";
 import { CallCard } from "./CallCard";
 import { CallList } from "./CallList";
-import { type BlockCalls, type Call, isWork, PIPES } from "./calls";
+import { type BlockCalls, type Call, isSameCall, isWork, PIPES } from "./calls";
 import { BARS_SHARE, drawPipes, ROW_HEIGHT } from "./draw";
 import { callName, pipeJobs } from "./wording";
 
@@ -61,14 +61,14 @@ export function BlockPipes({ at, block, recording, ofReplay }: Props) {
   const blames = useMemo(() => (recording ? blamesOf(recording, findings.value, calls) : []), [recording, calls]);
   const selected =
     calls.find(({ call }) => call === chosen.value) ?? blames[0]?.sides[0]?.call ?? calls.find(({ stuck }) => stuck);
-  const footprint = recording?.ub?.footprints?.find(({ call }) => call === selected?.call);
+  const footprint = recording?.ub?.footprints?.find((each) => selected && isSameCall(each, selected));
 
   const whole = extentOf([block]);
   const showing = ([start, end]: Interval, call?: Call): Interval =>
     !call || (call.end > start && call.start < end)
       ? [start, end]
       : moved([start, end], whole, 1, 0, (call.start - start) / (end - start) - 0.5);
-  const view = zoomed.value ?? showing([whole[0], Math.min(whole[1], whole[0] + FIRST_VIEW)], selected);
+  const view = zoomed.value ?? showing(extentOf([{ start: 0, end: Math.min(block.end, FIRST_VIEW) }]), selected);
   const select = (call: Call) => {
     chosen.value = call.call;
     zoomed.value = showing(view, call);

@@ -1,7 +1,7 @@
 // Finds the sides of a block's findings among its calls.
 import type { BlockAddress, Finding, Footprint, Pipe, Place, Recording } from "../api/types";
 import { sameDim3 } from "../lib/dim3";
-import type { Call } from "./calls";
+import { type Call, isSameCall } from "./calls";
 
 export interface Side extends Place {
   pipe?: Pipe;
@@ -19,7 +19,7 @@ export interface Blame {
 
 export function blamesOf(recording: Recording, findings: Finding[], calls: Call[]): Blame[] {
   const footprints = recording.ub?.footprints ?? [];
-  const callOf = (footprint?: Footprint) => calls.find(({ call }) => call === footprint?.call);
+  const callOf = (footprint?: Footprint) => footprint && calls.find((call) => isSameCall(footprint, call));
 
   function sideAt(step: number, pipe: Pipe | undefined, { file, line }: Place): Side {
     const ofPipe = footprints.filter((footprint) => footprint.pipe === pipe);
@@ -29,7 +29,9 @@ export function blamesOf(recording: Recording, findings: Finding[], calls: Call[
     const own = done ?? issued.find(({ steps }) => !steps) ?? issued[0];
     if (own) return { file, line, pipe, call: callOf(own) };
     const previous = footprints.findLast((footprint) => footprint.issued <= step);
-    return { file, line, pipe, time: previous ? callOf(previous)?.issued : 0 };
+    const call = callOf(previous);
+    if (call?.kind === "sync-all" && call.file === file && call.line === line) return { file, line, pipe, call };
+    return { file, line, pipe, time: previous ? (call?.pipe === "S" ? call.end : call?.issued) : 0 };
   }
 
   return findings.flatMap((finding) => {

@@ -1,5 +1,5 @@
 // The calls of a hybrid kernel's block, as the run's trace has them.
-import type { Pipe, Place } from "../api/types";
+import type { Footprint, Pipe, Place } from "../api/types";
 
 /** From the top, which is the way that data takes. */
 export const PIPES: Pipe[] = ["S", "MTE2", "V", "MTE3"];
@@ -70,6 +70,9 @@ export interface BlockCalls {
 const MICROSECONDS_PER_WORK = 1000;
 
 export const isWork = ({ kind }: Call) => WORK.some((work) => work === kind);
+
+/** A replay numbers the calls as the trace does, unless a race has sent it another way. */
+export const isSameCall = (a: Footprint, b: Call) => a.call === b.call && a.pipe === b.pipe;
 
 /** Gives nothing for a block that the trace has no room for, or that never began. */
 export function callsOf(trace: TraceEvent[], launch: number, block: number): BlockCalls | undefined {
