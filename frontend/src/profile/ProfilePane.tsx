@@ -8,6 +8,7 @@ import { currentLine, cursorLine, ranText } from "../state/view";
 import { openFile } from "../state/workspace";
 import { LaunchChoice } from "../threads/LaunchChoice";
 import { Busy, Button, Empty, PlaceLink } from "../ui/controls";
+import { CostTerms } from "./CostTerms";
 import { Lines } from "./Lines";
 import { costOf, counterpart, earlierLines, type Metric, read } from "./metrics";
 import { Picture } from "./Picture";
@@ -57,6 +58,7 @@ export function ProfilePane() {
         onChange={(next) => setFocus({ launch: next, block: [0, 0, 0] })}
       />
       <Totals launch={launch} earlier={earlier} />
+      <CostTerms launch={launch} earlier={earlier} />
       <Lines launch={launch} lines={lines} selected={selected} before={before} />
       {selected && <Detail line={selected} />}
     </div>
