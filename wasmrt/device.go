@@ -196,5 +196,6 @@ func (d *Device) Close(completed bool) error {
 	d.output.flush()
 	d.config.Observer.Closed(completed)
 	d.stopExecutors()
+	d.heap.giveAllBack()
 	return cmp.Or(d.failure, unmapMemory(d.memory))
 }

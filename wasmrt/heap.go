@@ -35,6 +35,8 @@ type Buffer struct {
 type extent struct {
 	span
 	Buffer
+	// borrowed is the owner of its pages, if that is not the device.
+	borrowed *pages.Movable
 }
 
 // heap hands out device addresses. In the window, buffers come from the bottom
@@ -68,9 +70,6 @@ func (h *heap) bytes(s span) []byte {
 func (h *heap) allocate(allocation *machine.Allocation, size, alignment uint64) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if size > h.limit-h.used {
-		return fmt.Errorf("%d bytes of device memory do not fit: %d of the limit of %d bytes are in use", size, h.used, h.limit)
-	}
 	// Buffers that all start a page would compete for the same cache sets.
 	h.allocated++
 	stagger := h.allocated % 8 * 2 * bufferAlignment
@@ -78,16 +77,58 @@ func (h *heap) allocate(allocation *machine.Allocation, size, alignment uint64) 
 	if alignment > bufferAlignment {
 		stagger = alignment
 	}
-	room, err := h.findRoom(alignUp(stagger+size, grain)+grain, allocation.Internal)
+	room, err := h.clearRoom(size, stagger, allocation.Internal)
 	if err != nil {
-		return fmt.Errorf("%d bytes of device memory do not fit: %w", size, err)
+		return err
 	}
-	// A plain run lets kernels write between buffers.
-	pages.Zero(h.bytes(room))
 	pages.SetDense(h.bytes(room), true)
 	allocation.Address, allocation.Size = room.start.Add(stagger)&^machine.Address(alignment-1), size
 	h.add(room, allocation)
 	return nil
+}
+
+// borrow is allocate for pages that go back to their owner when they are freed.
+func (h *heap) borrow(allocation *machine.Allocation, lent *pages.Movable) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	size := uint64(len(lent.Bytes))
+	room, err := h.clearRoom(size, lent.Room()-size, false)
+	if err != nil {
+		return err
+	}
+	allocation.Address, allocation.Size = room.start.Add(lent.MoveTo(h.bytes(room))), size
+	h.add(room, allocation)
+	h.extentAt(room.start).borrowed = lent
+	return nil
+}
+
+func (e *extent) giveBack() {
+	if e.borrowed != nil {
+		e.borrowed.MoveBack()
+		e.borrowed = nil
+	}
+}
+
+func (h *heap) giveAllBack() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, e := range h.extents {
+		e.giveBack()
+	}
+}
+
+// clearRoom gives zeros for a buffer, the slack that placing it needs, and its gap.
+func (h *heap) clearRoom(size, slack uint64, internal bool) (span, error) {
+	if size > h.limit-h.used {
+		return span{}, fmt.Errorf("%d bytes of device memory do not fit: %d of the limit of %d bytes are in use", size, h.used, h.limit)
+	}
+	room, err := h.findRoom(alignUp(slack+size, grain)+grain, internal)
+	if err != nil {
+		return span{}, fmt.Errorf("%d bytes of device memory do not fit: %w", size, err)
+	}
+	// A plain run lets kernels write between buffers.
+	pages.Zero(h.bytes(room))
+	return room, nil
 }
 
 // findRoom prefers the window, which is the only place for what is internal.
@@ -148,7 +189,7 @@ func (h *heap) allocateBottom(allocation *machine.Allocation, size uint64) error
 }
 
 func (h *heap) add(room span, allocation *machine.Allocation) {
-	h.extents = slices.Insert(h.extents, h.index(room.start), &extent{room, Buffer{Allocation: allocation}})
+	h.extents = slices.Insert(h.extents, h.index(room.start), &extent{span: room, Buffer: Buffer{Allocation: allocation}})
 	h.used += allocation.Size
 	if room.isFar() {
 		h.farBytes += allocation.Size
@@ -195,6 +236,7 @@ func (h *heap) free(allocation *machine.Allocation, where report.Location) bool 
 		return false
 	}
 	e.Freed, e.FreedAt = true, where
+	e.giveBack()
 	h.used -= e.Size
 	if e.isFar() {
 		h.farBytes -= e.Size

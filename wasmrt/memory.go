@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/machine/pages"
 	"github.com/simtbox/simtbox/internal/report"
 )
 
@@ -36,6 +37,19 @@ func (d *Device) allocate(allocation *machine.Allocation, size, alignment uint64
 	}
 	d.config.Observer.Allocated(allocation)
 	return nil
+}
+
+// Borrow makes a buffer of the caller's pages. They go back, as kernels have left
+// them, when the buffer is freed or the device closed. It counts as not yet written.
+func (d *Device) Borrow(lent *pages.Movable, name string) (*machine.Allocation, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	allocation := &machine.Allocation{Name: name, Test: d.Test()}
+	if err := d.heap.borrow(allocation, lent); err != nil {
+		return nil, err
+	}
+	d.config.Observer.Allocated(allocation)
+	return allocation, nil
 }
 
 // Free gives a buffer's memory back at once, whatever work may still use it.

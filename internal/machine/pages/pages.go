@@ -4,7 +4,6 @@ package pages
 
 import (
 	"os"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -12,6 +11,7 @@ import (
 const (
 	readWrite = unix.PROT_READ | unix.PROT_WRITE
 	anonymous = unix.MAP_PRIVATE | unix.MAP_ANON | unix.MAP_NORESERVE
+	hugePage  = 2 << 20
 )
 
 // Reserve maps size bytes of zeros.
@@ -32,7 +32,7 @@ func Zero(part []byte) {
 
 // split finds the aligned units within part.
 func split(part []byte, unit int) (head, whole, tail []byte) {
-	start := min(int(-uintptr(unsafe.Pointer(unsafe.SliceData(part)))%uintptr(unit)), len(part))
+	start := min(int(-addressOf(part)%uintptr(unit)), len(part))
 	end := start + (len(part)-start)/unit*unit
 	return part[:start], part[start:end], part[end:]
 }

@@ -17,3 +17,7 @@ func discard(whole []byte) error {
 // SetDense says whether part is expected to be touched throughout. Only Linux
 // takes such advice.
 func SetDense([]byte, bool) {}
+
+func setWhollyDense([]byte) {}
+
+func move(to, from []byte) { copy(to, from) }
