@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 
 	"github.com/simtbox/simtbox/internal/data/allclose"
 	"github.com/simtbox/simtbox/internal/data/arguments"
@@ -130,7 +129,7 @@ func (l *boundLaunch) run(ctx context.Context, options Options, reuse bool) (*re
 		return nil, nil, err
 	}
 	defer s.release()
-	launch, allocations, err := l.upload(s)
+	launch, places, err := l.upload(s, reuse && len(l.expected) == 0)
 	if err != nil {
 		s.noRoom(err)
 		r, err := s.finish(nil, false, nil)
@@ -144,9 +143,9 @@ func (l *boundLaunch) run(ctx context.Context, options Options, reuse bool) (*re
 	}
 	// After a wait that was cut short, the checker would take a free for a race.
 	if completed {
-		wrong = l.compare(s.device, allocations)
+		wrong = l.compare(s.device, places)
 		// To find who wrote a wrong element takes the inputs again.
-		after = l.download(s.device, allocations, reuse && wrong == nil)
+		after = l.download(s.device, places, reuse && wrong == nil)
 	}
 	if err := s.device.Close(completed); err != nil {
 		return nil, nil, err
@@ -170,18 +169,6 @@ func (l *boundLaunch) inputs() contents {
 		inputs[i] = buffer.Data
 	}
 	return inputs
-}
-
-func (l *boundLaunch) download(device *wasmrt.Device, allocations []*machine.Allocation, overInputs bool) contents {
-	after := l.inputs()
-	for i, allocation := range allocations {
-		if !overInputs {
-			after[i] = make([]byte, len(after[i]))
-		}
-		device.Read(allocation.Address, after[i], wasmrt.Call{Name: "read " + allocation.Name})
-		device.Free(allocation, wasmrt.Call{Name: "free " + allocation.Name})
-	}
-	return after
 }
 
 // deliver puts the results where the inputs were.
@@ -209,32 +196,4 @@ func blockOf(kernel *ir.Kernel, call Call) (machine.Dim3, error) {
 		return given, &arguments.Error{Field: "block", Message: fmt.Sprintf("%s is a pure SIMT kernel, which needs a block of threads as well as a grid", kernel.Name)}
 	}
 	return given, nil
-}
-
-// upload puts the module and the buffers on the device.
-func (l *boundLaunch) upload(s *session) (launch machine.Launch, allocations []*machine.Allocation, err error) {
-	launch = l.launch
-	if launch.Module, err = s.device.Load(l.module); err != nil {
-		return launch, nil, err
-	}
-	allocations = make([]*machine.Allocation, len(l.bound.Buffers))
-	for i, buffer := range l.bound.Buffers {
-		if allocations[i], err = s.device.Allocate(uint64(len(buffer.Data)), nameInFindings(buffer), report.Location{}); err != nil {
-			return launch, nil, fmt.Errorf("buffer %s: %w", buffer.Name, err)
-		}
-		allocations[i].Shape = buffer.Shape
-		s.device.Write(allocations[i].Address, buffer.Data, wasmrt.Call{Name: "write " + buffer.Name})
-		if err := l.bound.Place(i, uint64(allocations[i].Address)); err != nil {
-			return launch, nil, err
-		}
-	}
-	return launch, allocations, nil
-}
-
-// nameInFindings spares a message from speaking of "byte 8 of 0".
-func nameInFindings(buffer *arguments.Buffer) string {
-	if _, err := strconv.Atoi(buffer.Name); err == nil {
-		return "arg" + buffer.Name
-	}
-	return buffer.Name
 }

@@ -25,9 +25,9 @@ func (m *mismatch) firstWrong(buffer []byte) []byte {
 	return bytes.Clone(buffer[m.First.Offset:][:dtypes.DType(m.First.DType).Size()])
 }
 
-func (l *boundLaunch) compare(device *wasmrt.Device, allocations []*machine.Allocation) (wrong []mismatch) {
+func (l *boundLaunch) compare(device *wasmrt.Device, places []placed) (wrong []mismatch) {
 	for _, expected := range l.expected {
-		content := device.Peek(allocations[expected.Buffer])
+		content := places[expected.Buffer].peek(device)
 		if m := (mismatch{Difference: expected.Compare(content), buffer: expected.Buffer}); m.Difference != nil {
 			m.got = m.firstWrong(content)
 			wrong = append(wrong, m)
@@ -58,17 +58,17 @@ func (l *boundLaunch) findWriters(first *session, wrong []mismatch) error {
 	if err != nil {
 		return err
 	}
-	launch, allocations, err := l.upload(s)
+	launch, places, err := l.upload(s, false)
 	completed := false
 	if err == nil {
 		for _, m := range wrong {
-			finder.Elements = append(finder.Elements, lastwrite.Element{Address: allocations[m.buffer].Address.Add(m.First.Offset), Size: uint64(len(m.got))})
+			finder.Elements = append(finder.Elements, lastwrite.Element{Address: places[m.buffer].address().Add(m.First.Offset), Size: uint64(len(m.got))})
 		}
 		_, completed = s.await(launch)
 	}
 	for i := 0; completed && i < len(wrong); i++ {
 		m, element := &wrong[i], finder.Elements[i]
-		m.again, m.write, m.Address = m.firstWrong(s.device.Peek(allocations[m.buffer])), element.Last, uint64(element.Address)
+		m.again, m.write, m.Address = m.firstWrong(places[m.buffer].peek(s.device)), element.Last, uint64(element.Address)
 		if m.write.Site != nil {
 			m.Writer = report.WrittenByKernel
 		} else if bytes.Equal(m.got, m.again) {

@@ -26,6 +26,9 @@ const (
 	ModeProfile Mode = "profile"
 )
 
+// The most that users can ask for.
+const MaxCores, MaxSeeds = 4096, 1 << 20
+
 // ParseMode checks the name of a mode.
 func ParseMode(name string) (Mode, error) {
 	switch mode := Mode(name); mode {

@@ -11,11 +11,14 @@ import (
 	"github.com/simtbox/simtbox/internal/data/formats"
 )
 
-// Argument is a value for a kernel parameter: a Number, a Struct, a List or a Source.
+// Argument is a value for a kernel parameter: a Number, Null, a Struct, a List or a Source.
 type Argument interface{ isArgument() }
 
 // Number is a number as text, which keeps every digit until its type is known.
 type Number string
+
+// Null is the null pointer, for callers to whom that is no number.
+type Null struct{}
 
 // Struct is a struct by value, with every field by name.
 type Struct map[string]Argument
@@ -32,10 +35,12 @@ type Source struct {
 	// Raw asks for the result in base64 when it is written as JSON.
 	Raw   bool
 	shape []int
+	view  *View
 	read  func(element) (*formats.Array, error)
 }
 
 func (Number) isArgument() {}
+func (Null) isArgument()   {}
 func (Struct) isArgument() {}
 func (List) isArgument()   {}
 func (Source) isArgument() {}
@@ -47,6 +52,8 @@ type element struct {
 	size uint64
 	// pointee is nil where the parameter does not say what it points to.
 	pointee *hostabi.Type
+	// description has the types of pointee's members.
+	description *hostabi.Description
 }
 
 // Buffer is an array in device memory, before or after a launch.
@@ -58,6 +65,9 @@ type Buffer struct {
 	Raw bool
 	// attachedAt is its offset in the bytes after the JSON; see Attach.
 	attachedAt *int
+	// Storage, if set, holds Data from Offset on, and maybe other buffers too.
+	Storage *Storage
+	Offset  uint64
 }
 
 // Preview sums the buffer up in a line, such as "z: 1000 float32 [0, 3, 6, 9, ..., 2994, 2997]".

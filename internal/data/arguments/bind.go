@@ -103,14 +103,20 @@ func (b *binder) bind(at place, t *hostabi.Type, bytes []byte, arg Argument) err
 	switch {
 	case isSource && isAddress:
 		return b.bindBuffer(at, t, bytes, source)
+	case isAddress && arg == Null{}, t.Kind == hostabi.KindPointer && arg == Number("0"):
+		return nil
 	case t.Kind == hostabi.KindPointer:
-		if arg == Number("0") {
-			return nil
-		}
 		return at.errorf("a %s needs a buffer, or 0 for a null pointer", t.Name)
-	case t.Kind == hostabi.KindStruct:
+	case isSource && source.view != nil:
+		var err error
+		if arg, err = source.view.byValue(); err != nil {
+			return at.errorf("%v", err)
+		}
+	}
+	switch t.Kind {
+	case hostabi.KindStruct:
 		return b.bindStruct(at, t, bytes, arg)
-	case t.Kind == hostabi.KindArray:
+	case hostabi.KindArray:
 		return b.bindArray(at, t, bytes, arg)
 	}
 	return b.bindNumber(at, t, bytes, arg)
@@ -216,7 +222,11 @@ func (b *binder) bindBuffer(at place, pointer *hostabi.Type, bytes []byte, sourc
 		return at.errorf("%v", err)
 	}
 	buffer := &Buffer{Name: at.name, Array: *array, Raw: source.Raw}
-	b.Room -= uint64(len(buffer.Data))
+	if v := source.view; v != nil { // views may overlap, so the device counts their room
+		buffer.Storage, buffer.Offset = v.Storage, v.Offset
+	} else {
+		b.Room -= uint64(len(buffer.Data))
+	}
 	b.bound.Buffers = append(b.bound.Buffers, buffer)
 	b.bound.pointers = append(b.bound.pointers, bytes[:pointer.Size])
 	b.bound.elements = append(b.bound.elements, e)
@@ -237,7 +247,7 @@ func (b *binder) elementOf(pointer *hostabi.Type) element {
 		return element{Want: formats.Want{Untyped: true, Room: b.Room}}
 	}
 	common := b.commonScalar(pointee, map[*hostabi.Type]dtypes.DType{}, 0)
-	e := element{formats.Want{Type: common, Room: b.Room}, uint64(pointee.Size), pointee}
+	e := element{formats.Want{Type: common, Room: b.Room}, uint64(pointee.Size), pointee, b.Description}
 	if e.Type == "" || e.size%uint64(e.Type.Size()) != 0 {
 		e.Type = dtypes.Uint8
 	}
