@@ -73,6 +73,9 @@ func (b *build) readFile(name string) ([]byte, error) {
 		}
 		return nil, fs.ErrNotExist
 	}
+	if text, ok := b.request.Unsaved[name]; ok {
+		return []byte(text), nil
+	}
 	switch info, err := os.Stat(name); {
 	case err != nil:
 		return nil, errors.Unwrap(err)

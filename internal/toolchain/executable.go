@@ -53,6 +53,16 @@ func ReadSource(file string) ([]byte, error) {
 	return textfile.ToUTF8(saved), err
 }
 
+// SourcesIn lets a module, whose line tables anyone may have written, quote the source files in a folder and no others.
+func SourcesIn(folder string) func(file string) ([]byte, error) {
+	return func(file string) ([]byte, error) {
+		if file = strings.TrimPrefix(file, folder+string(filepath.Separator)); !filepath.IsLocal(file) {
+			return nil, fs.ErrNotExist
+		}
+		return ReadSource(filepath.Join(folder, file))
+	}
+}
+
 // IsSourceOrHeader tells C and C++ from data by the file's ending.
 func IsSourceOrHeader(name string) bool {
 	return IsSource(name) || slices.Contains(strings.Fields(".c .cxx .c++ .cce .h .hh .hpp .cuh .inl"), strings.ToLower(filepath.Ext(name)))

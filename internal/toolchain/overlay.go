@@ -98,7 +98,7 @@ func (b *build) text(file *source.File) (text string, changed bool) {
 func (b *build) showRespelled(view *overlay, files []*source.File) error {
 	for _, file := range files {
 		text, changed := b.text(file)
-		if !changed {
+		if _, unsaved := b.request.Unsaved[file.Name]; !changed && !unsaved {
 			continue
 		}
 		// Two names of one file get one copy, so that #pragma once still holds.

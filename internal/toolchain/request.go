@@ -30,6 +30,8 @@ type Request struct {
 	// untrusted: it can read nothing else but the toolchain's and the system's
 	// headers. Names are relative, with slashes.
 	Files map[string][]byte
+	// Unsaved has the text of some files, whatever the disk holds under their names.
+	Unsaved map[string]string
 	// IncludeDirs and Defines are -I and -D. A define is NAME or NAME=VALUE.
 	IncludeDirs, Defines []string
 	// Instantiate lists template kernels, such as "scale<float>", that the
