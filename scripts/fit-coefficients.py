@@ -61,7 +61,14 @@ FITS = [
     Fit("exp2_tail", "(2^t - 1) / t", lambda t: mp.powm1(2, t) / t, -0.5, 0.5, (7, 0)),
     Fit("log_tail", "(2 atanh(x) / x - 2) / t, where t = x^2", log_tail, 0, 0.0295, (3, 0), "float"),
     Fit("log_tail", "(2 atanh(x) / x - 2) / t, where t = x^2", log_tail, 0, 0.0295, (6, 0)),
-    Fit("log2_ratio", "log2((1 + x) / (1 - x)) / x, where t = x^2", lambda t: 2 * over_root(mp.atanh)(t) / mp.ln2, 0, 0.0295, (4, 0)),
+    Fit(
+        "log2_ratio",
+        "log2((1 + x) / (1 - x)) / x, where t = x^2",
+        lambda t: 2 * over_root(mp.atanh)(t) / mp.ln2,
+        0,
+        0.0295,
+        (4, 0),
+    ),
     Fit("sinpi_ratio", "sin(pi x) / x, where t = x^2", over_root(mp.sinpi), 0, 0.26, (4, 0)),
     Fit("precise_sinpi_ratio", "sin(pi x) / x, where t = x^2", over_root(mp.sinpi), 0, 0.26, (8, 0)),
     Fit("atan_ratio", "atan(x) / x, where t = x^2", over_root(mp.atan), 0, 1, (4, 3)),
@@ -70,7 +77,14 @@ FITS = [
     Fit("erfcx_ratio", "erfcx(x) / t, where t = 2 / (2 + x)", erfcx_over_t, 0, 1, (5, 5)),
     Fit("erfinv_ratio", "erfinv(x) / x, where t = sqrt(-log(1 - x^2))", erfinv_over_x, 0, 10.2, (9, 8)),
     Fit("lgamma_ratio", "lgamma(2 + t) / t", lambda t: mp.loggamma(2 + t) / t, -0.5, 0.5, (7, 7)),
-    Fit("stirling_tail", "x times what Stirling's formula lacks of lgamma(x), where t = 1 / x^2", stirling_tail, 0, 1 / 64, (4, 0)),
+    Fit(
+        "stirling_tail",
+        "x times what Stirling's formula lacks of lgamma(x), where t = 1 / x^2",
+        stirling_tail,
+        0,
+        1 / 64,
+        (4, 0),
+    ),
 ]
 
 
@@ -83,10 +97,14 @@ def minimax(fit):
     weights, below = [1] * SAMPLES, [1]
     for round in range(ROUNDS):
         scales = [mp.sqrt(w) / (y * mp.polyval(below, t)) for t, y, w in zip(points, values, weights)]
-        rows = mp.matrix([[s * t**k for k in range(top, -1, -1)] + [-s * y * t**k for k in range(bottom, 0, -1)]
-                          for t, y, s in zip(points, values, scales)])
+        rows = mp.matrix(
+            [
+                [s * t**k for k in range(top, -1, -1)] + [-s * y * t**k for k in range(bottom, 0, -1)]
+                for t, y, s in zip(points, values, scales)
+            ]
+        )
         solution = list(mp.lu_solve(rows, mp.matrix([s * y for s, y in zip(scales, values)])))
-        above, below = solution[:top + 1], solution[top + 1:] + [1]
+        above, below = solution[: top + 1], [*solution[top + 1 :], 1]
         # The first rounds only settle the denominator.
         if round >= 2:
             weights = [w * e for w, e in zip(weights, errors(above, below, points, values))]
@@ -126,6 +144,8 @@ for fit in FITS:
     body = call(above, fit.type) + (" / " + call(below, fit.type) if fit.degrees[1] else "")
     print(f"// {fit.formula}. On [{fit.low:g}, {fit.high:g}] the relative error is 2^{float(mp.log(error, 2)):.1f}.")
     print(f"__SIMT_INLINE {fit.type} {fit.name}({fit.type} t) {{")
-    print(textwrap.fill(f"return {body};", 120, initial_indent=" " * 4, subsequent_indent=" " * 8, break_on_hyphens=False))
+    print(
+        textwrap.fill(f"return {body};", 120, initial_indent=" " * 4, subsequent_indent=" " * 8, break_on_hyphens=False)
+    )
     print("}\n")
 print("}  // namespace __simtbox")

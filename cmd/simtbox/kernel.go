@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/session"
+	"github.com/simtbox/simtbox/internal/toolchain"
 )
 
 // loadedKernel is what the commands that launch one kernel make of a file and a name.
@@ -38,7 +40,8 @@ func (c compiler) loadKernel(ctx context.Context, file, name string, options ses
 	case filepath.Ext(file) == ".wat":
 		return k, fmt.Errorf("%s is WebAssembly text; make a .wasm file of it with wat2wasm", file)
 	case filepath.Ext(file) == ".wasm" || bytes.HasPrefix(binary, []byte("\x00asm")):
-		options.Sources = readNearbySource
+		here, _ := os.Getwd() // without it, only relative names are quoted
+		options.Sources = toolchain.SourcesIn(cmp.Or(here, "."))
 	default:
 		c.Instantiate = []string{name}
 		program, err := c.compile(ctx, file)
@@ -69,17 +72,6 @@ func (k loadedKernel) parseArguments(assignments []string) ([]arguments.Argument
 func isAssignment(arg string) bool {
 	name, _, found := strings.Cut(arg, "=")
 	return found && !strings.Contains(name, "<")
-}
-
-// readNearbySource lets a module quote source files in the current folder, and no others.
-func readNearbySource(file string) ([]byte, error) {
-	if here, err := os.Getwd(); err == nil {
-		file = strings.TrimPrefix(file, here+string(filepath.Separator))
-	}
-	if !filepath.IsLocal(file) || !isSource(file) {
-		return nil, fs.ErrNotExist
-	}
-	return os.ReadFile(file)
 }
 
 // withoutField drops the name of a field of the HTTP API, which means nothing here.

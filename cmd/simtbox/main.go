@@ -67,6 +67,7 @@ source line, and shows every thread in a browser. It is not affiliated with Huaw
 		doctorCommand(),
 		versionCommand(),
 		deviceCommand(),
+		bridgeCommand(),
 	)
 	root.AddCommand(serviceCommands()...)
 	return root

@@ -19,8 +19,6 @@ import (
 	"github.com/simtbox/simtbox/internal/version"
 )
 
-const maxCores, maxSeeds = 4096, 1 << 20
-
 // runner is what the commands that run kernels share: their flags, the progress
 // line, and the report on the terminal and in files.
 type runner struct {
@@ -42,9 +40,9 @@ func (r *runner) addScheduleFlags(command *cobra.Command) {
 
 func (r *runner) addFlags(command *cobra.Command) {
 	flags := command.Flags()
-	flags.Var(into(&r.options.Cores, "N", between(1, maxCores)), "cores", "run this many blocks at once (default all of the CPU's cores)")
+	flags.Var(into(&r.options.Cores, "N", between(1, session.MaxCores)), "cores", "run this many blocks at once (default all of the CPU's cores)")
 	r.addScheduleFlags(command)
-	flags.Var(into(&r.seeds, "N", between(2, maxSeeds)), "seeds", "run under N seeds, and report the first write where two of them part")
+	flags.Var(into(&r.seeds, "N", between(2, session.MaxSeeds)), "seeds", "run under N seeds, and report the first write where two of them part")
 	r.addReportFlags(command)
 	flags.Var(into(&r.trace, "FILE", asText), "trace", "write a timeline that Perfetto opens")
 }
@@ -158,18 +156,6 @@ func showFailure(result *report.Report) error {
 	return statusOf(result)
 }
 
-// describe says nothing of a plain run that went well and was compiled.
-func describe(result *report.Report, mode session.Mode, live bool) (text string) {
-	style := terminal.StyleFor(os.Stderr)
-	if mode == session.ModeProfile && result.Status != report.StatusCompileError {
-		text = style.Profile(result)
-	}
-	text += style.Interpreted(result)
-	if !live {
-		text += style.Findings(result)
-	}
-	if len(result.Findings) > 0 || mode == session.ModeCheck || result.Seeds > 0 {
-		text += style.FailedTests(result) + style.Summary(result)
-	}
-	return text
+func describe(result *report.Report, mode session.Mode, live bool) string {
+	return terminal.StyleFor(os.Stderr).Outcome(result, mode, live)
 }

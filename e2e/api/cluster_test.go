@@ -91,7 +91,6 @@ func startCluster(t *testing.T) (nodes []*node, urls string) {
 }
 
 func TestKillingTheLeaderUnderLoadLosesNothing(t *testing.T) {
-	t.Parallel()
 	nodes, urls := startCluster(t)
 	conn, err := nats.Connect(urls, nats.RetryOnFailedConnect(true), nats.ReconnectWait(100*time.Millisecond), nats.MaxReconnects(-1))
 	if err != nil {

@@ -45,7 +45,6 @@ func startNATS(t *testing.T, options server.Options) *server.Server {
 }
 
 func TestKillingAWorkerLosesNoJob(t *testing.T) {
-	t.Parallel()
 	url := startNATS(t, server.Options{}).ClientURL()
 	c := serve(t, "--nats", url, "--jobs", "0")
 	victim := servertest.StartWorker(t, "--nats", url, "--jobs", "1")
@@ -75,7 +74,6 @@ func TestKillingAWorkerLosesNoJob(t *testing.T) {
 }
 
 func TestRedeliveryIsBounded(t *testing.T) {
-	t.Parallel()
 	url := startNATS(t, server.Options{}).ClientURL()
 	c := serve(t, "--nats", url, "--jobs", "0")
 	newWorker := func() *servertest.Process { return servertest.StartWorker(t, "--nats", url, "--drain-time", "1ms") }
@@ -98,7 +96,6 @@ func TestRedeliveryIsBounded(t *testing.T) {
 }
 
 func TestJobsOutlastAnOutageOfNATS(t *testing.T) {
-	t.Parallel()
 	options := server.Options{StoreDir: t.TempDir()}
 	nats := startNATS(t, options)
 	c := serve(t, "--nats", nats.ClientURL())

@@ -51,7 +51,9 @@ func TestCatalogueListsEveryExampleInBothLanguages(t *testing.T) {
 		}
 	}
 	err := fs.WalkDir(os.DirFS(folder), ".", func(path string, _ fs.DirEntry, err error) error {
-		if strings.HasSuffix(path, ".asc") && !slices.Contains(listed, path) {
+		if path == "python" { // pytest runs these, and the playground cannot
+			return fs.SkipDir
+		} else if strings.HasSuffix(path, ".asc") && !slices.Contains(listed, path) {
 			t.Errorf("%s is not in gallery.json", path)
 		}
 		return err
