@@ -6,6 +6,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // PrintKind is the C++ type of an argument of the print import.
@@ -41,6 +43,8 @@ type Printer struct {
 	String func(address uint64) string
 	// Warning is set to the first thing that the device leaves unspecified.
 	Warning string
+	// ChineseWarning is the same in Chinese.
+	ChineseWarning string
 }
 
 // conversion is one %-specification.
@@ -122,9 +126,10 @@ func (p *Printer) next() (PrintArgument, bool) {
 	return PrintArgument{PrintKind(le.Uint32(encoded)), le.Uint32(encoded[4:]), le.Uint64(encoded[8:])}, true
 }
 
-func (p *Printer) warn(format, written string) {
+func (p *Printer) warn(format say.Phrase, written string) {
 	if p.Warning == "" {
-		p.Warning = fmt.Sprintf(format, written)
+		text := say.F(format, written)
+		p.Warning, p.ChineseWarning = text.Message, text.Chinese
 	}
 }
 

@@ -75,9 +75,8 @@ func (r *launchRun) runOnCores(ctx context.Context) (*report.Finding, error) {
 // blameFarBuffer rewords a fault that the interpreter could not confirm, if a buffer lies outside
 // the window. A kernel that waits for work may be handed its address.
 func (r *launchRun) blameFarBuffer(fault *report.Finding) {
-	if fault != nil && strings.HasSuffix(fault.Message, machine.OutsideMemory.Action) && r.device.heap.outsideWindow() > 0 {
-		fault.Kind, fault.Text = report.Limit, say.English(r.Kernel.Name+" leaves the 2 GiB that compiled code reaches, and a buffer lies outside them; "+
-			"allocate large buffers before the launch, and reach each through a pointer of its own")
+	if fault != nil && strings.HasSuffix(fault.Message, machine.OutsideMemory.Action.Say().Message) && r.device.heap.outsideWindow() > 0 {
+		fault.Kind, fault.Text = report.Limit, say.F("%s leaves the 2 GiB that compiled code reaches, and a buffer lies outside them; allocate large buffers before the launch, and reach each through a pointer of its own", r.Kernel.Name)
 	}
 }
 

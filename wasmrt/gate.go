@@ -104,7 +104,7 @@ func (d *Device) blockingGate() (blocking *Gate) {
 func (g *Gate) giveUp() {
 	fault := &report.Finding{
 		Kind: report.Timeout, Severity: report.Error, Location: g.task.Where,
-		Text: say.English(g.task.Name + " holds its stream until a record that never comes, since the host waits for the stream first"),
+		Text: say.F("%s holds its stream until a record that never comes, since the host waits for the stream first", g.task.Name),
 	}
 	if !g.timed {
 		fault.Kind = report.Deadlock

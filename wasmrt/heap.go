@@ -1,7 +1,6 @@
 package wasmrt
 
 import (
-	"fmt"
 	"slices"
 	"sort"
 	"sync"
@@ -9,6 +8,7 @@ import (
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/machine/pages"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 const (
@@ -120,11 +120,11 @@ func (h *heap) giveAllBack() {
 // clearRoom gives zeros for a buffer, the slack that placing it needs, and its gap.
 func (h *heap) clearRoom(size, slack uint64, internal bool) (span, error) {
 	if size > h.limit-h.used {
-		return span{}, fmt.Errorf("%d bytes of device memory do not fit: %d of the limit of %d bytes are in use", size, h.used, h.limit)
+		return span{}, say.Errorf("%d bytes of device memory do not fit: %d of the limit of %d bytes are in use", size, h.used, h.limit)
 	}
 	room, err := h.findRoom(alignUp(slack+size, grain)+grain, internal)
 	if err != nil {
-		return span{}, fmt.Errorf("%d bytes of device memory do not fit: %w", size, err)
+		return span{}, say.Errorf("%d bytes of device memory do not fit: %w", size, err)
 	}
 	// A plain run lets kernels write between buffers.
 	pages.Zero(h.bytes(room))
@@ -150,7 +150,7 @@ func (h *heap) findRoom(size uint64, internal bool) (span, error) {
 			return room, nil
 		}
 	}
-	return span{}, fmt.Errorf("the %d bytes in use leave no free range that long", h.used)
+	return span{}, say.Errorf("the %d bytes in use leave no free range that long", h.used)
 }
 
 // mapFar reserves the far region at its first use, so that most runs need few
@@ -180,7 +180,7 @@ func (h *heap) allocateBottom(allocation *machine.Allocation, size uint64) error
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if limit := min(h.limit, WindowMemory); size > limit || len(h.extents) > 0 {
-		return fmt.Errorf("the module's own memory of %d bytes does not fit: %d of the limit of %d bytes are in use", size, h.used, limit)
+		return say.Errorf("the module's own memory of %d bytes does not fit: %d of the limit of %d bytes are in use", size, h.used, limit)
 	}
 	room, _ := h.window.takeLow(max(alignUp(size, grain), machine.GuardSize), machine.WindowSize)
 	allocation.Size = size
@@ -278,7 +278,7 @@ func (h *heap) scratch(size uint32) (address machine.Address, release func(), er
 	defer h.mu.Unlock()
 	room, ok := h.take(func() (span, bool) { return h.window.takeHigh(alignUp(uint64(size), grain) + grain) })
 	if !ok {
-		return 0, nil, fmt.Errorf("no room in device memory for %d bytes of stacks and shared memory", size)
+		return 0, nil, say.Errorf("no room in device memory for %d bytes of stacks and shared memory", size)
 	}
 	return room.start, func() {
 		h.mu.Lock()

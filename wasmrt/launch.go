@@ -27,13 +27,13 @@ func (s *Stream) Launch(l machine.Launch, where report.Location) error {
 		return fmt.Errorf("%s takes %d arguments, not %d", l.Kernel.Name, len(l.Kernel.Params), len(l.Params))
 	}
 	if needed := l.Kernel.Unsupported; needed != "" {
-		finding := invalid(&l, fmt.Sprintf("%s needs %s, which simtbox does not simulate", l.Kernel.Name, needed), where)
+		finding := invalid(&l, say.F("%s needs %s, which simtbox does not simulate", l.Kernel.Name, say.Library(needed)), where)
 		finding.Kind = report.Unsupported
 		d.Report(finding)
 		return fmt.Errorf("%w: %s", ErrRefused, finding.Message)
 	}
-	if reason := refusal(&l, d.config.MaxBlocks); reason != "" {
-		message := l.Kernel.Name + " is launched with " + reason
+	if reason := refusal(&l, d.config.MaxBlocks); !reason.IsZero() {
+		message := say.F("%s is launched with %s", l.Kernel.Name, reason)
 		d.Report(invalid(&l, message, where))
 		return fmt.Errorf("%w: %s", ErrRefused, message)
 	}
@@ -68,7 +68,7 @@ func (r *launchRun) step(ctx context.Context, task *machine.Task) progress {
 	observer := r.device.config.Observer
 	if !r.begun {
 		if err := r.prepare(); err != nil {
-			r.fault = &report.Finding{Kind: report.Limit, Severity: report.Error, Text: say.English(err.Error()), Location: task.Where, Kernel: r.Kernel.Name}
+			r.fault = &report.Finding{Kind: report.Limit, Severity: report.Error, Text: say.Cause(err), Location: task.Where, Kernel: r.Kernel.Name}
 			r.releaseCopies(task)
 			return finished
 		}

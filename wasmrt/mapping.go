@@ -2,12 +2,12 @@ package wasmrt
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/machine/pages"
+	"github.com/simtbox/simtbox/internal/say"
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
@@ -34,7 +34,7 @@ func mapMemory(config Config) (*machine.Memory, error) {
 func reserve(size uint64) ([]byte, error) {
 	mapping, err := pages.Reserve(size)
 	if err != nil {
-		return nil, fmt.Errorf("the system refuses %s of addresses for device memory (%w); they cost nothing until they are used, "+
+		return nil, say.Errorf("the system refuses %s of addresses for device memory (%w); they cost nothing until they are used, "+
 			"so lift `ulimit -v` or strict overcommit", humanize.IBytes(size), err)
 	}
 	return mapping, nil

@@ -2,7 +2,6 @@ package wasmrt
 
 import (
 	"encoding/binary"
-	"fmt"
 	"slices"
 	"sort"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/machine/pages"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
@@ -45,7 +45,7 @@ func (d *Device) loadObjects(module *machine.Module) error {
 		}
 		allocation := &machine.Allocation{Name: object.Name, Internal: true, Where: report.Location{File: object.File, Line: object.Line}}
 		if err := d.allocate(allocation, uint64(object.Size), uint64(object.Align)); err != nil {
-			return fmt.Errorf("loading %s: %w", object.Name, err)
+			return say.Errorf("loading %s: %w", object.Name, err)
 		}
 		module.Addresses[i] = allocation.Address
 		copySegments(d.bytes(allocation.Address, allocation.Size), uint64(object.Address), segments)
@@ -108,7 +108,7 @@ func (d *Device) reserveForeign(module *machine.Module) error {
 	if !d.config.Foreign {
 		panic("BUG: a foreign module needs a Foreign device")
 	}
-	allocation := &machine.Allocation{Name: "the module's memory", Internal: true}
+	allocation := &machine.Allocation{Name: string(machine.ModuleMemory), Internal: true}
 	if err := d.heap.allocateBottom(allocation, foreignSize(module.Module)); err != nil {
 		return err
 	}

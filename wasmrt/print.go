@@ -2,12 +2,13 @@ package wasmrt
 
 import (
 	"bytes"
-	"fmt"
+	"cmp"
 	"io"
 	"sync"
 
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 const (
@@ -68,21 +69,21 @@ func (s services) Allocation(address machine.Address) *machine.Allocation {
 	return buffer.Allocation
 }
 
-func (s services) Print(format, arguments machine.Address, count uint32) (warning string) {
+func (s services) Print(format, arguments machine.Address, count uint32) (warning say.Text) {
 	var printer hostabi.Printer
 	printer.String = func(address uint64) string {
 		text, ok := s.cString(machine.Address(address))
 		if !ok {
-			text, printer.Warning = "(not a device address)", "printf is given a string outside device memory"
+			text, warning = "(not a device address)", say.F("printf is given a string outside device memory")
 		}
 		if len(text) > maxPrintString {
-			text, printer.Warning = text[:maxPrintString], fmt.Sprintf("printf shows only the first %d bytes of a string", maxPrintString)
+			text, warning = text[:maxPrintString], say.F("printf shows only the first %d bytes of a string", maxPrintString)
 		}
 		return text
 	}
 	printer.Arguments, _ = s.memory.Slice(arguments, uint64(count)*hostabi.PrintArgumentSize)
 	s.output.add(printer.Append(nil, printer.String(uint64(format))))
-	return printer.Warning
+	return cmp.Or(warning, say.Text{Message: printer.Warning, Chinese: printer.ChineseWarning})
 }
 
 func (s services) cString(address machine.Address) (text string, ok bool) {

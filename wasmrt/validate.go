@@ -2,7 +2,6 @@ package wasmrt
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"math/big"
 	"slices"
@@ -14,12 +13,12 @@ import (
 
 // invalid is the finding for a refusal: at the launch if there is host code,
 // and otherwise at the kernel.
-func invalid(l *machine.Launch, message string, where report.Location) report.Finding {
-	finding := report.Finding{Kind: report.InvalidLaunch, Severity: report.Error, Text: say.English(message), Location: where, Kernel: l.Kernel.Name}
+func invalid(l *machine.Launch, message say.Text, where report.Location) report.Finding {
+	finding := report.Finding{Kind: report.InvalidLaunch, Severity: report.Error, Text: message, Location: where, Kernel: l.Kernel.Name}
 	if where.File == "" {
 		finding.Location = l.Declaration()
 	} else if l.Kernel.File != "" {
-		finding.Notes = []report.Note{{Text: say.English("the kernel is declared here"), Location: l.Declaration()}}
+		finding.Notes = []report.Note{{Text: say.F("the kernel is declared here"), Location: l.Declaration()}}
 	}
 	return finding
 }
@@ -35,30 +34,30 @@ func stackWarnings(l *machine.Launch) (warnings []report.Finding) {
 	}
 	return []report.Finding{{
 		Kind: report.Portability, Severity: report.Warning, Location: l.Declaration(), Kernel: l.Whole().Kernel.Name,
-		Text: say.English(fmt.Sprintf("the local arrays of %s take %d bytes per thread, but the chip's stack has %d; "+
-			"make them smaller, or raise simt_stack_size in the file given to aclInit", l.Kernel.Name, l.Kernel.StackSize, limit)),
+		Text: say.F("the local arrays of %s take %d bytes per thread, but the chip's stack has %d; "+
+			"make them smaller, or raise simt_stack_size in the file given to aclInit", l.Kernel.Name, l.Kernel.StackSize, limit),
 	}}
 }
 
 // refusal says which limit a launch breaks, if any.
-func refusal(l *machine.Launch, maxBlocks uint64) string {
+func refusal(l *machine.Launch, maxBlocks uint64) say.Text {
 	blockRefusal := machine.BlockRefusal(l.Kernel, l.Block)
 	static := uint64(l.Kernel.StaticShared)
 	switch {
 	case slices.Contains(l.Grid[:], 0):
-		return fmt.Sprintf("a grid of %s blocks; each dimension must be at least 1", l.Grid.Text())
+		return say.F("a grid of %s blocks; each dimension must be at least 1", l.Grid.Text())
 	case l.Grid.Exceeds(maxBlocks):
-		return fmt.Sprintf("a grid of %s blocks; the limit is %d (--max-blocks lifts it, for newer toolkits)", l.Grid.Text(), maxBlocks)
+		return say.F("a grid of %s blocks; the limit is %d (--max-blocks lifts it, for newer toolkits)", l.Grid.Text(), maxBlocks)
 	case l.Kernel.Hybrid && l.Block != machine.Dim3{1, 1, 1}:
-		return fmt.Sprintf("a block of %s threads; a hybrid kernel takes only a number of blocks", l.Block.Text())
-	case blockRefusal != "":
+		return say.F("a block of %s threads; a hybrid kernel takes only a number of blocks", l.Block.Text())
+	case !blockRefusal.IsZero():
 		return blockRefusal
 	case l.Kernel.Hybrid && l.DynShared <= machine.UsableBuffer && static+l.DynShared <= machine.UBSize(l.Kernel):
 		// The data cache takes nothing of the Unified Buffer.
 	case l.DynShared > machine.MaxShared || static+l.DynShared > machine.MaxShared:
 		total := new(big.Int).SetUint64(l.DynShared)
-		return fmt.Sprintf("%v bytes of shared memory (%d static, %d dynamic); the limit is %d (216 KB)",
+		return say.F("%v bytes of shared memory (%d static, %d dynamic); the limit is %d (216 KB)",
 			total.Add(total, new(big.Int).SetUint64(static)), static, l.DynShared, machine.MaxShared)
 	}
-	return ""
+	return say.Text{}
 }

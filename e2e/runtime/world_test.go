@@ -110,7 +110,7 @@ func TestReadingsFollowTheSeedAndTheTape(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if again, replayed := read(1, playing); again != random || replayed != clocks || playing.Departure() != "" {
+	if again, replayed := read(1, playing); again != random || replayed != clocks || playing.Departure().Message != "" {
 		t.Errorf("recorded %s, replayed %s", clocks, replayed)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/say"
 )
@@ -44,13 +45,13 @@ func (b *Block) allAtOneBarrier() bool {
 // threadGroup is the threads of a block that are in one place for one reason.
 type threadGroup struct {
 	site    *Site
-	doing   string
+	doing   say.Phrase
 	threads []int
 }
 
 type threadGroups []*threadGroup
 
-func (all *threadGroups) add(w *Warp, lanes Mask, site *Site, doing string) {
+func (all *threadGroups) add(w *Warp, lanes Mask, site *Site, doing say.Phrase) {
 	if lanes == 0 {
 		return
 	}
@@ -70,10 +71,10 @@ const maxGroupNotes = 6
 // which suits one thread and many alike.
 func (all threadGroups) notes(e *Execution) (notes []report.Note) {
 	for _, c := range all[:min(len(all), maxGroupNotes)] {
-		notes = append(notes, report.Note{Text: say.English(e.threadList(c.threads) + " " + c.doing), Location: c.site.Location()})
+		notes = append(notes, report.Note{Text: machine.Does(e.threadList(c.threads), c.doing), Location: c.site.Location()})
 	}
 	if rest := len(all) - maxGroupNotes; rest > 0 {
-		notes = append(notes, report.Note{Text: say.English("further threads are at " + Plural(rest, "more place"))})
+		notes = append(notes, report.Note{Text: say.F("further threads are at %s", say.Count(rest, "more place"))})
 	}
 	return notes
 }
@@ -112,7 +113,7 @@ func (b *Block) explainDivergence() *report.Finding {
 	}
 	slices.SortStableFunc(waiting, func(a, b *threadGroup) int { return cmp.Compare(a.site.Pos, b.site.Pos) })
 	here := waiting[0]
-	message := e.DivergentBarrier(len(here.threads), b.Index) + ": " + e.threadList(here.threads)
+	message := say.F("%s: %s", e.DivergentBarrier(len(here.threads), b.Index), e.threadList(here.threads))
 	finding := e.Finding(report.BarrierDivergence, message, here.site.Stack(), b.Index, here.threads[0])
 	finding.Severity, finding.Notes = report.Warning, append(waiting[1:], absent...).notes(e)
 	return &finding

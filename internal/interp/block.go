@@ -1,12 +1,12 @@
 package interp
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // stackGap keeps a small overrun of one thread's stack out of the next one's.
@@ -101,7 +101,7 @@ func (b *Block) borrowMemory() error {
 		return nil
 	}
 	if size > math.MaxInt32-stackGap {
-		return fmt.Errorf("no room in device memory for %d stacks of %d bytes", e.Threads, e.Kernel.StackSize)
+		return say.Errorf("no room in device memory for %d stacks of %d bytes", e.Threads, e.Kernel.StackSize)
 	}
 	start, release, err := e.Device.Scratch(uint32(size + stackGap))
 	if window > 0 {

@@ -118,7 +118,7 @@ func (w *Warp) callCore(in *instruction, result *Register) {
 		return
 	}
 	if imported == hostabi.VFCall {
-		if warning := c.pipes.Crowding(operands[0]); warning != "" {
+		if warning := c.pipes.Crowding(operands[0]); !warning.IsZero() {
 			w.warn(w.Active, warning)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/pipes"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // maxSpareDispatches bounds the memory of those that have ended.
@@ -65,7 +66,7 @@ func (c *core) startFunction(work *pipes.Work[issue]) {
 	if b == nil {
 		var err error
 		if b, err = e.newDispatch(machine.Vector, key); err != nil {
-			e.fail(nil, e.Finding(report.Limit, err.Error(), work.Origin.site.Stack(), c.scalar.Index, -1))
+			e.fail(nil, e.Finding(report.Limit, say.Cause(err), work.Origin.site.Stack(), c.scalar.Index, -1))
 			return
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // Progress is the outcome of a launch's turn.
@@ -200,7 +201,7 @@ func (e *Execution) chooseBlock() (Progress, bool) {
 		e.running.resume()
 		return Paused, true
 	case e.noRoom != nil && e.undealt() > 0 && e.holdsAllSeats():
-		e.fail(nil, *e.AtKernel(report.Limit, report.Error, e.noRoom.Error()))
+		e.fail(nil, *e.AtKernel(report.Limit, report.Error, say.Cause(e.noRoom)))
 	case len(e.suspended) > 0:
 		if e.noRoom != nil && e.undealt() > 0 {
 			e.Device.Report(e.FewerResidents(e.noRoom))

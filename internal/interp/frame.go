@@ -6,6 +6,7 @@ import (
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // maxRegisters bounds the memory of all frames, to about 1 GiB.
@@ -94,7 +95,7 @@ func (w *Warp) pushFrame(callee *function) *frame {
 	}
 	w.frame = f
 	if w.execution.machine.registers > maxRegisters {
-		w.fail(report.Limit, w.Active.First(), "the threads that are under way need more than 1 GiB for their variables")
+		w.fail(report.Limit, w.Active.First(), say.F("the threads that are under way need more than 1 GiB for their variables"))
 	}
 	return f
 }

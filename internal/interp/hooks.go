@@ -6,6 +6,7 @@ import (
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/pipes"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // Tool watches the threads of launches. Most are a machine.Observer as well.
@@ -101,8 +102,8 @@ const (
 )
 
 // Verb gives the kind as a sentence about one thread has it.
-func (k AccessKind) Verb() string {
-	return [...]string{"reads", "writes", "updates", "updates", "updates"}[k]
+func (k AccessKind) Verb() say.Phrase {
+	return [...]say.Phrase{"reads", "writes", "updates", "updates", "updates"}[k]
 }
 
 // Access is one memory instruction of a warp. Lanes take effect lowest first.

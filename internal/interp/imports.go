@@ -6,6 +6,7 @@ import (
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // cyclesPerInstruction turns the machine's clock into the clock import's.
@@ -52,7 +53,7 @@ func (w *Warp) callImport(in *instruction, result *Register, args [3]*Register) 
 	case hostabi.Print:
 		w.print(args)
 	case hostabi.Warn:
-		w.warn(w.Active, e.Text(args[0].Address(first)))
+		w.warn(w.Active, e.LibraryText(args[0].Address(first)))
 	case hostabi.AssertFail:
 		w.raise(e.FailedAssertion(args[0].Address(first)), w.Active)
 	case hostabi.MarkLocal:
@@ -67,7 +68,7 @@ func (w *Warp) callImport(in *instruction, result *Register, args [3]*Register) 
 	case hostabi.MarkTolerant:
 		w.markTolerant(result, args[0])
 	case hostabi.Fail:
-		w.fail(machine.FailureKind(uint32(args[0].At(first))), first, e.Text(args[1].Address(first)))
+		w.fail(machine.FailureKind(uint32(args[0].At(first))), first, e.LibraryText(args[1].Address(first)))
 	default:
 		if imported.IsScalar() {
 			w.callCore(in, result)
@@ -207,13 +208,13 @@ func (w *Warp) print(args [3]*Register) {
 	e := w.execution
 	e.version++
 	for lane := range w.Active.Lanes() {
-		if warning := e.Device.Print(args[0].Address(lane), args[1].Address(lane), uint32(args[2].At(lane))); warning != "" {
+		if warning := e.Device.Print(args[0].Address(lane), args[1].Address(lane), uint32(args[2].At(lane))); !warning.IsZero() {
 			w.warn(Lane(lane), warning)
 		}
 	}
 }
 
-func (w *Warp) warn(lanes Mask, message string) {
+func (w *Warp) warn(lanes Mask, message say.Text) {
 	finding := w.Finding(report.Portability, lanes.First(), message)
 	finding.Severity, finding.Count = report.Warning, lanes.Count()
 	w.execution.Device.Report(finding)

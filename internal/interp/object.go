@@ -1,7 +1,6 @@
 package interp
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -100,22 +99,26 @@ func (o *Object) seenFromAnotherBlock() *Object {
 }
 
 // Label is the object's name, or words that stand in for one.
-func (o *Object) Label() string {
+func (o *Object) Label() say.Text {
 	switch {
+	case o.Name == string(coreState):
+		return coreState.Say()
+	case o.Name == string(machine.ModuleMemory):
+		return machine.ModuleMemory.Say()
 	case o.Name != "":
-		return o.Name
+		return say.Name(o.Name)
 	case o.Taken:
-		return "a UB buffer"
+		return say.F("a UB buffer")
 	case o.Space == Shared:
-		return "dynamic shared memory"
+		return say.F("dynamic shared memory")
 	case o.Space == Local:
-		return "stack memory"
+		return say.F("stack memory")
 	}
-	return "a buffer"
+	return say.F("a buffer")
 }
 
 // ElementAround names the element that holds the byte at an offset.
-func (o *Object) ElementAround(offset int64) string {
+func (o *Object) ElementAround(offset int64) say.Text {
 	if element := o.ElementType(); element != nil && element.Size > 0 {
 		offset -= offset % int64(element.Size)
 	}
@@ -124,10 +127,10 @@ func (o *Object) ElementAround(offset int64) string {
 
 // Element names the size bytes at an offset as the source would, such as
 // tile[3][4] or points[7].x. The offset may lie outside the object.
-func (o *Object) Element(offset int64, size uint32) string {
+func (o *Object) Element(offset int64, size uint32) say.Text {
 	path, t, rest := o.Name, o.Type, offset-int64(o.Shift)
 	if t == nil || t.Size == 0 || o.Name == "" {
-		return fmt.Sprintf("byte %d of %s", offset, o.Label())
+		return say.F("byte %d of %s", offset, o.Label())
 	}
 	index := func(element *hostabi.Type) {
 		stride := int64(element.Size)
@@ -143,9 +146,9 @@ func (o *Object) Element(offset int64, size uint32) string {
 		} else if field, inner := o.fieldAt(t, rest, size); inner != nil {
 			path, t, rest = strings.TrimSuffix(path+"."+field.Name, "."), inner, rest-int64(field.Offset)
 		} else if rest != 0 {
-			return fmt.Sprintf("byte %d of %s", rest, path)
+			return say.F("byte %d of %s", rest, path)
 		} else {
-			return path
+			return say.Name(path)
 		}
 	}
 }
@@ -178,27 +181,23 @@ func (o *Object) Types() *hostabi.Description { return o.types }
 
 // Extent describes the object's size and source, such as "the 1000 floats
 // allocated at line 31". The file is named unless it is the given one.
-func (o *Object) Extent(file string) string {
-	extent, t := Plural(int(o.Size), "byte"), o.ElementType()
+func (o *Object) Extent(file string) say.Text {
+	extent, t := say.Count(int(o.Size), "byte"), o.ElementType()
 	if t != nil && t.Size > 0 && o.Size%uint64(t.Size) == 0 && (o.Unsized || t != o.Type) {
-		unit := t.Name + " element"
-		if t.Name == "float" || t.Name == "int" || t.Name == "double" {
-			unit = t.Name
-		}
-		extent = Plural(int(o.Size/uint64(t.Size)), unit)
+		extent = elements(o.Size/uint64(t.Size), t.Name)
 	}
 	switch {
 	case o.Space == Shared && o.Unsized && !o.Taken:
-		return fmt.Sprintf("the %s of dynamic shared memory that the launch asked for", Plural(int(o.Size), "byte"))
+		return say.F("the %s of dynamic shared memory that the launch asked for", say.Count(int(o.Size), "byte"))
 	case o.Where.Line == 0:
 		if o.Name == "" {
-			return "its " + extent
+			return say.F("its %s", extent)
 		}
-		return fmt.Sprintf("the %s of %s", extent, o.Name)
+		return say.F("the %s of %s", extent, o.Label())
 	case o.isAllocated():
-		return fmt.Sprintf("the %s allocated at %s", extent, LineOf(o.Where, file))
+		return say.F("the %s allocated at %s", extent, LineOf(o.Where, file))
 	}
-	return fmt.Sprintf("the %s declared at %s", extent, LineOf(o.Where, file))
+	return say.F("the %s declared at %s", extent, LineOf(o.Where, file))
 }
 
 // Notes points at where the object comes from, if that is known.
@@ -206,11 +205,27 @@ func (o *Object) Notes() []report.Note {
 	if o.Where.Line == 0 {
 		return nil
 	}
-	verb := "declared"
-	if o.isAllocated() {
-		verb = "allocated"
+	name := say.F("it")
+	if o.Name != "" {
+		name = o.Label()
 	}
-	return []report.Note{{Text: say.English(fmt.Sprintf("%s is %s here", cmp.Or(o.Name, "it"), verb)), Location: o.Where}}
+	if o.isAllocated() {
+		return report.AddNote(nil, o.Where, "%s is allocated here", name)
+	}
+	return report.AddNote(nil, o.Where, "%s is declared here", name)
 }
 
 func (o *Object) isAllocated() bool { return o.Taken || o.Space == Global && !o.Allocation.Internal }
+
+const coreState say.Phrase = "the core's state"
+
+// elements counts those of a type, as in "64 floats" or "2 half elements".
+func elements(n uint64, typeName string) say.Text {
+	switch noun := map[string]say.Noun{"float": "float", "int": "int", "double": "double"}[typeName]; {
+	case noun != "":
+		return say.Count(n, noun)
+	case n == 1:
+		return say.F("1 %s element", typeName)
+	}
+	return say.F("%d %s elements", n, typeName)
+}

@@ -1,10 +1,9 @@
 package interp
 
 import (
-	"fmt"
-
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // rangeStride is how many bytes a copy or fill moves between looks at the context.
@@ -83,11 +82,11 @@ func (w *Warp) rangesFit(in *instruction, to, source, sizes *Register) bool {
 		if size <= machine.WindowSize || fits(to) && (in.op == opFillRange || fits(source)) {
 			continue
 		}
-		verb := "copies"
+		verb := say.Phrase("copies")
 		if in.op == opFillRange {
 			verb = "fills"
 		}
-		w.fail(report.OutOfBounds, lane, fmt.Sprintf("%s %s %d bytes, which leads out of device memory", w.Who(lane), verb, int64(size)))
+		w.fail(report.OutOfBounds, lane, say.F("%s %s %d bytes, which leads out of device memory", w.Who(lane), verb, int64(size)))
 		return false
 	}
 	return true

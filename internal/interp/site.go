@@ -1,12 +1,12 @@
 package interp
 
 import (
-	"fmt"
 	"sync"
 
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // maxCallerSites bounds the sites of a recursive kernel. Later ones have no Caller.
@@ -113,20 +113,20 @@ func (f *frame) callSite(e *Execution) *Site {
 }
 
 // LineOf words a place for a message about the given file, such as "line 31".
-func LineOf(place report.Location, file string) string {
+func LineOf(place report.Location, file string) say.Text {
 	switch {
 	case place.Line == 0:
-		return place.Place()
+		return say.Name(place.Place())
 	case place.File == file:
-		return fmt.Sprintf("line %d", place.Line)
+		return say.F("line %d", place.Line)
 	}
-	return fmt.Sprintf("%s:%d", place.File, place.Line)
+	return say.Name(report.Location{File: place.File, Line: place.Line}.Place())
 }
 
 // At words a place for a message about another one, such as " at line 9", or gives nothing.
-func At(place, from report.Location) string {
+func At(place, from report.Location) say.Text {
 	if place.Place() == "" {
-		return ""
+		return say.Text{}
 	}
-	return " at " + LineOf(place, from.File)
+	return say.F(" at %s", LineOf(place, from.File))
 }

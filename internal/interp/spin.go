@@ -1,12 +1,12 @@
 package interp
 
 import (
-	"fmt"
 	"hash/maphash"
 	"slices"
 
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // A warp is idle when it has gone round a loop that polls memory, and neither
@@ -132,7 +132,7 @@ func (e *Execution) Deadlock() *report.Finding {
 		e.fail(w, *finding)
 	} else {
 		w := e.suspended[0].Warps[0]
-		w.raise(machine.Fault{Kind: report.Deadlock, Action: "waits for ever"}, w.Active)
+		w.raise(machine.Fault{Kind: report.Deadlock, Action: say.Phrase("waits for ever")}, w.Active)
 	}
 	return e.fault
 }
@@ -158,7 +158,7 @@ func (e *Execution) explainStall() (*Warp, *report.Finding) {
 		return nil, new(b.core.stuck())
 	}
 	w := b.spinner()
-	what := "memory"
+	what := say.F("memory")
 	if object := w.polled.object; object != nil && object != anyObject {
 		what = object.Element(object.Offset(w, w.polled.lane, w.polled.address), w.polled.size)
 	}
@@ -171,15 +171,15 @@ func (e *Execution) explainStall() (*Warp, *report.Finding) {
 			others.add(other, other.Active, other.polled.site, "waited here")
 		}
 	}
-	why := "no thread is left that could"
+	why := say.F("no thread is left that could")
 	switch held := w.Live &^ w.Active; {
 	case held != 0 && w.heldLanesHaveWork():
-		why = "the other lanes of its warp cannot run until it leaves this loop, because a warp runs in lockstep"
+		why = say.F("the other lanes of its warp cannot run until it leaves this loop, because a warp runs in lockstep")
 		others.addHeld(w)
 	case e.undealt() > 0:
 		why = machine.NoneCanStart(e.seats(), e.undealt())
 	}
-	message := fmt.Sprintf("%s waits for ever for %s to change: %s", w.Who(w.polled.lane), what, why)
+	message := say.F("%s waits for ever for %s to change: %s", w.Who(w.polled.lane), what, why)
 	finding := b.Execution.Finding(report.Deadlock, message, w.polled.site.Stack(), b.Index, w.Thread(w.polled.lane))
 	finding.Notes = others.notes(b.Execution)
 	return w, &finding

@@ -6,6 +6,7 @@ import (
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
@@ -35,7 +36,7 @@ type Origin struct {
 	// Padding tells that the bits are known to belong to no member of a struct.
 	Padding bool
 	// Argument names an UnsetArgument. HostCall is the launch or the copy that brought the bits, if one did.
-	Argument string
+	Argument say.Text
 	HostCall *report.Location
 }
 

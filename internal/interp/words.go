@@ -3,33 +3,25 @@ package interp
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
-// Plural writes a count of things.
-func Plural(n int, thing string) string {
-	if n == 1 {
-		return "1 " + thing
-	}
-	return fmt.Sprintf("%d %ss", n, thing)
-}
-
 // Who words a lane's thread, such as "thread (232,0,0) of block (3,0,0)".
-func (w *Warp) Who(lane int) string {
+func (w *Warp) Who(lane int) say.Text {
 	return w.execution.Who(w.Block.Index, w.Thread(lane))
 }
 
 // Finding starts an error of a lane at the present instruction.
-func (w *Warp) Finding(kind report.Kind, lane int, message string) report.Finding {
+func (w *Warp) Finding(kind report.Kind, lane int, message say.Text) report.Finding {
 	return w.execution.Finding(kind, message, w.Site().Stack(), w.Block.Index, w.Thread(lane))
 }
 
-func (w *Warp) fail(kind report.Kind, lane int, message string) {
+func (w *Warp) fail(kind report.Kind, lane int, message say.Text) {
 	w.execution.fail(w, w.Finding(kind, lane, message))
 }
 
@@ -41,7 +33,7 @@ func (w *Warp) raise(fault machine.Fault, lanes Mask) {
 }
 
 // threadList words some threads of a block, such as "threads 0 to 63 and 96".
-func (e *Execution) threadList(threads []int) string {
+func (e *Execution) threadList(threads []int) say.Text {
 	const mostRuns = 4
 	name := func(thread int) string {
 		if e.Threads == int(e.Block[0]) {
@@ -50,29 +42,29 @@ func (e *Execution) threadList(threads []int) string {
 		return e.Block.At(uint64(thread)).String()
 	}
 	if len(threads) == 1 {
-		return "thread " + name(threads[0])
+		return say.F("thread %s", name(threads[0]))
 	}
-	var runs []string
+	var runs []say.Text
 	rest := slices.Sorted(slices.Values(threads))
 	for len(rest) > 0 && len(runs) < mostRuns {
 		n := 1
 		for n < len(rest) && rest[n] == rest[0]+n {
 			n++
 		}
-		runs = append(runs, name(rest[0]))
+		runs = append(runs, say.Name(name(rest[0])))
 		if n > 1 {
-			runs[len(runs)-1] += " to " + name(rest[n-1])
+			runs[len(runs)-1] = say.F("%s to %s", name(rest[0]), name(rest[n-1]))
 		}
 		rest = rest[n:]
 	}
 	if len(rest) > 0 {
-		runs = append(runs, fmt.Sprintf("%d more", len(rest)))
+		runs = append(runs, say.F("%d more", len(rest)))
 	}
 	last := len(runs) - 1
 	if last == 0 {
-		return "threads " + runs[0]
+		return say.F("threads %s", runs[0])
 	}
-	return "threads " + strings.Join(runs[:last], ", ") + " and " + runs[last]
+	return say.F("threads %s and %s", say.Join(runs[:last], ", "), runs[last])
 }
 
 // firstHostAddress is above any address that a null pointer with a small offset gives.
@@ -81,32 +73,32 @@ const firstHostAddress = 4096
 // Stray explains a lane's access that misses its object, or has none.
 func (w *Warp) Stray(a *Access, lane int) report.Finding {
 	object, address := a.Object(lane), a.Address(lane)
-	kind, action := report.OutOfBounds, w.Who(lane)+" "+a.Kind.Verb()
-	var message string
+	kind, action := report.OutOfBounds, machine.Does(w.Who(lane), a.Kind.Verb())
+	var message say.Text
 	switch onHost := !w.execution.Module.Foreign && !machine.IsDeviceAddress(address); {
 	case object == nil && address < firstHostAddress:
-		message = fmt.Sprintf("%s address %#x, through a null pointer", action, address)
+		message = say.F("%s %s address %#x, through a null pointer", w.Who(lane), a.Kind.Verb(), address)
 	case object == nil && onHost:
-		kind, message = report.HostPointer, fmt.Sprintf("%s through a host pointer; the device can reach only memory from aclrtMalloc", action)
+		kind, message = report.HostPointer, say.F("%s %s through a host pointer; the device can reach only memory from aclrtMalloc", w.Who(lane), a.Kind.Verb())
 	case object == nil:
-		message = fmt.Sprintf("%s address %#x, which is in no buffer", action, address)
+		message = say.F("%s address %#x, which is in no buffer", action, address)
 	default:
 		offset := object.Offset(w, lane, address)
-		action += " " + object.Element(offset, a.Size)
+		action = machine.Does(action, object.Element(offset, a.Size))
 		switch thread, onStack := w.Block.StackOwner(address); {
 		case object.Space == Host && object.Start == 0:
-			message = fmt.Sprintf("%s, but %s is a null pointer", action, object.Name)
+			message = say.F("%s, but %s is a null pointer", action, object.Name)
 		case object.Space == Host:
 			kind = report.HostPointer
-			message = fmt.Sprintf("%s, but %s is a host pointer; the device can reach only memory from aclrtMalloc", action, object.Name)
+			message = say.F("%s, but %s is a host pointer; the device can reach only memory from aclrtMalloc", action, object.Name)
 		case object.OfOtherBlock:
-			message = fmt.Sprintf("%s %s %s of another block, whose memory is its own", w.Who(lane), a.Kind.Verb(), object.Label())
+			message = say.F("%s %s %s of another block, whose memory is its own", w.Who(lane), a.Kind.Verb(), object.Label())
 		case onStack && object.Space == Local && thread != w.Thread(lane) &&
 			address.Sub(w.Block.stackOf(thread)+object.Start) < object.Size:
-			message = fmt.Sprintf("%s %s %s of thread %s, whose local variables are its own",
+			message = say.F("%s %s %s of thread %s, whose local variables are its own",
 				w.Who(lane), a.Kind.Verb(), object.Label(), w.execution.Block.At(uint64(thread)).String())
 		default:
-			message = action + ", " + object.Beside(offset, a.Size, w.Site().Location().File)
+			message = say.F("%s, %s", action, object.Beside(offset, a.Size, w.Site().Location().File))
 		}
 	}
 	finding := w.Finding(kind, lane, message)
@@ -117,41 +109,36 @@ func (w *Warp) Stray(a *Access, lane int) report.Finding {
 }
 
 // Beside words the place of a range that leaves the object, for a finding in a file.
-func (o *Object) Beside(offset int64, size uint32, file string) string {
-	return distance(o, offset, size) + " " + o.Extent(file)
-}
-
-// distance words where a range lies beside an object.
-func distance(object *Object, offset int64, size uint32) string {
-	switch beyond := offset - int64(object.Size); {
+func (o *Object) Beside(offset int64, size uint32, file string) say.Text {
+	switch beyond, extent := offset-int64(o.Size), o.Extent(file); {
 	case offset == -int64(size):
-		return "just before"
+		return say.F("just before %s", extent)
 	case offset < 0:
-		return byteCount(uint64(-offset)) + " before"
+		return say.F("%s before %s", byteCount(uint64(-offset)), extent)
 	case beyond < 0:
-		return fmt.Sprintf("and its %d bytes end %s past", size, Plural(int(beyond)+int(size), "byte"))
+		return say.F("and its %d bytes end %s past %s", size, say.Count(beyond+int64(size), "byte"), extent)
 	case beyond == 0:
-		return "just past"
+		return say.F("just past %s", extent)
 	default:
-		return byteCount(uint64(beyond)) + " past"
+		return say.F("%s past %s", byteCount(uint64(beyond)), extent)
 	}
 }
 
 // byteCount words a distance, which a wrong index can make too large to read as a number.
-func byteCount(n uint64) string {
+func byteCount(n uint64) say.Text {
 	if n >= 1<<30 {
-		return "about " + humanize.IBytes(n)
+		return say.F("about %s", humanize.IBytes(n))
 	}
-	return Plural(int(n), "byte")
+	return say.Count(int(n), "byte")
 }
 
 // Misaligned explains a lane's access of size bytes that is not aligned as it must be.
 func (w *Warp) Misaligned(lane int, object *Object, address machine.Address, size, align uint32) report.Finding {
-	what := fmt.Sprintf("address %#x", address)
+	what := say.F("address %#x", address)
 	if object != nil {
 		what = object.Element(object.Offset(w, lane, address), size)
 	}
-	finding := w.Finding(report.Misaligned, lane, fmt.Sprintf(
+	finding := w.Finding(report.Misaligned, lane, say.F(
 		"%s accesses %d bytes at %s, which must be aligned to %d bytes but is %d past such an address",
 		w.Who(lane), size, what, align, uint64(address)%uint64(align)))
 	if object != nil {

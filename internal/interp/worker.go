@@ -7,6 +7,7 @@ import (
 
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // worker runs blocks of waves on a machine of its own. They work on the device's buffers in
@@ -80,9 +81,9 @@ func (c *confined) Scratch(uint32) (machine.Address, func(), error) {
 	return 0, nil, errors.ErrUnsupported
 }
 
-func (c *confined) Print(_, _ machine.Address, _ uint32) string {
+func (c *confined) Print(_, _ machine.Address, _ uint32) say.Text {
 	c.job.GiveUp()
-	return ""
+	return say.Text{}
 }
 
 func (c *confined) Report(report.Finding) { c.job.GiveUp() }

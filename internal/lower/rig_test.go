@@ -15,6 +15,7 @@ import (
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/machine/pages"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 	"github.com/simtbox/simtbox/wasmrt/cores"
 )
 
@@ -88,7 +89,7 @@ func (r *rig) Scratch(size uint32) (machine.Address, func(), error) {
 	return machine.Address(address), func() { r.scratch <- address }, nil
 }
 
-func (r *rig) Print(_, _ machine.Address, _ uint32) string    { return "" }
+func (r *rig) Print(_, _ machine.Address, _ uint32) say.Text  { return say.Text{} }
 func (r *rig) Allocation(machine.Address) *machine.Allocation { return nil }
 
 func (r *rig) Report(finding report.Finding) {

@@ -7,20 +7,21 @@ import (
 	"slices"
 
 	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // BlockRefusal says which limit of a kernel or a vector function a block breaks, if any.
-func BlockRefusal(kernel *ir.Kernel, block Dim3) string {
+func BlockRefusal(kernel *ir.Kernel, block Dim3) say.Text {
 	bound := min(cmp.Or(kernel.MaxThreads, DefaultThreadBound), MaxThreads)
 	switch {
 	case slices.Contains(block[:], 0):
-		return fmt.Sprintf("a block of %s threads; each dimension must be at least 1", block.Text())
+		return say.F("a block of %s threads; each dimension must be at least 1", block.Text())
 	case !block.Exceeds(uint64(bound)):
-		return ""
+		return say.Text{}
 	case kernel.MaxThreads == 0:
-		return fmt.Sprintf("a block of %s threads; the limit is %d, which __launch_bounds__ can raise to %d", block.Text(), bound, MaxThreads)
+		return say.F("a block of %s threads; the limit is %d, which __launch_bounds__ can raise to %d", block.Text(), bound, MaxThreads)
 	}
-	return fmt.Sprintf("a block of %s threads; its __launch_bounds__ or __maxnreg__ sets the limit at %d", block.Text(), bound)
+	return say.F("a block of %s threads; its __launch_bounds__ or __maxnreg__ sets the limit at %d", block.Text(), bound)
 }
 
 // product is the extent's count, which may need 96 bits.

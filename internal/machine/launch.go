@@ -8,6 +8,7 @@ import (
 	"github.com/simtbox/simtbox/internal/debuginfo"
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // Dim3 is an extent or an index in x, y and z.
@@ -90,7 +91,7 @@ type Services interface {
 	Scratch(size uint32) (address Address, release func(), err error)
 	// Print does the print import for one thread. A warning is the message of
 	// a portability finding, which the executor reports at the call.
-	Print(format, arguments Address, count uint32) (warning string)
+	Print(format, arguments Address, count uint32) (warning say.Text)
 	// Allocation gives the buffer, live or lately freed, that an address is in or beside, or nil.
 	Allocation(address Address) *Allocation
 	// Report adds a finding that does not end the launch.

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"runtime"
 	"sync/atomic"
+
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // Address is what a kernel's pointer holds. It may lie anywhere, on the device or not.
@@ -123,3 +125,6 @@ func (m *Memory) CString(address Address, limit uint64) (string, bool) {
 	text, _, _ := bytes.Cut(region.Bytes[start:min(start+limit, length)], []byte{0})
 	return string(text), true
 }
+
+// ModuleMemory names the allocation that holds the linear memory of a module from another compiler.
+const ModuleMemory say.Phrase = "the module's memory"

@@ -1,20 +1,20 @@
 package pipes
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // Operands are those of an import, zero-extended.
 type Operands = [8]uint64
 
-func fault(kind report.Kind, format string, args ...any) *machine.Fault {
-	return &machine.Fault{Kind: kind, Action: fmt.Sprintf(format, args...)}
+func fault(kind report.Kind, format say.Phrase, args ...any) *machine.Fault {
+	return &machine.Fault{Kind: kind, Action: say.F(format, args...)}
 }
 
 // Issue takes a call of scalar code. A fault ends the launch. For sync_all it
@@ -75,11 +75,11 @@ func (c *Core[T]) take(imported hostabi.Import, operands *Operands, origin T) *m
 }
 
 // Crowding words a warning, if a function of vf_call needs a data cache and the block's buffers leave no room for it.
-func (c *Core[T]) Crowding(index uint64) string {
+func (c *Core[T]) Crowding(index uint64) say.Text {
 	if c.used <= machine.MaxShared || !machine.RunsThreads(c.launch.Kernel.VectorFunctions[index]) {
-		return ""
+		return say.Text{}
 	}
-	return fmt.Sprintf("this SIMT function runs while %d bytes of the Unified Buffer are taken, but its data cache leaves only %d (216 KB)", c.used, machine.MaxShared)
+	return say.F("this SIMT function runs while %d bytes of the Unified Buffer are taken, but its data cache leaves only %d (216 KB)", c.used, machine.MaxShared)
 }
 
 // Refused is the finding for a fault of Issue. That of a copy names the copy's pipe.
@@ -145,7 +145,7 @@ func (c *Core[T]) section(imported hostabi.Import, pipe, id uint64, origin T) *m
 func (c *Core[T]) call(operands *Operands, origin T) *machine.Fault {
 	function := c.launch.Kernel.VectorFunctions[operands[0]]
 	block := machine.Dim3{uint32(operands[1]), uint32(operands[2]), uint32(operands[3])}
-	if refusal := machine.BlockRefusal(function, block); refusal != "" {
+	if refusal := machine.BlockRefusal(function, block); !refusal.IsZero() {
 		return fault(report.InvalidLaunch, "calls %s with %s", function.Name, refusal)
 	}
 	packed, ok := c.launch.Memory.Slice(machine.Address(operands[4]), function.PackedSize())

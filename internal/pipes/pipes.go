@@ -282,3 +282,11 @@ func (w *Call) ConflictsWith(await *Call) bool {
 func (c *Core[T]) AwaitsFunction() bool {
 	return c.awaitsMemory() && !c.conflicts(c.queues[machine.Scalar].at(0))
 }
+
+// Kind tells what a copy, a fill or the call of a function is.
+func (c *Call) Kind() machine.WorkKind {
+	if c.Import != hostabi.VFCall {
+		return machine.KindOfWork(c.Pipe, nil)
+	}
+	return machine.KindOfWork(c.Pipe, c.Function)
+}

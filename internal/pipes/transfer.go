@@ -6,6 +6,7 @@ import (
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // One transfer may move maxMoved bytes, of which a row counts as at least rowCost. It cannot be interrupted.
@@ -60,7 +61,7 @@ func (t *Transfer) touches(start machine.Address, stride int64, address machine.
 func (c *Core[T]) transfer(imported hostabi.Import, operands *Operands, origin T) *machine.Fault {
 	pipe := operands[0]
 	t := Transfer{To: machine.Address(operands[1]), Length: operands[3], Rows: operands[4], ToStride: int64(operands[5])}
-	writes := "copies to"
+	writes := say.Phrase("copies to")
 	if imported == hostabi.Fill {
 		t.Fills, t.Pattern, writes = true, operands[2], "fills"
 	} else {
@@ -91,7 +92,7 @@ func (c *Core[T]) transfer(imported hostabi.Import, operands *Operands, origin T
 }
 
 // checkSide lets pass what the chip would. Whether a copy stays within its buffer is for the checker to say.
-func (c *Core[T]) checkSide(t *Transfer, does string, start machine.Address, stride int64, inBuffer bool) *machine.Fault {
+func (c *Core[T]) checkSide(t *Transfer, does say.Phrase, start machine.Address, stride int64, inBuffer bool) *machine.Fault {
 	lowest, size := t.span(start, stride)
 	_, mapped := c.launch.Memory.Slice(lowest, size)
 	switch offset, startsInBuffer := lowest.Sub(c.shared), start.Sub(c.shared) < machine.SharedWindowSize; {

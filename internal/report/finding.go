@@ -138,9 +138,9 @@ const (
 )
 
 // AddNote points at a place, unless that is unknown.
-func AddNote(notes []Note, at Location, message string) []Note {
+func AddNote(notes []Note, at Location, format say.Phrase, args ...any) []Note {
 	if at.Place() == "" {
 		return notes
 	}
-	return append(notes, Note{Text: say.English(message), Location: at})
+	return append(notes, Note{Text: say.F(format, args...), Location: at})
 }

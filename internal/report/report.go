@@ -2,6 +2,12 @@
 // line, the HTTP API and the websocket share.
 package report
 
+import (
+	"slices"
+
+	"github.com/simtbox/simtbox/internal/say"
+)
+
 // Version is the format of Report.
 const Version = 1
 
@@ -24,9 +30,15 @@ type Report struct {
 	// Seeds counts the runs of a search. The rest of the report is the first one's.
 	Seeds int `json:"seeds,omitempty"`
 	// Unrepeatable says why this seeded run cannot be replayed faithfully, if it cannot.
-	Unrepeatable string `json:"unrepeatable,omitempty"`
+	Unrepeatable        string `json:"unrepeatable,omitempty"`
+	ChineseUnrepeatable string `json:"unrepeatable_zh,omitempty"`
 	// OutputTruncated tells that Stdout and Stderr are only the start of the output.
 	OutputTruncated bool `json:"output_truncated,omitempty"`
+}
+
+// Doubt is Unrepeatable in both languages.
+func (r *Report) Doubt() say.Text {
+	return say.Text{Message: r.Unrepeatable, Chinese: r.ChineseUnrepeatable}
 }
 
 // Status sums up a run.
@@ -62,8 +74,32 @@ type Launch struct {
 	CostTerms Counters `json:"cost_terms,omitempty"`
 	// Interpreted says why a plain run could not use compiled code, if so.
 	Interpreted string `json:"interpreted,omitempty"`
-	// Advice is a profile's, on the shape of the launch.
-	Advice []string `json:"advice,omitempty"`
+	// Advised is on the shape of the launch.
+	Advised
+}
+
+// Advised is a profile's advice, with the same in Chinese at the same index.
+type Advised struct {
+	Advice        []string `json:"advice,omitempty"`
+	ChineseAdvice []string `json:"advice_zh,omitempty"`
+}
+
+// Advise keeps those of the texts that say something.
+func Advise(texts ...say.Text) (a Advised) {
+	for _, text := range texts {
+		if !text.IsZero() {
+			a.Advice, a.ChineseAdvice = append(a.Advice, text.Message), append(a.ChineseAdvice, text.Chinese)
+		}
+	}
+	return a
+}
+
+// AdviceIn gives the advice in a language.
+func (a Advised) AdviceIn(language say.Language) []string {
+	if language.Chinese && len(a.ChineseAdvice) == len(a.Advice) && !slices.Contains(a.ChineseAdvice, "") {
+		return a.ChineseAdvice
+	}
+	return a.Advice
 }
 
 // Counters are a profile's counts by name.
@@ -76,8 +112,8 @@ type Line struct {
 	Counters Counters `json:"counters"`
 	// Source is the text of the line.
 	Source string `json:"source,omitempty"`
-	// Advice says what makes the line slow, and what to change.
-	Advice []string `json:"advice,omitempty"`
+	// Advised says what makes the line slow, and what to change.
+	Advised
 	// Samples has the line's costliest access to each kind of memory.
 	Samples []Sample `json:"samples,omitempty"`
 }

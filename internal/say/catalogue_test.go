@@ -23,6 +23,7 @@ const module = "github.com/simtbox/simtbox"
 
 func TestCatalogue(t *testing.T) {
 	used := phrasesInGo(t)
+	maps.Copy(used, phrasesInHeaders(t))
 	entries := maps.Clone(catalogue())
 	if *update {
 		maps.DeleteFunc(entries, func(english, _ string) bool { return used[english] == "" })

@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -31,10 +32,10 @@ func translation(english string) string {
 	return english
 }
 
-// needsTranslation is false for a format such as "%s[%d]", without words or the punctuation of a sentence.
+// needsTranslation is false for a format such as "%s[%d]", without words, spaces or the punctuation of a sentence.
 func needsTranslation(format string) bool {
-	return strings.ContainsFunc(verb().ReplaceAllString(format, ""), func(r rune) bool {
-		return unicode.IsLetter(r) || strings.ContainsRune(",;:", r)
+	return slices.ContainsFunc(parsedOnce(format), func(p piece) bool {
+		return p.arg < 0 && strings.ContainsFunc(p.text, func(r rune) bool { return unicode.IsLetter(r) || strings.ContainsRune(" ,;:", r) })
 	})
 }
 
@@ -65,11 +66,22 @@ func pieces(format string) (all []piece) {
 	return append(all, piece{format[end:], -1})
 }
 
+// parsed holds the pieces of each format that was used, since a fault in a loop is worded again and again.
+var parsed sync.Map
+
+func parsedOnce(format string) []piece {
+	known, ok := parsed.Load(format)
+	if !ok {
+		known, _ = parsed.LoadOrStore(format, pieces(format))
+	}
+	return known.([]piece)
+}
+
 // fillChinese puts a space where Chinese meets Latin letters or digits at the
 // edge of an argument. A translation cannot, since it does not know which will come.
 func fillChinese(format string, args []any) string {
 	var out strings.Builder
-	for _, p := range pieces(format) {
+	for _, p := range parsedOnce(format) {
 		if p.arg >= 0 && p.arg < len(args) {
 			p.text = fmt.Sprintf(p.text, args[p.arg])
 		}

@@ -45,6 +45,22 @@ func Name(name string) Text { return Text{name, name} }
 // English is text that has no translation, such as clang's.
 func English(text string) Text { return Text{Message: text} }
 
+// Library translates a text that the C++ of our headers has made, and that a test finds there.
+// It may stand in one of some frames, each with one %s for a name or another such text.
+func Library(text string, frames ...Phrase) Text {
+	for _, frame := range frames {
+		before, after, _ := strings.Cut(string(frame), "%s")
+		rest, starts := strings.CutPrefix(text, before)
+		if inner, ends := strings.CutSuffix(rest, after); starts && ends && catalogue()[text] == "" {
+			if !strings.Contains(inner, " ") {
+				return F(frame, inner)
+			}
+			return F(frame, Library(inner))
+		}
+	}
+	return Text{text, catalogue()[text]}
+}
+
 // Noun is what Count counts, in the singular. Its key in the catalogue is "%d " and the noun.
 type Noun string
 

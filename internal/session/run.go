@@ -35,7 +35,7 @@ func Drive(ctx context.Context, host func(context.Context, process.Config) (proc
 	}
 	result, err := s.finish(outcome.ExitCode, outcome.ExitCode != nil, err)
 	if err == nil && options.Seeded() {
-		result.Unrepeatable = outcome.Unrepeatable
+		result.Unrepeatable, result.ChineseUnrepeatable = outcome.Unrepeatable.Message, outcome.Unrepeatable.Chinese
 	}
 	return result, err
 }

@@ -3,7 +3,6 @@ package session
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync/atomic"
 
 	"github.com/simtbox/simtbox/internal/report"
@@ -58,26 +57,26 @@ func (s *session) report(finding report.Finding) {
 }
 
 func (s *session) explainStop(finding report.Finding) report.Finding {
-	reason := "the time limit was reached"
+	reason := say.F("the time limit was reached")
 	switch cause := context.Cause(s.ctx); {
 	case errors.Is(cause, errOutputLimit):
 		finding.Kind = report.Limit
-		reason = fmt.Sprintf("the output limit of %d bytes was reached", s.options.Output)
+		reason = say.F("the output limit of %d bytes was reached", s.options.Output)
 	case !errors.Is(cause, context.DeadlineExceeded):
-		finding.Severity, reason = report.Warning, "interrupted"
+		finding.Severity, reason = report.Warning, say.F("interrupted")
 	case s.options.Timeout > 0:
-		reason = fmt.Sprintf("the time limit of %v was reached", s.options.Timeout)
+		reason = say.F("the time limit of %v was reached", s.options.Timeout)
 	}
 	if finding.Message != "" {
-		reason += ": " + finding.Message
+		reason = say.F("%s: %s", reason, finding.Text)
 	}
-	finding.Text = say.English(reason)
+	finding.Text = reason
 	return finding
 }
 
 // noRoom reports that the device could not hold what a run needs to start.
 func (s *session) noRoom(err error) {
-	s.report(report.Finding{Kind: report.Limit, Severity: report.Error, Text: say.English(err.Error())})
+	s.report(report.Finding{Kind: report.Limit, Severity: report.Error, Text: say.Cause(err)})
 }
 
 // finish closes the device and sums up. A failure is simtbox's own.

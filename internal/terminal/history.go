@@ -88,7 +88,7 @@ func (s Style) Writer(element string, t *replay.Touch) string {
 		case t.Work == replay.SIMTFunction:
 			who += fmt.Sprintf(" of %s on pipe %s", Safe(t.Function), t.Pipe)
 		case t.Pipe != "":
-			who = fmt.Sprintf("%s on pipe %s", Safe(t.Work.Noun(t.Function)), t.Pipe)
+			who = fmt.Sprintf("%s on pipe %s", Safe(t.Work.Noun(t.Function).Message), t.Pipe)
 		}
 		who += fmt.Sprintf(" of block %s in launch %d, %s, at step %d", Index(t.Block), t.Launch, Safe(t.Kernel), t.Step)
 	}

@@ -96,7 +96,7 @@ func (g *launchGroup) add(launches []report.Launch, index int) {
 			g.Lines = append(g.Lines, report.Line{File: line.File, Line: line.Line, Source: line.Source, Counters: report.Counters{}})
 		}
 		if profile.Add(g.Lines[i].Counters, line.Counters); g.Lines[i].Advice == nil {
-			g.Lines[i].Advice = line.Advice
+			g.Lines[i].Advised = line.Advised
 		}
 	}
 }

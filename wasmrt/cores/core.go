@@ -10,6 +10,7 @@ import (
 	"github.com/simtbox/simtbox/internal/lower/abi"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
@@ -133,7 +134,7 @@ func (c *runner) calls(site abi.Site) []ir.Pos {
 	return stack
 }
 
-func (c *runner) finding(kind report.Kind, site abi.Site, thread int, message string) report.Finding {
+func (c *runner) finding(kind report.Kind, site abi.Site, thread int, message say.Text) report.Finding {
 	return c.launch.Finding(kind, message, c.calls(site), c.block(), thread)
 }
 
@@ -163,7 +164,7 @@ func (c *runner) serve(index, thread int, operands []uint64) uint64 {
 		return fuel
 	case site.Kind == abi.DivergentBarrier:
 		r.warn(warning{c.code, index}, func() report.Finding {
-			return c.finding(report.BarrierDivergence, site, -1, c.launch.DivergentBarrier(int(a), c.block())+"; simtbox check says where the others went")
+			return c.finding(report.BarrierDivergence, site, -1, say.F("%s; simtbox check says where the others went", c.launch.DivergentBarrier(int(a), c.block())))
 		})
 	case site.Op == wasm.Unreachable && site.Kind == abi.Trap:
 		c.fail(c.faultFinding(machine.Unreachable, site, thread))
@@ -174,11 +175,11 @@ func (c *runner) serve(index, thread int, operands []uint64) uint64 {
 	case site.Import == hostabi.AssertFail:
 		c.fail(c.faultFinding(r.FailedAssertion(a), site, thread))
 	case site.Import == hostabi.Fail:
-		c.fail(c.finding(machine.FailureKind(uint32(a)), site, thread, r.Text(machine.Address(uint32(operands[1])))))
+		c.fail(c.finding(machine.FailureKind(uint32(a)), site, thread, r.LibraryText(machine.Address(uint32(operands[1])))))
 	case site.Import == hostabi.Warn:
-		r.warn(warning{c.code, index}, func() report.Finding { return c.finding(report.Portability, site, thread, r.Text(a)) })
+		r.warn(warning{c.code, index}, func() report.Finding { return c.finding(report.Portability, site, thread, r.LibraryText(a)) })
 	case site.Import == hostabi.Print:
-		if problem := r.Device.Print(a, machine.Address(uint32(operands[1])), uint32(operands[2])); problem != "" {
+		if problem := r.Device.Print(a, machine.Address(uint32(operands[1])), uint32(operands[2])); !problem.IsZero() {
 			r.warn(warning{c.code, index}, func() report.Finding { return c.finding(report.Portability, site, thread, problem) })
 		}
 		c.stopIfAsked(site)

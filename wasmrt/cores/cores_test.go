@@ -14,6 +14,7 @@ import (
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/machine/pages"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 	"github.com/simtbox/simtbox/internal/wasm/wasmtest"
 )
 
@@ -40,7 +41,7 @@ func (d *device) Scratch(uint32) (machine.Address, func(), error) {
 	}
 }
 
-func (*device) Print(_, _ machine.Address, _ uint32) string    { return "" }
+func (*device) Print(_, _ machine.Address, _ uint32) say.Text  { return say.Text{} }
 func (*device) Allocation(machine.Address) *machine.Allocation { return nil }
 
 func (d *device) Report(finding report.Finding) {
@@ -142,10 +143,10 @@ func TestBothExecutorsWordAFaultAlike(t *testing.T) {
 	const zero = `(i32.sub (i32.const 2) (local.get $thread))`
 	const isZero = `(i32.eqz ` + zero + `)`
 	for body, want := range map[string]string{
-		`(if ` + isZero + ` (then unreachable))`:                                                                                             machine.Unreachable.Action,
-		`(i32.store (local.get $counter) (i32.div_u (i32.const 1) ` + zero + `))`:                                                            machine.DivisionByZero.Action,
-		`(i32.store (local.get $counter) (i32.div_s (i32.const 0x80000000) (i32.sub (i32.const 1) (i32.shl ` + isZero + ` (i32.const 1)))))`: machine.DivisionOverflow.Action,
-		`(i32.store (local.get $counter) (i32.trunc_f32_s (f32.div (f32.const 1) (f32.convert_i32_s ` + zero + `))))`:                        machine.ConversionOverflow.Action,
+		`(if ` + isZero + ` (then unreachable))`:                                                                                             machine.Unreachable.Action.Say().Message,
+		`(i32.store (local.get $counter) (i32.div_u (i32.const 1) ` + zero + `))`:                                                            machine.DivisionByZero.Action.Say().Message,
+		`(i32.store (local.get $counter) (i32.div_s (i32.const 0x80000000) (i32.sub (i32.const 1) (i32.shl ` + isZero + ` (i32.const 1)))))`: machine.DivisionOverflow.Action.Say().Message,
+		`(i32.store (local.get $counter) (i32.trunc_f32_s (f32.div (f32.const 1) (f32.convert_i32_s ` + zero + `))))`:                        machine.ConversionOverflow.Action.Say().Message,
 		`(i32.store (i32.shl ` + isZero + ` (i32.const 30)) (i32.const 1))`:                                                                  "writes address 0x40000000, which is in no buffer",
 		`(i32.atomic.store (i32.add (local.get $counter) ` + isZero + `) (i32.const 1))`:                                                     "accesses 4 bytes at address 0x10001",
 	} {

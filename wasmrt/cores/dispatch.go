@@ -12,6 +12,7 @@ import (
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/pipes"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // dispatcher is the part of a hybrid core that runs vector functions.
@@ -70,7 +71,7 @@ func (h *hybrid) dispatch(work *pipes.Work[abi.Site]) *stop {
 		return h.asCoroutine(h.interpret)
 	case code.StackBytes > h.stackBytes:
 		if err := h.growStacks(code.StackBytes); err != nil {
-			return &stop{finding: h.run.AtKernel(report.Limit, report.Error, err.Error())}
+			return &stop{finding: h.run.AtKernel(report.Limit, report.Error, say.Cause(err))}
 		}
 	}
 	h.threads.code = code

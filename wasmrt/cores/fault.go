@@ -12,6 +12,7 @@ import (
 	"github.com/simtbox/simtbox/internal/lower/abi"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // stop is why a core has given up: a finding, or a failure of the simulator's own.
@@ -111,5 +112,5 @@ func (r *run) repeatBlock(block machine.Dim3) (fault *report.Finding) {
 // silent drops what has been printed and reported once already.
 type silent struct{ machine.Services }
 
-func (silent) Print(_, _ machine.Address, _ uint32) string { return "" }
-func (silent) Report(report.Finding)                       {}
+func (silent) Print(_, _ machine.Address, _ uint32) say.Text { return say.Text{} }
+func (silent) Report(report.Finding)                         {}

@@ -113,7 +113,7 @@ func (h *hybrid) issue(index int, operands *pipes.Operands) *stop {
 		return nil
 	}
 	if site.Import == hostabi.VFCall {
-		if crowding := h.pipes.Crowding(operands[0]); crowding != "" {
+		if crowding := h.pipes.Crowding(operands[0]); !crowding.IsZero() {
 			h.run.warn(warning{h.scalar.code, index}, func() report.Finding { return h.scalar.finding(report.Portability, *site, -1, crowding) })
 		}
 	}

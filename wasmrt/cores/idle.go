@@ -4,6 +4,7 @@ import (
 	"github.com/simtbox/simtbox/internal/lower/abi"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // idleness tells when a hybrid core as a whole only waits for memory to change.
@@ -18,11 +19,11 @@ type idleness struct {
 // spun takes a call of compiled code whose warps have all spun for so many turns.
 func (h *hybrid) spun(code *runner, site abi.Site, turns uint32) {
 	explain := func() *report.Finding {
-		why := "nothing that can still run changes it"
+		why := say.F("nothing that can still run changes it")
 		if left := h.run.Grid.Count() - h.run.dealt.Load(); left > 0 {
 			why = machine.NoneCanStart(h.run.maxResident(), left)
 		}
-		return new(code.finding(report.Deadlock, site, -1, code.launch.Who(h.index, -1)+" waits for ever for memory to change: "+why))
+		return new(code.finding(report.Deadlock, site, -1, say.F("%s waits for ever for memory to change: %s", code.launch.Who(h.index, -1), why)))
 	}
 	if code == h.scalar {
 		h.explainScalar = explain

@@ -16,6 +16,7 @@ import (
 	"github.com/simtbox/simtbox/internal/lower/abi"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // ErrDeclined means that nothing ran, and that the launch needs Interpret.
@@ -144,7 +145,7 @@ func await(ctx context.Context, event <-chan struct{}) bool {
 }
 
 func notStarted(launch *machine.Launch) *report.Finding {
-	return launch.AtKernel(report.Timeout, report.Error, fmt.Sprintf("kernel %s had not yet started", launch.Kernel.Name))
+	return launch.AtKernel(report.Timeout, report.Error, say.F("kernel %s had not yet started", launch.Kernel.Name))
 }
 
 // Close releases the instances. No launch may be running.

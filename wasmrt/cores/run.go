@@ -10,6 +10,7 @@ import (
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/pipes"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // run is a launch under way.
@@ -126,7 +127,7 @@ func (r *run) work(token int, first bool) {
 		}
 		// The launch can do with fewer cores, unless its blocks wait for each other.
 		if first || r.Kernel.Calls(hostabi.SyncAll) {
-			r.end(&stop{finding: r.AtKernel(report.Limit, report.Error, err.Error())})
+			r.end(&stop{finding: r.AtKernel(report.Limit, report.Error, say.Cause(err))})
 		} else if r.code.Waits {
 			r.warn(warning{}, func() report.Finding { return r.FewerResidents(err) })
 		}

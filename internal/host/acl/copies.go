@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/binary"
 	"math"
+
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // The limits of a two-dimensional copy.
@@ -209,7 +211,7 @@ func (t *Thread) readBatch(a arguments) (copies [][4]uint64, failed *failure) {
 	if a[4] == 0 || a[5] == 0 || a[6] == 0 {
 		return nil, misuse(invalidParam, "is given no copies, or no attributes")
 	}
-	for column, what := range []string{"the destinations", "their capacities", "the sources", "the sizes"} {
+	for column, what := range []say.Phrase{"the destinations", "their capacities", "the sources", "the sizes"} {
 		values, failed := t.readWords(what, a[column], a[4])
 		if failed != nil {
 			return nil, failed

@@ -7,6 +7,7 @@ import (
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // testSettings is the variable of that name in simtbox/hybrid/tiling.h.
@@ -42,7 +43,7 @@ func (t *Thread) beginTestLaunch(arguments) *failure {
 	switch c := &t.cpuLibrary; {
 	case c.mode == nil:
 		const message = "ICPU_RUN_KF comes before SetKernelMode, so simtbox runs it in AIV_MODE; the vendor's default is MIX_MODE, with two vector cores for each block"
-		t.device.Report(Finding(report.Portability, message, t.stack()))
+		t.device.Report(Finding(report.Portability, say.F(message), t.stack()))
 		c.mode = new(uint64(vectorMode))
 	case *c.mode != vectorMode:
 		return unsupported("needs cube cores in any KernelMode but AIV_MODE")
@@ -55,7 +56,7 @@ func (t *Thread) beginTestLaunch(arguments) *failure {
 }
 
 func (t *Thread) endTestLaunch(a arguments) *failure {
-	t.subject, a[1] = "ICPU_RUN_KF", ^uint64(0)
+	t.subject, a[1] = subject{name: "ICPU_RUN_KF"}, ^uint64(0)
 	return t.synchronizeStream(t.current.streams[0], a)
 }
 

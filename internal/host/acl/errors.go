@@ -1,11 +1,12 @@
 package acl
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // Code is an aclError.
@@ -53,7 +54,7 @@ const maxMessages = 16
 // failure is why a call did not succeed. Its message goes on from the call's name.
 type failure struct {
 	code    Code
-	message string
+	message say.Text
 	// kind is that of the finding. It is empty if the failure is no mistake of
 	// the caller's, or has been reported already.
 	kind  report.Kind
@@ -62,16 +63,16 @@ type failure struct {
 	harmless bool
 }
 
-func fail(code Code, format string, args ...any) *failure {
-	return &failure{code: code, message: fmt.Sprintf(format, args...)}
+func fail(code Code, format say.Phrase, args ...any) *failure {
+	return &failure{code: code, message: say.F(format, args...)}
 }
 
-func misuse(code Code, format string, args ...any) *failure {
+func misuse(code Code, format say.Phrase, args ...any) *failure {
 	return fail(code, format, args...).as(report.APIMisuse)
 }
 
 // unsupported refuses what the vendor's runtime does and simtbox does not.
-func unsupported(what string) *failure {
+func unsupported(what say.Phrase) *failure {
 	return fail(notSupported, "%s, which simtbox does not simulate", what).as(report.Unsupported)
 }
 
@@ -85,7 +86,7 @@ func (f *failure) coded(code Code) *failure {
 	return f
 }
 
-func (f *failure) note(message string, where report.Location) *failure {
+func (f *failure) note(message say.Phrase, where report.Location) *failure {
 	f.notes = append(f.notes, noteAt(message, where)...)
 	return f
 }
@@ -95,21 +96,21 @@ func (t *Thread) record(f *failure) {
 	if f.harmless {
 		return
 	}
-	message := t.subject + " " + f.message
+	message := machine.Does(t.subject, f.message)
 	if f.kind != "" {
-		t.device.Report(Finding(f.kind, fmt.Sprintf("%s (error %d)", message, f.code), t.stack(), f.notes...))
+		t.device.Report(Finding(f.kind, say.F("%s (error %d)", message, f.code), t.stack(), f.notes...))
 	}
 	prefix := "EE1001: "
 	if f.code >= runtimeInternalError {
 		prefix = "EZ9999: Inner Error!\nEZ9999: "
 	}
 	t.lastError = f.code
-	t.messages = slices.Insert(t.messages[:min(len(t.messages), maxMessages-1)], 0, prefix+message+"\n")
+	t.messages = slices.Insert(t.messages[:min(len(t.messages), maxMessages-1)], 0, prefix+message.Message+"\n")
 }
 
 // warn reports a misuse that does not make the call fail.
-func (t *Thread) warn(format string, args ...any) {
-	t.device.Report(Finding(report.APIMisuse, t.subject+" "+fmt.Sprintf(format, args...), t.stack()))
+func (t *Thread) warn(format say.Phrase, args ...any) {
+	t.device.Report(Finding(report.APIMisuse, machine.Does(t.subject, say.F(format, args...)), t.stack()))
 }
 
 func (t *Thread) peekAtLastError(a arguments) *failure {
@@ -129,4 +130,20 @@ func (t *Thread) getRecentMessages(a arguments) *failure {
 	text := strings.Join(t.messages, "")
 	t.messages = nil
 	return t.putString(a[0], a[1], text)
+}
+
+// subject starts the sentences about a call, or about a launch of the kernel with that name.
+type subject struct {
+	name     string
+	isLaunch bool
+}
+
+func (s subject) Say() say.Text {
+	switch {
+	case !s.isLaunch:
+		return say.Name(s.name)
+	case s.name == "":
+		return say.F("the launch")
+	}
+	return say.F("the launch of %s", s.name)
 }

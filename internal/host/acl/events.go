@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/simtbox/simtbox/internal/host/tape"
+	"github.com/simtbox/simtbox/internal/say"
 	"github.com/simtbox/simtbox/wasmrt"
 )
 
@@ -106,7 +107,7 @@ func (t *Thread) recordEvent(a arguments) *failure {
 }
 
 func (t *Thread) resetEvent(a arguments) *failure {
-	const needed = "needs an event from aclrtCreateEventWithFlag with ACL_EVENT_SYNC"
+	const needed say.Phrase = "needs an event from aclrtCreateEventWithFlag with ACL_EVENT_SYNC"
 	switch e, _, failed := t.eventAndStream(a[0], a[1]); {
 	case failed != nil:
 		return failed
@@ -116,7 +117,7 @@ func (t *Thread) resetEvent(a arguments) *failure {
 	case e.ex || e.flags&eventSyncAfterRecord == 0:
 		return misuse(notSupported, needed)
 	default:
-		t.warn(needed + ", and does nothing")
+		t.warn("%s, and does nothing", needed)
 	}
 	return nil
 }
@@ -211,8 +212,8 @@ func (t *Thread) getTimestamp(a arguments) *failure {
 }
 
 func (t *Thread) elapsedTime(a arguments) *failure {
-	start, noStart := t.timedMark(a[1], "start")
-	end, noEnd := t.timedMark(a[2], "end")
+	start, noStart := t.timedMark(a[1], "the start event")
+	end, noEnd := t.timedMark(a[2], "the end event")
 	if failed := cmp.Or(t.result(a[0]), noStart, noEnd); failed != nil {
 		return failed
 	}
@@ -228,16 +229,16 @@ func (t *Thread) elapsedTime(a arguments) *failure {
 	return t.put(a[0], 4, uint64(math.Float32bits(float32(float64(elapsed)/float64(time.Millisecond)))))
 }
 
-func (t *Thread) timedMark(handle uint64, which string) (*wasmrt.Mark, *failure) {
+func (t *Thread) timedMark(handle uint64, which say.Phrase) (*wasmrt.Mark, *failure) {
 	switch e, failed := t.events.find(handle); {
 	case failed != nil:
 		return nil, failed
 	case e.flags&eventTimeLine == 0:
-		return nil, misuse(timestampInvalid, "finds that the %s event was made without ACL_EVENT_TIME_LINE", which)
+		return nil, misuse(timestampInvalid, "finds that %s was made without ACL_EVENT_TIME_LINE", which)
 	case e.mark == nil:
-		return nil, misuse(runtimeInternalError, "finds that the %s event has not been recorded", which)
+		return nil, misuse(runtimeInternalError, "finds that %s has not been recorded", which)
 	case !e.mark.Reached():
-		return nil, misuse(timestampInvalid, "finds that the stream has not reached the %s event; synchronise first", which)
+		return nil, misuse(timestampInvalid, "finds that the stream has not reached %s; synchronise first", which)
 	default:
 		return e.mark, nil
 	}

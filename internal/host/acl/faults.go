@@ -1,7 +1,6 @@
 package acl
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/simtbox/simtbox/internal/machine"
@@ -10,8 +9,8 @@ import (
 )
 
 // Finding makes a finding at the innermost line of a host's stack.
-func Finding(kind report.Kind, message string, stack []report.Location, notes ...report.Note) report.Finding {
-	finding := report.Finding{Kind: kind, Severity: report.Error, Text: say.English(message), Location: innermost(stack), Stack: stack, Notes: notes}
+func Finding(kind report.Kind, message say.Text, stack []report.Location, notes ...report.Note) report.Finding {
+	finding := report.Finding{Kind: kind, Severity: report.Error, Text: message, Location: innermost(stack), Stack: stack, Notes: notes}
 	if kind == report.APIMisuse || kind == report.Leak || kind == report.Portability {
 		finding.Severity = report.Warning
 	}
@@ -26,16 +25,16 @@ func innermost(stack []report.Location) report.Location {
 }
 
 // noteAt gives no note for a place that is not known.
-func noteAt(message string, where report.Location) []report.Note {
+func noteAt(message say.Phrase, where report.Location) []report.Note {
 	if where.File == "" {
 		return nil
 	}
-	return []report.Note{{Text: say.English(message), Location: where}}
+	return []report.Note{{Text: message.Say(), Location: where}}
 }
 
 // StillRunning is the finding of host code that the end of the run has stopped.
 func StillRunning(stack []report.Location) report.Finding {
-	return Finding(report.Timeout, "the host code was still running here", stack)
+	return Finding(report.Timeout, say.F("the host code was still running here"), stack)
 }
 
 // StackOverflow blames the line that the stack has most often, if there is a recursion.
@@ -47,9 +46,9 @@ func StackOverflow(stack []report.Location) report.Finding {
 			commonest = frame
 		}
 	}
-	message := "the host's stack overflows; put large arrays in a std::vector"
+	message := say.F("the host's stack overflows; put large arrays in a std::vector")
 	if counts[commonest] > 2 {
-		message = "the host's stack overflows in a recursion that is too deep, or endless"
+		message = say.F("the host's stack overflows in a recursion that is too deep, or endless")
 		stack = stack[slices.Index(stack, commonest):]
 	}
 	return Finding(report.StackOverflow, message, stack[:min(len(stack), shown)])
@@ -61,14 +60,14 @@ const nullRange = 4096
 // BadAddress explains a load or store of the host's at an address that it does not have.
 func (r *Runtime) BadAddress(address uint64, stack []report.Location) report.Finding {
 	if address < nullRange {
-		return Finding(report.Trap, "the host code uses a null or wild pointer", stack)
+		return Finding(report.Trap, say.F("the host code uses a null or wild pointer"), stack)
 	}
 	if IsDeviceAddress(address) {
 		if buffer, found := r.device.Find(machine.Address(address)); found {
 			if bad := badMirrorAddress(address, buffer); bad != nil && r.hasMirrors.Load() {
 				return Finding(bad.kind, bad.message, stack, bad.notes...)
 			}
-			message := fmt.Sprintf("the host code dereferences a device pointer into %s; copy them with aclrtMemcpy",
+			message := say.F("the host code dereferences a device pointer into %s; copy them with aclrtMemcpy",
 				describe(buffer.Size, buffer.Where))
 			return Finding(report.DevicePointer, message, stack, noteAt("allocated here", buffer.Where)...)
 		}
@@ -81,5 +80,5 @@ func (r *Runtime) BadAddress(address uint64, stack []report.Location) report.Fin
 			return Finding(use.kind, use.message, stack, use.notes...)
 		}
 	}
-	return Finding(report.Trap, fmt.Sprintf("the host code accesses %#x, where it has no memory", address), stack)
+	return Finding(report.Trap, say.F("the host code accesses %#x, where it has no memory", address), stack)
 }

@@ -1,6 +1,9 @@
 package acl
 
-import "github.com/simtbox/simtbox/internal/report"
+import (
+	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
+)
 
 // handles numbers contexts, streams, events and notifies together. No number is used
 // twice, so a stale handle or one of another kind is recognised.
@@ -12,12 +15,12 @@ const rememberedEnds = 4096
 // table holds the live objects of one kind.
 type table[T any] struct {
 	handles *handles
-	noun    string
+	noun    say.Phrase
 	live    map[uint64]T
 	ended   map[uint64]report.Location
 }
 
-func newTable[T any](handles *handles, noun string) table[T] {
+func newTable[T any](handles *handles, noun say.Phrase) table[T] {
 	return table[T]{handles, noun, map[uint64]T{}, map[uint64]report.Location{}}
 }
 

@@ -1,10 +1,10 @@
 package acl
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 	"github.com/simtbox/simtbox/wasmrt"
 )
 
@@ -17,7 +17,7 @@ type hostUse struct {
 	start, end   uint64
 	width, pitch uint64
 	writes       bool
-	verb         string
+	verb         say.Phrase
 	buffer       *pinnedBuffer
 	call         wasmrt.Call
 	// mark follows the work, or is nil if the host does it at once.
@@ -61,8 +61,8 @@ func (r *Runtime) takeConflict(use *hostUse) *hostUse {
 	return nil
 }
 
-func (u *hostUse) race(subject string, later *hostUse, stack []report.Location) report.Finding {
-	message := fmt.Sprintf("%s %s byte %d of %s, which an unsynchronised %s %s", subject, later.verb,
+func (u *hostUse) race(who say.Sayer, later *hostUse, stack []report.Location) report.Finding {
+	message := say.F("%s %s byte %d of %s, which an unsynchronised %s %s", who, later.verb,
 		max(u.start, later.start)-u.buffer.address, describe(u.buffer.size(), u.buffer.allocatedAt), u.call.Name, u.verb)
 	return Finding(report.Race, message, stack, noteAt("the host has not waited for this call's stream", u.call.Where)...)
 }
@@ -111,11 +111,11 @@ func (r *Runtime) Access(address, size uint64, writes bool, stack func() []repor
 	earlier := r.takeConflict(use)
 	r.mu.Unlock()
 	if earlier != nil {
-		r.device.Report(earlier.race("the host", use, stack()))
+		r.device.Report(earlier.race(say.Phrase("the host"), use, stack()))
 	}
 }
 
-func accessVerb(writes bool) string {
+func accessVerb(writes bool) say.Phrase {
 	if writes {
 		return "writes"
 	}

@@ -2,13 +2,13 @@ package acl
 
 import (
 	"encoding/binary"
-	"errors"
 	"slices"
 
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // maxModule bounds a kernel module that a program carries.
@@ -17,8 +17,6 @@ const maxModule = 1 << 30
 type kernel struct {
 	*ir.Kernel
 	module *machine.Module
-	// subject starts the sentences about a launch.
-	subject string
 }
 
 // modulePlace is a module's address in the host. A library that is loaded after
@@ -28,7 +26,7 @@ type modulePlace struct{ address, unloads uint64 }
 // findKernel takes a symbol as its data, and (module, size, result, unloads). It stores
 // the kernel's number and how many parameters it has.
 func (t *Thread) findKernel(a arguments) *failure {
-	t.subject = "the launch"
+	t.subject = subject{isLaunch: true}
 	symbol, failed := t.data()
 	if failed != nil {
 		return failed
@@ -44,7 +42,7 @@ func (t *Thread) findKernel(a arguments) *failure {
 	found := module.Kernels[i]
 	number := slices.IndexFunc(t.kernels, func(k kernel) bool { return k.Kernel == found }) + 1
 	if number == 0 {
-		t.kernels = append(t.kernels, kernel{found, module, "the launch of " + found.Name})
+		t.kernels = append(t.kernels, kernel{found, module})
 		number = len(t.kernels)
 	}
 	return t.put(a[2], 8, uint64(number)|uint64(len(found.Params))<<32)
@@ -83,7 +81,7 @@ func (t *Thread) decodeModule(address, size uint64) (*ir.Module, *failure) {
 	}
 	module, err := ir.Load(encoded)
 	if err == nil && module.Foreign {
-		err = errors.New("simtbox did not compile it")
+		err = say.Error("simtbox did not compile it")
 	}
 	if err != nil {
 		return nil, fail(runtimeParamInvalid, "cannot load the program's device code: %v", err)
@@ -93,7 +91,7 @@ func (t *Thread) decodeModule(address, size uint64) (*ir.Module, *failure) {
 
 func (t *Thread) kernel(number uint64) (*kernel, *failure) {
 	if number-1 >= uint64(len(t.kernels)) {
-		t.subject = "the launch"
+		t.subject = subject{isLaunch: true}
 		return nil, fail(runtimeParamInvalid, "names a function that is not a kernel").as(report.InvalidLaunch)
 	}
 	return &t.kernels[number-1], nil
@@ -126,7 +124,7 @@ func (t *Thread) launch(a arguments) *failure {
 	if failed != nil {
 		return failed
 	}
-	t.subject = k.subject
+	t.subject = subject{k.Name, true}
 	s, params, failed := t.launchOperands(k, a[8])
 	if failed != nil {
 		if failed.kind == report.APIMisuse {

@@ -1,10 +1,9 @@
 package acl
 
 import (
-	"fmt"
-
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // The values of aclrtDeviceLimit.
@@ -27,12 +26,12 @@ func (l *limits) set(limit, value uint64) error {
 	switch limit {
 	case simtStack, divergenceStack, simdStack:
 		if value > largestStack {
-			return fmt.Errorf("a stack of %d bytes is too large", value)
+			return say.Errorf("a stack of %d bytes is too large", value)
 		}
 		value = (value + stackUnit - 1) / stackUnit * stackUnit
 	case simtPrintBuffer:
 		if value < 1<<20 || value > 64<<20 {
-			return fmt.Errorf("the printf buffer takes 1 to 64 MB, not %d bytes", value)
+			return say.Errorf("the printf buffer takes 1 to 64 MB, not %d bytes", value)
 		}
 	}
 	l[limit] = value

@@ -2,10 +2,10 @@ package acl
 
 import (
 	"cmp"
-	"fmt"
 
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 	"github.com/simtbox/simtbox/wasmrt"
 )
 
@@ -67,16 +67,16 @@ func doubleFree(size uint64, allocatedAt, freedAt report.Location) *failure {
 		as(report.UseAfterFree).note("first freed here", freedAt).note("allocated here", allocatedAt)
 }
 
-func useAfterFree(verb string, size uint64, allocatedAt, freedAt report.Location) *failure {
+func useAfterFree(verb say.Phrase, size uint64, allocatedAt, freedAt report.Location) *failure {
 	return fail(runtimeParamInvalid, "%s %s after they were freed", verb, describe(size, allocatedAt)).
 		as(report.UseAfterFree).note("freed here", freedAt).note("allocated here", allocatedAt)
 }
 
-func describe(size uint64, allocatedAt report.Location) string {
+func describe(size uint64, allocatedAt report.Location) say.Text {
 	if allocatedAt.Line == 0 {
-		return fmt.Sprintf("the %d bytes of a buffer", size)
+		return say.F("the %d bytes of a buffer", size)
 	}
-	return fmt.Sprintf("the %d bytes allocated at line %d", size, allocatedAt.Line)
+	return say.F("the %d bytes allocated at line %d", size, allocatedAt.Line)
 }
 
 func (t *Thread) getMemInfo(a arguments) *failure {
@@ -144,7 +144,7 @@ func (t *Thread) askAbout(address, size uint64) *failure {
 }
 
 // deviceRange checks that an access lies in a live buffer. The verb is "reads" or "writes".
-func (t *Thread) deviceRange(verb string, address, size uint64) *failure {
+func (t *Thread) deviceRange(verb say.Phrase, address, size uint64) *failure {
 	buffer, found := t.device.Find(machine.Address(address))
 	if !found {
 		return fail(runtimeParamInvalid, "%s %d bytes at %#x, where there is no buffer", verb, size, address).as(report.OutOfBounds)
@@ -167,11 +167,11 @@ func (t *Thread) usable(buffer wasmrt.Buffer) uint64 {
 	return (buffer.Size + chipGrain - 1) / chipGrain * chipGrain
 }
 
-func overrun(verb string, offset int64, size, capacity uint64, allocatedAt report.Location) *failure {
-	relation := "before the start of"
+func overrun(verb say.Phrase, offset int64, size, capacity uint64, allocatedAt report.Location) *failure {
+	relation := say.F("before the start of %s", describe(capacity, allocatedAt))
 	if offset >= 0 {
-		relation = fmt.Sprintf("%d past the end of", uint64(offset)+size-capacity)
+		relation = say.F("%d past the end of %s", uint64(offset)+size-capacity, describe(capacity, allocatedAt))
 	}
-	return fail(runtimeParamInvalid, "%s %d bytes at offset %d, %s %s", verb, size, offset, relation, describe(capacity, allocatedAt)).
+	return fail(runtimeParamInvalid, "%s %d bytes at offset %d, %s", verb, size, offset, relation).
 		as(report.OutOfBounds).note("allocated here", allocatedAt)
 }

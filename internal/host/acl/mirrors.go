@@ -2,12 +2,12 @@ package acl
 
 import (
 	"bytes"
-	"fmt"
 	"os"
 	"slices"
 
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 	"github.com/simtbox/simtbox/wasmrt"
 )
 
@@ -81,7 +81,7 @@ func (t *Thread) checkPastEnd(mirror *machine.Allocation) {
 	}
 	t.host.Read(start+mirror.Size, rest)
 	if i := slices.IndexFunc(rest, func(b byte) bool { return b != 0 }); i >= 0 {
-		message := fmt.Sprintf("before this call, the host has written byte %d, past the end of %s", mirror.Size+uint64(i), describe(mirror.Size, mirror.Where))
+		message := say.F("before this call, the host has written byte %d, past the end of %s", mirror.Size+uint64(i), describe(mirror.Size, mirror.Where))
 		t.device.Report(Finding(report.OutOfBounds, message, t.stack(), noteAt("allocated here", mirror.Where)...))
 		t.host.Write(start+mirror.Size, make([]byte, len(rest)))
 	}

@@ -1,6 +1,9 @@
 package acl
 
-import "github.com/simtbox/simtbox/internal/report"
+import (
+	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/report"
+)
 
 // checkHostExtent finds a copy that leaves an ordinary buffer of the host's. One that would write there is
 // refused, which spares the program a crash. One that reads is made, as in a plain run.
@@ -20,6 +23,6 @@ func (t *Thread) checkHostExtent(x *transfer, s *side, writes bool) *failure {
 	if writes {
 		return failed
 	}
-	t.device.Report(Finding(report.OutOfBounds, t.subject+" "+failed.message, t.stack()))
+	t.device.Report(Finding(report.OutOfBounds, machine.Does(t.subject, failed.message), t.stack()))
 	return nil
 }

@@ -2,12 +2,12 @@ package acl
 
 import (
 	"encoding/binary"
-	"fmt"
 	"slices"
 	"sort"
 
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 	"github.com/simtbox/simtbox/wasmrt"
 )
 
@@ -146,7 +146,7 @@ func (r *Runtime) HostMayWait() bool {
 
 func (r *Runtime) reportPinnedLeaks() {
 	for _, buffer := range r.pinned.live {
-		message := fmt.Sprintf("the %d bytes of host memory allocated here are never given to aclrtFreeHost", buffer.size())
+		message := say.F("the %d bytes of host memory allocated here are never given to aclrtFreeHost", buffer.size())
 		leak := Finding(report.Leak, message, []report.Location{buffer.allocatedAt})
 		leak.Test = buffer.test
 		r.device.Report(leak)

@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"strconv"
 
 	"github.com/simtbox/simtbox/internal/data/textfile"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // configuration is the parts of aclInit's file that matter here.
@@ -39,7 +39,7 @@ func parseConfiguration(text []byte) (file configuration, l limits, err error) {
 	}
 	if id := file.DefaultDevice.ID; id != nil && err == nil {
 		if _, notNumber := strconv.ParseUint(*id, 10, 31); notNumber != nil {
-			err = fmt.Errorf("default_device is %q, and no number", *id)
+			err = say.Errorf("default_device is %q, and no number", *id)
 		}
 	}
 	return file, l, err

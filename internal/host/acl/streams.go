@@ -128,7 +128,7 @@ func (t *Thread) takeFault(s *wasmrt.Stream) *failure {
 		return nil
 	}
 	if fault.Kernel == "" {
-		return fail(waitTimeout, "finds that %s", fault.Message)
+		return fail(waitTimeout, "finds that %s", fault.Text)
 	}
 	code, detail := coreException, ""
 	switch fault.Kind {
@@ -137,7 +137,7 @@ func (t *Thread) takeFault(s *wasmrt.Stream) *failure {
 	case report.StackOverflow:
 		detail = ", errcode:(354)"
 	}
-	return fail(code, "finds that a kernel has failed, fault kernel_name=%s%s: %s", t.symbol(fault.Kernel), detail, fault.Message)
+	return fail(code, "finds that a kernel has failed, fault kernel_name=%s%s: %s", t.symbol(fault.Kernel), detail, fault.Text)
 }
 
 // passed asks about a mark for a query.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 	"github.com/simtbox/simtbox/wasmrt"
 )
 
@@ -36,7 +37,7 @@ type Thread struct {
 
 	// The call in progress. Subject starts the sentences about it.
 	frame      Frame
-	subject    string
+	subject    subject
 	frames     []report.Location
 	haveFrames bool
 	word       [8]byte
@@ -48,7 +49,7 @@ func (r *Runtime) NewThread(host Host) *Thread { return &Thread{Runtime: r, host
 // Call makes the call of that name. The caller must stop the program if the
 // run's context has ended meanwhile.
 func (t *Thread) Call(name string, frame Frame) Code {
-	t.frame, t.subject, t.haveFrames = frame, name, false
+	t.frame, t.subject, t.haveFrames = frame, subject{name: name}, false
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	start := machine.Now()
@@ -111,7 +112,7 @@ func (t *Thread) stack() []report.Location {
 
 func (t *Thread) where() report.Location { return innermost(t.stack()) }
 
-func (t *Thread) call() wasmrt.Call { return wasmrt.Call{Name: t.subject, Where: t.where()} }
+func (t *Thread) call() wasmrt.Call { return wasmrt.Call{Name: t.subject.name, Where: t.where()} }
 
 // unlocked lets other threads make calls while f takes its time.
 func (t *Thread) unlocked(f func()) {
@@ -136,7 +137,7 @@ func (t *Thread) wait(wait func(time.Duration) error, milliseconds int32, onTime
 	if errors.Is(err, wasmrt.ErrTimeout) {
 		return fail(onTimeout, "has waited for %d ms, and the work is not done", milliseconds)
 	} else if err != nil {
-		return fail(runtimeInternalError, "was stopped: %v", err)
+		return fail(runtimeInternalError, "was stopped: %s", say.Cause(err))
 	}
 	return nil
 }
@@ -151,7 +152,7 @@ func (t *Thread) passOutput() {
 func IsDeviceAddress(address uint64) bool { return machine.IsDeviceAddress(machine.Address(address)) }
 
 // hostRange checks memory that the call reads or writes; what names it.
-func (t *Thread) hostRange(what string, address, size uint64) *failure {
+func (t *Thread) hostRange(what say.Phrase, address, size uint64) *failure {
 	switch {
 	case size == 0:
 		return nil
@@ -220,7 +221,7 @@ func (t *Thread) putData(a arguments) *failure {
 }
 
 // readWords reads an array of 64-bit numbers.
-func (t *Thread) readWords(what string, address, count uint64) ([]uint64, *failure) {
+func (t *Thread) readWords(what say.Phrase, address, count uint64) ([]uint64, *failure) {
 	if count > maxData {
 		return nil, misuse(invalidParam, "is given %d elements for %s; the limit is %d", count, what, maxData)
 	}
@@ -238,7 +239,7 @@ func (t *Thread) data() ([]byte, *failure) {
 	return t.read("its arguments", t.frame.Data, t.frame.Size)
 }
 
-func (t *Thread) read(what string, address, size uint64) ([]byte, *failure) {
+func (t *Thread) read(what say.Phrase, address, size uint64) ([]byte, *failure) {
 	if failed := t.hostRange(what, address, size); failed != nil || size == 0 {
 		return nil, failed
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/say"
 	"github.com/simtbox/simtbox/wasmrt"
 )
 
@@ -59,7 +60,7 @@ func (t *Thread) locate(x *transfer, s *side, writes bool) *failure {
 	if freed := within(t.pinned.held, s.address); freed != nil {
 		return useAfterFree(accessVerb(writes), freed.size(), freed.allocatedAt, freed.freedAt)
 	}
-	what := "the source"
+	what := say.Phrase("the source")
 	if writes {
 		what = "the destination"
 	}

@@ -2,11 +2,11 @@ package process
 
 import (
 	"encoding/binary"
-	"errors"
 	"io"
 	"slices"
 
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // stream is a channel's way to the program: a *ring.
@@ -115,12 +115,12 @@ func (c *channel) Pin(size uint64) (address uint64, memory []byte, err error) {
 	s := c.server
 	pinned, err := s.arena.allocate(size)
 	if err != nil {
-		return 0, nil, errors.New(s.shortage(size))
+		return 0, nil, say.Errorf("%s", s.shortage(size))
 	}
 	c.order(orderMap, pinned.offset, size)
 	if address = c.receiveNumber(); address == 0 || s.pinned[address] != nil {
 		s.arena.free(pinned)
-		return 0, nil, errors.New(s.shortage(size))
+		return 0, nil, say.Errorf("%s", s.shortage(size))
 	}
 	s.pinned[address] = pinned
 	return address, pinned.bytes[:size], nil

@@ -5,6 +5,7 @@ import (
 
 	"github.com/simtbox/simtbox/internal/host/tape"
 	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/say"
 	"github.com/simtbox/simtbox/wasmrt"
 )
 
@@ -51,5 +52,5 @@ type Outcome struct {
 	// ExitCode is nil unless the program exited.
 	ExitCode *int
 	// Unrepeatable says why another run with the same seed and tape may differ, if it may.
-	Unrepeatable string
+	Unrepeatable say.Text
 }

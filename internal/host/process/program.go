@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/simtbox/simtbox/internal/confine"
+	"github.com/simtbox/simtbox/internal/say"
 	"github.com/simtbox/simtbox/wasmrt"
 )
 
@@ -93,11 +94,11 @@ func (s *Setup) mayRead(path string) bool {
 	return !s.Confined || err == nil && filepath.IsLocal(relative)
 }
 
-func (s *Setup) shortage(what string) string {
+func (s *Setup) shortage(what say.Text) say.Text {
 	if s.MemoryLimit == 0 {
-		return "this machine has no room for " + what
+		return say.F("this machine has no room for %s", what)
 	}
-	return fmt.Sprintf("the host's memory has no room for %s within the limit of %d bytes", what, s.MemoryLimit)
+	return say.F("the host's memory has no room for %s within the limit of %d bytes", what, s.MemoryLimit)
 }
 
 // staticSize is the memory that the image takes before it runs. Past the limit, the system would kill it without a word.

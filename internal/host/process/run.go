@@ -11,6 +11,7 @@ import (
 	"github.com/simtbox/simtbox/internal/confine"
 	"github.com/simtbox/simtbox/internal/host/acl"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // patience is how long a program gets to say where it is, and its children to close its output.
@@ -20,7 +21,7 @@ const patience = time.Second
 // device. An error is a failure of simtbox itself. Runs must not overlap.
 func (p *Program) Run(ctx context.Context, config Config) (Outcome, error) {
 	if size := p.staticSize(); p.MemoryLimit > 0 && size > p.MemoryLimit {
-		config.Device.Report(acl.Finding(report.Limit, p.shortage(fmt.Sprintf("the %d bytes of the program's code and static data", size)), nil))
+		config.Device.Report(acl.Finding(report.Limit, p.shortage(say.F("the %d bytes of the program's code and static data", size)), nil))
 		return Outcome{}, nil
 	}
 	control, theirs, err := confine.SocketPair()

@@ -17,6 +17,7 @@ import (
 	"github.com/simtbox/simtbox/internal/host/acl"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 	"github.com/simtbox/simtbox/wasmrt"
 )
 
@@ -113,7 +114,7 @@ func (s *server) end(e ending) {
 
 func violation() ending {
 	const message = "the host code has damaged its link to simtbox, as a write through a wild pointer or to a wrong file descriptor can"
-	return ending{fault: new(acl.Finding(report.Trap, message, nil))}
+	return ending{fault: new(acl.Finding(report.Trap, say.F(message), nil))}
 }
 
 // accept opens channels until the program closes the control socket.
@@ -205,11 +206,11 @@ func (s *server) endingOf(c *channel) (end ending, ends bool) {
 		end.signal = readSignal(c)
 	case "noMirror":
 		const message = "GmAlloc finds no room for its memory at the device's own addresses, which AddressSanitizer, macOS, or the buffers of a process before its fork can take"
-		end.fault = new(acl.Finding(report.Limit, message, c.Stack()))
+		end.fault = new(acl.Finding(report.Limit, say.F(message), c.Stack()))
 	case "noChannel":
-		message := s.setup.shortage("another thread that makes ACL calls")
+		message := s.setup.shortage(say.F("another thread that makes ACL calls"))
 		if errno := syscall.Errno(values[0]); errno != syscall.ENOMEM {
-			message = fmt.Sprintf("the thread that makes this call cannot reach simtbox: %v", errno)
+			message = say.F("the thread that makes this call cannot reach simtbox: %v", errno)
 		}
 		end.fault = new(acl.Finding(report.Limit, message, c.Stack()))
 	default:

@@ -1,7 +1,6 @@
 package process
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -9,6 +8,7 @@ import (
 
 	"github.com/simtbox/simtbox/internal/host/acl"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // The causes of a bad access that its address does not tell.
@@ -45,34 +45,34 @@ func (s *signal) calls(names ...string) bool {
 
 // explain has no news if the program has only given up at a limit that has its finding.
 func (s *server) explain(end *signal) (_ report.Finding, isNews bool) {
-	kind, message := report.Trap, fmt.Sprintf("the host code is ended by %s (%v)", unix.SignalName(end.number), end.number)
+	kind, message := report.Trap, say.F("the host code is ended by %s (%v)", unix.SignalName(end.number), end.number)
 	switch badAccess := end.functions != nil && (end.number == unix.SIGSEGV || end.number == unix.SIGBUS); {
 	case end.cause == causeStackOverflow:
 		return acl.StackOverflow(end.stack), true
 	case end.cause == causeWildCall:
-		message = "the host code calls through a null or wild function pointer"
+		message = say.F("the host code calls through a null or wild function pointer")
 	case badAccess && end.address == noAddress:
-		message = "the host code uses a wild or misaligned pointer"
+		message = say.F("the host code uses a wild or misaligned pointer")
 	case badAccess:
 		return s.runtime.BadAddress(end.address, end.stack), true
 	case end.number == unix.SIGFPE:
-		message = "the host code divides an integer by zero, or the division overflows"
+		message = say.F("the host code divides an integer by zero, or the division overflows")
 	case end.number == unix.SIGILL, end.number == unix.SIGTRAP:
-		message = "the host code reaches a point that it never should, such as the end of a function that must return a value"
+		message = say.F("the host code reaches a point that it never should, such as the end of a function that must return a value")
 	case end.number == unix.SIGXFSZ:
-		kind, message = report.Limit, "a file that the host code writes passes the limit on its size"
+		kind, message = report.Limit, say.F("a file that the host code writes passes the limit on its size")
 	case end.number != unix.SIGABRT:
 	case end.calls("__assert_fail", "__assert_rtn"):
-		kind, message = report.Assert, "an assertion fails in the host code"
+		kind, message = report.Assert, say.F("an assertion fails in the host code")
 	case end.calls("__cxa_throw", "__cxa_rethrow", "_ZSt9terminatev"):
 		if s.starved.Load() {
 			return report.Finding{}, false
 		}
-		if message = "the host code calls std::terminate, as when a thread is not joined"; end.calls("__cxa_throw", "__cxa_rethrow") {
-			message = "the host code throws an exception that nothing catches"
+		if message = say.F("the host code calls std::terminate, as when a thread is not joined"); end.calls("__cxa_throw", "__cxa_rethrow") {
+			message = say.F("the host code throws an exception that nothing catches")
 		}
 	default:
-		message = "the host code aborts"
+		message = say.F("the host code aborts")
 	}
 	return acl.Finding(kind, message, end.stack), true
 }

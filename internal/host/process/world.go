@@ -1,7 +1,6 @@
 package process
 
 import (
-	"fmt"
 	"math/rand/v2"
 	"sync"
 	"sync/atomic"
@@ -10,6 +9,7 @@ import (
 	"github.com/simtbox/simtbox/internal/host/acl"
 	"github.com/simtbox/simtbox/internal/host/tape"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // randomSalt sets the program's random numbers apart from others of the seed.
@@ -84,49 +84,49 @@ func (s *server) wrote(c *channel) {
 }
 
 func (s *server) refusedPath(c *channel) {
-	reason := "this run has no folder"
+	reason := say.Phrase("this run has no folder")
 	if s.setup.Dir != "" {
 		reason = "the sandbox shows only the files of one folder (--dir)"
 	}
-	s.device.Report(acl.Finding(report.Portability, fmt.Sprintf("the program is refused %q, since %s", c.request.data, reason), c.Stack()))
+	s.device.Report(acl.Finding(report.Portability, say.F("the program is refused %q, since %s", c.request.data, reason), c.Stack()))
 }
 
 func refusedCall(c *channel) report.Finding {
-	name, what := string(c.request.data), "start programs"
+	name, what := string(c.request.data), say.Phrase("start programs")
 	if name == "socket" {
 		what = "open sockets"
 	}
-	return acl.Finding(report.Trap, fmt.Sprintf("the program calls %.20s(), and the sandbox cannot %s; --host native can", name, what), c.Stack())
+	return acl.Finding(report.Trap, say.F("the program calls %.20s(), and the sandbox cannot %s; --host native can", name, what), c.Stack())
 }
 
-func (s *server) starve(message string, stack []report.Location) {
+func (s *server) starve(message say.Text, stack []report.Location) {
 	s.starved.Store(true)
 	s.device.Report(acl.Finding(report.Limit, message, stack))
 }
 
-func (s *server) shortage(size uint64) string {
-	return s.setup.shortage(fmt.Sprintf("%d more bytes", size))
+func (s *server) shortage(size uint64) say.Text {
+	return s.setup.shortage(say.F("%d more bytes", size))
 }
 
-func (s *server) threadShortage() string {
+func (s *server) threadShortage() say.Text {
 	if s.threadsRefused() {
-		return fmt.Sprintf("the program is refused a thread, since the sandbox has a limit of %d", confine.MaxThreads)
+		return say.F("the program is refused a thread, since the sandbox has a limit of %d", confine.MaxThreads)
 	}
-	return s.setup.shortage("the stack of another thread")
+	return s.setup.shortage(say.F("the stack of another thread"))
 }
 
-func (s *server) unrepeatable() string {
+func (s *server) unrepeatable() say.Text {
 	switch departure := s.config.Tape.Departure(); {
 	case s.hasThreads.Load() || s.callingThreads.Load() > 1:
-		return "the program has several host threads, whose order and clocks are not replayed"
-	case departure != "":
+		return say.F("the program has several host threads, whose order and clocks are not replayed")
+	case !departure.IsZero():
 		return departure
 	case s.polled.Load():
-		return "the program waited for a stream without an ACL call, so real time decided when the stream went on"
+		return say.F("the program waited for a stream without an ACL call, so real time decided when the stream went on")
 	case s.callbacks.overran.Load():
-		return "a function of aclrtLaunchHostFunc took long, so real time decided what the other streams did meanwhile"
+		return say.F("a function of aclrtLaunchHostFunc took long, so real time decided what the other streams did meanwhile")
 	case s.config.Tape != nil && s.callingThreads.Load() > 0 && !s.hasReplacements.Load():
-		return "clocks and random numbers are replayed only in executables that simtbox has linked, on Linux"
+		return say.F("clocks and random numbers are replayed only in executables that simtbox has linked, on Linux")
 	}
-	return ""
+	return say.Text{}
 }

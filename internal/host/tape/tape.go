@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // Source is a kind of reading. Each has a track of its own, so that a run
@@ -127,19 +129,19 @@ func (t *Tape) Compare(digest uint32) {
 }
 
 // Departure says how a run that the tape was played to has left the recorded one, if it has.
-func (t *Tape) Departure() string {
+func (t *Tape) Departure() say.Text {
 	if t == nil {
-		return ""
+		return say.Text{}
 	}
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	switch {
 	case t.differs:
-		return "the program gave the device other data or launches than in its first run"
+		return say.F("the program gave the device other data or launches than in its first run")
 	case t.ranOut:
-		return "the program read a clock or a random device more often than was recorded"
+		return say.F("the program read a clock or a random device more often than was recorded")
 	}
-	return ""
+	return say.Text{}
 }
 
 // Bytes encodes what has been recorded.

@@ -48,7 +48,7 @@ func TestRunThatGoesAnotherWayIsNoticed(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if playing.Compare(digest); (playing.Departure() != "") != departs {
+		if playing.Compare(digest); (playing.Departure().Message != "") != departs {
 			t.Errorf("after %d: %q", digest, playing.Departure())
 		}
 	}

@@ -2,7 +2,6 @@ package queue
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"strings"
 	"time"
@@ -64,8 +63,8 @@ var DefaultLimits = Limits{
 }
 
 // LimitFinding is the error of a job that met a limit.
-func LimitFinding(kind report.Kind, format string, args ...any) report.Finding {
-	return report.Finding{Kind: kind, Severity: report.Error, Count: 1, Notes: []report.Note{}, Text: say.English(fmt.Sprintf(format, args...))}
+func LimitFinding(kind report.Kind, format say.Phrase, args ...any) report.Finding {
+	return report.Finding{Kind: kind, Severity: report.Error, Count: 1, Notes: []report.Note{}, Text: say.F(format, args...)}
 }
 
 // Capacity bounds what the queue and the store hold.

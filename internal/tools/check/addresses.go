@@ -1,7 +1,6 @@
 package check
 
 import (
-	"fmt"
 	"math"
 
 	"github.com/simtbox/simtbox/internal/interp"
@@ -78,11 +77,11 @@ func (l *launch) reportStrays(w *interp.Warp, a *interp.Access, lanes interp.Mas
 }
 
 // describeAccess words what a lane does, such as "thread (1,0,0) of block (0,0,0) writes z[1]".
-func describeAccess(w *interp.Warp, a *interp.Access, object *interp.Object, lane int) string {
-	return fmt.Sprintf("%s %s %s", w.Who(lane), a.Kind.Verb(), element(w, a, object, lane))
+func describeAccess(w *interp.Warp, a *interp.Access, object *interp.Object, lane int) say.Text {
+	return say.F("%s %s %s", w.Who(lane), a.Kind.Verb(), element(w, a, object, lane))
 }
 
-func element(w *interp.Warp, a *interp.Access, object *interp.Object, lane int) string {
+func element(w *interp.Warp, a *interp.Access, object *interp.Object, lane int) say.Text {
 	return object.Element(object.Offset(w, lane, a.Address(lane)), a.Size)
 }
 
@@ -95,8 +94,8 @@ func (l *launch) reportFreed(w *interp.Warp, a *interp.Access, part interp.Part,
 		return
 	}
 	l.report(findingKey{kind: report.UseAfterFree, site: w.Site()}, part.Mask.Count(), func() report.Finding {
-		finding := w.Finding(report.UseAfterFree, lane, "")
-		finding.Text = say.English(fmt.Sprintf("%s, in a buffer that was freed%s", describeAccess(w, a, part.Object, lane), at(free.Where, finding.Location)))
+		finding := w.Finding(report.UseAfterFree, lane, say.Text{})
+		finding.Text = say.F("%s, in a buffer that was freed%s", describeAccess(w, a, part.Object, lane), at(free.Where, finding.Location))
 		finding.Notes = append(note(nil, free.Where, "it is freed here"), part.Object.Notes()...)
 		return finding
 	})
@@ -144,19 +143,19 @@ func (l *launch) checkWideAccess(w *interp.Warp, call *interp.Call) {
 
 // checkSpace reports writes that the object's kind of memory does not take.
 func (l *launch) checkSpace(w *interp.Warp, a *interp.Access, object *interp.Object, lanes interp.Mask) {
-	key, why := findingKey{kind: report.Trap, site: w.Site()}, ""
+	key, why := findingKey{kind: report.Trap, site: w.Site()}, say.Phrase("")
 	switch {
 	case object.Constant:
-		why = ", which is constant"
+		why = "%s, which is constant"
 	case object.Space == interp.Local:
-		why = " atomically, but the chip has no atomics on a thread's own variables"
+		why = "%s atomically, but the chip has no atomics on a thread's own variables"
 	case a.Size == 8:
-		key.kind, key.warning, why = report.Portability, true, " atomically, but the chip has 64-bit atomics for global memory only"
+		key.kind, key.warning, why = report.Portability, true, "%s atomically, but the chip has 64-bit atomics for global memory only"
 	default:
 		return
 	}
 	l.report(key, lanes.Count(), func() report.Finding {
-		finding := w.Finding(key.kind, lanes.First(), describeAccess(w, a, object, lanes.First())+why)
+		finding := w.Finding(key.kind, lanes.First(), say.F(why, describeAccess(w, a, object, lanes.First())))
 		finding.Notes = object.Notes()
 		return finding
 	})
@@ -177,5 +176,5 @@ func (l *launch) failed(w *interp.Warp, fault *report.Finding) {
 
 // noteLaunch points at the launch, for a fault that may be in its arguments.
 func (l *launch) noteLaunch(finding *report.Finding) {
-	finding.Notes = note(finding.Notes, l.task.Where, l.task.Name+" is launched here")
+	finding.Notes = note(finding.Notes, l.task.Where, "%s is launched here", l.task.Name)
 }

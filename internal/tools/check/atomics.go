@@ -4,6 +4,7 @@ import (
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
@@ -32,11 +33,11 @@ func (l *launch) checkUpdate(w *interp.Warp, b *block, a *interp.Access, p *piec
 			left, operand, harmless = swapUnset(w, a, p.object, lane, old)
 		}
 		if !harmless || splitsByte(left) && len(p.contents.taints) >= maxStoredTaints {
-			l.reportUse(w, lane, 1, old, "is updated atomically")
+			l.reportUse(w, lane, 1, old, say.Phrase("is updated atomically"))
 			left, old.Bits = 0, 0
 		}
 		if operand.Bits&a.Bits() != 0 {
-			l.reportUse(w, lane, 1, operand, "goes into an atomic operation")
+			l.reportUse(w, lane, 1, operand, say.Phrase("goes into an atomic operation"))
 		}
 		a.Result.SetTaint(lane, old)
 		l.leaveUnset(w, b, a, p, lane, left)
@@ -135,8 +136,7 @@ func swapUnset(w *interp.Warp, a *interp.Access, object *interp.Object, lane int
 func (l *launch) checkNarrowResult(w *interp.Warp, a *interp.Access, p *piece) {
 	if lane := p.lanes.First(); a.Size == 2 && a.Observed && a.Instruction.Calls(hostabi.Atomic) {
 		l.report(findingKey{kind: report.Portability, warning: true, site: w.Site()}, p.lanes.Count(), func() report.Finding {
-			return w.Finding(report.Portability, lane, describeAccess(w, a, p.object, lane)+
-				" atomically and uses the old value, which the chip does not return reliably for one half or bfloat16_t; use a pair of them, or a float")
+			return w.Finding(report.Portability, lane, say.F("%s atomically and uses the old value, which the chip does not return reliably for one half or bfloat16_t; use a pair of them, or a float", describeAccess(w, a, p.object, lane)))
 		})
 	}
 }

@@ -1,8 +1,6 @@
 package check
 
 import (
-	"fmt"
-
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
@@ -62,11 +60,11 @@ func (r *raceSearch) checkFreshness(lane int, writer stamp, write cell) {
 		}
 	}
 	r.report(findingKey{kind: report.StaleRead, warning: true, site: r.w.Site()}, 1, func() report.Finding {
-		finding, there := r.w.Finding(report.StaleRead, lane, ""), write.site(r.sites).Location()
-		finding.Text = say.English(fmt.Sprintf(
+		finding, there := r.w.Finding(report.StaleRead, lane, say.Text{}), write.site(r.sites).Location()
+		finding.Text = say.F(
 			"%s, which another block writes%s, from a line that its core may still have cached; read it through volatile or asc_ldcg",
-			describeAccess(r.w, r.a, r.p.object, lane), at(there, finding.Location)))
-		finding.Notes = note(nil, there, r.turnAt(write.stamp()).who(write)+" writes it here")
+			describeAccess(r.w, r.a, r.p.object, lane), at(there, finding.Location))
+		finding.Notes = note(nil, there, "%s writes it here", r.turnAt(write.stamp()).who(write))
 		finding.Notes = note(finding.Notes, cached.site.Location(), "the line enters the cache here")
 		return finding
 	})

@@ -7,7 +7,6 @@ package check
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -166,7 +165,7 @@ func (c *Checker) Closed(completed bool) {
 			c.reportUnreadCopies(b)
 			c.sink(report.Finding{
 				Kind: report.Leak, Severity: report.Warning, Count: 1, Location: b.Where, Test: b.Test,
-				Text: say.English(fmt.Sprintf("the buffer of %s allocated here is never freed", interp.Plural(int(b.Size), "byte"))),
+				Text: say.F("the buffer of %s allocated here is never freed", say.Count(int(b.Size), "byte")),
 			})
 		}
 	}
@@ -203,7 +202,7 @@ func (c *Checker) historyLost() {
 	if key := (findingKey{kind: report.Limit}); c.seen[key] == nil {
 		c.add(key, 1, report.Finding{
 			Kind: report.Limit, Severity: report.Warning,
-			Text: say.English("the record of accesses outgrew its memory and its oldest part was dropped, so some races may be missed; a smaller input is checked in full"),
+			Text: say.F("the record of accesses outgrew its memory and its oldest part was dropped, so some races may be missed; a smaller input is checked in full"),
 		})
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // The host's fresh memory holds machine.UnsetWord. Data may equal that by chance, and the more
@@ -136,7 +137,7 @@ func (l *launch) taintUnsetArguments() {
 		if !l.started.MayBeUnset || param.Pass == hostabi.PassAddress || t == nil || !isUnsetArgument(t, 0, value.At(0)) {
 			continue
 		}
-		origin := &interp.Origin{Source: interp.UnsetArgument, Argument: param.Name, HostCall: &l.task.Where}
+		origin := &interp.Origin{Source: interp.UnsetArgument, Argument: say.Name(param.Name), HostCall: &l.task.Where}
 		for lane := range interp.WarpSize {
 			value.SetTaint(lane, interp.Taint{Bits: 1<<max(8*t.Size, 32) - 1, Origin: origin})
 		}

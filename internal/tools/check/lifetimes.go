@@ -6,6 +6,7 @@ import (
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // endedLocal is a variable whose life has ended for some lanes of a warp.
@@ -44,11 +45,11 @@ func (l *launch) checkLifetime(w *interp.Warp, a *interp.Access, object *interp.
 		late.lanes, late.returned = ended[i].lanes&lanes, ended[i].returned
 	}
 	l.report(findingKey{kind: report.UseAfterFree, site: w.Site()}, late.lanes.Count(), func() report.Finding {
-		lane, when := late.lanes.First(), " after the block that declares it has ended"
+		lane, when := late.lanes.First(), say.Phrase("%s after the block that declares it has ended")
 		if late.returned {
-			when = " after its function has returned"
+			when = "%s after its function has returned"
 		}
-		finding := w.Finding(report.UseAfterFree, lane, describeAccess(w, a, object, lane)+when)
+		finding := w.Finding(report.UseAfterFree, lane, say.F(when, describeAccess(w, a, object, lane)))
 		finding.Notes = object.Notes()
 		return finding
 	})

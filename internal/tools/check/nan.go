@@ -1,7 +1,6 @@
 package check
 
 import (
-	"fmt"
 	"math"
 	"math/bits"
 
@@ -24,7 +23,7 @@ type birth struct {
 	site   *interp.Site
 	thread int
 	// by words the operation.
-	by string
+	by say.Sayer
 }
 
 // nans is the state of a block, once it has made one.
@@ -67,7 +66,7 @@ func (n *nans) find(w *interp.Warp, v *ir.Value) *nanSource {
 	return nil
 }
 
-func (l *launch) noteBirth(w *interp.Warp, v *ir.Value, lanes interp.Mask, by string) {
+func (l *launch) noteBirth(w *interp.Warp, v *ir.Value, lanes interp.Mask, by say.Sayer) {
 	b := l.blocks[w.Block.Core]
 	source := b.nanSource(w, v)
 	b.nans.events++
@@ -79,7 +78,7 @@ func (l *launch) noteBirth(w *interp.Warp, v *ir.Value, lanes interp.Mask, by st
 	}
 }
 
-var nanOperations = map[ir.Op]string{
+var nanOperations = map[ir.Op]say.Phrase{
 	wasm.F32Add: "adding infinities of opposite signs", wasm.F32Sub: "subtracting infinity from infinity",
 	wasm.F32Mul: "multiplying zero by infinity", wasm.F32Div: "dividing zero by zero, or infinity by infinity",
 	wasm.F32Sqrt: "taking the root of a negative number", wasm.F32SumF64: "adding infinities of opposite signs",
@@ -111,7 +110,7 @@ func (l *launch) watchMathFunction(w *interp.Warp, p *interp.Probe) {
 	}
 	// The probe has the result's bits, and other code the result itself.
 	for v := p.Instruction.Args[1]; lanes&^state.gaveNaN != 0; v = v.Args[0] {
-		l.noteBirth(w, v, lanes&^state.gaveNaN, "calling "+p.Name+" outside its domain")
+		l.noteBirth(w, v, lanes&^state.gaveNaN, outsideDomain(p.Name))
 		if v.Op != wasm.I32ReinterpretF32 && v.Op != wasm.I64ReinterpretF64 && v.Op != wasm.I32And {
 			break
 		}
@@ -264,12 +263,20 @@ func (n *nans) birthOf(w *interp.Warp, of *ancestry, lane int) (born *birth) {
 
 func (l *launch) reportNaN(w *interp.Warp, a *interp.Access, object *interp.Object, lane int, born *birth) {
 	l.report(findingKey{kind: report.NaN, warning: true, site: born.site}, 1, func() report.Finding {
-		finding, stored := born.launch.Finding(report.NaN, "", born.site.Stack(), w.Block.Index, born.thread), w.Site().Location()
-		finding.Text = say.English(fmt.Sprintf("%s makes a NaN by %s, and it reaches %s", born.launch.Who(w.Block.Index, born.thread), born.by, element(w, a, object, lane)))
+		finding, stored := born.launch.Finding(report.NaN, say.Text{}, born.site.Stack(), w.Block.Index, born.thread), w.Site().Location()
+		var there say.Text
 		if !sameLine(stored, finding.Location) {
-			finding.Text = say.English(finding.Message + at(stored, finding.Location))
+			there = at(stored, finding.Location)
 			finding.Notes = note(nil, stored, "it is stored here")
 		}
+		finding.Text = say.F("%s makes a NaN by %s, and it reaches %s%s", born.launch.Who(w.Block.Index, born.thread), born.by, element(w, a, object, lane), there)
 		return finding
 	})
+}
+
+// outsideDomain is worded only if the NaN that the function made is reported.
+type outsideDomain string
+
+func (function outsideDomain) Say() say.Text {
+	return say.F("calling %s outside its domain", string(function))
 }

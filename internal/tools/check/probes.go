@@ -1,13 +1,14 @@
 package check
 
 import (
-	"fmt"
 	"math"
 	"math/bits"
 
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/interp"
+	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 func (l *launch) probed(w *interp.Warp, p *interp.Probe) {
@@ -82,16 +83,16 @@ func (l *launch) checkOverflow(w *interp.Warp, p *interp.Probe, operator byte) {
 			lanes |= interp.Lane(lane)
 		}
 	}
-	l.reportUndefined(w, lanes, func(lane int) string {
-		return fmt.Sprintf("computes %d %c %d, which overflows a signed %d-bit integer",
+	l.reportUndefined(w, lanes, func(lane int) say.Text {
+		return say.F("computes %d %c %d, which overflows a signed %d-bit integer",
 			interp.Signed(p.A.At(lane), width), operator, interp.Signed(p.B.At(lane), width), width)
 	})
 }
 
 func (l *launch) checkShift(w *interp.Warp, p *interp.Probe) {
 	width := p.Width()
-	l.reportUndefined(w, outside(p.B, uint64(width), width)&w.Active&^p.B.Undefined, func(lane int) string {
-		return fmt.Sprintf("shifts a %d-bit integer by %d, which is undefined; the count must be from 0 to %d", width, interp.Signed(p.B.At(lane), width), width-1)
+	l.reportUndefined(w, outside(p.B, uint64(width), width)&w.Active&^p.B.Undefined, func(lane int) say.Text {
+		return say.F("shifts a %d-bit integer by %d, which is undefined; the count must be from 0 to %d", width, interp.Signed(p.B.At(lane), width), width-1)
 	})
 }
 
@@ -103,10 +104,10 @@ func outside(r *interp.Register, limit uint64, width int) interp.Mask {
 	return r.Above(math.MaxInt64, max(limit, 1)-1)
 }
 
-func (l *launch) reportUndefined(w *interp.Warp, lanes interp.Mask, action func(lane int) string) {
+func (l *launch) reportUndefined(w *interp.Warp, lanes interp.Mask, action func(lane int) say.Text) {
 	if lane := lanes.First(); lanes != 0 {
 		l.report(findingKey{kind: report.Undefined, warning: true, site: w.Site()}, lanes.Count(), func() report.Finding {
-			return w.Finding(report.Undefined, lane, w.Who(lane)+" "+action(lane))
+			return w.Finding(report.Undefined, lane, machine.Does(w.Who(lane), action(lane)))
 		})
 	}
 }
@@ -121,13 +122,13 @@ func (l *launch) checkSubscript(w *interp.Warp, p *interp.Probe) {
 	if l.repeated(key, lanes.Count()) {
 		return
 	}
-	array, neighbour := "a row", "row"
+	array, neighbour := say.F("a row"), say.F("row")
 	if p.Kind == hostabi.ProbeMember {
-		array, neighbour = "a member array", "member"
+		array, neighbour = say.F("a member array"), say.F("member")
 	}
 	if p.Name != "" && p.Name != "this" {
-		array += " of " + p.Name
+		array = say.F("%s of %s", array, p.Name)
 	}
-	l.addTentative(w, key, lanes.Count(), w.Finding(report.OutOfBounds, lane, fmt.Sprintf("%s uses index %d in %s, which has %s, and so reaches into another %s",
-		w.Who(lane), interp.Signed(p.A.At(lane), p.Width()), array, interp.Plural(int(p.Size), "element"), neighbour)))
+	l.addTentative(w, key, lanes.Count(), w.Finding(report.OutOfBounds, lane, say.F("%s uses index %d in %s, which has %s, and so reaches into another %s",
+		w.Who(lane), interp.Signed(p.A.At(lane), p.Width()), array, say.Count(int(p.Size), "element"), neighbour)))
 }

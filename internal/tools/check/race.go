@@ -1,7 +1,6 @@
 package check
 
 import (
-	"fmt"
 	"math"
 	"math/bits"
 
@@ -396,36 +395,36 @@ func (r *raceSearch) writesSameValue(lane int, earlier, access cell) bool {
 	return (present^a.Data.At(lane))&a.Bits() == 0
 }
 
-var classVerbs = [classes]string{"writes", "reads", "writes", "reads"}
+var classVerbs = [classes]say.Phrase{"writes", "reads", "writes", "reads"}
 
 func (r *raceSearch) wordRace(key findingKey, lane int, earlier cell, class class, far distance) report.Finding {
-	finding, there := r.w.Finding(report.Race, lane, ""), key.other.Location()
+	finding, there := r.w.Finding(report.Race, lane, say.Text{}), key.other.Location()
 	what, turn := element(r.w, r.a, r.p.object, lane), r.turnAt(earlier.stamp())
-	other, why := turn.who(earlier), "with no barrier between them"
+	other, why := turn.who(earlier), say.F("with no barrier between them")
 	switch {
 	case far == otherLaunch:
-		other += " of " + turn.launch.task.Name
-		why = "and no event orders the two streams"
+		other = say.F("%s of %s", other, turn.launch.task.Name)
+		why = say.F("and no event orders the two streams")
 	case far == sameLaunch:
-		why = "and nothing orders the two blocks"
+		why = say.F("and nothing orders the two blocks")
 	case earlier.thread()/interp.WarpSize == r.w.Index && key.other != key.site && max(class, r.class) < atomicWrite:
-		why += " (being in one warp does not order plain accesses)"
+		why = why.Append(" (being in one warp does not order plain accesses)")
 	}
 	maker := turn.maker(earlier)
 	if far == sameBlock && maker.HasThreads() {
-		other = "thread " + maker.Block.At(uint64(earlier.thread())).String()
+		other = say.F("thread %s", maker.Block.At(uint64(earlier.thread())).String())
 	}
 	switch {
 	case key.warning:
-		why += "; both write the same value"
+		why = why.Append("; both write the same value")
 	case max(class, r.class) >= atomicWrite:
-		why += "; only one of the two is atomic or volatile"
+		why = why.Append("; only one of the two is atomic or volatile")
 	case far == sameLaunch && r.pipes != nil:
-		why += fmt.Sprintf("; put SyncAll() between the two (on pipes %v and %v), or give each block its own elements", r.w.Block.Execution.Pipe, maker.Pipe)
+		why = why.Append("; put SyncAll() between the two (on pipes %v and %v), or give each block its own elements", r.w.Block.Execution.Pipe, maker.Pipe)
 	}
-	finding.Text = say.English(fmt.Sprintf("%s %s %s, which %s %s%s, %s",
-		r.w.Who(lane), classVerbs[r.class], what, other, classVerbs[class], at(there, finding.Location), why))
-	finding.Notes = note(nil, there, fmt.Sprintf("%s %s %s here", turn.who(earlier), classVerbs[class], what))
+	finding.Text = say.F("%s %s %s, which %s %s%s, %s",
+		r.w.Who(lane), classVerbs[r.class], what, other, classVerbs[class], at(there, finding.Location), why)
+	finding.Notes = note(nil, there, "%s %s %s here", turn.who(earlier), classVerbs[class], what)
 	if len(finding.Notes) > 0 && far != otherLaunch {
 		finding.Notes[0].Block = new([3]uint32(maker.Grid.At(turn.linear())))
 		if maker.HasThreads() {
@@ -433,8 +432,8 @@ func (r *raceSearch) wordRace(key findingKey, lane int, earlier cell, class clas
 		}
 	}
 	if far == otherLaunch {
-		finding.Notes = note(finding.Notes, turn.launch.task.Where, turn.launch.task.Name+" is launched here")
-		finding.Notes = note(finding.Notes, r.task.Where, r.task.Name+" is launched here, on another stream")
+		finding.Notes = note(finding.Notes, turn.launch.task.Where, "%s is launched here", turn.launch.task.Name)
+		finding.Notes = note(finding.Notes, r.task.Where, "%s is launched here, on another stream", r.task.Name)
 	}
 	return finding
 }

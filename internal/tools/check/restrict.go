@@ -1,13 +1,13 @@
 package check
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // A __restrict__ parameter promises that no byte which is written is used both through it and
@@ -94,7 +94,7 @@ func (l *launch) checkKernelsPromise(w *interp.Warp, b *block, a *interp.Access,
 	for lane := range p.lanes.Lanes() {
 		if other := b.footprints.add(w, param, a.Address(lane), uint64(a.Size), writes); other != nil {
 			b.brokePromise = true
-			l.reportPromise(w, lane, fmt.Sprintf("%s %s", a.Kind.Verb(), element(w, a, p.object, lane)), param, other, true)
+			l.reportPromise(w, lane, say.F("%s %s", a.Kind.Verb(), element(w, a, p.object, lane)), param, other, true)
 			return
 		}
 	}
@@ -146,25 +146,29 @@ func (l *launch) checkFunctionsPromise(w *interp.Warp, p *interp.Probe) {
 		if other == nil {
 			continue
 		}
-		what := "memory"
+		what := say.F("memory")
 		if object := w.ObjectOf(p.A, lane); object != nil {
 			what = object.Element(object.Offset(w, lane, p.A.Address(lane)), p.Size)
 		}
-		l.reportPromise(w, lane, string(p.Kind)+"s "+what, param, other, false)
+		kind := interp.Load
+		if writes {
+			kind = interp.Store
+		}
+		l.reportPromise(w, lane, say.F("%s %s", kind.Verb(), what), param, other, false)
 		clear(call.lanes[lane])
 		call.watched &^= interp.Lane(lane)
 	}
 }
 
-func (l *launch) reportPromise(w *interp.Warp, lane int, action string, param pointerParam, other *footprint, ofKernel bool) {
+func (l *launch) reportPromise(w *interp.Warp, lane int, action say.Text, param pointerParam, other *footprint, ofKernel bool) {
 	l.report(findingKey{kind: report.Undefined, warning: true, site: w.Site()}, 1, func() report.Finding {
 		restricted := other.name
 		if param.restrict {
 			restricted = param.name
 		}
-		finding := w.Finding(report.Undefined, lane, fmt.Sprintf("%s %s through %s, and the same bytes are used through %s, although %s is __restrict__",
+		finding := w.Finding(report.Undefined, lane, say.F("%s %s through %s, and the same bytes are used through %s, although %s is __restrict__",
 			w.Who(lane), action, param.name, other.name, restricted))
-		finding.Notes = note(nil, other.site.Location(), "they are used through "+other.name+" here")
+		finding.Notes = note(nil, other.site.Location(), "they are used through %s here", other.name)
 		if ofKernel {
 			l.noteLaunch(&finding)
 		}

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
@@ -62,7 +61,7 @@ func (c *Checker) reportUndefinedCopies(b *buffer, start, size uint64, fetch *ma
 		if !c.repeated(key, 1) {
 			use := findingAt(t.launch, t.site, t.block, t.thread)
 			who := t.launch.Who(t.launch.Grid.At(t.block), t.thread)
-			finding := wordUse(use, who, t.taint, "reaches "+t.object.Element(int64(t.offset), t.size))
+			finding := wordUse(use, who, t.taint, say.F("reaches %s", t.object.Element(int64(t.offset), t.size)))
 			if fetch != nil {
 				finding.Notes = note(finding.Notes, fetch.Where, "it is copied to the host here")
 			}
@@ -88,8 +87,8 @@ func (c *Checker) checkDownload(task *machine.Task, b *buffer, start, size uint6
 	if key := (findingKey{kind: report.Uninitialized, warning: true, call: task.Where}); !c.repeated(key, 1) {
 		c.hold(key, 1, report.Finding{
 			Kind: report.Uninitialized, Location: task.Where, Notes: note(nil, b.Where, "the buffer is allocated here"),
-			Text: say.English(fmt.Sprintf("%d of the %s that %s takes to the host were never written, starting at %s",
-				count, interp.Plural(int(size), "byte"), task.Name, b.element(first, 1))),
+			Text: say.F("%d of the %s that %s takes to the host were never written, starting at %s",
+				count, say.Count(int(size), "byte"), task.Name, b.element(first, 1)),
 		})
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // stamp is a logical time. It advances at whatever may order accesses, and each
@@ -101,7 +102,7 @@ func (s *blockTurn) maker(c cell) *machine.Launch {
 	}
 }
 
-func (s *blockTurn) who(c cell) string {
+func (s *blockTurn) who(c cell) say.Text {
 	return s.maker(c).Who(s.threads.Grid.At(s.linear()), c.thread())
 }
 

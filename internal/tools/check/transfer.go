@@ -2,7 +2,6 @@ package check
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/simtbox/simtbox/internal/interp"
@@ -15,7 +14,7 @@ import (
 const maxTransfers = 256
 
 // hostAction is what a call of the host does to a buffer.
-type hostAction string
+type hostAction = say.Phrase
 
 const (
 	reads  hostAction = "reads"
@@ -162,16 +161,16 @@ func hostRaceKey(t transfer, site *interp.Site) findingKey {
 }
 
 // reportHostRace points at the host's call whichever came first, since that is where a wait is missing.
-func (c *Checker) reportHostRace(t transfer, kernel *machine.Task, site *interp.Site, who, verb, what string) {
+func (c *Checker) reportHostRace(t transfer, kernel *machine.Task, site *interp.Site, who say.Text, verb say.Phrase, what say.Text) {
 	c.racingCalls[t.task.Where], c.racingSites[site] = true, true
 	c.report(hostRaceKey(t, site), 1, func() report.Finding {
 		there := site.Location()
-		notes := note(nil, there, fmt.Sprintf("%s %s %s here", who, verb, what))
+		notes := note(nil, there, "%s %s %s here", who, verb, what)
 		return report.Finding{
 			Kind: report.Race, Severity: report.Error, Location: t.task.Where, Kernel: kernel.Name,
-			Text: say.English(fmt.Sprintf("%s %s memory that kernel %s %s%s, %s",
-				t.task.Name, t.action, kernel.Name, verb, at(there, t.task.Where), unordered(t.task, kernel))),
-			Notes: note(notes, kernel.Where, kernel.Name+" is launched here"),
+			Text: say.F("%s %s memory that kernel %s %s%s, %s",
+				t.task.Name, t.action, kernel.Name, verb, at(there, t.task.Where), unordered(t.task, kernel)),
+			Notes: note(notes, kernel.Where, "%s is launched here", kernel.Name),
 		}
 	})
 }
@@ -185,21 +184,21 @@ func (c *Checker) reportTransfers(b *buffer, t, other transfer) {
 	what := b.element(max(t.start, other.start), 1)
 	c.sink(report.Finding{
 		Kind: report.Race, Severity: report.Error, Count: 1, Location: t.task.Where, Test: t.task.Test,
-		Text: say.English(fmt.Sprintf("%s %s memory that %s %s%s, %s",
-			t.task.Name, t.action, other.task.Name, other.action, at(other.task.Where, t.task.Where), unordered(t.task, other.task))),
-		Notes: note(nil, other.task.Where, fmt.Sprintf("%s %s %s here", other.task.Name, other.action, what)),
+		Text: say.F("%s %s memory that %s %s%s, %s",
+			t.task.Name, t.action, other.task.Name, other.action, at(other.task.Where, t.task.Where), unordered(t.task, other.task)),
+		Notes: note(nil, other.task.Where, "%s %s %s here", other.task.Name, other.action, what),
 	})
 }
 
-func unordered(t, u *machine.Task) string {
+func unordered(t, u *machine.Task) say.Text {
 	if t.Stream == machine.Host || u.Stream == machine.Host {
-		return "and does not wait for it; synchronise the stream first"
+		return say.F("and does not wait for it; synchronise the stream first")
 	}
-	return "and no event orders the two streams"
+	return say.F("and no event orders the two streams")
 }
 
 // element names some bytes of a buffer, as a kernel has if any has.
-func (b *buffer) element(offset uint64, size uint32) string {
+func (b *buffer) element(offset uint64, size uint32) say.Text {
 	if b.alias != nil {
 		return b.alias.Element(int64(offset), size)
 	}

@@ -3,7 +3,6 @@ package check
 import (
 	"cmp"
 	"encoding/binary"
-	"fmt"
 	"path"
 
 	"github.com/simtbox/simtbox/hostabi"
@@ -146,7 +145,7 @@ func (l *launch) stored(w *interp.Warp, b *block, a *interp.Access, p *piece) {
 		case undefined == 0 || p.target == nil:
 		case t.taint.Computed != nil || t.taint.Origin.Source == interp.InactiveLane:
 			if !l.repeated(useKey(t.taint, t.site), 1) {
-				l.reportUse(w, lane, 1, t.taint, "reaches "+element(w, a, p.object, lane))
+				l.reportUse(w, lane, 1, t.taint, say.F("reaches %s", element(w, a, p.object, lane)))
 			}
 			undefined = 0
 		case t.taint.Origin.Padding:
@@ -164,7 +163,7 @@ func (l *launch) stored(w *interp.Warp, b *block, a *interp.Access, p *piece) {
 	}
 }
 
-var uses = [...]string{
+var uses = [...]say.Phrase{
 	interp.AsCondition: "decides a branch",
 	interp.AsAddress:   "goes into an address",
 	interp.AsDivisor:   "is a divisor",
@@ -189,7 +188,7 @@ func (l *launch) checkPrinted(w *interp.Warp, b *block, call *interp.Call) {
 			offset, size := first.Sub(w.Block.Stacks)+uint64(i)+bitsAt, uint64(min(binary.LittleEndian.Uint32(records[i+sizeAt:]), 8))
 			if undefined := b.stacksOf(w.Block).undefinedAt(offset, size); undefined != 0 {
 				if t, known := b.stacksOf(w.Block).taintOf(offset, undefined); known {
-					l.reportUse(w, lane, 1, t.taint, "is printed")
+					l.reportUse(w, lane, 1, t.taint, say.Phrase("is printed"))
 				}
 			}
 		}
@@ -200,12 +199,12 @@ func useKey(taint interp.Taint, use *interp.Site) findingKey {
 	return findingKey{kind: report.Uninitialized, site: use, other: taint.Origin.Site}
 }
 
-func (l *launch) reportUse(w *interp.Warp, lane, count int, taint interp.Taint, outcome string) {
+func (l *launch) reportUse(w *interp.Warp, lane, count int, taint interp.Taint, outcome say.Sayer) {
 	key := useKey(taint, w.Site())
 	if l.repeated(key, count) {
 		return
 	}
-	finding := wordUse(w.Finding(report.Uninitialized, lane, ""), w.Who(lane), taint, outcome)
+	finding := wordUse(w.Finding(report.Uninitialized, lane, say.Text{}), w.Who(lane), taint, outcome)
 	if object := taint.Origin.Object; object == nil || object.Space == interp.Local {
 		l.add(key, count, finding)
 	} else {
@@ -215,36 +214,39 @@ func (l *launch) reportUse(w *interp.Warp, lane, count int, taint interp.Taint, 
 
 // wordUse completes a finding at the use of an undefined value. If the value
 // was read, the finding moves there, which is where its name is.
-func wordUse(use report.Finding, who string, taint interp.Taint, outcome string) report.Finding {
+func wordUse(use report.Finding, who say.Text, taint interp.Taint, outcome say.Sayer) report.Finding {
 	origin, finding := taint.Origin, use
+	var deed say.Text
 	switch origin.Source {
 	case interp.UnsetVariable:
-		finding.Text = say.English(fmt.Sprintf("%s uses %s before it is set, and the value %s", who, variableAt(origin.Site), outcome))
+		deed = say.F("%s uses %s before it is set", who, variableAt(origin.Site))
 	case interp.UnsetArgument:
-		finding.Text = say.English(fmt.Sprintf("%s uses %s, which the host never set, and the value %s", who, origin.Argument, outcome))
+		deed = say.F("%s uses %s, which the host never set", who, origin.Argument)
 	default:
 		finding = findingAt(origin.Launch, origin.Site, origin.Block, origin.Thread)
-		var action string
+		var action say.Text
 		switch object := origin.Object; {
 		case origin.Source != interp.UnwrittenMemory:
-			action = fmt.Sprintf("shuffles from lane %d, which is not active", origin.Offset)
+			action = say.F("shuffles from lane %d, which is not active", origin.Offset)
 		case object.Tolerant && uint64(origin.Offset) >= object.Size:
 			// A register's load may leave its buffer only in lanes that are dropped.
 			finding.Kind = report.OutOfBounds
-			action = fmt.Sprintf("reads %s, %s", object.Element(origin.Offset, origin.Size), object.Beside(origin.Offset, origin.Size, finding.File))
+			action = say.F("reads %s, %s", object.Element(origin.Offset, origin.Size), object.Beside(origin.Offset, origin.Size, finding.File))
 		default:
-			action = fmt.Sprintf("reads %s, which is uninitialised", object.Element(origin.Offset, origin.Size))
+			action = say.F("reads %s, which is uninitialised", object.Element(origin.Offset, origin.Size))
 		}
 		who = origin.Launch.Who(origin.Launch.Grid.At(origin.Block), origin.Thread)
-		finding.Text = say.English(fmt.Sprintf("%s %s, and the value %s", who, action, outcome))
+		deed = machine.Does(who, action)
 	}
 	if computed := taint.Computed.Location(); !sameLine(computed, finding.Location) && !sameLine(computed, use.Location) {
 		finding.Notes = note(finding.Notes, computed, "it is first computed with here")
 	}
+	var there say.Text
 	if !sameLine(use.Location, finding.Location) {
-		finding.Text = say.English(finding.Message + at(use.Location, finding.Location))
-		finding.Notes = note(finding.Notes, use.Location, "it "+outcome+" here")
+		there = at(use.Location, finding.Location)
+		finding.Notes = note(finding.Notes, use.Location, "it %s here", outcome)
 	}
+	finding.Text = say.F("%s, and the value %s%s", deed, outcome, there)
 	if finding.Notes = noteHostCall(finding.Notes, origin); origin.Source != interp.UnsetArgument && origin.Object != nil {
 		finding.Notes = append(finding.Notes, origin.Object.Notes()...)
 	} else if declared := origin.Site.Location(); origin.Source == interp.UnsetVariable && declared.Line != 0 && !sameLine(declared, use.Location) {
@@ -254,7 +256,7 @@ func wordUse(use report.Finding, who string, taint interp.Taint, outcome string)
 }
 
 func findingAt(launch *machine.Launch, site *interp.Site, block uint64, thread int) report.Finding {
-	return launch.Finding(report.Uninitialized, "", site.Stack(), launch.Grid.At(block), thread)
+	return launch.Finding(report.Uninitialized, say.Text{}, site.Stack(), launch.Grid.At(block), thread)
 }
 
 func sameLine(a, b report.Location) bool {
@@ -262,15 +264,15 @@ func sameLine(a, b report.Location) bool {
 }
 
 // variableAt names the variable that is declared at a site, if its line has only one.
-func variableAt(site *interp.Site) string {
+func variableAt(site *interp.Site) say.Text {
 	place, name := site.Location(), ""
 	for _, variable := range site.Module.Description.Variables {
 		if variable.Line == place.Line && path.Clean(variable.File) == place.File && variable.Name != name {
 			if name != "" {
-				return "a variable"
+				return say.F("a variable")
 			}
 			name = variable.Name
 		}
 	}
-	return cmp.Or(name, "a variable")
+	return cmp.Or(say.Name(name), say.F("a variable"))
 }

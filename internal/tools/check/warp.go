@@ -1,7 +1,6 @@
 package check
 
 import (
-	"fmt"
 	"math/bits"
 	"slices"
 
@@ -10,26 +9,29 @@ import (
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 func (l *launch) checkShuffle(w *interp.Warp, call *interp.Call) {
 	for lane := range w.Active.Lanes() {
 		operand, width := int32(call.Args[1].At(lane)), int32(call.Args[2].At(lane))
-		var problem string
+		var problem say.Phrase
+		var numbers []any
 		key := findingKey{kind: report.WarpMisuse}
 		switch {
 		case width > interp.WarpSize || bits.OnesCount32(uint32(width)) != 1 || width < 0:
-			problem = "with a width of %[2]d, which must be a power of two up to 32"
+			problem, numbers = "shuffles with a width of %d, which must be a power of two up to 32", []any{width}
 		case operand < 0 && call.Import == hostabi.Shuffle:
-			problem = "from lane %[1]d; what a negative lane gives is unspecified"
+			problem, numbers = "shuffles from lane %d; what a negative lane gives is unspecified", []any{operand}
 		case call.Import == hostabi.ShuffleXor && (operand < 0 || operand >= width):
-			problem, key.warning = "with a lane mask of %[1]d, which should be from 0 to below the width of %[2]d", true
+			key.warning = true
+			problem, numbers = "shuffles with a lane mask of %d, which should be from 0 to below the width of %d", []any{operand, width}
 		default:
 			continue
 		}
 		key.site = w.Site()
 		l.report(key, 1, func() report.Finding {
-			return w.Finding(report.WarpMisuse, lane, w.Who(lane)+" shuffles "+fmt.Sprintf(problem, operand, width))
+			return w.Finding(report.WarpMisuse, lane, machine.Does(w.Who(lane), say.F(problem, numbers...)))
 		})
 	}
 }
@@ -39,7 +41,7 @@ func (l *launch) checkGroups(w *interp.Warp, groups *interp.Register) {
 	for lane := range w.Active.Lanes() {
 		if absent := interp.Mask(groups.At(lane)) & w.Live &^ w.Active; absent != 0 {
 			l.report(findingKey{kind: report.WarpMisuse, warning: true, site: w.Site()}, 1, func() report.Finding {
-				return w.Finding(report.WarpMisuse, lane, fmt.Sprintf("%s syncs its group without thread %s, which is on another path",
+				return w.Finding(report.WarpMisuse, lane, say.F("%s syncs its group without thread %s, which is on another path",
 					w.Who(lane), w.Block.Execution.Block.At(uint64(w.Thread(absent.First()))).String()))
 			})
 		}
@@ -106,11 +108,11 @@ func (l *launch) checkSignals(w *interp.Warp, state *warp, a *interp.Access, lan
 
 func (l *launch) reportSiblingWait(w *interp.Warp, a *interp.Access, lane int, s signal) {
 	l.report(findingKey{kind: report.Deadlock, site: w.Site()}, 1, func() report.Finding {
-		writer := "thread " + w.Block.Execution.Block.At(uint64(w.Thread(s.lane))).String()
-		finding := w.Finding(report.Deadlock, lane, fmt.Sprintf(
+		writer := say.F("thread %s", w.Block.Execution.Block.At(uint64(w.Thread(s.lane))).String())
+		finding := w.Finding(report.Deadlock, lane, say.F(
 			"%s waits for %s, which %s of its own warp sets on another path; a warp runs one path at a time, so it hangs if this one comes first",
 			w.Who(lane), element(w, a, a.Object(lane), lane), writer))
-		finding.Notes = note(nil, s.site.Location(), writer+" sets it here")
+		finding.Notes = note(nil, s.site.Location(), "%s sets it here", writer)
 		return finding
 	})
 }

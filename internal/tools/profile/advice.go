@@ -2,13 +2,14 @@ package profile
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/data/values"
 	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // longQueue is the number of atomics at one line from which they outlast a launch's own cost many times.
@@ -24,31 +25,31 @@ type adviser struct {
 	knowsOrder bool
 }
 
-func (a adviser) advise() []string {
-	return slices.DeleteFunc([]string{
+func (a adviser) advise() report.Advised {
+	return report.Advise(
 		a.onBanks(), a.onLines(), a.onAtomics(), a.onDivergence(), a.onDivisions(),
 		a.onSmallCopies(), a.onBuffering(), a.onBarrier(),
-	}, func(advice string) bool { return advice == "" })
+	)
 }
 
-func (a adviser) onBanks() string {
+func (a adviser) onBanks() say.Text {
 	s := a.worst[sharedAccess]
 	if s == nil || s.badness < 2 {
-		return ""
+		return say.Text{}
 	}
-	problem := fmt.Sprintf("%s has a %d-way bank conflict", a.spelling(s), s.badness)
+	problem := say.F("%s has a %d-way bank conflict", a.spelling(s), s.badness)
 	size, unit := s.element()
 	if row := s.rowLength(); row > 0 {
 		if padded, ok := bestPadding(s, size, row); ok {
-			return fmt.Sprintf("%s; pad rows to %d %s", problem, padded, unit)
+			return say.F("%s; pad rows to %d %s", problem, padded, unit)
 		}
 	}
 	if stride, even := s.stride(); even && stride%size == 0 {
 		if padded, ok := bestPadding(s, size, stride/size); ok {
-			return fmt.Sprintf("%s; its lanes are %d %s apart, and %d would avoid it", problem, stride/size, unit, padded)
+			return say.F("%s; its lanes are %d %s apart, and %d would avoid it", problem, stride/size, unit, padded)
 		}
 	}
-	return problem + "; spread a warp's lanes over the 32 banks of 8 bytes"
+	return say.F("%s; spread a warp's lanes over the 32 banks of 8 bytes", problem)
 }
 
 // bestPadding gives the shortest longer row that frees the access of conflicts.
@@ -74,70 +75,70 @@ func bestPadding(s *sample, size, row uint32) (uint32, bool) {
 	return 0, false
 }
 
-func (a adviser) onLines() string {
+func (a adviser) onLines() say.Text {
 	s := a.worst[globalAccess]
 	if s == nil {
-		return ""
+		return say.Text{}
 	}
 	name := a.spelling(s)
 	size, unit := s.element()
 	stride, even := s.stride()
 	lines, bytes := coalesce(nil, sorted(slices.Clone(s.Addresses)), s.Size)
-	problem := fmt.Sprintf("%s touches %d lines of 128 bytes where %d would do", name, len(lines), linesFor(bytes))
+	problem := say.F("%s touches %d lines of 128 bytes where %d would do", name, len(lines), linesFor(bytes))
 	switch dense := even && stride == s.Size; {
 	case s.whole > s.Size && s.Size < widestAccess && s.whole%(2*s.Size) == 0 && stride == s.whole:
-		return fmt.Sprintf("%s moves %d bytes in %d pieces, for its alignment is %d; declare its type alignas(%d)",
+		return say.F("%s moves %d bytes in %d pieces, for its alignment is %d; declare its type alignas(%d)",
 			name, s.whole, s.whole/s.Size, s.Size, min(s.whole&-s.whole, widestAccess))
 	case 4*a.counts[globalLines] < 5*a.counts[globalLinesIdeal] || s.badness == 0:
 		if dense && s.Size < 4 && len(s.Addresses) == hostabi.WarpSize {
-			return fmt.Sprintf("%s uses %d bytes of each 128-byte line; let each thread take %d %s in one access",
+			return say.F("%s uses %d bytes of each 128-byte line; let each thread take %d %s in one access",
 				name, bytes, 4/s.Size, unit)
 		}
-		return ""
+		return say.Text{}
 	case s.whole > s.Size && stride == s.whole:
-		return fmt.Sprintf("%s moves %d bytes in %d pieces, each over the same lines; a thread moves at most 8 bytes at once, so prefer elements of that size",
+		return say.F("%s moves %d bytes in %d pieces, each over the same lines; a thread moves at most 8 bytes at once, so prefer elements of that size",
 			name, s.whole, s.whole/s.Size)
 	case dense:
-		return fmt.Sprintf("%s; start each warp at a multiple of 128 bytes, not %d past one", problem, slices.Min(s.Addresses)%machine.LineSize)
+		return say.F("%s; start each warp at a multiple of 128 bytes, not %d past one", problem, slices.Min(s.Addresses)%machine.LineSize)
 	case even && stride == size:
-		return problem + "; keep each member of the struct in an array of its own"
+		return say.F("%s; keep each member of the struct in an array of its own", problem)
 	case even && stride%size == 0:
-		return fmt.Sprintf("%s; its lanes are %d %s apart, so let neighbouring threads take neighbouring elements, or go through a tile in shared memory",
+		return say.F("%s; its lanes are %d %s apart, so let neighbouring threads take neighbouring elements, or go through a tile in shared memory",
 			problem, stride/size, unit)
 	case a.launch.Block[0] < hostabi.WarpSize && a.launch.Block.Count() > uint64(a.launch.Block[0]):
-		return fmt.Sprintf("%s; a warp spans several rows of the block, so make blockDim.x 32, not %d, and let x run along memory", problem, a.launch.Block[0])
+		return say.F("%s; a warp spans several rows of the block, so make blockDim.x 32, not %d, and let x run along memory", problem, a.launch.Block[0])
 	}
-	return problem + "; bring the elements that a warp takes closer together"
+	return say.F("%s; bring the elements that a warp takes closer together", problem)
 }
 
-func (a adviser) onAtomics() string {
+func (a adviser) onAtomics() say.Text {
 	s := a.worst[globalAtomic]
 	if s == nil || a.counts[atomicQueue] < longQueue {
-		return ""
+		return say.Text{}
 	}
-	return fmt.Sprintf("%d atomics queue at one 128-byte line of %s; combine them in the warp or in shared memory first, and let one thread of each block go to global memory",
+	return say.F("%d atomics queue at one 128-byte line of %s; combine them in the warp or in shared memory first, and let one thread of each block go to global memory",
 		a.counts[atomicQueue], s.name())
 }
 
-func (a adviser) onDivergence() string {
+func (a adviser) onDivergence() say.Text {
 	divergent, all := a.counts[divergentBranches], a.counts[branches]
 	idle := hostabi.WarpSize*a.total[instructions] - a.total[activeLanes]
 	if 4*divergent <= all || 6*idle < a.total[activeLanes] {
-		return ""
+		return say.Text{}
 	}
-	return fmt.Sprintf("%d of %d branches split the warp, which then runs both sides; give neighbouring threads the same path or trip count", divergent, all)
+	return say.F("%d of %d branches split the warp, which then runs both sides; give neighbouring threads the same path or trip count", divergent, all)
 }
 
-func (a adviser) onDivisions() string {
+func (a adviser) onDivisions() say.Text {
 	if weights := weightsFor(a.launch); 4*a.counts[divisions]*weights[divisions] <= a.total.work(&weights) {
-		return ""
+		return say.Text{}
 	}
-	return "division by a variable is much of this kernel's work; make the divisor a constant, or multiply and shift instead"
+	return say.F("division by a variable is much of this kernel's work; make the divisor a constant, or multiply and shift instead")
 }
 
 // spelling quotes the access from the line, such as "tile[x][y]", if only one
 // fits. Otherwise it names the object.
-func (a adviser) spelling(s *sample) string {
+func (a adviser) spelling(s *sample) say.Text {
 	var found []string
 	for start := 0; s.Object != "" && start < len(a.source); start++ {
 		rest := a.source[start:]
@@ -149,9 +150,9 @@ func (a adviser) spelling(s *sample) string {
 		}
 	}
 	if len(found) == 1 {
-		return found[0]
+		return say.Name(found[0])
 	}
-	return fmt.Sprintf("the %s of %s", s.Op, s.name())
+	return say.F(map[string]say.Phrase{"read": "the read of %s", "write": "the write of %s", "atomic": "the atomic of %s"}[s.Op], s.name())
 }
 
 func isWordByte(b byte) bool {
@@ -177,31 +178,31 @@ func subscripted(text string, open int) string {
 }
 
 // adviseOnShape is about the launch as a whole.
-func adviseOnShape(launch *machine.Launch) (advice []string) {
+func adviseOnShape(launch *machine.Launch) (advice []say.Text) {
 	blocks, threads := launch.Grid.Count(), launch.Block.Count()
 	if blocks <= machine.Cores/2 && threads >= 1024 {
-		advice = append(advice, fmt.Sprintf("the launch uses only %d of the chip's %d cores; use more and smaller blocks", blocks, machine.Cores))
+		advice = append(advice, say.F("the launch uses only %d of the chip's %d cores; use more and smaller blocks", blocks, machine.Cores))
 	}
 	if blocks >= 8*machine.Cores {
-		advice = append(advice, fmt.Sprintf("each of the %d blocks takes time to start, and a core holds one at a time; let %d large blocks loop over the data", blocks, machine.Cores))
+		advice = append(advice, say.F("each of the %d blocks takes time to start, and a core holds one at a time; let %d large blocks loop over the data", blocks, machine.Cores))
 	}
 	if spare := -threads % hostabi.WarpSize; threads > 1 && 8*spare > threads {
-		advice = append(advice, fmt.Sprintf("a block of %d threads leaves %d lanes of its last warp idle; use a multiple of 32", threads, spare))
+		advice = append(advice, say.F("a block of %d threads leaves %d lanes of its last warp idle; use a multiple of 32", threads, spare))
 	}
 	return advice
 }
 
-func (s *sample) name() string {
-	return cmp.Or(s.Object, s.Space+" memory")
+func (s *sample) name() say.Text {
+	return cmp.Or(say.Name(s.Object), map[string]say.Phrase{"global": "global memory", "shared": "shared memory"}[s.Space].Say())
 }
 
 // element gives the size of the object's elements, and their name in the plural.
-func (s *sample) element() (size uint32, unit string) {
+func (s *sample) element() (size uint32, unit say.Phrase) {
 	if s.object == nil || s.object.ElementType() == nil || s.object.ElementType().Size == 0 {
 		return s.Size, "elements"
 	}
 	t := s.object.ElementType()
-	plurals := map[string]string{"float32": "floats", "float16": "halves", "int32": "ints"}
+	plurals := map[string]say.Phrase{"float32": "floats", "float16": "halves", "int32": "ints"}
 	return t.Size, cmp.Or(plurals[values.ScalarOf(t).DType()], "elements")
 }
 

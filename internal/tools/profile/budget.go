@@ -44,7 +44,7 @@ func (b Budget) overrun(launch *report.Launch, kernel report.Location) (report.F
 	}
 	finding := report.Finding{
 		Kind: report.Budget, Severity: report.Error, Count: 1, Kernel: launch.Kernel, Location: kernel,
-		Text: say.English(fmt.Sprintf("%s is %d in a launch of %s, over its budget of %d", b.Counter, total, launch.Kernel, b.Limit)),
+		Text: say.F("%s is %d in a launch of %s, over its budget of %d", b.Counter, total, launch.Kernel, b.Limit),
 	}
 	if len(launch.Lines) > 0 {
 		worst := slices.MaxFunc(launch.Lines, func(x, y report.Line) int {
@@ -52,7 +52,7 @@ func (b Budget) overrun(launch *report.Launch, kernel report.Location) (report.F
 		})
 		if count := worst.Counters[b.Counter]; count > 0 {
 			finding.Location = report.Location{File: worst.File, Line: worst.Line}
-			finding.Text = say.English(finding.Message + fmt.Sprintf("; this line has %d", count))
+			finding.Text = finding.Append("; this line has %d", count)
 		}
 	}
 	return finding, true

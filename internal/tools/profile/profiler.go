@@ -74,7 +74,7 @@ func (p *Profiler) LaunchEnded(_ *machine.Task, ended *machine.Launch, entry *re
 		l.entry = p.describe(l)
 	}
 	p.latest[l.Kernel] = l
-	entry.Counters, entry.CostTerms, entry.Lines, entry.Advice = l.entry.Counters, l.entry.CostTerms, l.entry.Lines, l.entry.Advice
+	entry.Counters, entry.CostTerms, entry.Lines, entry.Advised = l.entry.Counters, l.entry.CostTerms, l.entry.Lines, l.entry.Advised
 	for _, budget := range p.config.Budgets {
 		if finding, over := budget.overrun(entry, l.Declaration()); over {
 			finding.Test = l.Test
@@ -93,10 +93,8 @@ func (p *Profiler) describe(l *launch) report.Launch {
 	if l.Kernel.Hybrid {
 		optional = numCounters
 	}
-	entry := report.Launch{Counters: l.total.report(optional), CostTerms: l.terms, Lines: []report.Line{}, Advice: adviseOnShape(l.Launch)}
-	if advice := adviseOnWaits(l.Shape(), l.terms, l.total[estimatedCost]); !advice.IsZero() {
-		entry.Advice = append(entry.Advice, advice.Message)
-	}
+	entry := report.Launch{Counters: l.total.report(optional), CostTerms: l.terms, Lines: []report.Line{}}
+	entry.Advised = report.Advise(append(adviseOnShape(l.Launch), adviseOnWaits(l.Shape(), l.terms, l.total[estimatedCost]))...)
 	for at, line := range l.lines {
 		if at.line == 0 || line.counts == (counts{}) {
 			continue
@@ -104,7 +102,7 @@ func (p *Profiler) describe(l *launch) report.Launch {
 		source := p.sources.Text(report.Location{File: at.file, Line: at.line})
 		described := report.Line{
 			File: at.file, Line: at.line, Source: source, Counters: line.counts.report(firstOptional),
-			Advice: adviser{line, source, l.Launch, &l.total, l.knowsOrder()}.advise(),
+			Advised: adviser{line, source, l.Launch, &l.total, l.knowsOrder()}.advise(),
 		}
 		for _, s := range line.worst {
 			if s != nil {

@@ -35,7 +35,7 @@ func (r *recorder) mark(finding report.Finding) {
 		return
 	}
 	m := Mark{
-		Kind: finding.Kind, Message: finding.Message, File: finding.File, Line: finding.Line,
+		Kind: finding.Kind, Text: finding.Text, File: finding.File, Line: finding.Line,
 		Step: r.recording.Total - 1, Thread: r.threadOf(finding.Thread),
 	}
 	if m.Thread >= 0 && m.Thread/interp.WarpSize < len(r.threads().Warps) {

@@ -141,7 +141,7 @@ func (all *objects) segment(buffer *interp.Object, address machine.Address) *int
 func (all *objects) describe(source *interp.Object, first *interp.Access) *object {
 	types := all.block.Execution.Module.Description
 	o := &object{index: len(all.all), size: source.Size}
-	o.Name, o.Address = source.Label(), source.Start
+	o.Name, o.Address = source.Label().Message, source.Start
 	if source.Name == "" && source.Space == interp.Global {
 		o.Name = fmt.Sprintf("buffer@%#x", source.Start)
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/interp"
-	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/pipes"
 )
@@ -46,25 +45,7 @@ type call struct {
 }
 
 // KindOf tells what a dispatch is. Scalar code and pure kernels have no kind.
-func KindOf(launch *machine.Launch) WorkKind {
-	switch {
-	case launch.Of == nil:
-		return ""
-	case launch.Pipe != machine.Vector:
-		return Copy
-	}
-	return kindOfFunction(launch.Kernel)
-}
-
-func kindOfFunction(function *ir.Kernel) WorkKind {
-	switch {
-	case function.File == "":
-		return Operation
-	case function.SIMD:
-		return SIMDFunction
-	}
-	return SIMTFunction
-}
+func KindOf(launch *machine.Launch) WorkKind { return WorkKind(launch.WorkKind()) }
 
 // isWhole tells the warps of work that is one step, since its code is the library's.
 func isWhole(w *interp.Warp) bool {
@@ -75,16 +56,12 @@ func isWhole(w *interp.Warp) bool {
 func describeWork(work *pipes.Call) Work {
 	described := Work{Call: work.Order, Pipe: work.Pipe.String()}
 	switch work.Import {
-	case hostabi.VFCall:
-		if described.Kind = kindOfFunction(work.Function); described.Kind.isFunction() {
+	case hostabi.VFCall, hostabi.Copy, hostabi.Fill:
+		if described.Kind = WorkKind(work.Kind()); described.Kind.isFunction() {
 			described.Name = work.Function.Name
 		}
 		if described.Kind == SIMTFunction {
 			described.Threads = new([3]uint32(work.Block))
-		}
-	case hostabi.Copy, hostabi.Fill:
-		if described.Kind = Copy; work.Pipe == machine.Vector {
-			described.Kind = Operation
 		}
 	case hostabi.SetFlag, hostabi.WaitFlag:
 		if described.Kind, described.Name = WaitFlag, work.Flag.String(); work.Import == hostabi.SetFlag {

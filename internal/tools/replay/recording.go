@@ -6,6 +6,7 @@ import (
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // The formats of a Recording. That of a hybrid kernel has more fields, without which its steps would be misread.
@@ -92,7 +93,8 @@ type Recording struct {
 	Marks   []Mark   `json:"marks"`
 	Endings []Ending `json:"endings"`
 	// Unrepeatable says why these steps may not be those of the first run, if they may not.
-	Unrepeatable string `json:"unrepeatable,omitempty"`
+	Unrepeatable        string `json:"unrepeatable,omitempty"`
+	ChineseUnrepeatable string `json:"unrepeatable_zh,omitempty"`
 }
 
 // Space says where an Object lives.
@@ -235,11 +237,11 @@ type Access struct {
 
 // Mark ties a finding in the block to a step.
 type Mark struct {
-	Kind    report.Kind `json:"kind"`
-	Message string      `json:"message"`
-	File    string      `json:"file"`
-	Line    int         `json:"line"`
-	Step    int         `json:"step"`
+	Kind report.Kind `json:"kind"`
+	say.Text
+	File string `json:"file"`
+	Line int    `json:"line"`
+	Step int    `json:"step"`
 	// Thread is a linear index, or -1 if the finding names none.
 	Thread int `json:"thread"`
 	// Object and Offset are the thread's last access in that step, if any.

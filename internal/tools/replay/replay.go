@@ -136,7 +136,7 @@ func (rerun Rerun) focusOn(ctx context.Context, r *recorder, more ...interp.Tool
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return err
 	}
-	r.recording.Unrepeatable = result.Unrepeatable
+	r.recording.Unrepeatable, r.recording.ChineseUnrepeatable = result.Unrepeatable, result.ChineseUnrepeatable
 	if r.ran {
 		return nil
 	}

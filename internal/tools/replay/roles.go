@@ -11,6 +11,7 @@ import (
 	"github.com/simtbox/simtbox/internal/data/values"
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // Tensors, registers and masks are structs of the library's, and this file knows how those hold them.
@@ -94,7 +95,7 @@ func (r *recorder) describeTensor(set *Set, s *slot) {
 			data, _ := r.execution.Memory.Slice(v.start, min(o.Length, firstElements)*uint64(o.ElementSize))
 			set.Object, set.Elements = &o.index, o.format(data)
 		}
-		return fmt.Sprintf("%s at %s", interp.Plural(int(o.Length), "element"), r.whereIs(o, buffer))
+		return fmt.Sprintf("%s at %s", say.Count(int(o.Length), "element"), r.whereIs(o, buffer))
 	})
 }
 

@@ -3,8 +3,8 @@ package replay
 import (
 	"fmt"
 
-	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // What only the recording of a hybrid kernel has. Its scalar code and a function on
@@ -32,10 +32,10 @@ type WorkKind string
 // The kinds. A user's function has one step for its start, and then those of its
 // lines. Any other work is one step, when it is done. A barrier on pipe S is one of all pipes.
 const (
-	Copy         WorkKind = "copy"
-	Operation    WorkKind = "operation"
-	SIMTFunction WorkKind = "simt"
-	SIMDFunction WorkKind = "simd"
+	Copy                  = WorkKind(machine.CopyWork)
+	Operation             = WorkKind(machine.VectorOperation)
+	SIMTFunction          = WorkKind(machine.SIMTFunction)
+	SIMDFunction          = WorkKind(machine.SIMDFunction)
 	SetFlag      WorkKind = "set-flag"
 	WaitFlag     WorkKind = "wait-flag"
 	PipeBarrier  WorkKind = "barrier"
@@ -43,28 +43,17 @@ const (
 	Unlock       WorkKind = "unlock"
 )
 
-func (k WorkKind) isFunction() bool { return k == SIMTFunction || k == SIMDFunction }
+func (k WorkKind) isFunction() bool { return machine.WorkKind(k).IsFunction() }
 
 // Noun words some work that can touch memory, or scalar code for no kind. The name is a function's.
-func (k WorkKind) Noun(name string) string {
-	switch k {
-	case "":
-		return "scalar code"
-	case Copy:
-		return "a copy"
-	case Operation:
-		return "a vector operation"
-	default:
-		return name
-	}
-}
+func (k WorkKind) Noun(name string) say.Text { return machine.WorkKind(k).Noun(name) }
 
 // words gives the work as scalar code queues it, and as its pipe does it. A Span says what the others do.
 func (w *Work) words() (queued, done string) {
 	switch w.Kind {
 	case SIMTFunction:
 		threads := machine.Dim3(*w.Threads).Count()
-		return w.Name, fmt.Sprintf("starts %s with %s", w.Name, interp.Plural(int(threads), "thread"))
+		return w.Name, fmt.Sprintf("starts %s with %s", w.Name, say.Count(int(threads), "thread"))
 	case SIMDFunction:
 		return w.Name, "starts " + w.Name
 	case SetFlag:
@@ -81,7 +70,7 @@ func (w *Work) words() (queued, done string) {
 		}
 		return "a barrier", "has finished its earlier work"
 	default:
-		return w.Kind.Noun(""), ""
+		return w.Kind.Noun("").Message, ""
 	}
 }
 

@@ -3,7 +3,6 @@ package search
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -28,7 +27,7 @@ func partingLaunch(a, b *trial) int {
 // explain narrows a difference down by running both seeds again: from a launch
 // to a block and a page, and then to a write. So no run keeps all its writes.
 func (run Run) explain(ctx context.Context, a, b *trial, d difference) (report.Finding, error) {
-	finding := report.Finding{Kind: report.SeedDependent, Severity: report.Warning, Text: say.English(fmt.Sprintf("seeds %d and %d %s", a.seed, b.seed, d.what))}
+	finding := report.Finding{Kind: report.SeedDependent, Severity: report.Warning, Text: say.F("seeds %d and %d %s", a.seed, b.seed, d.what)}
 	if d.visible {
 		finding.Severity = report.Error
 	}
@@ -79,15 +78,15 @@ func blameCopy(finding *report.Finding, a, b []hostCopy) {
 	for i := range min(len(a), len(b)) {
 		if a[i].hash != b[i].hash {
 			finding.Location = a[i].where
-			finding.Notes = []report.Note{{Text: say.English(fmt.Sprintf(
-				"the kernels write the same under both, but this %s reads different data; is it ordered after them?", a[i].name))}}
+			finding.Notes = []report.Note{{Text: say.F(
+				"the kernels write the same under both, but this %s reads different data; is it ordered after them?", a[i].name)}}
 			return
 		}
 	}
 }
 
 func blameWrite(finding *report.Finding, seeds [2]uint64, listed [2]*writes) {
-	heading := "the first write where they part"
+	heading := say.Phrase("the first write where they part")
 	var pair [2]*write
 	pair[0], pair[1] = firstParting(listed[0].ofBlock, listed[1].ofBlock)
 	if pair[1] == nil {
@@ -108,27 +107,27 @@ func blameWrite(finding *report.Finding, seeds [2]uint64, listed [2]*writes) {
 		launch := w.launch
 		if finding.Block == nil {
 			place(finding, launch, w.site, launch.Grid.At(w.block), int(w.thread))
-			finding.Notes = []report.Note{{Text: say.English(fmt.Sprintf("%s, in launch %d:", heading, launch.Index))}}
+			finding.Notes = []report.Note{{Text: say.F("%s, in launch %d:", heading, launch.Index)}}
 		}
-		note := report.Note{Text: say.English(fmt.Sprintf("with --seed %d, %s", seeds[i], w.describe()))}
+		note := report.Note{Text: say.F("with --seed %d, %s", seeds[i], w.describe())}
 		if where := w.site.Location(); where != finding.Location {
 			note.Location = where
 		}
 		if other := pair[1-i]; other == nil || other.site == nil {
-			note.Text = say.English(note.Message + fmt.Sprintf("; with --seed %d it does not", seeds[1-i]))
+			note.Text = note.Append("; with --seed %d it does not", seeds[1-i])
 		}
 		finding.Notes = append(finding.Notes, note)
 	}
 }
 
 func place(finding *report.Finding, launch *machine.Launch, site *interp.Site, block machine.Dim3, thread int) {
-	located := launch.Finding(finding.Kind, finding.Message, site.Stack(), block, thread)
+	located := launch.Finding(finding.Kind, finding.Text, site.Stack(), block, thread)
 	located.Severity = finding.Severity
 	*finding = located
 }
 
-func (w *write) describe() string {
-	target, scalar := fmt.Sprintf("address %#x", w.address), values.Scalar{Kind: hostabi.KindUnsigned, Size: uint32(w.size)}
+func (w *write) describe() say.Text {
+	target, scalar := say.F("address %#x", w.address), values.Scalar{Kind: hostabi.KindUnsigned, Size: uint32(w.size)}
 	if o := w.object; o != nil {
 		offset := w.address.Sub(o.Start)
 		target = o.Element(int64(offset), uint32(w.size))
@@ -140,11 +139,11 @@ func (w *write) describe() string {
 		}
 	}
 	if w.launch.Whole().Kernel.Hybrid {
-		target += fmt.Sprintf(", on pipe %v", w.launch.Pipe)
+		target = say.F("%s, on pipe %v", target, w.launch.Pipe)
 	}
 	who := w.launch.Who(w.launch.Grid.At(w.block), int(w.thread))
 	if w.atomic {
-		return fmt.Sprintf("%s updates %s with %s", who, target, scalar.Format(w.value))
+		return say.F("%s updates %s with %s", who, target, scalar.Format(w.value))
 	}
-	return fmt.Sprintf("%s writes %s to %s", who, scalar.Format(w.value), target)
+	return say.F("%s writes %s to %s", who, scalar.Format(w.value), target)
 }

@@ -1,7 +1,6 @@
 package search
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/simtbox/simtbox/internal/interp"
@@ -10,7 +9,6 @@ import (
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/say"
 	"github.com/simtbox/simtbox/internal/tools/extent"
-	"github.com/simtbox/simtbox/internal/tools/replay"
 )
 
 // The bounds of what is kept of a block's pipes. Later work is not looked at.
@@ -133,8 +131,8 @@ func firstOvertaking(a, b *pipeLog) (overtaker, overtaken *use, address machine.
 	return nil, nil, 0
 }
 
-func (u *use) String() string {
-	return fmt.Sprintf("%s on pipe %v", replay.KindOf(u.launch).Noun(u.launch.Kernel.Name), u.pipe)
+func (u *use) Say() say.Text {
+	return say.F("%s on pipe %v", u.launch.WorkKind().Noun(u.launch.Kernel.Name), u.pipe)
 }
 
 // blameOvertaking explains a difference by two pipes that come to the same memory in either order, and reports whether there are such.
@@ -154,9 +152,9 @@ func blameOvertaking(finding *report.Finding, seeds [2]uint64, listed [2]*writes
 	block := later.launch.Grid.At(listed[0].block)
 	place(finding, later.launch, later.site, block, -1)
 	finding.Notes = report.AddNote([]report.Note{
-		{Text: say.English(fmt.Sprintf("the first work that they order differently, in block %v of launch %d:", block, later.launch.Index))},
-		{Text: say.English(fmt.Sprintf("with --seed %d, %v %s %s after %v%s %s it, and with --seed %d before",
-			seeds[0], later, later.kind.Verb(), element, earlier, interp.At(earlier.where, later.where), earlier.kind.Verb(), seeds[1]))},
-	}, earlier.where, fmt.Sprintf("%v %s it here, and pipe %v does not wait for that; `simtbox check` names the call that is missing", earlier, earlier.kind.Verb(), later.pipe))
+		{Text: say.F("the first work that they order differently, in block %v of launch %d:", block, later.launch.Index)},
+		{Text: say.F("with --seed %d, %v %s %s after %v%s %s it, and with --seed %d before",
+			seeds[0], later, later.kind.Verb(), element, earlier, interp.At(earlier.where, later.where), earlier.kind.Verb(), seeds[1])},
+	}, earlier.where, "%v %s it here, and pipe %v does not wait for that; `simtbox check` names the call that is missing", earlier, earlier.kind.Verb(), later.pipe)
 	return true
 }

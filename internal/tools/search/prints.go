@@ -40,6 +40,6 @@ func (p prints) blame(finding *report.Finding, other prints) {
 	})
 	finding.Location = firstDifferent(places, p, other)
 	if finding.Place() != "" {
-		finding.Notes = []report.Note{{Text: say.English("the kernels leave the same memory under both, but this call prints different values")}}
+		finding.Notes = []report.Note{{Text: say.F("the kernels leave the same memory under both, but this call prints different values")}}
 	}
 }

@@ -5,7 +5,6 @@ package search
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -43,7 +42,7 @@ func (run Run) Seeds(ctx context.Context, first uint64, count int, sources func(
 	findings, differing, tried := report.NewCollector(sources, nil), 0, 0
 	distinct := report.NewCollector(nil, func(finding report.Finding) {
 		if tried > 0 {
-			finding.Notes = append(finding.Notes, report.Note{Text: say.English(fmt.Sprintf("found with --seed %d", first+uint64(tried)))})
+			finding.Notes = append(finding.Notes, report.Note{Text: say.F("found with --seed %d", first+uint64(tried))})
 		}
 		findings.Add(finding)
 	})
@@ -60,7 +59,7 @@ func (run Run) Seeds(ctx context.Context, first uint64, count int, sources func(
 		for _, finding := range t.Findings {
 			distinct.Add(finding)
 		}
-		if d := compare(base, t); d.what != "" && last != report.StatusCancelled && last != report.StatusLimit {
+		if d := compare(base, t); !d.what.IsZero() && last != report.StatusCancelled && last != report.StatusLimit {
 			differing++
 			if rival == nil || d.visible && !worst.visible {
 				rival, worst = t, d
@@ -74,7 +73,7 @@ func (run Run) Seeds(ctx context.Context, first uint64, count int, sources func(
 		}
 		// A difference that neither shows nor has a place is not worth a warning.
 		if worst.visible || finding.Place() != "" {
-			finding.Notes = append(finding.Notes, report.Note{Text: say.English(fmt.Sprintf("%d of the %d other seeds differ from seed %d", differing, tried-1, first))})
+			finding.Notes = append(finding.Notes, report.Note{Text: say.F("%d of the %d other seeds differ from seed %d", differing, tried-1, first)})
 			findings.Add(finding)
 		}
 	}
@@ -101,17 +100,17 @@ func (run Run) blame(ctx context.Context, base, rival *trial, d difference) (rep
 	if err != nil {
 		return report.Finding{}, err
 	}
-	if own := compare(base, again); own.what != "" && own.visible == d.visible && ctx.Err() == nil {
-		reason := cmp.Or(again.Unrepeatable, "the program reads something that is not replayed")
-		message := fmt.Sprintf("seeds cannot be compared, since two runs of seed %d %s; %s", base.seed, own.what, reason)
-		return report.Finding{Kind: report.SeedDependent, Severity: report.Warning, Text: say.English(message)}, nil
+	if own := compare(base, again); !own.what.IsZero() && own.visible == d.visible && ctx.Err() == nil {
+		reason := cmp.Or(again.Doubt(), say.F("the program reads something that is not replayed"))
+		message := say.F("seeds cannot be compared, since two runs of seed %d %s; %s", base.seed, own.what, reason)
+		return report.Finding{Kind: report.SeedDependent, Severity: report.Warning, Text: message}, nil
 	}
 	return run.explain(ctx, base, rival, d)
 }
 
 // difference says what tells two runs apart. One that is not visible stays within the program.
 type difference struct {
-	what    string
+	what    say.Text
 	visible bool
 }
 
@@ -119,15 +118,15 @@ func compare(a, b *trial) difference {
 	sameData := slices.EqualFunc(a.copies.sorted(), b.copies.sorted(), func(x, y hostCopy) bool { return x.hash == y.hash || x.hash == 0 || y.hash == 0 })
 	switch line, differs := differentLine(a.Stdout+a.Stderr, b.Stdout+b.Stderr, sameData && maps.Equal(a.prints, b.prints)); {
 	case differs:
-		return difference{"print different output: " + line, true}
+		return difference{say.F("print different output: %s", line), true}
 	case (a.ExitCode == nil) != (b.ExitCode == nil) || a.ExitCode != nil && *a.ExitCode != *b.ExitCode:
-		return difference{"end differently", true}
+		return difference{say.F("end differently"), true}
 	case sameData && a.ExitCode != nil && partingLaunch(a, b) >= 0:
-		return difference{"give the same output, but leave different data on the device", false}
+		return difference{say.F("give the same output, but leave different data on the device"), false}
 	case sameData:
 		return difference{}
 	case a.ExitCode == nil:
-		return difference{"leave different buffers", true}
+		return difference{say.F("leave different buffers"), true}
 	}
 	var files []string
 	for name, hash := range a.Files {
@@ -136,21 +135,21 @@ func compare(a, b *trial) difference {
 		}
 	}
 	if len(files) > 0 {
-		return difference{"write different bytes to " + slices.Min(files), true}
+		return difference{say.F("write different bytes to %s", slices.Min(files)), true}
 	}
-	return difference{"give the same output, but copy different data back from the device", false}
+	return difference{say.F("give the same output, but copy different data back from the device"), false}
 }
 
 // differentLine quotes a line that only a has, and one that only b has. Order
 // does not count, since threads print in any. If they print the same values,
 // not even their breaking into each other's lines does.
-func differentLine(a, b string, sameValues bool) (quoted string, differs bool) {
+func differentLine(a, b string, sameValues bool) (quoted say.Text, differs bool) {
 	if a == b || sameValues && histogram(a) == histogram(b) {
-		return "", false
+		return say.Text{}, false
 	}
 	onlyA, okA := firstSurplus(a, b)
 	onlyB, okB := firstSurplus(b, a)
-	return onlyA + " against " + onlyB, okA || okB
+	return say.F("%s against %s", onlyA, onlyB), okA || okB
 }
 
 func histogram(text string) (counts [256]int) {
@@ -160,7 +159,7 @@ func histogram(text string) (counts [256]int) {
 	return counts
 }
 
-func firstSurplus(text, other string) (quoted string, ok bool) {
+func firstSurplus(text, other string) (quoted say.Text, ok bool) {
 	remaining := map[string]int{}
 	for line := range strings.Lines(other) {
 		remaining[line]++
@@ -168,8 +167,8 @@ func firstSurplus(text, other string) (quoted string, ok bool) {
 	for line := range strings.Lines(text) {
 		remaining[line]--
 		if remaining[line] < 0 {
-			return fmt.Sprintf("%.60q", strings.TrimSuffix(line, "\n")), true
+			return say.F("%.60q", strings.TrimSuffix(line, "\n")), true
 		}
 	}
-	return "nothing", false
+	return say.F("nothing"), false
 }

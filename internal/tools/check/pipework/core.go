@@ -84,7 +84,7 @@ func (c *Core) Piped(stage pipes.Stage, work *interp.PipeWork) (garbage bool) {
 		c.countFlag(work)
 	case stage == pipes.Started:
 		op := &operation{pipe: work.Pipe, order: work.Order, follows: *c.order.Known(work.Pipe), site: site, round: c.upcoming[work.Pipe][0].round}
-		if op.copies = work.Import != hostabi.VFCall; !op.copies && work.Function.File != "" {
+		if op.kind = work.Kind(); op.kind.IsFunction() {
 			op.function = work.Function.Name
 		}
 		c.current[work.Pipe] = op

@@ -1,13 +1,13 @@
 package pipework
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/pipes"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // flags pairs the settings of the program's own flags with their waits, in the order of their issue.
@@ -42,7 +42,7 @@ func (c *Core) countFlag(work *interp.PipeWork) {
 	default:
 		earlier := c.unpaired[i].site
 		c.launch.report(Key{report.APIMisuse, call.site, earlier}, func() report.Finding {
-			finding := c.pipeFinding(report.APIMisuse, call.flag.Source, call.site, fmt.Sprintf(
+			finding := c.pipeFinding(report.APIMisuse, call.flag.Source, call.site, say.F(
 				"block %v sets %v again with no wait since it was set%s; a flag is one bit, so the chip may lose a setting and hang",
 				c.scalar.Index, call.flag, interp.At(earlier.Location(), call.site.Location())))
 			finding.Notes = report.AddNote(nil, earlier.Location(), "it was set here")
@@ -56,7 +56,7 @@ func (c *Core) countFlag(work *interp.PipeWork) {
 func (c *Core) End() {
 	for _, s := range c.unpaired {
 		c.launch.report(Key{report.APIMisuse, s.site, nil}, func() report.Finding {
-			return c.pipeFinding(report.APIMisuse, s.flag.Source, s.site, fmt.Sprintf(
+			return c.pipeFinding(report.APIMisuse, s.flag.Source, s.site, say.F(
 				"block %v ends with %v still set; on the chip a later kernel's wait would pass too early, so wait for it before the end", c.scalar.Index, s.flag))
 		})
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/pipes"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // The record of what a block's pipes have touched. For each pipe and class of access it keeps the latest
@@ -24,7 +25,7 @@ type operation struct {
 	round int
 	// function is that of the user's which it runs, if any.
 	function string
-	copies   bool
+	kind     machine.WorkKind
 	// talks tells that a vector function and scalar code have met in a volatile word, and so keep an order of their own.
 	talks bool
 }
@@ -32,7 +33,7 @@ type operation struct {
 // class says what an access does. Atomic is set for volatile ones too.
 type class struct{ writes, atomic bool }
 
-func (c class) verb() string {
+func (c class) verb() say.Phrase {
 	if c.writes {
 		return "writes"
 	}

@@ -1,7 +1,6 @@
 package pipework
 
 import (
-	"fmt"
 	"slices"
 	"sort"
 
@@ -9,6 +8,7 @@ import (
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // maxTenures is how far a buffer's calls may be ahead of the work that uses it.
@@ -58,8 +58,8 @@ func (c *Core) Mark(w *interp.Warp, call *interp.Call) {
 	case hostabi.CountRounded:
 		if lost := value % 32; lost != 0 {
 			c.launch.report(Key{report.APIMisuse, w.Site(), nil}, func() report.Finding {
-				return w.Finding(report.APIMisuse, 0, fmt.Sprintf("DataCopy is asked for %s, but moves whole blocks of 32, and so leaves out the last %d; use DataCopyPad",
-					interp.Plural(int(value), "byte"), lost))
+				return w.Finding(report.APIMisuse, 0, say.F("DataCopy is asked for %s, but moves whole blocks of 32, and so leaves out the last %d; use DataCopyPad",
+					say.Count(int(value), "byte"), lost))
 			})
 		}
 	case hostabi.Garbage:
@@ -80,8 +80,8 @@ func (c *Core) startTenure(object *interp.Object, next tenure) {
 		b.tenures = slices.Delete(b.tenures, 0, maxTenures)
 	}
 	if last := len(b.tenures) - 1; next.freed && last >= 0 && b.tenures[last].freed {
-		c.reportFreed(next.site, machine.Scalar, b.tenures[last].site, func(freed string) string {
-			return fmt.Sprintf("block %v frees a tensor again after its FreeTensor%s; free it once for each AllocTensor", c.scalar.Index, freed)
+		c.reportFreed(next.site, machine.Scalar, b.tenures[last].site, func(freed say.Text) say.Text {
+			return say.F("block %v frees a tensor again after its FreeTensor%s; free it once for each AllocTensor", c.scalar.Index, freed)
 		})
 	}
 	b.count++
@@ -102,8 +102,8 @@ func (c *Core) useBuffer(t touch) (stale bool) {
 	}
 	switch now := b.tenures[i]; {
 	case now.freed:
-		c.reportFreed(t.site, t.by.pipe, now.site, func(freed string) string {
-			return fmt.Sprintf("%v of block %v %s a tensor after its FreeTensor%s, when its queue may give the buffer out again; free it after its last use",
+		c.reportFreed(t.site, t.by.pipe, now.site, func(freed say.Text) say.Text {
+			return say.F("%v of block %v %s a tensor after its FreeTensor%s, when its queue may give the buffer out again; free it after its last use",
 				t.by, c.scalar.Index, t.class.verb(), freed)
 		})
 	case now.number > b.begun:
@@ -112,7 +112,7 @@ func (c *Core) useBuffer(t touch) (stale bool) {
 	return stale
 }
 
-func (c *Core) reportFreed(use *interp.Site, pipe machine.Pipe, free *interp.Site, message func(freed string) string) {
+func (c *Core) reportFreed(use *interp.Site, pipe machine.Pipe, free *interp.Site, message func(freed say.Text) say.Text) {
 	c.launch.report(Key{report.UseAfterFree, use, free}, func() report.Finding {
 		finding := c.pipeFinding(report.UseAfterFree, pipe, use, message(interp.At(free.Location(), use.Location())))
 		finding.Notes = report.AddNote(nil, free.Location(), "it is freed here")
