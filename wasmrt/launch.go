@@ -17,7 +17,15 @@ import (
 var ErrRefused = errors.New("invalid launch")
 
 // ErrShortAddresses is the limit of a module with ir.Module.ShortAddresses.
-var ErrShortAddresses = fmt.Errorf("the module has 32-bit addresses, so its buffers may take only %d MiB together; build it again as a 64-bit module", WindowMemory>>20)
+var ErrShortAddresses error = shortAddresses{}
+
+type shortAddresses struct{}
+
+func (e shortAddresses) Error() string { return e.Say().Message }
+
+func (shortAddresses) Say() say.Text {
+	return say.F("the module has 32-bit addresses, so its buffers may take only %d MiB together; build it again as a 64-bit module", WindowMemory>>20)
+}
 
 // Launch queues a launch. One that breaks a limit runs nothing, and gives an
 // invalid-launch finding and an error that wraps ErrRefused.

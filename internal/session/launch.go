@@ -103,9 +103,9 @@ func bindLaunch(module *ir.Module, call Call, options Options) (*boundLaunch, *r
 	target := arguments.Target{Description: module.Description, Kernel: &kernel.Kernel, Foreign: module.Foreign, Room: room}
 	bound, err := arguments.Bind(target, call.Args)
 	if _, tooLarge := errors.AsType[*arguments.TooLargeError](err); tooLarge {
-		message := say.F("%v, whose limit is %d bytes", err, room)
+		message := say.F("%s, whose limit is %d bytes", err, room)
 		if short {
-			message = fmt.Sprintf("%v: %v", err, wasmrt.ErrShortAddresses)
+			message = say.F("%s: %s", err, wasmrt.ErrShortAddresses)
 		}
 		return nil, report.New(report.Finding{Kind: report.Limit, Severity: report.Error, Text: message}), nil
 	} else if err != nil {

@@ -80,10 +80,10 @@ func (l *boundLaunch) findWriters(first *session, wrong []mismatch) error {
 }
 
 func (m *mismatch) finding(launch *machine.Launch, seeded bool) report.Finding {
-	finding, writer := *launch.AtKernel(report.Mismatch, report.Error, ""), say.F("its writer is not known")
+	finding, writer := *launch.AtKernel(report.Mismatch, report.Error, say.Text{}), say.F("its writer is not known")
 	switch w := m.write; m.Writer {
 	case report.WrittenByKernel:
-		finding = w.Launch.Finding(report.Mismatch, "", w.Site.Stack(), w.Block, w.Thread)
+		finding = w.Launch.Finding(report.Mismatch, say.Text{}, w.Site.Stack(), w.Block, w.Thread)
 		writer = say.F("%s wrote it last", w.Launch.Who(w.Block, w.Thread))
 	case report.NotWritten:
 		writer = say.F("nothing wrote it")
