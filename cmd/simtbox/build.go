@@ -8,6 +8,7 @@ import (
 
 	"github.com/simtbox/simtbox/internal/data/arguments"
 	"github.com/simtbox/simtbox/internal/ir"
+	"github.com/simtbox/simtbox/internal/say"
 	"github.com/simtbox/simtbox/internal/session"
 	"github.com/simtbox/simtbox/internal/terminal"
 )
@@ -61,7 +62,7 @@ func saveModule(binary []byte, wanted []string, output destination) error {
 	if err := output.writeBytes(binary); err != nil {
 		return err
 	}
-	fmt.Fprintf(os.Stderr, "simtbox: wrote %s with %s\n", terminal.Safe(output.path), terminal.Count(len(module.Kernels), "kernel"))
+	fmt.Fprintf(os.Stderr, "simtbox: wrote %s with %s\n", terminal.Safe(output.path), say.Count(len(module.Kernels), "kernel"))
 	for _, kernel := range module.Kernels {
 		fmt.Fprintln(os.Stderr, " ", terminal.Safe(arguments.Prototype(module.Description, &kernel.Kernel)))
 	}

@@ -39,7 +39,7 @@ func (e *Execution) view(key viewKey, create func() Object) *Object {
 // coreState is all of the shared window that no kernel can allocate.
 func (e *Execution) coreState() *Object {
 	return e.view(viewKey{}, func() Object {
-		return Object{Name: string(coreState), Space: Shared, Start: machine.CoreStateOffset, Size: machine.SharedWindowSize - machine.CoreStateOffset, Internal: true}
+		return Object{Name: string(machine.CoreState), Space: Shared, Start: machine.CoreStateOffset, Size: machine.SharedWindowSize - machine.CoreStateOffset, Internal: true}
 	})
 }
 

@@ -101,12 +101,8 @@ func (o *Object) seenFromAnotherBlock() *Object {
 // Label is the object's name, or words that stand in for one.
 func (o *Object) Label() say.Text {
 	switch {
-	case o.Name == string(coreState):
-		return coreState.Say()
-	case o.Name == string(machine.ModuleMemory):
-		return machine.ModuleMemory.Say()
 	case o.Name != "":
-		return say.Name(o.Name)
+		return machine.ObjectName(o.Name)
 	case o.Taken:
 		return say.F("a UB buffer")
 	case o.Space == Shared:
@@ -146,9 +142,9 @@ func (o *Object) Element(offset int64, size uint32) say.Text {
 		} else if field, inner := o.fieldAt(t, rest, size); inner != nil {
 			path, t, rest = strings.TrimSuffix(path+"."+field.Name, "."), inner, rest-int64(field.Offset)
 		} else if rest != 0 {
-			return say.F("byte %d of %s", rest, path)
+			return say.F("byte %d of %s", rest, o.part(path))
 		} else {
-			return say.Name(path)
+			return o.part(path)
 		}
 	}
 }
@@ -217,7 +213,10 @@ func (o *Object) Notes() []report.Note {
 
 func (o *Object) isAllocated() bool { return o.Taken || o.Space == Global && !o.Allocation.Internal }
 
-const coreState say.Phrase = "the core's state"
+// part words a path such as points[7].x, which starts with the object's name.
+func (o *Object) part(path string) say.Text {
+	return say.Text{Message: path, Chinese: o.Label().Chinese + strings.TrimPrefix(path, o.Name)}
+}
 
 // elements counts those of a type, as in "64 floats" or "2 half elements".
 func elements(n uint64, typeName string) say.Text {

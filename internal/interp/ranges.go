@@ -82,11 +82,11 @@ func (w *Warp) rangesFit(in *instruction, to, source, sizes *Register) bool {
 		if size <= machine.WindowSize || fits(to) && (in.op == opFillRange || fits(source)) {
 			continue
 		}
-		verb := say.Phrase("copies")
+		format := say.Phrase("%s copies %d bytes, which leads out of device memory")
 		if in.op == opFillRange {
-			verb = "fills"
+			format = "%s fills %d bytes, which leads out of device memory"
 		}
-		w.fail(report.OutOfBounds, lane, say.F("%s %s %d bytes, which leads out of device memory", w.Who(lane), verb, int64(size)))
+		w.fail(report.OutOfBounds, lane, say.F(format, w.Who(lane), int64(size)))
 		return false
 	}
 	return true

@@ -126,5 +126,19 @@ func (m *Memory) CString(address Address, limit uint64) (string, bool) {
 	return string(text), true
 }
 
-// ModuleMemory names the allocation that holds the linear memory of a module from another compiler.
-const ModuleMemory say.Phrase = "the module's memory"
+// The names of objects that have none in the source.
+const (
+	// ModuleMemory is the linear memory of a module from another compiler.
+	ModuleMemory  say.Phrase = "the module's memory"
+	CoreState     say.Phrase = "the core's state"
+	StringLiteral say.Phrase = "a string literal"
+	InitialiserOf say.Phrase = "the initialiser of %s"
+)
+
+// ObjectName translates those names, and leaves the user's as they are.
+func ObjectName(name string) say.Text {
+	if text := say.Library(name, InitialiserOf); text.Chinese != "" {
+		return text
+	}
+	return say.Name(name)
+}

@@ -10,8 +10,8 @@ import (
 )
 
 var (
-	// complaint is a statement in which the device library ends a launch or warns.
-	complaint = regexp.MustCompile(`\b(?:fail|require|require_apart|__simt_warn|__SIMT_NEEDS_CUBE)\((?:[^;"]|"(?:[^"\\]|\\.)*")*;`)
+	// complaint is a statement in which the device library refuses to compile, ends a launch or warns.
+	complaint = regexp.MustCompile(`\b(?:fail|require|require_apart|__simt_warn|__SIMT_NEEDS_CUBE|static_assert|unavailable|__SIMT_REQUIRE|__SIMT_REFUSE)\((?:[^;"]|"(?:[^"\\]|\\.)*")*;|#error .*`)
 	literals  = regexp.MustCompile(`(?:"(?:[^"\\]|\\.)*"\s*)+`)
 	joint     = regexp.MustCompile(`"\s+"`)
 	// definition is a macro's, which has only the frame of a text.
@@ -28,7 +28,7 @@ func phrasesInHeaders(t *testing.T) map[string]string {
 		source, err := fs.ReadFile(headers, file)
 		for _, statement := range complaint.FindAllString(definition.ReplaceAllString(string(source), ""), -1) {
 			for _, literal := range literals.FindAllString(statement, -1) {
-				if text, _ := strconv.Unquote(joint.ReplaceAllString(strings.TrimSpace(literal), "")); strings.Contains(text, " ") {
+				if text, _ := strconv.Unquote(joint.ReplaceAllString(strings.TrimSpace(literal), "")); isWhole(text) {
 					used[text] = file
 				}
 			}
@@ -40,3 +40,6 @@ func phrasesInHeaders(t *testing.T) map[string]string {
 	}
 	return used
 }
+
+// isWhole is false for a name, and for a part to which a macro adds one.
+func isWhole(text string) bool { return strings.Contains(text, " ") && text == strings.TrimSpace(text) }

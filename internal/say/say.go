@@ -45,9 +45,13 @@ func Name(name string) Text { return Text{name, name} }
 // English is text that has no translation, such as clang's.
 func English(text string) Text { return Text{Message: text} }
 
-// Library translates a text that the C++ of our headers has made, and that a test finds there.
+// Library translates a text that arrives as a string, from our C++ headers or in a kernel module.
 // It may stand in one of some frames, each with one %s for a name or another such text.
 func Library(text string, frames ...Phrase) Text {
+	if !strings.Contains(text, " ") {
+		// One word is never ours, and may be the user's.
+		return English(text)
+	}
 	for _, frame := range frames {
 		before, after, _ := strings.Cut(string(frame), "%s")
 		rest, starts := strings.CutPrefix(text, before)

@@ -7,33 +7,44 @@ import (
 
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // maxFrames is how much of a call stack is shown; recursion makes long ones.
 const maxFrames = 8
 
+// prefix starts our own lines among the program's.
+const prefix = "simtbox: "
+
 // Finding renders a finding in the manner of a compiler, so that editors can jump to it.
 func (s Style) Finding(f report.Finding) string {
 	var out strings.Builder
-	colour := red
+	colour, label := red, say.Phrase("error: ")
 	if f.Severity == report.Warning {
-		colour = yellow
+		colour, label = yellow, "warning: "
 	}
 	tag := string(f.Kind)
 	if f.Count > 1 && f.Kind != report.CompileError {
-		tag += fmt.Sprintf(", %d times", f.Count)
+		tag = s.F("%s, %d times", tag, f.Count)
 	}
-	fmt.Fprintf(&out, "%s%s %s %s\n", s.place(f.Location), s.paint(colour, string(f.Severity)+":"),
-		s.paint(bold, SafeLines(f.Message)), s.paint(faint, "["+Safe(tag)+"]"))
+	fmt.Fprintf(&out, "%s%s%s %s\n", s.place(f.Location), s.label(colour, label),
+		s.paint(bold, SafeLines(s.Of(f.Text))), s.paint(faint, "["+Safe(tag)+"]"))
 	out.WriteString(s.excerpt(f.Location, f.Source, colour))
 	for _, line := range append(context(f), tests(f)...) {
-		fmt.Fprintf(&out, "        %s\n", s.paint(faint, Safe(line)))
+		fmt.Fprintf(&out, "        %s\n", s.paint(faint, Safe(s.Of(line))))
 	}
 	for _, note := range f.Notes {
-		fmt.Fprintf(&out, "%s%s %s\n", s.place(note.Location), s.paint(cyan, "note:"), SafeLines(note.Message))
+		fmt.Fprintf(&out, "%s%s%s\n", s.place(note.Location), s.label(cyan, "note: "), SafeLines(s.Of(note.Text)))
 		out.WriteString(s.excerpt(note.Location, note.Source, cyan))
 	}
 	return out.String()
+}
+
+// label paints a word with its colon. The space after it is English; a Chinese colon has its own.
+func (s Style) label(colour string, label say.Phrase) string {
+	text := s.F(label)
+	word := strings.TrimRight(text, " ")
+	return s.paint(colour, word) + text[len(word):]
 }
 
 func (s Style) place(at report.Location) string {
@@ -67,47 +78,47 @@ func (s Style) excerpt(at report.Location, source, colour string) string {
 }
 
 // context gives the calls that led to the finding, and the thread unless the message names it.
-func context(f report.Finding) []string {
-	var lines []string
+func context(f report.Finding) []say.Text {
+	var lines []say.Text
 	for i := 1; i < len(f.Stack); i++ {
 		if i > maxFrames {
-			lines = append(lines, "and "+Count(len(f.Stack)-i, "outer call"))
+			lines = append(lines, say.F("and %s", say.Count(len(f.Stack)-i, "outer call")))
 			break
 		}
-		lines = append(lines, fmt.Sprintf("in %s, called at %s", f.Stack[i-1].Function, f.Stack[i].Place()))
+		lines = append(lines, say.F("in %s, called at %s", f.Stack[i-1].Function, f.Stack[i].Place()))
 	}
 	if f.Kernel == "" {
 		return lines
 	}
-	line := "in kernel " + f.Kernel
+	line := say.F("in kernel %s", f.Kernel)
 	if f.Block != nil && !strings.Contains(f.Message, "block "+Index(*f.Block)) {
-		line += ", block " + Index(*f.Block)
+		line = line.Append(", block %s", Index(*f.Block))
 	}
 	if f.Pipe != "" {
-		line += ", pipe " + f.Pipe
+		line = line.Append(", pipe %s", f.Pipe)
 	}
 	if f.Thread != nil && !strings.Contains(f.Message, "thread "+Index(*f.Thread)) {
-		line += ", thread " + Index(*f.Thread)
+		line = line.Append(", thread %s", Index(*f.Thread))
 	}
 	return append(lines, line)
 }
 
-func tests(f report.Finding) []string {
+func tests(f report.Finding) []say.Text {
 	switch {
 	case f.Test == "":
 		return nil
 	case len(f.OtherTests) == 0:
-		return []string{"in test " + f.Test}
+		return []say.Text{say.F("in test %s", f.Test)}
 	}
-	return []string{"in test " + f.Test + ", and also " + someOf(f.OtherTests)}
+	return []say.Text{say.F("in test %s, and also %s", f.Test, someOf(f.OtherTests))}
 }
 
-func someOf(names []string) string {
+func someOf(names []string) say.Text {
 	const shown = 5
 	if len(names) > shown {
-		return strings.Join(names[:shown], ", ") + " and more"
+		return say.F("%s and more", strings.Join(names[:shown], ", "))
 	}
-	return strings.Join(names, ", ")
+	return say.Name(strings.Join(names, ", "))
 }
 
 // FailedTests is the line that names the tests with errors, which their framework may have called passed.
@@ -123,7 +134,7 @@ func (s Style) FailedTests(r *report.Report) string {
 	if names == nil {
 		return ""
 	}
-	return "simtbox: tests with errors: " + s.paint(red, Safe(someOf(names))) + "\n"
+	return prefix + s.F("tests with errors: %s", s.paint(red, Safe(s.Of(someOf(names))))) + "\n"
 }
 
 // Index writes the index of a block or thread.
@@ -145,9 +156,9 @@ func (s Style) Interpreted(r *report.Report) string {
 		return ""
 	}
 	first := interpreted[0]
-	line := fmt.Sprintf("simtbox: %s was interpreted, which is slower: %s", first.Kernel, first.Interpreted)
+	line := prefix + s.F("%s was interpreted, which is slower: %s", first.Kernel, first.Interpreted)
 	if len(interpreted) > 1 && r.OmittedLaunches == 0 {
-		line += fmt.Sprintf(" (the first of %d interpreted launches)", len(interpreted))
+		line += s.F(" (the first of %d interpreted launches)", len(interpreted))
 	}
 	return s.paint(faint, Safe(line)) + "\n"
 }
@@ -158,30 +169,30 @@ func (s Style) Summary(r *report.Report) string {
 	for _, finding := range r.Findings {
 		counts[finding.Severity]++
 	}
-	text := s.paint(green, "no errors")
+	text := s.painted(green, say.F("no errors"))
 	if n := counts[report.Error]; n > 0 {
-		text = s.paint(red, Count(n, "error"))
+		text = s.painted(red, say.Count(n, "error"))
 	}
 	if n := counts[report.Warning]; n > 0 {
-		text += ", " + s.paint(yellow, Count(n, "warning"))
+		text = say.F("%s, %s", text, s.painted(yellow, say.Count(n, "warning")))
 	}
 	if launches := len(r.Launches) + r.OmittedLaunches; launches > 0 {
-		text += " in " + Count(launches, "launch")
+		text = say.F("%s in %s", text, say.Count(launches, "launch"))
 	}
 	if r.Seeds > 0 {
-		text += " under " + Count(r.Seeds, "seed")
+		text = say.F("%s under %s", text, say.Count(r.Seeds, "seed"))
 	}
 	if r.Omitted > 0 {
-		text += fmt.Sprintf("; %d more not shown", r.Omitted)
+		text = text.Append("; %d more not shown", r.Omitted)
 	}
 	if r.Suppressed > 0 {
-		text += fmt.Sprintf("; %d ignored by comments", r.Suppressed)
+		text = text.Append("; %d ignored by comments", r.Suppressed)
 	}
 	if r.ExitCode != nil && *r.ExitCode != 0 {
-		text += fmt.Sprintf("; the program returned %d", *r.ExitCode)
+		text = text.Append("; the program returned %d", *r.ExitCode)
 	}
 	if r.Status == report.StatusCancelled {
-		text = "interrupted; so far " + text
+		text = say.F("interrupted; so far %s", text)
 	}
-	return "simtbox: " + text + "\n"
+	return prefix + s.Of(text) + "\n"
 }

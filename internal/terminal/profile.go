@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 	"github.com/simtbox/simtbox/internal/tools/profile"
 )
 
@@ -41,16 +42,16 @@ type launchGroup struct {
 func (s Style) Profile(r *report.Report) string {
 	groups := groupLaunches(r.Launches)
 	if len(groups) == 0 {
-		return "simtbox: no kernel ran, so there is no profile\n"
+		return prefix + s.F("no kernel ran, so there is no profile") + "\n"
 	}
 	var out strings.Builder
 	for _, group := range groups[:min(len(groups), maxProfiledKernels)] {
 		out.WriteString(s.profileOf(group, r.Launches) + "\n")
 	}
 	if rest := len(groups) - maxProfiledKernels; rest > 0 {
-		fmt.Fprintf(&out, "%d more with a lower cost; --report has them all.\n", rest)
+		out.WriteString(s.F("%d more with a lower cost; --report has them all.", rest) + "\n")
 	}
-	return out.String() + s.paint(faint, "The estimated cost is a ranking of a kernel's variants, not a time.") + "\n"
+	return out.String() + s.paint(faint, s.F("The estimated cost is a ranking of a kernel's variants, not a time.")) + "\n"
 }
 
 // groupLaunches gives the costliest first.
@@ -108,14 +109,13 @@ func (s Style) profileOf(g *launchGroup, launches []report.Launch) string {
 	if g.Hybrid {
 		title = fmt.Sprintf("%s<<<%s>>>", Safe(g.Kernel), extent(g.Grid))
 	}
-	fmt.Fprintf(&out, "%s: estimated cost %d", s.paint(bold, title), total)
-	out.WriteString(s.whichLaunches(g, launches) + "\n")
+	out.WriteString(s.F("%s: estimated cost %d", s.paint(bold, title), total) + s.whichLaunches(g, launches) + "\n")
 	for _, fact := range facts(g.Counters) {
-		fmt.Fprintf(&out, "  %-9s %s\n", fact.topic, fact.text)
+		fmt.Fprintf(&out, "  %s\n", s.row(fact.topic, fact.text))
 	}
 	out.WriteString(s.costTerms(g))
-	for _, advice := range g.Advice {
-		fmt.Fprintf(&out, "  %s   %s\n", s.paint(yellow, "advice:"), Safe(advice))
+	for _, advice := range g.AdviceIn(s.Language) {
+		fmt.Fprintf(&out, "  %s\n", s.advice(advice))
 	}
 	slices.SortStableFunc(g.Lines, func(a, b report.Line) int { return costlierFirst(a.Counters, b.Counters) })
 	pipeLines := 0
@@ -145,58 +145,71 @@ func (s Style) profiledLine(line report.Line, share uint64) string {
 	fmt.Fprintf(&out, "  %3d%%  %s%s\n", share, s.place(report.Location{File: line.File, Line: line.Line}), quoteLine(line.Source))
 	for _, fact := range facts(line.Counters) {
 		if !fact.routine {
-			fmt.Fprintf(&out, "        %s\n", s.paint(faint, fmt.Sprintf("%-9s %s", fact.topic, fact.text)))
+			fmt.Fprintf(&out, "        %s\n", s.paint(faint, s.row(fact.topic, fact.text)))
 		}
 	}
-	for _, advice := range line.Advice {
-		fmt.Fprintf(&out, "        %s   %s\n", s.paint(yellow, "advice:"), Safe(advice))
+	for _, advice := range line.AdviceIn(s.Language) {
+		fmt.Fprintf(&out, "        %s\n", s.advice(advice))
 	}
 	return out.String()
 }
 
+// topicCells is the width of a row's first column, with the gap after it.
+const topicCells = 10
+
+func (s Style) row(topic say.Phrase, text say.Text) string {
+	return padded(s.F(topic), topicCells) + s.Of(text)
+}
+
+func (s Style) advice(text string) string {
+	label := s.F("advice:")
+	return s.paint(yellow, label) + padded("", topicCells-cells(label)) + Safe(text)
+}
+
 // fact is a row of counters. A routine one is not worth a row under each line.
 type fact struct {
-	topic, text string
-	routine     bool
+	topic   say.Phrase
+	text    say.Text
+	routine bool
 }
 
 func facts(c report.Counters) (all []fact) {
-	add := func(topic string, present uint64, routine bool, text string) {
+	add := func(topic say.Phrase, present uint64, routine bool, text say.Text) {
 		if present > 0 {
 			all = append(all, fact{topic, text, routine})
 		}
 	}
-	count := func(name, noun string) string { return Count(int(c[name]), noun) }
-	global := fmt.Sprintf("%s, %s (ideal %d)", count("global_accesses", "access"), count("global_lines", "line"), c["global_lines_ideal"])
+	count := func(name string, noun say.Noun) say.Text { return say.Count(c[name], noun) }
+	global := say.F("%s, %s (ideal %d)", count("global_accesses", "access"), count("global_lines", "line"), c["global_lines_ideal"])
 	if lookups := c["cache_hits"] + c["cache_misses"]; lookups > 0 {
-		global += fmt.Sprintf(", %d%% cache hits", percent(c["cache_hits"], lookups))
+		global = global.Append(", %d%% cache hits", percent(c["cache_hits"], lookups))
 	}
 	add("VFs", c["vf_calls"], false, count("vf_calls", "call"))
 	sizes := count("largest_copy_bytes", "byte")
 	if smallest := c["smallest_copy_bytes"]; smallest != c["largest_copy_bytes"] {
-		sizes = fmt.Sprintf("%d to %s", smallest, sizes)
+		sizes = say.F("%d to %s", smallest, sizes)
 	}
-	add("copies", c["copies"], false, fmt.Sprintf("%s in, %d out; %d of %s each", count("copy_in_bytes", "byte"), c["copy_out_bytes"], c["copies"], sizes))
+	add("copies", c["copies"], false, say.F("%s in, %d out; %d of %s each", count("copy_in_bytes", "byte"), c["copy_out_bytes"], c["copies"], sizes))
 	add("vectors", c["vector_lanes"], false,
-		fmt.Sprintf("%d%% of %s in use", percent(c["vector_lanes"]-c["vector_lanes_idle"], c["vector_lanes"]), count("vector_lanes", "lane")))
+		say.F("%d%% of %s in use", percent(c["vector_lanes"]-c["vector_lanes_idle"], c["vector_lanes"]), count("vector_lanes", "lane")))
 	add("PIPE_ALL", c["pipe_all_barriers"], false, count("pipe_all_barriers", "barrier"))
-	add("UB", c[peakCounter], false, count(peakCounter, "byte")+" at most")
+	add("UB", c[peakCounter], false, say.F("%s at most", count(peakCounter, "byte")))
 	add("global", c["global_accesses"], false, global)
 	add("shared", c["ubuf_accesses"], false,
-		fmt.Sprintf("%s, %s (ideal %d)", count("ubuf_accesses", "access"), count("ubuf_passes", "pass"), c["ubuf_accesses"]))
+		say.F("%s, %s (ideal %d)", count("ubuf_accesses", "access"), count("ubuf_passes", "pass"), c["ubuf_accesses"]))
 	add("stack", c["local_accesses"], false, count("local_accesses", "access"))
-	atomics := fmt.Sprint(c["atomics"])
+	atomics := say.F("%d", c["atomics"])
 	if queue := c["atomic_queue"]; queue > 0 {
-		atomics += fmt.Sprintf(", with %s at the busiest line", count("atomic_queue", "operation"))
+		atomics = atomics.Append(", with %s at the busiest line", count("atomic_queue", "operation"))
 	}
 	if passes := c["ubuf_atomic_passes"]; passes > 0 {
-		atomics += fmt.Sprintf(", with %s in shared memory", count("ubuf_atomic_passes", "pass"))
+		atomics = atomics.Append(", with %s in shared memory", count("ubuf_atomic_passes", "pass"))
 	}
 	add("atomics", c["atomics"], false, atomics)
-	add("barriers", c["barriers"], false, count("barriers", "arrival")+" of a warp")
-	add("branches", c["branches"], c["divergent_branches"] == 0, fmt.Sprintf("%d, of which %d divergent", c["branches"], c["divergent_branches"]))
+	add("barriers", c["barriers"], false, say.F("%s of a warp", count("barriers", "arrival")))
+	add("branches", c["branches"], c["divergent_branches"] == 0, say.F("%d, of which %d divergent", c["branches"], c["divergent_branches"]))
 	active := percent(c["active_lanes"], 32*c["instructions"])
-	add("lanes", c["instructions"], active == 100, fmt.Sprintf("%d%% active in %s", active, count("instructions", "instruction")))
+	add("lanes", c["instructions"], active == 100, say.F("%d%% active in %s", active, count("instructions", "instruction")))
 	return all
 }
 

@@ -15,7 +15,7 @@ func TestProfileSumsLaunchesAndPutsTheWorstLineFirst(t *testing.T) {
 		Lines: []report.Line{
 			{File: "a.asc", Line: 2, Source: "  cheap(); // \x1b[2J", Counters: report.Counters{"estimated_cost": 10}},
 			{File: "a.asc", Line: 3, Source: "free();", Counters: report.Counters{}},
-			{File: "a.asc", Line: 4, Source: "dear();", Advice: []string{"pad it"}, Counters: report.Counters{"estimated_cost": 60}},
+			{File: "a.asc", Line: 4, Source: "dear();", Advised: report.Advised{Advice: []string{"pad it"}}, Counters: report.Counters{"estimated_cost": 60}},
 		},
 	}
 	const want = `k<<<4, dim3(8, 4)>>>: estimated cost 200 in 2 launches

@@ -1,7 +1,6 @@
 package terminal
 
 import (
-	"fmt"
 	"io"
 	"strings"
 	"sync"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 const (
@@ -24,10 +24,11 @@ type Progress struct {
 	current atomic.Pointer[running]
 	stop    func()
 
-	mu      sync.Mutex
-	screen  io.Writer
-	columns int
-	shown   bool
+	mu       sync.Mutex
+	screen   io.Writer
+	columns  int
+	language say.Language
+	shown    bool
 	// midLine tells that the program's output has left the cursor within a line.
 	midLine bool
 }
@@ -40,7 +41,7 @@ type running struct {
 
 // NewProgress gives nil unless screen is a terminal. Call Stop after the run.
 func NewProgress(screen io.Writer) *Progress {
-	p := &Progress{screen: screen, columns: columns(screen)}
+	p := &Progress{screen: screen, columns: columns(screen), language: say.Locale()}
 	if p.columns == 0 {
 		return nil
 	}
@@ -53,7 +54,7 @@ func NewProgress(screen io.Writer) *Progress {
 		for {
 			select {
 			case now := <-ticker.C:
-				p.show(p.current.Load().line(now))
+				p.show(p.current.Load().line(now, p.language))
 			case <-stopping:
 				p.show("")
 				return
@@ -90,7 +91,7 @@ func (p *Progress) LaunchEnded(_ *machine.Task, launch *machine.Launch, _ *repor
 	}
 }
 
-func (r *running) line(now time.Time) string {
+func (r *running) line(now time.Time, language say.Language) string {
 	if r == nil || now.Sub(r.since) < progressDelay {
 		return ""
 	}
@@ -98,7 +99,7 @@ func (r *running) line(now time.Time) string {
 	total := r.launch.Grid.Count()
 	done := min(r.blocks.Load(), total)
 	filled := int(float64(done) / float64(total) * barCells)
-	return fmt.Sprintf("[%s%s] %d/%d blocks, %.1fs, %s", strings.Repeat("=", filled), strings.Repeat(" ", barCells-filled),
+	return language.F("[%s%s] %d/%d blocks, %.1fs, %s", strings.Repeat("=", filled), strings.Repeat(" ", barCells-filled),
 		done, total, now.Sub(r.since).Seconds(), Safe(r.launch.Kernel.Name))
 }
 

@@ -14,15 +14,15 @@ import (
 	"github.com/simtbox/simtbox/internal/say"
 )
 
-// Style adds colour to text, or does not.
+// Style gives text its language, and colour or none.
 type Style struct {
 	Colour bool
 	say.Language
 }
 
-// StyleFor uses colour on a terminal, unless NO_COLOR is set.
+// StyleFor uses colour on a terminal, unless NO_COLOR is set, and the language of the locale.
 func StyleFor(w io.Writer) Style {
-	return Style{Colour: columns(w) > 0 && os.Getenv("NO_COLOR") == ""}
+	return Style{Colour: columns(w) > 0 && os.Getenv("NO_COLOR") == "", Language: say.Locale()}
 }
 
 // columns is the width of a terminal that knows escape sequences, and otherwise 0.
@@ -52,6 +52,11 @@ func (s Style) paint(rendition, text string) string {
 		return text
 	}
 	return "\x1b[" + rendition + "m" + text + "\x1b[0m"
+}
+
+// painted is paint for a part of a sentence.
+func (s Style) painted(rendition string, text say.Text) say.Text {
+	return say.Name(s.paint(rendition, s.Of(text)))
 }
 
 // Safe spells out the characters that a terminal would obey, so that users' text stays text.
@@ -96,13 +101,7 @@ func cells(text string) int {
 	return count
 }
 
-// Count writes "1 error" or "2 errors".
-func Count(n int, noun string) string {
-	switch {
-	case n == 1:
-		return "1 " + noun
-	case strings.HasSuffix(noun, "ch"), strings.HasSuffix(noun, "ss"):
-		return fmt.Sprintf("%d %ses", n, noun)
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
+// padded fills text up to a number of columns.
+func padded(text string, columns int) string {
+	return text + strings.Repeat(" ", max(columns-cells(text), 0))
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 	"github.com/simtbox/simtbox/internal/toolchain/device"
 	"github.com/simtbox/simtbox/internal/toolchain/source"
 )
@@ -37,19 +38,19 @@ func (b *build) reconsiderBodies() bool {
 
 // lacking names what simtbox lacks, if an error of the device pass is due to that and should not end the build. A whole program
 // is refused at once, but an object is part of a library, whose other operators may be all that a test runs.
-func (b *build) lacking(message string) string {
+func (b *build) lacking(message string) say.Text {
 	switch isHybridObject := b.options.salt != "" && b.isHybrid(b.sources[0]); {
-	case isHybridObject && message == device.NoAssembly:
-		return "inline assembly"
+	case isHybridObject && message == string(device.NoAssembly):
+		return say.F("inline assembly")
 	case b.included[ownHeaders+"/"+source.TensorAPIHeader]:
-		return "the tensor API"
+		return say.F("the tensor API")
 	case isHybridObject:
 		return source.Unsimulated(message)
 	}
-	return ""
+	return say.Text{}
 }
 
 // assemblyErrors come after the device pass, which accepts inline assembly.
 func (b *build) assemblyErrors() []report.Finding {
-	return slices.DeleteFunc(slices.Clone(b.findings), func(f report.Finding) bool { return f.Message != device.NoAssembly })
+	return slices.DeleteFunc(slices.Clone(b.findings), func(f report.Finding) bool { return f.Message != string(device.NoAssembly) })
 }

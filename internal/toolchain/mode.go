@@ -38,6 +38,6 @@ func (b *build) wrongMode() []report.Finding {
 	}
 	return []report.Finding{{
 		Kind: report.CompileError, Severity: report.Error, Location: marks[0].Location,
-		Text: say.English(marks[0].Text + " belongs to hybrid programs, which are compiled without --enable-simt"),
+		Text: say.F("%s belongs to hybrid programs, which are compiled without --enable-simt", marks[0]),
 	}}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/data/dtypes"
 	"github.com/simtbox/simtbox/internal/data/formats"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // Argument is a value for a kernel parameter: a Number, Null, a Struct, a List or a Source.
@@ -99,8 +100,11 @@ func (e *Error) Error() string { return e.Field + ": " + e.Message }
 // TooLargeError tells that the buffers of a launch need more than the device's memory.
 type TooLargeError struct{ Name string }
 
-func (e *TooLargeError) Error() string {
-	return fmt.Sprintf("buffer %s does not fit in device memory", e.Name)
+func (e *TooLargeError) Error() string { return e.Say().Message }
+
+// Say words the error for a finding.
+func (e *TooLargeError) Say() say.Text {
+	return say.F("buffer %s does not fit in device memory", e.Name)
 }
 
 // Zeros is a buffer of count elements that are zero.

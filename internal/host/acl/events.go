@@ -204,7 +204,7 @@ func (t *Thread) queryEventWaits(a arguments) *failure {
 }
 
 func (t *Thread) getTimestamp(a arguments) *failure {
-	mark, failed := t.timedMark(a[0], "given")
+	mark, failed := t.timedMark(a[0], "the given event")
 	if failed != nil {
 		return failed
 	}

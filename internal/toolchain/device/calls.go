@@ -8,6 +8,7 @@ import (
 
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 	"github.com/simtbox/simtbox/internal/toolchain/llvmir"
 )
 
@@ -29,7 +30,7 @@ const (
 
 var sides = map[string]side{simtVF: simtSide, simtCallee: simtSide, simdVF: simdSide, simdCallee: simdSide, scopeBody: scopeSide, anyCallee: anySide}
 
-var callRules = [...]string{
+var callRules = [...]say.Phrase{
 	scalarSide: "kernels and __aicore__ functions can call only __aicore__ and __callee__ functions, and start vector functions",
 	simtSide:   "__simt_vf__ and __simt_callee__ functions can call only __simt_callee__ and __callee__ functions",
 	simdSide:   "__simd_vf__ and __simd_callee__ functions can call only __simd_callee__ and __callee__ functions",
@@ -174,7 +175,7 @@ func (c callChecker) checkStart(start starter, from call) {
 	}
 }
 
-func (c callChecker) refuseCall(from call, format string, args ...any) {
+func (c callChecker) refuseCall(from call, format say.Phrase, args ...any) {
 	// One call may reach several imports.
 	where := c.usersPlace(llvmir.Attachment(from.line, "!dbg"))
 	if !slices.ContainsFunc(c.Findings, func(f report.Finding) bool { return f.Location == where }) {

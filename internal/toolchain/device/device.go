@@ -9,7 +9,6 @@ package device
 
 import (
 	"bytes"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -91,22 +90,22 @@ func (b *Build) variableIndex(variable *llvmir.Node) int {
 	return index
 }
 
-func (b *Build) refuse(where report.Location, format string, args ...any) {
-	addError(&b.Findings, where, fmt.Sprintf(format, args...))
+func (b *Build) refuse(where report.Location, format say.Phrase, args ...any) {
+	addError(&b.Findings, where, say.F(format, args...))
 }
 
-func (b *Build) warn(where report.Location, message string) {
-	if !slices.ContainsFunc(b.Findings, func(f report.Finding) bool { return f.Location == where && f.Message == message }) {
-		b.Findings = append(b.Findings, report.Finding{Kind: report.Portability, Severity: report.Warning, Location: where, Text: say.English(message)})
+func (b *Build) warn(where report.Location, message say.Text) {
+	if !slices.ContainsFunc(b.Findings, func(f report.Finding) bool { return f.Location == where && f.Text == message }) {
+		b.Findings = append(b.Findings, report.Finding{Kind: report.Portability, Severity: report.Warning, Location: where, Text: message})
 	}
 }
 
 // addError adds an error once, although each instance of a template repeats it.
-func addError(findings *[]report.Finding, where report.Location, message string) {
+func addError(findings *[]report.Finding, where report.Location, message say.Text) {
 	const most = 20
-	same := func(f report.Finding) bool { return f.Location == where && f.Message == message }
+	same := func(f report.Finding) bool { return f.Location == where && f.Text == message }
 	if len(*findings) < most && !slices.ContainsFunc(*findings, same) {
-		*findings = append(*findings, report.Finding{Kind: report.CompileError, Severity: report.Error, Text: say.English(message), Location: where})
+		*findings = append(*findings, report.Finding{Kind: report.CompileError, Severity: report.Error, Text: message, Location: where})
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/lazy"
+	"github.com/simtbox/simtbox/internal/say"
 	"github.com/simtbox/simtbox/internal/toolchain/llvmir"
 )
 
@@ -24,8 +25,8 @@ const (
 )
 
 const (
-	cubeMarker = "@__simt_start_cube_cores"
-	cubeCore   = "a cube core"
+	cubeMarker            = "@__simt_start_cube_cores"
+	cubeCore   say.Phrase = "a cube core"
 )
 
 func (b *Build) readHybridAnnotation(a annotation) {
@@ -36,7 +37,7 @@ func (b *Build) readHybridAnnotation(a annotation) {
 		if kernel == nil {
 			b.refuse(a.where, "__vector__, __cube__ and __mix__ apply only to a __global__ function")
 		} else if len(a.arguments) > 0 && llvmir.Value(a.arguments[0]) != "0" {
-			kernel.Unsupported = cubeCore
+			kernel.Unsupported = string(cubeCore)
 		}
 	case "simtbox.vf":
 		b.vectorFunctions[a.symbol] = &hostabi.Kernel{Export: llvmir.Unquote(a.symbol), Params: []hostabi.Param{}}
@@ -69,7 +70,7 @@ func (b *Build) prepareHybrid() {
 	for _, f := range b.module.Functions {
 		if kernel := b.kernels[f.Name]; kernel != nil && kernel.Hybrid && f.Body != nil {
 			if marker := graph.byName[cubeMarker]; marker != nil && graph.find(f, func(to *llvmir.Function) bool { return to == marker }) != nil {
-				kernel.Unsupported = cubeCore
+				kernel.Unsupported = string(cubeCore)
 			}
 			// It never runs, so nothing in it may keep the other kernels from being built.
 			if kernel.Unsupported != "" {

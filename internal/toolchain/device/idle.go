@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/simtbox/simtbox/hostabi"
+	"github.com/simtbox/simtbox/internal/say"
 	"github.com/simtbox/simtbox/internal/toolchain/llvmir"
 )
 
@@ -78,7 +79,7 @@ func (e *body) endLoop(first, last int) {
 		again := e.before(first+1, "").value("phi i1 %s", strings.Join(sources, ", "))
 		condition := e.before(i, in.Location()).value("select i1 %s, i1 %t, %s", again, leaves(in.Operand(1)), in.Operand(0))
 		e.code[i].Text = strings.Replace(in.Text, in.Operand(0), "i1 "+condition, 1)
-		e.warn(place(e.module.Node(in.Location())), "this loop waits on a plain load, which a compiler may make just once, so it does not wait; read through a volatile pointer")
+		e.warn(place(e.module.Node(in.Location())), say.F("this loop waits on a plain load, which a compiler may make just once, so it does not wait; read through a volatile pointer"))
 		return
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 	"github.com/simtbox/simtbox/internal/toolchain/llvmir"
 )
 
@@ -206,8 +207,8 @@ func (b *Build) describeParameters(kernel *hostabi.Kernel, f *llvmir.Function) {
 		if param.Name == "" {
 			param.Name = strconv.Itoa(position - 1)
 		}
-		if fault := parameterFault(t); fault != "" && isUsers(subprogram) {
-			rule := "parameter '%s' of kernel '%s' %s; kernels take only scalars, plain structs and pointers to global memory"
+		if fault := parameterFault(t); !fault.IsZero() && isUsers(subprogram) {
+			rule := say.Phrase("parameter '%s' of kernel '%s' %s; kernels take only scalars, plain structs and pointers to global memory")
 			if b.classes[f.Name] == simdVF {
 				rule = "parameter '%s' of '%s' %s; a vector function takes only values, and pointers to __ubuf__ memory"
 			}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/lazy"
+	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/toolchain/llvmir"
 )
 
@@ -79,10 +80,10 @@ func (b *Build) describeUnsized(array string) hostabi.TypeID {
 
 func nameOfSymbol(symbol string) string {
 	if match := initialiserName().FindStringSubmatch(symbol); match != nil {
-		return "the initialiser of " + match[1]
+		return fmt.Sprintf(string(machine.InitialiserOf), match[1])
 	}
 	if strings.HasPrefix(symbol, ".str") || strings.HasPrefix(symbol, "__PRETTY_FUNCTION__") || strings.HasPrefix(symbol, "__func__") {
-		return "a string literal"
+		return string(machine.StringLiteral)
 	}
 	name := demangle.Filter(constantCopy().ReplaceAllString(symbol, ""))
 	return name[strings.LastIndex(name, ":")+1:]

@@ -1,7 +1,6 @@
 package device
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -10,28 +9,29 @@ import (
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/lazy"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 	"github.com/simtbox/simtbox/internal/toolchain/llvmir"
 )
 
 // parameterFault says what keeps a type from being copied to the device as bytes.
-func parameterFault(declared *llvmir.Node) string {
+func parameterFault(declared *llvmir.Node) say.Text {
 	switch t := underlying(declared); {
 	case isReference(t):
-		return "is a reference"
+		return say.F("is a reference")
 	case tag(t) == "array_type" && !strings.Contains(t.Field("flags"), "DIFlagVector"):
 		return parameterFault(t.Ref("baseType"))
 	case isStruct(t) && (isPassedByReference(t) || t.Ref("vtableHolder") != nil):
-		return fmt.Sprintf("is a %s, which has a copy constructor, a destructor or virtual functions", typeName(declared))
+		return say.F("is a %s, which has a copy constructor, a destructor or virtual functions", typeName(declared))
 	case isStruct(t):
 		for _, m := range members(t) {
-			if fault := parameterFault(m.node.Ref("baseType")); fault != "" {
-				return fmt.Sprintf("has a member '%s' that %s", m.node.Field("name"), fault)
+			if fault := parameterFault(m.node.Ref("baseType")); !fault.IsZero() {
+				return say.F("has a member '%s' that %s", m.node.Field("name"), fault)
 			}
 		}
 	case tag(t) == "array_type" || tag(t) == "ptr_to_member_type" || sizeOf(t) > 8:
-		return fmt.Sprintf("is a %s, which the device does not have", typeName(declared))
+		return say.F("is a %s, which the device does not have", typeName(declared))
 	}
-	return ""
+	return say.Text{}
 }
 
 // warnOfDouble speaks once for each file.
@@ -46,12 +46,12 @@ func (b *Build) warnOfDouble(variable *llvmir.Node, location string) {
 	}) {
 		return
 	}
-	b.warn(where, fmt.Sprintf("'%s' uses double, which is not a documented type of Ascend's device code; the chip's compiler may refuse it", variable.Field("name")))
+	b.warn(where, say.F("'%s' uses double, which is not a documented type of Ascend's device code; the chip's compiler may refuse it", variable.Field("name")))
 }
 
 // missingSymbols gives, by name, the error for each use of a symbol that device code cannot have.
-func (b *Build) missingSymbols() map[string]string {
-	missing := map[string]string{}
+func (b *Build) missingSymbols() map[string]say.Text {
+	missing := map[string]say.Text{}
 	for _, f := range b.module.Functions {
 		isImport := f.Body == nil && strings.Contains(b.module.Attributes(f), `"wasm-import-module"="`+hostabi.ImportModule+`"`)
 		if f.Body == nil && !isImport && !strings.HasPrefix(f.Name, "@llvm.") && !strings.HasPrefix(f.Name, "@simtbox.") {
@@ -61,13 +61,13 @@ func (b *Build) missingSymbols() map[string]string {
 	for _, g := range b.module.Globals {
 		switch {
 		case strings.HasPrefix(g.Name, "@_ZTV"):
-			missing[g.Name] = "device code cannot use classes with virtual functions or virtual bases"
+			missing[g.Name] = say.F("device code cannot use classes with virtual functions or virtual bases")
 		case strings.HasPrefix(g.Name, "@_ZTI"), strings.HasPrefix(g.Name, "@_ZTS"):
-			missing[g.Name] = "device code cannot use typeid or dynamic_cast"
+			missing[g.Name] = say.F("device code cannot use typeid or dynamic_cast")
 		case g.Has("thread_local"):
-			missing[g.Name] = "device code cannot use thread_local; every local variable is already the thread's own"
+			missing[g.Name] = say.F("device code cannot use thread_local; every local variable is already the thread's own")
 		case b.holdsSharedAddress(g):
-			missing[g.Name] = "a global or static variable cannot start as the address of __ubuf__ memory, since each block has its own; make it a local"
+			missing[g.Name] = say.F("a global or static variable cannot start as the address of __ubuf__ memory, since each block has its own; make it a local")
 		case g.Has("external"):
 			missing[g.Name] = explainMissing(g.Name, "variable")
 		}
@@ -76,16 +76,16 @@ func (b *Build) missingSymbols() map[string]string {
 }
 
 // NoAssembly is the error for inline assembly.
-const NoAssembly = "inline assembly cannot be simulated"
+const NoAssembly say.Phrase = "inline assembly cannot be simulated"
 
 const notDefined = " is not defined in any file of the program"
 
-func explainMissing(symbol, what string) string {
+func explainMissing(symbol string, what say.Phrase) say.Text {
 	name := demangle.Filter(llvmir.Unquote(symbol))
 	if strings.HasPrefix(name, "operator new") || strings.HasPrefix(name, "operator delete") || name == "malloc" || name == "free" {
-		return "device code cannot allocate memory; use a local array, __ubuf__, or a buffer from aclrtMalloc"
+		return say.F("device code cannot allocate memory; use a local array, __ubuf__, or a buffer from aclrtMalloc")
 	}
-	return fmt.Sprintf("the device %s '%s'"+notDefined, what, name)
+	return say.F("the device %s '%s'"+notDefined, what, name)
 }
 
 var symbolName = lazy.Pattern(`@([-\w.$]+|"[^"]*")`)
@@ -94,33 +94,33 @@ func (e *body) isDevicesOwn(pointer string) bool {
 	return e.isLocal(pointer) || !strings.HasPrefix(e.root(pointer), "%")
 }
 
-func (e *body) refuseUnsupported(missing map[string]string) {
+func (e *body) refuseUnsupported(missing map[string]say.Text) {
 	for _, in := range e.code {
-		refuse := func(message string) {
+		refuse := func(message say.Text) {
 			where := place(e.module.Node(in.Location()))
 			if where.Line == 0 {
 				where = declaredAt(e.subprogram(e.function))
 			}
-			if strings.HasSuffix(message, notDefined) {
+			if strings.HasSuffix(message.Message, notDefined) {
 				addError(&e.Undefined, where, message)
 			} else {
 				addError(&e.Findings, where, message)
 			}
 		}
 		if _, assembly, isAsm := llvmir.Cut(in.Text, " asm "); isAsm && in.Op == "call" && !strings.HasPrefix(strings.TrimPrefix(assembly, "sideeffect "), `""`) {
-			refuse(NoAssembly)
+			refuse(NoAssembly.Say())
 		}
 		if isDivision(in) && llvmir.Type(in.Operand(0)) == "i128" {
-			refuse("the device has no division of 128-bit integers")
+			refuse(say.F("the device has no division of 128-bit integers"))
 		}
 		if (in.Op == "load" || in.Op == "store") && llvmir.Type(in.Operand(0)) == "fp128" && !e.isDevicesOwn(llvmir.Value(in.Operand(1))) {
-			refuse("device code can keep a long double only in its own variables, since the host's has another format")
+			refuse(say.F("device code can keep a long double only in its own variables, since the host's has another format"))
 		}
 		if len(missing) == 0 {
 			continue
 		}
 		for _, symbol := range symbolName().FindAllString(in.Text, -1) {
-			if message := missing[symbol]; message != "" {
+			if message := missing[symbol]; !message.IsZero() {
 				refuse(message)
 				if !slices.Contains(e.Wanted, symbol) {
 					e.Wanted = append(e.Wanted, symbol)

@@ -20,7 +20,7 @@ func NameUndefinedConstants(parsed []report.Finding, textOf func(file string) st
 		if match := undefinedConstant().FindStringSubmatch(f.Message); f.Severity == report.Error {
 			kept = append(kept, f)
 		} else if match != nil && debuginfo.IsUserFile(f.File) && !assignsShift(textOf(f.File), f.Location) {
-			f.Kind, f.Text = report.Undefined, say.English("an operation on constants is undefined: "+match[1])
+			f.Kind, f.Text = report.Undefined, say.F("an operation on constants is undefined: %s", match[1])
 			kept = append(kept, f)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/simtbox/simtbox/internal/debuginfo"
+	"github.com/simtbox/simtbox/internal/lazy"
 	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/say"
 	"github.com/simtbox/simtbox/internal/toolchain/source"
@@ -55,16 +56,16 @@ func distinct(findings []report.Finding) (kept []report.Finding) {
 }
 
 func (p Program) reword(f report.Finding) report.Finding {
-	if rule := brokenRule(f); rule != "" {
-		f.Text = say.English(rule)
+	if rule := brokenRule(f); !rule.IsZero() {
+		f.Text = rule
 		f.Notes = slices.DeleteFunc(slices.Clone(f.Notes), func(n report.Note) bool { return !debuginfo.IsUserFile(n.File) })
 		for i, note := range f.Notes {
 			if strings.HasPrefix(note.Message, "candidate") {
-				f.Notes[i].Text = say.English("it is declared here")
+				f.Notes[i].Text = say.F("it is declared here")
 			}
 		}
 	}
-	f.Text = say.English(inAscendTerms(f.Message))
+	f.Text = retold(f.Text)
 
 	var notes []report.Note
 	for _, note := range f.Notes {
@@ -74,9 +75,9 @@ func (p Program) reword(f report.Finding) report.Finding {
 		case isUsers && f.File != "" && !debuginfo.IsUserFile(f.File):
 			f.Location = note.Location
 		case isUsers:
-			notes = append(notes, report.Note{Text: say.English(inAscendTerms(note.Message)), Location: p.restore(note.Location)})
+			notes = append(notes, report.Note{Text: retold(note.Text), Location: p.restore(note.Location)})
 		case strings.HasPrefix(note.Message, "candidate") && len(f.Notes) <= maxNotes:
-			notes = append(notes, report.Note{Text: say.English(inAscendTerms(note.Message))})
+			notes = append(notes, report.Note{Text: retold(note.Text)})
 		}
 	}
 	if f.File == inlineAssembly {
@@ -151,3 +152,31 @@ func rank(f *source.File, preferred string) int {
 	}
 	return 1
 }
+
+// retold puts clang's text in Ascend's terms, and translates it if it only passes on a rule of our headers.
+func retold(text say.Text) say.Text {
+	message := inAscendTerms(text.Message)
+	if text.Chinese != "" {
+		return say.Text{Message: message, Chinese: inAscendTerms(text.Chinese)}
+	}
+	if match := assertion().FindStringSubmatch(message); match != nil {
+		return say.F("static assertion failed due to requirement '%s': %s", match[1], say.Library(match[2], ruleFrames...))
+	}
+	if rule, ok := strings.CutPrefix(message, "static assertion failed: "); ok {
+		return say.F("static assertion failed: %s", say.Library(rule, ruleFrames...))
+	}
+	if match := unavailable().FindStringSubmatch(message); match != nil {
+		return say.F("%s is unavailable: %s", match[1], say.Library(match[2]))
+	}
+	return say.Library(message, ruleFrames...)
+}
+
+var (
+	assertion   = lazy.Pattern(`^static assertion failed due to requirement '(.*?)': (.*)`)
+	unavailable = lazy.Pattern(`^('.*?') is unavailable: (.*)`)
+	// ruleFrames are the rules into which a macro puts a function's name.
+	ruleFrames = []say.Phrase{
+		"%s takes a float, a half or a bfloat16_t", "simtbox simulates %s only from int32_t to half",
+		"%s takes a number, half2 or bfloat16x2_t; shuffle others member by member",
+	}
+)

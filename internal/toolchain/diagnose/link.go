@@ -8,6 +8,7 @@ import (
 
 	"github.com/simtbox/simtbox/internal/lazy"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 var (
@@ -34,11 +35,11 @@ func (p Program) Link(output string, sources []string) (findings []report.Findin
 		} else if match := duplicateSymbol().FindStringSubmatch(line); match != nil {
 			symbol := inAscendTerms(demangle.Filter(match[1] + match[2] + match[3]))
 			findings = append(findings, failure(p.firstMention(bareName(symbol), file),
-				fmt.Sprintf("'%s' is defined in more than one file; make it inline or static, or keep one definition", symbol)))
+				say.F("'%s' is defined in more than one file; make it inline or static, or keep one definition", symbol)))
 		} else if match := badCode().FindStringSubmatch(line); match != nil && len(findings) == 0 {
-			message := "the program cannot be linked: " + inAscendTerms(match[1]+match[2]+match[3])
+			message := say.F("the program cannot be linked: %s", inAscendTerms(match[1]+match[2]+match[3]))
 			if strings.Contains(line, "out of range") {
-				message = "the program's global and static arrays are too large for this machine's code, which reaches 2 GiB; allocate them"
+				message = say.F("the program's global and static arrays are too large for this machine's code, which reaches 2 GiB; allocate them")
 			}
 			findings = append(findings, failure(report.Location{File: file}, message))
 		}
@@ -49,15 +50,15 @@ func (p Program) Link(output string, sources []string) (findings []report.Findin
 func (p Program) undefined(symbol, file string, onDevice bool) report.Finding {
 	if symbol == "main" {
 		return failure(report.Location{File: file, Line: 1},
-			"the program has no main function; to run a kernel without host code, use simtbox launch")
+			say.F("the program has no main function; to run a kernel without host code, use simtbox launch"))
 	}
 	if onDevice {
 		return failure(p.firstMention("__builtin_"+symbol, file),
-			fmt.Sprintf("device code needs the C library's '%s' here, which the device lacks; call a function of the device library", symbol))
+			say.F("device code needs the C library's '%s' here, which the device lacks; call a function of the device library", symbol))
 	}
-	message := fmt.Sprintf("'%s' is not defined in any file of the program", symbol)
+	message := say.F("'%s' is not defined in any file of the program", symbol)
 	if isLibrarys := !strings.Contains(symbol, "("); isLibrarys {
-		message += "; if it belongs to a library, link that with simtbox cc"
+		message = message.Append("; if it belongs to a library, link that with simtbox cc")
 	}
 	return failure(p.firstMention(bareName(symbol), file), message)
 }

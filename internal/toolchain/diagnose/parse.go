@@ -33,7 +33,7 @@ func Parse(output string) (findings []report.Finding) {
 		case match[4] == "warning":
 			findings = append(findings, report.Finding{Kind: report.CompileError, Severity: report.Warning, Text: say.English(match[5]), Location: where})
 		case match[4] != "note":
-			findings = append(findings, failure(where, match[5]))
+			findings = append(findings, failure(where, say.English(match[5])))
 		case last >= 0:
 			findings[last].Notes = append(findings[last].Notes, report.Note{Text: say.English(match[5]), Location: where})
 		}
@@ -41,8 +41,8 @@ func Parse(output string) (findings []report.Finding) {
 	return findings
 }
 
-func failure(where report.Location, message string) report.Finding {
-	return report.Finding{Kind: report.CompileError, Severity: report.Error, Text: say.English(message), Location: where}
+func failure(where report.Location, message say.Text) report.Finding {
+	return report.Finding{Kind: report.CompileError, Severity: report.Error, Text: message, Location: where}
 }
 
 var clash = lazy.Pattern(`is ambiguous|^redefinition|conflicting types|non-global function|cannot (be )?overload|` +

@@ -6,6 +6,7 @@ import (
 
 	"github.com/simtbox/simtbox/internal/lazy"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 const deviceCallRule = "kernels and __aicore__ functions can call only __aicore__ functions"
@@ -16,26 +17,27 @@ const onlyForFloats = "'__simtbox::enable<false, double>'"
 // rules pairs clang's messages with the rule of the language that each stands for.
 var rules = []struct {
 	message func() *regexp.Regexp
-	rule    string
+	// rule gets the name that the pattern finds, if it has a verb.
+	rule say.Phrase
 }{
 	{lazy.Pattern(`__device__ function '(__[xyz]|operator dim3)' in __host__ function|(no setter defined|suitable getter) for property '[xyz]'`),
 		"threadIdx, blockIdx, blockDim and gridDim can only be read, and only in kernels and __aicore__ functions"},
 	{lazy.Pattern(`__device__ function '(.+)' in __host__`),
-		"host code cannot call '$1', which is an __aicore__ function; only kernels and other __aicore__ functions can"},
+		"host code cannot call '%[1]s', which is an __aicore__ function; only kernels and other __aicore__ functions can"},
 	{lazy.Pattern(`__host__ function '(operator new.*|operator delete.*|malloc|calloc|free)' in `),
 		"device code cannot allocate memory; use a local array, __ubuf__, or a buffer from aclrtMalloc"},
 	{lazy.Pattern(`__host__ function '(exp2?|expm1|log(?:2|10|1p)?|a?(?:sin|cos|tan)h?|atan2|pow|erfc?|[lt]gamma|cbrt|hypot|` +
-		`fmod|remainder|fdim|fma|round|nearbyint)' in `), "the device has no '$1' of doubles; call ${1}f, and write constants as 0.5f"},
-	{lazy.Pattern(`__host__ function '(.+)' in __`), "'$1' is a host function, and " + deviceCallRule},
+		`fmod|remainder|fdim|fma|round|nearbyint)' in `), "the device has no '%[1]s' of doubles; call %[1]sf, and write constants as 0.5f"},
+	{lazy.Pattern(`__host__ function '(.+)' in __`), "'%[1]s' is a host function, and " + deviceCallRule},
 	{lazy.Pattern(`__global__ function '(.+)' in __(global|device|host__ __device)__`),
-		"'$1' is a kernel, which only host code can launch; " + deviceCallRule},
+		"'%[1]s' is a kernel, which only host code can launch; " + deviceCallRule},
 	{lazy.Pattern(`^device-side kernel call`), "this is a kernel, which only host code can launch; " + deviceCallRule},
 	{lazy.Pattern(`^call to global function '(.+)' not configured`),
-		"'$1' is a kernel, which host code can only launch: $1<<<grid, block, dyn_ubuf_size, stream>>>(...)"},
-	{lazy.Pattern(`^kernel call to non-global function '(.+)'`), "'$1' is not a kernel; only a __global__ function is launched with <<<>>>"},
+		"'%[1]s' is a kernel, which host code can only launch: %[1]s<<<grid, block, dyn_ubuf_size, stream>>>(...)"},
+	{lazy.Pattern(`^kernel call to non-global function '(.+)'`), "'%[1]s' is not a kernel; only a __global__ function is launched with <<<>>>"},
 	{lazy.Pattern(`^kernel function type .* must have void return type`),
 		"a kernel must return void; hand results back through a pointer to global memory"},
-	{lazy.Pattern(`^kernel function '(.+)' must be a free function`), "a kernel cannot be a member of a class, as '$1' is"},
+	{lazy.Pattern(`^kernel function '(.+)' must be a free function`), "a kernel cannot be a member of a class, as '%s' is"},
 	{lazy.Pattern(`^too many execution configuration arguments.* at most 3|'dim3' to '(uint32_t|__simtbox::dynamic_size)'`),
 		"a hybrid kernel is launched with a count of blocks, and then optionally dyn_ub_size and a stream: <<<blocks, 0, stream>>>; " +
 			"its threads are started by asc_vf_call"},
@@ -48,12 +50,12 @@ var rules = []struct {
 	{lazy.Pattern(`execution configuration arguments to kernel function call`),
 		"a launch takes a grid and a block, and then optionally dyn_ubuf_size and a stream: <<<grid, block, 0, stream>>>"},
 	{lazy.Pattern(`^reference to __host__ variable '(.+)' in`),
-		"'$1' is a host variable; device code can use only globals that are __gm__, or const with a constant initialiser"},
+		"'%[1]s' is a host variable; device code can use only globals that are __gm__, or const with a constant initialiser"},
 	{lazy.Pattern(`^initialization is not supported for __shared__`),
 		"a __ubuf__ variable cannot have an initialiser; assign it in the kernel, before an asc_syncthreads()"},
 	{lazy.Pattern(`^dynamic initialization is not supported for`), "a device global or static variable needs a constant initialiser"},
 	{lazy.Pattern(`^__shared__ local variables not allowed in __host__`), "__ubuf__ variables exist only in kernels and __aicore__ functions"},
-	{lazy.Pattern(`^__shared__ variable '(.+)' cannot be 'extern'`), "dynamic shared memory is declared without a size: extern __ubuf__ T $1[]"},
+	{lazy.Pattern(`^__shared__ variable '(.+)' cannot be 'extern'`), "dynamic shared memory is declared without a size: extern __ubuf__ T %[1]s[]"},
 	{lazy.Pattern(`^cannot use '(throw|try)' in __`), "device code cannot use exceptions"},
 	{lazy.Pattern(`^variable length array declaration cannot have 'static'`),
 		"a __ubuf__ or static array needs a constant size; for shared memory sized at the launch, use extern __ubuf__ T name[]"},
@@ -72,7 +74,7 @@ var (
 )
 
 // brokenRule says which rule of the language an error breaks, if it is one of those.
-func brokenRule(f report.Finding) string {
+func brokenRule(f report.Finding) say.Text {
 	message, onRightSide := f.Message, false
 	// A call to the other side fails as if no overload fitted.
 	if callee := noMatch().FindStringSubmatch(message); callee != nil {
@@ -89,11 +91,14 @@ func brokenRule(f report.Finding) string {
 		message = f.Message
 	}
 	for _, r := range rules {
-		if match := r.message().FindStringSubmatchIndex(message); match != nil {
-			return string(r.message().ExpandString(nil, r.rule, message, match))
+		if match := r.message().FindStringSubmatch(message); match != nil {
+			if !strings.Contains(string(r.rule), "%") {
+				return r.rule.Say()
+			}
+			return say.F(r.rule, inAscendTerms(match[1]))
 		}
 	}
-	return ""
+	return say.Text{}
 }
 
 func inAscendTerms(message string) string {

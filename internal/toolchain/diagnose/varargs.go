@@ -18,7 +18,7 @@ func RefuseNarrowVarargs(parsed []report.Finding, keepWarnings bool) (kept []rep
 	for _, f := range parsed {
 		switch match := classThroughEllipsis().FindStringSubmatch(f.Message); {
 		case match != nil && match[1] != "":
-			f.Severity, f.Text = report.Error, say.English("a "+match[1]+" cannot be passed through '...' here; cast it to float")
+			f.Severity, f.Text = report.Error, say.F("a %s cannot be passed through '...' here; cast it to float", match[1])
 			kept = append(kept, f)
 		case f.Severity == report.Error || keepWarnings && match == nil:
 			kept = append(kept, f)

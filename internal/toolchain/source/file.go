@@ -62,8 +62,8 @@ func (f *File) insert(at int, text string) { f.edit(edit{at, at, text}) }
 
 func (f *File) edit(e edit) { f.edits, f.edited[e.start] = append(f.edits, e), true }
 
-func (f *File) remark(t token, kind report.Kind, severity report.Severity, message string) {
-	f.Remarks = append(f.Remarks, report.Finding{Kind: kind, Severity: severity, Text: say.English(message), Location: f.locate(t)})
+func (f *File) remark(t token, kind report.Kind, severity report.Severity, message say.Text) {
+	f.Remarks = append(f.Remarks, report.Finding{Kind: kind, Severity: severity, Text: message, Location: f.locate(t)})
 }
 
 func (f *File) applyEdits() {

@@ -1,12 +1,12 @@
 package source
 
 import (
-	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 const (
@@ -24,7 +24,7 @@ func isFullWidth(r rune) bool { return firstFullWidth <= r && r <= lastFullWidth
 
 // ForeignCharacter finds the first character in a line's code that an input
 // method or a word processor put there, and says what to type in its place.
-func (f *File) ForeignCharacter(line int) (message string, where report.Location, found bool) {
+func (f *File) ForeignCharacter(line int) (message say.Text, where report.Location, found bool) {
 	for _, t := range f.tokensOn(line) {
 		if t.kind != foreign {
 			continue
@@ -36,15 +36,15 @@ func (f *File) ForeignCharacter(line int) (message string, where report.Location
 		}
 		switch {
 		case resembles && strings.ContainsFunc(plain, isNamePart):
-			message = fmt.Sprintf("%s (%U) is a full-width character; type the ASCII %s in its place", t.text, r, plain)
+			message = say.F("%s (%U) is a full-width character; type the ASCII %s in its place", t.text, r, plain)
 		case resembles:
-			message = fmt.Sprintf("%s (%U) is full-width or typographic punctuation; type the ASCII %s in its place", t.text, r, plain)
+			message = say.F("%s (%U) is full-width or typographic punctuation; type the ASCII %s in its place", t.text, r, plain)
 		case !unicode.IsGraphic(r):
-			message = fmt.Sprintf("there is an invisible character (%U) here; delete it", r)
+			message = say.F("there is an invisible character (%U) here; delete it", r)
 		default:
-			message = fmt.Sprintf("%s (%U) can stand only in a comment or a string", t.text, r)
+			message = say.F("%s (%U) can stand only in a comment or a string", t.text, r)
 		}
 		return message, f.locate(t), true
 	}
-	return "", report.Location{}, false
+	return say.Text{}, report.Location{}, false
 }

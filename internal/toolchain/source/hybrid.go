@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/simtbox/simtbox/internal/lazy"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 const vectorScope = "__VEC_SCOPE__"
@@ -32,7 +33,7 @@ func (s *Set) HybridMarks(files []*File) (marks []Word) {
 		}
 		for i, t := range file.tokens {
 			if file.tokens.isKernelsAicore(i) {
-				marks = append(marks, Word{"a kernel with __aicore__", file.locate(t)})
+				marks = append(marks, Word{string(aicoreKernel), file.locate(t)})
 			} else if t.kind == identifier && slices.Contains(words, t.text) {
 				marks = append(marks, Word{t.text, file.locate(t)})
 			}
@@ -138,4 +139,14 @@ func (ts tokens) loopCounter(i int) (name string, found bool) {
 	parts := strings.Split(header.String(), ";")
 	return name, first > 0 && len(parts) == 3 && strings.HasSuffix(strings.TrimRight(parts[0], "uU"), name+"=0") &&
 		slices.Contains([]string{"++" + name, name + "++", name + "+=1"}, parts[2])
+}
+
+const aicoreKernel say.Phrase = "a kernel with __aicore__"
+
+// Say gives the word, or describes the mark that is none.
+func (w Word) Say() say.Text {
+	if w.Text == string(aicoreKernel) {
+		return aicoreKernel.Say()
+	}
+	return say.Name(w.Text)
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // In simtbox/core.h, __ubuf__ places a variable and __gm__ does nothing, while
@@ -156,7 +157,7 @@ func (f *File) placeVariables(aliases map[string]alias) {
 		d := ts.declarationAfter(i)
 		if a.space == ubuf && d.end == ")" && ts.follows(i, "__global__") > 0 && ts.follows(i, "(") > 0 {
 			f.remark(t, report.CompileError, report.Error,
-				"a kernel's pointer parameters point to global memory, so they cannot be __ubuf__")
+				say.F("a kernel's pointer parameters point to global memory, so they cannot be __ubuf__"))
 		}
 		placed := ts.placed(i, a, d)
 		marker := map[string]string{ubuf: ubuf, gm: placingGM}[a.space]

@@ -8,6 +8,7 @@ import (
 
 	"github.com/simtbox/simtbox/internal/lazy"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // unsimulated are the vendor's operations that our headers do not declare.
@@ -28,25 +29,28 @@ var (
 )
 
 // Unsimulated names the operation of the vendor's that an error is about, or gives "".
-func Unsimulated(message string) string {
+func Unsimulated(message string) say.Text {
 	if match := undeclaredName().FindStringSubmatch(message); match != nil && slices.Contains(unsimulated, match[1]) {
-		return match[1]
+		return say.Name(match[1])
 	}
 	if ownRefusal().MatchString(message) {
-		return "a form of an operation"
+		return say.F("a form of an operation")
 	}
-	return ""
+	return say.Text{}
 }
 
 // Refuse makes each device function fail when it is reached, if one of its errors is about something that lacking names.
 // So the other operators of a library can be built and tested. It reports whether there was such a function.
-func (s *Set) Refuse(diagnostics []report.Finding, lacking func(message string) string) bool {
-	type cause struct{ what, message string }
+func (s *Set) Refuse(diagnostics []report.Finding, lacking func(message string) say.Text) bool {
+	type cause struct {
+		what    say.Text
+		message string
+	}
 	// An edit moves the columns after it, so all are found first.
 	refused := map[*File]map[int]cause{}
 	for _, d := range diagnostics {
 		f, brace := s.bodyOf(d)
-		if what := lacking(d.Message); f != nil && what != "" && !f.refused[brace] {
+		if what := lacking(d.Message); f != nil && !what.IsZero() && !f.refused[brace] {
 			if refused[f] == nil {
 				refused[f] = map[int]cause{}
 			}
@@ -57,9 +61,9 @@ func (s *Set) Refuse(diagnostics []report.Finding, lacking func(message string) 
 		for _, brace := range slices.Sorted(maps.Keys(causes)) {
 			c := causes[brace]
 			f.remark(f.tokens[brace], report.Unsupported, report.Warning,
-				fmt.Sprintf("this function uses %s, which is not simulated, so a launch that reaches it fails (%s)", c.what, c.message))
+				say.F("this function uses %s, which is not simulated, so a launch that reaches it fails (%s)", c.what, c.message))
 			// The macro is in simtbox/hybrid/positions.h.
-			f.replaceBodies([]int{brace}, fmt.Sprintf("__SIMT_UNSIMULATED(%q);", c.what))
+			f.replaceBodies([]int{brace}, fmt.Sprintf("__SIMT_UNSIMULATED(%q);", c.what.Message))
 		}
 	}
 	return len(refused) > 0
