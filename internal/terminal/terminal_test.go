@@ -51,7 +51,7 @@ func TestProgressKeepsOutOfTheProgramsOutput(t *testing.T) {
 	launch := &machine.Launch{Kernel: &ir.Kernel{Kernel: hostabi.Kernel{Name: "k"}}, Grid: machine.Dim3{4, 1, 1}}
 	p.LaunchStarted(nil, launch)
 	p.BlocksRan(launch, 0, 0, 1, 0, 0)
-	line := p.current.Load().line(p.current.Load().since.Add(time.Second))
+	line := p.current.Load().line(p.current.Load().since.Add(time.Second), say.Language{})
 	p.show(line)
 	if _, err := (sharedScreen{p, &screen}).Write([]byte("no newline")); err != nil {
 		t.Fatal(err)

@@ -15,12 +15,12 @@ func describe(call *pipes.Call) (name string, args map[string]any) {
 	case hostabi.Copy:
 		return fmt.Sprintf("copy %d B", bytes), map[string]any{"kind": "copy", "bytes": bytes}
 	case hostabi.Fill:
-		if call.Pipe == machine.Vector {
+		if call.Kind() == machine.VectorOperation {
 			return operation, map[string]any{"kind": "operation", "bytes": bytes}
 		}
 		return fmt.Sprintf("fill %d B", bytes), map[string]any{"kind": "fill", "bytes": bytes}
 	case hostabi.VFCall:
-		if call.Function.File == "" {
+		if call.Kind() == machine.VectorOperation {
 			return operation, map[string]any{"kind": "operation"}
 		}
 		return call.Function.Name, map[string]any{"kind": "function", "function": call.Function.Name}
