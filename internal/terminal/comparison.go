@@ -105,7 +105,7 @@ func (s Style) table(rows []tableRow) string {
 			used += widths[past]
 		}
 		for _, row := range rows {
-			line := row.heading + strings.Repeat(" ", headings-cells(row.heading))
+			line := padded(row.heading, headings)
 			for i := first; i < past; i++ {
 				line += strings.Repeat(" ", widths[i]-cells(row.cells[i])) + row.cells[i]
 			}

@@ -27,7 +27,6 @@ func (s Style) whichLaunches(g *launchGroup, launches []report.Launch) string {
 
 // costTerms splits a cost into its terms, without those that round to nothing.
 func (s Style) costTerms(g *launchGroup) string {
-	const topicWidth = 9
 	var out strings.Builder
 	topic := s.F("cost")
 	for _, term := range profile.Terms() {
@@ -36,7 +35,7 @@ func (s Style) costTerms(g *launchGroup) string {
 			if remark := term.Remark(g.Shape); !remark.IsZero() {
 				text = say.F("%s: %s", text, remark)
 			}
-			fmt.Fprintf(&out, "  %s%s%3d%% %s\n", topic, strings.Repeat(" ", topicWidth-cells(topic)), share, s.Of(text))
+			fmt.Fprintf(&out, "  %s%3d%% %s\n", padded(topic, topicCells), share, s.Of(text))
 			topic = ""
 		}
 	}

@@ -66,7 +66,7 @@ func groupLaunches(launches []report.Launch) []*launchGroup {
 		first := launches[indices[0]]
 		apart := ways[first.Shape] > 1 && ways[first.Shape] <= maxToldApart
 		if apart || byShape[first.Shape] == nil {
-			empty := report.Launch{Shape: first.Shape, Advice: first.Advice, Counters: report.Counters{}, CostTerms: report.Counters{}}
+			empty := report.Launch{Shape: first.Shape, Advised: first.Advised, Counters: report.Counters{}, CostTerms: report.Counters{}}
 			byShape[first.Shape] = &launchGroup{Launch: empty, apart: apart, cheapest: indices[0], dearest: indices[0]}
 			groups = append(groups, byShape[first.Shape])
 		}
