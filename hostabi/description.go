@@ -111,6 +111,8 @@ type Variable struct {
 	Type     TypeID `json:"type,omitempty"`
 	File     string `json:"file,omitempty"`
 	Line     int    `json:"line,omitempty"`
+	// LastLine is the last of its scope that has code, or 0 if that is not known.
+	LastLine int `json:"last_line,omitempty"`
 }
 
 // TypeID is one more than an index into Description.Types; 0 is void or unknown.

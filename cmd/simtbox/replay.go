@@ -161,11 +161,8 @@ func (r *replayFlags) replay(ctx context.Context, rerun replay.Rerun) error {
 		}
 		return err
 	}
-	recording, err := rerun.Record(ctx, replay.Request{Launch: r.request.Launch, Block: r.block, Limit: 1})
-	if err == nil && recording.Hybrid {
-		// What a tensor's name means depends on the step.
-		recording, err = rerun.Record(ctx, replay.Request{Launch: r.request.Launch, Block: r.block, From: min(r.step, recording.Total), Limit: 1})
-	}
+	// What the block has touched, and what a tensor's name means, depend on the step.
+	recording, err := rerun.Record(ctx, replay.Request{Launch: r.request.Launch, Block: r.block, From: r.step, Limit: 1})
 	if err != nil {
 		return err
 	}

@@ -8,11 +8,11 @@ func TestHybridExampleRunsInEveryMode(t *testing.T) {
 	for _, mode := range []string{"run", "check", "profile"} {
 		p.perform(mode, "ok")
 		p.click("#tab-threads")
-		p.await("body", "square_plus_one<<<2>>>", "This is a hybrid kernel")
+		p.await("body", "square_plus_one<<<2>>>", "This block starts no SIMT function")
 	}
 }
 
-func TestFindingOfAHybridKernelShowsNoFalseSteps(t *testing.T) {
+func TestFindingOfAHybridKernelLeadsToItsStep(t *testing.T) {
 	p := playground(t)
 	p.fill(editor, `#include "acl/acl.h"
 __simt_vf__ void put(__gm__ int* out) { out[1000] = 7; }
@@ -20,7 +20,7 @@ __global__ __vector__ void k(__gm__ int* out) { asc_vf_call<put>(dim3(1), out); 
 int main() { void* p; aclInit(nullptr); aclrtSetDevice(0); aclrtMalloc(&p, 4, ACL_MEM_MALLOC_HUGE_FIRST); k<<<1>>>((int*)p); aclrtSynchronizeDevice(); }`)
 	p.perform("check", "fault")
 	p.click(".remark-title")
-	p.await("body", "This is a hybrid kernel")
+	p.await("#warp", "Pipe V · put", "out[1000]", "outside the object")
 }
 
 func TestHybridKernelIsLaunchedFromAFormWithoutABlock(t *testing.T) {

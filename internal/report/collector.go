@@ -65,6 +65,9 @@ func (c *Collector) add(finding Finding) (first Finding, isNew bool) {
 		return finding, false
 	}
 	c.sources.quote(&finding)
+	if finding.Stack == nil && finding.CalledFrom.File != "" {
+		finding.Stack = []Location{finding.Location, finding.CalledFrom.Location()}
+	}
 	c.bySeverity[finding.Severity]++
 	c.groups[key] = &finding
 	c.kept = append(c.kept, &finding)
@@ -72,11 +75,11 @@ func (c *Collector) add(finding Finding) (first Finding, isNew bool) {
 }
 
 func groupKey(f *Finding) string {
-	places := []string{f.Place()}
+	places := []string{f.Place() + f.CalledFrom.Location().Place()}
 	if f.Kind == Race {
 		// Which access is the finding and which the note depends on the schedule.
 		for _, note := range f.Notes {
-			places = append(places, note.Place())
+			places = append(places, note.Place()+note.CalledFrom.Location().Place())
 		}
 		slices.Sort(places)
 	}

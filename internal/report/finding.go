@@ -15,7 +15,18 @@ type Location struct {
 	Column   int    `json:"column,omitempty"`
 	Function string `json:"function,omitempty"`
 	Offset   uint32 `json:"offset,omitempty"`
+	// CalledFrom is set for host code in a header, such as a class that wraps a buffer.
+	CalledFrom Caller `json:"called_from,omitzero"`
 }
+
+// Caller is the innermost line outside headers that has led to a place.
+type Caller struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
+}
+
+// Location is zero without a caller.
+func (c Caller) Location() Location { return Location{File: c.File, Line: c.Line} }
 
 // Place writes the location as compilers do, or by function and offset.
 func (l Location) Place() string {

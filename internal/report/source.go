@@ -71,7 +71,7 @@ func (s *Sources) suppress(f *Finding) bool {
 		return false
 	}
 	ignoredAt := func(at Location) bool { return slices.Contains(ignoredKinds(s.line(at)), string(f.Kind)) }
-	return ignoredAt(f.Location) ||
+	return ignoredAt(f.Location) || ignoredAt(f.CalledFrom.Location()) ||
 		f.Kind == Race && slices.ContainsFunc(f.Notes, func(note Note) bool { return ignoredAt(note.Location) })
 }
 

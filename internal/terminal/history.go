@@ -82,6 +82,9 @@ func (s Style) Writer(element string, t *replay.Touch) string {
 		return fmt.Sprintf("Nothing has written %s.\n", Safe(element))
 	}
 	who := Safe(t.Host) + " on the host"
+	if caller := t.CalledFrom.Location().Place(); caller != "" {
+		who += ", called from " + Safe(caller)
+	}
 	if t.Host == "" {
 		who = "thread " + Index(t.ThreadIndex)
 		switch {

@@ -487,6 +487,12 @@ export interface components {
             column?: number;
             function?: string;
             offset?: number;
+            called_from?: components["schemas"]["Caller"];
+        };
+        /** @description For host code in a header, the innermost line outside headers that has led there */
+        Caller: {
+            file: string;
+            line: number;
         };
         Finding: components["schemas"]["Location"] & {
             /** @example race */
@@ -557,7 +563,7 @@ export interface components {
             block: components["schemas"]["Dim3"];
             dyn_ubuf_size: number;
             ms: number;
-            /** @description The kernel is scalar code, which cannot be replayed */
+            /** @description The kernel is scalar code */
             hybrid?: boolean;
             /** @description Why a plain run could not use compiled code */
             interpreted?: string;
@@ -717,7 +723,7 @@ export interface components {
             /** @description Counts the run's launches from 0 */
             launch?: number;
             block?: components["schemas"]["Dim3"];
-            /** @description The first step wanted, or where a seek starts */
+            /** @description The first step wanted, or where a seek starts. The block is followed at least that far */
             from?: number;
             /** @description The most steps wanted */
             limit?: number;
@@ -850,6 +856,7 @@ export interface components {
             step: number;
             file?: string;
             line?: number;
+            called_from?: components["schemas"]["Caller"];
             value: string;
         };
         /** @description One for each set bit of the mask, lowest first, or a single one if all are equal */
@@ -885,6 +892,11 @@ export interface components {
             callers?: string[];
             barrier?: boolean;
             exited?: number;
+            /** @description The variables whose scope some lanes have left. They come before the sets */
+            drops?: {
+                variable: number;
+                mask: number;
+            }[];
             sets?: components["schemas"]["Sets"];
             accesses?: components["schemas"]["Access"][];
             pipe?: components["schemas"]["Pipe"];
@@ -929,6 +941,9 @@ export interface components {
             thread: number;
             object?: number;
             offset: number;
+            /** @description That of the thread's SIMT function, in a hybrid kernel */
+            call?: number;
+            own?: components["schemas"]["Touch"];
             other?: components["schemas"]["Touch"];
         };
         /** @description When and why some lanes of a warp ended */
@@ -958,6 +973,8 @@ export interface components {
                 bytes: components["schemas"]["Bytes"];
             }[];
             ub?: components["schemas"]["UbMap"];
+            /** @description The first SIMT functions that a hybrid kernel's block runs, all of whose threads have endings */
+            functions?: components["schemas"]["Work"][];
             /** @description The work that has been issued before the first step, and has not ended */
             queued?: components["schemas"]["Work"][];
             launch: number;
@@ -979,6 +996,10 @@ export interface components {
             variables: {
                 name: string;
                 function: string;
+                /** @description That of its declaration. Of two in scope with one name, the later hides the other */
+                line?: number;
+                /** @description Its level in a recursion */
+                depth?: number;
                 type: string;
                 /** @enum {string} */
                 role?: "local-tensor" | "global-tensor" | "register" | "mask";
@@ -1080,6 +1101,7 @@ export type Problem = components['schemas']['Problem'];
 export type Status = components['schemas']['Status'];
 export type Report = components['schemas']['Report'];
 export type Location = components['schemas']['Location'];
+export type Caller = components['schemas']['Caller'];
 export type Finding = components['schemas']['Finding'];
 export type Mismatch = components['schemas']['Mismatch'];
 export type WrongElement = components['schemas']['WrongElement'];

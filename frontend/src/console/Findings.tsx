@@ -5,7 +5,7 @@ import { openFinding } from "../replay/navigation";
 import { messages } from "../state/preferences";
 import { findings, report, running } from "../state/run";
 import { revealPresent } from "../state/view";
-import { Button, PlaceLink } from "../ui/controls";
+import { Button, CalledFrom, PlaceLink } from "../ui/controls";
 import { findingName } from "../ui/kinds";
 import { Verdict } from "./Verdict";
 
@@ -61,6 +61,7 @@ function Entry({ finding }: { finding: Finding }) {
       {notes?.map((note, n) => (
         <p key={n} class="note" lang="en">
           <PlaceLink place={note} /> {note.message}
+          <CalledFrom place={note} />
         </p>
       ))}
       {callers.map((caller, n) => (

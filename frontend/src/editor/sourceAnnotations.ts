@@ -5,7 +5,7 @@ import { formatCount, formatPercent, plural } from "../lib/format";
 import { lanesOf } from "../lib/lanes";
 import { profiled } from "../profile/state";
 import { openFinding } from "../replay/navigation";
-import { currentStep, recording, step, studied } from "../replay/state";
+import { currentStep, recording, step, studied, team } from "../replay/state";
 import { messages } from "../state/preferences";
 import { findings } from "../state/run";
 import { currentLine, pane, reveal } from "../state/view";
@@ -21,6 +21,7 @@ const text = messages({
     (warp: number, lanes: number) => `warp ${warp}, ${plural(lanes, "lane")}`,
     (warp, lanes) => `线程束 ${warp}，${lanes} 个通道`,
   ],
+  pipe: [(pipe: string) => `pipe ${pipe}`, (pipe) => `流水线 ${pipe}`],
   idle: [(count: number) => `${formatCount(count)} idle`, (count) => `${formatCount(count)} 个空闲`],
   race: [(op: string) => `race: ${op.toLowerCase()}`, (op) => `竞争：${op}`],
   heat: [(share: string) => `${share} of the launch's estimated cost`, (share) => `占此次启动估计开销的 ${share}`],
@@ -40,17 +41,18 @@ function placed<T extends Place>(entries: T[]): (T & { line: number })[] {
 function tints(): (Place & { className: string; tag?: string })[] {
   const [now, race] = [currentStep.value, studied.value];
   if (pane.value === "threads" && step.value === undefined && recording.value) {
-    return idleThreads(recording.value).map((group) => ({
+    return idleThreads(recording.value, team.value).map((group) => ({
       ...group,
       className: "idle-line",
       tag: text.idle(group.threads.length),
     }));
   }
   if (!now || (pane.value !== "threads" && pane.value !== "step")) return [];
+  const tag = team.value && !now.work ? text.step(now.warp, lanesOf(now.mask).length) : text.pipe(now.pipe ?? "");
   const sides = race?.mark.other ? [race.mark.other, race.own] : [];
   return [
     ...sides.map(({ file, line, op }) => ({ file, line, className: "race-line", tag: text.race(opNames[op]) })),
-    { file: now.file, line: now.line, className: "step-line", tag: text.step(now.warp, lanesOf(now.mask).length) },
+    { file: now.file, line: now.line, className: "step-line", tag },
   ];
 }
 
@@ -58,6 +60,7 @@ function remark(finding: Finding): Omit<Remark, "line"> & Place {
   const { file, line, column, severity, message, notes } = finding;
   const links = (notes ?? [])
     .filter((note) => note.file && note.line)
+    .map((note) => ({ ...note, ...(note.called_from && { ...note.called_from, column: undefined }) }))
     .map((note) => ({ label: `${placeName(note)} ${note.message}`, open: () => reveal(note) }));
   return {
     file,
@@ -71,6 +74,10 @@ function remark(finding: Finding): Omit<Remark, "line"> & Place {
   };
 }
 
+/** A finding in a header is also shown at the user's line that called it. */
+const atEachPlace = (finding: Finding): Finding[] =>
+  finding.called_from ? [finding, { ...finding, ...finding.called_from, column: undefined }] : [finding];
+
 export const sourceAnnotations = computed<Annotations>(() => ({
   tints: placed(tints()),
   heat: placed(profiled.value?.lines ?? []).map(({ line, share }) => ({
@@ -78,5 +85,5 @@ export const sourceAnnotations = computed<Annotations>(() => ({
     share,
     title: text.heat(formatPercent(share)),
   })),
-  remarks: placed(findings.value.map(remark)).slice(0, MOST_REMARKS),
+  remarks: placed(findings.value.flatMap(atEachPlace).map(remark)).slice(0, MOST_REMARKS),
 }));

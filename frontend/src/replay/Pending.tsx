@@ -6,7 +6,7 @@ import { messages } from "../state/preferences";
 import { report, running } from "../state/run";
 import { Busy, Button, Empty, Failure } from "../ui/controls";
 import { showBlock } from "./navigation";
-import { failure, focus, foundHybrid, loading } from "./state";
+import { failure, focus, loading } from "./state";
 
 const text = messages({
   recording: ["Replaying the block…", "正在回放线程块…"],
@@ -16,10 +16,6 @@ const text = messages({
   ],
   record: ["Replay this block", "回放此线程块"],
   running: ["The threads appear when the run has ended.", "运行结束后即可查看线程。"],
-  hybrid: [
-    "This is a hybrid kernel. The page cannot show its steps, but the command simtbox replay can.",
-    "这是混合核函数。页面无法显示它的步骤，但可以使用命令 simtbox replay。",
-  ],
   noLaunch: ["This run launched no kernel.", "这次运行没有启动核函数。"],
 });
 
@@ -37,14 +33,12 @@ export function isQuick({ status, launches }: Report): boolean {
 /** Stands in for a recording: fetches the block in focus, or says why there is none. */
 export function Pending() {
   const [block, ended] = [focus.value, report.value];
-  const hybrid = block && (foundHybrid.value || ended?.launches[block.launch]?.hybrid);
-  const quick = ended !== undefined && !hybrid && isQuick(ended);
+  const quick = ended !== undefined && isQuick(ended);
   const replay = () => focus.value && showBlock(focus.value);
   useEffect(() => {
     if (quick && !loading.value && !failure.value) void replay();
   }, [block, quick]);
 
-  if (hybrid) return <Empty>{text.hybrid}</Empty>;
   if (failure.value) return <Failure error={failure.value} retry={replay} />;
   if (!block) return <Empty>{running.value ? text.running : text.noLaunch}</Empty>;
   if (loading.value || quick)

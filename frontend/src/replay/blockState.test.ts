@@ -1,8 +1,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { placeElements } from "../step/layout";
-import { findStep, statesAt, variablesAt } from "./blockState";
+import { formatThreads } from "../threads/idle";
+import { findStep, statesAt } from "./blockState";
+import { formatElement } from "./bytes";
 import { elementName, memoryAt, nameAt } from "./memory";
+import { variablesAt } from "./variables";
 
 const write = (offsets, values, size = 4) => ({ op: "write", object: 0, mask: 0b11, size, offsets, values });
 
@@ -34,11 +37,11 @@ const recording = {
 };
 
 test("lanes are active, masked, waiting, ready or finished", () => {
-  const at = (step) => [0, 1, 4, 32].map((thread) => statesAt(recording, step)[thread]);
+  const at = (step) => [0, 1, 4, 32].map((thread) => statesAt(recording, step, { shape: recording.block_dim })[thread]);
   assert.deepEqual(at(10), ["active", "masked", "finished", "ready"]);
   assert.deepEqual(at(12), ["waiting", "waiting", "finished", "active"]);
   assert.deepEqual(at(13), ["active", "active", "finished", "finished"]);
-  assert.equal(statesAt(recording, 13)[2], "masked");
+  assert.equal(statesAt(recording, 13, { shape: recording.block_dim })[2], "masked");
 });
 
 test("variables go to their lanes, and leave with their function", () => {
@@ -92,4 +95,22 @@ test("members are named, and a struct shows those that are known", () => {
     "0.5, …",
     undefined,
   ]);
+});
+
+test("bytes are written as the server writes values", () => {
+  const bytesOf = (array) => [...new Uint8Array(array.buffer)];
+  const floats = ["0", "-0", "0.1", "1.5", "16777216", "9.7514e-06", "1e+09", "3.4028235e+38", "1e-45", "NaN"];
+  for (const text of floats) assert.equal(formatElement(bytesOf(Float32Array.of(Number(text))), "float32"), text);
+  assert.equal(formatElement(bytesOf(Float64Array.of(0.1 + 0.2)), "float64"), "0.30000000000000004");
+  assert.equal(formatElement([0x66, 0x2e], "float16"), "0.1");
+  assert.equal(formatElement([0x00, 0xfc], "float16"), "-Inf");
+  assert.equal(formatElement([0x49, 0x40], "bfloat16"), "3.14");
+  assert.equal(formatElement(bytesOf(BigInt64Array.of(-(2n ** 63n))), "int64"), "-9223372036854775808");
+  assert.equal(formatElement([255, 255], "uint16"), "65535");
+});
+
+test("threads are listed by their indices", () => {
+  assert.equal(formatThreads([2, 3, 6, 7, 8, 9, 10, 11], [4, 3, 1]), "(2–3, 0–1), (0–3, 2)");
+  assert.equal(formatThreads([3, 7], [2, 2, 2]), "(1, 1, 0–1)");
+  assert.equal(formatThreads([1, 2, 5], [8, 1, 1]), "1–2, 5");
 });

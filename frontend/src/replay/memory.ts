@@ -1,8 +1,10 @@
 // Works out what a recorded block's accesses touch, and what memory holds at any step.
-import type { Access, Mark, MemoryObject, Recording, Touch } from "../api/types";
+import type { Access, Mark, MemoryObject, Op, Recording, Step, Touch } from "../api/types";
 import { sizeOf, toDType } from "../launch/dtypes";
+import { indexAt } from "../lib/dim3";
 import { laneOf, lanesOf, range, WARP_SIZE } from "../lib/lanes";
-import { nth, stepAt, stepsUpTo } from "./blockState";
+import { nth, stepAt, stepsUpTo, workOf } from "./blockState";
+import { numbersAt } from "./bytes";
 
 /** One lane's part in an access. */
 export interface LaneAccess {
@@ -22,19 +24,25 @@ export function laneAccesses(access: Access, object: MemoryObject | undefined): 
 }
 
 /** The access that a finding blames. */
-export function touchOf(recording: Recording, { step, thread, file, line, object, offset, other }: Mark): Touch {
-  const candidates = (stepAt(recording, step)?.accesses ?? []).flatMap((access) =>
+export function touchOf(recording: Recording, mark: Mark): Touch {
+  if (mark.own) return mark.own;
+  const { step, thread, file, line, object, offset, other } = mark;
+  const taken = stepAt(recording, step);
+  const work = workOf(recording, taken);
+  const within = work?.threads && { thread_index: indexAt(thread, work.threads) };
+  const doer = { pipe: taken?.pipe, work: work?.kind, function: work?.name, ...within };
+  const candidates = (taken?.accesses ?? []).flatMap((access) =>
     laneAccesses(access, undefined)
       .filter((part) => access.object === object && part.lane === laneOf(thread) && part.offset === offset)
       .map(({ value }) => ({ op: access.op, value })),
   );
   // Against a read, only a write can race.
   const { op = "read", value = "" } = candidates.findLast((own) => other?.op !== "read" || own.op !== "read") ?? {};
-  return { launch: recording.launch, block: recording.block, step, thread, file, line, op, value };
+  return { launch: recording.launch, block: recording.block, step, thread, file, line, op, value, ...doer };
 }
 
 /** The elements that one lane's access overlaps. */
-export function elementsTouched({ offset, element }: LaneAccess, size: number, object: MemoryObject): number[] {
+function elementsTouched({ offset, element }: LaneAccess, size: number, object: MemoryObject): number[] {
   return range(Math.ceil((offset + size) / object.element_size) - element, element);
 }
 
@@ -50,7 +58,19 @@ export const partAt = (object: MemoryObject, offset: number) =>
 export function memoryAt(recording: Recording, step: number, index: number, thread: number) {
   const object = recording.objects[index];
   if (!object) return () => undefined;
-  const parts = partsOf(object);
+  const read =
+    recording.hybrid && object.space !== "local"
+      ? numbersAt(recording, step, object)
+      : valuesAt(recording, step, object, thread);
+  return (element: number) => {
+    const values = partsOf(object).map(({ offset, dtype }) => read(element * object.element_size + offset, dtype));
+    return values.some(Boolean) ? values.map((value) => value ?? "…").join(", ") : undefined;
+  };
+}
+
+/** Gives the number at each offset of an object, from the values of the accesses to it. */
+function valuesAt(recording: Recording, step: number, object: MemoryObject, thread: number) {
+  const [parts, index] = [partsOf(object), recording.objects.indexOf(object)];
   const seen = new Map<number, string | undefined>();
   const note = ({ op, size }: Access, lane: LaneAccess) => {
     const whole = size === sizeOf(partAt(object, lane.offset)?.dtype);
@@ -60,20 +80,40 @@ export function memoryAt(recording: Recording, step: number, index: number, thre
       for (const part of parts) seen.set(element * object.element_size + part.offset, undefined);
     }
   };
-  for (const { warp, accesses = [] } of stepsUpTo(recording, step)) {
+  for (const { warp, work, accesses = [] } of stepsUpTo(recording, step)) {
+    // Each vector function has fresh stacks.
+    if (object.pipe && work?.pipe === object.pipe) seen.clear();
     for (const access of accesses.filter((candidate) => candidate.object === index)) {
       for (const lane of laneAccesses(access, object)) {
-        if (object.space !== "local" || warp * WARP_SIZE + lane.lane === thread) note(access, lane);
+        if (object.space !== "local" || warp * WARP_SIZE + lane.lane === ownerOf(recording, object, thread))
+          note(access, lane);
       }
     }
   }
-  return (element: number) => {
-    const values = parts.map(({ offset }) => {
-      const at = element * object.element_size + offset;
-      return seen.has(at) ? seen.get(at) : object.initial?.[element];
-    });
-    return values.some(Boolean) ? values.map((value) => value ?? "…").join(", ") : undefined;
-  };
+  return (offset: number) =>
+    seen.has(offset) ? seen.get(offset) : object.initial?.[Math.floor(offset / object.element_size)];
+}
+
+/** Whose copy of a local object is shown. Scalar code is one thread. */
+export const ownerOf = ({ hybrid }: Recording, { pipe }: MemoryObject, thread: number) =>
+  hybrid && !pipe ? 0 : thread;
+
+/** How a step touches an element, in order, under whatever name. */
+export function opsOn(recording: Recording, step: Step | undefined, object: MemoryObject, thread: number) {
+  const { accesses = [], spans = [] } = step ?? {};
+  const owner = laneOf(ownerOf(recording, object, thread));
+  const ofLanes = accesses.flatMap((access) =>
+    laneAccesses(access, undefined)
+      .filter(({ lane }) => object.space !== "local" || lane === owner)
+      .map(({ offset }) => ({ ...access, offset })),
+  );
+  const ranges = [...spans, ...ofLanes].flatMap(({ op, object: index, offset, size }) => {
+    const other = recording.objects[index];
+    const overlaps = other === object || (object.space !== "local" && other?.space === object.space);
+    return other && overlaps ? { op, start: other.address + offset - object.address, size } : [];
+  });
+  return (offset: number, length = object.element_size): Op[] =>
+    ranges.filter(({ start, size }) => start < offset + length && offset < start + size).map(({ op }) => op);
 }
 
 /** Writes an element as the source would: "tile[3][5]", or "points[7].x" in an array of vectors. */

@@ -1,56 +1,72 @@
 // The ways to move through a replay.
 import { batch, signal } from "@preact/signals";
-import type { BlockAddress, Finding, Mark, Recording, Seek } from "../api/types";
-import { volume } from "../lib/dim3";
-import { clamp } from "../lib/format";
+import type { BlockAddress, Finding, Mark, Recording, Seek, Work } from "../api/types";
+import { linear, volume } from "../lib/dim3";
+import { clamp, formatCount } from "../lib/format";
 import { hasLane, laneOf, lanesOf, WARP_SIZE, warpOf } from "../lib/lanes";
 import { notify } from "../state/notice";
 import { messages } from "../state/preferences";
 import { pane, ranLine, reveal } from "../state/view";
-import { findStep, outcomes, stepAt } from "./blockState";
+import { findStep, stepAt, teamOf } from "./blockState";
 import { touchOf } from "./memory";
 import {
   cancelRecording,
+  chosenCall,
   END,
   findWriter,
   focus,
+  followToEnd,
+  laneStates,
   record,
   recording,
   sameBlock,
   setFocus,
   step,
   studied,
+  team,
   thread,
   WINDOW,
 } from "./state";
 
 const text = messages({
   notReached: [(line: number) => `That line (${line}) is never run here.`, (line) => `这里不会执行第 ${line} 行。`],
+  tooFar: [
+    (steps: string) => `There is no such step up to step ${steps}, and the replay looks no further.`,
+    (steps) => `到第 ${steps} 步为止没有这样的步骤，回放不再继续查找。`,
+  ],
+  notDone: ["Its pipe never gets to this work.", "流水线始终没有执行到这项任务。"],
+  noScalar: ["Scalar code has no further step.", "标量代码没有后续步骤。"],
   noStep: ["The replay has no step for this finding.", "回放中没有与此问题对应的步骤。"],
 });
 
-/** Whose steps the buttons stop at. */
-export const following = signal<"thread" | "warp" | "block">("warp");
+/** Whose steps the buttons stop at. In a hybrid kernel all but the last also stop at scalar code and at the work of pipes. */
+export const following = signal<"thread" | "warp" | "block" | "scalar">("warp");
+
+export const follows = () => (following.value === "scalar" && !recording.value?.hybrid ? "warp" : following.value);
 
 function followed(): Seek {
-  if (following.value === "block") return { line: 0 };
-  return following.value === "warp" ? { line: 0, warp: warpOf(thread.value) } : { line: 0, thread: thread.value };
+  const whose = { thread: { thread: thread.value }, warp: { warp: warpOf(thread.value) }, block: {}, scalar: SCALAR };
+  return { line: 0, ...whose[follows()] };
 }
 
-/** Shows a step of a window. Unless a thread is named, the selection moves into the step's warp. */
+const SCALAR = { pipe: "S" } as const;
+
+/** Shows a step of a window. Unless a thread is named, the selection moves into the step's warp, if it has one. */
 function land(window: Recording, at: number, named?: number): void {
   const landed = stepAt(window, at);
   if (!landed) return;
-  const lane = laneOf(thread.value);
+  const [lane, threads] = [laneOf(thread.value), teamOf(window, landed)];
   const keeps = landed.warp === warpOf(thread.value) || hasLane(landed.mask, lane);
+  const near = landed.work ? thread.value : landed.warp * WARP_SIZE + (keeps ? lane : (lanesOf(landed.mask)[0] ?? 0));
   batch(() => {
-    focus.value = { launch: window.launch, block: window.block };
+    if (!sameBlock(focus.value, window)) focus.value = { launch: window.launch, block: window.block };
     recording.value = window;
     step.value = at;
-    const chosen = named ?? landed.warp * WARP_SIZE + (keeps ? lane : (lanesOf(landed.mask)[0] ?? 0));
-    thread.value = clamp(chosen, 0, volume(window.block_dim) - 1);
+    if (threads) thread.value = clamp(named ?? near, 0, volume(threads.shape) - 1);
+    chosenCall.value = threads?.work?.call ?? chosenCall.value;
     reveal(landed, false);
   });
+  void followToEnd();
 }
 
 /** Shows how a block ended, with the named thread selected, or else the most telling one. */
@@ -58,10 +74,21 @@ export async function showBlock(block: BlockAddress, named = -1): Promise<void> 
   setFocus(block);
   const window = await record(block);
   if (!window) return;
-  const ends = outcomes(window);
-  const telling = [named, window.marks[0]?.thread ?? -1, ends.indexOf("fault"), ends.indexOf("idle")];
   batch(() => {
     recording.value = window;
+    void followToEnd();
+    showEnd(window.marks.find(({ call }) => call)?.call, named);
+  });
+}
+
+/** Shows how the threads ended. In a hybrid kernel they are those of one call. */
+export function showEnd(call: number | undefined, named = -1): void {
+  batch(() => {
+    step.value = undefined;
+    chosenCall.value = call;
+    const ends = laneStates.value ?? [];
+    const blamed = recording.value?.marks.find((mark) => mark.call === team.value?.work?.call)?.thread ?? -1;
+    const telling = [named, blamed, ...(["fault", "blamed", "idle"] as const).map((state) => ends.indexOf(state))];
     thread.value = telling.find((candidate) => candidate >= 0 && candidate < ends.length) ?? 0;
   });
 }
@@ -96,6 +123,7 @@ async function seek(block: BlockAddress, from: number, wanted: Seek): Promise<bo
   const { launch } = block;
   const far = await record({ launch, block: block.block, from: wanted.backward ? window.first : last, seek: wanted });
   if (far?.focus !== undefined) land(far, far.focus, wanted.thread);
+  else if (far?.more && !wanted.backward) return void notify(text.tooFar(formatCount(far.total)));
   return far && far.focus !== undefined;
 }
 
@@ -104,10 +132,14 @@ export async function moveStep(backward: boolean): Promise<boolean | undefined> 
   return focus.value && seek(focus.value, step.value, { ...followed(), backward });
 }
 
-/** Goes to the first or the last step of whoever is followed. */
-export async function goToEdge(last: boolean): Promise<boolean | undefined> {
+/** Goes to the first or the last step of whoever is followed, or of one call. */
+export async function goToEdge(last: boolean, call?: number): Promise<boolean | undefined> {
+  const before = step.value;
+  if (last) await followToEnd();
+  // The user has gone elsewhere meanwhile.
+  if (step.value !== before) return undefined;
   const from = last ? (recording.value?.total ?? 0) : -1;
-  return focus.value && seek(focus.value, from, { ...followed(), backward: last });
+  return focus.value && seek(focus.value, from, { ...(call ? { line: 0, call } : followed()), backward: last });
 }
 
 /** Goes to the next step on a line of the editor, or else to the one before. */
@@ -132,19 +164,29 @@ export async function study(window: Recording, mark: Mark): Promise<void> {
   });
 }
 
+/** On a phone the panes stand below the source and the findings. */
+function turnToStep(): void {
+  pane.value = "step";
+  document.querySelector(".views")?.scrollIntoView({ block: "start" });
+}
+
 /** Shows a finding's line and, if a thread caused it, its step. */
 export async function openFinding(finding: Finding): Promise<void> {
-  reveal(finding);
-  if (!finding.block) return;
-  const answer = record({ launch: 0, block: finding.block, finding });
-  pane.value = "step";
+  reveal(finding.called_from ?? finding);
+  const { launch = 0, block, mismatch } = finding;
+  if (!block) return;
+  if (mismatch?.address) return openStep({ launch, block, address: mismatch.address, dtype: mismatch.first.dtype });
+  const answer = record({ launch, block, finding });
+  turnToStep();
   const window = await answer;
   if (!window) return;
   if (window.focus === undefined) {
     notify(text.noStep);
     return land(window, window.first);
   }
-  land(window, window.focus);
+  studied.value = undefined;
+  const threads = teamOf(window, stepAt(window, window.focus));
+  land(window, window.focus, threads && finding.thread && linear(finding.thread, threads.shape));
   const here = window.marks.filter((mark) => mark.step === window.focus);
   const mark = here.find(({ message }) => message === finding.message) ?? here[0];
   if (mark) await study(window, mark);
@@ -157,7 +199,8 @@ export type Write = BlockAddress & { address: number; dtype?: string };
 export async function openStep(target: Finding | Write): Promise<void> {
   if ("kind" in target) return openFinding(target);
   const { launch, block, address, dtype } = target;
-  pane.value = "step";
+  studied.value = undefined;
+  turnToStep();
   const writer = await findWriter({ launch, block, step: END, space: "global", address, dtype });
   if (writer === null || writer?.host) notify(text.noStep);
   else if (writer) await goTo(writer, writer.step, writer.thread);
@@ -165,6 +208,17 @@ export async function openStep(target: Finding | Write): Promise<void> {
 
 /** Opens the selected thread's first step. */
 export async function stepThrough(): Promise<void> {
-  if (focus.value) await seek(focus.value, -1, { line: 0, thread: thread.value });
-  pane.value = "step";
+  if (focus.value) await seek(focus.value, -1, { line: 0, thread: thread.value, call: team.value?.work?.call });
+  turnToStep();
+}
+
+/** Goes from a call of scalar code to where its pipe starts the work. */
+export async function stepInto({ call, issued }: Work): Promise<void> {
+  if (focus.value && (await seek(focus.value, issued, { line: 0, call })) === false) notify(text.notDone);
+}
+
+/** Goes from the work of a pipe on to scalar code. */
+export async function stepOut(): Promise<void> {
+  if (!focus.value || step.value === undefined) return;
+  if ((await seek(focus.value, step.value, { line: 0, ...SCALAR })) === false) notify(text.noScalar);
 }

@@ -70,7 +70,7 @@ export async function start(mode: Mode, fromForm = needsLaunchForm(program.value
 function present({ findings, launches }: Report, mode: Mode): void {
   const error = findings.find(({ severity }) => severity === "error");
   if (error || (mode === "check" && findings.length > 0)) consoleTab.value = "findings";
-  if (error) reveal(error);
+  if (error) reveal(error.called_from ?? error);
 
   const blamed = launches[error?.launch ?? -1] ?? launches.find(({ kernel }) => kernel === error?.kernel);
   const launch = blamed ?? maxBy(launches, ({ counters }) => counters?.[COST] ?? 0);

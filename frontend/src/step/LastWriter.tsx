@@ -4,14 +4,14 @@ import { api } from "../api/client";
 import type { Touch } from "../api/types";
 import { toDType } from "../launch/dtypes";
 import { stepAt } from "../replay/blockState";
-import { nameAt, partAt } from "../replay/memory";
+import { nameAt, opsOn, ownerOf, partAt } from "../replay/memory";
 import { goTo } from "../replay/navigation";
-import { recording, step, thread } from "../replay/state";
+import { focus, recording, step, thread } from "../replay/state";
 import { notifyError } from "../state/notice";
 import { messages } from "../state/preferences";
 import { run } from "../state/run";
 import { reveal } from "../state/view";
-import { Busy, PlaceLink } from "../ui/controls";
+import { Busy, CalledFrom, PlaceLink } from "../ui/controls";
 import { toucherName } from "./Sides";
 
 const text = messages({
@@ -34,7 +34,7 @@ const answer = signal<{ element: string; writer?: Touch | null } | undefined>(un
 
 // An answer holds for one step only.
 effect(() => {
-  recording.value;
+  focus.value;
   step.value;
   answer.value = undefined;
 });
@@ -47,22 +47,21 @@ export async function askWriter(index: number, offset: number): Promise<void> {
   const dtype = partAt(object, offset)?.dtype ?? "";
   answer.value = question;
   // The writer of what this step reads comes before it, even if the step then writes the element too.
-  const first = stepAt(window, at)?.accesses?.find(
-    (access) => access.object === index && access.offsets.includes(offset),
-  );
+  const [first] = opsOn(window, stepAt(window, at), object, thread.value)(offset, 1);
   try {
     const { writer } = await api.lastWriter(id, {
       launch: window.launch,
       block: window.block,
       step: at,
-      before: first && first.op !== "write",
+      before: first && first !== "write",
       space: object.space,
       address: object.address + offset,
       dtype: toDType(dtype),
-      thread: thread.value,
+      thread: object.space === "local" ? ownerOf(window, object, thread.value) : 0,
+      pipe: object.pipe,
     });
     if (answer.value !== question) return;
-    if (writer?.host || writer?.pipe) reveal(writer);
+    if (writer?.host) reveal(writer.called_from ?? writer);
     else if (writer) await goTo(writer, writer.step, writer.thread);
     answer.value = { ...question, writer };
   } catch (error) {
@@ -80,8 +79,8 @@ export function LastWriter() {
       {writer === null && text.nothing(element)}
       {writer && (
         <>
-          {text.written(element)} <b>{toucherName(writer)}</b> <PlaceLink place={writer} />{" "}
-          {writer.value && <code>← {writer.value}</code>}
+          {text.written(element)} <b>{toucherName(writer)}</b> <PlaceLink place={writer} />
+          <CalledFrom place={writer} /> {writer.value && <code>← {writer.value}</code>}
         </>
       )}
     </p>

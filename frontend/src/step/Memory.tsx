@@ -1,14 +1,15 @@
 import { useState } from "preact/hooks";
-import type { MemoryObject, Op, Recording } from "../api/types";
+import type { MemoryObject, Recording } from "../api/types";
 import { clamp, classes } from "../lib/format";
-import { laneOf, range, warpOf } from "../lib/lanes";
+import { laneOf, lanesOf, range, warpOf } from "../lib/lanes";
 import { stepAt, stepsUpTo } from "../replay/blockState";
-import { elementName, elementsTouched, laneAccesses, memoryAt } from "../replay/memory";
+import { elementName, memoryAt, opsOn } from "../replay/memory";
 import { messages } from "../state/preferences";
 import { Pager, Select } from "../ui/controls";
 import { arrowKeys } from "../ui/keys";
+import { useWidth } from "../ui/width";
 import { askWriter, writerHint } from "./LastWriter";
-import { opNames, spaceNames } from "./wording";
+import { opNames, spaceName } from "./wording";
 
 const text = messages({
   memory: ["Memory", "内存"],
@@ -19,50 +20,53 @@ const text = messages({
   ],
 });
 
-const COLUMNS = 8;
-const PAGE = 4 * COLUMNS;
+const PAGE = 32;
+/** The room that a cell takes, in pixels. */
+const [CHARACTER, PADDING] = [7.3, 14];
 
-const identity = ({ space, address }: MemoryObject) => `${space} ${address}`;
+/** The tensors of a hybrid kernel may be views of the same memory. */
+const identity = ({ space, address, name, length, dtype }: MemoryObject) =>
+  [space, address, name, length, dtype].join(" ");
 
 /** A page of one object. Until the user picks or turns it, it follows the selected thread's accesses. */
 export function Memory({ recording, step, thread }: { recording: Recording; step: number; thread: number }) {
   const [picked, setPicked] = useState<string | undefined>(undefined);
   const [turned, setTurned] = useState({ at: "", first: 0 });
-  const now = stepAt(recording, step);
+  const [grid, width] = useWidth<HTMLFieldSetElement>();
   const pickedIndex = recording.objects.findIndex((object) => identity(object) === picked);
-  // The latest access of this warp, or else its next one.
+  // The latest access of this warp or of a step without threads, or else the next one.
   const own = (steps: Recording["steps"]) =>
     steps
-      .filter(({ warp }) => warp === warpOf(thread))
-      .flatMap(({ accesses = [] }) => accesses)
+      .flatMap(({ warp, call, accesses = [], spans = [] }) => [
+        ...spans,
+        ...(warp === warpOf(thread) || (recording.hybrid && !call) ? accesses : []).map((access) => {
+          const offset = access.offsets[Math.max(lanesOf(access.mask).indexOf(laneOf(thread)), 0)] ?? 0;
+          return { object: access.object, offset };
+        }),
+      ])
       .filter(({ object }) => (pickedIndex < 0 ? object >= 0 : object === pickedIndex));
   const followed = own(stepsUpTo(recording, step)).at(-1) ?? own(recording.steps)[0];
   const index = pickedIndex < 0 ? (followed?.object ?? 0) : pickedIndex;
   const object = recording.objects[index];
   if (!object) return null;
 
-  const parts = followed ? laneAccesses(followed, object) : [];
-  const centre = clamp(
-    (parts.find(({ lane }) => lane === laneOf(thread)) ?? parts[0])?.element ?? 0,
-    0,
-    Math.max(object.length - 1, 0),
-  );
+  const centre = clamp(Math.floor((followed?.offset ?? 0) / object.element_size), 0, Math.max(object.length - 1, 0));
   const here = `${identity(object)} ${step} ${thread}`;
   const first = turned.at === here ? turned.first : centre - (centre % PAGE);
   const shown = range(Math.min(PAGE, object.length - first), first);
   const tabStop = shown.includes(centre) ? centre : first;
 
-  const touched = new Map<number, Op>();
-  for (const access of now?.accesses?.filter((access) => access.object === index) ?? []) {
-    for (const part of laneAccesses(access, object)) {
-      if (object.space === "local" && part.lane !== laneOf(thread)) continue;
-      for (const element of elementsTouched(part, access.size, object)) touched.set(element, access.op);
-    }
-  }
+  const opsAt = opsOn(recording, stepAt(recording, step), object, thread);
   const contentOf = memoryAt(recording, step, index, thread);
+  // A number that is cut off reads as another, so long ones get fewer columns.
+  const indexOf = (element: number) => elementName(object, element).slice(object.name.length) || object.name;
+  const longest = Math.max(
+    ...shown.map((element) => Math.max(contentOf(element)?.length ?? 1, indexOf(element).length)),
+  );
+  const columns = [8, 4, 2].find((count) => count * (longest * CHARACTER + PADDING) <= width) ?? 1;
   const options = recording.objects.map((option): [string, string] => [
     identity(option),
-    `${option.name}: ${option.dtype}[${(option.shape ?? [option.length]).join("][")}], ${spaceNames[option.space]}`,
+    `${option.name}: ${option.dtype}[${(option.shape ?? [option.length]).join("][")}], ${spaceName(recording, option)}${option.function ? ` · ${option.function}` : ""}`,
   ]);
   return (
     <section id="memory">
@@ -84,9 +88,15 @@ export function Memory({ recording, step, thread }: { recording: Recording; step
           onChange={(next) => setTurned({ at: here, first: next })}
         />
       </header>
-      <fieldset class="cells" aria-label={object.name} onKeyDown={arrowKeys(COLUMNS)}>
+      <fieldset
+        class="cells"
+        ref={grid}
+        style={{ "--columns": columns }}
+        aria-label={object.name}
+        onKeyDown={arrowKeys(columns)}
+      >
         {shown.map((element) => {
-          const op = touched.get(element);
+          const op = opsAt(element * object.element_size).at(-1);
           const label = `${elementName(object, element)} = ${contentOf(element) ?? "…"}${op ? `, ${opNames[op]}` : ""}`;
           return (
             <button
@@ -99,7 +109,7 @@ export function Memory({ recording, step, thread }: { recording: Recording; step
               title={`${label} · ${writerHint()}`}
               onClick={() => askWriter(index, element * object.element_size)}
             >
-              <small>{elementName(object, element).slice(object.name.length) || object.name}</small>
+              <small>{indexOf(element)}</small>
               {contentOf(element) ?? "…"}
             </button>
           );

@@ -3,8 +3,8 @@ import { useEffect, useRef } from "preact/hooks";
 import type { Recording } from "../api/types";
 import { formatCount } from "../lib/format";
 import { stepAt } from "../replay/blockState";
-import { following, goTo, goToEdge, moveStep, study } from "../replay/navigation";
-import { loading, step } from "../replay/state";
+import { following, follows, goTo, goToEdge, moveStep, study } from "../replay/navigation";
+import { catchingUp, loading, step } from "../replay/state";
 import { messages } from "../state/preferences";
 import { Button, Select } from "../ui/controls";
 import { kindName } from "../ui/kinds";
@@ -20,6 +20,7 @@ const text = messages({
   follow: ["Whose steps to stop at", "在谁的步骤处停下"],
   thread: ["This thread", "此线程"],
   warp: ["This warp", "此线程束"],
+  scalar: ["Scalar code", "标量代码"],
   block: ["All warps", "所有线程束"],
 });
 
@@ -57,7 +58,7 @@ export function Stepper({ recording }: { recording: Recording }) {
   };
   const [shown, last] = [dragged.value ?? step.value ?? 0, recording.total - 1];
   return (
-    <div class="stepper" aria-busy={loading.value}>
+    <div class="stepper" aria-busy={loading.value || catchingUp.value}>
       <Button id="step-first" look="icon" icon="first" label={text.first} onClick={() => goToEdge(false)} />
       <Button
         id="step-back"
@@ -118,8 +119,9 @@ export function Stepper({ recording }: { recording: Recording }) {
           ["thread", text.thread],
           ["warp", text.warp],
           ["block", text.block],
+          ...(recording.hybrid ? [["scalar", text.scalar] satisfies ["scalar", string]] : []),
         ]}
-        value={following.value}
+        value={follows()}
         onChange={(value) => {
           following.value = value;
         }}

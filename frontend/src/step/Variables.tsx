@@ -3,7 +3,9 @@ import type { Recording } from "../api/types";
 import { volume } from "../lib/dim3";
 import { classes } from "../lib/format";
 import { hasLane, laneOf, range, WARP_SIZE, warpOf } from "../lib/lanes";
-import { type VariableRow, variablesAt } from "../replay/blockState";
+import { stepAt } from "../replay/blockState";
+import { team } from "../replay/state";
+import { type VariableRow, variablesAt } from "../replay/variables";
 import { messages } from "../state/preferences";
 import { names, selectThread } from "../threads/lanes";
 
@@ -20,9 +22,18 @@ const text = messages({
 
 /** Each lane's variables in the selected thread's warp. Those that are the same in all stand apart, once. */
 export function Variables({ recording, step, thread }: { recording: Recording; step: number; thread: number }) {
-  const [warp, selected] = [warpOf(thread), laneOf(thread)];
-  const lanes = range(Math.min(WARP_SIZE, volume(recording.block_dim) - warp * WARP_SIZE));
-  const rows = variablesAt(recording, step, warp);
+  const [now, threads] = [stepAt(recording, step), team.value];
+  // The work of a pipe, and the start of a function, show the variables of scalar code.
+  const [call, shape] = now?.work ? [] : [now?.call, threads?.shape];
+  const [warp, selected] = shape ? [warpOf(thread), laneOf(thread)] : [0, 0];
+  const lanes = range(shape ? Math.min(WARP_SIZE, volume(shape) - warp * WARP_SIZE) : 1);
+  const rows = variablesAt(recording, step, warp, call);
+  const shown = ({ values, object }: VariableRow) => {
+    const tensor = recording.objects[object ?? -1];
+    if (!tensor) return values[0];
+    const place = tensor.space === "shared" ? `UB + ${tensor.address}` : `0x${tensor.address.toString(16)}`;
+    return `${tensor.dtype}[${tensor.length}] @ ${place}`;
+  };
   const isUniform = ({ values }: VariableRow) => lanes.every((lane) => values[lane] === values[0]);
   const [uniform, varying] = [rows.filter(isUniform), rows.filter((row) => !isUniform(row))];
 
@@ -36,7 +47,7 @@ export function Variables({ recording, step, thread }: { recording: Recording; s
     <section id="variables">
       <header>
         <h3>{text.variables}</h3>
-        <span class="muted">{names.warp(warp)}</span>
+        {shape && <span class="muted">{names.warp(warp)}</span>}
       </header>
       {recording.variables_truncated && <p class="muted">{text.truncated}</p>}
       {rows.length === 0 && <p class="muted">{text.none}</p>}
@@ -60,9 +71,9 @@ export function Variables({ recording, step, thread }: { recording: Recording; s
             </thead>
             <tbody>
               {varying.map((row) => (
-                <tr key={row.id} data-variable={row.name}>
+                <tr key={row.id} data-variable={row.label}>
                   <th scope="row" title={`${row.type} · ${row.function}`}>
-                    {row.name}
+                    {row.label}
                   </th>
                   {lanes.map((lane) => (
                     <td
@@ -80,10 +91,10 @@ export function Variables({ recording, step, thread }: { recording: Recording; s
       )}
       {uniform.length > 0 && (
         <p class="uniform">
-          <span class="muted">{text.uniform}</span>
+          {shape && <span class="muted">{text.uniform}</span>}
           {uniform.map((row) => (
             <code key={row.id} class={classes(row.changed !== 0 && "changed")} title={`${row.type} · ${row.function}`}>
-              {row.name} = {row.values[0]}
+              {row.label} = {shown(row)}
             </code>
           ))}
         </p>

@@ -1,29 +1,24 @@
-import type { Access, MemoryObject } from "../api/types";
+import type { Access, Recording } from "../api/types";
 import { classes } from "../lib/format";
 import { WARP_SIZE } from "../lib/lanes";
 import { laneAccesses, nameAt } from "../replay/memory";
-import { messages } from "../state/preferences";
 import { names } from "../threads/lanes";
 import { arrowKeys } from "../ui/keys";
 import { askWriter, writerHint } from "./LastWriter";
 import { placeElements } from "./layout";
-import { opNames, spaceNames } from "./wording";
-
-const text = messages({
-  nowhere: ["no object", "不属于任何对象"],
-  outside: ["outside the object", "超出对象范围"],
-});
+import { opNames, spaceName, strayNames } from "./wording";
 
 const HEIGHT = 26;
 
 interface Props {
   access: Access;
-  object?: MemoryObject;
+  recording: Recording;
   selectedLane?: number;
 }
 
 /** One access of a warp, with a wire from each lane to its element. */
-export function Wires({ access, object, selectedLane }: Props) {
+export function Wires({ access, recording, selectedLane }: Props) {
+  const object = recording.objects[access.object];
   const parts = laneAccesses(access, object);
   const columns = placeElements(parts);
   const offsetOf = (element: number) => parts.find((part) => part.element === element)?.offset ?? 0;
@@ -36,7 +31,7 @@ export function Wires({ access, object, selectedLane }: Props) {
     <figure class={`access ${access.op}`}>
       <figcaption>
         <span class="op">{opNames[access.op]}</span> <b>{object?.name}</b>{" "}
-        <span class="muted grow">{object ? spaceNames[object.space] : text.nowhere}</span>
+        <span class="muted grow">{object ? spaceName(recording, object) : strayNames.nowhere}</span>
         <span class="told">
           {names.lane(told.lane)}:{" "}
           <code>
@@ -44,7 +39,7 @@ export function Wires({ access, object, selectedLane }: Props) {
             {told.value && ` ${access.op === "read" ? "→" : "←"} ${told.value}`}
             {told.old && ` (${told.old})`}
           </code>
-          {object && isOutside(told.element) && <b class="bad"> {text.outside}</b>}
+          {object && isOutside(told.element) && <b class="bad"> {strayNames.outside}</b>}
         </span>
       </figcaption>
       <svg viewBox={`0 0 ${WARP_SIZE} ${HEIGHT}`} preserveAspectRatio="none" aria-hidden="true">
@@ -73,7 +68,7 @@ export function Wires({ access, object, selectedLane }: Props) {
             style={{ gridColumn: `${column + 1}` }}
             data-cell={element}
             tabIndex={element === told.element ? 0 : -1}
-            title={`${name(element)} · ${isOutside(element) ? text.outside : writerHint()}`}
+            title={`${name(element)} · ${isOutside(element) ? strayNames.outside : writerHint()}`}
             aria-label={name(element)}
             disabled={isOutside(element)}
             onClick={() => askWriter(access.object, offsetOf(element))}

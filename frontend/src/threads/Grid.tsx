@@ -15,6 +15,7 @@ const text = messages({
     (blocks: number, threads: number) => `${plural(blocks, "block")} of ${plural(threads, "thread")}`,
     (blocks, threads) => `${formatCount(blocks)} 个线程块，每块 ${formatCount(threads)} 个线程`,
   ],
+  blocks: [(blocks: number) => plural(blocks, "block"), (blocks) => `${formatCount(blocks)} 个线程块`],
   goTo: ["Go to block", "转到线程块"],
   blamed: [", has a finding", "，存在问题"],
 });
@@ -26,13 +27,14 @@ interface Props {
   launch: number;
   grid: Dim3;
   block: Dim3;
+  hybrid?: boolean;
   selected?: Dim3;
   findings: Finding[];
   /** While the launch runs, whether the block with a number has ended. */
   ended?(block: number): boolean;
 }
 
-export function Grid({ launch, grid, block, selected, findings, ended }: Props) {
+export function Grid({ launch, grid, block, hybrid, selected, findings, ended }: Props) {
   const blocks = volume(grid);
   const chosen = selected ? linear(selected, grid) : 0;
   // A narrow grid of several rows keeps its shape.
@@ -54,7 +56,7 @@ export function Grid({ launch, grid, block, selected, findings, ended }: Props) 
     <section id="grid">
       <header>
         <h3>{text.grid}</h3>
-        <span class="muted grow">{text.size(blocks, volume(block))}</span>
+        <span class="muted grow">{hybrid ? text.blocks(blocks) : text.size(blocks, volume(block))}</span>
         {blocks > size && !ended && (
           <input
             id="go-to-block"

@@ -1,10 +1,11 @@
 import type { Recording } from "../api/types";
 import { AXES, formatIndex, indexAt, rank } from "../lib/dim3";
 import { laneOf, warpOf } from "../lib/lanes";
-import type { LaneState } from "../replay/blockState";
-import { stepThrough } from "../replay/navigation";
+import { openFinding, stepThrough } from "../replay/navigation";
+import { blames, laneStates, team } from "../replay/state";
 import { messages } from "../state/preferences";
-import { Button } from "../ui/controls";
+import { Button, PlaceLink } from "../ui/controls";
+import { kindName } from "../ui/kinds";
 import { names, stateMeanings, stateNames } from "./lanes";
 
 const text = messages({
@@ -13,8 +14,9 @@ const text = messages({
 });
 
 /** One thread's indices, and its global index worked out along each axis in use. */
-export function ThreadCard({ recording, thread, state }: { recording: Recording; thread: number; state: LaneState }) {
-  const { grid, block, block_dim: extent } = recording;
+export function ThreadCard({ recording: { grid, block }, thread }: { recording: Recording; thread: number }) {
+  const [extent, state] = [team.value?.shape, laneStates.value?.[thread]];
+  if (!extent || !state) return null;
   const index = indexAt(thread, extent);
   const axes = AXES.slice(0, Math.max(rank(grid), rank(extent)));
   return (
@@ -26,6 +28,14 @@ export function ThreadCard({ recording, thread, state }: { recording: Recording;
           {stateMeanings[state]}
         </span>
       </header>
+      {blames.value.get(thread)?.map((finding, n) => (
+        <p key={n} class="blame">
+          <button type="button" class="link" onClick={() => openFinding(finding)}>
+            {kindName(finding.kind)}
+          </button>{" "}
+          <PlaceLink place={finding} />
+        </p>
+      ))}
       <div class="row">
         <table class="formula grow">
           <tbody>

@@ -2,7 +2,7 @@ import { linear } from "../lib/dim3";
 import { Doubt } from "../replay/Doubt";
 import { showBlock } from "../replay/navigation";
 import { Pending } from "../replay/Pending";
-import { failure, focus, laneStates, recording, thread } from "../replay/state";
+import { failure, focus, recording, thread } from "../replay/state";
 import type { RunLog } from "../state/log";
 import { findings, run } from "../state/run";
 import { Failure } from "../ui/controls";
@@ -17,7 +17,7 @@ export function ThreadsPane() {
   if (!log || run.value?.failure.value) return <Primer />;
   if (!log.report) return <LiveGrid log={log} />;
   const { launches } = log.report;
-  const [at, recorded, states] = [focus.value, recording.value, laneStates.value];
+  const [at, recorded] = [focus.value, recording.value];
   const launch = at && launches[at.launch];
   if (!launch) return <Pending />;
 
@@ -37,15 +37,16 @@ export function ThreadsPane() {
         launch={at.launch}
         grid={launch.grid}
         block={launch.block}
+        hybrid={launch.hybrid}
         selected={at.block}
         findings={own}
       />
-      {recorded && states ? (
+      {recorded ? (
         <>
           {failure.value !== undefined && <Failure error={failure.value} />}
           <Doubt of={recorded} />
-          <Block recording={recorded} states={states} core={core} />
-          <ThreadCard recording={recorded} thread={thread.value} state={states[thread.value] ?? "stopped"} />
+          <Block recording={recorded} core={core} />
+          <ThreadCard recording={recorded} thread={thread.value} />
         </>
       ) : (
         <Pending />

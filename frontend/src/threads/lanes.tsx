@@ -1,8 +1,9 @@
 // How the panes draw and name a lane.
+import { type Dim3, formatIndex, indexAt } from "../lib/dim3";
 import { classes, formatCount } from "../lib/format";
 import { laneOf } from "../lib/lanes";
 import type { LaneState } from "../replay/blockState";
-import { thread } from "../replay/state";
+import { team, thread } from "../replay/state";
 import { messages } from "../state/preferences";
 
 export const stateNames = messages<Record<LaneState, string>>({
@@ -12,8 +13,10 @@ export const stateNames = messages<Record<LaneState, string>>({
   ready: ["ready", "就绪"],
   finished: ["finished", "已完成"],
   idle: ["idle", "空闲"],
+  blamed: ["with a finding", "存在问题"],
   fault: ["faulted", "出错"],
   stopped: ["stopped", "被终止"],
+  unfollowed: ["still running", "仍在运行"],
 });
 
 export const stateMeanings = messages<Record<LaneState, string>>({
@@ -23,8 +26,13 @@ export const stateMeanings = messages<Record<LaneState, string>>({
   ready: ["It is another warp's turn.", "现在轮到别的线程束。"],
   finished: ["It ran to its end.", "已执行完毕。"],
   idle: ["A condition turned it away before it touched memory.", "尚未访问内存就被条件挡住。"],
+  blamed: ["A finding names it.", "有问题涉及此线程。"],
   fault: ["It ended the launch.", "它导致启动终止。"],
   stopped: ["It was still under way when the launch ended.", "启动终止时它还没有执行完。"],
+  unfollowed: [
+    "It goes on beyond the last step that the replay has reached.",
+    "回放到达的最后一步之后，它仍在继续执行。",
+  ],
 });
 
 export const names = messages({
@@ -33,6 +41,8 @@ export const names = messages({
   thread: [(index: string) => `Thread ${index}`, (index) => `线程 ${index}`],
   lane: [(index: number) => `lane ${index}`, (index) => `通道 ${index}`],
 });
+
+export const threadName = (number: number, shape: Dim3) => names.thread(formatIndex(indexAt(number, shape), shape));
 
 export function selectThread(number: number): void {
   thread.value = number;
@@ -47,7 +57,7 @@ interface LaneProps {
 }
 
 export function Lane({ number, state, selected, blamed }: LaneProps) {
-  const label = `${names.thread(`${number}`)}, ${names.lane(laneOf(number))}: ${stateNames[state]}`;
+  const label = `${threadName(number, team.value?.shape ?? [number + 1, 1, 1])}, ${names.lane(laneOf(number))}: ${stateNames[state]}`;
   return (
     <button
       type="button"

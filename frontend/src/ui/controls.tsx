@@ -13,6 +13,7 @@ const text = messages({
   previous: ["Previous page", "上一页"],
   next: ["Next page", "下一页"],
   range: [(shown: string, total: string) => `${shown} of ${total}`, (shown, total) => `${shown}，共 ${total}`],
+  calledFrom: [", called from", "，调用自"],
   retry: ["Try again", "重试"],
 });
 
@@ -157,6 +158,14 @@ export function PlaceLink({ place }: { place: Place }) {
     </button>
   );
 }
+
+/** A link to the line that called some host code in a header. */
+export const CalledFrom = ({ place: { called_from: caller } }: { place: Place }) =>
+  caller ? (
+    <span class="called-from">
+      {text.calledFrom} <PlaceLink place={caller} />
+    </span>
+  ) : null;
 
 /** What a pane shows while it has nothing else. */
 export const Empty = ({ children }: { children: ComponentChildren }) => <div class="empty">{children}</div>;

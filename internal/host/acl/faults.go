@@ -1,6 +1,7 @@
 package acl
 
 import (
+	"path"
 	"slices"
 
 	"github.com/simtbox/simtbox/internal/machine"
@@ -21,7 +22,15 @@ func innermost(stack []report.Location) report.Location {
 	if len(stack) == 0 {
 		return report.Location{}
 	}
-	return stack[0]
+	where := stack[0]
+	if i := slices.IndexFunc(stack, func(frame report.Location) bool { return !isHeader(frame.File) }); i > 0 {
+		where.CalledFrom = report.Caller{File: stack[i].File, Line: stack[i].Line}
+	}
+	return where
+}
+
+func isHeader(file string) bool {
+	return slices.Contains([]string{".h", ".hh", ".hpp", ".hxx", ".cuh", ".inl", ".inc"}, path.Ext(file))
 }
 
 // noteAt gives no note for a place that is not known.

@@ -452,6 +452,14 @@ components:
         column: {type: integer}
         function: {type: string}
         offset: {type: integer}
+        called_from: {$ref: "#/components/schemas/Caller"}
+    Caller:
+      description: For host code in a header, the innermost line outside headers that has led there
+      type: object
+      required: [file, line]
+      properties:
+        file: {type: string}
+        line: {type: integer}
     Finding:
       allOf:
         - $ref: "#/components/schemas/Location"
@@ -521,7 +529,7 @@ components:
         block: {$ref: "#/components/schemas/Dim3"}
         dyn_ubuf_size: {type: integer}
         ms: {type: number}
-        hybrid: {description: "The kernel is scalar code, which cannot be replayed", type: boolean}
+        hybrid: {description: The kernel is scalar code, type: boolean}
         interpreted: {description: Why a plain run could not use compiled code, type: string}
         advice: {type: array, items: {type: string}}
         advice_zh: {description: The advice in Chinese, type: array, items: {type: string}}
@@ -702,7 +710,7 @@ components:
       properties:
         launch: {description: Counts the run's launches from 0, type: integer}
         block: {$ref: "#/components/schemas/Dim3"}
-        from: {description: "The first step wanted, or where a seek starts", type: integer}
+        from: {description: "The first step wanted, or where a seek starts. The block is followed at least that far", type: integer}
         limit: {description: The most steps wanted, type: integer}
         finding: {$ref: "#/components/schemas/Finding"}
         seek: {$ref: "#/components/schemas/Seek"}
@@ -828,6 +836,7 @@ components:
         step: {type: integer}
         file: {type: string}
         line: {type: integer}
+        called_from: {$ref: "#/components/schemas/Caller"}
         value: {type: string}
     LaneValues:
       description: One for each set bit of the mask, lowest first, or a single one if all are equal
@@ -874,6 +883,10 @@ components:
         callers: {type: array, items: {type: string}}
         barrier: {type: boolean}
         exited: {type: integer}
+        drops:
+          description: The variables whose scope some lanes have left. They come before the sets
+          type: array
+          items: {type: object, required: [variable, mask], properties: {variable: {type: integer}, mask: {type: integer}}}
         sets: {$ref: "#/components/schemas/Sets"}
         accesses:
           type: array
@@ -921,6 +934,8 @@ components:
         thread: {type: integer}
         object: {type: integer}
         offset: {type: integer}
+        call: {description: "That of the thread's SIMT function, in a hybrid kernel", type: integer}
+        own: {$ref: "#/components/schemas/Touch"}
         other: {$ref: "#/components/schemas/Touch"}
     Ending:
       description: When and why some lanes of a warp ended
@@ -953,6 +968,10 @@ components:
               address: {type: integer}
               bytes: {$ref: "#/components/schemas/Bytes"}
         ub: {$ref: "#/components/schemas/UbMap"}
+        functions:
+          description: The first SIMT functions that a hybrid kernel's block runs, all of whose threads have endings
+          type: array
+          items: {$ref: "#/components/schemas/Work"}
         queued:
           description: The work that has been issued before the first step, and has not ended
           type: array
@@ -979,6 +998,8 @@ components:
             properties:
               name: {type: string}
               function: {type: string}
+              line: {description: "That of its declaration. Of two in scope with one name, the later hides the other", type: integer}
+              depth: {description: Its level in a recursion, type: integer}
               type: {type: string}
               role: {type: string, enum: [local-tensor, global-tensor, register, mask]}
         start:

@@ -1,7 +1,6 @@
 package device
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -92,67 +91,4 @@ func (e *body) replaceMarkers() {
 		}
 		e.remove(i)
 	}
-}
-
-// markValues marks the assignments that LLVM's debug records tell of.
-func (e *body) markValues() {
-	previous, assigned := "", map[[2]string]bool{}
-	for i, in := range e.code {
-		if in.Op != "#dbg_value" {
-			if in.Op == "label" || !isRecord(in) && in.Location() != "" {
-				previous = in.Location()
-			}
-			continue
-		}
-		scalar, value := typed(in.Operand(0))
-		offset, whole := fragmentOffset(in.Operand(2))
-		variable, location := e.module.Node(in.Operand(1)), e.module.Node(in.Location())
-		// A phi only passes on what was marked where it was assigned.
-		if scalarBits[scalar] == 0 || !whole || value == "poison" || value == "undef" || location == nil ||
-			e.definition(value).Op == "phi" && previous == "" || e.comesFromUndefined(value) != "" {
-			continue
-		}
-		// A queue's fields mean nothing to a user, nor does the address of the class that holds it.
-		if t := variable.Ref("type"); roleAt(t, uint32(offset)) == hostabi.RoleOpaque || variable.Field("name") == "this" && holdsRole(underlying(t).Ref("baseType")) {
-			continue
-		}
-		// The record has no line. A first value belongs to the declaration, and a later one to the code before it.
-		at, instance := previous, [2]string{variable.Name + in.Operand(2), location.Field("inlinedAt")}
-		if at == "" || !assigned[instance] && !isSetAfterDeclaration(variable, location, e.module.Node(at)) {
-			at = e.module.NewNode(location.With("line", variable.Field("line"))).Name
-		}
-		assigned[instance] = true
-		c := e.before(i, at)
-		c.call(hostabi.MarkVariable, e.variableIndex(variable), c.toBits(scalar, e.current(value)), offset|(scalarBits[scalar]+7)/8<<hostabi.MarkedSizeShift)
-	}
-}
-
-// isSetAfterDeclaration tells a register, or a class with tensors, that is declared bare and gets a first value from a later line.
-func isSetAfterDeclaration(variable, record, set *llvmir.Node) bool {
-	for set != nil && set.Ref("inlinedAt") != record.Ref("inlinedAt") {
-		set = set.Ref("inlinedAt")
-	}
-	return set != nil && variable.Int("arg") == 0 && set.Int("line") > variable.Int("line") && holdsRole(variable.Ref("type"))
-}
-
-// fragmentOffset reads a DIExpression that stands for a variable or a part of one.
-func fragmentOffset(expression string) (offset int, ok bool) {
-	var size int
-	_, err := fmt.Sscanf(expression, "!DIExpression(DW_OP_LLVM_fragment, %d, %d)", &offset, &size)
-	return offset / 8, expression == "!DIExpression()" || err == nil
-}
-
-// comesFromUndefined gives the location of the declaration that left a value undefined, if one did.
-func (e *body) comesFromUndefined(value string) string {
-	in := e.definition(value)
-	for range 2 {
-		if in.Op == "trunc" || in.Op == "bitcast" || in.Op == "inttoptr" {
-			operand, _, _ := llvmir.Cut(in.Operand(0), " to ")
-			in = e.definition(llvmir.Value(operand))
-		}
-	}
-	if in.Callee != "@simtbox."+hostabi.Undefined.String() {
-		return ""
-	}
-	return in.Location()
 }

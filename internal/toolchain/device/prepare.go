@@ -49,6 +49,7 @@ func (b *Build) Prepare(ir []byte) []byte {
 			e.markLibraryCalls(library)
 			e.pinIndexedObjects(pinned)
 			e.addProbes(pinned)
+			e.labelAssignments()
 		}
 		e.trackVariables(pinned)
 		e.save()

@@ -243,6 +243,7 @@ func typeName(t *llvmir.Node) string {
 }
 
 func (b *Build) describeVariables() {
+	lastLines := b.lastLines()
 	for _, variable := range b.variableOrder {
 		function := variable.Ref("scope")
 		for function != nil && function.Kind() != "DISubprogram" {
@@ -251,7 +252,7 @@ func (b *Build) describeVariables() {
 		where := declaredAt(variable)
 		b.description.Variables = append(b.description.Variables, hostabi.Variable{
 			Name: variable.Field("name"), Function: function.Field("name"),
-			Type: b.describeType(variable.Ref("type")), File: where.File, Line: where.Line,
+			Type: b.describeType(variable.Ref("type")), File: where.File, Line: where.Line, LastLine: lastLines[variable.Ref("scope")],
 		})
 	}
 }

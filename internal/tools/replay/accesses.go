@@ -62,6 +62,7 @@ func (r *recorder) beforeAccess(w *interp.Warp, a *interp.Access) {
 		if !shows(part) {
 			continue
 		}
+		r.open.shows = true
 		state.did(part.Mask)
 		if part.Object == nil || part.Object.Space != interp.Local && !part.Object.Constant {
 			state.busy |= part.Mask

@@ -16,13 +16,14 @@ func (r *recorder) exited(w *interp.Warp) {
 		r.open.kept.Exited |= uint32(lanesOf(w))
 	}
 	// A hybrid kernel may call any number of functions.
-	if r.core != nil && r.open.kept == nil {
+	if r.core != nil && r.open.kept == nil && !r.core.isListed {
 		return
 	}
 	// To come out of a loop is to finish, unless the loop never gave the lane work.
-	left := w.Active & state.turned &^ (state.looped & state.busy)
+	lanes := w.Active &^ r.putOffIdleLanes(w, state)
+	left := lanes & state.turned &^ (state.looped & state.busy)
 	r.end(w, left, Left)
-	r.end(w, w.Active&^left, Finished)
+	r.end(w, lanes&^left, Finished)
 }
 
 // end adds an Ending for each group of threads with the same story.
@@ -33,12 +34,9 @@ func (r *recorder) end(w *interp.Warp, lanes interp.Mask, reason Reason) {
 	state := &r.warps[r.indexOf(w)]
 	for lanes != 0 {
 		first := lanes.First()
-		ending := Ending{Warp: w.Index, Step: max(r.recording.Total-1, 0), Reason: reason, Idle: !state.busy.Has(first)}
+		ending := r.endingOf(w, reason, !state.busy.Has(first))
 		if at := state.latest[first]; at != nil {
 			ending.File, ending.Line = at.file, at.line
-		}
-		if r.core != nil {
-			ending.Call = r.core.running[machine.Vector].Call
 		}
 		for lane := range lanes.Lanes() {
 			if state.latest[lane] == state.latest[first] && state.busy.Has(lane) == state.busy.Has(first) {
@@ -48,6 +46,14 @@ func (r *recorder) end(w *interp.Warp, lanes interp.Mask, reason Reason) {
 		lanes &^= interp.Mask(ending.Mask)
 		r.recording.Endings = append(r.recording.Endings, ending)
 	}
+}
+
+func (r *recorder) endingOf(w *interp.Warp, reason Reason, idle bool) Ending {
+	ending := Ending{Warp: w.Index, Step: max(r.recording.Total-1, 0), Reason: reason, Idle: idle}
+	if r.core != nil {
+		ending.Call = r.core.running[machine.Vector].Call
+	}
+	return ending
 }
 
 // endCore adds the Ending of a hybrid kernel's block, which comes only when its pipes are empty too.

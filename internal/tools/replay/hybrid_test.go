@@ -140,8 +140,10 @@ func TestEveryWindowOfAHybridKernelGivesTheSameState(t *testing.T) {
 		rerun := seeded(t, subject, seed)
 		whole := record(t, rerun, replay.Request{})
 		end := whole.StateAfter(whole.Total)
-		if !slices.Equal(end.Elements("Run", "tile"), result()) || !slices.Equal(end.Elements("k", "op.all"), result()) {
-			t.Errorf("seed %d: the tensors end as %v and %v", seed, end.Elements("Run", "tile"), end.Elements("k", "op.all"))
+		leaving := slices.IndexFunc(whole.Steps, func(s replay.Step) bool { return s.Line == 31 })
+		tile := whole.StateAfter(leaving).Elements("Run", "tile")
+		if !slices.Equal(tile, result()) || end.Elements("Run", "tile") != nil || !slices.Equal(end.Elements("k", "op.all"), result()) {
+			t.Errorf("seed %d: the tensors end as %v and %v", seed, tile, end.Elements("k", "op.all"))
 		}
 		if lanes := end.Elements("halve", "value"); len(lanes) != 64 || !slices.Equal(lanes[:4], []string{"1", "1.5", "2", "0"}) {
 			t.Errorf("seed %d: the register ends as %v", seed, lanes)

@@ -40,6 +40,9 @@ func (r *recorder) mark(finding report.Finding) {
 	}
 	if m.Thread >= 0 && m.Thread/interp.WarpSize < len(r.threads().Warps) {
 		state := &r.warps[r.indexOf(r.threads().Warps[m.Thread/interp.WarpSize])]
+		if r.core != nil {
+			m.Call = r.core.running[machine.Vector].Call
+		}
 		if step, ok := state.steps[report.Location{File: m.File, Line: m.Line}]; ok {
 			m.Step = step
 		}
@@ -78,8 +81,10 @@ func (r *recorder) markPipe(m *Mark, finding report.Finding) {
 		x.watch.space, x.watch.address = Shared, a.Lowest-r.block.Shared
 	}
 	// A delayed pipe comes to its access after the one that was issued later, which the finding is at.
-	if m.Step != now {
-		x.watch.rival, x.first = &report.Note{Location: finding.Location}, new(touchBy(r.accessor, a, a.Mask.First(), now))
+	if present := new(touchBy(r.accessor, a, a.Mask.First(), now)); m.Step != now {
+		x.watch.rival, x.first = &report.Note{Location: finding.Location}, present
+	} else {
+		m.Own = present
 	}
 	r.races = append(r.races, x)
 }

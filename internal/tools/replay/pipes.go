@@ -12,6 +12,9 @@ import (
 	"github.com/simtbox/simtbox/internal/pipes"
 )
 
+// maxFunctions bounds Recording.Functions.
+const maxFunctions = 64
+
 // core is what is known of the pipes of a hybrid kernel's block.
 type core struct {
 	// queued has the calls that have not ended, and running those that have started.
@@ -19,6 +22,8 @@ type core struct {
 	running [machine.Pipes]*call
 	// function is the user's that is running. Its warps follow that of scalar code in the recorder's lists.
 	function *interp.Block
+	// isListed tells that it is among the recording's Functions.
+	isListed bool
 	// tensors are those of scalar code, the latest first. Calls share the list, so it is never changed in place.
 	tensors []*view
 	// steps has the last step of each pipe on each line.
@@ -144,6 +149,9 @@ func (r *recorder) dispatchStarted(b *interp.Block) {
 		return
 	}
 	r.core.function, r.core.running[machine.Vector].pointers = b, pointersOf(b)
+	if r.core.isListed = b.Execution.HasThreads() && len(r.recording.Functions) < maxFunctions; r.core.isListed {
+		r.recording.Functions = append(r.recording.Functions, r.core.running[machine.Vector].Work)
+	}
 	r.warps = append(r.warps[:1], make([]warp, len(b.Warps))...)
 	r.variables.slots = append(r.variables.slots[:1], make([][]*slot, len(b.Warps))...)
 }
@@ -151,6 +159,7 @@ func (r *recorder) dispatchStarted(b *interp.Block) {
 func (r *recorder) dispatchEnded(b *interp.Block) {
 	if r.block != nil && b == r.core.function {
 		r.closeStep()
+		r.endIdleLanes()
 		r.core.function = nil
 	}
 }

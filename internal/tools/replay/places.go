@@ -1,7 +1,7 @@
 package replay
 
 import (
-	"fmt"
+	"slices"
 
 	"github.com/simtbox/simtbox/internal/debuginfo"
 	"github.com/simtbox/simtbox/internal/interp"
@@ -15,6 +15,37 @@ type place struct {
 	line     int
 	function string
 	callers  []string
+	// in is nil outside the user's source.
+	in *frame
+}
+
+// frame is a function of the user's as reached through certain calls. Equal frames are one pointer.
+type frame struct {
+	frameKey
+	// depth counts its callers of the same name.
+	depth int
+	// line is where it was at the step that is stamp - 1, if that was within it.
+	line, stamp int
+}
+
+type frameKey struct {
+	// calledAt is nil in the kernel. The column tells two calls on one line apart.
+	calledAt *place
+	column   int
+	function string
+}
+
+type placeKey struct {
+	in   *frame
+	file string
+	line int
+}
+
+// outwards gives a place and then that of each call that has led to it.
+func (p *place) outwards(yield func(*place) bool) {
+	for p != nil && p.in != nil && yield(p) {
+		p = p.in.calledAt
+	}
 }
 
 func (p *place) is(at report.Location) bool { return p.line == at.Line && p.file == at.File }
@@ -22,6 +53,7 @@ func (p *place) is(at report.Location) bool { return p.line == at.Line && p.file
 // site is what stepping needs to know of an instruction.
 type site struct {
 	*place
+	column int
 	// library code runs within the step of its call, whatever its own branches do.
 	library bool
 	// madeUp code has no line of its own.
@@ -30,13 +62,14 @@ type site struct {
 
 type places struct {
 	bySite []*site
-	byKey  map[string]*place
+	byKey  map[placeKey]*place
+	frames map[frameKey]*frame
 	// usersBranch remembers interp.UsersBranch.
 	usersBranch map[*ir.Block]bool
 }
 
 func newPlaces() places {
-	return places{byKey: map[string]*place{}, usersBranch: map[*ir.Block]bool{}}
+	return places{byKey: map[placeKey]*place{{}: {}}, frames: map[frameKey]*frame{}, usersBranch: map[*ir.Block]bool{}}
 }
 
 func (all *places) isUsersBranch(lines *debuginfo.Table, code *ir.Block) bool {
@@ -50,46 +83,59 @@ func (all *places) isUsersBranch(lines *debuginfo.Table, code *ir.Block) bool {
 
 // isUsersLoop takes a loop for the library's if a test of the library's ends it.
 func (all *places) isUsersLoop(lines *debuginfo.Table, loop *ir.Loop) bool {
-	for _, code := range []*ir.Block{loop.Header, loop.Last} {
-		if code.Kind == ir.If && (!loop.Contains(code.Succs[0]) || !loop.Contains(code.Succs[1])) {
-			return all.isUsersBranch(lines, code)
-		}
-	}
-	return true
+	test := testOf(loop)
+	return test == nil || all.isUsersBranch(lines, test)
 }
 
 // maxCallers bounds what a step says of a recursion.
 const maxCallers = 16
 
-func (all *places) of(w *interp.Warp) *site {
-	at := w.Site()
-	if at.ID >= len(all.bySite) {
-		all.bySite = append(all.bySite, make([]*site, at.ID+1-len(all.bySite))...)
+func (all *places) of(w *interp.Warp) *site { return all.at(w.Site()) }
+
+func (all *places) at(instruction *interp.Site) *site {
+	if instruction.ID >= len(all.bySite) {
+		all.bySite = append(all.bySite, make([]*site, instruction.ID+1-len(all.bySite))...)
 	}
-	if all.bySite[at.ID] != nil {
-		return all.bySite[at.ID]
+	if known := all.bySite[instruction.ID]; known != nil {
+		return known
 	}
-	lines := at.Module.Lines
-	var frames []report.Location
-	for caller := at; caller != nil && len(frames) <= maxCallers; caller = caller.Caller {
-		frames = append(frames, lines.UserFrames(uint32(caller.Pos))...)
+	lines, pos := instruction.Module.Lines, uint32(instruction.Pos)
+	s := &site{place: all.byKey[placeKey{}], library: lines.InLibrary(pos)}
+	if instruction.Caller != nil {
+		caller := all.at(instruction.Caller)
+		s.place, s.column = caller.place, caller.column
 	}
-	s := &site{place: all.intern(frames), library: lines.InLibrary(uint32(at.Pos)), madeUp: len(frames) == 0 || lines.MadeUp(uint32(at.Pos))}
-	all.bySite[at.ID] = s
+	for _, inlined := range slices.Backward(lines.UserFrames(pos)) {
+		s.place, s.column = all.within(s.place, s.column, inlined), inlined.Column
+	}
+	s.madeUp = s.in == nil || lines.MadeUp(pos)
+	all.bySite[instruction.ID] = s
 	return s
 }
 
-func (all *places) intern(frames []report.Location) *place {
-	p, key := &place{}, ""
-	for i, frame := range frames {
-		if i == 0 {
-			p.file, p.line, p.function = frame.File, frame.Line, frame.Function
-		} else {
-			p.callers = append(p.callers, frame.Function)
-		}
-		key += fmt.Sprintln(frame.File, frame.Line, frame.Function)
+// within gives a place in a function that is called at another.
+func (all *places) within(caller *place, column int, at report.Location) *place {
+	if caller.in == nil {
+		caller = nil
 	}
+	call := frameKey{caller, column, at.Function}
+	in := all.frames[call]
+	if in == nil {
+		in = &frame{frameKey: call}
+		all.frames[call] = in
+		for outer := range caller.outwards {
+			if outer.function == at.Function {
+				in.depth = outer.in.depth + 1
+				break
+			}
+		}
+	}
+	key := placeKey{in, at.File, at.Line}
 	if all.byKey[key] == nil {
+		p := &place{file: at.File, line: at.Line, function: at.Function, in: in}
+		if caller != nil {
+			p.callers = append([]string{caller.function}, caller.callers[:min(len(caller.callers), maxCallers-1)]...)
+		}
 		all.byKey[key] = p
 	}
 	return all.byKey[key]

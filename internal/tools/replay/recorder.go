@@ -55,6 +55,9 @@ type recorder struct {
 	// races has the marks that lack their other side.
 	races  []race
 	values int
+	// counters tells the marks of variables that count the rounds of a loop on their line.
+	counters map[*ir.Value]bool
+	idleness idleness
 }
 
 // warp is what is known of a warp between its steps.
@@ -67,6 +70,11 @@ type warp struct {
 	// since a condition, which for those in looped was a loop's.
 	latest         [interp.WarpSize]*place
 	turned, looped interp.Mask
+	// passedBy has the work that conditions have kept lanes from, while they were not busy.
+	passedBy []bypass
+	// live has the variables that some lane has, and newRound the lanes that have just come to the start of a loop.
+	live     []*slot
+	newRound interp.Mask
 	// steps has the last step on each line.
 	steps map[report.Location]int
 	// touched has the accesses of the last step.
@@ -104,6 +112,8 @@ type openStep struct {
 	// isOver tells that nothing more may join.
 	isOver bool
 	events int
+	// shows tells that it has an access, or sets a variable other than a loop's counter.
+	shows bool
 	// kept is nil outside the window.
 	kept       *Step
 	footprints []footprint
@@ -115,7 +125,7 @@ func (r *recorder) Watch(e *interp.Execution) interp.Hooks {
 	if e.Index != r.launch {
 		return interp.Hooks{}
 	}
-	r.execution = e
+	r.execution, r.idleness = e, newIdleness()
 	if !within(r.blockIndex, e.Grid) {
 		r.stop()
 		return interp.Hooks{}
@@ -145,7 +155,7 @@ func (r *recorder) blockStarted(b *interp.Block) {
 	}
 	e := r.execution
 	r.block, r.ran, r.warps = b, true, make([]warp, len(b.Warps))
-	r.places = newPlaces()
+	r.places, r.counters = newPlaces(), map[*ir.Value]bool{}
 	r.variables = newVariables(e.Module.Description, len(b.Warps))
 	r.objects = objects{block: b, steps: &r.recording.Total, byKey: map[objectKey]*object{}}
 	r.recording = Recording{
@@ -180,6 +190,7 @@ func (r *recorder) giveUp() {
 func (r *recorder) finish() {
 	if r.block != nil {
 		r.closeStep()
+		r.endIdleLanes()
 		r.openWindow()
 		r.recording.Memory = r.objects.regions()
 		r.recording.Objects, r.recording.Variables = r.objects.list(), r.variables.list
@@ -319,6 +330,7 @@ func (r *recorder) beginStep(by actor) {
 	}
 	state.steps[report.Location{File: at.file, Line: at.line}] = number
 	state.at, state.waiting, state.touched = at, 0, state.touched[:0]
+	r.leaveScopes(state)
 	if r.core != nil && by.index == 0 {
 		for _, change := range r.core.handedBack {
 			r.assign(0, change.member, change.part, 1, change.undefined, func(int) uint64 { return change.bits })
@@ -333,7 +345,7 @@ func (r *recorder) keeps(step int) bool {
 
 func (r *recorder) instructionBegins(w *interp.Warp, v *ir.Value) {
 	r.instruction = v
-	if !r.follows(w) || v.IsObjectAddress() || v.Calls(hostabi.MarkLocal) || v.IsProbe() {
+	if !r.follows(w) || v.IsObjectAddress() || v.Calls(hostabi.MarkLocal) || v.IsProbe() || isUndefined(v) {
 		return
 	}
 	// The rest of a line that has queued work is a step only if it does something that shows.
@@ -344,16 +356,16 @@ func (r *recorder) instructionBegins(w *interp.Warp, v *ir.Value) {
 	}
 }
 
-// enter gives each round of a loop on one line a step of its own.
-func (r *recorder) enter(w *interp.Warp, code *ir.Block, _ int) {
-	if !r.follows(w) || isWhole(w) || !code.IsHeader() || !r.places.isUsersLoop(r.execution.Module.Lines, code.Loop) {
-		return
+// isUndefined tells the value of a variable that is declared without one, which is made wherever it is first needed.
+func isUndefined(v *ir.Value) bool {
+	for len(v.Args) == 1 && v.Op != ir.Intrinsic && v.Op != ir.Call && v.Op != ir.Phi {
+		v = v.Args[0]
 	}
-	r.open.isOver = r.open.isOver || r.open.header == code
-	r.open.header = code
+	return v.Calls(hostabi.Undefined)
 }
 
 func (r *recorder) branch(w *interp.Warp, code *ir.Block, taken interp.Mask) {
+	r.idleness.count(code, w.Active, taken)
 	if !r.follows(w) || isWhole(w) || !r.places.isUsersBranch(r.execution.Module.Lines, code) || !r.step(w) {
 		return
 	}
@@ -364,6 +376,7 @@ func (r *recorder) branch(w *interp.Warp, code *ir.Block, taken interp.Mask) {
 		if !code.Loop.Contains(code.Succs[i]) {
 			state.looped |= lanes
 		}
+		r.passBy(state, arm{code, 1 - i}, lanes&^state.busy)
 	}
 }
 
@@ -394,6 +407,9 @@ func (r *recorder) called(w *interp.Warp, call *interp.Call) {
 	}
 	state := &r.warps[r.indexOf(w)]
 	state.did(w.Active)
+	if call.Import == hostabi.Print {
+		state.forgetBypasses(w.Active)
+	}
 	if waits {
 		state.waiting = w.Active
 		if r.open.kept != nil {

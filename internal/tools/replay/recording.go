@@ -75,6 +75,8 @@ type Recording struct {
 	UB *UBMap `json:"ub,omitempty"`
 	// Queued is the work that has been issued before Steps[0], and has not ended.
 	Queued []Work `json:"queued,omitempty"`
+	// Functions are the first SIMT functions that the block runs.
+	Functions []Work `json:"functions,omitempty"`
 	// First is the number of Steps[0]. Total counts the steps of the whole
 	// block, or with More only those that had run when the replay was stopped.
 	First int  `json:"first"`
@@ -149,7 +151,11 @@ type Member struct {
 type Variable struct {
 	Name     string `json:"name"`
 	Function string `json:"function"`
-	Type     string `json:"type"`
+	// Line is that of its declaration. Of two in scope with one name, the later hides the other.
+	Line int `json:"line,omitempty"`
+	// Depth is above 0 in a recursion, each level of which has variables of its own.
+	Depth int    `json:"depth,omitempty"`
+	Type  string `json:"type"`
 	// Role is set for a tensor, a register and a mask.
 	Role hostabi.Role `json:"role,omitempty"`
 }
@@ -174,7 +180,9 @@ type Step struct {
 	Line     int    `json:"line"`
 	Function string `json:"function,omitempty"`
 	// Callers are the functions that it was called through, innermost first.
-	Callers  []string `json:"callers,omitempty"`
+	Callers []string `json:"callers,omitempty"`
+	// Drops come before the Sets.
+	Drops    []Drop   `json:"drops,omitempty"`
 	Sets     []Set    `json:"sets,omitempty"`
 	Accesses []Access `json:"accesses,omitempty"`
 	// Barrier says that the lanes now wait, until their next step.
@@ -205,7 +213,13 @@ type Set struct {
 	Elements []string `json:"elements,omitempty"`
 }
 
-// Uninitialized is the value of a variable that was declared without one.
+// Drop ends a variable's life in the lanes that have left its scope.
+type Drop struct {
+	Variable int    `json:"variable"`
+	Mask     uint32 `json:"mask"`
+}
+
+// Uninitialized is the value of a variable that was declared without one, or whose new value is never computed since nothing uses it.
 const Uninitialized = "?"
 
 // Op is the kind of an Access.
@@ -244,10 +258,13 @@ type Mark struct {
 	Step int    `json:"step"`
 	// Thread is a linear index, or -1 if the finding names none.
 	Thread int `json:"thread"`
+	// Call is that of the thread's SIMT function, in a hybrid kernel.
+	Call uint64 `json:"call,omitempty"`
 	// Object and Offset are the thread's last access in that step, if any.
 	Object *int  `json:"object,omitempty"`
 	Offset int64 `json:"offset"`
-	// Other is the other side of a race.
+	// Own is the access that the finding is at, in a race between pipes. Other is the other side of any race.
+	Own   *Touch `json:"own,omitempty"`
 	Other *Touch `json:"other,omitempty"`
 }
 
@@ -258,7 +275,8 @@ type Reason string
 const (
 	// Finished lanes ran to a return or to the kernel's end.
 	Finished Reason = "finished"
-	// Left lanes did nothing more after a condition that turned them away.
+	// Left lanes did nothing more after a condition that turned them away. For those that are
+	// Idle it is the condition that kept them from the most work.
 	Left Reason = "left"
 	// Faulted lanes ended the launch.
 	Faulted Reason = "fault"
@@ -268,7 +286,7 @@ const (
 
 // Ending says when and why some lanes of a warp ended. File and Line are those
 // of the condition, the fault, or the last thing that they did. A hybrid kernel has
-// one for the whole block, and with a Call those of the SIMT functions in the window.
+// one for the whole block, and with a Call those of its Functions, and of any other in the window.
 type Ending struct {
 	Call   uint64 `json:"call,omitempty"`
 	Warp   int    `json:"warp"`
@@ -318,5 +336,7 @@ type Touch struct {
 	Step        int       `json:"step"`
 	File        string    `json:"file,omitempty"`
 	Line        int       `json:"line,omitempty"`
-	Value       string    `json:"value"`
+	// CalledFrom is set for a call of the host's in a header.
+	CalledFrom report.Caller `json:"called_from,omitzero"`
+	Value      string        `json:"value"`
 }

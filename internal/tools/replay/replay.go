@@ -179,7 +179,7 @@ func (rerun Rerun) completeRaces(ctx context.Context, r *recorder, onlyOvertakin
 			return err
 		}
 		if m.Other = cmp.Or(x.first, found); x.first != nil && found != nil && found.Launch == r.launch && found.Block == r.blockIndex {
-			m.Step = found.Step
+			m.Step, m.Own = found.Step, found
 		}
 	}
 	return nil

@@ -91,9 +91,11 @@ int main() { int* ints = zeros<int>(20); k<<<1, 8, 0, stream>>>(zeros<float2>(8)
 6: t = 5
 7: i = 0
 3: value = 5; result = 10
-7: writes local[1] = 10; i = 1
+7: writes local[1] = 10
+7: i = 1
 3: value = 6; result = 12
-7: writes local[2] = 12; i = 2
+7: writes local[2] = 12
+7: i = 2
 8: reads local[2] = 12; writes tile[1][1] = 12.5
 9: waits at the barrier
 10: reads pairs[5].x = 0; reads pairs[5].y = 0; pair.x = 0; pair.y = 0

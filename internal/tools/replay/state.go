@@ -48,6 +48,11 @@ func (r *Recording) StateAfter(step int) State {
 		if taken.Work != nil && taken.Work.Kind.isFunction() {
 			maps.DeleteFunc(s.values, func(_ [2]int, v laneValue) bool { return v.ofFunction })
 		}
+		for _, drop := range taken.Drops {
+			for lane := range interp.Mask(drop.Mask).Lanes() {
+				delete(s.values, [2]int{taken.Warp*interp.WarpSize + lane, drop.Variable})
+			}
+		}
 		apply(taken.Warp, taken.Call, taken.Sets)
 	}
 	return s
@@ -67,7 +72,7 @@ func (s State) named(thread int, function, name string) laneValue {
 	return s.latest(thread, func(v Variable) bool { return v.Name == name && v.Function == function })
 }
 
-// Value gives a variable of a function in a thread, by its linear index, or false if it has none yet.
+// Value gives a variable of a function in a thread, by its linear index, or false if it has none in scope.
 // Scalar code and a function on registers are thread 0.
 func (s State) Value(thread int, function, name string) (value string, ok bool) {
 	found := s.named(thread, function, name)

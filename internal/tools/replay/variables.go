@@ -44,11 +44,16 @@ type member struct {
 	// parts are the member itself, unless it has a role.
 	parts    []values.Member
 	variable int
-	// index is into list, or -1 until the member is first set.
-	index int
+	// indices are into list, by the depth of a recursion, once the member has been set there.
+	indices map[int]int
 }
 
 type slot struct {
+	// index is into list.
+	index  int
+	source *hostabi.Variable
+	// in is the call that it belongs to, or nil if that is not known.
+	in    *frame
 	set   interp.Mask
 	parts []part
 }
@@ -87,7 +92,7 @@ func (all *variables) layoutOf(variable int) *layout {
 		if parts := partsOf(all.description, m); len(parts) > 0 && len(l.members) == maxListedMembers {
 			all.truncated = true
 		} else if len(parts) > 0 {
-			l.members = append(l.members, member{m, parts, variable, -1})
+			l.members = append(l.members, member{m, parts, variable, map[int]int{}})
 		}
 	}
 	all.layouts[variable] = l
@@ -106,25 +111,33 @@ func (all *variables) layoutIn(o *interp.Object) *layout {
 	return all.layoutOf(variable)
 }
 
-// slotOf gives nil past the limit.
-func (all *variables) slotOf(warp int, m *member) *slot {
-	if m.index < 0 {
+// slotOf gives a member as it is seen from a place, or nil past the limit.
+func (all *variables) slotOf(warp int, m *member, at *place) *slot {
+	source, depth := &all.description.Variables[m.variable], 0
+	in := frameOf(source, at)
+	if in != nil {
+		depth = in.depth
+	}
+	index, listed := m.indices[depth]
+	if !listed {
 		if len(all.list) == maxVariables {
 			all.truncated = true
 			return nil
 		}
-		source := all.description.Variables[m.variable]
-		m.index = len(all.list)
-		all.list = append(all.list, Variable{Name: source.Name + m.Path, Function: source.Function, Type: typeName(m.Type), Role: m.Type.Role})
+		index, m.indices[depth] = len(all.list), len(all.list)
+		all.list = append(all.list, Variable{
+			Name: source.Name + m.Path, Function: source.Function, Line: source.Line, Depth: depth, Type: typeName(m.Type), Role: m.Type.Role,
+		})
 		all.types = append(all.types, m.Type)
 	}
-	for len(all.slots[warp]) <= m.index {
+	for len(all.slots[warp]) <= index {
 		all.slots[warp] = append(all.slots[warp], nil)
 	}
-	if all.slots[warp][m.index] == nil {
-		all.slots[warp][m.index] = &slot{parts: make([]part, len(m.parts))}
+	if all.slots[warp][index] == nil {
+		all.slots[warp][index] = &slot{index: index, source: source, parts: make([]part, len(m.parts))}
 	}
-	return all.slots[warp][m.index]
+	all.slots[warp][index].in = in
+	return all.slots[warp][index]
 }
 
 // describeSet gives a variable's values in some lanes of the warp with an index into the recorder's list.
@@ -154,7 +167,7 @@ func (r *recorder) describeSet(warp, index int, mask interp.Mask) Set {
 func (r *recorder) variablesOf(warp int) []Set {
 	sets := []Set{}
 	for index, s := range r.variables.slots[warp] {
-		if s != nil {
+		if s != nil && s.set != 0 {
 			sets = append(sets, r.describeSet(warp, index, s.set))
 		}
 	}
@@ -175,9 +188,12 @@ func texts(mask interp.Mask, of func(lane int) string) []string {
 
 // assign sets a part of a member in some lanes, within the open step.
 func (r *recorder) assign(warp int, m *member, i int, mask, undefined interp.Mask, bits func(lane int) uint64) {
-	s := r.variables.slotOf(warp, m)
+	s := r.variables.slotOf(warp, m, r.open.at)
 	if s == nil {
 		return
+	}
+	if fresh := mask &^ s.set; fresh != 0 {
+		r.declare(warp, s, fresh)
 	}
 	p := &s.parts[i]
 	for lane := range mask.Lanes() {
@@ -185,17 +201,17 @@ func (r *recorder) assign(warp int, m *member, i int, mask, undefined interp.Mas
 	}
 	s.set, p.set, p.undefined = s.set|mask, p.set|mask, p.undefined&^mask|undefined&mask
 	if isTensor(m.Type) && r.core != nil && warp == 0 {
-		r.core.noteTensor(r.variables.list[m.index], r.variables.tensorOf(m.index, s, 0))
+		r.core.noteTensor(r.variables.list[s.index], r.variables.tensorOf(s.index, s, 0))
 	}
 	step := r.open.kept
 	if step == nil {
 		return
 	}
-	at := slices.IndexFunc(step.Sets, func(set Set) bool { return set.Variable == m.index })
+	at := slices.IndexFunc(step.Sets, func(set Set) bool { return set.Variable == s.index })
 	if at < 0 {
-		at, step.Sets = len(step.Sets), append(step.Sets, Set{Variable: m.index})
+		at, step.Sets = len(step.Sets), append(step.Sets, Set{Variable: s.index})
 	}
-	step.Sets[at] = Set{Variable: m.index, Mask: step.Sets[at].Mask | uint32(mask)}
+	step.Sets[at] = Set{Variable: s.index, Mask: step.Sets[at].Mask | uint32(mask)}
 }
 
 // closeSets gives the open step's variables their values, now that all their parts are set.
@@ -215,11 +231,12 @@ func (r *recorder) markVariable(w *interp.Warp, call *interp.Call) {
 	if size == 0 {
 		size = r.guessMarkedSize(w, value)
 	}
-	members := r.variables.layoutOf(int(call.Args[0].At(first))).members
+	members, isCounter := r.variables.layoutOf(int(call.Args[0].At(first))).members, r.beforeMark(w, call.Instruction)
 	for i := range members {
 		for k, p := range members[i].parts {
 			if into := p.Offset - offset; into < min(size, 8) && r.step(w) {
 				r.assign(r.indexOf(w), &members[i], k, w.Active, value.Undefined, func(lane int) uint64 { return value.At(lane) >> (8 * into) })
+				r.open.shows = r.open.shows || !isCounter
 			}
 		}
 	}

@@ -70,7 +70,7 @@ func (w *watcher) Transferring(task *machine.Task, t machine.Transfer) {
 	if !w.onDevice() || !w.counts(nil) || w.rival != nil && task.Where.Line != w.rival.Line {
 		return
 	}
-	touch := &Touch{Op: Write, Host: task.Name, File: task.Where.File, Line: task.Where.Line}
+	touch := &Touch{Op: Write, Host: task.Name, File: task.Where.File, Line: task.Where.Line, CalledFrom: task.Where.CalledFrom}
 	if !t.ToDevice || !w.overlaps(t.To, t.Size, w.address) {
 		touch.Op = Read
 		if !w.reads || !t.FromDevice || !w.overlaps(t.From, t.Size, w.address) {
