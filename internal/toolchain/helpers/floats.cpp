@@ -81,7 +81,8 @@ bool is_smaller(Number a, Number b) {
     return a.digits == 0 || b.digits == 0 || a.exponent == b.exponent ? a.digits < b.digits : a.exponent < b.exponent;
 }
 
-Number add(Number x, Number y) {
+// As calls, this and multiply would copy kNan from static data, which helpers have no place for.
+[[gnu::always_inline]] Number add(Number x, Number y) {
     if (x.kind == Number::nan || y.kind == Number::nan) return kNan;
     const Number a = is_smaller(x, y) ? y : x, b = is_smaller(x, y) ? x : y;
     if (a.kind == Number::infinite) return b.kind == Number::infinite && a.negative != b.negative ? kNan : a;
@@ -90,7 +91,7 @@ Number add(Number x, Number y) {
     return normalise(sum == 0 ? a.negative && b.negative : a.negative, a.exponent, sum);
 }
 
-Number multiply(Number a, Number b) {
+[[gnu::always_inline]] Number multiply(Number a, Number b) {
     if (a.kind == Number::nan || b.kind == Number::nan) return kNan;
     if (a.kind == Number::infinite || b.kind == Number::infinite) {
         return a.is_zero() || b.is_zero() ? kNan : Number{Number::infinite, a.negative != b.negative, 0, 0};
@@ -147,6 +148,11 @@ int __letf2(Quad a, Quad b) { return compare(a, b, 1); }
 int __gttf2(Quad a, Quad b) { return compare(a, b, -1); }
 int __getf2(Quad a, Quad b) { return compare(a, b, -1); }
 int __unordtf2(Quad a, Quad b) { return compare(a, b, 2) == 2; }
+
+// LLVM calls these for __builtin_fmaf and __builtin_fma. The product of two floats is exact as a double.
+__attribute__((import_module("simt"), import_name("sum_to_float"), const)) float __simt_sum_to_float(double x, double y);
+float fmaf(float x, float y, float z) { return __simt_sum_to_float(double(x) * y, z); }
+double fma(double x, double y, double z) { return pack<double>(add(multiply(unpack(x), unpack(y)), unpack(z))); }
 
 float __powisf2(float base, int exponent) { return power(base, exponent); }
 double __powidf2(double base, int exponent) { return power(base, exponent); }
