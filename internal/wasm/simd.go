@@ -53,6 +53,8 @@ const (
 	F32x4DemoteF64x2Zero      Opcode = 0x25e
 	F64x2PromoteLowF32x4      Opcode = 0x25f
 	I8x16Popcnt               Opcode = 0x262
+	I8x16Bitmask              Opcode = 0x264
+	I8x16NarrowI16x8S         Opcode = 0x265
 	F32x4Ceil                 Opcode = 0x267
 	F32x4Floor                Opcode = 0x268
 	F32x4Trunc                Opcode = 0x269
@@ -62,6 +64,7 @@ const (
 	F64x2Trunc                Opcode = 0x27a
 	I16x8ExtaddPairwiseI8x16U Opcode = 0x27d
 	I32x4ExtaddPairwiseI16x8U Opcode = 0x27f
+	I16x8NarrowI32x4S         Opcode = 0x285
 	I16x8ExtendLowI8x16S      Opcode = 0x287
 	I16x8ExtendLowI8x16U      Opcode = 0x289
 	F64x2Nearest              Opcode = 0x294

@@ -87,6 +87,8 @@ func (e *emitter) end(b, following *ir.Block) {
 		e.condition(b.Control, b, side == 1)
 		e.open(wasm.If, label{})
 		e.jump(b, b.Succs[side], nil)
+		// Without an else, wazero forgets on the other side which bounds it has checked.
+		e.code.Op(wasm.Else)
 		e.close()
 	} else {
 		e.endOperations()

@@ -19,7 +19,7 @@ func GenerateOperator(seed uint64) *Kernel {
 	s := g.openKernel()
 	for range 1 + g.IntN(3) {
 		g.open("")
-		pick(g, g.mapElements, g.mapElements, g.fillRow)(s)
+		pick(g, g.mapElements, g.mapElements, g.fillRow, g.idioms)(s)
 		g.close()
 	}
 	g.close()

@@ -74,9 +74,19 @@ func isArmOf(arm, branch *ir.Block) bool {
 // canSpeculate reports whether an arm may run for all lanes. One that jumps to a loop's header
 // must stay, since lanes wait there.
 func canSpeculate(arm, branch *ir.Block) bool {
-	return isArmOf(arm, branch) && len(arm.Values) <= maxSpeculated &&
+	return isArmOf(arm, branch) && len(arm.Values) <= maxSpeculated && slowOperations(arm) <= 1 &&
 		!slices.ContainsFunc(arm.Values, func(v *ir.Value) bool { return !ssa.IsPure(v) }) &&
 		!slices.ContainsFunc(arm.Succs, (*ir.Block).IsHeader)
+}
+
+// slowOperations counts the roots and the divisions of floats, each of which takes as long as a short arm.
+func slowOperations(b *ir.Block) (count int) {
+	for _, v := range b.Values {
+		if ssa.UsesDivider(v.Op) {
+			count++
+		}
+	}
+	return count
 }
 
 // flattenArm makes one successor part of the block, if that saves a branch.

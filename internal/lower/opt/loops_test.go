@@ -141,3 +141,54 @@ func TestAQuotientByAConstantIsAProduct(t *testing.T) {
 	opt.ExpandRemainders(k.Code)
 	k.Has(counts{"i32.div_u": 0, "i64.mul": 1})
 }
+
+func TestAStrideIsCountedIfAllThreadsTakeTheSameRounds(t *testing.T) {
+	for end, stores := range map[int]int{256: 4, 250: 1, 64 * 9: 1} {
+		k := parse(t, fmt.Sprintf(`first = i32.and t 63; jump head
+			head: i = phi first next; more = i32.lt_s i %d; if more body done
+			body: i32.store p i; next = i32.add i 64; jump head
+			done: return`, end))
+		opt.CountWindows(k.Code)
+		opt.UnrollLoops(k.Code)
+		k.Has(counts{"i32.store": stores})
+	}
+}
+
+func TestAWalkOfWholeFoursKeepsOneExit(t *testing.T) {
+	for end, exits := range map[int]int{400: 1, 401: 4} {
+		k := parse(t, fmt.Sprintf(`jump head
+			head: i = phi 0 next; more = i32.lt_s i %d; if more body done
+			body: a = i32.add p i; x = i32.load8_u a; next = i32.add i 1; jump head
+			done: return`, end))
+		opt.UnrollWalks(k.Code)
+		opt.Simplify(k.Code)
+		k.Has(counts{"if": exits, "i32.load8_u": 4})
+	}
+}
+
+func TestALoopThatOnlyCountsBitsIsOneInstruction(t *testing.T) {
+	for round, want := range map[string]counts{
+		"less = i32.add x -1; rest = i32.and x less":                {"loop": 0, "i32.popcnt": 1},
+		"rest = i32.shr_u x 1":                                      {"loop": 0, "i32.clz": 1},
+		"rest = i32.shr_s x 1":                                      {"loop": 1},
+		"less = i32.add x -1; rest = i32.and x less; i32.store p x": {"loop": 1},
+	} {
+		k := parse(t, `jump head
+			head: x = phi n rest; count = phi 0 next; if x body done
+			body: `+round+`; next = i32.add count 1; jump head
+			done: i32.store p count; return`)
+		opt.CountBits(k.Code)
+		opt.UnrollLoops(k.Code)
+		k.Has(want)
+	}
+}
+
+func TestCoordinatesJoinOnlyAtThePitchOfTheirRows(t *testing.T) {
+	for pitch, divisions := range map[string]int{"72": 0, "76": 1} {
+		k := parse(t, `q = i32.div_u n 18; r = i32.rem_u n 18; row = i32.mul q `+pitch+`; start = i32.add p row
+			column = i32.shl r 2; a = i32.add start column; i32.store a t; return`)
+		opt.JoinCoordinates(k.Code)
+		opt.Simplify(k.Code)
+		k.Has(counts{"i32.div_u": divisions, "i32.rem_u": divisions})
+	}
+}

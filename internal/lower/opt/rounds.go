@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	// maxStriding is the most operations in a loop that is copied, and leastStride the step from which the block takes each round together.
+	// maxStriding is the most operations in a loop that is copied, and leastStride the step in elements from which the block takes each round together.
 	maxStriding = 1500
-	leastStride = 512
+	leastStride = 128
 	// maxSpread bounds how far apart a block's counters may be.
 	maxSpread = 1 << 16
 )
@@ -103,11 +103,7 @@ func stridingOf(f *ssa.Function, loop *ir.Loop, shapes *plan.Shapes) (s striding
 func (s striding) addTest(f *ssa.Function, loop *ir.Loop) *ir.Value {
 	b, header, t := f.NewBuilder(false), loop.Header, s.counter.Phi.Type
 	b.Block, b.Pos = ssa.Preheader(loop), header.Pos
-	start := b.Constant(t, uint64(s.least.constant))
-	for _, term := range s.least.terms {
-		start = b.Add(start, b.With(wasm.I32Mul, term.value, term.scale))
-	}
-	least := f.Append(header, ir.Phi, t, header.Pos, start)
+	least := f.Append(header, ir.Phi, t, header.Pos, s.least.build(b, t))
 	next := least
 	for _, increment := range s.counter.Increments {
 		next = f.Append(loop.Last, ssa.Sized(wasm.I32Add, t), t, header.Pos, next, increment)

@@ -24,6 +24,7 @@ func Simplify(f *ssa.Function) {
 // foldValues reports whether it has also removed an edge.
 func foldValues(f *ssa.Function) (removed bool) {
 	b := f.NewBuilder(true)
+	b.Reserve(ssa.SizeOf(f.Blocks[1:]))
 	for _, block := range f.Blocks[1:] {
 		if !slices.ContainsFunc(block.Preds, func(pred *ir.Block) bool { return pred.Index < block.Index }) {
 			for len(block.Succs) > 0 {

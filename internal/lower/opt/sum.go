@@ -20,10 +20,24 @@ type term struct {
 }
 
 // sumOf goes through a bounded number of operations, since they may share their operands.
-func sumOf(v *ir.Value) (s sum) {
-	s.add(v, 1, new(32))
+func sumOf(v *ir.Value) sum { return sum{}.plus(v, 1) }
+
+func differenceOf(x, y *ir.Value) sum { return sumOf(x).plus(y, -1) }
+
+// plus adds a multiple of v. It uses up the sum.
+func (s sum) plus(v *ir.Value, scale int64) sum {
+	s.add(v, scale, new(32))
 	s.terms = slices.DeleteFunc(s.terms, func(t term) bool { return t.scale == 0 })
 	return s
+}
+
+// build computes the sum as a value of type t.
+func (s sum) build(b *ssa.Builder, t ir.Type) *ir.Value {
+	total := b.Constant(t, uint64(s.constant))
+	for _, term := range s.terms {
+		total = b.Add(total, b.With(wasm.I32Mul, term.value, term.scale))
+	}
+	return total
 }
 
 func (s *sum) add(v *ir.Value, scale int64, budget *int) {

@@ -36,6 +36,8 @@ type Plan struct {
 	Doomed []bool
 	// sharing marks the accesses that can use the bounds check of one that is followed.
 	sharing, followed map[*ir.Value]bool
+	// even marks the loops in which neighbouring threads take about the same rounds.
+	even map[*ir.Loop]bool
 	// RowFlows has the flows for the rounds of each of the thread's rows, the widest first.
 	RowFlows [][]*Flow
 }

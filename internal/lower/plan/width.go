@@ -2,6 +2,7 @@ package plan
 
 import (
 	"math"
+	"slices"
 
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/lower/ssa"
@@ -13,6 +14,7 @@ import (
 func chooseWidth(u *ssa.Unit, p *Plan) (best *Flow) {
 	least := math.Inf(1)
 	p.sharing, p.followed = findSharing(p.Thread)
+	p.even = findEvenLoops(p.Thread)
 	for _, width := range []int{1, ssa.Quad, 2 * ssa.Quad, ssa.MaxWidth} {
 		forced := u.Config.Width != 0
 		if forced && width != u.Config.Width || u.PaddedThreads%width != 0 || !forced && width > ssa.Quad && ssa.SizeOf(p.Thread.Blocks)*width/ssa.Quad > maxVectorValues {
@@ -42,6 +44,20 @@ func findSharing(f *ssa.Function) (sharing, followed map[*ir.Value]bool) {
 		}
 	}
 	return sharing, followed
+}
+
+// findEvenLoops marks the loops whose rounds follow from indices alone, so that neighbours take about as many.
+func findEvenLoops(f *ssa.Function) map[*ir.Loop]bool {
+	even := map[*ir.Loop]bool{}
+	fromData := func(v *ir.Value) bool { return ssa.DependsOn(v, ssa.IsAccess, 2*ssa.FactDepth) }
+	for _, loop := range f.Loops {
+		induction := ssa.InductionOf(f, loop)
+		limits, isCounted := induction.Limits()
+		windows := induction.Windows()
+		even[loop] = isCounted && len(windows) == len(limits) &&
+			!slices.ContainsFunc(windows, func(w ssa.Window) bool { return fromData(w.Start) || fromData(w.End) })
+	}
+	return even
 }
 
 // laneAccesses counts the scalar accesses that varying addresses become, which decides how
@@ -76,9 +92,12 @@ func (fl *Flow) blockCost(b *ir.Block, within *ir.Loop) float64 {
 	if fl.starts[b] {
 		cost += segmentCost
 	}
+	// A long stretch of code spills more, and overflows the processor's cache of decoded instructions.
+	const longStretch = 1500
+	cost += min(max(cost-longStretch, 0), cost/2)
 	ragged := false
 	for loop := b.Loop; loop != within; loop = loop.Parent {
-		cost, ragged = cost*assumedTrips, ragged || fl.divergent[loop] && !fl.TeamLoops[loop]
+		cost, ragged = cost*assumedTrips, ragged || fl.divergent[loop] && !fl.TeamLoops[loop] && !fl.even[loop]
 	}
 	if ragged {
 		cost *= raggedness
@@ -156,7 +175,7 @@ func (fl *Flow) valueCost(v *ir.Value) float64 {
 		return 5*fl.vectorsOf(wasm.F64) + 4
 	case ir.MayTrap(op) && fl.Of(v).Varying && fl.HasVectorForm(v):
 		scalar = 2 * divisionCost
-	case ir.MayTrap(op) || op == wasm.F32Div || op == wasm.F32Sqrt || op == wasm.F64Div || op == wasm.F64Sqrt:
+	case ir.MayTrap(op) || ssa.UsesDivider(op):
 		scalar = divisionCost
 	}
 	switch {

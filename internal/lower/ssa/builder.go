@@ -35,10 +35,11 @@ type vector [16]byte
 // valueKey identifies a pure value, so that an equal one can stand for it. No pure operation
 // has more than three operands.
 type valueKey struct {
-	op   ir.Op
-	t    ir.Type
+	// Go hashes fields in one go if no padding lies between them.
 	aux  uint64
 	args [3]*ir.Value
+	op   ir.Op
+	t    ir.Type
 }
 
 // NewFunction gives a function that has only its entry block.
@@ -107,6 +108,9 @@ type Builder struct {
 func (f *Function) NewBuilder(analyzed bool) *Builder {
 	return &Builder{Function: f, known: map[valueKey]*ir.Value{}, analyzed: analyzed}
 }
+
+// Reserve makes room in a new builder for some values, which saves growing its table.
+func (b *Builder) Reserve(values int) { b.known = make(map[valueKey]*ir.Value, values) }
 
 // Op computes a WebAssembly operation. A 32-bit integer one adapts to 64-bit operands.
 func (b *Builder) Op(op ir.Op, args ...*ir.Value) *ir.Value { return b.OpAux(op, 0, args...) }

@@ -3,6 +3,7 @@ package ssa
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/wasm"
@@ -58,6 +59,10 @@ func (b *Builder) foldSelect(ifTrue, ifFalse, condition *ir.Value) *ir.Value {
 		return ifTrue
 	case condition.Op == wasm.I32Eq && IsConstOf(condition.Args[1], 0):
 		return b.Choose(condition.Args[0], ifFalse, ifTrue)
+	case mayChoose(ifTrue, ifFalse):
+		return b.joinSelects(b.With(wasm.I32Ne, condition, 0), ifTrue, ifFalse)
+	case mayChoose(ifFalse, ifTrue):
+		return b.joinSelects(b.With(wasm.I32Eq, condition, 0), ifFalse, ifTrue)
 	case Generic(ifTrue.Op) == wasm.I32Add && ifTrue.Args[0] == ifFalse:
 		return b.Add(ifFalse, b.Choose(condition, ifTrue.Args[1], b.Constant(ifTrue.Type, 0)))
 	case Generic(ifFalse.Op) == wasm.I32Add && ifFalse.Args[0] == ifTrue:
@@ -74,6 +79,19 @@ func (b *Builder) foldSelect(ifTrue, ifFalse, condition *ir.Value) *ir.Value {
 		return b.Op(wasm.I32Or, ifFalse, b.With(wasm.I32Ne, condition, 0))
 	}
 	return nil
+}
+
+// mayChoose reports whether v is a select with the given arm. A minimum or maximum of integers
+// does not count, since it bounds its result only as it stands.
+func mayChoose(v, arm *ir.Value) bool {
+	return v.Op == wasm.Select && slices.Contains(v.Args[:2], arm) && (!IsInt(v.Type) || !slices.Contains(v.Args[2].Args, arm))
+}
+
+// joinSelects gives `condition ? inner : usual`, where inner may be usual too, as one select. Nested ifs leave such pairs.
+func (b *Builder) joinSelects(condition, inner, usual *ir.Value) *ir.Value {
+	side := slices.Index(inner.Args, usual)
+	differs := b.With([]ir.Op{wasm.I32Eq, wasm.I32Ne}[side], inner.Args[2], 0)
+	return b.Choose(b.Op(wasm.I32And, condition, differs), inner.Args[1-side], usual)
 }
 
 // foldFloatDivision multiplies by the reciprocal of a power of two, which is exact.

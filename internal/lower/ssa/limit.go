@@ -14,7 +14,9 @@ type Limit struct {
 	step              int64
 	// op is the Generic comparison of the two under which the loop goes on.
 	op ir.Op
-	in *Induction
+	// holds is the test's outcome under which it does.
+	holds bool
+	in    *Induction
 }
 
 // maxLimitStep keeps a step from overflowing.
@@ -51,7 +53,7 @@ func (in *Induction) Limits() (limits []Limit, all bool) {
 func (in *Induction) limitOf(condition *ir.Value, holds bool) (l Limit, ok bool) {
 	try := func(x *ir.Value, op ir.Op, end *ir.Value) {
 		if step := in.Step(x); !step.Unknown && (!step.extended || x.Type == wasm.I32) && !in.Loop.Contains(end.Block) {
-			l = Limit{condition, x, end, WrapTo(x.Type, step.Size), op, in}
+			l = Limit{condition, x, end, WrapTo(x.Type, step.Size), op, holds, in}
 		}
 	}
 	if IsIntCompare(condition.Op) {
@@ -109,29 +111,58 @@ func (l Limit) MostRounds(ranges *Ranges) int64 {
 	return min((distance-addend)/int64(magnitude(l.step)), math.MaxInt32-1) + 1
 }
 
-// Window is a counter that runs between two constant distances from one value.
+// Window is a counter that a comparison tests against an end.
 type Window struct {
 	Counter
-	// Test compares its operand Side with the end, which is Size above that operand's first value.
-	Test *ir.Value
-	Side int
-	Size int64
+	// Test compares its operand Side, which is the counter plus Addend, with End.
+	Test, End *ir.Value
+	Side      int
+	Addend    int64
+	limit     Limit
 }
 
-// Window finds one among the loop's limits.
-func (in *Induction) Window() (_ Window, ok bool) {
+// Windows gives those among the loop's limits.
+func (in *Induction) Windows() (windows []Window) {
 	limits, _ := in.Limits()
 	for _, l := range limits {
 		phi, addend := SplitConstant(l.moving)
-		counter, isCounter := CounterOf(phi)
-		if !isCounter || counter.Start.Op == ir.Const || !IsIntCompare(l.test.Op) {
-			continue
-		}
-		if distance, found := usualDistance(counter.Start, l.end, 0); found {
-			return Window{counter, l.test, slices.Index(l.test.Args, l.moving), distance - addend}, true
+		if counter, ok := CounterOf(phi); ok && IsIntCompare(l.test.Op) {
+			windows = append(windows, Window{counter, l.test, l.end, slices.Index(l.test.Args, l.moving), addend, l})
 		}
 	}
-	return Window{}, false
+	return windows
+}
+
+// Stays is the outcome of the test under which the loop goes on.
+func (w Window) Stays() bool { return w.limit.holds }
+
+// Rounds gives how often the test lets the loop go on, if the end is some distance above the
+// first value and nothing wraps around. It is 0 if the counter misses the end.
+func (w Window) Rounds(distance int64) int64 {
+	step := w.limit.step
+	if step < 0 {
+		step, distance = -step, -distance
+	}
+	switch op := WithSign(w.limit.op); {
+	case distance < 0, op == wasm.I32Ne && distance%step != 0:
+		return 0
+	case op == wasm.I32LeS || op == wasm.I32GeS:
+		return distance/step + 1
+	}
+	return (distance + step - 1) / step
+}
+
+// FixedRounds gives how often the test lets the loop go on, if both ends are small constants, and otherwise 0.
+func (w Window) FixedRounds() int64 {
+	isSmall := func(n int64) bool { return n >= 0 && n < maxLimitStep }
+	if w.Start.Op != ir.Const || w.End.Op != ir.Const {
+		return 0
+	}
+	first, end := Signed(w.Start)+w.Addend, Signed(w.End)
+	if rounds := w.Rounds(end - first); isSmall(first) && isSmall(end) && isSmall(first+rounds*w.limit.step) {
+		return rounds
+	}
+	return 0
 }
 
 // usualDistance finds the constant between the ends of a window, also if they are clamped.

@@ -236,7 +236,7 @@ func ResultType(op ir.Op, args []*ir.Value) ir.Type {
 	switch op {
 	case wasm.Select:
 		return args[0].Type
-	case wasm.I32x4ExtractLane, wasm.I32x4Bitmask:
+	case wasm.I32x4ExtractLane, wasm.I32x4Bitmask, wasm.I8x16Bitmask:
 		return wasm.I32
 	case wasm.I64x2ExtractLane:
 		return wasm.I64
@@ -251,6 +251,11 @@ func ResultType(op ir.Op, args []*ir.Value) ir.Type {
 		return wasm.V128
 	}
 	return op.Info().Result
+}
+
+// UsesDivider reports whether op is a root or a division of floats.
+func UsesDivider(op ir.Op) bool {
+	return op == wasm.F32Div || op == wasm.F32Sqrt || op == wasm.F64Div || op == wasm.F64Sqrt
 }
 
 // LastLane masks a thread's index to its lane in the warp.

@@ -167,10 +167,8 @@ func (b *Builder) foldVector(v *ir.Value) *ir.Value {
 		}
 	case v.Op == wasm.V128Not && x.Op == wasm.V128Not:
 		return x.Args[0]
-	case v.Op == wasm.V128And && y.Op == wasm.V128Not:
-		return b.Op(wasm.V128Andnot, x, y.Args[0])
-	case v.Op == wasm.V128And && x.Op == wasm.V128Not:
-		return b.Op(wasm.V128Andnot, y, x.Args[0])
+	case v.Op == wasm.V128And || v.Op == wasm.V128Andnot || v.Op == wasm.V128Or:
+		return b.foldNegations(v.Op, x, y)
 	case v.Op != wasm.V128Bitselect:
 	case x == y:
 		return x
@@ -184,6 +182,23 @@ func (b *Builder) foldVector(v *ir.Value) *ir.Value {
 		return b.Op(wasm.V128Andnot, y, v.Args[2])
 	}
 	return nil
+}
+
+// foldNegations moves a negation out of logic, to where a select or a branch takes it for nothing.
+func (b *Builder) foldNegations(op ir.Op, x, y *ir.Value) *ir.Value {
+	switch {
+	case y.Op == wasm.V128Not && op == wasm.V128And:
+		return b.Op(wasm.V128Andnot, x, y.Args[0])
+	case y.Op == wasm.V128Not && op == wasm.V128Andnot:
+		return b.Op(wasm.V128And, x, y.Args[0])
+	case y.Op == wasm.V128Not:
+		return b.Op(wasm.V128Not, b.Op(wasm.V128Andnot, y.Args[0], x))
+	case x.Op != wasm.V128Not:
+		return nil
+	case op == wasm.V128Andnot:
+		return b.Op(wasm.V128Not, b.Op(wasm.V128Or, x.Args[0], y))
+	}
+	return b.Op(op, y, x)
 }
 
 // lowHalfOf gives a vector with the same low half as x. It undoes the packing of narrowed

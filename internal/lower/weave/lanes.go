@@ -147,6 +147,10 @@ func (l *lanes) packMask(masks []*ir.Value) *ir.Value {
 	if !slices.ContainsFunc(masks, func(m *ir.Value) bool { return m.Op != wasm.V128Not }) {
 		return l.Op(wasm.I32Xor, l.packMask(l.Zip(wasm.V128Not, masks)), l.fullMask())
 	}
+	if len(masks) == ssa.MaxWidth/ssa.Quad {
+		low, high := l.Op(wasm.I16x8NarrowI32x4S, masks[0], masks[1]), l.Op(wasm.I16x8NarrowI32x4S, masks[2], masks[3])
+		return l.Op(wasm.I8x16Bitmask, l.Op(wasm.I8x16NarrowI16x8S, low, high))
+	}
 	lanes := l.I32(0)
 	for i, mask := range masks {
 		lanes = l.Op(wasm.I32Or, lanes, l.With(wasm.I32Shl, l.Op(wasm.I32x4Bitmask, mask), int64(ssa.Quad*i)))

@@ -8,8 +8,14 @@ import (
 	"github.com/simtbox/simtbox/internal/wasm"
 )
 
+const vectorSize = 16
+
 // load gives the parts of a load's result. An inactive lane may read, but must not trap.
 func (m *memory) load(a access) []*ir.Value {
+	if a.op == wasm.I32Load && !a.address.IsUniform() {
+		// A float goes from memory into a lane without passing through an integer register.
+		a.op = wasm.F32Load
+	}
 	t := a.op.Info().Result
 	one := func(_ *ir.Value, args []*ir.Value) *ir.Value { return m.instruction(a, a.op, args[0], 0) }
 	switch {
@@ -20,9 +26,8 @@ func (m *memory) load(a access) []*ir.Value {
 	case a.address.Varying:
 		return m.ifContiguous(a, m.loadRegular, func() []*ir.Value {
 			// Inactive lanes read the first byte that there is.
-			address := a.address
-			address.parts = m.activeOnly(address.parts)
-			return m.everyLane(t, []operand{address}, one)
+			a.address.parts = m.activeOnly(a.address.parts)
+			return m.gather(a)
 		})
 	case m.base != 0 || a.private:
 		// Inactive lanes are near an active one, so the guards keep them within memory.
@@ -37,13 +42,35 @@ func (m *memory) load(a access) []*ir.Value {
 func (m *memory) loadSorted(a access, one laneFunc) []*ir.Value {
 	t, addresses := a.op.Info().Result, []operand{a.address}
 	span := m.Op(wasm.I32Sub, m.lane(a.address, m.width-1), m.lane(a.address, 0))
-	gather := func() []*ir.Value { return m.eachLaneInLoop(t, addresses, one) }
+	inLoop := func() []*ir.Value { return m.eachLaneInLoop(t, addresses, one) }
 	// One product is zero for both spans, and for a few others that the full tests refuse.
 	return m.Either(m.Op(wasm.I32Mul, span, m.With(wasm.I32Sub, span, int64(m.width-1)*a.size())),
-		func() []*ir.Value { return m.everyLane(t, addresses, one) },
+		func() []*ir.Value { return m.gather(a) },
 		func() []*ir.Value {
-			return m.ifRun(a, a.size(), m.loadRegular, func() []*ir.Value { return m.ifRun(a, 0, m.loadRegular, gather) })
+			return m.ifRun(a, a.size(), m.loadRegular, func() []*ir.Value { return m.ifRun(a, 0, m.loadRegular, inLoop) })
 		})
+}
+
+// gather reads all lanes, each at an address of its own.
+func (m *memory) gather(a access) (vectors []*ir.Value) {
+	for first := 0; first < m.width; first += ssa.LanesPerVector(a.op.Info().Result) {
+		vectors = append(vectors, m.loadLanes(a, func(op ir.Op, lane int) *ir.Value {
+			return m.instruction(a, op, m.lane(a.address, first+lane), 0)
+		}))
+	}
+	return vectors
+}
+
+// loadLanes fills one vector. Each scalar goes in at once, or a group's would take all the registers.
+func (m *memory) loadLanes(a access, load func(op ir.Op, lane int) *ir.Value) *ir.Value {
+	t, vector, first := a.op.Info().Result, m.Constant(wasm.V128, 0), 0
+	if a.op == wasm.F32Load && a.isOfDevice() {
+		vector, first = load(wasm.V128Load32Zero, 0), 1
+	}
+	for lane := first; lane < ssa.LanesPerVector(t); lane++ {
+		vector = m.OpAux(ssa.LaneOpsOf[t].Replace, uint64(lane), vector, load(a.op, lane))
+	}
+	return vector
 }
 
 // loadRegular reads all lanes, at constant offsets from one base.
@@ -55,7 +82,7 @@ func (m *memory) loadRegular(a access) (vectors []*ir.Value) {
 		var key [ssa.Quad]int64
 		copy(key[:], chunk)
 		if known[key] == nil {
-			known[key] = m.loadVector(a, base, chunk, scalars)
+			known[key] = m.loadVector(a, base, chunk, slices.Max(offsets)+a.size(), scalars)
 		}
 		vectors = append(vectors, known[key])
 	}
@@ -63,8 +90,8 @@ func (m *memory) loadRegular(a access) (vectors []*ir.Value) {
 }
 
 // loadVector reads one vector's lanes with the fewest instructions: one load, loads and a
-// shuffle, or scalars, which lanes with the same offset share.
-func (m *memory) loadVector(a access, base *ir.Value, offsets []int64, scalars map[int64]*ir.Value) *ir.Value {
+// shuffle, or scalars, which lanes with the same offset share. It touches nothing from the offset end on.
+func (m *memory) loadVector(a access, base *ir.Value, offsets []int64, end int64, scalars map[int64]*ir.Value) *ir.Value {
 	size, lowest := a.size(), slices.Min(offsets)
 	switch contiguous := isRun(offsets, size); {
 	case contiguous && size >= 4:
@@ -78,9 +105,11 @@ func (m *memory) loadVector(a access, base *ir.Value, offsets []int64, scalars m
 	case contiguous:
 		return m.Op(wasm.I32x4ExtendLowI16x8U, m.Op(wasm.I16x8ExtendLowI8x16U, m.instruction(a, wasm.V128Load32Zero, base, lowest)))
 	}
-	if words, span := wordsOf(offsets); size == 4 && span == ssa.Quad {
-		return m.Permute(m.instruction(a, wasm.V128Load, base, lowest), 4, words...)
-	} else if size == 4 && span > ssa.Quad && span <= 2*ssa.Quad {
+	if spread := slices.Max(offsets) - lowest; size <= 4 && spread > 0 && spread+size <= vectorSize && end >= vectorSize {
+		start := min(lowest, end-vectorSize)
+		return m.pickBytes(a, m.instruction(a, wasm.V128Load, base, start), start, offsets)
+	}
+	if words, span := wordsOf(offsets); size == 4 && span > ssa.Quad && span <= 2*ssa.Quad {
 		// The second vector ends with the last word, so that nothing past it is touched.
 		for i, word := range words {
 			if word >= ssa.Quad {
@@ -88,6 +117,9 @@ func (m *memory) loadVector(a access, base *ir.Value, offsets []int64, scalars m
 			}
 		}
 		return m.ShuffleWords(m.instruction(a, wasm.V128Load, base, lowest), m.instruction(a, wasm.V128Load, base, lowest+4*int64(span-ssa.Quad)), words...)
+	}
+	if areApart(offsets, size) {
+		return m.loadLanes(a, func(op ir.Op, lane int) *ir.Value { return m.instruction(a, op, base, offsets[lane]) })
 	}
 	lanes := make([]*ir.Value, len(offsets))
 	for i, offset := range offsets {
@@ -97,4 +129,19 @@ func (m *memory) loadVector(a access, base *ir.Value, offsets []int64, scalars m
 		lanes[i] = scalars[offset]
 	}
 	return m.Pack(lanes)[0]
+}
+
+// pickBytes makes 32-bit lanes of what they read from a vector, which has the bytes from the offset start on.
+func (m *memory) pickBytes(a access, vector *ir.Value, start int64, offsets []int64) *ir.Value {
+	const zero = 0x80
+	places, below := slices.Repeat([]int{zero}, vectorSize), 0
+	if a.op.Info().Signed {
+		below = 4 - int(a.size())
+	}
+	for lane, offset := range offsets {
+		for i := range int(a.size()) {
+			places[4*lane+below+i] = int(offset-start) + i
+		}
+	}
+	return m.Op(wasm.I32x4ShrS, m.Permute(vector, 1, places...), m.I32(8*below))
 }

@@ -43,6 +43,9 @@ type access struct {
 
 func (a access) size() int64 { return int64(a.op.Info().Size) }
 
+// isOfDevice tells an access of the kernel's from one to the core's state.
+func (a access) isOfDevice() bool { return a.static == machine.EngineSize }
+
 // rebase turns a device address into an offset. One below the device's wraps
 // around to one past the end of memory.
 func (m *memory) rebase(address *ir.Value) *ir.Value {
@@ -95,7 +98,7 @@ func (m *memory) peerAccess(index operand, array uint64) access {
 func (m *memory) instruction(a access, op ir.Op, base *ir.Value, offset int64, value ...*ir.Value) *ir.Value {
 	static := a.static + uint64(a.displacement+offset)
 	switch {
-	case a.static == machine.EngineSize:
+	case a.isOfDevice():
 		return m.OpAux(op, static, append([]*ir.Value{base}, value...)...)
 	case len(value) > 0:
 		m.StoreState(base, int(static), value[0])

@@ -13,6 +13,10 @@ import (
 // what was there, but elsewhere another core could write in between. Where lanes meet, the
 // last one wins.
 func (m *memory) store(a access, value operand) {
+	if a.op == wasm.I32Store && value.Varying {
+		// A float goes from a lane into memory without passing through an integer register.
+		a.op, value.t = wasm.F32Store, wasm.F32
+	}
 	operands := []operand{a.address, value}
 	one := func(_ *ir.Value, args []*ir.Value) *ir.Value { return m.instruction(a, a.op, args[0], 0, args[1]) }
 	switch {

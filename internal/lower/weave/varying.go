@@ -90,10 +90,11 @@ func (e *evaluator) selectVarying(v *ir.Value) []*ir.Value {
 func (e *evaluator) shiftVarying(v *ir.Value) []*ir.Value {
 	x := e.allLanes(v.Args[0])
 	if !e.Of(v.Args[1]).IsUniform() {
-		// The float 2^n plus 2^52 as a double has 2^n in its low word.
+		// The float -2^n is an int even for n = 31.
 		n := e.ZipWith(wasm.V128And, e.allLanes(v.Args[1]), e.VectorOf(wasm.I32, 31))
-		powers := e.ZipWith(wasm.I32x4Add, e.ZipWith(wasm.I32x4Shl, n, e.I32(23)), e.VectorOf(wasm.I32, int64(math.Float32bits(1))))
-		return e.Zip(wasm.I32x4Mul, x, e.wholeToWords(e.Widen(wasm.F64x2PromoteLowF32x4, powers)))
+		powers := e.ZipWith(wasm.I32x4Add, e.ZipWith(wasm.I32x4Shl, n, e.I32(23)), e.VectorOf(wasm.I32, int64(math.Float32bits(-1))))
+		negated := e.Zip(wasm.I32x4Mul, x, e.Zip(wasm.I32x4TruncSatF32x4S, powers))
+		return e.Zip(wasm.I32x4Sub, ssa.RepeatValue(e.Constant(wasm.V128, 0), len(x)), negated)
 	}
 	amount := e.scalar(v.Args[1])
 	if v.Type == wasm.I64 {

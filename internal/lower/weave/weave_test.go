@@ -18,6 +18,8 @@ var (
 	vectorLoad  = ssa.OpName(wasm.V128Load)
 	vectorStore = ssa.OpName(wasm.V128Store)
 	bitmask     = ssa.OpName(wasm.I32x4Bitmask)
+	groupMask   = ssa.OpName(wasm.I8x16Bitmask)
+	firstLane   = ssa.OpName(wasm.V128Load32Zero)
 )
 
 // woven gives the code for groups of 16 lanes, from a thread's with its index t, a number n and the address a = p + 4t.
@@ -33,16 +35,17 @@ func woven(t *testing.T, text string, checks ...ssa.Check) *ssatest.Kernel {
 func TestAccessesFollowTheShapeOfTheirAddresses(t *testing.T) {
 	woven(t, "x = i32.load a; i32.store a x").Has(counts{vectorLoad: 4, vectorStore: 4, "i32.load": 0, "i32.store": 0})
 	woven(t, "x = i32.load p; i32.store a x").Has(counts{vectorLoad: 0, "i32.load": 1})
-	woven(t, "b = i32.mul t t; x = i32.load b; i32.store a x").Has(counts{vectorLoad: 0, "i32.load": 16})
+	woven(t, "b = i32.mul t t; x = i32.load b; i32.store a x").Has(counts{vectorLoad: 0, firstLane: 4, "f32.load": 12})
 	// Addresses from memory may be a run, or all the same, or seem so at their ends.
-	woven(t, "b = i32.load a; x = i32.load b; i32.store a x").Has(counts{vectorLoad: 4 + 4, "i32.load": 16 + 1 + 1})
+	woven(t, "b = i32.load a; x = i32.load b; i32.store a x").Has(counts{vectorLoad: 4 + 4, firstLane: 4, "f32.load": 12 + 1 + 1})
+	woven(t, "b = i32.mul t 3; x = i32.load8_u b; i32.store a x").Has(counts{vectorLoad: 4, "i32.load8_u": 0})
 }
 
 func TestOnlyAStoreUnderAMaskHasASlowPath(t *testing.T) {
-	woven(t, "if n then done; then: i32.store a t; jump done; done: return").Has(counts{vectorStore: 4, "i32.store": 0, bitmask: 0})
-	woven(t, "x = i32.mul t t; if x then done; then: i32.store a t; jump done; done: return").Has(counts{vectorStore: 4, "i32.store": 1, bitmask: 4})
+	woven(t, "if n then done; then: i32.store a t; jump done; done: return").Has(counts{vectorStore: 4, "i32.store": 0, groupMask: 0})
+	woven(t, "x = i32.mul t t; if x then done; then: i32.store a t; jump done; done: return").Has(counts{vectorStore: 4, "i32.store": 1, groupMask: 1})
 	// Data picks these lanes, so a loop over them would be mispredicted.
-	woven(t, "x = i32.load a; if x then done; then: i32.store a t; jump done; done: return").Has(counts{vectorStore: 4, "i32.store": 16, bitmask: 4})
+	woven(t, "x = i32.load a; if x then done; then: i32.store a t; jump done; done: return").Has(counts{vectorStore: 4, "i32.store": 16, groupMask: 1})
 }
 
 func TestWhatCrossesABarrierIsSavedUnlessItIsCheap(t *testing.T) {
