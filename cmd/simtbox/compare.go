@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -43,7 +44,7 @@ Given saved reports instead, it shows their launches side by side.` + strings.Re
   simtbox compare before.json after.json`,
 		ValidArgsFunction: completeFiles(append([]string{"wasm", "json"}, sourceExtensions...)...),
 		RunE: func(command *cobra.Command, args []string) error {
-			if len(args) > 0 && !slices.ContainsFunc(args, func(arg string) bool { return !strings.HasSuffix(arg, reportEnding) }) {
+			if len(args) > 0 && !slices.ContainsFunc(args, func(arg string) bool { return !strings.EqualFold(filepath.Ext(arg), reportEnding) }) {
 				return c.compareReports(command, args)
 			}
 			variants, err := c.variants(args, c.Defines)

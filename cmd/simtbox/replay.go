@@ -131,17 +131,26 @@ func (r *replayFlags) replayLaunch(command *cobra.Command, args []string) error 
 		return err
 	}
 	status := showFailure(result)
-	if firstChanged(command, "block", "thread") == "" {
-		r.followWriter(result.Findings)
+	wrote := slices.IndexFunc(result.Findings, func(f report.Finding) bool { return f.Kind == report.Mismatch && f.Block != nil })
+	if wrote >= 0 && firstChanged(command, "block", "thread") == "" {
+		if err := r.followWriter(ctx, rerun, &result.Findings[wrote], command.Flags().Changed("from")); err != nil {
+			return err
+		}
 	}
 	return cmp.Or(r.replay(ctx, rerun), status)
 }
 
-// followWriter chooses the thread that last wrote a wrong element, if one did.
-func (r *replayFlags) followWriter(findings []report.Finding) {
-	if i := slices.IndexFunc(findings, func(f report.Finding) bool { return f.Kind == report.Mismatch && f.Block != nil }); i >= 0 {
-		r.block, r.thread = *findings[i].Block, *cmp.Or(findings[i].Thread, &[3]uint32{})
+// followWriter chooses the thread that last wrote a wrong element, and steps that include the write.
+func (r *replayFlags) followWriter(ctx context.Context, rerun replay.Rerun, mismatch *report.Finding, hasStart bool) error {
+	r.block, r.thread = *mismatch.Block, *cmp.Or(mismatch.Thread, &[3]uint32{})
+	if hasStart {
+		return nil
 	}
+	recording, err := rerun.Record(ctx, replay.Request{Finding: mismatch, Limit: 1})
+	if err == nil && recording.Focus != nil {
+		r.request.From = max(*recording.Focus+1-r.request.Limit, 0)
+	}
+	return err
 }
 
 func firstChanged(command *cobra.Command, flags ...string) string {

@@ -42,6 +42,7 @@ func TestReplayOfOneLaunch(t *testing.T) {
 	}{
 		"--block 1 --thread 1":       {0, "writes z[1][1] = 8"},
 		"--block 1 --writer z[1][0]": {0, "thread (0,0,0) of block (1,0,0)"},
+		"--expect z=2 --steps 1":     {121, "writes z[0][1] = 4"},
 		"--expect z=2":               {121, "writes z[0][1] = 4"},
 	} {
 		if got := expect(t, dir, replay+flags, want.status).Stdout; !strings.Contains(got, want.text) {

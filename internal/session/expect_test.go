@@ -2,6 +2,7 @@ package session_test
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -38,6 +39,7 @@ struct View { float* data; };
 __global__ void fill(View view, uint8_t* raw) { view.data[threadIdx.x] = ((float*)raw)[threadIdx.x] = 0.1f; }
 __global__ void last(int* x) { x[0] = x[0] * 3 + blockIdx.x; }
 __global__ void rounds(int* x) { for (int i = 0; i < x[0]; i++) x[(blockIdx.x * 4 + i) * 2 + threadIdx.x + 2] += i; }
+__global__ void now(uint64_t* x) { *x = clock(); }
 `
 
 const hybridKernel = `#include "kernel_operator.h"
@@ -175,6 +177,32 @@ func TestMismatchKeepsTheResultsOfOneLaunch(t *testing.T) {
 	}
 	if !bytes.Equal(data[:12], int32s(3, func(i int) int { return i + 1 })) {
 		t.Errorf("the buffer starts with %v", data[:12])
+	}
+}
+
+// atClose observes the end of a device.
+type atClose struct {
+	machine.NoObserver
+	do func()
+}
+
+func (a atClose) Closed(bool) { a.do() }
+
+func TestMismatchSaysWhenItsWriterIsInDoubt(t *testing.T) {
+	l := newLauncher(t, kernels)
+	// A seeded run has a clock of its own, so the second launch cannot repeat the first.
+	found := l.mismatches(l.call("now", 1, 1, `[{"length": 1}]`, `{"x": 0}`), session.Options{})
+	if len(found) != 1 || !strings.Contains(fmt.Sprint(found[0].Notes), "under seed 0, which leaves") {
+		t.Errorf("got %+v", found)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	options := session.Options{Engine: l.engine, Observers: []machine.Observer{atClose{do: cancel}}}
+	r, buffers, err := session.Launch(ctx, l.module, l.call("count", 3, 1, `[{"length": 1}]`, `{"total": 4}`), options)
+	if want := "1/1 total[0] [0]=3 not 4, writer unknown at 7"; err != nil || summary(r.Findings) != want || buffers[0].Data[0] != 3 {
+		t.Fatalf("got %+v, %v; want %s", r, err, want)
+	}
+	if notes := fmt.Sprint(r.Findings[0].Notes); !strings.Contains(notes, "did not finish: interrupted") {
+		t.Errorf("the notes are %s", notes)
 	}
 }
 

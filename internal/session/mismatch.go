@@ -19,6 +19,8 @@ type mismatch struct {
 	// got is the first wrong element, and again is what the launch that looked for its writer left there.
 	got, again []byte
 	write      lastwrite.Write
+	// stop is why that launch did not finish, if it did not.
+	stop *report.Finding
 }
 
 func (m *mismatch) firstWrong(buffer []byte) []byte {
@@ -75,7 +77,10 @@ func (l *boundLaunch) findWriters(first *session, wrong []mismatch) error {
 			m.Writer = report.NotWritten
 		}
 	}
-	_, err = s.finish(nil, completed, nil)
+	r, err := s.finish(nil, completed, nil)
+	for i := 0; err == nil && !completed && len(r.Findings) > 0 && i < len(wrong); i++ {
+		wrong[i].stop = &r.Findings[0]
+	}
 	return err
 }
 
@@ -104,9 +109,10 @@ func (m *mismatch) finding(launch *machine.Launch, seeded bool) report.Finding {
 		note("the tolerances are rtol %g and atol %g", m.Rtol, m.Atol)
 	}
 	switch {
-	case m.again == nil:
-		note("the launch was run again to find the writer, and did not finish")
-	case !seeded && !bytes.Equal(m.got, m.again):
+	case m.stop != nil:
+		text := say.F("the launch was run again to find the writer, and did not finish: %s", m.stop.Text)
+		finding.Notes = append(finding.Notes, report.Note{Text: text, Location: m.stop.Location})
+	case m.again != nil && !seeded && !bytes.Equal(m.got, m.again):
 		note("the writer was looked for under seed 0, which leaves %s there; so the result depends on the schedule, and check mode may find a race",
 			dtypes.DType(m.First.DType).Format(dtypes.Bits(m.again)))
 	}

@@ -35,6 +35,9 @@ func (s Style) Comparison(c *profile.Comparison) string {
 	if rest := len(c.Columns) - len(shown); rest > 0 {
 		out.WriteString(s.F("%d more are left out.", rest) + "\n")
 	}
+	if !c.Caveat.IsZero() {
+		out.WriteString(s.Of(c.Caveat) + "\n")
+	}
 	return out.String() + s.paint(faint, s.F("The estimated cost is a ranking of a kernel's variants, not a time.")) + "\n"
 }
 

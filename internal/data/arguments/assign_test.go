@@ -47,6 +47,7 @@ func TestSignatureListsFields(t *testing.T) {
 
 func FuzzAssignments(f *testing.F) {
 	f.Add("p.shape=[1,2]", "p.rows=float32:zeros:3")
+	f.Add("p.shape=[1,2]", "p.rows=zeros:2x3")
 	f.Fuzz(func(t *testing.T, first, second string) {
 		if bound, err := bindAssignments(target(typeTable), first, second); err == nil && len(bound.Params[0]) != 12 {
 			t.Errorf("the struct has %d bytes", len(bound.Params[0]))

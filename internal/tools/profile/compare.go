@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -23,6 +24,8 @@ type Comparison struct {
 	// Terms add up to each column's cost. Rows of zeros are left out of both.
 	Terms    []Row `json:"terms"`
 	Counters []Row `json:"counters"`
+	// Caveat says what the ranking cannot see, if it matters here.
+	Caveat say.Text `json:"caveat,omitzero"`
 }
 
 // Column is one launch, which stands for all of its report that have the same shape and counts.
@@ -68,9 +71,6 @@ func Alike(launches []report.Launch) (groups [][]int) {
 	return groups
 }
 
-// ErrNotProfiled is wrapped by the error for a report without counters.
-var ErrNotProfiled = errors.New("has no profiled launch")
-
 // Compare gives a column to each launch of the reports that differs from the others of its report.
 func Compare(candidates []Candidate) (*Comparison, error) {
 	c := &Comparison{Terms: []Row{}, Counters: []Row{}}
@@ -84,16 +84,17 @@ func Compare(candidates []Candidate) (*Comparison, error) {
 				})
 			}
 		}
-		if len(c.Columns) == before && candidate.Label != "" {
-			return nil, fmt.Errorf("%s %w", candidate.Label, ErrNotProfiled)
-		} else if len(c.Columns) == before {
-			return nil, fmt.Errorf("report %d %w", i+1, ErrNotProfiled)
+		if len(c.Columns) == before {
+			return nil, fmt.Errorf("%s has no profiled launch", cmp.Or(candidate.Label, fmt.Sprint("report ", i+1)))
 		}
 	}
 	if c.Columns == nil {
 		return nil, errors.New("there is no report to compare")
 	}
 	c.rank()
+	if slices.ContainsFunc(c.Columns, func(column Column) bool { return column.Hybrid }) {
+		c.Caveat = say.F("The cost of a hybrid kernel leaves out its copies and how its pipes overlap, so compare its counters too.")
+	}
 	// A report of an earlier release has no terms, which must not pass for zeros.
 	if !slices.ContainsFunc(c.Columns, func(column Column) bool { return column.terms == nil }) {
 		for _, term := range Terms() {
