@@ -197,5 +197,5 @@ func (d *Device) Close(completed bool) error {
 	d.config.Observer.Closed(completed)
 	d.stopExecutors()
 	d.heap.giveAllBack()
-	return cmp.Or(d.failure, unmapMemory(d.memory))
+	return cmp.Or(d.failure, unmapMemory(d.memory, d.heap.reached))
 }

@@ -1,6 +1,7 @@
 package wasmrt
 
 import (
+	"math"
 	"slices"
 	"sort"
 	"sync"
@@ -53,12 +54,14 @@ type heap struct {
 	extents, quarantine []*extent
 	used, quarantined   uint64
 	allocated           uint64
+	// reached is the farthest that a buffer has ended from the window's start.
+	reached uint64
 }
 
 func newHeap(memory *machine.Memory, limit uint64) *heap {
 	window := memory.Window()
 	whole := span{window.Base + machine.GuardSize, window.Base.Add(uint64(len(window.Bytes))) - machine.GuardSize}
-	return &heap{memory: memory, limit: limit, window: holes{whole}}
+	return &heap{memory: memory, limit: limit, window: holes{whole}, reached: machine.GuardSize}
 }
 
 func (h *heap) bytes(s span) []byte {
@@ -98,7 +101,8 @@ func (h *heap) borrow(allocation *machine.Allocation, lent *pages.Movable) error
 	}
 	allocation.Address, allocation.Size = room.start.Add(lent.MoveTo(h.bytes(room))), size
 	h.add(room, allocation)
-	h.extentAt(room.start).borrowed = lent
+	// Moves leave the mapping in pieces, so no other device should get it.
+	h.extentAt(room.start).borrowed, h.reached = lent, math.MaxUint64
 	return nil
 }
 
@@ -127,8 +131,16 @@ func (h *heap) clearRoom(size, slack uint64, internal bool) (span, error) {
 		return span{}, say.Errorf("%d bytes of device memory do not fit: %w", size, err)
 	}
 	// A plain run lets kernels write between buffers.
-	pages.Zero(h.bytes(room))
+	h.zero(room)
 	return room, nil
+}
+
+func (h *heap) zero(room span) {
+	if room.end.Sub(h.memory.Base) <= keptWindow {
+		clear(h.bytes(room))
+	} else {
+		pages.Zero(h.bytes(room))
+	}
 }
 
 // findRoom prefers the window, which is the only place for what is internal.
@@ -191,6 +203,7 @@ func (h *heap) allocateBottom(allocation *machine.Allocation, size uint64) error
 func (h *heap) add(room span, allocation *machine.Allocation) {
 	h.extents = slices.Insert(h.extents, h.index(room.start), &extent{span: room, Buffer: Buffer{Allocation: allocation}})
 	h.used += allocation.Size
+	h.reached = max(h.reached, room.end.Sub(h.memory.Base))
 	if room.isFar() {
 		h.farBytes += allocation.Size
 	}
@@ -246,7 +259,7 @@ func (h *heap) free(allocation *machine.Allocation, where report.Location) bool 
 		return true
 	}
 	pages.SetDense(h.bytes(e.span), false)
-	pages.Zero(h.bytes(e.span))
+	h.zero(e.span)
 	for h.quarantined > quarantineBytes || len(h.quarantine) >= quarantineBuffers {
 		h.evict()
 	}

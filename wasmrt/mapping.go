@@ -5,6 +5,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/simtbox/simtbox/internal/lower/abi"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/machine/pages"
 	"github.com/simtbox/simtbox/internal/say"
@@ -23,7 +24,7 @@ const (
 
 func mapMemory(config Config) (*machine.Memory, error) {
 	size := min(alignUp(config.MemoryLimit+overhead, wasm.PageSize), machine.WindowSize)
-	mapping, err := reserve(machine.EngineSize + size)
+	mapping, err := takeMapping(machine.EngineSize + size)
 	memory := &machine.Memory{Base: machine.DeviceBase, Mapping: mapping}
 	if config.Foreign {
 		memory.Base = 0
@@ -40,7 +41,52 @@ func reserve(size uint64) ([]byte, error) {
 	return mapping, nil
 }
 
-func unmapMemory(memory *machine.Memory) error {
+// A small launch on a fresh device would spend half its time on page faults and on unmapping. So a device that has
+// used only the start of its window leaves its mapping to the next: all zeros again, but with those pages still there.
+var spareMappings = make(chan []byte, 2)
+
+const (
+	// keptWindow is that start. It is cleared by writing, and never given back to the system.
+	keptWindow = machine.GuardSize + 256<<10
+	// keptState is likewise the start of the states of keptCores cores.
+	keptState, keptCores = 16 << 10, 2
+)
+
+func takeMapping(size uint64) ([]byte, error) {
+	select {
+	case mapping := <-spareMappings:
+		if uint64(len(mapping)) == size {
+			return mapping, nil
+		}
+		if err := pages.Release(mapping); err != nil {
+			return nil, err
+		}
+	default:
+	}
+	return reserve(size)
+}
+
+// leaveMapping clears all of it, since a kernel may have written anywhere. Buffers lay in the window's first bytes.
+func leaveMapping(mapping []byte, windowUsed uint64) (left bool) {
+	var kept []pages.Range
+	for core := range uint64(keptCores) {
+		kept = append(kept, pages.Range{Start: core * abi.StateSize, Size: keptState})
+	}
+	if pages.Reset(mapping, append(kept, pages.Range{Start: machine.EngineSize + machine.GuardSize, Size: windowUsed - machine.GuardSize})) != nil {
+		return false
+	}
+	select {
+	case spareMappings <- mapping:
+		return true
+	default:
+		return false
+	}
+}
+
+func unmapMemory(memory *machine.Memory, windowUsed uint64) error {
+	if windowUsed <= keptWindow && leaveMapping(memory.Mapping, windowUsed) {
+		return nil
+	}
 	err := pages.Release(memory.Mapping)
 	if far := memory.Far().Bytes; far != nil {
 		err = errors.Join(err, pages.Release(far))

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -17,6 +18,7 @@ func bridgeCommand() *cobra.Command {
 		Hidden: true,
 		Args:   cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
+			debug.SetGCPercent(400)
 			// Its text goes into exceptions, and so has no colour.
 			return bridge.Serve(command.Context(), syscall.Stdin, storingEngine(), terminal.StyleFor(nil))
 		},

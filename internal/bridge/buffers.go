@@ -15,7 +15,7 @@ import (
 )
 
 // movableSize is where moving pages gets cheaper than copying them.
-const movableSize = 32 << 10
+const movableSize = 64 << 10
 
 func newStorage(size uint64) (*arguments.Storage, error) {
 	if size < movableSize {

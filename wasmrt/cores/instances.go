@@ -2,6 +2,7 @@ package cores
 
 import (
 	"context"
+	"crypto/rand"
 	"math"
 	"slices"
 
@@ -48,6 +49,9 @@ func (p *Pool) load(launch *machine.Launch, classes abi.Classes, constants abi.C
 	})
 }
 
+// instanceConfig names a source of random numbers, which no block module reads, since seeding wazero's own takes 8 µs.
+var instanceConfig = wazero.NewModuleConfig().WithName("").WithRandSource(rand.Reader)
+
 func (code *loaded) close() {
 	for _, in := range code.instances {
 		if in.module != nil {
@@ -63,7 +67,7 @@ func (p *Pool) function(code *loaded, c *core) (api.Function, error) {
 	in := &code.instances[c.number]
 	if in.module == nil {
 		ctx := experimental.WithMemoryAllocator(context.Background(), mapping(p.memory.Mapping))
-		module, err := code.runtime.InstantiateModule(ctx, code.compiled, wazero.NewModuleConfig().WithName(""))
+		module, err := code.runtime.InstantiateModule(ctx, code.compiled, instanceConfig)
 		if err != nil {
 			return nil, err
 		}

@@ -30,6 +30,26 @@ func Zero(part []byte) {
 	}
 }
 
+// Range is a part of a reservation.
+type Range struct{ Start, Size uint64 }
+
+// Reset makes a whole reservation zeros again. The pages of some ranges, which must be in order
+// and a page apart, stay with it. After an error it is only fit to be released.
+func Reset(mapping []byte, kept []Range) error {
+	page, done := uint64(os.Getpagesize()), uint64(0)
+	for _, r := range append(kept, Range{Start: uint64(len(mapping))}) {
+		start, end := r.Start/page*page, (r.Start+r.Size+page-1)/page*page
+		if start > done {
+			if err := discard(mapping[done:start]); err != nil {
+				return err
+			}
+		}
+		clear(mapping[start:end])
+		done = end
+	}
+	return nil
+}
+
 // split finds the aligned units within part.
 func split(part []byte, unit int) (head, whole, tail []byte) {
 	start := min(int(-addressOf(part)%uintptr(unit)), len(part))
