@@ -35,7 +35,7 @@ func (s Style) costTerms(g *launchGroup) string {
 			if remark := term.Remark(g.Shape); !remark.IsZero() {
 				text = say.F("%s: %s", text, remark)
 			}
-			fmt.Fprintf(&out, "  %s%3d%% %s\n", padded(topic, topicCells), share, s.Of(text))
+			fmt.Fprintf(&out, "  %s%3d%% %s\n", padded(topic, topicCells-1), share, s.Of(text))
 			topic = ""
 		}
 	}
