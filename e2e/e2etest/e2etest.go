@@ -94,6 +94,9 @@ func (r Result) String() string {
 	return fmt.Sprintf("exit status %d\nstdout:\n%s\nstderr:\n%s", r.Status, r.Stdout, r.Stderr)
 }
 
+// The tests read English, whatever the developer's locale.
+func init() { _ = os.Setenv("LC_ALL", "C.UTF-8") }
+
 // Command prepares a program to run in a folder. It is killed when the test ends.
 func Command(t testing.TB, dir, program string, args ...string) *exec.Cmd {
 	ctx, cancel := context.WithTimeout(t.Context(), Patience)

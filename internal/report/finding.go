@@ -59,6 +59,8 @@ type Finding struct {
 	Thread *[3]uint32 `json:"thread,omitempty"`
 	// Pipe is S, V, MTE2 or MTE3 in a hybrid kernel.
 	Pipe string `json:"pipe,omitempty"`
+	// Op is what this side of a race does.
+	Op Op `json:"op,omitempty"`
 	// Test is the test case in which it first occurred, and OtherTests are the next few.
 	Test       string   `json:"test,omitempty"`
 	OtherTests []string `json:"other_tests,omitempty"`
@@ -97,9 +99,35 @@ type Note struct {
 	say.Text
 	Location
 	Source string `json:"source,omitempty"`
-	// Block and Thread made the other access of a race.
+	// Block, Thread and Op are of the other access of a race.
 	Block  *[3]uint32 `json:"block,omitempty"`
 	Thread *[3]uint32 `json:"thread,omitempty"`
+	Op     Op         `json:"op,omitempty"`
+}
+
+// Op tells the two accesses of a line such as x += 1 apart.
+type Op string
+
+// The sides of a race. An atomic update writes.
+const (
+	Read  Op = "read"
+	Write Op = "write"
+)
+
+// OpOf gives Write or Read.
+func OpOf(writes bool) Op {
+	if writes {
+		return Write
+	}
+	return Read
+}
+
+// Verb words the access.
+func (op Op) Verb() say.Phrase {
+	if op == Write {
+		return "writes"
+	}
+	return "reads"
 }
 
 // Sink takes findings as they arise. It may be called from any goroutine.

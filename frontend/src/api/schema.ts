@@ -470,6 +470,8 @@ export interface components {
             suppressed_findings?: number;
             /** @description Why this seeded run cannot be replayed faithfully, if it cannot */
             unrepeatable?: string;
+            /** @description The same in Chinese */
+            unrepeatable_zh?: string;
             launches: components["schemas"]["Launch"][];
             /** @description How many launches ran and are not listed */
             omitted_launches?: number;
@@ -502,6 +504,11 @@ export interface components {
             message: string;
             /** @description The message in Chinese, if it has a translation */
             message_zh?: string;
+            /**
+             * @description What this side of a race does
+             * @enum {string}
+             */
+            op?: "read" | "write";
             count?: number;
             /** @description The text of the line */
             source?: string;
@@ -521,6 +528,11 @@ export interface components {
                 message: string;
                 /** @description The message in Chinese, if it has a translation */
                 message_zh?: string;
+                /**
+                 * @description What this side of a race does
+                 * @enum {string}
+                 */
+                op?: "read" | "write";
                 source?: string;
                 block?: components["schemas"]["Dim3"];
                 thread?: components["schemas"]["Dim3"];
@@ -935,6 +947,11 @@ export interface components {
             message: string;
             /** @description The message in Chinese, if it has a translation */
             message_zh?: string;
+            /**
+             * @description What this side of a race does
+             * @enum {string}
+             */
+            op?: "read" | "write";
             file: string;
             line: number;
             step: number;
@@ -1018,6 +1035,8 @@ export interface components {
             endings: components["schemas"]["Ending"][];
             /** @description Why these steps may not be those of the first run, if they may not */
             unrepeatable?: string;
+            /** @description The same in Chinese */
+            unrepeatable_zh?: string;
         };
     };
     responses: {
@@ -1626,7 +1645,9 @@ export const fileFormatValues: ReadonlyArray<FlattenedDeepRequired<components>["
 export const progressStatusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Progress"]["status"]> = ["queued", "compiling", "running"];
 export const statusValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Status"]> = ["ok", "failed", "fault", "limit", "compile-error", "cancelled"];
 export const findingSeverityValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Finding"]["severity"]> = ["error", "warning"];
+export const findingOpValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Finding"]["op"]> = ["read", "write"];
 export const findingPipeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Finding"]["pipe"]> = ["S", "V", "MTE2", "MTE3"];
+export const findingNotesOpValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Finding"]["notes"]["op"]> = ["read", "write"];
 export const mismatchWriterValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Mismatch"]["writer"]> = ["kernel", "none", "unknown"];
 export const sampleSpaceValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Sample"]["space"]> = ["global", "shared"];
 export const eventOneOf0TypeValues: ReadonlyArray<Extract<FlattenedDeepRequired<components>["schemas"]["Event"], {
@@ -1661,5 +1682,6 @@ export const opValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"
 export const pipeValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Pipe"]> = ["S", "V", "MTE2", "MTE3"];
 export const workKindValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["WorkKind"]> = ["copy", "operation", "simt", "simd", "set-flag", "wait-flag", "barrier", "lock", "unlock"];
 export const ubPartKindValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["UbPart"]["kind"]> = ["static", "dynamic", "buffer"];
+export const markOpValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Mark"]["op"]> = ["read", "write"];
 export const endingReasonValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Ending"]["reason"]> = ["finished", "left", "fault", "stopped"];
 export const recordingVariablesRoleValues: ReadonlyArray<FlattenedDeepRequired<components>["schemas"]["Recording"]["variables"]["role"]> = ["local-tensor", "global-tensor", "register", "mask"];

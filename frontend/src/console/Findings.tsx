@@ -7,6 +7,7 @@ import { findings, report, running } from "../state/run";
 import { revealPresent } from "../state/view";
 import { Button, CalledFrom, PlaceLink } from "../ui/controls";
 import { findingName } from "../ui/kinds";
+import { Said } from "../ui/Said";
 import { Verdict } from "./Verdict";
 
 const text = messages({
@@ -37,7 +38,7 @@ export function Findings() {
 }
 
 function Entry({ finding }: { finding: Finding }) {
-  const { severity, kind, message, count = 1, block, notes, stack = [] } = finding;
+  const { severity, kind, count = 1, block, notes, stack = [] } = finding;
   const callers = stack.filter(({ file, line }) => file && (file !== finding.file || line !== finding.line));
   return (
     <li class={`finding ${severity}`} data-kind={kind}>
@@ -57,10 +58,12 @@ function Entry({ finding }: { finding: Finding }) {
           />
         )}
       </header>
-      <p lang="en">{message}</p>
+      <p>
+        <Said of={finding} />
+      </p>
       {notes?.map((note, n) => (
-        <p key={n} class="note" lang="en">
-          <PlaceLink place={note} /> {note.message}
+        <p key={n} class="note">
+          <PlaceLink place={note} /> <Said of={note} />
           <CalledFrom place={note} />
         </p>
       ))}
@@ -84,7 +87,7 @@ export const CompileErrors = ({ findings: found }: { findings: Finding[] }) => (
             {baseName(finding.file)}:{finding.line}
           </button>
         )}{" "}
-        {finding.message}
+        <Said of={finding} />
       </p>
     ))}
   </div>

@@ -7,6 +7,7 @@ import { EditorView, highlightActiveLine, highlightActiveLineGutter, keymap, lin
 import { effect, untracked } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
 import { clamp } from "../lib/format";
+import { indexOfColumn } from "../lib/source";
 import { runToLine } from "../replay/navigation";
 import { messages } from "../state/preferences";
 import { cursorLine, editorClicks, revealed } from "../state/view";
@@ -125,8 +126,8 @@ function difference(before: string, after: string) {
 }
 
 function scrollTo(view: EditorView, { line, column = 1, select }: NonNullable<typeof revealed.value>): void {
-  const { from, to } = view.state.doc.line(clamp(line, 1, view.state.doc.lines));
-  const anchor = Math.min(from + column - 1, to);
+  const { from, text } = view.state.doc.line(clamp(line, 1, view.state.doc.lines));
+  const anchor = from + indexOfColumn(text, column);
   view.dispatch({
     selection: select ? { anchor } : undefined,
     effects: EditorView.scrollIntoView(anchor, { y: "nearest", yMargin: 90 }),

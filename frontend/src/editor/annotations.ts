@@ -1,7 +1,9 @@
 // Draws what the other panes have to say about lines of the source.
+
 import { type Diagnostic, lintGutter, setDiagnostics } from "@codemirror/lint";
 import { type Extension, RangeSet, StateEffect, StateField, type Text } from "@codemirror/state";
 import { Decoration, EditorView, GutterMarker, gutter, WidgetType } from "@codemirror/view";
+import { indexOfColumn } from "../lib/source";
 
 export interface Annotations {
   /** Lines to tint, each with a class and an optional tag at its end. */
@@ -83,8 +85,8 @@ export const annotationLayers: Extension = [
 
 function underline(doc: Text, { line, column, severity, message }: Remark): Diagnostic {
   const { from, to, text } = doc.line(line);
-  const start = Math.min(column ? column - 1 : Math.max(text.search(/\S/), 0), text.length);
-  const length = column ? (/^\w+|^./.exec(text.slice(start))?.[0].length ?? 0) : text.length;
+  const start = column ? indexOfColumn(text, column) : Math.max(text.search(/\S/), 0);
+  const length = column ? (/^[\p{L}\p{N}_]+|^./u.exec(text.slice(start))?.[0].length ?? 0) : text.length;
   return { from: from + start, to: Math.min(from + start + length, to), severity, message };
 }
 

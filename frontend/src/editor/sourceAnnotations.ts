@@ -1,4 +1,5 @@
 // Gathers what the latest run has to say about the open file.
+
 import { computed } from "@preact/signals";
 import type { Finding, Place } from "../api/types";
 import { formatCount, formatPercent, plural } from "../lib/format";
@@ -9,6 +10,7 @@ import { currentStep, recording, step, studied, team } from "../replay/state";
 import { messages } from "../state/preferences";
 import { findings } from "../state/run";
 import { currentLine, pane, reveal } from "../state/view";
+import { said } from "../state/wording";
 import { openFile } from "../state/workspace";
 import { opNames } from "../step/wording";
 import { idleThreads } from "../threads/idle";
@@ -57,17 +59,17 @@ function tints(): (Place & { className: string; tag?: string })[] {
 }
 
 function remark(finding: Finding): Omit<Remark, "line"> & Place {
-  const { file, line, column, severity, message, notes } = finding;
+  const { file, line, column, severity, notes } = finding;
   const links = (notes ?? [])
     .filter((note) => note.file && note.line)
     .map((note) => ({ ...note, ...(note.called_from && { ...note.called_from, column: undefined }) }))
-    .map((note) => ({ label: `${placeName(note)} ${note.message}`, open: () => reveal(note) }));
+    .map((note) => ({ label: `${placeName(note)} ${said(note).text}`, open: () => reveal(note) }));
   return {
     file,
     line,
     column,
     severity,
-    message,
+    message: said(finding).text,
     links,
     title: findingName(finding),
     open: () => void openFinding(finding),

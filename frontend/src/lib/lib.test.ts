@@ -5,7 +5,7 @@ import { indexAt, linear, parseDim3 } from "./dim3";
 import { isFileName } from "./files";
 import { formatRanges, lanesOf } from "./lanes";
 import { formatArguments, formatDefines, parseArguments, parseCount, parseDefines } from "./settings";
-import { lineMapper, needsLaunchForm } from "./source";
+import { indexOfColumn, lineMapper, needsLaunchForm } from "./source";
 
 test("an extent may be written in the usual ways", () => {
   for (const text of ["4,2", "(4, 2)", "4x2", "4 × 2", "４，２", " 4 2 1 "])
@@ -81,4 +81,11 @@ test("a count is digits alone", () => {
 test("lines are followed through edits, and a changed one is lost", () => {
   const follow = lineMapper("a\nb\nc\nd\ne", "a\nnew\n  b\nC\nd\ne");
   assert.deepEqual([1, 2, 3, 4, 5].map(follow), [1, 3, undefined, 5, 6]);
+});
+
+test("a column counts bytes, and an index UTF-16 units", () => {
+  const line = "/* 和😀é */ sum";
+  assert.equal(line.slice(indexOfColumn(line, 17)), "sum");
+  assert.equal(indexOfColumn(line, 1), 0);
+  assert.equal(indexOfColumn(line, 99), line.length);
 });

@@ -64,3 +64,7 @@ export function lineMapper(before: string, after: string): (line: number) => num
     return at >= 0 && at === edited.lastIndexOf(text) ? head + at + 1 : undefined;
   };
 }
+
+/** A column counts a line's UTF-8 bytes from 1, but a string is indexed by UTF-16 units. */
+export const indexOfColumn = (line: string, column: number) =>
+  new TextEncoder().encodeInto(line, new Uint8Array(Math.max(column - 1, 0))).read;

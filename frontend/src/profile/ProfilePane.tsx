@@ -5,6 +5,7 @@ import { start } from "../state/actions";
 import { messages } from "../state/preferences";
 import { previousProfile, report, run, running } from "../state/run";
 import { currentLine, cursorLine, ranText } from "../state/view";
+import { adviceOf } from "../state/wording";
 import { openFile } from "../state/workspace";
 import { LaunchChoice } from "../threads/LaunchChoice";
 import { Busy, Button, Empty, PlaceLink } from "../ui/controls";
@@ -66,7 +67,8 @@ export function ProfilePane() {
 }
 
 function Detail({ line }: { line: LineProfile }) {
-  const { advice = [], samples = [] } = line;
+  const advice = adviceOf(line);
+  const { samples = [] } = line;
   if (advice.length + samples.length === 0) return null;
   // The memory that wastes most comes first.
   const waste = (space: Metric) => read(space, line.counters).actual - read(space, line.counters).ideal;
@@ -76,8 +78,8 @@ function Detail({ line }: { line: LineProfile }) {
         <PlaceLink place={line} /> <code>{ranText(line)}</code>
       </p>
       {advice.map((tip) => (
-        <p key={tip} class="callout" lang="en">
-          {tip}
+        <p key={tip.text} class="callout" lang={tip.lang}>
+          {tip.text}
         </p>
       ))}
       {samples

@@ -1,4 +1,5 @@
 import { messages } from "../state/preferences";
+import { doubtOf } from "../state/wording";
 
 const text = messages({
   unrepeatable: [
@@ -8,5 +9,5 @@ const text = messages({
 });
 
 /** Warns that a run, or a recording of it, cannot be repeated faithfully. */
-export const Doubt = ({ of: { unrepeatable } }: { of: { unrepeatable?: string } }) =>
-  unrepeatable ? <p class="hint doubt">{text.unrepeatable(unrepeatable)}</p> : null;
+export const Doubt = ({ of }: { of: Parameters<typeof doubtOf>[0] }) =>
+  of.unrepeatable ? <p class="hint doubt">{text.unrepeatable(doubtOf(of).text)}</p> : null;

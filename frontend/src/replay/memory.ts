@@ -26,7 +26,7 @@ export function laneAccesses(access: Access, object: MemoryObject | undefined): 
 /** The access that a finding blames. */
 export function touchOf(recording: Recording, mark: Mark): Touch {
   if (mark.own) return mark.own;
-  const { step, thread, file, line, object, offset, other } = mark;
+  const { step, thread, file, line, object, offset, op: named } = mark;
   const taken = stepAt(recording, step);
   const work = workOf(recording, taken);
   const within = work?.threads && { thread_index: indexAt(thread, work.threads) };
@@ -36,8 +36,9 @@ export function touchOf(recording: Recording, mark: Mark): Touch {
       .filter((part) => access.object === object && part.lane === laneOf(thread) && part.offset === offset)
       .map(({ value }) => ({ op: access.op, value })),
   );
-  // Against a read, only a write can race.
-  const { op = "read", value = "" } = candidates.findLast((own) => other?.op !== "read" || own.op !== "read") ?? {};
+  // A line such as x += 1 both reads and writes, and the finding is of one of the two.
+  const { op = "read", value = "" } =
+    candidates.findLast((own) => !named || own.op === named || own.op === "atomic") ?? {};
   return { launch: recording.launch, block: recording.block, step, thread, file, line, op, value, ...doer };
 }
 

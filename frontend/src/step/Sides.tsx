@@ -9,6 +9,7 @@ import { ranText, reveal } from "../state/view";
 import { names, threadName } from "../threads/lanes";
 import { Button, placeName } from "../ui/controls";
 import { kindName } from "../ui/kinds";
+import { Said } from "../ui/Said";
 import { doerName, opNames } from "./wording";
 
 const text = messages({
@@ -40,7 +41,9 @@ export function Sides() {
     <section class="callout error" id="studied">
       <header>
         <h3>{kindName(mark.kind)}</h3>
-        <span class="grow">{mark.message}</span>
+        <span class="grow">
+          <Said of={mark} />
+        </span>
         <Button
           look="icon"
           icon="close"

@@ -115,9 +115,4 @@ func (r *Runtime) Access(address, size uint64, writes bool, stack func() []repor
 	}
 }
 
-func accessVerb(writes bool) say.Phrase {
-	if writes {
-		return "writes"
-	}
-	return "reads"
-}
+func accessVerb(writes bool) say.Phrase { return report.OpOf(writes).Verb() }

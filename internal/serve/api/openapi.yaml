@@ -439,6 +439,7 @@ components:
         omitted_findings: {type: integer}
         suppressed_findings: {type: integer}
         unrepeatable: {description: "Why this seeded run cannot be replayed faithfully, if it cannot", type: string}
+        unrepeatable_zh: {description: The same in Chinese, type: string}
         launches: {type: array, items: {$ref: "#/components/schemas/Launch"}}
         omitted_launches: {description: How many launches ran and are not listed, type: integer}
         outputs: {description: "The files that a run wrote, in base64", type: object, additionalProperties: {type: string}}
@@ -470,6 +471,7 @@ components:
             severity: {type: string, enum: [error, warning]}
             message: {type: string}
             message_zh: {description: "The message in Chinese, if it has a translation", type: string}
+            op: {description: "What this side of a race does", type: string, enum: [read, write]}
             count: {type: integer}
             source: {description: The text of the line, type: string}
             kernel: {type: string}
@@ -489,6 +491,7 @@ components:
                     properties:
                       message: {type: string}
                       message_zh: {description: "The message in Chinese, if it has a translation", type: string}
+                      op: {description: "What this side of a race does", type: string, enum: [read, write]}
                       source: {type: string}
                       block: {$ref: "#/components/schemas/Dim3"}
                       thread: {$ref: "#/components/schemas/Dim3"}
@@ -928,6 +931,7 @@ components:
         kind: {type: string}
         message: {type: string}
         message_zh: {description: "The message in Chinese, if it has a translation", type: string}
+        op: {description: "What this side of a race does", type: string, enum: [read, write]}
         file: {type: string}
         line: {type: integer}
         step: {type: integer}
@@ -1022,3 +1026,4 @@ components:
           type: array
           items: {$ref: "#/components/schemas/Ending"}
         unrepeatable: {description: "Why these steps may not be those of the first run, if they may not", type: string}
+        unrepeatable_zh: {description: The same in Chinese, type: string}

@@ -395,7 +395,7 @@ func (r *raceSearch) writesSameValue(lane int, earlier, access cell) bool {
 	return (present^a.Data.At(lane))&a.Bits() == 0
 }
 
-var classVerbs = [classes]say.Phrase{"writes", "reads", "writes", "reads"}
+func (c class) op() report.Op { return report.OpOf(c == plainWrite || c == atomicWrite) }
 
 func (r *raceSearch) wordRace(key findingKey, lane int, earlier cell, class class, far distance) report.Finding {
 	finding, there := r.w.Finding(report.Race, lane, say.Text{}), key.other.Location()
@@ -423,8 +423,11 @@ func (r *raceSearch) wordRace(key findingKey, lane int, earlier cell, class clas
 		why = why.Append("; put SyncAll() between the two (on pipes %v and %v), or give each block its own elements", r.w.Block.Execution.Pipe, maker.Pipe)
 	}
 	finding.Text = say.F("%s %s %s, which %s %s%s, %s",
-		r.w.Who(lane), classVerbs[r.class], what, other, classVerbs[class], at(there, finding.Location), why)
-	finding.Notes = note(nil, there, "%s %s %s here", turn.who(earlier), classVerbs[class], what)
+		r.w.Who(lane), r.class.op().Verb(), what, other, class.op().Verb(), at(there, finding.Location), why)
+	finding.Notes = note(nil, there, "%s %s %s here", turn.who(earlier), class.op().Verb(), what)
+	if finding.Op = r.class.op(); len(finding.Notes) > 0 {
+		finding.Notes[0].Op = class.op()
+	}
 	if len(finding.Notes) > 0 && far != otherLaunch {
 		finding.Notes[0].Block = new([3]uint32(maker.Grid.At(turn.linear())))
 		if maker.HasThreads() {

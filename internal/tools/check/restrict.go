@@ -150,11 +150,7 @@ func (l *launch) checkFunctionsPromise(w *interp.Warp, p *interp.Probe) {
 		if object := w.ObjectOf(p.A, lane); object != nil {
 			what = object.Element(object.Offset(w, lane, p.A.Address(lane)), p.Size)
 		}
-		kind := interp.Load
-		if writes {
-			kind = interp.Store
-		}
-		l.reportPromise(w, lane, say.F("%s %s", kind.Verb(), what), param, other, false)
+		l.reportPromise(w, lane, say.F("%s %s", report.OpOf(writes).Verb(), what), param, other, false)
 		clear(call.lanes[lane])
 		call.watched &^= interp.Lane(lane)
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 	"github.com/simtbox/simtbox/internal/session"
 	"github.com/simtbox/simtbox/internal/toolchain"
 	"github.com/simtbox/simtbox/internal/toolchain/toolchaintest"
@@ -109,6 +110,10 @@ func (s *scenario) verify(t *testing.T, r *report.Report, path string) {
 		}
 	}
 	for _, f := range r.Findings {
+		verifyChinese(t, f.Text)
+		for _, note := range f.Notes {
+			verifyChinese(t, note.Text)
+		}
 		// The compiler's warnings are about the whole file.
 		if compilers := f.Kind == report.Portability && f.Block == nil; !compilers &&
 			!slices.ContainsFunc(s.marks, func(m mark) bool { return m.matches(f, path) }) {
@@ -117,5 +122,14 @@ func (s *scenario) verify(t *testing.T, r *report.Report, path string) {
 	}
 	if !strings.Contains(describe(r.Findings...), s.says) {
 		t.Errorf("no finding says %q", s.says)
+	}
+}
+
+// leftEnglish is what a string would leave behind that was passed where a phrase belongs.
+var leftEnglish = regexp.MustCompile(`[a-z]{2} [a-z]{2}|\b(the|of|at|reads|writes|thread|block|line)\b[^[(]|%!`)
+
+func verifyChinese(t *testing.T, text say.Text) {
+	if text.Chinese == "" || leftEnglish.MatchString(text.Chinese) {
+		t.Errorf("%q is translated as %q", text.Message, text.Chinese)
 	}
 }

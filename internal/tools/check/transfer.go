@@ -130,7 +130,7 @@ func (c *Checker) findRivalThreads(b *buffer, t transfer) (raced bool) {
 	slices.SortStableFunc(rivals, earlier)
 	for _, r := range rivals {
 		turn := c.turnAt(r.access.stamp())
-		c.reportHostRace(t, turn.launch.task, r.access.site(c.sites), turn.who(r.access), classVerbs[r.class], b.element(r.offset, 1))
+		c.reportHostRace(t, turn.launch.task, r.access.site(c.sites), turn.who(r.access), r.class.op().Verb(), b.element(r.offset, 1))
 	}
 	return len(rivals) > 0
 }

@@ -35,7 +35,7 @@ func (r *recorder) mark(finding report.Finding) {
 		return
 	}
 	m := Mark{
-		Kind: finding.Kind, Text: finding.Text, File: finding.File, Line: finding.Line,
+		Kind: finding.Kind, Text: finding.Text, Op: finding.Op, File: finding.File, Line: finding.Line,
 		Step: r.recording.Total - 1, Thread: r.threadOf(finding.Thread),
 	}
 	if m.Thread >= 0 && m.Thread/interp.WarpSize < len(r.threads().Warps) {
@@ -82,7 +82,7 @@ func (r *recorder) markPipe(m *Mark, finding report.Finding) {
 	}
 	// A delayed pipe comes to its access after the one that was issued later, which the finding is at.
 	if present := new(touchBy(r.accessor, a, a.Mask.First(), now)); m.Step != now {
-		x.watch.rival, x.first = &report.Note{Location: finding.Location}, present
+		x.watch.rival, x.first = &report.Note{Location: finding.Location, Op: finding.Op}, present
 	} else {
 		m.Own = present
 	}

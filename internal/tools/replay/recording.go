@@ -263,6 +263,8 @@ type Mark struct {
 	// Object and Offset are the thread's last access in that step, if any.
 	Object *int  `json:"object,omitempty"`
 	Offset int64 `json:"offset"`
+	// Op is what the thread does in a race.
+	Op report.Op `json:"op,omitempty"`
 	// Own is the access that the finding is at, in a race between pipes. Other is the other side of any race.
 	Own   *Touch `json:"own,omitempty"`
 	Other *Touch `json:"other,omitempty"`

@@ -130,7 +130,7 @@ func (w *watcher) accessed(warp *interp.Warp, a *interp.Access) {
 	}
 	address = deviceAddress(owner, w.owner%interp.WarpSize, w.space, address)
 	for lane := range lanes.Lanes() {
-		if !w.overlaps(a.Address(lane), uint64(a.Size), address) || w.rival != nil && !w.isRival(warp, lane) {
+		if !w.overlaps(a.Address(lane), uint64(a.Size), address) || w.rival != nil && !w.isRival(warp, a, lane) {
 			continue
 		}
 		w.last = new(touchBy(warp, a, lane, w.focus.recording.Total-1))
@@ -155,8 +155,11 @@ func touchBy(w *interp.Warp, a *interp.Access, lane, step int) Touch {
 	return t
 }
 
-func (w *watcher) isRival(warp *interp.Warp, lane int) bool {
+func (w *watcher) isRival(warp *interp.Warp, a *interp.Access, lane int) bool {
 	b, thread, rival := warp.Block, warp.Thread(lane), w.rival
+	if rival.Op == report.Read && a.Kind == interp.Store || rival.Op == report.Write && a.Kind == interp.Load {
+		return false
+	}
 	if rival.Thread != nil && uint64(thread) != b.Execution.Block.Linear(*rival.Thread) || rival.Block != nil && *rival.Block != b.Index {
 		return false
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/pipes"
+	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/say"
 )
 
@@ -33,12 +34,7 @@ type operation struct {
 // class says what an access does. Atomic is set for volatile ones too.
 type class struct{ writes, atomic bool }
 
-func (c class) verb() say.Phrase {
-	if c.writes {
-		return "writes"
-	}
-	return "reads"
-}
+func (c class) verb() say.Phrase { return report.OpOf(c.writes).Verb() }
 
 // touch is an operation's access to some bytes, at one place in the source.
 type touch struct {

@@ -39,6 +39,9 @@ func (c *Core) addPipeRace(later, earlier *touch, message func(other say.Text) s
 		here, there := later.site.Location(), earlier.site.Location()
 		finding := c.pipeFinding(report.Race, later.by.pipe, later.site, message(interp.At(there, here)))
 		finding.Notes = report.AddNote(nil, there, "%v %s it here, on pipe %v", earlier.by, earlier.class.verb(), earlier.by.pipe)
+		if finding.Op = report.OpOf(later.class.writes); len(finding.Notes) > 0 {
+			finding.Notes[0].Op = report.OpOf(earlier.class.writes)
+		}
 		for _, op := range []*operation{earlier.by, later.by} {
 			if op.function != "" {
 				finding.Notes = report.AddNote(finding.Notes, op.site.Location(), "%s is called here", op.function)
