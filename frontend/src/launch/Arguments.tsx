@@ -15,7 +15,7 @@ import { readLength, readList } from "./numbers";
 import { attempt } from "./problems";
 import { describeProblem } from "./wording";
 
-const patternNames = messages<Record<(typeof PATTERNS)[number], string>>({
+export const patternNames = messages<Record<(typeof PATTERNS)[number], string>>({
   zeros: ["Zeros", "全 0"],
   ones: ["Ones", "全 1"],
   index: ["0, 1, 2, …", "0, 1, 2, …"],
@@ -28,23 +28,29 @@ const text = messages({
   pattern: [(name: string) => `Content of ${name}`, (name) => `${name} 的内容`],
   dtype: [(name: string) => `Element type of ${name}`, (name) => `${name} 的元素类型`],
   elements: ["elements", "个元素"],
-  count: [(count: string) => `${count} elements`, (count) => `${count} 个元素`],
+  count: [(count: string) => `${count} ${count === "1" ? "element" : "elements"}`, (count) => `${count} 个元素`],
   reading: ["Reading…", "正在读取…"],
   choose: ["Choose a file", "选择文件"],
 });
 
 export const editForm = (change: Partial<LaunchForm>) => edit({ launch: { ...program.value.launch, ...change } });
 
+export function editArgument(path: string, change: ArgumentForm): void {
+  const { args } = program.value.launch;
+  editForm({ args: { ...args, [path]: { ...args[path], ...change } } });
+}
+
 interface Verdict {
   note?: string;
   problem?: string;
 }
 
-function checkTyped(entered: ParamField): Verdict {
+function checkTyped(entered: ParamField, ifSingle?: string): Verdict {
   const { value: note, problem } = attempt(() => {
     if (!entered.param.buffer) return void readNumbers(entered);
     if (entered.pattern !== "list") return void readLength(entered.length);
-    return text.count(formatCount(readList(entered.value, entered.dtype).length));
+    const { length } = readList(entered.value, entered.dtype);
+    return (length === 1 && ifSingle) || text.count(formatCount(length));
   });
   return { note, problem: problem && describeProblem(problem) };
 }
@@ -73,19 +79,42 @@ function useFileVerdict(entered: ParamField): Verdict | undefined {
   return { note: [text.count(shape.map(formatCount).join(" × ")), buffer.dtype, remark].filter(Boolean).join(" · ") };
 }
 
-/** The row of one parameter: a number, or a buffer and how to fill it. */
-export function Argument({ field }: { field: ParamField }) {
-  const { path, param, pattern, value, length, dtype, file } = field;
-  const id = `arg-${path}`;
-  const set = (change: ArgumentForm) => {
-    const { args } = program.value.launch;
-    editForm({ args: { ...args, [path]: { ...args[path], ...change } } });
-  };
+/** What is to be said of a field's content, with a note of its own for a list of one number. */
+export const useVerdict = (field: ParamField, ifSingle?: string) =>
+  useFileVerdict(field) ?? checkTyped(field, ifSingle);
+
+interface ContentProps {
+  id: string;
+  field: ParamField;
+  invalid: boolean;
+  set(change: Pick<ArgumentForm, "value" | "file">): void;
+}
+
+/** The control for a number, a list or a file. */
+export function GivenContent({ id, field: { param, pattern, value, file }, invalid, set }: ContentProps) {
   const upload = async (chosen: File[]) => {
     for (const [name, base64] of Object.entries(await readUploads(chosen))) set({ file: { name, base64 } });
   };
-  const given = pattern === "list" || pattern === "file";
-  const { note, problem } = useFileVerdict(field) ?? checkTyped(field);
+  if (param.buffer && pattern === "file")
+    return <FileButton id={id} icon="open" label={file?.name ?? text.choose} onFiles={upload} />;
+  return (
+    <TextInput
+      id={id}
+      invalid={invalid}
+      short={!param.buffer && !param.length}
+      value={value}
+      onInput={(next) => set({ value: next })}
+    />
+  );
+}
+
+/** The row of one parameter: a number, or a buffer and how to fill it. */
+export function Argument({ field }: { field: ParamField }) {
+  const { path, param, pattern, length, dtype } = field;
+  const id = `arg-${path}`;
+  const set = (change: ArgumentForm) => editArgument(path, change);
+  const given = !param.buffer || pattern === "list" || pattern === "file";
+  const { note, problem } = useVerdict(field);
   const label = (
     <code title={`${param.type} ${path}`}>
       <b>{path}</b> <span class="muted">{param.type}</span>
@@ -103,18 +132,9 @@ export function Argument({ field }: { field: ParamField }) {
           onChange={(next) => set({ pattern: next })}
         />
       )}
-      {(!param.buffer || pattern === "list") && (
-        <TextInput
-          {...input}
-          short={!param.buffer && !param.length}
-          value={value}
-          onInput={(next) => set({ value: next })}
-        />
-      )}
-      {param.buffer && pattern === "file" && (
-        <FileButton id={id} icon="open" label={file?.name ?? text.choose} onFiles={upload} />
-      )}
-      {param.buffer && !given && (
+      {given ? (
+        <GivenContent {...input} field={field} set={set} />
+      ) : (
         <>
           <TextInput {...input} short value={length} onInput={(next) => set({ length: next })} />
           <span class="muted">{text.elements}</span>

@@ -17,7 +17,8 @@ import { useResource } from "../ui/resource";
 import { Argument, editForm } from "./Arguments";
 import { curlCommand } from "./curl";
 import { fieldsOf } from "./defaults";
-import { chosenKernel, MAX_BLOCKS, MAX_SHARED_BYTES, maxThreads, readBlock, readGrid, readShared } from "./form";
+import { Expected } from "./Expected";
+import { chosenKernel, MAX_BLOCKS, maxShared, maxThreads, readBlock, readGrid, readShared } from "./form";
 import { moduleRequest } from "./module";
 import { attempt } from "./problems";
 import { Results } from "./Results";
@@ -55,8 +56,8 @@ const text = messages({
   ],
   unified: ["Dynamic UB", "动态 UB"],
   unifiedNote: [
-    (limit: string) => `bytes of the Unified Buffer, for tensors and extern arrays; at most ${limit}`,
-    (limit) => `字节的 Unified Buffer，供张量和 extern 数组使用；最多 ${limit}`,
+    (limit: string) => `bytes of the Unified Buffer, as in <<<blocks, bytes>>>; at most ${limit}`,
+    (limit) => `字节的 Unified Buffer，即 <<<块数, 字节数>>> 的第二项；最多 ${limit}`,
   ],
   launch: ["Launch", "启动"],
   curl: ["Copy as curl", "复制为 curl 命令"],
@@ -85,6 +86,7 @@ export function LaunchPane() {
   } = useResource(JSON.stringify(request), (signal) => api.compile(request, signal), TYPING_REST_MS);
   const form = program.value.launch;
   const kernel = module?.id ? chosenKernel(form, module.kernels) : undefined;
+  const fields = kernel ? fieldsOf(kernel, form) : [];
   const hasTemplate =
     form.instance !== "" ||
     Object.values(files.value).some((source) => /\btemplate\b[^;{]*\b__global__\b/.test(source));
@@ -141,9 +143,10 @@ export function LaunchPane() {
               />
             </Field>
             <Shape form={form} kernel={kernel} />
-            {fieldsOf(kernel, form).map((field) => (
+            {fields.map((field) => (
               <Argument key={field.path} field={field} />
             ))}
+            <Expected fields={fields} form={form} />
           </>
         )}
       </section>
@@ -162,8 +165,8 @@ function Shape({ form, kernel }: { form: LaunchForm; kernel: Kernel }) {
       return text.blockNote(threads, maxThreads(kernel)) + (wasted > 0 ? text.partial(wasted) : "");
     },
     shared: () => {
-      readShared(form);
-      return (kernel.hybrid ? text.unifiedNote : text.sharedNote)(formatBytes(MAX_SHARED_BYTES));
+      readShared(form, kernel);
+      return (kernel.hybrid ? text.unifiedNote : text.sharedNote)(formatBytes(maxShared(kernel)));
     },
   };
   const sizes = kernel.hybrid ? (["grid", "shared"] as const) : (["grid", "block", "shared"] as const);

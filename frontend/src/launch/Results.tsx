@@ -1,18 +1,21 @@
 import { signal } from "@preact/signals";
 import { useMemo, useState } from "preact/hooks";
-import type { Argument, Buffer, Launch } from "../api/types";
+import type { Argument, Buffer, Launch, Scalar } from "../api/types";
 import { Outdated } from "../console/Verdict";
 import { clamp, formatCount } from "../lib/format";
-import { range } from "../lib/lanes";
 import { notifyError } from "../state/notice";
 import { messages } from "../state/preferences";
-import { leavesItsBuffers, report, run } from "../state/run";
+import { leavesItsBuffers, type Run, report, run } from "../state/run";
 import { useCanvas } from "../ui/canvas";
-import { Button, Empty, Pager, Segments, Select } from "../ui/controls";
+import { Button, Empty, Segments, Select } from "../ui/controls";
 import { labelOf } from "./axis";
+import { Comparison, goToWriter } from "./Comparison";
 import { countNotFinite, drawHeatMap, drawPlot, HEAT_COLOURS, heatMapSize, plottedAt, rangeOf } from "./charts";
+import { isScratch } from "./defaults";
 import { type Elements, elementsOf } from "./elements";
 import { downloadBuffer } from "./files";
+import { Table } from "./Table";
+import { firstWrong, mismatchIn, wrongElements } from "./wrong";
 
 const text = messages({
   results: ["Results", "结果"],
@@ -39,34 +42,46 @@ type View = "table" | "plot" | "heat";
 
 /** The user's choices, which outlast a launch. */
 const chosenView = signal<View | undefined>(undefined);
-const chosenBuffer = signal<string | undefined>(undefined);
-
-const TABLE_COLUMNS = 8;
-const TABLE_PAGE = 8 * TABLE_COLUMNS;
+/** A later launch with a wrong buffer shows that instead. */
+const chosenBuffer = signal<{ name: string; in?: Run } | undefined>(undefined);
 
 const isBuffer = (arg: Argument): arg is Buffer => typeof arg === "object" && "dtype" in arg;
 
 export function Results() {
-  const { buffers = [], launches = [] } = report.value ?? {};
-  const job = run.value?.job;
+  const latest = run.value;
+  const { buffers = [], launches = [], findings = [] } = report.value ?? {};
+  const { args = [], expect = {} } = latest?.launch ?? {};
   const nameOf = (buffer: Buffer) => buffer.name ?? `${buffers.indexOf(buffer)}`;
+  const named = (wanted?: string) => buffers.find((candidate) => nameOf(candidate) === wanted);
   // A buffer that went in as zeros is most likely the output.
-  const given = job && "kernel" in job ? (job.args ?? []).filter(isBuffer) : [];
+  const given = args.filter(isBuffer);
   const buffer =
-    buffers.find((candidate) => nameOf(candidate) === chosenBuffer.value) ??
-    buffers[given.findLastIndex((arg) => arg.length)] ??
+    (chosenBuffer.value?.in === latest ? named(chosenBuffer.value?.name) : undefined) ??
+    named(mismatchIn(findings)?.mismatch?.buffer) ??
+    named(chosenBuffer.value?.name) ??
+    named(Object.keys(expect)[0]) ??
+    buffers.findLast((candidate, n) => given[n]?.length && !isScratch(nameOf(candidate))) ??
     buffers.at(-1);
   const elements = useMemo(() => buffer?.values && elementsOf(buffer.values), [buffer]);
-  if (run.value?.launched && report.value && leavesItsBuffers(report.value))
+  const finding = buffer && mismatchIn(findings, nameOf(buffer));
+  const wrong = useMemo(
+    () => buffer && finding?.mismatch && wrongElements(buffer, expect[nameOf(buffer)], finding.mismatch),
+    [buffer, finding],
+  );
+  if (latest?.launched && report.value && leavesItsBuffers(report.value))
     return (
       <p class="callout error" id="no-result">
         {text.outside}
       </p>
     );
-  if (!buffer) return null;
+  // A launch that was refused gives its buffers back as they went in.
+  if (!buffer || launches.length === 0 || findings.some(({ kind }) => kind === "invalid-launch")) return null;
 
   const [launch, name] = [launches[0], nameOf(buffer)];
-  const view = chosenView.value ?? (launch && launch.block[1] > 1 ? "heat" : "table");
+  const openWriter = async (index: number, wanted: Scalar) => {
+    if (latest && finding) await goToWriter(latest, finding, buffer, index, wanted);
+  };
+  const view = chosenView.value ?? (!wrong && launch && launch.block[1] > 1 ? "heat" : "table");
   return (
     <section id="results">
       <header>
@@ -78,7 +93,7 @@ export function Results() {
             options={buffers.map((option) => [nameOf(option), `${nameOf(option)}: ${option.dtype}`])}
             value={name}
             onChange={(next) => {
-              chosenBuffer.value = next;
+              chosenBuffer.value = { name: next, in: latest };
             }}
           />
         </span>
@@ -107,52 +122,23 @@ export function Results() {
         ))}
       </header>
       <Outdated />
-      {run.value?.bounds.value === "unknown" && <p class="callout warning">{text.unchecked}</p>}
+      {latest?.bounds.value === "unknown" && <p class="callout warning">{text.unchecked}</p>}
+      {Object.hasOwn(expect, name) && <Comparison name={name} finding={finding} />}
       {!elements ? (
         <Empty>{text.tooLarge}</Empty>
       ) : view === "table" ? (
-        <Table key={name} elements={elements} />
+        <Table
+          key={wrong ?? name}
+          name={name}
+          elements={elements}
+          wrong={wrong}
+          start={finding?.mismatch ? firstWrong(buffer, finding.mismatch) : 0}
+          openWriter={openWriter}
+        />
       ) : (
         <Chart key={name} name={name} elements={elements} heat={view === "heat"} launch={launch} />
       )}
     </section>
-  );
-}
-
-function Table({ elements }: { elements: Elements }) {
-  const [wanted, setFirst] = useState(0);
-  const first = wanted < elements.length ? wanted : 0;
-  const rows = range(Math.ceil(Math.min(TABLE_PAGE, elements.length - first) / TABLE_COLUMNS)).map(
-    (row) => first + row * TABLE_COLUMNS,
-  );
-  return (
-    <>
-      <div class="scroller">
-        <table class="values">
-          <thead>
-            <tr>
-              <th />
-              {range(TABLE_COLUMNS).map((column) => (
-                <th key={column} scope="col">
-                  +{column}
-                </th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {rows.map((start) => (
-              <tr key={start}>
-                <th scope="row">{start}</th>
-                {range(TABLE_COLUMNS, start).map((index) => (
-                  <td key={index}>{index < elements.length && elements.text(index)}</td>
-                ))}
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </div>
-      <Pager first={first} size={TABLE_PAGE} total={elements.length} onChange={setFirst} />
-    </>
   );
 }
 

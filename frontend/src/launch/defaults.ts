@@ -14,12 +14,15 @@ export interface Field
   path: string;
   param: Param;
   dtype: DType;
+  isExpectation?: boolean;
 }
 
 const OUTPUT_NAME = /^(d_)?(out|res|dst|dest)|(Out|_out|[Oo]utput|[Rr]esult)s?$/;
-const SCRATCH_NAME = /^(workspace|tiling)/i;
 const COUNT_NAME = /^(n|count|size|len|length|total)$|_(count|size|length)$/i;
 const TOTAL_NAME = /^total_?(count|size|len|length|num)$/i;
+
+/** An operator's buffers that are neither input nor output. */
+export const isScratch = (name: string) => /^(workspace|tiling)[^.]*$/i.test(name);
 
 /** A hybrid kernel chooses its own threads. This many elements fill whole tiles of the usual sizes. */
 const ELEMENTS_OF_A_CORE = 2048;
@@ -27,11 +30,15 @@ const ELEMENTS_OF_A_CORE = 2048;
 /** Kernels often take uint8_t* and cast it, so such a parameter accepts any type. */
 const takesAnyType = (param: Param) => param.buffer === true && (param.dtype ?? "uint8") === "uint8";
 
-/** A NumPy file says its own type, which a parameter that takes any has no reason to change. */
-export const keepsOwnType = ({ param, pattern, file }: Field) =>
-  takesAnyType(param) && pattern === "file" && file !== undefined && hasOwnType(file);
+/** A NumPy file says its own type, which neither a comparison nor a parameter that takes any has reason to change. */
+export const keepsOwnType = ({ param, pattern, file, isExpectation = false }: Field) =>
+  (isExpectation || takesAnyType(param)) && pattern === "file" && file !== undefined && hasOwnType(file);
 
 export const asksForType = (field: Field) => takesAnyType(field.param) && !keepsOwnType(field);
+
+/** What is expected of a buffer, as a field that is read like any other. */
+export const expectationOf = ({ expected, ...field }: Field): Field | undefined =>
+  expected && field.param.buffer ? { ...field, file: undefined, ...expected, isExpectation: true } : undefined;
 
 const leavesOf = (params: Param[], prefix = ""): Pick<Field, "path" | "param">[] =>
   params.flatMap((param) =>
@@ -40,7 +47,7 @@ const leavesOf = (params: Param[], prefix = ""): Pick<Field, "path" | "param">[]
 
 /** Outputs are the buffers that are named so, or else the last of several. */
 function outputsAmong(buffers: Param[]): Param[] {
-  const data = buffers.filter(({ name }) => !SCRATCH_NAME.test(name));
+  const data = buffers.filter(({ name }) => !isScratch(name));
   const named = data.filter(({ name }) => OUTPUT_NAME.test(name));
   return named.length > 0 ? named : data.slice(1).slice(-1);
 }
@@ -69,7 +76,7 @@ export function fieldsOf(kernel: Kernel, form: LaunchForm): Field[] {
   const extent = threadsOf(kernel, form);
   const threads = Math.min(volume(extent), MAX_PATTERN_LENGTH);
   const given = leaves.flatMap(({ path, param }) => {
-    const isInput = param.buffer && !outputs.includes(param) && !SCRATCH_NAME.test(param.name);
+    const isInput = param.buffer && !outputs.includes(param) && !isScratch(param.name);
     const length = isInput && !form.sizedByThreads ? givenLength(form.args[path]) : undefined;
     return length === undefined ? [] : Math.floor(length / (param.width ?? 1));
   });
@@ -82,7 +89,9 @@ export function fieldsOf(kernel: Kernel, form: LaunchForm): Field[] {
     const entered = form.args[path];
     const isCount = COUNT_NAME.test(param.name) || (!form.sizedByThreads && TOTAL_NAME.test(param.name));
     const width = form.sizedByThreads ? 1 : (param.width ?? 1);
-    const length = givenLength(entered?.expected) ?? Math.min(Math.max(threads, elements) * width, MAX_PATTERN_LENGTH);
+    // One expected number stands for any length.
+    const expected = givenLength(entered?.expected) ?? 1;
+    const length = expected > 1 ? expected : Math.min(Math.max(threads, elements) * width, MAX_PATTERN_LENGTH);
     const numbers = param.length ? Array(param.length).fill(0).join(", ") : `${isCount ? count : 1}`;
     // Operators pass every tensor as GM_ADDR, a pointer to bytes.
     const usual = kernel.hybrid && takesAnyType(param) && !param.width ? "float32" : (param.dtype ?? "float32");
@@ -90,7 +99,7 @@ export function fieldsOf(kernel: Kernel, form: LaunchForm): Field[] {
       path,
       param,
       value: param.buffer ? "1, 2, 3, 4" : numbers,
-      pattern: outputs.includes(param) || SCRATCH_NAME.test(param.name) ? "zeros" : "index",
+      pattern: outputs.includes(param) || isScratch(param.name) ? "zeros" : "index",
       length: `${length}`,
       ...entered,
       dtype: (takesAnyType(param) ? toDType(entered?.dtype) : undefined) ?? usual,

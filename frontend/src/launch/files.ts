@@ -21,7 +21,7 @@ export function lengthOf(file: Upload): Signal<number | undefined> {
   return length;
 }
 
-const sendable = (buffer: Buffer): Buffer => ({ ...buffer, values: buffer.values?.map(keepSign) });
+export const sendable = (buffer: Buffer): Buffer => ({ ...buffer, values: buffer.values?.map(keepSign) });
 
 /** A file is sent once for each type, however often it is launched. */
 const readings = new WeakMap<Upload, { dtype?: DType; answer: Promise<ReadFile> }>();

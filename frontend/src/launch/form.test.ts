@@ -72,7 +72,7 @@ test("the limits of a launch hold exactly", () => {
   const problem = (change, max_threads) =>
     problemOf(() => {
       const changed = { ...form, ...change };
-      return [readGrid(changed), readBlock(changed, { ...kernel, max_threads }), readShared(changed)];
+      return [readGrid(changed), readBlock(changed, { ...kernel, max_threads }), readShared(changed, kernel)];
     });
   assert.equal(problem({ grid: "65535", block: "32, 32", shared: "221184" }), undefined);
   assert.equal(problem({ grid: "256, 256" }), "too-many-blocks");

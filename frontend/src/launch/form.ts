@@ -1,18 +1,17 @@
 // Turns the launch form into the arguments of POST /launches. Each reader throws a FormError.
-import type { Argument, Buffer, DType, Kernel, Param, ReadFile } from "../api/types";
+import type { Argument, Buffer, DType, Kernel, Param, ReadFile, Scalar } from "../api/types";
 import { type Dim3, parseDim3, volume } from "../lib/dim3";
 import { range } from "../lib/lanes";
 import { parseCount } from "../lib/settings";
 import type { LaunchForm } from "../state/program";
-import { type Field, fieldsOf, keepsOwnType } from "./defaults";
+import { expectationOf, type Field, fieldsOf, keepsOwnType } from "./defaults";
 import { bitsOf, isFloat, isSigned } from "./dtypes";
 import { readUpload } from "./files";
-import { readLength, readList, readScalar } from "./numbers";
+import { readLength, readList, readScalar, readTolerance } from "./numbers";
 import { FormError } from "./problems";
 
 export const MAX_BLOCKS = 65535;
 export const DEFAULT_MAX_THREADS = 1024;
-export const MAX_SHARED_BYTES = 216 * 1024;
 
 function readExtent(text: string, is: "too-many-blocks" | "too-many-threads", limit: number): Dim3 {
   const plain = text.normalize("NFKC").trim();
@@ -30,10 +29,13 @@ export const maxThreads = (kernel: Kernel) => kernel.max_threads || DEFAULT_MAX_
 export const readBlock = (form: LaunchForm, kernel: Kernel) =>
   readExtent(form.block, "too-many-threads", maxThreads(kernel));
 
-export function readShared(form: LaunchForm): number {
+/** A hybrid kernel that starts no threads has the data cache's part too. The server refuses one that does. */
+export const maxShared = (kernel: Kernel) => (kernel.hybrid ? 248 : 216) * 1024;
+
+export function readShared(form: LaunchForm, kernel: Kernel): number {
   const count = parseCount(form.shared.trim() || "0");
   if (count === undefined) throw new FormError({ is: "bad-bytes" });
-  if (count > MAX_SHARED_BYTES) throw new FormError({ is: "too-much-shared", count, limit: MAX_SHARED_BYTES });
+  if (count > maxShared(kernel)) throw new FormError({ is: "too-much-shared", count, limit: maxShared(kernel) });
   return count;
 }
 
@@ -83,7 +85,8 @@ export const readNumbers = ({ param, value, dtype }: Field): Argument =>
 
 async function readArguments(kernel: Kernel, form: LaunchForm): Promise<Argument[]> {
   // The files come first, since the defaults go by their lengths.
-  for (const field of fieldsOf(kernel, form)) if (field.param.buffer && field.pattern === "file") await readFile(field);
+  for (const field of fieldsOf(kernel, form).flatMap((own) => [own, expectationOf(own) ?? own]))
+    if (field.param.buffer && field.pattern === "file") await readFile(field);
   const values = new Map<Param, Argument>();
   for (const field of fieldsOf(kernel, form))
     values.set(field.param, field.param.buffer ? await readBuffer(field) : readNumbers(field));
@@ -94,12 +97,24 @@ async function readArguments(kernel: Kernel, form: LaunchForm): Promise<Argument
   return kernel.params.map(assemble);
 }
 
+async function readExpected(kernel: Kernel, form: LaunchForm) {
+  const expect: [string, Buffer | Scalar][] = [];
+  for (const field of fieldsOf(kernel, form).flatMap((own) => expectationOf(own) ?? [])) {
+    const buffer = await readBuffer(field);
+    const forAll = field.pattern === "list" && buffer.values?.length === 1 ? buffer.values[0] : undefined;
+    expect.push([field.path, forAll ?? buffer]);
+  }
+  if (expect.length === 0) return {};
+  return { expect: Object.fromEntries(expect), rtol: readTolerance(form.rtol), atol: readTolerance(form.atol) };
+}
+
 export const readLaunch = async (form: LaunchForm, kernel: Kernel) => ({
   kernel: kernel.name,
   grid: readGrid(form),
   ...(kernel.hybrid ? {} : { block: readBlock(form, kernel) }),
-  dyn_ubuf_size: readShared(form),
+  dyn_ubuf_size: readShared(form, kernel),
   args: await readArguments(kernel, form),
+  ...(await readExpected(kernel, form)),
 });
 
 export function chosenKernel(form: LaunchForm, kernels: Kernel[]): Kernel | undefined {

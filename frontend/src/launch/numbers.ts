@@ -53,3 +53,10 @@ export function readLength(text: string): number {
   if (length < 1 || length > MAX_PATTERN_LENGTH) throw new FormError({ is: "bad-length", limit: MAX_PATTERN_LENGTH });
   return length;
 }
+
+export function readTolerance(text: string): number | undefined {
+  if (!text.trim()) return undefined;
+  const value = Number(readScalar(text, "float64"));
+  if (!(Number.isFinite(value) && value >= 0)) throw new FormError({ is: "bad-tolerance" });
+  return value;
+}

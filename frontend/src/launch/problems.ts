@@ -5,7 +5,7 @@ export type Problem =
   | { is: "bad-length"; limit: number }
   | { is: "bad-file"; name: string; detail: string }
   | { is: "too-many-blocks" | "too-many-threads" | "too-much-shared"; count: number; limit: number }
-  | { is: "no-file" | "no-numbers" | "bad-extent" | "bad-bytes" };
+  | { is: "no-file" | "no-numbers" | "bad-extent" | "bad-bytes" | "bad-tolerance" };
 
 export class FormError extends Error {
   constructor(readonly problem: Problem) {

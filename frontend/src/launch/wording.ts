@@ -46,6 +46,8 @@ function words(problem: Problem): [en: string, zh: string] {
       return ["There are no numbers.", "没有任何数字。"];
     case "bad-extent":
       return ["Give one to three numbers from 1 up, such as 4 or 16, 16.", "请输入一到三个正整数，如 4 或 16, 16。"];
+    case "bad-tolerance":
+      return ["A tolerance is a number from 0 up, such as 1e-3.", "容差须为不小于 0 的数，如 1e-3。"];
     case "bad-bytes":
       return ["Give a whole number of bytes.", "请输入整数字节数。"];
   }

@@ -30,7 +30,7 @@ export class Run {
   private readonly published = signal({ log: new RunLog() });
   private receiving = this.published.value.log;
   private redraw?: ReturnType<typeof setTimeout>;
-  private readonly abandoned = new AbortController();
+  readonly abandoned = new AbortController();
   private readonly stopped = new AbortController();
 
   constructor(
@@ -42,6 +42,11 @@ export class Run {
 
   get log(): RunLog {
     return this.published.value.log;
+  }
+
+  /** The request, if it was that of a launch. */
+  get launch(): LaunchRequest | undefined {
+    return this.job && "kernel" in this.job ? this.job : undefined;
   }
 
   get active(): boolean {
@@ -94,7 +99,7 @@ export class Run {
    */
   private async checkBounds(job: LaunchRequest, report: Report): Promise<Report | undefined> {
     this.bounds.value = "checking";
-    const check = { ...job, mode: "check" as const, timeout_ms: BOUNDS_CHECK_MS };
+    const check = { ...job, mode: "check" as const, timeout_ms: BOUNDS_CHECK_MS, expect: undefined };
     const checked = await api.launch(check, this.stopped.signal).catch(() => undefined);
     if (checked && leavesItsBuffers(checked)) {
       this.id = checked.id;
