@@ -1,7 +1,7 @@
 import type { Buffer, Finding, Scalar } from "../api/types";
 import { formatCount } from "../lib/format";
-import { openFinding } from "../replay/navigation";
-import { notify } from "../state/notice";
+import { openStep } from "../replay/navigation";
+import { notify, notifyError } from "../state/notice";
 import { messages } from "../state/preferences";
 import { type Run, run } from "../state/run";
 import { Button } from "../ui/controls";
@@ -28,8 +28,9 @@ const text = messages({
 export const describeWrong = (name: string, got: string, wanted: Scalar) => text.element(name, got, `${wanted}`);
 
 async function openWriter(finding: Finding | undefined): Promise<void> {
-  const { writer, first } = finding?.mismatch ?? {};
-  if (finding && writer === "kernel") await openFinding(finding);
+  const { launch = 0, block, mismatch } = finding ?? {};
+  const { writer, first, address } = mismatch ?? {};
+  if (block && address !== undefined) await openStep({ launch, block, address, dtype: first?.dtype });
   else notify(first && writer === "none" ? text.unwritten(first.name) : text.unknown);
 }
 
@@ -52,12 +53,17 @@ export function Comparison({ name, finding }: { name: string; finding?: Finding 
     );
   const { differing, elements, first, writer } = finding.mismatch;
   return (
-    <p class="callout error" id="comparison">
+    <p class="callout error row" id="comparison">
       {text.differs(formatCount(differing), formatCount(elements))} {text.element(first.name, first.got, first.wanted)}{" "}
       {writer === "none" ? (
         text.unwritten(first.name)
       ) : (
-        <Button id="go-to-writer" icon="next" label={text.writer} onClick={() => openWriter(finding)} />
+        <Button
+          id="go-to-writer"
+          icon="next"
+          label={text.writer}
+          onClick={() => openWriter(finding).catch(notifyError)}
+        />
       )}
     </p>
   );

@@ -66,8 +66,14 @@ function givenLength({ pattern, value = "1, 2, 3, 4", length, file }: ArgumentFo
   return length === undefined ? undefined : attempt(() => readLength(length)).value;
 }
 
+/** One expected number stands for any length. */
+function expectedLength(entered?: ArgumentForm): number | undefined {
+  const length = givenLength(entered?.expected);
+  return length === 1 && entered?.expected?.pattern === "list" ? undefined : length;
+}
+
 /**
- * A kernel's fields. A count such as n is that of the shortest input that the user gave, or else that of the threads.
+ * A kernel's fields. A count such as n is that of the shortest input that the user gave, or else that of the threads or the expected output.
  * A buffer has an element for each of both, and the inputs hold their indices.
  */
 export function fieldsOf(kernel: Kernel, form: LaunchForm): Field[] {
@@ -80,7 +86,10 @@ export function fieldsOf(kernel: Kernel, form: LaunchForm): Field[] {
     const length = isInput && !form.sizedByThreads ? givenLength(form.args[path]) : undefined;
     return length === undefined ? [] : Math.floor(length / (param.width ?? 1));
   });
-  const elements = given.length > 0 ? Math.min(...given) : threads;
+  const expected = leaves.flatMap(
+    ({ path, param }) => Math.floor((expectedLength(form.args[path]) ?? 0) / (param.width ?? 1)) || [],
+  );
+  const elements = Math.min(...(given.length > 0 ? given : [threads, ...expected]));
   // In a launch of rows and columns, n is most likely the side of a square.
   const side = Math.min(extent[0], extent[1], Math.floor(Math.sqrt(elements)));
   const count = rank(extent) > 1 && !form.sizedByThreads ? side : elements;
@@ -89,9 +98,7 @@ export function fieldsOf(kernel: Kernel, form: LaunchForm): Field[] {
     const entered = form.args[path];
     const isCount = COUNT_NAME.test(param.name) || (!form.sizedByThreads && TOTAL_NAME.test(param.name));
     const width = form.sizedByThreads ? 1 : (param.width ?? 1);
-    // One expected number stands for any length.
-    const expected = givenLength(entered?.expected) ?? 1;
-    const length = expected > 1 ? expected : Math.min(Math.max(threads, elements) * width, MAX_PATTERN_LENGTH);
+    const length = expectedLength(entered) ?? Math.min(Math.max(threads, elements) * width, MAX_PATTERN_LENGTH);
     const numbers = param.length ? Array(param.length).fill(0).join(", ") : `${isCount ? count : 1}`;
     // Operators pass every tensor as GM_ADDR, a pointer to bytes.
     const usual = kernel.hybrid && takesAnyType(param) && !param.width ? "float32" : (param.dtype ?? "float32");

@@ -35,7 +35,9 @@ func readDat(file []byte, want Want) (*Array, error) {
 	isControl := func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) }
 	read, remark := readBin, "as raw elements"
 	// Raw elements seldom lack a control code. Those that do are then refused as a table, and not misread.
-	if text := textfile.Decode(file); !strings.ContainsFunc(text, isControl) && strings.ContainsAny(text, "0123456789") {
+	text := textfile.Decode(file)
+	isASCII := !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII })
+	if !strings.ContainsFunc(text, isControl) && (isASCII || strings.ContainsAny(text, "0123456789")) {
 		read, remark = readCSV, "as a table"
 	}
 	array, err := read(file, want)
