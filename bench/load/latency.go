@@ -12,8 +12,10 @@ const (
 	idlePause    = 30 * time.Millisecond
 
 	largeLaunches = 20
-	largeSize     = 32 << 20
-	binaryType    = "application/x-simtbox-buffers"
+	// largePause lets the server store one result before the next launch comes.
+	largePause = 300 * time.Millisecond
+	largeSize  = 32 << 20
+	binaryType = "application/x-simtbox-buffers"
 )
 
 // timeEach calls launch one at a time.
@@ -57,7 +59,7 @@ func measureLarge(s *server) error {
 	request := append(append(append(head, 0), ramp(1)...), ramp(2)...)
 	want := append(ramp(3), ramp(2)...)
 	var answer bytes.Buffer
-	times, err := timeEach(largeLaunches, idlePause, func() error {
+	launch := func() error {
 		answer.Reset()
 		if err := s.exchange("launches", binaryType, "", request, &answer); err != nil {
 			return err
@@ -66,9 +68,13 @@ func measureLarge(s *server) error {
 			return fmt.Errorf("a wrong answer: %.500s", report)
 		}
 		return nil
-	})
-	if err == nil {
-		show("large", "%s, with %d MiB of buffers each way", summary(times), largeSize>>20)
 	}
-	return err
+	for _, pause := range []time.Duration{largePause, 0} {
+		times, err := timeEach(largeLaunches, pause, launch)
+		if err != nil {
+			return err
+		}
+		show("large", "%s, with %d MiB of buffers each way and pauses of %v", summary(times), largeSize>>20, pause)
+	}
+	return nil
 }

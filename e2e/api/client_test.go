@@ -82,6 +82,11 @@ func (c client) try(method, path string, content any) (a answer, err error) {
 	case nil:
 	case []byte:
 		body, contentType = content, "application/wasm"
+	case withBytes:
+		body, err = json.Marshal(content.launch)
+		if body, contentType = append(append(body, 0), content.bytes...), binaryType; err != nil {
+			return a, err
+		}
 	case string:
 		body = []byte(content)
 	default:
@@ -106,7 +111,8 @@ func (c client) try(method, path string, content any) (a answer, err error) {
 	if a.body, err = io.ReadAll(response.Body); err != nil {
 		return a, err
 	}
-	_ = json.Unmarshal(a.body, &a) // The contract says what must be JSON.
+	text, _, _ := bytes.Cut(a.body, []byte{0})
+	_ = json.Unmarshal(text, &a) // The contract says what must be JSON.
 	return a, c.contract.checkExchange(request, body, a)
 }
 

@@ -22,7 +22,10 @@ type contract struct {
 	router   routers.Router
 }
 
-func init() { openapi3filter.RegisterBodyDecoder("application/wasm", openapi3filter.FileBodyDecoder) }
+func init() {
+	openapi3filter.RegisterBodyDecoder("application/wasm", openapi3filter.FileBodyDecoder)
+	openapi3filter.RegisterBodyDecoder(binaryType, openapi3filter.FileBodyDecoder)
+}
 
 func loadContract(t *testing.T, server string) *contract {
 	t.Helper()

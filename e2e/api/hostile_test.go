@@ -49,6 +49,18 @@ func (h hostile) with(name string, value any) hostile {
 	return h
 }
 
+func (h hostile) check(t *testing.T, a answer) {
+	t.Helper()
+	if !slices.Contains(strings.Fields(h.statuses), fmt.Sprint(a.Status)) || strings.Contains(string(a.body), canaryText) {
+		t.Fatalf("want %s, got %v", h.statuses, a)
+	}
+	for _, text := range h.mentions {
+		if !strings.Contains(string(a.body), text) {
+			t.Errorf("%q is not in %v", text, a)
+		}
+	}
+}
+
 func runaways() []hostile {
 	return []hostile{
 		program("host loop", `int main() { puts("so far"); for (;;) {} }`, "limit", `"timeout"`, "so far", "3s", `"line":6`),
@@ -140,14 +152,7 @@ func TestHostileJobsGetTheirAnswersAndHarmNothing(t *testing.T) {
 		t.Run(job.name, func(t *testing.T) {
 			start := time.Now()
 			a := c.in(t).post(job.path, job.request)
-			if !slices.Contains(strings.Fields(job.statuses), fmt.Sprint(a.Status)) || strings.Contains(string(a.body), canaryText) {
-				t.Fatalf("want %s, got %v", job.statuses, a)
-			}
-			for _, text := range job.mentions {
-				if !strings.Contains(string(a.body), text) {
-					t.Errorf("%q is not in %v", text, a)
-				}
-			}
+			job.check(t, a)
 			limit := hostileRunTime + 3*time.Second
 			if strings.Contains(string(a.body), "--max-compile-") || strings.Contains(job.statuses, " ") {
 				limit = hostileCompileTime + time.Second

@@ -2,8 +2,6 @@ package api_test
 
 import (
 	"bufio"
-	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -41,15 +39,9 @@ func TestCancel(t *testing.T) {
 
 func TestClientThatLeavesCancelsItsJob(t *testing.T) {
 	c := serve(t)
-	body, _ := json.Marshal(spin(c.upload(), 0))
-	ctx, leave := context.WithCancel(t.Context())
-	request, _ := http.NewRequestWithContext(ctx, http.MethodPost, c.URL+"/api/v1/launches", strings.NewReader(string(body)))
+	module := c.upload()
 	c.awaitMetric("simtbox_jobs_waiting 0")
-	go func() {
-		if response, err := plainHTTP.Do(request); err == nil {
-			response.Body.Close()
-		}
-	}()
+	leave := c.launchAside(spin(module, 0))
 	c.awaitMetric("simtbox_jobs_waiting 1")
 	leave()
 	c.awaitMetric(`simtbox_jobs_total{kind="launch",status="cancelled"} 1`)

@@ -68,10 +68,12 @@ func observeJobs(registry *prometheus.Registry, log *slog.Logger) func(*queue.Jo
 	}
 }
 
-func observeIdleChildren(registry *prometheus.Registry, sandboxes *worker.Runner) {
+func observeWarmChildren(registry *prometheus.Registry, sandboxes *worker.Runner) {
 	count := prometheus.NewDesc("simtbox_warm_children", "Idle sandboxes that are kept for further launches.", nil, nil)
 	memory := prometheus.NewDesc("simtbox_warm_bytes", "The memory of those sandboxes.", nil, nil)
+	launches := prometheus.NewDesc("simtbox_warm_launches_total", "Launches that were given to one of those sandboxes.", nil, nil)
 	registry.MustRegister(prometheus.CollectorFunc(func(metrics chan<- prometheus.Metric) {
+		metrics <- prometheus.MustNewConstMetric(launches, prometheus.CounterValue, float64(sandboxes.WarmLaunches()))
 		children, size := sandboxes.Idle()
 		metrics <- prometheus.MustNewConstMetric(count, prometheus.GaugeValue, float64(children))
 		metrics <- prometheus.MustNewConstMetric(memory, prometheus.GaugeValue, float64(size))

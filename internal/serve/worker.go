@@ -115,7 +115,7 @@ func (o *workerOptions) startWorker(store *queue.Store, metrics *prometheus.Regi
 	if err != nil {
 		return nil, err
 	}
-	observeIdleChildren(metrics, sandboxes)
+	observeWarmChildren(metrics, sandboxes)
 	worker := &queue.Worker{Store: store, Slots: queue.NewSlots(o.slots), Execute: sandboxes.Execute, Finished: observeJobs(metrics, log), Log: log}
 	running, abandon := context.WithCancel(context.Background())
 	taking, stopTaking := context.WithCancel(running)

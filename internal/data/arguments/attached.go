@@ -43,12 +43,16 @@ func (a *Attached) stretch(field string, dtype dtypes.DType, rawOffset, rawSize 
 	}}, nil
 }
 
-// Attach makes the JSON of buffers name stretches of the bytes that it gives, in pieces.
+// Attach makes the JSON of buffers name stretches of the bytes that it gives, in pieces. Those that came as
+// bytes go first, so that they mostly keep their offsets, and what is unchanged can be stored once.
 func Attach(buffers []*Buffer) (pieces [][]byte, size int) {
-	for _, buffer := range buffers {
-		gap := -size & (AttachedAlignment - 1)
-		buffer.attachedAt = new(size + gap)
-		pieces, size = append(pieces, make([]byte, gap), buffer.Data), size+gap+len(buffer.Data)
+	for _, raw := range []bool{true, false} {
+		for _, buffer := range buffers {
+			if gap := -size & (AttachedAlignment - 1); buffer.Raw == raw {
+				buffer.attachedAt = new(size + gap)
+				pieces, size = append(pieces, make([]byte, gap), buffer.Data), size+gap+len(buffer.Data)
+			}
+		}
 	}
 	return pieces, size
 }

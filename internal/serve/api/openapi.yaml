@@ -33,9 +33,15 @@ paths:
       parameters: [{$ref: "#/components/parameters/wait"}]
       requestBody:
         required: true
-        content: {application/json: {schema: {$ref: "#/components/schemas/LaunchRequest"}}}
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/LaunchRequest"}}
+          application/x-simtbox-buffers: {schema: {$ref: "#/components/schemas/WithBuffers"}}
       responses:
-        "200": {$ref: "#/components/responses/Report"}
+        "200":
+          description: The report, whatever became of the launch
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Report"}}
+            application/x-simtbox-buffers: {schema: {$ref: "#/components/schemas/WithBuffers"}}
         "202": {$ref: "#/components/responses/Accepted"}
         default: {$ref: "#/components/responses/Problem"}
   /api/v1/modules:
@@ -289,6 +295,7 @@ components:
               - $ref: "#/components/schemas/Report"
               - $ref: "#/components/schemas/Module"
               - $ref: "#/components/schemas/Progress"
+        application/x-simtbox-buffers: {schema: {$ref: "#/components/schemas/WithBuffers"}}
     Problem:
       description: A refusal (4xx, or 507 for a full store) or a failure of the server
       headers:
@@ -374,7 +381,7 @@ components:
       type: string
       enum: [bool, int8, int16, int32, int64, uint8, uint16, uint32, uint64, float16, bfloat16, float32, float64]
     Buffer:
-      description: Has one of values, base64 (little-endian) and length (zeros). The type defaults to the parameter's.
+      description: Has one of values, base64 (little-endian), length (zeros) and offset with bytes. The type defaults to the parameter's.
       type: object
       additionalProperties: false
       properties:
@@ -384,6 +391,14 @@ components:
         values: {type: array, items: {$ref: "#/components/schemas/Number"}}
         base64: {type: string}
         length: {$ref: "#/components/schemas/Number"}
+        offset: {description: "Where it starts in the bytes after the JSON, in WithBuffers", type: integer, minimum: 0}
+        bytes: {description: How many of those bytes it has, type: integer, minimum: 0}
+    WithBuffers:
+      description: >-
+        The JSON of a LaunchRequest or a Report, a zero byte, and the little-endian bytes that its buffers name.
+        The answer to such a request has all its buffers so, and is plain JSON if they have no bytes.
+      type: string
+      format: binary
     Argument:
       anyOf:
         - $ref: "#/components/schemas/Number"

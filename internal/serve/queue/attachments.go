@@ -19,7 +19,7 @@ const attachedKey = "attached"
 // its own message, or else the sequence number of another.
 const (
 	rerunHeader  = "Simtbox-Rerun" // the job again, for queries
-	inputHeader  = "Simtbox-Input" // that job's Bytes
+	inputHeader  = "Simtbox-Input" // that job's Bytes, as a delta from the result's
 	traceHeader  = "Simtbox-Trace"
 	eventsHeader = "Simtbox-Events"
 	bytesHeader  = "Simtbox-Bytes" // the result's
@@ -39,7 +39,7 @@ func attachmentsOf(job Job, outcome Outcome) ([]attachment, error) {
 	rerun, err := encode(&job)
 	attachments := []attachment{{rerunHeader, rerun}}
 	if len(input) > 0 {
-		attachments = append(attachments, attachment{inputHeader, input})
+		attachments = append(attachments, attachment{inputHeader, deltaOf(input, outcome.Result.Bytes)})
 	}
 	if outcome.Trace != nil {
 		attachments = append(attachments, attachment{traceHeader, outcome.Trace})
@@ -140,8 +140,16 @@ func (s *Store) rerun(ctx context.Context, id string) (*Job, error) {
 		return nil, err
 	}
 	job, err := decode[Job](ctx, blob)
-	if err == nil && result.Header.Get(inputHeader) != "" {
-		job.Request.Bytes, err = s.readAttached(ctx, result, inputHeader)
+	if err != nil || result.Header.Get(inputHeader) == "" {
+		return job, err
+	}
+	var base []byte
+	delta, err := s.readAttached(ctx, result, inputHeader)
+	if err == nil && result.Header.Get(bytesHeader) != "" {
+		base, err = s.readAttached(ctx, result, bytesHeader)
+	}
+	if err == nil {
+		job.Request.Bytes, err = applyDelta(delta, base)
 	}
 	return job, err
 }

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"sync/atomic"
 
 	"github.com/simtbox/simtbox/internal/confine"
 	"github.com/simtbox/simtbox/internal/serve/queue"
@@ -36,6 +37,7 @@ type Runner struct {
 	removeFolder func()
 	executors    *pool
 	warm         *warmChildren
+	warmLaunches atomic.Uint64
 	compiler     *compiler
 }
 
@@ -68,6 +70,9 @@ func (r *Runner) Close() {
 
 // Idle gives the number of children that wait for further launches, and their memory.
 func (r *Runner) Idle() (int, queue.Size) { return r.warm.usage() }
+
+// WarmLaunches counts those that were given to such a child.
+func (r *Runner) WarmLaunches() uint64 { return r.warmLaunches.Load() }
 
 // Execute is a queue.Worker's.
 func (r *Runner) Execute(ctx context.Context, job *queue.Job, module *queue.Module, events *queue.Events) queue.Outcome {
@@ -128,7 +133,9 @@ func (r *Runner) run(ctx context.Context, job *queue.Job, t *task, events listen
 		child.Close() // It has died while it was idle.
 		child = nil
 	}
-	if child == nil {
+	if child != nil {
+		r.warmLaunches.Add(1)
+	} else {
 		var err error
 		if child, err = r.executors.give(ctx, t); err != nil {
 			return nil, err

@@ -58,7 +58,7 @@ func follow(ctx context.Context, child *process, limits queue.Limits, b bounds, 
 	}()
 	passed := watch(ctx, child, said, b, silent)
 	// Without either, watch has seen the end of reading.
-	if keep != nil && passed == nil && ctx.Err() == nil && err == nil && said.endedWell() {
+	if keep != nil && passed == nil && ctx.Err() == nil && err == nil && said.result.Status == report.StatusOK {
 		keep(child)
 		return said, nil
 	}

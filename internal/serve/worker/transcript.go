@@ -100,11 +100,6 @@ func (t *transcript) conclude(content []byte) error {
 	return nil
 }
 
-// endedWell tells that the job ran to its end, whatever a tool has found on the way.
-func (t *transcript) endedWell() bool {
-	return t.result.Code == http.StatusOK && (t.result.Status == report.StatusOK || t.result.Status == report.StatusFailed)
-}
-
 // decode reads an answer that is for the parent. The error may be the child's problem.
 func (t *transcript) decode(into any) error {
 	if t.result.Code == http.StatusOK {
