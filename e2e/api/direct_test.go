@@ -70,10 +70,20 @@ func (c client) launchAside(request object) (leave func()) {
 func TestWaitingLaunchLeavesAllThatAQueuedOneDoes(t *testing.T) {
 	inEachLayout(t, func(c, worker client) {
 		t, module := c.t, c.upload()
-		c.expect("ok", "launches", fill(module, 0))
+		first := c.expect("ok", "launches", fill(module, 0))
 		a := c.expect("ok", "launches", fill(module, 5))
 		if again := c.get("runs/" + a.ID); !filled(a, 5) || !bytes.Equal(again.body, a.body) || worker.metric(warmLaunches) != 1 {
 			t.Errorf("the launch was not warm, or gave %v and then %v", a, again)
+		}
+		if again := c.cancel(a.ID); !bytes.Equal(again.body, a.body) {
+			t.Errorf("cancelling it gave %v", again)
+		}
+		// Its id ends in a number, which opens nothing without the rest.
+		const random = 26
+		for _, id := range []string{first.ID[:random] + a.ID[random:], a.ID[:random], a.ID[:random] + "aaaaaaaaaaaaa", a.ID[:random] + "7777777777777"} {
+			if other := c.get("runs/" + id); other.code != http.StatusNotFound {
+				t.Errorf("the id %s gave %v", id, other)
+			}
 		}
 		events := c.follow(a.ID, nil)
 		if !slices.ContainsFunc(events, ofType("running")) || !slices.ContainsFunc(events, ofType("launch")) || !filled(events[len(events)-1].Report, 5) {

@@ -47,6 +47,16 @@ func attachmentsOf(job Job, outcome Outcome) ([]attachment, error) {
 	return attachments, err
 }
 
+// compose makes the message of a result.
+func (s *Store) compose(ctx context.Context, result Result, attachments []attachment) (nats.Header, []byte, error) {
+	header := nats.Header{codeHeader: {strconv.Itoa(result.Code)}}
+	if len(result.Bytes) > 0 {
+		attachments = append(attachments, attachment{bytesHeader, result.Bytes})
+	}
+	data, err := s.attach(ctx, header, result.Body, attachments)
+	return header, data, err
+}
+
 // attach gives the data of a result's message, which takes what fits, so that a small result is
 // one write. It leaves out what is too large for the store, if the result is of use without it.
 func (s *Store) attach(ctx context.Context, result nats.Header, body []byte, attachments []attachment) ([]byte, error) {
@@ -112,7 +122,7 @@ func (s *Store) readAttached(ctx context.Context, result *jetstream.RawStreamMsg
 }
 
 func (s *Store) attached(ctx context.Context, id, header string) (*Blob, error) {
-	result, err := s.runs.last(ctx, key(id, resultKey))
+	result, err := s.resultMessage(ctx, id)
 	if err != nil {
 		return nil, err
 	}
@@ -131,7 +141,7 @@ func (s *Store) Repeatable(ctx context.Context, id string) error {
 }
 
 func (s *Store) rerun(ctx context.Context, id string) (*Job, error) {
-	result, err := s.runs.last(ctx, key(id, resultKey))
+	result, err := s.resultMessage(ctx, id)
 	if err != nil {
 		return nil, err
 	}

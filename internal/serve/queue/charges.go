@@ -47,7 +47,7 @@ func (s *Store) charge(job *Job, part Part, sizes ...int) {
 
 // chargeOutcome leaves out the job's body, which its server has counted.
 func (s *Store) chargeOutcome(job *Job, outcome Outcome) {
-	s.charge(job, Results, len(outcome.Result.Body)+len(outcome.Result.Bytes)+len(outcome.events), len(outcome.Trace), len(outcome.Clocks))
+	s.charge(job, Results, outcome.Result.size()+len(outcome.events), len(outcome.Trace), len(outcome.Clocks))
 	if module := outcome.Module; module != nil {
 		size := len(module.Wasm)
 		for _, text := range module.Sources {

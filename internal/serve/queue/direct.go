@@ -32,7 +32,7 @@ func (d *Dispatcher) Full() bool { return d.Store.dispatched.Load() >= d.mostWai
 
 func (d *Dispatcher) mostWaiting() int64 { return d.Store.queue.stream.CachedInfo().Config.MaxMsgs }
 
-// Launch does a job under a new id, or gives ErrFull or ErrDeclined. The end of ctx cancels it.
+// Launch does a job and gives it a new id, or gives ErrFull or ErrDeclined. The end of ctx cancels it.
 // Started is called if the job gets a slot in this process.
 func (d *Dispatcher) Launch(ctx context.Context, job *Job, started func()) (StoredResult, error) {
 	defer d.Store.dispatched.Add(-1)
@@ -58,8 +58,7 @@ func (d *Dispatcher) launchHere(ctx context.Context, job *Job, started func()) (
 	if err != nil {
 		return Result{}, err
 	}
-	size := len(result.Body) + len(result.Bytes)
-	if !d.Alone || size <= partSize || !d.Store.runs.takes(size) {
+	if !d.Alone || !result.isLarge() || !d.Store.runs.takes(result.size()) {
 		return store()
 	}
 	stored := make(chan struct{})

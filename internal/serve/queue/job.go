@@ -106,10 +106,15 @@ type Module struct {
 	Sources map[string]string
 }
 
+const (
+	idAlphabet = "abcdefghijklmnopqrstuvwxyz234567"
+	idLength   = 26
+)
+
 // NewID makes an id of 130 random bits.
 func NewID() string { return strings.ToLower(rand.Text()) }
 
 // IsID reports whether text has the form of an id, and so is safe in a subject.
 func IsID(text string) bool {
-	return len(text) == 26 && strings.Trim(text, "abcdefghijklmnopqrstuvwxyz234567") == ""
+	return (len(text) == idLength || len(text) == idLength+numberLength) && strings.Trim(text, idAlphabet) == ""
 }

@@ -93,11 +93,11 @@ func (r Result) asStored() StoredResult {
 
 // Result gives a finished job's result, and otherwise ErrNotFound.
 func (s *Store) Result(ctx context.Context, id string) (result StoredResult, err error) {
-	if result.message, err = s.runs.last(ctx, key(id, resultKey)); err != nil {
+	if result.message, err = s.resultMessage(ctx, id); err != nil {
 		return result, err
 	}
 	header := result.message.Header
-	if result.Blob, err = s.runs.unpack(ctx, header, bodyOf(result.message)); err == nil && header.Get(bytesHeader) != "" {
+	if result.Blob, err = s.runs.unpack(ctx, header, withID(bodyOf(result.message), id)); err == nil && header.Get(bytesHeader) != "" {
 		result.Bytes, err = s.attachedTo(ctx, result.message, bytesHeader)
 	}
 	if err == nil {
@@ -122,7 +122,7 @@ func (s *Store) Stage(ctx context.Context, id string) (Stage, error) {
 func (s *Store) queuedOrFinished(ctx context.Context, id string) (*jetstream.RawStreamMsg, error) {
 	queued, err := s.queue.last(ctx, id)
 	if errors.Is(err, ErrNotFound) {
-		_, err = s.runs.last(ctx, key(id, resultKey))
+		_, err = s.resultMessage(ctx, id)
 	}
 	return queued, err
 }
@@ -235,11 +235,7 @@ func (s *Store) Cancel(ctx context.Context, id string) error {
 
 // finish stores a job's result. Of two, the first stays.
 func (s *Store) finish(ctx context.Context, id string, result Result, attachments ...attachment) error {
-	header := nats.Header{codeHeader: {strconv.Itoa(result.Code)}}
-	if len(result.Bytes) > 0 {
-		attachments = append(attachments, attachment{bytesHeader, result.Bytes})
-	}
-	data, err := s.attach(ctx, header, result.Body, attachments)
+	header, data, err := s.compose(ctx, result, attachments)
 	if err != nil {
 		return err
 	}

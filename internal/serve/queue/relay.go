@@ -20,7 +20,7 @@ const (
 	// silenceTime is how long a worker can be silent before the launch is queued.
 	silenceTime = 2 * time.Second
 
-	// A reply has a result's codeHeader and body, or tells why not.
+	// A reply has a result's idHeader, codeHeader and body, or tells why not.
 	replyHeader   = "Simtbox-Reply"
 	replyDeclined = "declined"
 	replyStored   = "stored"
@@ -46,6 +46,7 @@ func (s *Store) relay(ctx context.Context, job *Job) (StoredResult, error) {
 		if stop(); err != nil {
 			break
 		}
+		job.ID = cmp.Or(reply.Header.Get(idHeader), job.ID)
 		switch reply.Header.Get(replyHeader) {
 		case replyPulse:
 			err = reply.Respond(nil)
@@ -85,12 +86,13 @@ func (w *Worker) reply(life context.Context, request *nats.Msg) {
 			cancel()
 		}
 	})()
-	result, err := w.launchFrom(ctx, request)
+	id, result, err := w.launchFrom(ctx, request)
 	reply := nats.NewMsg(request.Reply)
+	reply.Header.Set(idHeader, id)
 	switch {
 	case err != nil:
 		reply.Header.Set(replyHeader, replyDeclined)
-	case len(result.Body) > partSize || len(result.Bytes) > 0:
+	case result.isLarge() || len(result.Bytes) > 0:
 		reply.Header.Set(replyHeader, replyStored)
 	default:
 		reply.Header.Set(codeHeader, strconv.Itoa(result.Code))
@@ -99,20 +101,20 @@ func (w *Worker) reply(life context.Context, request *nats.Msg) {
 	_ = w.Store.conn.PublishMsg(reply) // Otherwise the launch is queued after silenceTime.
 }
 
-func (w *Worker) launchFrom(ctx context.Context, request *nats.Msg) (Result, error) {
+func (w *Worker) launchFrom(ctx context.Context, request *nats.Msg) (id string, _ Result, _ error) {
 	blob, err := w.Store.bodies.unpack(ctx, request.Header, request.Data)
 	if err != nil {
-		return Result{}, err
+		return "", Result{}, err
 	}
 	job, err := decode[Job](ctx, blob)
 	if err != nil {
-		return Result{}, err
+		return "", Result{}, err
 	}
 	_, store, err := w.launch(ctx, job, func() {})
 	if err != nil {
-		return Result{}, err
+		return "", Result{}, err
 	}
 	result, err := store()
 	// The server may only have been cut off for a moment, and its client has not cancelled.
-	return result, cmp.Or(err, ctx.Err())
+	return job.ID, result, cmp.Or(err, ctx.Err())
 }

@@ -23,6 +23,11 @@ type Result struct {
 	Status report.Status
 }
 
+func (r Result) size() int { return len(r.Body) + len(r.Bytes) }
+
+// isLarge tells that the result does not fit one message.
+func (r Result) isLarge() bool { return r.size() > partSize }
+
 // Answer makes the result of a job that has a report, with value as its body.
 func Answer(status report.Status, value any) Result {
 	var body bytes.Buffer

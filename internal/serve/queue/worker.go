@@ -25,7 +25,7 @@ type Outcome struct {
 	Module *Module
 	// Clocks are the readings of the host's clocks, and Trace is the run's timeline.
 	Clocks, Trace []byte
-	// events are those of a launch that was not queued.
+	// events is set for a launch that was not queued, and for no other job.
 	events []byte
 }
 
@@ -80,7 +80,7 @@ func (w *Worker) complete(life, jobCtx context.Context, cancel context.CancelCau
 func (w *Worker) conclude(life context.Context, job *Job, outcome Outcome, start time.Time, delivery int) (Result, error) {
 	ctx, store := context.WithoutCancel(life), w.Store
 	store.chargeOutcome(job, outcome)
-	err := outlast(life, func() error { return store.keep(ctx, job, outcome) })
+	err := outlast(life, func() (err error) { outcome.Result, err = store.keep(ctx, job, outcome); return err })
 	if errors.Is(err, ErrFull) {
 		outcome.Result = job.Ended(report.New(LimitFinding(report.Limit, "the result is too large for the server's store (--max-stored)")))
 		err = store.finish(ctx, job.ID, outcome.Result)
@@ -150,8 +150,8 @@ func (s *Store) gather(ctx context.Context, job *Job) (*Module, error) {
 	return module, err
 }
 
-// keep stores a job's result, and what later requests need of it.
-func (s *Store) keep(ctx context.Context, job *Job, outcome Outcome) (err error) {
+// keep stores a job's result, and what later requests need of it. It gives the result as it is stored.
+func (s *Store) keep(ctx context.Context, job *Job, outcome Outcome) (_ Result, err error) {
 	var attachments []attachment
 	switch {
 	case outcome.Module != nil:
@@ -160,12 +160,15 @@ func (s *Store) keep(ctx context.Context, job *Job, outcome Outcome) (err error)
 		attachments, err = attachmentsOf(*job, outcome)
 	}
 	if err != nil {
-		return err
+		return outcome.Result, err
 	}
 	if outcome.events != nil {
 		attachments = append(attachments, attachment{eventsHeader, outcome.events})
+		if !outcome.Result.isLarge() {
+			return s.finishNumbered(ctx, job, outcome.Result, attachments...)
+		}
 	}
-	return s.finish(ctx, job.ID, outcome.Result, attachments...)
+	return outcome.Result, s.finish(ctx, job.ID, outcome.Result, attachments...)
 }
 
 // MissingModule is the problem of a module id that is not in the store.
