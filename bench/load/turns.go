@@ -15,9 +15,10 @@ const (
 	flooder, bystander = "192.0.2.1", "192.0.2.2"
 )
 
-// flagsForTurns tell clients apart by a header, and let one fill most of the queue.
+// flagsForTurns tell clients apart by a header, and let one fill its half of the queue.
 var flagsForTurns = []string{
-	"--trusted-proxy", "127.0.0.1", "--jobs", fmt.Sprint(slots), "--max-client-jobs", fmt.Sprint(floodingJobs), "--max-client-rate", "1000", "--drain-time", "1ms",
+	"--trusted-proxy", "127.0.0.1", "--jobs", fmt.Sprint(slots), "--max-client-jobs", fmt.Sprint(floodingJobs), "--max-client-rate", "1000",
+	"--max-waiting", fmt.Sprint(2 * floodingJobs), "--drain-time", "1ms",
 }
 
 // measureTurns counts the flooder's jobs that end while another client's launch is under way.

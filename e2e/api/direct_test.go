@@ -188,3 +188,17 @@ func TestMistakesInBinaryBuffers(t *testing.T) {
 		t.Errorf("a large answer is %v", a)
 	}
 }
+
+func TestFloodOfWaitingLaunchesIsRefusedUnread(t *testing.T) {
+	c := serve(t, "--max-waiting", "2")
+	module := c.upload()
+	c.awaitMetric("simtbox_jobs_waiting 0")
+	leave := c.launchAside(spin(module, 0))
+	c.launchAside(spin(module, 0))
+	c.awaitMetric("simtbox_jobs_waiting 2")
+	if a := c.post("launches", "not even JSON"); a.code != http.StatusTooManyRequests || a.Limit != "--max-waiting" {
+		t.Errorf("a third launch gave %v", a)
+	}
+	leave()
+	eventually(t, "room for a launch", func() bool { return filled(c.post("launches", fill(module, 1)), 1) })
+}

@@ -402,7 +402,7 @@ export interface components {
         Number: number | string | boolean;
         /** @enum {string} */
         DType: "bool" | "int8" | "int16" | "int32" | "int64" | "uint8" | "uint16" | "uint32" | "uint64" | "float16" | "bfloat16" | "float32" | "float64";
-        /** @description Has one of values, base64 (little-endian) and length (zeros). The type defaults to the parameter's. */
+        /** @description Has one of values, base64 (little-endian), length (zeros) and offset with bytes. The type defaults to the parameter's. */
         Buffer: {
             name?: string;
             dtype?: components["schemas"]["DType"];
@@ -411,7 +411,16 @@ export interface components {
             values?: components["schemas"]["Number"][];
             base64?: string;
             length?: components["schemas"]["Number"];
+            /** @description Where it starts in the bytes after the JSON, in WithBuffers */
+            offset?: number;
+            /** @description How many of those bytes it has */
+            bytes?: number;
         };
+        /**
+         * Format: binary
+         * @description The JSON of a LaunchRequest or a Report, a zero byte, and the little-endian bytes that its buffers name. The answer to such a request has all its buffers so, and is plain JSON if they have no bytes.
+         */
+        WithBuffers: string;
         Argument: components["schemas"]["Number"] | components["schemas"]["Buffer"] | {
             fields: {
                 [key: string]: components["schemas"]["Argument"];
@@ -1065,6 +1074,7 @@ export interface components {
             };
             content: {
                 "application/json": components["schemas"]["Report"] | components["schemas"]["Module"] | components["schemas"]["Progress"];
+                "application/x-simtbox-buffers": components["schemas"]["WithBuffers"];
             };
         };
         /** @description A refusal (4xx, or 507 for a full store) or a failure of the server */
@@ -1109,6 +1119,7 @@ export type Share = components['schemas']['Share'];
 export type Number = components['schemas']['Number'];
 export type DType = components['schemas']['DType'];
 export type Buffer = components['schemas']['Buffer'];
+export type WithBuffers = components['schemas']['WithBuffers'];
 export type Argument = components['schemas']['Argument'];
 export type FileFormat = components['schemas']['FileFormat'];
 export type Text = components['schemas']['Text'];
@@ -1203,10 +1214,20 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["LaunchRequest"];
+                "application/x-simtbox-buffers": components["schemas"]["WithBuffers"];
             };
         };
         responses: {
-            200: components["responses"]["Report"];
+            /** @description The report, whatever became of the launch */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Report"];
+                    "application/x-simtbox-buffers": components["schemas"]["WithBuffers"];
+                };
+            };
             202: components["responses"]["Accepted"];
             default: components["responses"]["Problem"];
         };

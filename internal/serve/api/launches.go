@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"sync"
+	"sync/atomic"
 
 	"github.com/labstack/echo/v4"
 
@@ -16,38 +18,52 @@ import (
 // binaryType is JSON, a zero byte, and the bytes of the buffers that the JSON names.
 const binaryType = "application/x-simtbox-buffers"
 
-// mostHeld bounds the large answers that are sent from memory, which slow clients can hold for long.
+// mostHeld bounds the answers that are sent from memory, which slow clients can hold for long.
 const mostHeld = 256 << 20
+
+// gauge is an amount that is in use.
+type gauge struct{ atomic.Int64 }
+
+// take adds to the amount until release is first called, unless that would pass most.
+func (g *gauge) take(amount, most int) (release func(), ok bool) {
+	release = sync.OnceFunc(func() { g.Add(int64(-amount)) })
+	if ok = g.Add(int64(amount)) <= int64(most); !ok {
+		release()
+	}
+	return release, ok
+}
 
 // launch answers from a worker that can take the launch now, and otherwise through the queue.
 func (s *Server) launch(c echo.Context) error {
-	if s.Dispatcher.Full() {
+	// A flood is refused unread, which leaves the processor to the launches that are accepted.
+	if s.launching.Load() >= int64(s.Capacity.Waiting) {
 		return queueFull()
 	}
-	ctx := c.Request().Context()
+	ctx, leave := c.Request().Context(), func() {}
 	var result queue.StoredResult
-	id, finish, err := s.deliver(c, s.readLaunch, func(job *queue.Job, body *upload) (err error) {
-		if result, err = s.Dispatcher.Launch(ctx, job, body.release); errors.Is(err, queue.ErrDeclined) {
+	id, finishJob, err := s.deliver(c, s.readLaunch, func(job *queue.Job, body *upload) (err error) {
+		var hasRoom bool
+		if leave, hasRoom = s.launching.take(1, s.Capacity.Waiting); !hasRoom {
+			return queue.ErrFull
+		} else if result, err = s.Dispatcher.Launch(ctx, job, body.release); errors.Is(err, queue.ErrDeclined) {
 			return s.Store.Submit(ctx, job)
 		}
 		return err
 	})
 	if err != nil {
+		leave()
 		return err
-	} else if result.Code == 0 {
-		return s.await(c, id, finish)
 	}
-	finish()
-	if size := int64(result.Total()); size > smallUpload {
-		if s.held.Add(size) <= mostHeld {
-			defer s.held.Add(-size)
-		} else {
-			s.held.Add(-size)
-			s.Dispatcher.AwaitStoring(ctx, id)
-			return s.await(c, id, func() {})
+	finish := func() { leave(); finishJob() }
+	if result.Code != 0 {
+		if release, ok := s.held.take(max(0, result.Total()-smallUpload), mostHeld); ok {
+			defer release()
+			finish()
+			return sendResult(c, result)
 		}
+		s.Dispatcher.AwaitStoring(ctx, id)
 	}
-	return sendResult(c, result)
+	return s.await(c, id, finish)
 }
 
 // awaitStoring lets a client use an id as soon as it has the answer.

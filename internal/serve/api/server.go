@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"net/netip"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -73,8 +72,8 @@ type Server struct {
 	clients    *clients
 	allowances *allowances
 	uploads    *uploadBudget
-	// held is the bytes of large answers that are being sent from memory.
-	held atomic.Int64
+	// launching counts the launches whose clients wait, and held the bytes of their answers that are being sent from memory.
+	launching, held gauge
 
 	// life ends with Close. background has what outlives a request's connection.
 	life       context.Context

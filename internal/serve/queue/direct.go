@@ -27,18 +27,11 @@ type Dispatcher struct {
 	storing sync.Map // job id to a channel that is closed when its result is stored
 }
 
-// Full reports whether Launch would give ErrFull, which spares reading a request.
-func (d *Dispatcher) Full() bool { return d.Store.dispatched.Load() >= d.mostWaiting() }
-
-func (d *Dispatcher) mostWaiting() int64 { return d.Store.queue.stream.CachedInfo().Config.MaxMsgs }
-
-// Launch does a job and gives it a new id, or gives ErrFull or ErrDeclined. The end of ctx cancels it.
+// Launch does a job and gives it a new id, or gives ErrDeclined. The end of ctx cancels it.
 // Started is called if the job gets a slot in this process.
 func (d *Dispatcher) Launch(ctx context.Context, job *Job, started func()) (StoredResult, error) {
+	d.Store.dispatched.Add(1)
 	defer d.Store.dispatched.Add(-1)
-	if d.Store.dispatched.Add(1) > d.mostWaiting() {
-		return StoredResult{}, ErrFull
-	}
 	job.ID = NewID()
 	large := job.size() > partSize
 	switch {
