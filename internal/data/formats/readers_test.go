@@ -46,7 +46,7 @@ func TestEachEndingIsReadOrRefused(t *testing.T) {
 		{".dat", "1.5 2\n3 4.5\n", "1.5 2 3 4.5 [2 2] (read as a table)"},
 		{".dat", "\xff\xfe1\x00\n\x002\x00", "1 2 [] (read as a table)"},
 		{".dat", "\x00\x00\xc8\x42\x00\x00\x48\x43", "100 200 [] (read as raw elements)"},
-		{".dat", "nan nan\n", "NaN NaN [] (read as a table)"},
+		{".dat", "nan\nnan\n", "NaN NaN [] (read as a table)"},
 		{".dat", "", "no numbers"},
 		{".dat", "1 2\n3 x\n", `read as a table: line 2, value 2: "x"`},
 		{".txt", "1.000000000000000000e+00\n2.500000000000000000e+01\n", "1 25 []"},
