@@ -4,11 +4,10 @@ import "testing"
 
 func TestFindingsChangeLanguageWithoutARun(t *testing.T) {
 	p := playground(t)
-	p.fill(editor, program(`__ubuf__ int sum, tile[2048];
+	p.fill(editor, program(`__ubuf__ int sum;
 if (threadIdx.x == 0) sum = 0;
 asc_syncthreads();
-if (threadIdx.x % 32 == 0) sum += 1;
-tile[32 * threadIdx.x] = 1;`, "1, 64"))
+if (threadIdx.x % 32 == 0) sum += 1;`, "1, 64"))
 	p.perform("check", "fault")
 	p.click("#tab-findings")
 	p.await("#findings", "reads sum, which thread")
@@ -26,9 +25,9 @@ tile[32 * threadIdx.x] = 1;`, "1, 64"))
 	p.inspectEverywhere("race-of-one-line")
 
 	p.perform("profile", "ok")
-	p.await("#profile-detail", "bank conflict")
+	p.await("#profile-detail", "branches split the warp")
 	p.click("#language")
-	p.await("#profile-detail", "tile[32 * threadIdx.x] 存在 16 路 bank 冲突")
+	p.await("#profile-detail", "次使线程束产生分歧")
 
 	p.fill(editor, program("/* 未定义的名字 */ int x = missing + 1;", "1, 1"))
 	p.perform("run", "compile-error")
