@@ -6,8 +6,8 @@ import { callName } from "./wording";
 
 const text = messages({
   step: ["Go to its step", "跳转到该步骤"],
-  waitsFor: ["It waits for", "它等待"],
-  awaitedBy: ["What waits for it", "等待它的"],
+  waitsFor: ["It waits for", "它要等待的工作"],
+  awaitedBy: ["What waits for it", "要等待它的工作"],
   ownPipe: ["No flag comes between it and its pipe's previous work.", "它与本流水线上一项工作之间没有任何标志。"],
   implicit: ["A queue or the library sets this flag and waits for it.", "此标志由队列或库设置并等待。"],
   stuck: ["It was still waiting when the launch ended.", "启动结束时它仍在等待。"],
