@@ -34,6 +34,13 @@ func TestMainPathsInFirefox(t *testing.T) {
 	p.await("#profile-detail", "16-way bank conflict")
 	p.inspect("firefox-profile")
 
+	p.openExample("hybrid/3_pipes.asc")
+	p.click("#tab-timeline")
+	p.perform("run", "ok")
+	p.clickText("#calls button", "reverse")
+	p.await("#buffer-parts", "in reads 1 KiB", "out writes 1 KiB")
+	p.inspect("firefox-pipes")
+
 	p.openExample("standalone/ripple.asc")
 	p.fill("#launch-grid", "2, 2")
 	p.click("#launch-kernel")

@@ -62,6 +62,16 @@ func TestPipesShowWhatWaitsForWhatAndWhatItTouches(t *testing.T) {
 	p.click("#tab-timeline")
 	p.await("#call h3", "MTE2 · Copy of 1 KiB")
 
+	p.click("#call-step")
+	p.await("#warp", "MTE2", "DataCopy(in, source[first], kTile);")
+	p.await("#step #buffer-parts", "inputs 1/2 as in writes 1 KiB")
+	p.locate("#step #buffer-parts", "")
+	p.inspect("step-buffer-map")
+	p.click("#step-first")
+	p.await("#step #buffer-parts", "dynamic size")
+	p.awaitCount("#step #buffer-parts tbody tr", 1)
+
+	p.click("#tab-timeline")
 	p.click(`#timeline-subject [value="streams"]`)
 	p.await("#tasks", "aclrtMalloc")
 
@@ -92,6 +102,8 @@ func TestPipesMarkFindings(t *testing.T) {
 	p.clickText("#blames .call-chip", "Copy")
 	p.await(cursorLine, "BUG: race")
 	p.await("#buffer-parts", "writes 2 KiB")
+	p.click(`[data-kind="race"] .remark-title`)
+	p.await("#step #buffer-parts", "as staged reads 128 B")
 
 	perform("run", "wait_for_flag_never_set.asc")
 	p.await("#blames", "Deadlock V WaitFlag MTE2_V 0 :27")

@@ -2,11 +2,11 @@ import { signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { useMemo } from "preact/hooks";
 import type { BlockAddress, Footprint, Recording } from "../api/types";
-import { goTo } from "../replay/navigation";
+import { goTo, turnToStep } from "../replay/navigation";
 import { perRun } from "../state/perRun";
 import { messages } from "../state/preferences";
 import { findings } from "../state/run";
-import { currentLine, pane, ranText, reveal } from "../state/view";
+import { currentLine, ranText, reveal } from "../state/view";
 import { extentOf, type Interval, moved } from "../timeline/tracks";
 import { Zoomable } from "../timeline/Zoomable";
 import { Button, placeName } from "../ui/controls";
@@ -76,7 +76,7 @@ export function BlockPipes({ at, block, recording, ofReplay }: Props) {
   };
   const goToStep = async ({ steps, issued }: Footprint) => {
     await goTo(at, steps?.[0] ?? issued);
-    pane.value = "step";
+    turnToStep();
   };
   const showWhole = () => {
     zoomed.value = whole;

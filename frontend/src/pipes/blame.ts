@@ -34,17 +34,30 @@ export function blamesOf(recording: Recording, findings: Finding[], calls: Call[
     return { file, line, pipe, time: previous ? (call?.pipe === "S" ? call.end : call?.issued) : 0 };
   }
 
+  const isIn = ({ launch, block }: Partial<BlockAddress>) =>
+    launch === recording.launch && block !== undefined && sameDim3(block, recording.block);
+
+  /** A plain run may have come to the fault in another block than its replay does. A deadlock is a pipe's last call there. */
+  function unreplayedSide({ kind, file, line, pipe }: Finding): Side {
+    const last = calls.findLast((call) => call.pipe === pipe);
+    return {
+      file,
+      line,
+      pipe,
+      call: kind === "deadlock" && last?.file === file && last?.line === line ? last : undefined,
+    };
+  }
+
   return findings.flatMap((finding) => {
     const mark = recording.marks.find(
       ({ kind, file, line }) => kind === finding.kind && file === finding.file && line === finding.line,
     );
-    if (!mark) return [];
-    const sides = [sideAt(mark.step, finding.pipe, mark)];
+    if (!mark) return isIn(finding) ? [{ finding, sides: [unreplayedSide(finding)] }] : [];
+    const sides = [sideAt(mark.step, mark.own?.pipe ?? finding.pipe, mark)];
     const { other } = mark;
     if (other && !other.host) {
       const { launch, block, pipe, file, line } = other;
-      const isHere = launch === recording.launch && sameDim3(block, recording.block);
-      sides.push(isHere ? sideAt(other.step, pipe, other) : { file, line, pipe, elsewhere: { launch, block } });
+      sides.push(isIn(other) ? sideAt(other.step, pipe, other) : { file, line, pipe, elsewhere: { launch, block } });
     }
     return [{ finding, sides }];
   });

@@ -22,12 +22,16 @@ const text = messages({
 const QUICK_MS = 500;
 /** A small run's time is mostly that of compiling its kernels, or of a busy server. */
 const FEW_THREADS = 65536;
+/** A hybrid launch does not tell its threads, and takes longer to compile. */
+const QUICK_HYBRID_MS = 5000;
 
 /** Whether a replay is cheap enough to make without being asked. */
 export function isQuick({ status, launches }: Report): boolean {
   if (status === "limit" || status === "cancelled") return false;
   const threads = sum(launches.map(({ grid, block }) => volume(grid) * volume(block)));
-  return threads <= FEW_THREADS || sum(launches.map(({ ms }) => ms)) < QUICK_MS;
+  const time = sum(launches.map(({ ms }) => ms));
+  if (launches.some(({ hybrid }) => hybrid) && time >= QUICK_HYBRID_MS) return false;
+  return threads <= FEW_THREADS || time < QUICK_MS;
 }
 
 /** Stands in for a recording: fetches the block in focus, or says why there is none. */

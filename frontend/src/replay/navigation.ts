@@ -165,7 +165,7 @@ export async function study(window: Recording, mark: Mark): Promise<void> {
 }
 
 /** On a phone the panes stand below the source and the findings. */
-function turnToStep(): void {
+export function turnToStep(): void {
   pane.value = "step";
   document.querySelector(".views")?.scrollIntoView({ block: "start" });
 }

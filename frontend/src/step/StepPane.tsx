@@ -3,6 +3,7 @@ import type { Recording, Step } from "../api/types";
 import { formatIndex, volume } from "../lib/dim3";
 import { plural } from "../lib/format";
 import { laneOf, WARP_SIZE, warpOf } from "../lib/lanes";
+import { BufferMapAt } from "../pipes/BufferMap";
 import { workOf } from "../replay/blockState";
 import { Doubt } from "../replay/Doubt";
 import { goToEdge } from "../replay/navigation";
@@ -67,6 +68,7 @@ export function StepPane() {
       <Doer recording={recorded} step={at} now={now} />
       <Variables recording={recorded} step={at} thread={thread.value} />
       <Memory recording={recorded} step={at} thread={thread.value} />
+      <BufferMapAt recording={recorded} at={at} step={now} />
     </div>
   );
 }
