@@ -36,6 +36,9 @@ func (s Style) Finding(f report.Finding) string {
 	for _, note := range f.Notes {
 		fmt.Fprintf(&out, "%s%s%s\n", s.place(note.Location), s.label(cyan, "note: "), SafeLines(s.Of(note.Text)))
 		out.WriteString(s.excerpt(note.Location, note.Source, cyan))
+		if caller := note.CalledFrom.Location().Place(); caller != "" {
+			fmt.Fprintf(&out, "        %s\n", s.paint(faint, Safe(s.F("in %s, called at %s", note.Function, caller))))
+		}
 	}
 	return out.String()
 }
@@ -91,6 +94,9 @@ func context(f report.Finding) []say.Text {
 		return lines
 	}
 	line := say.F("in kernel %s", f.Kernel)
+	if f.Launch != nil && *f.Launch > 0 {
+		line = line.Append(", launch %d", *f.Launch)
+	}
 	if f.Block != nil && !strings.Contains(f.Message, "block "+Index(*f.Block)) {
 		line = line.Append(", block %s", Index(*f.Block))
 	}

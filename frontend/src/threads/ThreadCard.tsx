@@ -5,7 +5,7 @@ import { openFinding, stepThrough } from "../replay/navigation";
 import { blames, laneStates, team } from "../replay/state";
 import { messages } from "../state/preferences";
 import { Button, PlaceLink } from "../ui/controls";
-import { kindName } from "../ui/kinds";
+import { findingName } from "../ui/kinds";
 import { names, stateMeanings, stateNames } from "./lanes";
 
 const text = messages({
@@ -31,7 +31,7 @@ export function ThreadCard({ recording: { grid, block }, thread }: { recording: 
       {blames.value.get(thread)?.map((finding, n) => (
         <p key={n} class="blame">
           <button type="button" class="link" onClick={() => openFinding(finding)}>
-            {kindName(finding.kind)}
+            {findingName(finding)}
           </button>{" "}
           <PlaceLink place={finding} />
         </p>

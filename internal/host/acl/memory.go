@@ -76,6 +76,9 @@ func describe(size uint64, allocatedAt report.Location) say.Text {
 	if allocatedAt.Line == 0 {
 		return say.F("the %d bytes of a buffer", size)
 	}
+	if caller := allocatedAt.CalledFrom.Location().Place(); caller != "" {
+		return say.F("the %d bytes allocated at %s", size, caller)
+	}
 	return say.F("the %d bytes allocated at line %d", size, allocatedAt.Line)
 }
 
