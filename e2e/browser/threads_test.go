@@ -78,15 +78,6 @@ func TestThreadsTellsEachThreadsFate(t *testing.T) {
     k<<<1, dim3(8, 4), 0, device.stream>>>(out.data);
     device.wait();`))
 	p.perform("run", "ok")
-	p.until(func() string {
-		if p.count("#replay") > 0 { // the run has been slow
-			p.click("#replay")
-		}
-		if p.count("#block") == 0 {
-			return "no block is shown"
-		}
-		return ""
-	})
 	p.await("#block", "18 finished", "14 idle threads, (6–7, 0–2), (0–7, 3), turned away at", "if (x < 6 && y < 3)")
 	p.saveScreenshot("threads-idle")
 	p.click("#tab-step")
@@ -95,6 +86,19 @@ func TestThreadsTellsEachThreadsFate(t *testing.T) {
 	if number, total, _ := strings.Cut(p.text("#step-number"), " / "); number != total {
 		t.Errorf("the last step is %s of %s", number, total)
 	}
+
+	// On several cores the second block has its fault first, but a replay never gets there.
+	p.tolerated = "400"
+	p.click("#tab-threads")
+	p.fill(editor, withHost(`__global__ void k(int* out, int zero) {
+    int sum = 0;
+    for (int i = 0; i < (blockIdx.x == 0 ? 200000 : 1); i++) sum += asc_atomic_add(out, i);
+    out[1] = sum / zero;
+}`, `    DeviceArray<int> out(2);
+    k<<<2, 1, 0, device.stream>>>(out.data, 0);
+    device.wait();`))
+	p.perform("run", "fault")
+	p.await("#block", "Block 0", "1 faulted")
 }
 
 func TestStepShowsOnlyWhatIsSo(t *testing.T) {

@@ -61,15 +61,15 @@ function Entry({ finding }: { finding: Finding }) {
       <p>
         <Said of={finding} />
       </p>
+      {callers.map((caller, n) => (
+        <p key={n} class="note">
+          {text.calledFrom} <PlaceLink place={caller} />
+        </p>
+      ))}
       {notes?.map((note, n) => (
         <p key={n} class="note">
           <PlaceLink place={note} /> <Said of={note} />
           <CalledFrom place={note} />
-        </p>
-      ))}
-      {callers.map((caller, n) => (
-        <p key={n} class="note">
-          {text.calledFrom} <PlaceLink place={caller} />
         </p>
       ))}
     </li>

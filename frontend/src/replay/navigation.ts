@@ -1,11 +1,13 @@
 // The ways to move through a replay.
 import { batch, signal } from "@preact/signals";
+import { Refusal } from "../api/client";
 import type { BlockAddress, Finding, Mark, Recording, Seek, Work } from "../api/types";
-import { linear, volume } from "../lib/dim3";
+import { formatIndex, linear, volume } from "../lib/dim3";
 import { clamp, formatCount } from "../lib/format";
 import { hasLane, laneOf, lanesOf, WARP_SIZE, warpOf } from "../lib/lanes";
 import { notify } from "../state/notice";
 import { messages } from "../state/preferences";
+import { findings } from "../state/run";
 import { pane, ranLine, reveal } from "../state/view";
 import { findStep, stepAt, teamOf } from "./blockState";
 import { touchOf } from "./memory";
@@ -13,6 +15,7 @@ import {
   cancelRecording,
   chosenCall,
   END,
+  failure,
   findWriter,
   focus,
   followToEnd,
@@ -33,6 +36,10 @@ const text = messages({
   tooFar: [
     (steps: string) => `There is no such step up to step ${steps}, and the replay looks no further.`,
     (steps) => `到第 ${steps} 步为止没有这样的步骤，回放不再继续查找。`,
+  ],
+  earlierBlock: [
+    (block: string) => `The replay runs blocks in order, and there block ${block} has this fault first.`,
+    (block) => `回放按顺序运行各线程块，其中线程块 ${block} 最先出现此错误。`,
   ],
   notDone: ["Its pipe never gets to this work.", "流水线始终没有执行到这项任务。"],
   noScalar: ["Scalar code has no further step.", "标量代码没有后续步骤。"],
@@ -69,12 +76,24 @@ function land(window: Recording, at: number, named?: number): void {
   void followToEnd();
 }
 
+/** Blocks of a plain run go side by side, so in a replay an earlier one may have the same fault, and end the launch. */
+async function recordSameFault({ launch, block }: BlockAddress): Promise<Recording | undefined> {
+  const finding = findings.value.find(
+    (found) => found.block && sameBlock({ launch, block }, { launch: found.launch ?? 0, block: found.block }),
+  );
+  if (!finding || !(failure.value instanceof Refusal && failure.value.status === 400)) return undefined;
+  const window = await record({ launch, block, finding });
+  if (window) notify(text.earlierBlock(formatIndex(window.block, window.grid)));
+  return window;
+}
+
 /** Shows how a block ended, with the named thread selected, or else the most telling one. */
 export async function showBlock(block: BlockAddress, named = -1): Promise<void> {
   setFocus(block);
-  const window = await record(block);
+  const window = (await record(block)) ?? (await recordSameFault(block));
   if (!window) return;
   batch(() => {
+    if (!sameBlock(block, window)) focus.value = { launch: window.launch, block: window.block };
     recording.value = window;
     void followToEnd();
     showEnd(window.marks.find(({ call }) => call)?.call, named);

@@ -43,7 +43,7 @@ func (r *recorder) mark(finding report.Finding) {
 		if r.core != nil {
 			m.Call = r.core.running[machine.Vector].Call
 		}
-		if step, ok := state.steps[report.Location{File: m.File, Line: m.Line}]; ok {
+		if step := state.lastStepAt(finding.Location); step >= 0 {
 			m.Step = step
 		}
 		if state.at != nil && state.at.is(finding.Location) {
@@ -53,6 +53,17 @@ func (r *recorder) mark(finding report.Finding) {
 		r.markPipe(&m, finding)
 	}
 	r.recording.Marks = append(r.recording.Marks, m)
+}
+
+// lastStepAt gives -1 if the warp has not been on the line.
+func (w *warp) lastStepAt(line report.Location) int {
+	last := -1
+	for at, step := range w.steps {
+		if at.is(line) {
+			last = max(last, step)
+		}
+	}
+	return last
 }
 
 // markPipe finds the step of a finding that names no thread. Work that has not been done has only that of its issue.

@@ -3,6 +3,7 @@ package replay
 import (
 	"slices"
 
+	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/debuginfo"
 	"github.com/simtbox/simtbox/internal/interp"
 	"github.com/simtbox/simtbox/internal/ir"
@@ -48,12 +49,23 @@ func (p *place) outwards(yield func(*place) bool) {
 	}
 }
 
+func (p *place) isWithin(call *frame) bool {
+	for outer := range p.outwards {
+		if outer.in == call {
+			return true
+		}
+	}
+	return false
+}
+
 func (p *place) is(at report.Location) bool { return p.line == at.Line && p.file == at.File }
 
 // site is what stepping needs to know of an instruction.
 type site struct {
 	*place
 	column int
+	// next is the place of the next thing that shows, once that has been asked for.
+	next *place
 	// library code runs within the step of its call, whatever its own branches do.
 	library bool
 	// madeUp code has no line of its own.
@@ -99,18 +111,38 @@ func (all *places) at(instruction *interp.Site) *site {
 	if known := all.bySite[instruction.ID]; known != nil {
 		return known
 	}
-	lines, pos := instruction.Module.Lines, uint32(instruction.Pos)
-	s := &site{place: all.byKey[placeKey{}], library: lines.InLibrary(pos)}
-	if instruction.Caller != nil {
-		caller := all.at(instruction.Caller)
-		s.place, s.column = caller.place, caller.column
-	}
-	for _, inlined := range slices.Backward(lines.UserFrames(pos)) {
-		s.place, s.column = all.within(s.place, s.column, inlined), inlined.Column
-	}
-	s.madeUp = s.in == nil || lines.MadeUp(pos)
+	s := all.resolve(instruction.Module.Lines, instruction.Pos, instruction.Caller)
 	all.bySite[instruction.ID] = s
 	return s
+}
+
+func (all *places) resolve(lines *debuginfo.Table, pos ir.Pos, calledAt *interp.Site) *site {
+	s := &site{place: all.byKey[placeKey{}], library: lines.InLibrary(uint32(pos))}
+	if calledAt != nil {
+		caller := all.at(calledAt)
+		s.place, s.column = caller.place, caller.column
+	}
+	for _, inlined := range slices.Backward(lines.UserFrames(uint32(pos))) {
+		s.place, s.column = all.within(s.place, s.column, inlined), inlined.Column
+	}
+	s.madeUp = s.in == nil || lines.MadeUp(uint32(pos))
+	return s
+}
+
+// interrupts tells an instruction of a caller's that the compiler has put off into an inlined call, as it does with arguments.
+func (all *places) interrupts(w *interp.Warp, v *ir.Value, call *frame) bool {
+	here := all.of(w)
+	if call == nil || here.isWithin(call) {
+		return false
+	}
+	if here.next == nil {
+		here.next = here.place
+		rest := v.Block.Values[max(slices.Index(v.Block.Values, v), 0):]
+		if i := slices.IndexFunc(rest, func(later *ir.Value) bool { return isWork(later) || later.Calls(hostabi.MarkVariable) }); i >= 0 {
+			here.next = all.resolve(w.Site().Module.Lines, rest[i].Pos, w.Site().Caller).place
+		}
+	}
+	return here.next.isWithin(call)
 }
 
 // within gives a place in a function that is called at another.

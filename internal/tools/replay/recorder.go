@@ -76,7 +76,7 @@ type warp struct {
 	live     []*slot
 	newRound interp.Mask
 	// steps has the last step on each line.
-	steps map[report.Location]int
+	steps map[*place]int
 	// touched has the accesses of the last step.
 	touched []touched
 }
@@ -326,9 +326,9 @@ func (r *recorder) beginStep(by actor) {
 	}
 	state := &r.warps[by.index]
 	if state.steps == nil {
-		state.steps = map[report.Location]int{}
+		state.steps = map[*place]int{}
 	}
-	state.steps[report.Location{File: at.file, Line: at.line}] = number
+	state.steps[at] = number
 	state.at, state.waiting, state.touched = at, 0, state.touched[:0]
 	r.leaveScopes(state)
 	if r.core != nil && by.index == 0 {
@@ -351,7 +351,7 @@ func (r *recorder) instructionBegins(w *interp.Warp, v *ir.Value) {
 	// The rest of a line that has queued work is a step only if it does something that shows.
 	here := r.siteOf(w)
 	resumes := r.core != nil && r.core.resumes && w.Block == r.block && here.place == r.warps[0].at
-	if !here.madeUp && !resumes {
+	if !here.madeUp && !resumes && (r.open.warp != w || !r.places.interrupts(w, v, r.open.at.in)) {
 		r.step(w)
 	}
 }

@@ -142,3 +142,15 @@ int main() { k<<<1, 1, 0, stream>>>(zeros<int>(1)); }`)
 		t.Errorf("%d steps, more: %v, endings %+v", r.Total, r.More, r.Endings)
 	}
 }
+
+func TestArgumentsComeInOneStep(t *testing.T) {
+	rerun, _ := rerunOf(t, session.ModeRun, `
+__aicore__ void put(int* to, int at, int value) {
+    to[at] = value;
+}
+__global__ void k(int* out) { put(out, threadIdx.x % 7, threadIdx.x + 1); }
+int main() { k<<<1, 1, 0, stream>>>(zeros<int>(1)); }`)
+	if got := scopes(record(t, rerun, replay.Request{}), 2, 3); got != "\n2: at=0 value=1\n3: at=0 value=1" {
+		t.Errorf("got%s", got)
+	}
+}
