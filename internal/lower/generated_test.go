@@ -98,7 +98,13 @@ func compareGenerated(t *testing.T, r *rig, kernel *kernelgen.Kernel) {
 	data := kernelgen.Input()
 	input, output := r.allocate(uint32(len(data))), r.allocate(kernel.OutputSize)
 	copy(r.bytes(input, uint32(len(data))), data)
-	launch := r.launch(kernel.Name, kernel.Grid, kernel.Block, kernel.Arguments(input, output)...)
+	arguments := kernel.Arguments(input, output)
+	if tiling := kernel.Tiling(input, output); tiling != nil {
+		address := r.allocate(uint32(len(tiling)))
+		copy(r.bytes(address, uint32(len(tiling))), tiling)
+		arguments = append(arguments, uint64(address))
+	}
+	launch := r.launch(kernel.Name, kernel.Grid, kernel.Block, arguments...)
 	launch.DynShared = uint64(kernel.DynShared)
 	wantFault := r.interpret(launch)
 	if wantFault != nil && !kernel.MayFault {

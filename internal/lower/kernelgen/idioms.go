@@ -7,7 +7,7 @@ func (g *generator) idioms(s scope) {
 	g.line("uint32_t sum = 1;")
 	for range 1 + g.IntN(3) {
 		g.open("")
-		pick(g, g.countBits, g.strideOverTile, g.strideOverTile, g.walkFixedRounds, g.readFields, g.nestIfs)(s)
+		pick(g, g.countBits, g.strideOverTile, g.strideOverTile, g.walkFixedRounds, g.readFields, g.nestIfs, g.moveBytes)(s)
 		g.close()
 	}
 	g.line("((uint32_t*)(out + %d))[g] = sum;", g.reserve(4*g.threads*g.blocks))
@@ -81,6 +81,15 @@ func (g *generator) nestIfs(s scope) {
 		"if (x < y) x = y, sum += 5;",
 		"if (!(x < y)) sum = t; else x = 2;",
 		fmt.Sprintf("if (%s || x > 3) sum <<= in[t] %% 32;", condition()),
+		"x = y / 4 + x / 3;",
 		"x = sqrtf(y * y + 1) / (x * x + 1);"))
 	g.line("sum = sum * 31 + %s;", f32.digest("x"))
+}
+
+// moveBytes copies within the thread's own row, upwards or downwards.
+func (g *generator) moveBytes(s scope) {
+	const length = 48
+	g.line("uint8_t* row = out + %d + g * %d;", g.reserve(g.threads*g.blocks*length), length)
+	g.line("__builtin_memcpy(row, in + t, %d);", length)
+	g.line("__builtin_memmove(row + %s, row + %s, %s);", g.trips(s, 12), g.trips(s, 12), pick(g, "20", "27", g.trips(s, 30), "4 * "+g.trips(s, 8)))
 }

@@ -36,8 +36,9 @@ type Kernel struct {
 	// MayFault is set if one of its far accesses has no guard.
 	MayFault bool
 
-	n, p uint32
-	q    float32
+	takesTiling bool
+	n, p        uint32
+	q           float32
 }
 
 // Arguments gives the bits of the kernel's arguments, for the addresses of a
@@ -48,6 +49,17 @@ func (k *Kernel) Arguments(input, output uint32) []uint64 {
 		uint64(input), uint64(floats), uint64(output), uint64(output),
 		uint64(k.n), uint64(k.p), uint64(math.Float32bits(k.q)),
 	}
+}
+
+// Tiling gives the bytes of the struct that follows the Arguments, or nil if there is none.
+func (k *Kernel) Tiling(input, output uint32) (data []byte) {
+	if !k.takesTiling {
+		return nil
+	}
+	for _, word := range []uint32{input, 0, output, 0, k.n, k.p} {
+		data = binary.LittleEndian.AppendUint32(data, word)
+	}
+	return data
 }
 
 // Input is what every kernel reads: random words, and then moderate floats.
@@ -140,7 +152,11 @@ func (g *generator) chooseFeatures() {
 }
 
 func (g *generator) openKernel() scope {
-	g.open("__global__ void %s(const uint32_t* in, const float* fin, uint8_t* out, uint8_t* alias, int n, uint32_t p, float q)", g.kernel.Name)
+	tiling := ""
+	if g.kernel.takesTiling {
+		tiling = ", Tiling tiling"
+	}
+	g.open("__global__ void %s(const uint32_t* in, const float* fin, uint8_t* out, uint8_t* alias, int n, uint32_t p, float q%s)", g.kernel.Name, tiling)
 	return g.kernelScope()
 }
 

@@ -80,6 +80,9 @@ func run(t *testing.T, module *ir.Module, k *kernelgen.Kernel, options session.O
 		for _, bits := range k.Arguments(uint32(addresses[0]), uint32(addresses[1])) {
 			launch.Params = append(launch.Params, binary.LittleEndian.AppendUint32(nil, uint32(bits)))
 		}
+		if tiling := k.Tiling(uint32(addresses[0]), uint32(addresses[1])); tiling != nil {
+			launch.Params = append(launch.Params, tiling)
+		}
 		var notFound, notLoaded error
 		launch.Kernel, notFound = session.FindKernel(module, k.Name)
 		launch.Module, notLoaded = device.Load(module)

@@ -16,9 +16,13 @@ func GenerateOperator(seed uint64) *Kernel {
 		g.countThreads()
 	}
 	g.types = []*scalar{u32, i32, f32, f32, u8, i16, u64}
+	g.kernel.takesTiling = g.chance(30)
 	s := g.openKernel()
 	for range 1 + g.IntN(3) {
 		g.open("")
+		if g.kernel.takesTiling && g.chance(75) {
+			g.line("const auto [in, out, n, p] = tiling;")
+		}
 		pick(g, g.mapElements, g.mapElements, g.fillRow, g.idioms)(s)
 		g.close()
 	}

@@ -16,6 +16,13 @@ __aicore__ inline uint32_t thread_rank() {
 template <class T> __aicore__ T quotient(T a, T b) { return b > 0 ? (T)(a / b) : a; }
 template <class T> __aicore__ T residue(T a, T b) { return b > 0 ? (T)(a % b) : b; }
 
+struct Tiling {
+    const uint32_t* in;
+    uint8_t* out;
+    int n;
+    uint32_t p;
+};
+
 struct Pair {
     uint32_t key;
     uint16_t parts[4];
