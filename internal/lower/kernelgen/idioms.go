@@ -7,7 +7,7 @@ func (g *generator) idioms(s scope) {
 	g.line("uint32_t sum = 1;")
 	for range 1 + g.IntN(3) {
 		g.open("")
-		pick(g, g.countBits, g.strideOverTile, g.strideOverTile, g.walkFixedRounds, g.readFields, g.nestIfs, g.moveBytes)(s)
+		pick(g, g.countBits, g.strideOverTile, g.strideOverTile, g.walkFixedRounds, g.readFields, g.nestIfs, g.moveBytes, g.recur)(s)
 		g.close()
 	}
 	g.line("((uint32_t*)(out + %d))[g] = sum;", g.reserve(4*g.threads*g.blocks))
@@ -49,7 +49,7 @@ func (g *generator) strideOverTile(scope) {
 	columns := pick(g, 2, 3, 8, 16, 18)
 	pitch, divisor := columns+pick(g, 0, 0, 0, 1), columns+pick(g, 0, 0, 0, 0, 1)
 	g.line("sum = sum * 31 + %s;", pick(g,
-		fmt.Sprintf("((const uint8_t(*)[%d])(in + %d))[e / %d][e %% %d]", pitch, inputLength/2, divisor, columns),
+		fmt.Sprintf("((const uint8_t*)(in + %d) + (int64_t)(e / %d) * %d)[e %% %d]", inputLength/2, divisor, pitch, columns),
 		fmt.Sprintf("in[(uint32_t)(e / %d * %d + b + e %% %d) %% %d]", divisor, pitch, columns, inputLength),
 		u64.digest(fmt.Sprintf("((uint64_t)(uint32_t)(e / %d) * %d + (uint32_t)(e %% %d))", divisor, pitch, columns))))
 	g.close()
@@ -92,4 +92,21 @@ func (g *generator) moveBytes(s scope) {
 	g.line("uint8_t* row = out + %d + g * %d;", g.reserve(g.threads*g.blocks*length), length)
 	g.line("__builtin_memcpy(row, in + t, %d);", length)
 	g.line("__builtin_memmove(row + %s, row + %s, %s);", g.trips(s, 12), g.trips(s, 12), pick(g, "20", "27", g.trips(s, 30), "4 * "+g.trips(s, 8)))
+}
+
+// recur has each round read what the last has stored in the thread's own row, or something near it.
+func (g *generator) recur(s scope) {
+	const length = 80
+	of, place := pick(g, u32, u32, u32, f32, u64, u8), g.reserve(g.threads*g.blocks*length*8)
+	g.line("%[1]s *row = (%[1]s*)(out + %[2]d) + g * %[3]d, *same = (%[1]s*)(alias + %[2]d) + g * %[3]d;", of.name, place, length)
+	g.line("row[1] = row[2] = %s;", of.storable(g.value(s, of)))
+	g.open("for (int k = 2, end = %s; k < end; k++)", pick(g, "70", "71", "2 + n % 2 * 70", g.trips(s, 70)))
+	indices := pick(g, [2]string{"k", "k - 1"}, [2]string{"k", "k - 1"}, [2]string{"1", "1"}, [2]string{"k", "k - 2"}, [2]string{"k", "k"})
+	disturb := func() {
+		g.line("%s", pick(g, "", "", "", "", "same[k - 1] = k;", "same[1] = k;", "if (in[t + k] % 64 == 0) break;", "if (in[t + k] % 2) same[k] = 1;"))
+	}
+	disturb()
+	g.line("row[%s] = %s;", indices[0], of.cast(fmt.Sprintf("%s %% 251 + in[t + k] %% 5", of.digest("row["+indices[1]+"]"))))
+	disturb()
+	g.close()
 }

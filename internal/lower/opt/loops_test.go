@@ -154,8 +154,8 @@ func TestAStrideIsCountedIfAllThreadsTakeTheSameRounds(t *testing.T) {
 	}
 }
 
-func TestAWalkOfWholeFoursKeepsOneExit(t *testing.T) {
-	for end, exits := range map[int]int{400: 1, 401: 4} {
+func TestAWalkOfFixedRoundsDropsTheExitsThatItCannotTake(t *testing.T) {
+	for end, exits := range map[int]int{400: 1, 401: 2} {
 		k := parse(t, fmt.Sprintf(`jump head
 			head: i = phi 0 next; more = i32.lt_s i %d; if more body done
 			body: a = i32.add p i; x = i32.load8_u a; next = i32.add i 1; jump head
@@ -190,5 +190,25 @@ func TestCoordinatesJoinOnlyAtThePitchOfTheirRows(t *testing.T) {
 		opt.JoinCoordinates(k.Code)
 		opt.Simplify(k.Code)
 		k.Has(counts{"i32.div_u": divisions, "i32.rem_u": divisions})
+	}
+}
+
+func TestARoundHandsOnWhatTheNextWouldLoad(t *testing.T) {
+	for _, c := range []struct {
+		end, stores string
+		phis        int
+	}{
+		{"100", "i32.store b y", 2},
+		{"n", "i32.store b y", 1},
+		{"100", "i32.store a y", 1},
+		{"100", "i32.store8 b y", 1},
+		{"100", "i32.store b y; i32.store s y", 1},
+	} {
+		k := parse(t, `jump head
+			head: i = phi 0 next; more = i32.lt_s i `+c.end+`; if more body done
+			body: a = i32.add p i; b = i32.add a 4; x = i32.load a; y = i32.add x t; `+c.stores+`; next = i32.add i 4; jump head
+			done: return`)
+		opt.CarryStores(k.Code)
+		k.Has(counts{"phi": c.phis, "i32.load": 1})
 	}
 }

@@ -21,7 +21,7 @@ const (
 func UnrollWalks(f *ssa.Function) {
 	ssa.ShapeLoops(f)
 	outer, chosen, room := map[*ir.Loop]bool{}, map[*ir.Loop]int{}, unrolledKernel-ssa.SizeOf(f.Blocks[1:])
-	whole := map[*ir.Loop][]ssa.Window{}
+	fixed := map[*ir.Loop][]ssa.Window{}
 	for _, loop := range slices.Backward(f.Loops) {
 		outer[loop.Parent] = true
 		if outer[loop] {
@@ -30,14 +30,14 @@ func UnrollWalks(f *ssa.Function) {
 		induction := ssa.InductionOf(f, loop)
 		if size := ssa.SizeOf(induction.Blocks); size <= min(maxWalk, room/walkRounds) && isWalk(induction) && !fillsRow(induction) {
 			chosen[loop], room = walkRounds, room-(walkRounds-1)*size
-			whole[loop] = slices.DeleteFunc(induction.Windows(), func(w ssa.Window) bool { return w.FixedRounds() == 0 || w.FixedRounds()%walkRounds != 0 })
+			fixed[loop] = slices.DeleteFunc(induction.Windows(), func(w ssa.Window) bool { return w.FixedRounds() == 0 })
 		}
 	}
 	variables, escaping := readEscaping(f, chosen)
 	in := ssa.NewInsertion()
 	for _, loop := range f.Loops {
 		if chosen[loop] > 0 {
-			in.After[loop.Last] = repeatBody(f, loop, whole[loop], variables, escaping[ssa.Preheader(loop)])
+			in.After[loop.Last] = repeatBody(f, loop, fixed[loop], variables, escaping[ssa.Preheader(loop)])
 		}
 	}
 	in.Apply(f)
@@ -60,18 +60,21 @@ func isWalk(induction *ssa.Induction) (walks bool) {
 	return walks
 }
 
-// repeatBody gives the copies that follow the loop's own blocks. The whole windows never end in one of those.
-func repeatBody(f *ssa.Function, loop *ir.Loop, whole []ssa.Window, variables *ir.Variables, escaping []*ir.Value) (copies []*ir.Block) {
+// repeatBody gives the copies that follow the loop's own blocks. A window of fixed rounds can end in only one of them.
+func repeatBody(f *ssa.Function, loop *ir.Loop, fixed []ssa.Window, variables *ir.Variables, escaping []*ir.Value) (copies []*ir.Block) {
 	header, previous := loop.Header, ssa.NewCloner(f)
 	for _, v := range escaping {
 		variables.Write(v.Block, int(v.ID), v)
 	}
 	var rounds [][]*ir.Block
-	for range walkRounds - 1 {
+	for round := int64(1); round < walkRounds; round++ {
 		var blocks []*ir.Block
 		previous, blocks = cloneRound(loop, previous, 1, variables, escaping)
 		rounds = append(rounds, blocks)
-		for _, w := range whole {
+		for _, w := range fixed {
+			if w.FixedRounds()%walkRounds == round {
+				continue
+			}
 			test, same := previous.Of(w.Test), f.I32(0)
 			test.Op, test.Args = wasm.I32Ne, []*ir.Value{same, same}
 			if w.Stays() {
