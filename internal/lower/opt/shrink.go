@@ -27,9 +27,8 @@ func ShrinkIntegers(f *ssa.Function) {
 			rewrites[v] = rewrite
 		}
 	}
-	var shrunk []*ir.Value
 	for _, b := range f.Blocks {
-		shrunk = append(shrunk, shrinkPhis(f, b, phis)...)
+		shrinkPhis(f, b, phis)
 	}
 	s.Rebuild(func(v *ir.Value) *ir.Value {
 		if rewrite := rewrites[v]; rewrite != nil {
@@ -37,12 +36,6 @@ func ShrinkIntegers(f *ssa.Function) {
 		}
 		return s.Place(v)
 	})
-	for _, phi := range shrunk {
-		for i, arg := range phi.Args {
-			s.Block = phi.Block.Preds[i]
-			phi.Args[i] = s.low(arg)
-		}
-	}
 }
 
 type shrinker struct {
@@ -50,18 +43,20 @@ type shrinker struct {
 	ranges *ssa.Ranges
 }
 
-// shrinkPhis gives the new 32-bit phis, whose operands are still the old ones.
-func shrinkPhis(f *ssa.Function, b *ir.Block, extensions map[*ir.Value]ir.Op) (shrunk []*ir.Value) {
+// shrinkPhis puts 32-bit phis in the place of those that have an extension.
+func shrinkPhis(f *ssa.Function, b *ir.Block, extensions map[*ir.Value]ir.Op) {
 	var extended []*ir.Value
 	for i, phi := range b.Phis {
 		if extension := extensions[phi]; extension != 0 {
-			b.Phis[i] = f.NewValue(b, ir.Phi, wasm.I32, phi.Pos, phi.Args...)
+			b.Phis[i] = f.NewValue(b, ir.Phi, wasm.I32, phi.Pos)
+			for edge, arg := range phi.Args {
+				b.Phis[i].Args = append(b.Phis[i].Args, f.Append(b.Preds[edge], wasm.I32WrapI64, wasm.I32, phi.Pos, arg))
+			}
 			phi.Op, phi.Args = extension, []*ir.Value{b.Phis[i]}
-			shrunk, extended = append(shrunk, b.Phis[i]), append(extended, phi)
+			extended = append(extended, phi)
 		}
 	}
 	b.Values = append(extended, b.Values...)
-	return shrunk
 }
 
 func (s shrinker) low(v *ir.Value) *ir.Value {
