@@ -3,8 +3,19 @@ package browser
 import (
 	"testing"
 
+	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 )
+
+func (p *page) inspectAlsoOnAPhone(name string) {
+	p.t.Helper()
+	p.inspect(name)
+	p.click("#theme")
+	p.do(chromedp.EmulateViewport(320, 640))
+	p.inspectInBothLanguages(name + "-phone")
+	p.do(chromedp.EmulateViewport(1280, 720))
+	p.click("#theme")
+}
 
 func TestStepFromScalarCodeIntoFunctionsAndBack(t *testing.T) {
 	p := playground(t)
@@ -12,14 +23,14 @@ func TestStepFromScalarCodeIntoFunctionsAndBack(t *testing.T) {
 	p.perform("run", "ok")
 	p.await("#threads", "look_up<<<3>>>", "3 blocks", "Block 2", "gather, dim3(200)", "store, dim3(200)", "200 finished")
 	p.click(`.warps [data-cell="70"]`)
-	p.saveScreenshot("hybrid-threads")
+	p.inspectAlsoOnAPhone("hybrid-threads")
 
 	p.click("#tab-step")
 	p.await("#warp", "Scalar code")
 	p.runToLine("36", "asc_vf_call<gather>")
 	p.await("#warp", "Queues on pipe V: gather")
 	p.await("#variables", "first = 400")
-	p.saveScreenshot("hybrid-scalar")
+	p.inspectAlsoOnAPhone("hybrid-scalar")
 	p.clickText("#warp .button", "Step into")
 	p.await("#warp", "Pipe V · gather", "with 200 threads")
 	for range 3 { // two lines of parameters come first
@@ -28,7 +39,7 @@ func TestStepFromScalarCodeIntoFunctionsAndBack(t *testing.T) {
 	p.await("#warp", "Pipe V · gather · Warp 2", "Thread 70", "keys[70] → 612", "found[70] ← 612")
 	p.await(`#memory .cell.write[data-cell="70"]`, "612")
 	p.refute("#variables", "first")
-	p.saveScreenshot("hybrid-simt")
+	p.inspect("hybrid-simt")
 	p.click("#step-out")
 	p.await("#warp", "Scalar code", "asc_vf_call<scale>")
 
@@ -38,7 +49,7 @@ func TestStepFromScalarCodeIntoFunctionsAndBack(t *testing.T) {
 	p.runToLine("24", "StoreAlign")
 	p.await("#warp", "Pipe V · scale", "values[0] … values[63]", "← 218, 233.5")
 	p.await("#variables", "step = 0", "live = lanes 0..63 of 64")
-	p.saveScreenshot("hybrid-registers")
+	p.inspectAlsoOnAPhone("hybrid-registers")
 	p.press(kb.F9)
 	p.press(kb.F9)
 	p.await("#warp", "LoadAlign", "→ 436, 467")
@@ -62,7 +73,7 @@ func TestBothSidesOfARaceBetweenPipes(t *testing.T) {
 	p.await("#warp", "Pipe MTE2", copyIn, "Write in[0] … in[255]")
 	p.await(`.side.write[aria-pressed="true"]`)
 	p.await("#editor .race-line", copyIn, "race: write")
-	p.saveScreenshot("hybrid-race")
+	p.inspectAlsoOnAPhone("hybrid-race")
 	p.click(".side.read")
 	p.await("#warp", "Pipe V · reverse · Warp", read)
 	p.await(`.side.read[aria-pressed="true"]`)

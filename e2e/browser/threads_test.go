@@ -87,8 +87,7 @@ func TestThreadsTellsEachThreadsFate(t *testing.T) {
 		t.Errorf("the last step is %s of %s", number, total)
 	}
 
-	// On several cores the second block has its fault first, but a replay never gets there.
-	p.tolerated = "400"
+	// Either block may end a plain run, but in a replay the short one overtakes the other.
 	p.click("#tab-threads")
 	p.fill(editor, withHost(`__global__ void k(int* out, int zero) {
     int sum = 0;
@@ -98,7 +97,7 @@ func TestThreadsTellsEachThreadsFate(t *testing.T) {
     k<<<2, 1, 0, device.stream>>>(out.data, 0);
     device.wait();`))
 	p.perform("run", "fault")
-	p.await("#block", "Block 0", "1 faulted")
+	p.await("#block", "Block 1", "1 faulted")
 }
 
 func TestStepShowsOnlyWhatIsSo(t *testing.T) {

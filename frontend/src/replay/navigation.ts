@@ -2,12 +2,12 @@
 import { batch, signal } from "@preact/signals";
 import { Refusal } from "../api/client";
 import type { BlockAddress, Finding, Mark, Recording, Seek, Work } from "../api/types";
-import { formatIndex, linear, volume } from "../lib/dim3";
+import { formatIndex, linear, sameDim3, volume } from "../lib/dim3";
 import { clamp, formatCount } from "../lib/format";
 import { hasLane, laneOf, lanesOf, WARP_SIZE, warpOf } from "../lib/lanes";
 import { notify } from "../state/notice";
 import { messages } from "../state/preferences";
-import { findings } from "../state/run";
+import { findings, run } from "../state/run";
 import { pane, ranLine, reveal } from "../state/view";
 import { findStep, stepAt, teamOf } from "./blockState";
 import { touchOf } from "./memory";
@@ -37,9 +37,9 @@ const text = messages({
     (steps: string) => `There is no such step up to step ${steps}, and the replay looks no further.`,
     (steps) => `到第 ${steps} 步为止没有这样的步骤，回放不再继续查找。`,
   ],
-  earlierBlock: [
-    (block: string) => `The replay runs blocks in order, and there block ${block} has this fault first.`,
-    (block) => `回放按顺序运行各线程块，其中线程块 ${block} 最先出现此错误。`,
+  otherBlock: [
+    (block: string) => `The replay has another order than the run, in which block ${block} has this fault first.`,
+    (block) => `回放的执行顺序与原运行不同，其中线程块 ${block} 最先出现此错误。`,
   ],
   notDone: ["Its pipe never gets to this work.", "流水线始终没有执行到这项任务。"],
   noScalar: ["Scalar code has no further step.", "标量代码没有后续步骤。"],
@@ -76,21 +76,26 @@ function land(window: Recording, at: number, named?: number): void {
   void followToEnd();
 }
 
-/** Blocks of a plain run go side by side, so in a replay an earlier one may have the same fault, and end the launch. */
-async function recordSameFault({ launch, block }: BlockAddress): Promise<Recording | undefined> {
+/** The blocks of a plain run go side by side. In its replay another may have the same fault first, and end the launch. */
+async function recordOrFindFault({ launch, block }: BlockAddress): Promise<Recording | undefined> {
+  const window = await record({ launch, block });
+  const refused = failure.value instanceof Refusal && failure.value.status === 400;
+  const overtaken = window
+    ? window.marks.length === 0 && window.endings.some(({ reason }) => reason === "stopped")
+    : refused;
   const finding = findings.value.find(
-    (found) => found.block && sameBlock({ launch, block }, { launch: found.launch ?? 0, block: found.block }),
+    (found) => found.launch === launch && found.block && sameDim3(found.block, block),
   );
-  if (!finding || !(failure.value instanceof Refusal && failure.value.status === 400)) return undefined;
-  const window = await record({ launch, block, finding });
-  if (window) notify(text.earlierBlock(formatIndex(window.block, window.grid)));
-  return window;
+  if (!finding || !overtaken || window?.more || run.value?.mode !== "run") return window;
+  const other = await record({ launch, block, finding });
+  if (other && !sameDim3(other.block, block)) notify(text.otherBlock(formatIndex(other.block, other.grid)));
+  return other ?? (failure.value ? window : undefined);
 }
 
 /** Shows how a block ended, with the named thread selected, or else the most telling one. */
 export async function showBlock(block: BlockAddress, named = -1): Promise<void> {
   setFocus(block);
-  const window = (await record(block)) ?? (await recordSameFault(block));
+  const window = await recordOrFindFault(block);
   if (!window) return;
   batch(() => {
     if (!sameBlock(block, window)) focus.value = { launch: window.launch, block: window.block };

@@ -17,6 +17,8 @@ const text = messages({
     "The block has more variables, or members of one, than are listed.",
     "此线程块的变量或其成员过多，未全部列出。",
   ],
+  mask: [(runs: string, all: string) => `lanes ${runs} of ${all}`, (runs, all) => `通道 ${runs}（共 ${all} 个）`],
+  noLanes: ["no lanes", "无通道"],
   uniform: ["In every lane:", "所有通道相同："],
 });
 
@@ -28,7 +30,11 @@ export function Variables({ recording, step, thread }: { recording: Recording; s
   const [warp, selected] = shape ? [warpOf(thread), laneOf(thread)] : [0, 0];
   const lanes = range(shape ? Math.min(WARP_SIZE, volume(shape) - warp * WARP_SIZE) : 1);
   const rows = variablesAt(recording, step, warp, call);
-  const shown = ({ values, object }: VariableRow) => {
+  const shown = ({ values, object, role }: VariableRow) => {
+    if (role === "mask")
+      return values[0]
+        ?.replace(/^lanes (.*) of (\d+)$/, (_, runs, all) => text.mask(runs, all))
+        .replace("no lanes", text.noLanes);
     const tensor = recording.objects[object ?? -1];
     if (!tensor) return values[0];
     const place = tensor.space === "shared" ? `UB + ${tensor.address}` : `0x${tensor.address.toString(16)}`;
