@@ -214,8 +214,9 @@ func TestARoundHandsOnWhatTheNextWouldLoad(t *testing.T) {
 }
 
 func TestAShrunkPhiKeepsItsTypeIfItsOperandsTurnOutEqual(t *testing.T) {
-	k := parse(t, `if n left right; left: low = i32.and t 3; wide = i64.extend_i32_u low; none = i64.shr_u wide 2; jump done
-		right: jump done; done: x = phi i64 none 0; y = i64.shr_u x 1; i64.store p y; i64.store s x; return`)
+	k := parse(t, `factor = i64.extend_i32_u t; jump head
+		head: x = phi i64 0 next; next = i64.mul x factor; y = i64.add x factor; i64.store p y; if n head done
+		done: return`)
 	opt.ShrinkIntegers(k.Code)
 	k.Expect(k.Code.Verify() == nil, "each operand has the type that its operation takes")
 }
