@@ -49,6 +49,7 @@ func (p *page) newTab() *page {
 	var closeTab context.CancelFunc
 	tab.ctx, closeTab = chromedp.NewContext(p.ctx)
 	p.t.Cleanup(closeTab)
+	tab.driver = chromium{tab.ctx}
 	tab.do(chromedp.Navigate(eval[string](p, `() => location.href`)))
 	tab.await(editor)
 	return &tab
@@ -82,6 +83,7 @@ func TestFilesAreNotLost(t *testing.T) {
 	// Renaming keeps the history and gives the focus back; leaving the field names the file too.
 	p.click("#rename-file")
 	p.press("i.h" + kb.Enter)
+	p.awaitCount("#editor .cm-line", 1)
 	p.press("z", chromedp.ModifierCtrl)
 	p.awaitText(editor, "// j")
 	p.click("#new-file")

@@ -108,23 +108,28 @@ function NameInput({ old, done }: { old?: string; done(): void }) {
     const name = field.current?.value.trim();
     return ended.current || !name || nameFile(old, name);
   };
-  const press = (event: KeyboardEvent) => {
-    if (event.isComposing || !(event.key === "Escape" || (event.key === "Enter" && apply()))) return;
-    // Or the editor would get this key too.
-    event.preventDefault();
+  const leave = () => {
     end();
     focusEditor();
   };
+  // A form is submitted once Enter is spent, so the key cannot reach the editor too.
+  const submit = (event: Event) => {
+    event.preventDefault();
+    if (apply()) leave();
+  };
   return (
-    <input
-      id="file-name"
-      ref={field}
-      defaultValue={old}
-      placeholder="helpers.h"
-      aria-label={text.name}
-      spellcheck={false}
-      onKeyDown={press}
-      onBlur={() => apply() && end()}
-    />
+    <form class="naming" onSubmit={submit}>
+      <input
+        id="file-name"
+        ref={field}
+        defaultValue={old}
+        placeholder="helpers.h"
+        aria-label={text.name}
+        spellcheck={false}
+        autocomplete="off"
+        onKeyDown={({ key, isComposing }) => key === "Escape" && !isComposing && leave()}
+        onBlur={() => apply() && end()}
+      />
+    </form>
   );
 }
