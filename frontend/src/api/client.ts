@@ -55,6 +55,8 @@ export const api = {
   start: (job: RunRequest | LaunchRequest) => json<Identified>("POST", `${jobPath(job)}?wait=false`, job),
   /** Waits for the report. Leaving cancels the launch. */
   launch: (job: LaunchRequest, signal: AbortSignal) => json<Report & Identified>("POST", "launches", job, signal),
+  /** The same for a whole program. */
+  run: (job: RunRequest, signal: AbortSignal) => json<Report & Identified>("POST", "runs", job, signal),
   info: (signal?: AbortSignal) => json<{ limits: Record<string, number> }>("GET", "info", undefined, signal),
   progress: (run: string) => json<unknown>("GET", `runs/${run}`),
   cancel: (run: string) => request("DELETE", `runs/${run}`),

@@ -8,6 +8,17 @@ export function formatDuration(ms: number, digits = 3): string {
   return ms >= 1 ? `${formatNumber(ms, digits)} ms` : `${formatNumber(ms * 1000, digits)} µs`;
 }
 
+const TIME_UNITS = { en: ["s", "min", "h"], zh: ["秒", "分钟", "小时"] };
+
+/** A long wait is rounded up to minutes, so that it is over when it is said to be. */
+export function formatWait(seconds: number, language: keyof typeof TIME_UNITS): string {
+  const [second, minute, hour] = TIME_UNITS[language];
+  if (seconds < 120) return `${seconds} ${second}`;
+  const minutes = Math.ceil(seconds / 60);
+  const parts = [minutes >= 60 && `${Math.floor(minutes / 60)} ${hour}`, minutes % 60 && `${minutes % 60} ${minute}`];
+  return parts.filter(Boolean).join(" ");
+}
+
 export function formatBytes(bytes: number): string {
   if (bytes < 1024) return `${bytes} B`;
   return bytes < 1024 ** 2 ? `${formatNumber(bytes / 1024, 4)} KiB` : `${formatNumber(bytes / 1024 ** 2, 4)} MiB`;

@@ -3,6 +3,7 @@ import { test } from "node:test";
 import { base64Size, fromBase64, toBase64 } from "./bytes";
 import { indexAt, linear, parseDim3 } from "./dim3";
 import { isFileName } from "./files";
+import { formatWait } from "./format";
 import { formatRanges, lanesOf } from "./lanes";
 import { formatArguments, formatDefines, parseArguments, parseCount, parseDefines } from "./settings";
 import { indexOfColumn, lineMapper, needsLaunchForm } from "./source";
@@ -88,4 +89,10 @@ test("a column counts bytes, and an index UTF-16 units", () => {
   assert.equal(line.slice(indexOfColumn(line, 17)), "sum");
   assert.equal(indexOfColumn(line, 1), 0);
   assert.equal(indexOfColumn(line, 99), line.length);
+});
+
+test("a long wait is told in minutes and hours, and never too short", () => {
+  const waits = [5, 119, 121, 3599, 7201].map((seconds) => formatWait(seconds, "en"));
+  assert.deepEqual(waits, ["5 s", "119 s", "3 min", "1 h", "2 h 1 min"]);
+  assert.equal(formatWait(5400, "zh"), "1 小时 30 分钟");
 });

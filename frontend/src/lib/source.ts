@@ -2,7 +2,7 @@ import { baseName, isCompiled } from "./files";
 
 const COMMENTS_AND_STRINGS = /\/\/.*|\/\*[\s\S]*?\*\/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'/g;
 
-const codeOf = (text: string) => text.replace(COMMENTS_AND_STRINGS, " ");
+export const codeOf = (text: string) => text.replace(COMMENTS_AND_STRINGS, " ");
 
 /** A mention of main, a launch, a call of the runtime, or a function at the margin that is shaped like main. */
 const HOST_CODE =

@@ -19,5 +19,9 @@ export function fromVersion1({ launch, ...rest }: Program): Program {
   const args = Object.entries(launch.args).map(([path, form]) => [path, argumentOfVersion1(form)]);
   const [grid, block] = [spaced(launch.grid), spaced(launch.block)];
   const used = args.length > 0 || /[,x×* ]/.test(grid + block);
-  return { ...rest, launch: { ...launch, grid, block, args: Object.fromEntries(args), sizedByThreads: used } };
+  return {
+    ...rest,
+    ...(rest.example?.startsWith("exercises/") && { earlierExercise: true }),
+    launch: { ...launch, grid, block, args: Object.fromEntries(args), sizedByThreads: used },
+  };
 }

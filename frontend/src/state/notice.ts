@@ -2,11 +2,15 @@ import { signal } from "@preact/signals";
 import { Refusal } from "../api/client";
 import { FormError } from "../launch/problems";
 import { describeProblem } from "../launch/wording";
+import { formatWait } from "../lib/format";
 import { messages } from "./preferences";
 
 const text = messages({
   refused: [(detail: string) => `The server refused: ${detail}`, (detail) => `服务器拒绝了请求：${detail}`],
-  retry: [(seconds: number) => ` Try again in ${seconds} s.`, (seconds) => ` 请在 ${seconds} 秒后重试。`],
+  retry: [
+    (seconds: number) => ` Try again in ${formatWait(seconds, "en")}.`,
+    (seconds) => ` 请在 ${formatWait(seconds, "zh")}后重试。`,
+  ],
   unreachable: [
     "The server cannot be reached. Your work is safe in this browser.",
     "无法连接服务器。你的内容仍保存在此浏览器中。",

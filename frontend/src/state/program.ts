@@ -57,6 +57,8 @@ const Program = v.object({
   launch: v.optional(LaunchForm, {}),
   /** The gallery's file that this began as. */
   example: v.optional(v.string()),
+  /** It began as an exercise of version 1, some of which set another task. */
+  earlierExercise: v.optional(v.boolean()),
 });
 
 export const PANES = ["threads", "step", "timeline", "profile", "wasm", "launch"] as const;
