@@ -59,6 +59,17 @@ const CASES: Record<string, Case[]> = {
         for (int i = 0; i < 64; ++i) *(volatile int*)count += in[blockIdx.x * 64 + i] % 2 == 0;`),
     ],
     [
+      "an atomic within the block only",
+      "volatile",
+      body(`__ubuf__ int own;
+        if (threadIdx.x == 0) own = 0;
+        asc_syncthreads();
+        asc_atomic_add(&own, int(in[blockIdx.x * 64 + threadIdx.x] % 2 == 0));
+        asc_syncthreads();
+        if (threadIdx.x == 0) *(volatile int*)count += own;`),
+    ],
+    ["volatile beside an atomic", "solved", MEND, ["in[i] % 2", "((const volatile int*)in)[i] % 2"]],
+    [
       "a reduction, with a helper",
       "solved",
       body(`__ubuf__ int part[64];

@@ -2,7 +2,7 @@
 import type { RunRequest } from "../api/types";
 import type { Answer } from "./harnesses";
 
-export const JUDGE_FILE = "simtbox-judge/main.cpp";
+const JUDGE_FILE = "simtbox-judge/main.cpp";
 const RESULT = "simtbox-judge:";
 
 export const hostSignature = (name: string) =>

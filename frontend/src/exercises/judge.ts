@@ -1,13 +1,16 @@
 // Judges an answer by launching its kernel under Check. The data is fresh each time and the right results never
 // leave the page, so nothing in the answer can look them up or change how they are compared.
 import { api } from "../api/client";
-import type { Finding, Kernel, Report, Scalar } from "../api/types";
+import type { Finding, Kernel, Mode, Report, Scalar } from "../api/types";
 import { codeOf } from "../lib/source";
 import type { Answer, Harness, Random, Trial } from "./harnesses";
-import { hostProgram, hostResults, JUDGE_FILE } from "./hostProgram";
+import { hostProgram, hostResults } from "./hostProgram";
 
 /** Every launch gets this much, so that an answer may use dynamic shared memory, or more buffers. */
 export const DYNAMIC_BYTES = 32 * 1024;
+
+/** A counter that is zero without an atomic on global memory. */
+const GLOBAL_ATOMICS = "atomic_queue";
 
 export type Verdict =
   | { kind: "solved" | "no-kernel" | "signature" | "volatile" | "no-function" | "no-launch" }
@@ -38,14 +41,20 @@ export async function judge(
   if (!fits(kernel, harness)) return { kind: "signature" };
 
   const trials = harness.sizes.map((size) => harness.trial(size, random));
-  for (const [seed, trial] of trials.entries()) {
+  const launch = (trial: Trial, mode: Mode, seed?: number) => {
     const args = trial.args.map((arg) => (Array.isArray(arg) ? { values: arg } : arg));
     const shape = { grid: trial.grid, block: harness.block, dyn_ubuf_size: DYNAMIC_BYTES };
-    const report = await api.launch({ module: id, kernel: kernel.name, ...shape, args, mode: "check", seed }, signal);
+    return api.launch({ module: id, kernel: kernel.name, ...shape, args, mode, seed }, signal);
+  };
+  for (const [seed, trial] of trials.entries()) {
+    const report = await launch(trial, "check", seed);
     const refusal = faultIn(report, [trial.size]) ?? wrongBuffer(harness, trial, report);
     if (refusal) return refusal;
   }
-  if (harness.sharedResult && hidesRaces(answer)) return { kind: "volatile" };
+  if (harness.sharedResult && hidesRaces(answer)) {
+    const [profiled] = (await launch(trials[0] as Trial, "profile")).launches;
+    if (!profiled?.counters[GLOBAL_ATOMICS]) return { kind: "volatile" };
+  }
   if (!harness.hostFunction) return { kind: "solved" };
   const inputs = trials.map(({ args }) => args[0] as number[]);
   return judgeCalls(harness, trials, await api.run(hostProgram(harness.hostFunction, answer, inputs), signal));
@@ -60,7 +69,7 @@ const fits = ({ params, hybrid = false }: Kernel, { parameters, block }: Harness
 /** Check sees no race between such accesses, and runs one block after another, so it would miss a lost update. */
 function hidesRaces({ files, defines }: Answer): boolean {
   const code = [...Object.values(files), ...Object.values(defines)].map(codeOf).join("\n");
-  return /\b(volatile|asc_ldcg|asc_stcg)\b/.test(code) && !/atomic/i.test(code);
+  return /\b(volatile|asc_ldcg|asc_stcg)\b/.test(code);
 }
 
 function faultIn({ status, findings, suppressed_findings }: Report, sizes: number[]): Verdict | undefined {
@@ -92,7 +101,10 @@ function wrongBuffer({ parameters, result }: Harness, trial: Trial, { buffers = 
 function judgeCalls({ kernel, hostFunction, sizes }: Harness, trials: Trial[], report: Report): Verdict {
   if (report.status === "compile-error") {
     const finding = firstError(report.findings);
-    return finding?.file === JUDGE_FILE ? { kind: "no-function" } : { kind: "compile-error", finding };
+    // The linker's message begins with what it lacks.
+    return finding?.message.startsWith(`'${hostFunction}(`)
+      ? { kind: "no-function" }
+      : { kind: "compile-error", finding };
   }
   const fault = faultIn(report, sizes);
   if (fault) return fault;

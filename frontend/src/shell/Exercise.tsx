@@ -15,7 +15,10 @@ import { Button } from "../ui/controls";
 const states = messages({
   open: ["Mend the bug, then press Check.", "修复错误，然后点击“检查”。"],
   judging: ["Trying your answer on other data…", "正在用其他数据测试你的答案…"],
-  solved: ["✓ Solved: right in every trial, with no finding.", "✓ 已解决：每次测试的结果都正确，也没有发现问题。"],
+  solved: [
+    "✓ Solved: the judge's trials are right, with no finding.",
+    "✓ 已解决：评判的每次测试结果都正确，也没有发现问题。",
+  ],
   refused: ["✗ Not solved yet.", "✗ 尚未解决。"],
   unjudged: ["No verdict. Press Check to try again.", "未能评判。请点击“检查”重试。"],
 });
