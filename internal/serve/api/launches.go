@@ -47,6 +47,8 @@ func (s *Server) launch(c echo.Context) error {
 			return queue.ErrFull
 		} else if result, err = s.Dispatcher.Launch(ctx, job, body.release); errors.Is(err, queue.ErrDeclined) {
 			return s.Store.Submit(ctx, job)
+		} else if ctx.Err() != nil {
+			return nil // It may have run and been stored, so it stays charged to the client that has left.
 		}
 		return err
 	})
@@ -55,7 +57,7 @@ func (s *Server) launch(c echo.Context) error {
 		return err
 	}
 	finish := func() { leave(); finishJob() }
-	if result.Code != 0 {
+	if result.Code != 0 && ctx.Err() == nil {
 		if release, ok := s.held.take(max(0, result.Total()-smallUpload), mostHeld); ok {
 			defer release()
 			finish()

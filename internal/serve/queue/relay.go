@@ -10,10 +10,11 @@ import (
 	"github.com/nats-io/nats.go"
 )
 
-// A launch reaches a worker in another process as a plain NATS request. While it runs, the worker asks
-// the server's inbox whether anybody still listens. So each side learns when the other has gone.
+// A launch reaches a worker in another process as a plain NATS request. While it runs, the worker sends
+// pulses as requests too, since NATS answers one that nobody listens for. So each side learns when the other has gone.
 const (
 	launchSubject = "simtbox.launch"
+	repliesPrefix = "simtbox.replies."
 	launchGroup   = "workers"
 
 	pulseInterval = time.Second / 4
@@ -33,7 +34,7 @@ func (s *Store) relay(ctx context.Context, job *Job) (StoredResult, error) {
 	if err != nil {
 		return StoredResult{}, err
 	}
-	replies, err := s.conn.SubscribeSync(s.conn.NewInbox())
+	replies, err := s.conn.SubscribeSync(repliesPrefix + job.ID)
 	if err != nil {
 		return StoredResult{}, err
 	}
@@ -49,7 +50,6 @@ func (s *Store) relay(ctx context.Context, job *Job) (StoredResult, error) {
 		job.ID = cmp.Or(reply.Header.Get(idHeader), job.ID)
 		switch reply.Header.Get(replyHeader) {
 		case replyPulse:
-			err = reply.Respond(nil)
 		case replyDeclined:
 			err = ErrDeclined
 		case replyStored:
