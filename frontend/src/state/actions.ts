@@ -72,12 +72,16 @@ function present({ findings, launches }: Report, mode: Mode): void {
   if (error || (mode === "check" && findings.length > 0)) consoleTab.value = "findings";
   if (error) reveal(error.called_from ?? error);
 
+  if (error?.block) {
+    setFocus({ launch: error.launch ?? 0, block: error.block });
+    return;
+  }
   const blamed = launches[error?.launch ?? -1] ?? launches.find(({ kernel }) => kernel === error?.kernel);
   const launch = blamed ?? maxBy(launches, ({ counters }) => counters?.[COST] ?? 0);
   if (!launch) return;
   const blocks = volume(launch.grid);
   const usual = indexAt(mode !== "profile" && blocks <= MOST_BLOCKS_TO_OPEN_LAST ? blocks - 1 : 0, launch.grid);
-  setFocus({ launch: launches.indexOf(launch), block: (blamed && error?.block) ?? usual });
+  setFocus({ launch: launches.indexOf(launch), block: usual });
 }
 
 /** Replaces what is in the editor. A draft stays in the browser. */

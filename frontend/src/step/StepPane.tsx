@@ -67,7 +67,7 @@ export function StepPane() {
       <LastWriter />
       <Doer recording={recorded} step={at} now={now} />
       <Variables recording={recorded} step={at} thread={thread.value} />
-      <Memory recording={recorded} step={at} thread={thread.value} />
+      {recorded.objects.length > 0 && <Memory recording={recorded} step={at} thread={thread.value} />}
       <BufferMapAt recording={recorded} at={at} step={now} />
     </div>
   );

@@ -18,7 +18,8 @@ export function ThreadsPane() {
   if (!log.report) return <LiveGrid log={log} />;
   const { launches } = log.report;
   const [at, recorded] = [focus.value, recording.value];
-  const launch = at && launches[at.launch];
+  // A report lists only so many launches.
+  const launch = at && (launches[at.launch] ?? (recorded && { ...recorded, block: recorded.block_dim }));
   if (!launch) return <Pending />;
 
   // A span that sums up blocks of several cores' turns does not tell which ran where.
@@ -28,6 +29,7 @@ export function ThreadsPane() {
   return (
     <div class="pane">
       <LaunchChoice
+        unlisted={at.launch >= launches.length ? launch : undefined}
         launches={launches}
         value={at.launch}
         onChange={(next) => showBlock({ launch: next, block: [0, 0, 0] })}

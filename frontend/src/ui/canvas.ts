@@ -1,5 +1,6 @@
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect } from "preact/hooks";
 import { theme } from "../state/preferences";
+import { useWidth } from "./width";
 
 /** A canvas to draw on, measured in CSS pixels. */
 export interface Surface {
@@ -12,14 +13,8 @@ export interface Surface {
 
 /** Gives the ref of a canvas that is drawn on each render, and when its size or the theme changes. */
 export function useCanvas(draw: (surface: Surface) => void) {
-  const canvas = useRef<HTMLCanvasElement>(null);
-  const [, setWidth] = useState(0);
+  const [canvas] = useWidth<HTMLCanvasElement>();
   theme.value;
-  useLayoutEffect(() => {
-    const observer = new ResizeObserver(([entry]) => setWidth(entry?.contentRect.width ?? 0));
-    if (canvas.current) observer.observe(canvas.current);
-    return () => observer.disconnect();
-  }, []);
   useLayoutEffect(() => {
     const element = canvas.current;
     const context = element?.getContext("2d");

@@ -1,13 +1,14 @@
-import { useCallback, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
-/** Gives a ref for an element, and that element's width as it changes. */
+/** Gives a ref for an element that is there from the first render on, and its width as that changes. */
 export function useWidth<T extends HTMLElement>() {
+  const ref = useRef<T>(null);
   const [width, setWidth] = useState(0);
-  const ref = useCallback((element: T | null) => {
-    if (!element) return undefined;
-    const observer = new ResizeObserver(() => setWidth(element.clientWidth));
-    observer.observe(element);
-    setWidth(element.clientWidth);
+  useLayoutEffect(() => {
+    const measure = () => setWidth(ref.current?.clientWidth ?? 0);
+    const observer = new ResizeObserver(measure);
+    if (ref.current) observer.observe(ref.current);
+    measure();
     return () => observer.disconnect();
   }, []);
   return [ref, width] as const;

@@ -57,7 +57,8 @@ func (e *body) markValues() {
 			at = e.module.NewNode(location.With("line", variable.Field("line"))).Name
 		}
 		assigned[instance] = true
-		c, bits := e.before(i, at), ""
+		c := e.before(i, at)
+		var bits string
 		if unused {
 			bits = c.call(hostabi.Undefined)
 		} else {
