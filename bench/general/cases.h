@@ -1,0 +1,13 @@
+// CASE(kernel, n, elements per buffer, grid x, grid y, block x, block y), as in ../cases.h.
+CASE(sobel_edges, 1536 / side, n * n, n / 16, n / 16, 16, 16)
+CASE(bilateral, 512 / side, n * n, n / 16, n / 16, 16, 16)
+CASE(fft_power, 512 / shrink, n * 512, n, 1, 256, 1)
+CASE(game_of_life, 1536 / side, n * n, n / 32, n / 8, 32, 8)
+CASE(lattice_flow, 512 / side, 9 * n * n, n / 64, n / 4, 64, 4)
+CASE(ray_spheres, 512 / side, n * n, n / 16, n / 16, 16, 16)
+CASE(relax_edges, (1 << 17) / shrink, n * 17, n / 256, 1, 256, 1)
+CASE(pearson, 2048 / shrink, n * 2000, n, 1, 128, 1)
+CASE(binomial_tree, 256 / shrink, n * 3, n, 1, 256, 1)
+CASE(asian_option, (1 << 14) / shrink, n, n / 128, 1, 128, 1)
+CASE(find_pattern, (1 << 21) / shrink, n, n / 256, 1, 256, 1)
+CASE(random_forest, (1 << 15) / shrink, n * 16, n / 128, 1, 128, 1)

@@ -1,0 +1,13 @@
+// CASE(kernel, n, elements per buffer, grid x, grid y, block x, block y, the int64_t arguments after n).
+CASE(rotary, 2048 / shrink, n * 12 * 128, 64, 1, 512, 1, 500, 12, 128)
+CASE(swiglu, 1024 / shrink, n * 2 * 2752, 64, 1, 1024, 1, 2752)
+CASE(im2col, 128 / shrink, n * 9 * 56 * 56, 64, 1, 512, 1, 56, 56, 3, 1, 1)
+CASE(causal_conv, 2048 / shrink, n * 1000, 64, 1, 256, 1, 384, 1000, 4, 2)
+CASE(roll, 64 / shrink, n * 28 * 28 * 96, 64, 1, 512, 1, 28, 28, 96, 3, 3)
+CASE(top_k, 8192 / shrink, n * 250, 32, 1, 128, 1, 250, 8)
+CASE(adam_step, 1280000 / shrink, n * 3, 32, 1, 256, 1, 100)
+CASE(one_hot, 40960 / shrink, n * 100, 64, 1, 1024, 1, 100, 1)
+CASE(response_norm, 64 / shrink, n * 24 * 27 * 27, 64, 1, 256, 1, 24, 27 * 27, 5)
+CASE(cdist, 512 / shrink, 512 * 400, 64, 1, 256, 1, 400, 48, 2)
+CASE(box_iou, 2048 / shrink, n * 900, 64, 1, 512, 1, 900, 0)
+CASE(huber_loss, 6400000 / shrink, n, 64, 1, 256, 1, 1)
