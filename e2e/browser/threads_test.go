@@ -78,7 +78,7 @@ func TestThreadsTellsEachThreadsFate(t *testing.T) {
     k<<<1, dim3(8, 4), 0, device.stream>>>(out.data);
     device.wait();`))
 	p.perform("run", "ok")
-	p.await("#block", "18 finished", "14 idle threads, (6–7, 0–2), (0–7, 3), turned away at", "if (x < 6 && y < 3)")
+	p.await("#block", "18 finished", "14 idle threads (6–7, 0–2), (0–7, 3) turned away at", "if (x < 6 && y < 3)")
 	p.saveScreenshot("threads-idle")
 	p.click("#tab-step")
 	p.click("#step-last")

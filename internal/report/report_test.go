@@ -114,3 +114,16 @@ func FuzzIgnoredKinds(f *testing.F) {
 		}
 	})
 }
+
+func TestEachCallerOfAHeaderHasItsOwnFinding(t *testing.T) {
+	source := func(string) ([]byte, error) { return []byte("a();\nb();\nc(); // simtbox:ignore leak\n"), nil }
+	collector := NewCollector(source, nil)
+	for _, line := range []int{1, 2, 2, 3} {
+		at := Location{File: "host.h", Line: 1, CalledFrom: Caller{File: "k.asc", Line: line}}
+		collector.Add(Finding{Kind: Leak, Severity: Warning, Location: at})
+	}
+	r := collector.Report(nil)
+	if len(r.Findings) != 2 || r.Findings[1].Count != 2 || r.Findings[1].Stack[1].Place() != "k.asc:2" || r.Suppressed != 1 {
+		t.Errorf("the report is %+v", r)
+	}
+}

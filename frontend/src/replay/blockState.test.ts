@@ -112,5 +112,5 @@ test("bytes are written as the server writes values", () => {
 test("threads are listed by their indices", () => {
   assert.equal(formatThreads([2, 3, 6, 7, 8, 9, 10, 11], [4, 3, 1]), "(2–3, 0–1), (0–3, 2)");
   assert.equal(formatThreads([3, 7], [2, 2, 2]), "(1, 1, 0–1)");
-  assert.equal(formatThreads([1, 2, 5], [8, 1, 1]), "1–2, 5");
+  assert.equal(formatThreads([1, 2, 5], [8, 1, 1]), "(1–2, 5)");
 });

@@ -21,7 +21,7 @@ const text = messages({
   end: ["At the end", "结束时"],
   during: ["Step by step", "逐步查看"],
   idle: [
-    (count: number, list: string) => `${plural(count, "idle thread")}, ${list}, turned away at`,
+    (count: number, list: string) => `${plural(count, "idle thread")} ${list} turned away at`,
     (count, list) => `${formatCount(count)} 个空闲线程 ${list} 止步于`,
   ],
   hybrid: ["Scalar code and pipes", "标量代码与流水线"],

@@ -36,9 +36,9 @@ function boxesOf(numbers: number[], extents: number[]): Box[] {
   return runs.flatMap(({ first, last, within }) => boxesOf(within, inner).map((box): Box => [...box, [first, last]]));
 }
 
-/** Writes threads by their indices, as "232–255" or "(8–15, 0–3), (0–15, 4)". */
+/** Writes threads by their indices, as "(232–255)" or "(8–15, 0–3), (0–15, 4)". */
 export function formatThreads(numbers: number[], shape: Dim3): string {
-  if (rank(shape) === 1) return formatRanges(numbers);
+  if (rank(shape) === 1) return `(${formatRanges(numbers)})`;
   const boxes = boxesOf(numbers, shape.slice(0, rank(shape)));
   const write = (box: Box) => `(${box.map(([from, to]) => (from === to ? from : `${from}–${to}`)).join(", ")})`;
   return boxes.slice(0, MOST_BOXES).map(write).join(", ") + (boxes.length > MOST_BOXES ? ", …" : "");

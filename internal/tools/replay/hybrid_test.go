@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/report"
 	"github.com/simtbox/simtbox/internal/session"
 	"github.com/simtbox/simtbox/internal/session/sessiontest"
 	"github.com/simtbox/simtbox/internal/tools/replay"
@@ -254,5 +255,26 @@ func TestRecordingOfVersion1OpensWhole(t *testing.T) {
 	}
 	if twice, _ := r.StateAfter(r.Total).Value(3, "k", "twice"); twice != "6" {
 		t.Errorf("thread 3 has twice = %q", twice)
+	}
+}
+
+func TestARaceBetweenPipesHasBothSidesInEitherOrder(t *testing.T) {
+	subject, orders := caseOf(t, "../hybrid-bug/vf_starts_before_copy_in.asc"), map[bool]bool{}
+	subject.Options.Mode = session.ModeCheck
+	for seed := range uint64(6) {
+		subject.Options.Seed = &seed
+		rerun, result, err := subject.Record(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		r := record(t, rerun, replay.Request{Finding: &result.Findings[0]})
+		m := r.Marks[slices.IndexFunc(r.Marks, func(m replay.Mark) bool { return m.Kind == report.Race })]
+		if m.Own == nil || m.Other == nil || m.Own.Op != replay.Read || m.Own.Function != "mirror" || m.Own.Step != m.Step || m.Other.Op != replay.Write || m.Other.Work != replay.Copy {
+			t.Fatalf("seed %d: the sides are %+v and %+v", seed, m.Own, m.Other)
+		}
+		orders[m.Own.Step < m.Other.Step] = true
+	}
+	if len(orders) != 2 {
+		t.Errorf("the seeds give only one order: %v", orders)
 	}
 }
