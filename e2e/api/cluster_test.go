@@ -157,6 +157,9 @@ func TestKillingTheLeaderUnderLoadLosesNothing(t *testing.T) {
 		a := c.get("/healthz")
 		return a.code == http.StatusServiceUnavailable && strings.Contains(a.Detail, "JetStream")
 	})
+	if a := c.post("launches", object{"files": source("__global__ void k() {}"), "kernel": "k", "grid": 1, "block": 1}); a.code != http.StatusServiceUnavailable {
+		t.Errorf("without a leader, a waiting launch gave %v", a)
+	}
 	second.start(t)
 	progress()
 	stop()

@@ -135,6 +135,24 @@ func TestWaitingLaunchOutlastsItsWorker(t *testing.T) {
 	}
 }
 
+func TestAnswerSurvivesAKillStraightAfterIt(t *testing.T) {
+	data := t.TempDir()
+	c := serve(t, "--data", data)
+	module := c.upload()
+	small := c.expect("ok", "launches", fill(module, 1))
+	// Unlike c.post, this does not take its time to check the answer.
+	request, _ := json.Marshal(changed(fill(module, 0), "args", []any{object{"dtype": "int32", "length": 4 << 20}, 0}))
+	large := servertest.Fetch(t, c.URL+"/api/v1/launches", string(request))
+	c.Kill()
+	c = serve(t, "--data", data)
+	for _, want := range []string{string(small.body), large} {
+		id := strings.SplitN(want, `"`, 5)[3]
+		if got := servertest.Fetch(t, c.URL+"/api/v1/runs/"+id, ""); got != want {
+			t.Errorf("after a restart, an answer of %d bytes is %.200s", len(want), got)
+		}
+	}
+}
+
 const accumulate = `__global__ void k(int* before, int* sum, const int* more) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     before[i] = sum[i];

@@ -10,6 +10,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/simtbox/simtbox/internal/report"
 )
 
 const warmLaunches = "simtbox_warm_launches_total"
@@ -145,6 +147,26 @@ func TestChildIsNotUsedAgainAfterAMishap(t *testing.T) {
 		awaitEnd(t, child)
 	}
 	c.launchIn(false, fill(module, 1))
+}
+
+func TestChildOutlastsAWrongAnswerButNoTrap(t *testing.T) {
+	c := serve(t)
+	const racy = `__global__ void k(int* x, int by) { x[0] = threadIdx.x; x[1 + threadIdx.x] = 6 / by; }`
+	launch := func(mode string, threads, by, want int) object {
+		return object{
+			"files": source(racy), "kernel": "k", "grid": 1, "block": threads, "mode": mode,
+			"args": []any{object{"values": []int{0, 0, 3}}, by}, "expect": object{"x": object{"values": []int{0, want, 3}}},
+		}
+	}
+	c.launchIn(false, launch("run", 1, 2, 4)).finding(t, report.Mismatch)
+	c.launchIn(true, launch("check", 2, 2, 3)).finding(t, report.Race)
+	if a := c.launchIn(true, launch("check", 1, 2, 3)); a.Status != "ok" || len(a.Findings) > 0 || len(a.Launches) != 1 {
+		t.Errorf("a right launch after wrong ones gave %v", a)
+	}
+	trapped := c.launchIn(true, launch("check", 2, 0, 3))
+	trapped.finding(t, report.Race)
+	trapped.finding(t, report.Trap)
+	c.launchIn(false, launch("run", 1, 2, 3))
 }
 
 func TestIdleChildrenAreBounded(t *testing.T) {

@@ -1,8 +1,6 @@
 package api
 
 import (
-	"bytes"
-	"errors"
 	"net/http"
 	"strconv"
 	"strings"
@@ -45,9 +43,7 @@ func (s *Server) launch(c echo.Context) error {
 		var hasRoom bool
 		if leave, hasRoom = s.launching.take(1, s.Capacity.Waiting); !hasRoom {
 			return queue.ErrFull
-		} else if result, err = s.Dispatcher.Launch(ctx, job, body.release); errors.Is(err, queue.ErrDeclined) {
-			return s.Store.Submit(ctx, job)
-		} else if ctx.Err() != nil {
+		} else if result, err = s.Dispatcher.Launch(ctx, job, body.release); ctx.Err() != nil {
 			return nil // It may have run and been stored, so it stays charged to the client that has left.
 		}
 		return err
@@ -74,19 +70,6 @@ func (s *Server) awaitStoring(next echo.HandlerFunc) echo.HandlerFunc {
 		s.Dispatcher.AwaitStoring(c.Request().Context(), c.Param("id"))
 		return next(c)
 	}
-}
-
-// readLaunchBody gives the JSON, and notes in the request what follows it.
-func (u *upload) readLaunchBody(request *queue.Request) ([]byte, error) {
-	if request.Binary = u.hasType(binaryType); !request.Binary {
-		return u.readJSON()
-	}
-	body, err := u.readAll()
-	if err != nil {
-		return nil, err
-	}
-	body, request.Bytes, _ = bytes.Cut(body, []byte{0})
-	return recodeJSON(body)
 }
 
 // sendBinary pads the JSON, so that the buffers are aligned within the whole answer too.

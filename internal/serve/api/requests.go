@@ -96,10 +96,24 @@ func readSettings(f *fields, job *queue.Job) {
 }
 
 func (s *Server) readLaunch(c echo.Context, u *upload) (*queue.Job, error) {
+	body, err := u.readAll()
+	if err != nil {
+		return nil, err
+	}
+	job, err := s.parseLaunch(body, u.hasType(binaryType))
+	if err != nil || job.Request.Files != nil {
+		return job, err
+	}
+	return job, s.checkModule(c.Request().Context(), job.Request.Module)
+}
+
+func (s *Server) parseLaunch(body []byte, binary bool) (_ *queue.Job, err error) {
 	job := s.newJob(queue.KindLaunch)
 	request := &job.Request
-	body, err := u.readLaunchBody(request)
-	if err != nil {
+	if request.Binary = binary; binary {
+		body, request.Bytes, _ = bytes.Cut(body, []byte{0})
+	}
+	if body, err = recodeJSON(body); err != nil {
 		return nil, err
 	}
 	f := parseFields(body)
@@ -133,10 +147,7 @@ func (s *Server) readLaunch(c echo.Context, u *upload) (*queue.Job, error) {
 		}
 	}
 	readSettings(f, job)
-	if err := f.finish(); err != nil || !hasModule {
-		return job, err
-	}
-	return job, s.checkModule(c.Request().Context(), request.Module)
+	return job, f.finish()
 }
 
 func checkKernelName(f *fields, field, name string) {

@@ -92,10 +92,7 @@ func (s *Server) deliver(c echo.Context, read jobReader, handOn func(*queue.Job,
 	if err = handOn(job, body); errors.Is(err, queue.ErrFull) {
 		err = queueFull()
 	}
-	if errors.Is(err, context.Canceled) {
-		admitted.finish() // A worker may have stored it all the same.
-		return "", nil, err
-	} else if err != nil {
+	if err != nil {
 		admitted.withdraw()
 		return "", nil, err
 	}

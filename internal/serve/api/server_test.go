@@ -1,6 +1,7 @@
 package api
 
 import (
+	"bytes"
 	"log/slog"
 	"maps"
 	"net/http"
@@ -13,6 +14,8 @@ import (
 
 	"github.com/getkin/kin-openapi/openapi3"
 	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/simtbox/simtbox/internal/serve/queue"
 )
 
 // The tests in e2e/api hold each answer to the document.
@@ -82,6 +85,33 @@ func FuzzRequestFields(f *testing.F) {
 		}
 		if limit := job.Limits.RunTime; limit <= 0 || limit > DefaultLimits.Job.RunTime {
 			t.Errorf("the time limit is %v", limit)
+		}
+	})
+}
+
+// FuzzLaunchBody wants a body to be refused as the client's mistake, or else to keep its bytes.
+func FuzzLaunchBody(f *testing.F) {
+	const launch = `{"module": "m", "kernel": "k", "grid": 1, "args": [{"offset": 1, "bytes": 4}], "expect": {"0": {"offset": 0, "bytes": 2}}}`
+	for _, body := range []string{launch + "\x00a\x00cde", launch + "\x00abcd", launch, "\x00" + launch, "\xff\xfe{\x00}\x00", ""} {
+		f.Add([]byte(body), true)
+		f.Add([]byte(body), false)
+	}
+	s := &Server{Config: Config{Limits: DefaultLimits}}
+	f.Fuzz(func(t *testing.T, body []byte, binary bool) {
+		job, err := s.parseLaunch(bytes.Clone(body), binary)
+		if err != nil {
+			if queue.Failure(err).Status >= http.StatusInternalServerError {
+				t.Errorf("the server takes the blame for %v", err)
+			}
+			return
+		}
+		text, attached, _ := bytes.Cut(body, []byte{0})
+		if !binary {
+			attached = nil
+		}
+		_, err = job.Request.Call(job.Request.Bytes)
+		if !bytes.Equal(job.Request.Bytes, attached) || err != nil && len(text) < earlyCheckSize/4 {
+			t.Errorf("the launch has the bytes %q, and its arguments give %v", job.Request.Bytes, err)
 		}
 	})
 }

@@ -14,8 +14,10 @@ import (
 // stallTime is how long a launch stays in a line that does not move. In the queue, any worker can take it.
 const stallTime = 100 * time.Millisecond
 
-// ErrDeclined tells that a launch has no result, and should be queued.
-var ErrDeclined = errors.New("no worker has taken the launch")
+var (
+	errDeclined = errors.New("no worker has taken the launch")
+	errQueued   = errors.New("the worker has queued the launch")
+)
 
 // Dispatcher hands launches to workers.
 type Dispatcher struct {
@@ -27,16 +29,27 @@ type Dispatcher struct {
 	storing sync.Map // job id to a channel that is closed when its result is stored
 }
 
-// Launch does a job and gives it a new id, or gives ErrDeclined. The end of ctx cancels it.
-// Started is called if the job gets a slot in this process.
+// Launch does a job and gives it a new id. The end of ctx cancels it. If the job is queued after all, the result
+// is zero, and the error is Submit's. Started is called if the job gets a slot in this process.
 func (d *Dispatcher) Launch(ctx context.Context, job *Job, started func()) (StoredResult, error) {
+	result, err := d.dispatch(ctx, job, started)
+	if errors.Is(err, errDeclined) {
+		return StoredResult{}, d.Store.Submit(ctx, job)
+	} else if errors.Is(err, errQueued) {
+		return StoredResult{}, nil
+	}
+	return result, err
+}
+
+func (d *Dispatcher) dispatch(ctx context.Context, job *Job, started func()) (StoredResult, error) {
 	d.Store.dispatched.Add(1)
 	defer d.Store.dispatched.Add(-1)
 	job.ID = NewID()
 	large := job.size() > partSize
 	switch {
-	case !d.Store.conn.IsConnected(), large && d.Local == nil:
-		return StoredResult{}, ErrDeclined
+	// In an outage the launch would run, and then hold its slot and its client for as long as it cannot be stored.
+	case large && d.Local == nil, !d.Alone && d.Store.Health() != nil:
+		return StoredResult{}, errDeclined
 	case d.Alone, large:
 		result, err := d.launchHere(ctx, job, started)
 		return result.asStored(), err
@@ -44,14 +57,14 @@ func (d *Dispatcher) Launch(ctx context.Context, job *Job, started func()) (Stor
 	return d.Store.relay(ctx, job)
 }
 
-// launchHere stores a large result while it is being sent, since that takes longer than the launch.
+// launchHere stores large binary buffers while they are being sent, since that takes longer than the launch.
 // Only a server that is alone can, as it gets every later request for the id.
 func (d *Dispatcher) launchHere(ctx context.Context, job *Job, started func()) (Result, error) {
 	result, store, err := d.Local.launch(ctx, job, started)
 	if err != nil {
 		return Result{}, err
 	}
-	if !d.Alone || !result.isLarge() || !d.Store.runs.takes(result.size()) {
+	if !d.Alone || len(result.Bytes) <= partSize || !d.Store.runs.takes(result.size()) {
 		return store()
 	}
 	stored := make(chan struct{})
@@ -101,15 +114,15 @@ func (a *admission) open(life, taking context.Context) {
 	a.life, a.taking = life, taking
 }
 
-// enter gives the context of Run, or nil if it is closed. Otherwise the caller must call leave.
-func (a *admission) enter() (life context.Context, leave func()) {
+// enter gives the contexts of Run, or nil if it is closed. Otherwise the caller must call leave.
+func (a *admission) enter() (life, taking context.Context, leave func()) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.taking == nil || a.taking.Err() != nil {
-		return nil, nil
+		return nil, nil, nil
 	}
 	a.inside.Add(1)
-	return a.life, a.inside.Done
+	return a.life, a.taking, a.inside.Done
 }
 
 // wait comes after taking has ended.
@@ -123,25 +136,39 @@ func (a *admission) wait() {
 // launch does a job that is not in the queue. It keeps its slot until the caller
 // has called store, which gives the result as it is stored.
 func (w *Worker) launch(ctx context.Context, job *Job, started func()) (_ Result, store func() (Result, error), _ error) {
-	life, leave := w.admission.enter()
+	life, taking, leave := w.admission.enter()
 	if life == nil {
-		return Result{}, nil, ErrDeclined
+		return Result{}, nil, errDeclined
 	}
 	turn := w.Slots.Join(job.Client)
 	end := func() { turn.End(); leave() }
 	jobCtx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(life, cancel)()
-	if !turn.comesSoon(jobCtx) {
+	if soon := turn.comesSoon(jobCtx); jobCtx.Err() != nil {
 		end()
-		return Result{}, nil, cmp.Or(ctx.Err(), ErrDeclined)
+		return Result{}, nil, cmp.Or(ctx.Err(), errDeclined)
+	} else if !soon {
+		// The job keeps its place in line, or a slot that came free on its way through the queue would pass it by.
+		w.placed.Store(job.ID, true)
+		if err := w.Store.submit(ctx, job); err != nil {
+			w.placed.Delete(job.ID)
+			end()
+			return Result{}, nil, err
+		}
+		go func(id string) {
+			defer leave()
+			defer w.placed.Delete(id)
+			w.attend(life, taking, id, turn)
+		}(job.ID)
+		return Result{}, nil, errQueued
 	}
 	started()
 	start := time.Now()
 	outcome, err := w.executeUnqueued(jobCtx, job)
 	if err != nil || life.Err() != nil {
 		end()
-		return Result{}, nil, cmp.Or(ctx.Err(), ErrDeclined)
+		return Result{}, nil, cmp.Or(ctx.Err(), errDeclined)
 	}
 	return outcome.Result, func() (Result, error) {
 		defer end()

@@ -61,6 +61,9 @@ func (w *Worker) readQueue(ctx, taking context.Context, queued <-chan struct{}) 
 		if err == nil {
 			read = message.Sequence
 			id := strings.TrimPrefix(message.Subject, w.Store.queue.subject(""))
+			if _, placed := w.placed.Load(id); placed {
+				continue
+			}
 			turn := w.Slots.Join(message.Header.Get(clientHeader))
 			attended.Add(1)
 			jobs.Go(func() {

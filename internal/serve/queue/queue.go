@@ -44,9 +44,13 @@ func key(id, name string) string { return id + "." + name }
 
 // Submit queues a job under a new id, or gives ErrFull.
 func (s *Store) Submit(ctx context.Context, job *Job) error {
+	job.ID = NewID()
+	return s.submit(ctx, job)
+}
+
+func (s *Store) submit(ctx context.Context, job *Job) error {
 	// A client that leaves must not leave half a job behind.
 	ctx = context.WithoutCancel(ctx)
-	job.ID = NewID()
 	data, err := encode(job)
 	if err != nil {
 		return err
@@ -122,7 +126,7 @@ func (s *Store) Stage(ctx context.Context, id string) (Stage, error) {
 func (s *Store) queuedOrFinished(ctx context.Context, id string) (*jetstream.RawStreamMsg, error) {
 	queued, err := s.queue.last(ctx, id)
 	if errors.Is(err, ErrNotFound) {
-		_, err = s.resultMessage(ctx, id)
+		_, err = s.Result(ctx, id) // Its message alone may outlast its parts.
 	}
 	return queued, err
 }

@@ -24,6 +24,7 @@ const (
 	// A reply has a result's idHeader, codeHeader and body, or tells why not.
 	replyHeader   = "Simtbox-Reply"
 	replyDeclined = "declined"
+	replyQueued   = "queued"
 	replyStored   = "stored"
 	replyPulse    = "pulse"
 )
@@ -51,7 +52,9 @@ func (s *Store) relay(ctx context.Context, job *Job) (StoredResult, error) {
 		switch reply.Header.Get(replyHeader) {
 		case replyPulse:
 		case replyDeclined:
-			err = ErrDeclined
+			err = errDeclined
+		case replyQueued:
+			return StoredResult{}, errQueued
 		case replyStored:
 			return s.Wait(ctx, job.ID)
 		default:
@@ -59,7 +62,7 @@ func (s *Store) relay(ctx context.Context, job *Job) (StoredResult, error) {
 			return Result{Code: code, Body: reply.Data}.asStored(), err
 		}
 	}
-	return StoredResult{}, cmp.Or(ctx.Err(), ErrDeclined)
+	return StoredResult{}, cmp.Or(ctx.Err(), errDeclined)
 }
 
 // takeLaunches is the worker's side. It admits launches until taking ends, and end waits for them.
@@ -75,7 +78,7 @@ func (w *Worker) takeLaunches(life, taking context.Context) (end func(), err err
 
 func (w *Worker) reply(life context.Context, request *nats.Msg) {
 	// The connection must stay until the reply is sent.
-	if open, leave := w.admission.enter(); open != nil {
+	if open, _, leave := w.admission.enter(); open != nil {
 		defer leave()
 	}
 	ctx, cancel := context.WithCancel(life)
@@ -90,6 +93,8 @@ func (w *Worker) reply(life context.Context, request *nats.Msg) {
 	reply := nats.NewMsg(request.Reply)
 	reply.Header.Set(idHeader, id)
 	switch {
+	case errors.Is(err, errQueued):
+		reply.Header.Set(replyHeader, replyQueued)
 	case err != nil:
 		reply.Header.Set(replyHeader, replyDeclined)
 	case result.isLarge() || len(result.Bytes) > 0:

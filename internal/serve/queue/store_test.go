@@ -74,6 +74,21 @@ func TestAnsweredSharesSurviveAPowerCut(t *testing.T) {
 	}
 }
 
+// A full store drops its oldest messages, so its oldest result has mostly lost only some of its parts.
+func TestResultThatHasLostAPartHasExpired(t *testing.T) {
+	ctx, store, large := t.Context(), openStore(t, t.TempDir()), make([]byte, 2*partSize)
+	for _, result := range []Result{{Code: 200, Body: large}, {Code: 200, Body: []byte("{}"), Bytes: large}} {
+		id := NewID()
+		before, err := store.runs.put(ctx, "before", nil, nil)
+		if err = errors.Join(err, store.finish(ctx, id, result), store.runs.stream.DeleteMsg(ctx, before+1)); err != nil {
+			t.Fatal(err)
+		}
+		if stage, err := store.Stage(ctx, id); !errors.Is(err, ErrNotFound) {
+			t.Errorf("the job is %s, with the error %v", stage, err)
+		}
+	}
+}
+
 func TestBodiesLastAsLongAsTheirJobs(t *testing.T) {
 	ctx, store := t.Context(), openStore(t, t.TempDir())
 	// A stored stream may have an age limit, which must go.

@@ -42,6 +42,7 @@ type Worker struct {
 	Log      *slog.Logger
 
 	admission admission
+	placed    sync.Map // has the ids of the launches that had a place in line before they were queued
 	waiting   sync.Map // job id to the context.CancelFunc of its wait for a slot
 	running   sync.Map // job id to context.CancelCauseFunc
 }

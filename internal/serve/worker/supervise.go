@@ -48,7 +48,7 @@ func supervise(ctx context.Context, children *pool, t *task, b bounds, events li
 }
 
 // follow listens to a child that has its task, and kills it when it has answered, passes a bound
-// or is cancelled. Only if its answer shows no fault and no limit does it go to keep, if that is set.
+// or is cancelled. Only if its launch has ended well does it go to keep, if that is set.
 func follow(ctx context.Context, child *process, limits queue.Limits, b bounds, events listener, keep func(*process)) (*transcript, error) {
 	var err error
 	said, silent := &transcript{limits: limits, listener: events}, make(chan struct{})
@@ -58,7 +58,7 @@ func follow(ctx context.Context, child *process, limits queue.Limits, b bounds, 
 	}()
 	passed := watch(ctx, child, said, b, silent)
 	// Without either, watch has seen the end of reading.
-	if keep != nil && passed == nil && ctx.Err() == nil && err == nil && said.result.Status == report.StatusOK {
+	if keep != nil && passed == nil && ctx.Err() == nil && err == nil && said.endedWell() {
 		keep(child)
 		return said, nil
 	}
