@@ -74,6 +74,11 @@ func TestKernelsMatchTheInterpreter(t *testing.T) {
 		{"a grid-stride loop ends near the largest int", `unsigned rounds = 0;
 			for (unsigned i = 0xffffe000u + t; i < 0xfffff810u + zero; i += 1024) rounds++;
 			for (int i = 0x7fffe000 + t; i <= 0x7ffffb10 + zero; i += 512 + zero) rounds += 100; out[t] = rounds;`, 1, 64},
+		{"a grid-stride loop's bounds come from a loop that lanes leave apart", `int n = 0; unsigned s = 0; while (n < t * 9 + 70) n += 50;
+			for (int i = t; i < n; i += 64) s = s * 31 + asc_ballot(1);
+			for (int i = t; i < n / 3 + 90; i += 64) s = s * 31 + asc_ballot(1);
+			int m = 0; do m += 50; while (m * m < t * 900 + 70);
+			for (int i = m + t; i < 500; i += 64) s = s * 31 + asc_reduce_add(i); out[t] = s;`, 1, 64},
 		{"a loop has two entries", `int x = t; if (t % 3) goto inside;
 			while (x < 500) { x = x * 2 + 1; inside: x += 3; } out[t] = x;`, 1, 64},
 		{"both arms load and store alike", `int x = out[t + 500]; out[t + 100] = t; asc_syncthreads();

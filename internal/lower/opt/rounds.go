@@ -35,15 +35,15 @@ func SplitWholeRounds(f *ssa.Function) {
 	if len(f.Loops) == 0 {
 		return
 	}
-	shapes := plan.BlockShapesOf(f)
+	isUniform := plan.FindUniform(f)
 	found, chosen, room := map[*ir.Loop]striding{}, map[*ir.Loop]int{}, unrolledKernel-ssa.SizeOf(f.Blocks[1:])
 	inChosen := map[*ir.Loop]bool{}
 	for _, loop := range f.Loops {
-		if inChosen[loop] = inChosen[loop.Parent]; inChosen[loop] || shapes == nil {
+		if inChosen[loop] = inChosen[loop.Parent]; inChosen[loop] {
 			continue
 		}
 		size := ssa.SizeOf(ssa.BlocksOf(f, loop))
-		if s, ok := stridingOf(f, loop, shapes); ok && size <= min(maxStriding, room) {
+		if s, ok := stridingOf(f, loop, isUniform); ok && size <= min(maxStriding, room) {
 			found[loop], chosen[loop], inChosen[loop], room = s, 1, true, room-size
 		}
 	}
@@ -64,9 +64,10 @@ func SplitWholeRounds(f *ssa.Function) {
 	ssa.ResolveVariables(f, variables)
 }
 
-func stridingOf(f *ssa.Function, loop *ir.Loop, shapes *plan.Shapes) (s striding, ok bool) {
+func stridingOf(f *ssa.Function, loop *ir.Loop, isUniform func(*ir.Value, *ir.Block) bool) (s striding, ok bool) {
 	header := loop.Header
-	differs := func(v *ir.Value) bool { return !shapes.Of(v).IsUniform() }
+	// Threads that disagreed on the copy's test would miss each other at its barriers and warp functions.
+	differs := func(v *ir.Value) bool { return !isUniform(v, header) }
 	if header.Kind != ir.If || !ssa.IsIntCompare(header.Control.Op) || loop.Contains(header.Succs[0]) == loop.Contains(header.Succs[1]) ||
 		slices.ContainsFunc(header.Values, ssa.MustRun) {
 		return s, false

@@ -94,16 +94,27 @@ func analyzeFlow(p *Plan, width int) *Flow {
 }
 
 // ShapesOf gives the shapes in the widest group, before there are any segments, or nil.
-func ShapesOf(f *ssa.Function) *Shapes { return shapesOf(f, ssa.MaxWidth) }
-
-// BlockShapesOf is ShapesOf for the whole block, which tells only what is uniform.
-func BlockShapesOf(f *ssa.Function) *Shapes { return shapesOf(f, 0) }
-
-func shapesOf(f *ssa.Function, width int) *Shapes {
-	if fl := analyzeFlow(&Plan{Thread: f}, width); fl != nil {
+// They may only guide a choice, since they overlook that lanes leave a loop in different rounds.
+func ShapesOf(f *ssa.Function) *Shapes {
+	if fl := analyzeFlow(&Plan{Thread: f}, ssa.MaxWidth); fl != nil {
 		return &fl.Shapes
 	}
 	return nil
+}
+
+// FindUniform gives a test of whether all the block's threads that come to a place together are sure to have the same v.
+func FindUniform(f *ssa.Function) func(v *ir.Value, at *ir.Block) bool {
+	markExitValues(f)
+	fl := analyzeFlow(&Plan{Thread: f}, 0)
+	for v := range f.All {
+		if v.Op == ssa.OpAtExit {
+			v.Become(v.Args[0])
+		}
+	}
+	f.RemoveCopies()
+	return func(v *ir.Value, at *ir.Block) bool {
+		return fl != nil && fl.Of(v).IsUniform() && !fl.leavesDivergentLoop(v, at)
+	}
 }
 
 // settle goes through blocks until nothing changes. It reports false if it gives up.
@@ -176,7 +187,11 @@ func (fl *Flow) updateShapes(b *ir.Block) {
 
 // NeedsExitCopy reports whether an OpAtExit needs a copy that is taken as each lane leaves.
 func (fl *Flow) NeedsExitCopy(atExit *ir.Value) bool {
-	for loop := atExit.Args[0].Block.Loop; !loop.Contains(atExit.Block); loop = loop.Parent {
+	return fl.leavesDivergentLoop(atExit.Args[0], atExit.Block)
+}
+
+func (fl *Flow) leavesDivergentLoop(v *ir.Value, to *ir.Block) bool {
+	for loop := v.Block.Loop; !loop.Contains(to); loop = loop.Parent {
 		if fl.divergent[loop] {
 			return true
 		}
