@@ -378,10 +378,13 @@ func TestOnlyALaunchThatMayUseAFarBufferIsInterpreted(t *testing.T) {
 		__global__ void halves(volatile uint32_t* table, uint64_t* out) { *out = *(uint64_t*)(uint64_t(table[1]) << 32 | table[0]); }
 		__global__ void offset(uint64_t* table, uint64_t* out) { *out = *(uint64_t*)((char*)out + (*table - uint64_t(out))); }
 		__global__ void walked(uint64_t* table, uint64_t* out) { for (int i = 0; i < 1 + out[1]; i++) table = (uint64_t*)*table; *out = *table; }
+		__global__ void rounded(uint64_t* table, uint64_t* out) { uint64_t unit = 8 + out[1]; *out = *(uint64_t*)((*table + unit - 1) / unit * unit); }
 		__global__ void meetAfar(uint64_t** counts) { meeting(*counts); }`))
 	far := b.allocate(large, 7)
 	table := b.allocate(8, uint64(far.Address))
-	for name, interpreted := range map[string]bool{"direct": true, "unused": false, "gather": false, "listed": true, "halves": true, "offset": true, "walked": true} {
+	for name, interpreted := range map[string]bool{
+		"direct": true, "unused": false, "gather": false, "listed": true, "halves": true, "offset": true, "walked": true, "rounded": true,
+	} {
 		in, out := table, b.allocate(16)
 		if name == "direct" || name == "unused" {
 			in = far

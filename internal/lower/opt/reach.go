@@ -10,7 +10,8 @@ import (
 )
 
 // FindReach sets Program.Roams if an address may be made from a far buffer's: from 64 bits that were read
-// or passed, and are not known to be small. A value that is multiplied first is an index, and stays near its pointer.
+// or passed, and are not known to be small. A value that is multiplied first is an index, and stays near its pointer,
+// unless it was divided before that, as an address is to align it.
 func FindReach(u *ssa.Unit) {
 	far := markAlong(u.Code, func(v *ir.Value, fromFar bool) bool {
 		if v.Type != wasm.I64 || u.Code.RangeOf(v).Within(ssa.Range{Min: -machine.FarBase / 4, Max: machine.FarBase / 4}) {
@@ -21,7 +22,8 @@ func FindReach(u *ssa.Unit) {
 			// Such a factor puts a pointer together from its parts.
 			const largeShift = 24
 			factor := v.Args[1]
-			return factor.Op == ir.Const && (v.Op == wasm.I64Shl && factor.Aux >= largeShift || ssa.Signed(factor) >= 1<<largeShift)
+			return fromFar && ssa.DependsOn(v, isWideQuotient, ssa.FactDepth) ||
+				factor.Op == ir.Const && (v.Op == wasm.I64Shl && factor.Aux >= largeShift || ssa.Signed(factor) >= 1<<largeShift)
 		case ir.Phi, wasm.Select:
 			return fromFar
 		}
@@ -30,6 +32,10 @@ func FindReach(u *ssa.Unit) {
 	for v := range u.Code.All {
 		u.Program.Roams = u.Program.Roams || ssa.IsAccess(v) && far[v.Args[0].ID]
 	}
+}
+
+func isWideQuotient(v *ir.Value) bool {
+	return v.Op == wasm.I64DivU || v.Op == wasm.I64DivS || v.Op == wasm.I64ShrU || v.Op == wasm.I64ShrS
 }
 
 // markAlong marks, by ID, the values that a rule picks when it is told whether an operand is marked.
