@@ -212,6 +212,22 @@ func TestFaultsNameTheirLineAndThread(t *testing.T) {
 	}
 }
 
+func TestAFaultInMergedArmsNamesTheArmThatRan(t *testing.T) {
+	for _, arm := range []string{"p[t] = t * #;", "x = p[t] * #;"} {
+		for bad := range 3 {
+			numbered := func(n string) string { return strings.Replace(arm, "#", n, 1) }
+			body := "int x = 0, *p = t == zero ? nullptr : out;\nif (t < 1) " + numbered("3") + "\nelse if (t < 2) " + numbered("5") +
+				"\nelse " + numbered("7") + "\nout[100 + t] = x;"
+			r, launch, _ := kernelCase{body: body, blocks: 1, block: 64}.prepare(t)
+			launch.Args[1] = uint64(bad)
+			fault, err := r.run(launch, variant{general: true})
+			if err != nil || fault == nil || fault.Line != 4+bad || fault.Thread == nil || int(fault.Thread[0]) != bad {
+				t.Errorf("%s in arm %d gives %+v, %v", arm, bad, fault, err)
+			}
+		}
+	}
+}
+
 func TestEndlessLoopsStop(t *testing.T) {
 	for _, loop := range []string{
 		`while (!zero) {}`, `while (!zero) asc_syncthreads();`, `while (flags[t] == zero) {}`, `for (int i = t; i < 64; i += zero) out[i]++;`,

@@ -55,7 +55,7 @@ func (c *lowering) plan() {
 		c.Decline("it has more than %d operations", ssa.MaxValues)
 		return
 	}
-	c.flow = plan.Segments(c.Unit)
+	c.flow, c.Program.Twins = plan.Segments(c.Unit), c.Code.Twins
 }
 
 func (c *lowering) emit() {

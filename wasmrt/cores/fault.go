@@ -3,6 +3,7 @@ package cores
 import (
 	"context"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -19,8 +20,8 @@ import (
 type stop struct {
 	finding *report.Finding
 	err     error
-	// vague is set if the finding names no thread.
-	vague bool
+	// suspects, if the finding names no thread, are the places that its instruction stands for.
+	suspects []report.Location
 }
 
 // overtaken is the stop of a core that has noticed another's.
@@ -68,7 +69,11 @@ func (c *runner) trapped(err error) *stop {
 		fault = machine.ConversionOverflow
 	}
 	finding := c.faultFinding(fault, site, -1)
-	return &stop{finding: &finding, vague: true}
+	suspects := []report.Location{finding.Location}
+	for twin := range c.code.Twins[site.Pos] {
+		suspects = append(suspects, c.faultFinding(fault, abi.Site{Pos: twin}, -1).Location)
+	}
+	return &stop{finding: &finding, suspects: suspects}
 }
 
 // result gives the fault, if any, of a run that has ended.
@@ -80,10 +85,11 @@ func (r *run) result() (*report.Finding, error) {
 	if s.finding == nil {
 		return nil, s.err
 	}
-	if s.vague {
+	if s.suspects != nil {
 		// The block has changed memory, so its second run counts only if it ends in the same place.
 		again := r.repeatBlock(*s.finding.Block)
-		if again != nil && again.Kind != report.Timeout && again.Line == s.finding.Line && again.File == s.finding.File {
+		endsAt := func(place report.Location) bool { return again.Line == place.Line && again.File == place.File }
+		if again != nil && again.Kind != report.Timeout && slices.ContainsFunc(s.suspects, endsAt) {
 			return again, nil
 		}
 	}

@@ -3,6 +3,8 @@
 package abi
 
 import (
+	"maps"
+
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/ir"
 )
@@ -38,6 +40,8 @@ type Program struct {
 	Classes Classes
 	// Places has what each Place stands for.
 	Places []InlinedPos
+	// Twins has the places whose instructions have been merged.
+	Twins Twins
 
 	placeIndex map[InlinedPos]ir.Pos
 	siteIndex  map[Site]int
@@ -86,6 +90,18 @@ func (p *Program) Stack(site Site) (stack []ir.Pos) {
 		stack = append(stack, p.Places[pos-1].Pos)
 	}
 	return stack
+}
+
+// Twins has for a Place those in other arms of a branch that its instruction stands for too.
+type Twins map[ir.Pos]map[ir.Pos]bool
+
+// Merge notes that one instruction has given way to another.
+func (t Twins) Merge(kept, gone ir.Pos) {
+	if t[kept] == nil {
+		t[kept] = map[ir.Pos]bool{}
+	}
+	t[kept][gone] = true
+	maps.Copy(t[kept], t[gone])
 }
 
 // InlinedPos is one inlined copy of an instruction.

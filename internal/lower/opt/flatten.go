@@ -18,7 +18,7 @@ func FlattenBranches(f *ssa.Function) {
 	for range deepestNest {
 		b, changed := f.NewBuilder(false), mergeStores(f)
 		for _, block := range slices.Backward(f.Blocks) {
-			changed = block.Kind == ir.If && mergeArms(block) || changed
+			changed = block.Kind == ir.If && mergeArms(f, block) || changed
 			for block.Kind == ir.If && (flattenArm(b, block, 0) || flattenArm(b, block, 1)) {
 				changed = true
 			}
@@ -32,7 +32,7 @@ func FlattenBranches(f *ssa.Function) {
 }
 
 // mergeArms takes out of an if and its else the loads that both start with.
-func mergeArms(block *ir.Block) (changed bool) {
+func mergeArms(f *ssa.Function, block *ir.Block) (changed bool) {
 	left, right := block.Succs[0], block.Succs[1]
 	for _, arm := range block.Succs {
 		if !isArmOf(arm, block) || arm.Kind != ir.Jump || arm.Succs[0] != left.Succs[0] || len(arm.Values) > 2*maxSpeculated {
@@ -46,6 +46,9 @@ func mergeArms(block *ir.Block) (changed bool) {
 		first := slices.IndexFunc(right.Values, func(other *ir.Value) bool { return ssa.HasEffect(other) || isSame(v, other) })
 		if first < 0 || ssa.HasEffect(right.Values[first]) || slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return arg.Resolve().Block == left }) {
 			continue
+		}
+		if ssa.IsLoad(v) {
+			f.Twins.Merge(v.Pos, right.Values[first].Pos)
 		}
 		right.Values[first].Become(v)
 		right.Values = slices.Delete(right.Values, first, first+1)

@@ -69,6 +69,7 @@ func storeAfter(f *ssa.Function, arms []*ir.Block, join *ir.Block) *ir.Block {
 	for _, arm := range arms {
 		store := lastStore(arm)
 		b.Block, b.Pos = arm, store.Pos
+		f.Twins.Merge(model.Pos, store.Pos)
 		addresses, values = append(addresses, store.Args[0]), append(values, b.Reinterpret(store.Args[1], model.Args[1].Type))
 		arm.Values = slices.DeleteFunc(arm.Values, func(v *ir.Value) bool { return v == store })
 	}

@@ -25,6 +25,8 @@ type Function struct {
 	Checks []Check
 	// Rows has the round of each OpRow, by Aux.
 	Rows []*Function
+	// Twins has the accesses that stand for those of other lines.
+	Twins abi.Twins
 	// Hybrid is set for scalar code and vector functions, and Classes are those of the arguments.
 	Hybrid  bool
 	Classes abi.Classes
@@ -45,7 +47,7 @@ type valueKey struct {
 // NewFunction gives a function that has only its entry block.
 func NewFunction(name string) *Function {
 	f := &Function{
-		Func:      &ir.Func{Name: name},
+		Func: &ir.Func{Name: name}, Twins: abi.Twins{},
 		constants: map[valueKey]*ir.Value{}, vectorIndex: map[vector]uint64{}, Cold: map[*ir.Block]bool{}, Given: map[Source]Range{},
 	}
 	f.Blocks = []*ir.Block{f.NewBlock(ir.Jump, 0)}
