@@ -128,8 +128,8 @@ type Type struct {
 	Element TypeID  `json:"element,omitempty"`
 	Count   uint32  `json:"count,omitempty"`
 	Fields  []Field `json:"fields,omitempty"`
-	// HasBitFields tells that a struct has members which Fields leaves out.
-	HasBitFields bool `json:"bit_fields,omitempty"`
+	// BitFields are the members of a struct that Fields leaves out.
+	BitFields []BitField `json:"bits,omitempty"`
 	// Role is set for a struct of the hybrid library whose fields mean nothing to a
 	// user. A tensor and a register have an Element.
 	Role Role `json:"role,omitempty"`
@@ -171,6 +171,13 @@ type Field struct {
 	Name   string `json:"name"`
 	Type   TypeID `json:"type"`
 	Offset uint32 `json:"offset"`
+}
+
+// BitField is a member of Width bits, from bit Shift of the byte at Offset on.
+type BitField struct {
+	Field
+	Shift uint8 `json:"shift"`
+	Width uint8 `json:"width"`
 }
 
 // Type looks up a type, and gives nil for void or an unknown one.

@@ -4,14 +4,11 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/data/dtypes"
 	"github.com/simtbox/simtbox/internal/data/formats"
-	"github.com/simtbox/simtbox/internal/data/textfile"
 )
 
 // Target is the kernel that arguments are checked against.
@@ -143,49 +140,6 @@ func (b *binder) bindNumber(at place, t *hostabi.Type, bytes []byte, arg Argumen
 	return nil
 }
 
-func (b *binder) bindStruct(at place, t *hostabi.Type, bytes []byte, arg Argument) error {
-	fields, err := fieldsByName(at, t, arg)
-	if err != nil {
-		return err
-	}
-	for _, field := range t.Fields {
-		inner := place{at.field + ".fields." + field.Name, at.name + "." + field.Name}
-		value, given := fields[field.Name]
-		if !given {
-			return inner.errorf("no value is given for this field of %s", t.Name)
-		}
-		start := min(int(field.Offset), len(bytes))
-		if err := b.bind(inner, b.Description.Type(field.Type), bytes[start:], value); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func fieldsByName(at place, t *hostabi.Type, arg Argument) (Struct, error) {
-	var names []string
-	for _, field := range t.Fields {
-		names = append(names, field.Name)
-	}
-	if list, ok := arg.(List); ok && len(list) == len(names) {
-		fields := Struct{}
-		for i, name := range names {
-			fields[name] = list[i]
-		}
-		return fields, nil
-	}
-	fields, ok := arg.(Struct)
-	if !ok {
-		return nil, at.errorf("a %s needs its fields: %s", t.Name, strings.Join(names, ", "))
-	}
-	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		if !slices.Contains(names, name) {
-			return nil, at.errorf("%s has no field %s, only %s", t.Name, textfile.Quote(name), strings.Join(names, ", "))
-		}
-	}
-	return fields, nil
-}
-
 func (b *binder) bindArray(at place, t *hostabi.Type, bytes []byte, arg Argument) error {
 	list, ok := arg.(List)
 	if !ok || len(list) != int(t.Count) {
@@ -268,7 +222,7 @@ func (b *binder) commonScalar(t *hostabi.Type, known map[*hostabi.Type]dtypes.DT
 	}
 	for i, field := range t.Fields {
 		dtype := b.commonScalar(b.Description.Type(field.Type), known, depth+1)
-		if i > 0 && dtype != common || t.HasBitFields && dtype.IsFloat() {
+		if i > 0 && dtype != common || t.BitFields != nil && dtype.IsFloat() {
 			return ""
 		}
 		common = dtype

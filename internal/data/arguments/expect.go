@@ -96,8 +96,15 @@ func (b *Bound) expectedOf(index int, given Argument) (allclose.Expected, error)
 	}
 	e.Wanted = *wanted
 	_, forAll := given.(Number)
-	if !forAll && param.Untyped && buffer.Type.Size() == 1 && len(wanted.Data) == len(buffer.Data) {
+	// A view says what its elements are, so only uint8 stands for bytes there.
+	isBytes := buffer.Type == dtypes.Uint8 || buffer.Type.Size() == 1 && b.Buffers[index].Storage == nil
+	if !forAll && param.Untyped && isBytes && len(wanted.Data) == len(buffer.Data) {
 		if members := membersOf(b.target.Description, param.pointee); members != nil && wanted.Type.Size() == 1 && len(buffer.Data)%int(param.pointee.Size) == 0 {
+			if source, _ := given.(Source); source.view != nil && source.view.Record != nil {
+				if err := source.view.Record.matches(param.pointee, members); err != nil {
+					return e, err
+				}
+			}
 			e.Members, e.Size = members, int(param.pointee.Size)
 			e.Shape = shapeOfStructs(e.Size, len(buffer.Data), buffer.Shape, wanted.Shape)
 			return e, nil
@@ -162,7 +169,7 @@ func membersOf(description *hostabi.Description, whole *hostabi.Type) (members [
 	visits := maxComparedMembers
 	var visit func(t *hostabi.Type, path string, offset, depth int) bool
 	visit = func(t *hostabi.Type, path string, offset, depth int) bool {
-		if visits--; t == nil || t.HasBitFields || visits < 0 || depth > maxTypeDepth || offset+int(t.Size) > int(whole.Size) {
+		if visits--; t == nil || t.BitFields != nil || visits < 0 || depth > maxTypeDepth || offset+int(t.Size) > int(whole.Size) {
 			return false
 		}
 		known := true

@@ -54,12 +54,13 @@ func (b *binder) describe(name string, t *hostabi.Type, room *int) Param {
 		param = b.describe(name, b.Description.Type(t.Element), room)
 		param.Type, param.Length = t.Name, int(t.Count)
 	case hostabi.KindStruct:
-		if len(t.Fields) > *room {
+		count := len(t.Fields) + len(t.BitFields)
+		if count > *room {
 			break
 		}
-		*room -= len(t.Fields)
-		for _, field := range t.Fields {
-			param.Fields = append(param.Fields, b.describe(field.Name, b.Description.Type(field.Type), room))
+		*room -= count
+		for _, field := range b.fieldsOf(t) {
+			param.Fields = append(param.Fields, b.describe(field.name, field.t, room))
 		}
 	}
 	return param

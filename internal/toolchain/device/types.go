@@ -187,9 +187,11 @@ func (b *Build) describeType(node *llvmir.Node) hostabi.TypeID {
 			t.Element = b.describeType(parameters[0].Ref("type"))
 		}
 		for _, m := range members(actual) {
-			t.HasBitFields = t.HasBitFields || m.isBitField()
-			if !m.isBitField() {
-				t.Fields = append(t.Fields, hostabi.Field{Name: m.node.Field("name"), Type: b.describeType(m.node.Ref("baseType")), Offset: m.offset})
+			field := hostabi.Field{Name: m.node.Field("name"), Type: b.describeType(m.node.Ref("baseType")), Offset: m.offset}
+			if m.isBitField() {
+				t.BitFields = append(t.BitFields, hostabi.BitField{Field: field, Shift: uint8(m.node.Int("offset") % 8), Width: uint8(m.node.Int("size"))})
+			} else {
+				t.Fields = append(t.Fields, field)
 			}
 		}
 	case tag(actual) == "array_type":
