@@ -23,7 +23,7 @@ type request struct {
 	// Find names a kernel, or an instance of a template, which may take another module.
 	Find *string `json:"find"`
 	// Launch has its storages as payloads.
-	Launch  *launchRequest  `json:"launch"`
+	Launch  *launchRequest      `json:"launch"`
 	Compare []profile.Candidate `json:"compare"`
 	// Allocate is the size of a new buffer. Write has a buffer's bytes as its payload, and the reply to Read does.
 	Allocate *uint64 `json:"allocate"`

@@ -148,7 +148,11 @@ func (s *server) find(ctx context.Context, m *module, name string) (*reply, erro
 	if err != nil && m.Request != nil && strings.Contains(name, "<") {
 		request := *m.Request
 		request.Instantiate = []string{name}
-		if answer, err = s.compile(ctx, m.Dir, request); err != nil || answer.Error != "" {
+		dir := m.Dir
+		if _, err := os.Stat(dir); err != nil { // the request has all the text
+			dir = "/"
+		}
+		if answer, err = s.compile(ctx, dir, request); err != nil || answer.Error != "" {
 			return answer, err
 		}
 		if m, err = s.modules.get(answer.Module, answer.payloads[0]); err != nil {

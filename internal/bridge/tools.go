@@ -3,6 +3,7 @@ package bridge
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/session"
@@ -48,7 +49,8 @@ func (s *server) replay(ctx context.Context, m *module, call session.Call, optio
 		}
 		result.Steps = append(result.Steps, step{moment.Step, moment.File, moment.Line, moment.Pipe, events})
 	}
-	return &reply{Result: result, Text: s.style.History(h, options.Sources)}, nil
+	text := strings.Replace(s.style.History(h, options.Sources), "see more with --from ", "see more with start=", 1)
+	return &reply{Result: result, Text: text}, nil
 }
 
 func (s *server) compare(candidates []profile.Candidate) (*reply, error) {

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from ._aliasing import storages_of
-from ._arrays import Array, array_of, bytes_of, packed
+from ._arrays import Array, Packed, array_of
 from ._buffer import Buffer
 from ._connection import Message
 from ._errors import ArgumentError
@@ -25,10 +25,9 @@ class Arguments:
     def __init__(self, process: Process, values: Iterable[object]) -> None:
         self._process = process
         self._arrays: list[tuple[Array, Message]] = []
-        self._copies: dict[int, tuple[Array, Array]] = {}
         self.values: list[Message] = []
         self.storages: list[Message] = []
-        self.payloads: list[memoryview] = []
+        self.payloads: list[Packed] = []
         for position, value in enumerate(values):
             try:
                 self.values.append(self._describe(value, 0))
@@ -53,18 +52,9 @@ class Arguments:
         self._add_storage(array, "read-only")
         return {"view": view}
 
-    def write_back(self, changed: Iterable[int]) -> None:
-        """Carries results from packed copies to the arrays themselves."""
-        for index in changed:
-            if index in self._copies:
-                np.copyto(*self._copies[index])
-
     def _add_storage(self, array: Array, fixed: str) -> None:
-        sent = packed(array)
-        if sent is not array:
-            self._copies[len(self.storages)] = array, sent
-        self.storages.append({"size": sent.nbytes, "fixed": fixed})
-        self.payloads.append(bytes_of(sent))
+        self.storages.append({"size": array.nbytes, "fixed": fixed})
+        self.payloads.append(Packed(array))
 
     def _describe(self, value: object, depth: int) -> Message:
         if isinstance(value, np.ndarray):
@@ -105,7 +95,8 @@ def _fields_of(value: object) -> Mapping[str, object] | None:
     if isinstance(value, np.void) and value.dtype.names:
         return {name: _inline(value[name]) for name in value.dtype.names}
     if isinstance(value, ctypes.Structure):
-        return {field[0]: _inline(getattr(value, field[0])) for field in value._fields_}
+        names = (field[0] for base in type(value).__mro__ for field in vars(base).get("_fields_", ()))
+        return {name: _inline(getattr(value, name)) for name in names}
     if dataclasses.is_dataclass(value):
         return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
     if isinstance(value, tuple) and hasattr(value, "_fields"):

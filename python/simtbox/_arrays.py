@@ -80,11 +80,15 @@ def is_packed(array: Array) -> bool:
     return array.flags.c_contiguous and array.dtype.isnative
 
 
-def packed(array: Array) -> Array:
-    """Gives the array itself, or else a packed copy."""
-    return array if is_packed(array) else array.astype(array.dtype.newbyteorder("="), order="C")
+class Packed:
+    """An array's bytes as the device holds them: its own memory, or else that of a copy."""
 
+    def __init__(self, array: Array) -> None:
+        self._array = array
+        self._packed = array if is_packed(array) else array.astype(array.dtype.newbyteorder("="), order="C")
+        self.memory = self._packed.reshape(-1).view(np.uint8).data
 
-def bytes_of(array: Array) -> memoryview:
-    """Gives the memory of a packed array."""
-    return array.reshape(-1).view(np.uint8).data
+    def filled(self) -> None:
+        """Carries new bytes to the array itself."""
+        if self._packed is not self._array:
+            np.copyto(self._array, self._packed)

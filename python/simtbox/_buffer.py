@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _process
-from ._arrays import BFLOAT16, Array, array_of, bytes_of, element_of, packed
+from ._arrays import BFLOAT16, Array, Packed, array_of, element_of
 from ._connection import Message
 from ._errors import ArgumentError
 
@@ -52,17 +52,14 @@ class Buffer:
     def copy_from(self, source: object) -> None:
         """Replaces the elements with those of an array or tensor of the same shape and type."""
         self._check_owner(_process.current())
-        self._process.call({"write": self._id}, [bytes_of(packed(self._matching(source)))])
+        self._process.call({"write": self._id}, [Packed(self._matching(source)).memory])
 
     def copy_to(self, target: object) -> None:
         """Copies the elements into an array or tensor of the same shape and type."""
         array = self._matching(target)
         if not array.flags.writeable:
             raise ArgumentError("the array is read-only")
-        received = packed(array)
-        self._read(received)
-        if received is not array:
-            np.copyto(array, received)
+        self._read(array)
 
     def _matching(self, value: object) -> Array:
         array, element = array_of(value)
@@ -73,7 +70,7 @@ class Buffer:
 
     def _read(self, array: Array) -> None:
         self._check_owner(_process.current())
-        self._process.call({"read": self._id}, into=[bytes_of(array)])
+        self._process.call({"read": self._id}, into=[Packed(array)])
 
     def _view_in(self, process: _process.Process) -> Message:
         self._check_owner(process)

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import codecs
+import contextlib
 import json
 import select
+import signal
 import socket
 import sys
-from collections.abc import Sequence
-from typing import Any
+import threading
+from collections.abc import Iterator, Sequence
+from typing import Any, Protocol
 
 Message = dict[str, Any]
 
@@ -20,6 +23,30 @@ _PATIENCE_MS = 100
 
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False, allow_nan=False).encode
 _Utf8Decoder = codecs.getincrementaldecoder("utf-8")
+
+
+class Target(Protocol):
+    """Takes a payload: its memory is filled, and then it is told so."""
+
+    memory: memoryview
+
+    def filled(self) -> None: ...
+
+
+@contextlib.contextmanager
+def _ctrl_c_put_off() -> Iterator[None]:
+    handler = signal.getsignal(signal.SIGINT)
+    if not callable(handler) or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    frames = []
+    signal.signal(signal.SIGINT, lambda _, frame: frames.append(frame))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if frames:
+            handler(signal.SIGINT, frames[0])
 
 
 class Connection:
@@ -35,12 +62,15 @@ class Connection:
         self._data.close()
         self._lifeline.close()
 
-    def exchange(self, request: Message, payloads: Sequence[memoryview], into: Sequence[memoryview]) -> Message:
-        """Gives the reply. Its payloads go into the memory that it names, or else under "data"."""
+    def exchange(self, request: Message, payloads: Sequence[memoryview], into: Sequence[Target]) -> Message:
+        """Gives the reply. Its payloads go into the targets that it names, or else under "data"."""
         self._send(request, payloads)
         reply = self._await_reply()
-        for index in reply.get("changed", ()):
-            self._fill(into[index])
+        if "changed" in reply:
+            with _ctrl_c_put_off():  # or an array could be left half new
+                for index in reply["changed"]:
+                    self._fill(into[index].memory)
+                    into[index].filled()
         if "size" in reply:
             reply["data"] = self._receive(reply["size"])
         return reply
@@ -59,12 +89,19 @@ class Connection:
                 while not self._poll.poll(_PATIENCE_MS):
                     pass
             except KeyboardInterrupt:
-                self._lifeline.close()
-                raise KeyboardInterrupt(self._await_reply().get("text", "").rstrip()) from None
+                raise KeyboardInterrupt(self._stop()) from None
             message: Message = json.loads(self._receive(int.from_bytes(self._receive(_LENGTH_BYTES), "little")))
             if "printed" not in message:
                 return message
             print(self._output.decode(self._receive(message["printed"])), end="", file=sys.stdout)
+
+    def _stop(self) -> str:
+        """Gives the place at which a kernel was stopped, if one was."""
+        self._lifeline.close()
+        with contextlib.suppress(EOFError, ConnectionError):  # the request had not begun
+            if "report" in (reply := self._await_reply()):
+                return str(reply.get("text", "")).rstrip()
+        return ""
 
     def _receive(self, size: int) -> bytearray:
         data = bytearray(size)

@@ -58,6 +58,9 @@ class Export:
 
 
 def export(producer: Any) -> Export:
+    # PyTorch exports such a view's memory without a word of its sign.
+    if hasattr(producer, "is_neg") and producer.is_neg():
+        raise ArgumentError("the tensor is a negated view of its memory; pass tensor.resolve_neg()")
     try:
         try:
             capsule = producer.__dlpack__(max_version=(1, 0))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ._connection import Message
+from ._connection import Message, Target
 from ._errors import ForgottenModuleError
 from ._process import Process
 
@@ -21,10 +21,11 @@ class Image:
     def of(cls, reply: Message) -> Image:
         return cls(reply["module"], bytes(reply["data"]))
 
-    def call(self, process: Process, request: Message, memory: Sequence[memoryview] = ()) -> Message:
-        """Makes a request about the module, whose reply may change the memory."""
+    def call(self, process: Process, request: Message, arrays: Sequence[Target] = ()) -> Message:
+        """Makes a request about the module, whose reply may change the arrays."""
+        memory = [array.memory for array in arrays]
         request["module"] = self.digest
         try:
-            return process.call(request, memory, memory)
+            return process.call(request, memory, arrays)
         except ForgottenModuleError:
-            return process.call({**request, "image": len(self.data)}, [*memory, memoryview(self.data)], memory)
+            return process.call({**request, "image": len(self.data)}, [*memory, memoryview(self.data)], arrays)

@@ -87,9 +87,7 @@ class Launcher:
             launch["options"] = given
         if (expect := options.get("expect")) is not None:
             launch["expect"] = arguments.expected(expect)
-        reply = self._image.call(process, {"launch": launch}, arguments.payloads)
-        arguments.write_back(reply.get("changed", ()))
-        return reply
+        return self._image.call(process, {"launch": launch}, arguments.payloads)
 
 
 def _plain(name: str, value: object) -> object:
@@ -100,6 +98,8 @@ def _plain(name: str, value: object) -> object:
         return {str(key): _plain(name, item) for key, item in value.items()}
     if value is None or isinstance(value, (str, int)) or (isinstance(value, float) and math.isfinite(value)):
         return value
+    if name not in Options.__annotations__:
+        raise ArgumentError(f'a launch has no option "{name}"; the kernel\'s arguments go by position')
     raise ArgumentError(f"{name}= cannot be {value!r}")
 
 

@@ -31,11 +31,16 @@ def build(
         raise ArgumentError("defines and include_dirs are collections, even of one")
     if isinstance(defines, Mapping):
         defines = [_define(name, value) for name, value in defines.items()]
+    defines = list(defines)
+    if not all(isinstance(text, str) for text in ["" if source is None else source, *defines]):
+        raise ArgumentError("source= and each of a list of defines must be a str")
+    if any("\n" in str(file) or "__global__" in str(file) for file in files):
+        raise ArgumentError("build takes the names of files; give text as source=")
     request = {
         "dir": str(Path.cwd()),
         "files": [os.fsdecode(file) for file in files],
         "source": source,
-        "defines": list(defines),
+        "defines": defines,
         "include_dirs": [os.fsdecode(folder) for folder in include_dirs],
     }
     for file in files:
@@ -67,6 +72,8 @@ class Module:
         self._kernels = tuple(Kernel(image=self._image, **kernel) for kernel in reply.get("kernels", ()))
 
     def __getitem__(self, name: str) -> Kernel:
+        if not isinstance(name, str):
+            raise ArgumentError(f"a module takes the name of a kernel, not {name!r}")
         if name not in self._found:
             reply = self._image.call(_process.current(), {"find": name})
             warn_of(reply, stacklevel=2)
@@ -83,6 +90,9 @@ class Module:
         except KeyError as missing:
             raise AttributeError(*missing.args) from None
         return kernel
+
+    def __contains__(self, kernel: object) -> bool:
+        return any(kernel in (own, own.name) for own in self)
 
     def __iter__(self) -> Iterator[Kernel]:
         return iter(self._kernels)
@@ -103,6 +113,9 @@ class Kernel:
     hybrid: bool
     export: str = field(repr=False)
     image: Image = field(repr=False)
+
+    # Python would iterate for ever through kernel[0], kernel[1] and so on.
+    __iter__ = None
 
     def __getitem__(self, shape: Extent | tuple[Extent, Extent | None] | tuple[Extent, Extent | None, int]) -> Launcher:
         parts = shape if isinstance(shape, tuple) else (shape,)

@@ -12,7 +12,7 @@ import weakref
 from collections.abc import Sequence
 from pathlib import Path
 
-from ._connection import Connection, Message
+from ._connection import Connection, Message, Target
 from ._errors import error_of
 
 EXECUTABLE = Path(__file__).parent / "bin" / "simtbox"
@@ -49,7 +49,7 @@ class Process:
         # Buffers that were collected. The next request frees them, since a finaliser must not wait.
         self.garbage: list[int] = []
 
-    def call(self, request: Message, payloads: Sequence[memoryview] = (), into: Sequence[memoryview] = ()) -> Message:
+    def call(self, request: Message, payloads: Sequence[memoryview] = (), into: Sequence[Target] = ()) -> Message:
         """Gives the reply to a request, or raises its error."""
         if self.garbage:
             with _lock:
@@ -64,7 +64,7 @@ class Process:
             raise error_of(reply)
         return reply
 
-    def _exchange(self, request: Message, payloads: Sequence[memoryview], into: Sequence[memoryview]) -> Message:
+    def _exchange(self, request: Message, payloads: Sequence[memoryview], into: Sequence[Target]) -> Message:
         try:
             connection = self._idle.pop()
         except IndexError:

@@ -176,6 +176,7 @@ class Comparison(_Shown):
         self.best: Column = self.columns[fields["best"]]
         self.terms: dict[str, list[int]] = {row["name"]: row["values"] for row in fields["terms"]}
         self.counters: dict[str, list[int]] = {row["name"]: row["values"] for row in fields["counters"]}
+        self.caveat: str = fields.get("caveat", {}).get("message", "")
         self._term_labels = [row["label"]["message"] for row in fields["terms"]]
 
     def _repr_html_(self) -> str:

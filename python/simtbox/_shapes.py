@@ -20,6 +20,9 @@ def axes_of(name: str, extent: Any, missing: int) -> list[int]:
 
 
 def count_of(name: str, value: Any) -> int:
-    if not hasattr(value, "__index__") or not 0 <= (count := operator.index(value)) < 1 << 32:
-        raise ArgumentError(f"{name} needs whole numbers from 0 to 2**32 - 1, not {value!r}")
-    return count
+    try:
+        if 0 <= (count := operator.index(value)) < 1 << 32:
+            return count
+    except TypeError:
+        pass
+    raise ArgumentError(f"{name} needs whole numbers from 0 to 2**32 - 1, not {value!r}")

@@ -14,14 +14,24 @@ _COSTLIEST_LINES = 10
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    def cell(tag: str, value: object) -> str:
-        style = "text-align:right" if isinstance(value, int) else "text-align:left;white-space:pre-wrap"
-        text = f"{value:,}" if isinstance(value, int) else str(value or "")
-        return f'<{tag} style="{style}">{escape(text)}</{tag}>'
+    """Leaves out empty columns, and aligns those with numbers to the right."""
+    body = list(rows)
+    sides = {
+        column: "right" if any(isinstance(value, int) for value in values) else "left"
+        for column, values in enumerate(zip(*body))
+        if any(value not in (None, "") for value in values)
+    }
 
-    head = "".join(cell("th", heading) for heading in headings)
-    body = "".join(f"<tr>{''.join(cell('td', value) for value in row)}</tr>" for row in rows)
-    return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+    def cell(tag: str, value: object, side: str) -> str:
+        text = f"{value:,}" if isinstance(value, int) else str(value or "")
+        spaces = "nowrap" if isinstance(value, tuple) else "pre-wrap"
+        return f'<{tag} style="text-align:{side};white-space:{spaces}">{escape(text)}</{tag}>'
+
+    def line(tag: str, row: Sequence[object]) -> str:
+        return f"<tr>{''.join(cell(tag, row[column], side) for column, side in sides.items())}</tr>"
+
+    lines = "".join(line("td", row) for row in body)
+    return f"<table><thead>{line('th', headings)}</thead><tbody>{lines}</tbody></table>"
 
 
 def _paragraph(text: str) -> str:
@@ -81,6 +91,8 @@ def comparison(compared: Comparison, term_labels: Sequence[str]) -> str:
     ]
     rows.append(["against the best", *(f"{column.ratio:.2f}x" for column in columns)])
     rows += ([f"    {label}", *values] for label, values in zip(term_labels, compared.terms.values()))
-    rows.append(["why", *("\n".join(column.reasons) for column in columns)])
-    rows += ([name, *values] for name, values in compared.counters.items())
-    return _table(["", *(column.label or column.name for column in columns)], rows)
+    names = [column.label or column.name for column in columns]
+    reasons = (_paragraph(f"{name}: {reason}") for name, column in zip(names, columns) for reason in column.reasons)
+    counters = ([name, *values] for name, values in compared.counters.items())
+    caveat = _paragraph(compared.caveat) if compared.caveat else ""
+    return _table(["", *names], rows) + "".join(reasons) + caveat + _table(["Counter", *names], counters)

@@ -186,6 +186,33 @@ def test_structs_by_value(module, line):
     assert out[0] == 11
 
 
+class LowFlags(ctypes.Structure):
+    _fields_ = (("low", ctypes.c_uint, 3), ("wide", ctypes.c_int, 11))
+
+
+class Flags(LowFlags):
+    _fields_ = (("whole", ctypes.c_short), ("last", ctypes.c_bool))
+
+
+@pytest.mark.parametrize(
+    ("kernel", "struct", "want"),
+    [
+        ("unpack", {"low": 7, "wide": -1024, "whole": -2, "last": True}, [7, -1024, -2, 1]),
+        ("unpack", (2, 1023, 3, 0), [2, 1023, 3, 0]),
+        ("unpack", Flags(5, -3, 9, True), [5, -3, 9, 1]),
+        ("untag", {"tag": 0, "i": 5}, [5]),
+        ("untag", {"tag": 0, "f": 1.0}, [0x3F800000]),
+        ("untag", (0, 5, 0.0, None), [5]),
+        ("untag", {"tag": 1, "p": np.array([8], np.int32), "i": 0}, [8]),
+        ("shadowed", (1, 2), [1, 2]),
+    ],
+)
+def test_bit_fields_unions_and_bases(module, kernel, struct, want):
+    out = np.zeros(len(want), np.int32)
+    module[kernel][1, 1](struct, out)
+    assert list(out) == want
+
+
 def test_arrays_of_structs(module):
     fields = [("kind", "u1"), ("mass", "f4")]
     particles = np.array([(1, 0.5), (2, 0.25)], np.dtype(fields, align=True))
@@ -222,7 +249,14 @@ F = np.zeros(4, np.float32)
         ("vec_add", (F, "y", F, 4), "argument 2: a str is not"),
         ("vec_add", (F, np.array([None]), F, 4), "argument 2: elements of type object"),
         ("vec_add", (F, F, torch.zeros(4, requires_grad=True), 4), "argument 3: .*detach"),
+        ("vec_add", (torch.tensor([1j]).conj().imag, F, F, 1), "argument 1: .*resolve_neg"),
         ("draw", ({"slope": 1}, F), "line.steps: no value"),
+        ("unpack", ({"whole": 1}, None), "f.low: no value"),
+        ("unpack", ((8, 0, 0, 0), None), "f.low: 8 does not fit its 3 bits"),
+        ("unpack", ((0, 1024, 0, 0), None), "f.wide: 1024 does not fit its 11 bits"),
+        ("untag", ({"tag": 0}, None), "t.i: no value"),
+        ("untag", ({"tag": 0, "i": 1, "f": 1}, None), "t.i: it shares its bytes with f"),
+        ("shadowed", ({"a": 1}, None), "several fields a"),
     ],
 )
 def test_wrong_arguments_are_refused_by_name(module, kernel, args, words):
@@ -234,9 +268,11 @@ def test_shapes(module):
     out = np.zeros(1, np.uint32)
     launch = module.place[(2, 3), np.int64(1), 4](out).launches[0]
     assert (out[0], launch.grid, launch.block, launch.dyn_ubuf_size) == (231, (2, 3, 1), (1, 1, 1), 4)
-    for shape in [(1.5, 1), (-1, 1), ((1, 1, 1, 1), 1), (1, 1, 1, 1), 1]:
+    for shape in [(1.5, 1), (-1, 1), ((1, 1, 1, 1), 1), (1, 1, 1, 1), (np.ones(2, int), 1), 1]:
         with pytest.raises(ValueError, match="grid"):
             module.place[shape](out)
+    with pytest.raises(TypeError, match="by position"):
+        module.place[1, 1](out=out)
     with pytest.raises(TypeError, match="needs a shape"):
         module.place(out)
     with pytest.raises(simtbox.KernelError, match="invalid-launch"):

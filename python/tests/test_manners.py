@@ -79,6 +79,24 @@ def test_ctrl_c_names_the_line_and_leaves_the_module_usable(mode, line_of):
     assert output.endswith("[0 0 0] [0 1 2] 6\n")
 
 
+def test_ctrl_c_leaves_no_array_half_updated(module, monkeypatch):
+    def interrupt_then_copy(*arrays, copy=np.copyto):
+        signal.raise_signal(signal.SIGINT)
+        copy(*arrays)
+
+    to, seen = np.zeros(4, np.int32), np.zeros(1, np.int32)
+    monkeypatch.setattr(np, "copyto", interrupt_then_copy)
+    # A job that a shell runs in the background starts with the signal ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            module.write_then_read[1, 1](to[::2], 1, np.ones(1, np.int32), 0, seen)
+        assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    finally:
+        signal.signal(signal.SIGINT, before)
+    assert (list(to), list(seen)) == ([0, 0, 777, 0], [1])
+
+
 def test_an_exception_from_a_signal_stops_the_kernel():
     script = """
         signal.signal(signal.SIGALRM, lambda *_: 1 / 0)

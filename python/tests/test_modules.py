@@ -1,4 +1,5 @@
 import pickle
+import shutil
 import subprocess
 import sys
 
@@ -80,3 +81,36 @@ def test_modules_and_errors_can_be_pickled(module):
         module.number[1, 1](None, 2)
     copy = pickle.loads(pickle.dumps(raised.value))
     assert (str(copy), copy.report.status) == (str(raised.value), "fault")
+
+
+def test_mistakes_cost_no_buffer(module):
+    kept = simtbox.to_device(np.arange(3))
+    for mistake in [
+        lambda: module[0],
+        lambda: simtbox.build(source="", defines=[1]),
+        lambda: simtbox.build(source=b""),
+        lambda: simtbox.build("__global__ void k() {}"),
+    ]:
+        with pytest.raises(simtbox.ArgumentError):
+            mistake()
+    assert list(kept.numpy()) == [0, 1, 2]
+
+
+def test_a_module_holds_kernels_and_a_kernel_nothing(module):
+    assert ("greet" in module, module.greet in module, "absent" in module) == (True, True, False)
+    with pytest.raises(TypeError, match="not iterable"):
+        iter(module.greet)
+
+
+def test_a_template_outlives_its_folder(tmp_path, monkeypatch):
+    folder = tmp_path / "gone"
+    (folder / "include").mkdir(parents=True)
+    (folder / "include" / "three.h").write_text("#define THREE 3")
+    (folder / "k.asc").write_text('#include "three.h"\ntemplate <class T> __global__ void k(T* p) { *p = THREE; }')
+    with monkeypatch.context() as patch:
+        patch.chdir(folder)
+        module = simtbox.build("k.asc", include_dirs=["include"])
+    shutil.rmtree(folder)
+    out = np.zeros(1, np.int32)
+    module["k<int>"][1, 1](out)
+    assert out[0] == 3

@@ -1,3 +1,4 @@
+import html
 import json
 import warnings
 import xml.etree.ElementTree as ET
@@ -88,6 +89,19 @@ def test_expectations(module):
             module.vec_add[1, 4](z, z, z, 3, expect=expect)
 
 
+def test_expected_numbers_are_not_taken_for_bytes(module):
+    for data, want in [(np.zeros(1, np.int8), np.array([253], np.uint8)), (np.full(8, -1, np.int8), [-3])]:
+        with pytest.raises((simtbox.KernelError, ValueError), match=r"should be 253|it has 1 int64"):
+            module.quantised[1, 1](data, expect={"data": want})
+
+
+def test_expected_records_have_the_structs_layout(module):
+    particles, others = (np.zeros(1, np.dtype([("kind", "u1"), ("mass", t)], align=True)) for t in ("f4", "i4"))
+    module.grow[1, 1](particles, expect={"all": particles})
+    with pytest.raises(ValueError, match="float32 at byte 4"):
+        module.grow[1, 1](particles, expect={"all": others})
+
+
 def test_seeds(module):
     out = np.zeros(1, np.int32)
     module.last_wins[8, 1](out, seed=0)
@@ -107,6 +121,9 @@ def test_replay(module, line_of):
     assert "writes z[35] = 70" in str(history)
     assert any("writes z[35] = 70" in cell for cell in cells(history))
     assert history.next is None
+    assert "Pipe" not in history._repr_html_()
+    begun = module.vec_add[2, 32].replay(x, x, z, 64, steps=1)
+    assert str(begun).endswith(f"start={begun.next}.")
     assert not z.any()
     with pytest.raises(ValueError, match=r"no thread \(32,0,0\)"):
         module.vec_add[2, 32].replay(x, x, z, 64, thread=32)
@@ -125,8 +142,15 @@ def test_profiles_side_by_side(module, line_of):
     assert [sum(terms) for terms in zip(*compared.terms.values())] == costs
     assert compared.columns[2].reasons[0] in str(compared)
     assert f"{costs[1]:,}" in cells(compared)
+    assert html.escape(compared.columns[2].reasons[0]) in compared._repr_html_()
 
     with pytest.raises(ValueError, match="no profiled launch"):
         simtbox.compare(dense, module.strided_copy[8, 512](data, out, 1, mode="run"))
     with pytest.raises(simtbox.KernelError, match="over its budget"):
         module.strided_copy[8, 512].profile(data, out, 32, budgets={"global_lines": 500})
+
+
+def test_a_table_of_hybrid_kernels_says_what_the_cost_leaves_out():
+    module = simtbox.build(source='#include "kernel_operator.h"\n__global__ __vector__ void k() {}')
+    compared = simtbox.compare(module.k[1].profile(), module.k[2].profile())
+    assert "leaves out its copies" in compared._repr_html_()
