@@ -201,6 +201,10 @@ func TestMistakesInBinaryBuffers(t *testing.T) {
 			t.Errorf("want %q, got %v", want, a)
 		}
 	}
+	untyped, _ := json.Marshal(with(object{"offset": 0, "bytes": 4}))
+	if a := c.post("launches", string(untyped)+"\x00\xff\x00\x01\x02"); a.Field != "Content-Type" {
+		t.Errorf("bytes that were sent as JSON gave %v", a)
+	}
 	a := c.expect("limit", "launches", withBytes{with(object{"dtype": "int32", "length": 16 << 10}), nil})
 	if !strings.Contains(string(a.body), "--max-answer") || !json.Valid(a.body) {
 		t.Errorf("a large answer is %v", a)

@@ -167,6 +167,14 @@ func TestChildOutlastsAWrongAnswerButNoTrap(t *testing.T) {
 	trapped.finding(t, report.Race)
 	trapped.finding(t, report.Trap)
 	c.launchIn(false, launch("run", 1, 2, 3))
+
+	// A comment can hide a trap, but the launch has still been cut short.
+	hidden := changed(launch("run", 1, 0, 3), "files", source(racy+" // simtbox:ignore trap"))
+	for _, request := range []object{hidden, changed(hidden, "expect", object{}), hidden} {
+		if a := c.launchIn(false, request); a.Status != "fault" || a.Suppressed != 1 {
+			t.Errorf("a silenced trap gave %v", a)
+		}
+	}
 }
 
 func TestIdleChildrenAreBounded(t *testing.T) {

@@ -160,7 +160,9 @@ func (l *boundLaunch) run(ctx context.Context, options Options, reuse bool) (*re
 func (s *session) await(launch machine.Launch) (started, completed bool) {
 	stream := s.device.NewStream()
 	started = stream.Launch(launch, report.Location{}) == nil
-	return started, started && stream.Wait(wasmrt.Forever) == nil
+	completed = started && stream.Wait(wasmrt.Forever) == nil
+	s.faulted = stream.TakeFault() != nil
+	return started, completed
 }
 
 func (l *boundLaunch) inputs() contents {

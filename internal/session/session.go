@@ -23,6 +23,8 @@ type session struct {
 	device   *wasmrt.Device
 	// stopped is set once something has been stopped by the end of ctx.
 	stopped atomic.Bool
+	// faulted is set once a fault has ended a launch that has no host code to hear of it.
+	faulted bool
 }
 
 func start(ctx context.Context, options Options, foreign bool) (*session, error) {
@@ -103,7 +105,7 @@ func (s *session) sumUp(exitCode *int, completed bool) *report.Report {
 	switch {
 	case s.stopped.Load() && !errors.Is(cause, errOutputLimit) && !errors.Is(cause, context.DeadlineExceeded):
 		r.Status = report.StatusCancelled
-	case !completed && r.Status == report.StatusOK:
+	case (!completed || s.faulted) && r.Status == report.StatusOK:
 		// A comment can silence the finding that ended the program, but not make it finish.
 		r.Status = report.StatusFault
 	}

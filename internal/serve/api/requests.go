@@ -110,8 +110,11 @@ func (s *Server) readLaunch(c echo.Context, u *upload) (*queue.Job, error) {
 func (s *Server) parseLaunch(body []byte, binary bool) (_ *queue.Job, err error) {
 	job := s.newJob(queue.KindLaunch)
 	request := &job.Request
+	text, attached, _ := bytes.Cut(body, []byte{0})
 	if request.Binary = binary; binary {
-		body, request.Bytes, _ = bytes.Cut(body, []byte{0})
+		body, request.Bytes = text, attached
+	} else if len(attached) > 0 && bytes.Contains(text, []byte(`"offset"`)) {
+		return nil, queue.Invalid("Content-Type", "send a launch that has bytes after its JSON as %s", binaryType)
 	}
 	if body, err = recodeJSON(body); err != nil {
 		return nil, err

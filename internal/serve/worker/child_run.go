@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/simtbox/simtbox/internal/data/arguments"
@@ -146,5 +147,18 @@ func (c *child) runAndReport(ctx context.Context) (queue.Result, error) {
 	if timeline.WriteChrome(&file) == nil && queue.Size(file.Len()) <= c.Job.Limits.Answer {
 		c.parent.send(traceFrame, file.Bytes())
 	}
+	if isHarmless(answer.Report) {
+		c.parent.send(harmlessFrame)
+	}
 	return c.answerRun(answer)
+}
+
+// harmless are the errors that judge a launch and never end it. An autograder sees them all day.
+var harmless = []report.Kind{report.Mismatch, report.Race, report.Uninitialized, report.BarrierDivergence, report.WarpMisuse}
+
+// isHarmless fears the worst of findings that are not listed.
+func isHarmless(r *report.Report) bool {
+	return r.Omitted+r.Suppressed == 0 && !slices.ContainsFunc(r.Findings, func(f report.Finding) bool {
+		return f.Severity == report.Error && !slices.Contains(harmless, f.Kind)
+	})
 }

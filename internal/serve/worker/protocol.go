@@ -49,6 +49,8 @@ const (
 	clocksFrame
 	kernelsFrame
 	hostFrame
+	// harmlessFrame tells that none of the report's errors has ended the launch.
+	harmlessFrame
 
 	// verdictFrame comes last.
 	verdictFrame

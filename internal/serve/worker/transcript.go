@@ -100,23 +100,10 @@ func (t *transcript) conclude(content []byte) error {
 	return nil
 }
 
-// harmless are the errors that judge a launch and never end it. An autograder sees them all day.
-var harmless = []report.Kind{report.Mismatch, report.Race, report.Uninitialized, report.BarrierDivergence, report.WarpMisuse}
-
 // endedWell reports whether a launch has run to its end, with no trap, wild access or limit.
 func (t *transcript) endedWell() bool {
-	if t.result.Status != report.StatusFault {
-		return t.result.Status == report.StatusOK
-	}
-	count := 0
-	for _, finding := range t.findings {
-		if finding.Severity == report.Error {
-			if count++; !slices.Contains(harmless, finding.Kind) {
-				return false
-			}
-		}
-	}
-	return count > 0 && count < report.MaxFindings // Beyond that, another kind may be left out.
+	_, harmless := t.parts[harmlessFrame]
+	return t.result.Status == report.StatusOK || t.result.Status == report.StatusFault && harmless
 }
 
 // decode reads an answer that is for the parent. The error may be the child's problem.
