@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"testing"
 	"time"
@@ -20,8 +19,8 @@ import (
 
 func offered(t testing.TB, s *server) string {
 	t.Helper()
-	dir, _ := os.Getwd()
-	t.Cleanup(func() { _ = os.Chdir(dir) })
+	dir := t.TempDir()
+	t.Chdir(dir) // a build changes the folder, which this restores
 	source := `struct P { float* p; int n[2]; }; __global__ void k(int* out, P p) { out[threadIdx.x] = p.n[1]; }`
 	answer, err := s.build(context.Background(), &buildRequest{Dir: dir, Source: &source})
 	if err != nil || answer.Error != "" {
