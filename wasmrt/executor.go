@@ -68,7 +68,7 @@ func (r *launchRun) runOnCores(ctx context.Context) (*report.Finding, error) {
 		r.blameFarBuffer(fault)
 		return fault, err
 	}
-	r.WhyInterpreted = err.Error()
+	r.WhyInterpreted = say.Cause(err)
 	return d.cores.Interpret(ctx, &r.Launch, d.config.Observer)
 }
 

@@ -91,7 +91,8 @@ func (r *launchRun) step(ctx context.Context, task *machine.Task) progress {
 		return outcome
 	}
 	r.entry = report.Launch{
-		Shape: r.Shape(), Milliseconds: float64(r.elapsed) / float64(time.Millisecond), Interpreted: r.WhyInterpreted,
+		Shape: r.Shape(), Milliseconds: float64(r.elapsed) / float64(time.Millisecond),
+		Interpreted: r.WhyInterpreted.Message, ChineseInterpreted: r.WhyInterpreted.Chinese,
 	}
 	observer.LaunchEnded(task, &r.Launch, &r.entry)
 	r.releaseCopies(task)

@@ -119,4 +119,6 @@ __global__ void fibonacci(int* out) { out[threadIdx.x] = count(threadIdx.x % 8);
 	p.perform("run", "ok")
 	p.await("#interpreted", "fibonacci was interpreted", "recurs")
 	p.inspectInBothLanguages("interpreted")
+	p.click("#language")
+	p.await("#interpreted", "此核函数无法编译执行：count(int) 是递归函数")
 }

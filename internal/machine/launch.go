@@ -66,7 +66,7 @@ type Launch struct {
 	Memory *Memory
 	Device Services
 	// WhyInterpreted is set once a plain run has had to do without compiled code, even in part.
-	WhyInterpreted string
+	WhyInterpreted say.Text
 
 	// Journal is the *pipes.Journal that an observer may set in LaunchStarted.
 	Journal any

@@ -73,7 +73,8 @@ type Launch struct {
 	// CostTerms add up to a profile's estimated cost.
 	CostTerms Counters `json:"cost_terms,omitempty"`
 	// Interpreted says why a plain run could not use compiled code, if so.
-	Interpreted string `json:"interpreted,omitempty"`
+	Interpreted        string `json:"interpreted,omitempty"`
+	ChineseInterpreted string `json:"interpreted_zh,omitempty"`
 	// Advised is on the shape of the launch.
 	Advised
 }

@@ -162,7 +162,7 @@ func (s Style) Interpreted(r *report.Report) string {
 		return ""
 	}
 	first := interpreted[0]
-	line := prefix + s.F("%s was interpreted, which is slower: %s", first.Kernel, first.Interpreted)
+	line := prefix + s.F("%s was interpreted, which is slower: %s", first.Kernel, say.Text{Message: first.Interpreted, Chinese: first.ChineseInterpreted})
 	if len(interpreted) > 1 && r.OmittedLaunches == 0 {
 		line += s.F(" (the first of %d interpreted launches)", len(interpreted))
 	}

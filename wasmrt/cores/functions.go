@@ -6,6 +6,7 @@ import (
 
 	"github.com/simtbox/simtbox/internal/lower/abi"
 	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // A kernel may work out a function's number of threads anew for each call. So
@@ -84,7 +85,7 @@ func (r *run) noteDeclined(why error) {
 // releaseFunctions follows the end of all the run's cores.
 func (r *run) releaseFunctions() {
 	if r.declined != nil {
-		r.WhyInterpreted = "in a vector function, " + r.declined.Error()
+		r.WhyInterpreted = say.F("in a vector function, %s", say.Cause(r.declined))
 	}
 	for _, code := range r.functions {
 		for _, variant := range code.variants {

@@ -3,7 +3,6 @@ package cores
 import (
 	"cmp"
 	"encoding/binary"
-	"fmt"
 	"time"
 	"unsafe"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/pipes"
 	"github.com/simtbox/simtbox/internal/report"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 const (
@@ -39,7 +39,7 @@ type hybrid struct {
 func declineHybrid(launch *machine.Launch) error {
 	for _, function := range launch.Kernel.VectorFunctions {
 		if function.Spins && launch.Kernel.Calls(hostabi.AwaitMemory) {
-			return fmt.Errorf("%w: a tensor's accessor may wait for a vector function that spins", ErrDeclined)
+			return say.Errorf("%w: a tensor's accessor may wait for a vector function that spins", ErrDeclined)
 		}
 	}
 	return nil

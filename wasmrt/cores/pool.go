@@ -5,7 +5,6 @@ package cores
 
 import (
 	"context"
-	"fmt"
 	"sync"
 	"time"
 
@@ -84,7 +83,7 @@ func (p *Pool) Run(ctx context.Context, launch *machine.Launch, observer machine
 		// The interpreter keeps its calls outside the device.
 		_, release, err := launch.Device.Scratch(uint32(code.RecordsEnd) + 2*machine.SharedWindowSize)
 		if err != nil {
-			return nil, fmt.Errorf("%w: it is recursive, and there is %w", ErrDeclined, err)
+			return nil, say.Errorf("%w: it is recursive, and there is %s", ErrDeclined, say.Cause(err))
 		}
 		release()
 	}
@@ -105,8 +104,10 @@ func (p *Pool) Run(ctx context.Context, launch *machine.Launch, observer machine
 // beyondWindow is the ErrDeclined of code that may need some of so many bytes.
 type beyondWindow uint64
 
-func (b beyondWindow) Error() string {
-	return humanize.IBytes(uint64(b)) + " of buffers lie outside the 2 GiB that compiled code reaches, and the kernel may use them"
+func (b beyondWindow) Error() string { return b.Say().Message }
+
+func (b beyondWindow) Say() say.Text {
+	return say.F("%s of buffers lie outside the 2 GiB that compiled code reaches, and the kernel may use them", humanize.IBytes(uint64(b)))
 }
 
 func (beyondWindow) Unwrap() error { return ErrDeclined }

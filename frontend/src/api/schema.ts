@@ -588,6 +588,8 @@ export interface components {
             hybrid?: boolean;
             /** @description Why a plain run could not use compiled code */
             interpreted?: string;
+            /** @description The same in Chinese */
+            interpreted_zh?: string;
             advice?: string[];
             /** @description The advice in Chinese */
             advice_zh?: string[];

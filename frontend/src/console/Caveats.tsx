@@ -2,6 +2,7 @@ import type { Report } from "../api/types";
 import { formatCount } from "../lib/format";
 import { Doubt } from "../replay/Doubt";
 import { messages } from "../state/preferences";
+import { whyInterpreted } from "../state/wording";
 import { useTimeLimit } from "./timeLimit";
 
 const text = messages({
@@ -26,9 +27,9 @@ export function Caveats({ report, wantedLimit }: { report: Report; wantedLimit?:
           {text.omitted(formatCount(launches.length), formatCount(launches.length + omitted))}
         </p>
       )}
-      {slow?.interpreted && (
+      {slow && (
         <p class="hint" id="interpreted">
-          {text.interpreted(slow.kernel, slow.interpreted)}
+          {text.interpreted(slow.kernel, whyInterpreted(slow).text)}
         </p>
       )}
       {wantedLimit !== undefined && <TimeLimit wanted={wantedLimit} />}

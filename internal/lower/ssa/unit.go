@@ -5,17 +5,16 @@ package ssa
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"io"
 
 	"github.com/simtbox/simtbox/internal/ir"
 	"github.com/simtbox/simtbox/internal/lower/abi"
 	"github.com/simtbox/simtbox/internal/machine"
+	"github.com/simtbox/simtbox/internal/say"
 )
 
 // ErrDeclined is wrapped by the error for a valid kernel that only the interpreter can run.
-var ErrDeclined = errors.New("the kernel cannot be compiled")
+var ErrDeclined = error(say.Error("the kernel cannot be compiled"))
 
 // Config is what the code is specialised for.
 type Config struct {
@@ -63,8 +62,8 @@ type Unit struct {
 }
 
 // Decline leaves the kernel to the interpreter, for the first reason that is given.
-func (u *Unit) Decline(format string, args ...any) {
-	u.Err = cmp.Or(u.Err, fmt.Errorf("%w: %s", ErrDeclined, fmt.Sprintf(format, args...)))
+func (u *Unit) Decline(format say.Phrase, args ...any) {
+	u.Err = cmp.Or(u.Err, say.Errorf("%w: %s", ErrDeclined, say.F(format, args...)))
 }
 
 // NewUnit starts the lowering of a kernel.

@@ -549,6 +549,7 @@ components:
         ms: {type: number}
         hybrid: {description: The kernel is scalar code, type: boolean}
         interpreted: {description: Why a plain run could not use compiled code, type: string}
+        interpreted_zh: {description: The same in Chinese, type: string}
         advice: {type: array, items: {type: string}}
         advice_zh: {description: The advice in Chinese, type: array, items: {type: string}}
         counters: {$ref: "#/components/schemas/Counters"}
