@@ -146,6 +146,36 @@ int main() {
 	p.awaitCount("#calls tbody tr", 9)
 	p.await("#buffer-parts", "tile")
 	p.awaitCount("#blames", 0)
+
+	// Block 1 finds the race, and block 0 has its other side in the second of three copies.
+	p.fill(editor, `#include "kernel_operator.h"
+#include "acl/acl.h"
+using namespace AscendC;
+__global__ __vector__ void k(__gm__ float* x) {
+    __ubuf__ float tile[64];
+    for (int round = 0; round < 3 && GetBlockIdx() == 0; ++round) {
+        asc_copy_gm2ub(tile, x + 64 * round, 256);
+        PipeBarrier<PIPE_ALL>();
+    }
+    if (GetBlockIdx() == 1) x[70] = 1;
+}
+int main() {
+    void* x;
+    aclInit(nullptr), aclrtSetDevice(0), aclrtMalloc(&x, 4096, ACL_MEM_MALLOC_HUGE_FIRST), aclrtMemset(x, 4096, 0, 4096);
+    k<<<2>>>((float*)x);
+    aclrtSynchronizeDevice(), aclrtFree(x);
+}`)
+	p.perform("check", "fault")
+	p.await("#blames", "Race S Scalar code :10 ↔ MTE2 Block 0 :7")
+	p.clickText("#blames .call-chip", "Block 0")
+	p.await("#blames", "Race MTE2 Copy of 256 B :7 ↔ S Block 1 :10")
+	p.await("#calls tr:nth-child(3).selected")
+
+	// Three races at one line have a different other side each.
+	p.openExample("exercises/one_buffer.asc")
+	p.perform("check", "fault")
+	p.click("#tab-timeline")
+	p.await("#blames", ":19 ↔ MTE2 Copy of 1 KiB :19", ":19 ↔ V Vector operation :23", ":19 ↔ MTE3 Copy of 1 KiB :27")
 }
 
 func TestProfileHasTheCountersOfThePipes(t *testing.T) {

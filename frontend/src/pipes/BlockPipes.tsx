@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { useMemo } from "preact/hooks";
-import type { BlockAddress, Footprint, Recording } from "../api/types";
+import type { BlockAddress, Footprint } from "../api/types";
 import { goTo, turnToStep } from "../replay/navigation";
 import { perRun } from "../state/perRun";
 import { messages } from "../state/preferences";
@@ -12,7 +12,7 @@ import { Zoomable } from "../timeline/Zoomable";
 import { Button, placeName } from "../ui/controls";
 import { Blames } from "./Blames";
 import { BufferMap } from "./BufferMap";
-import { blamesOf } from "./blame";
+import { type Blamed, blamesOf } from "./blame";
 import { CallCard } from "./CallCard";
 import { CallList } from "./CallList";
 import { type BlockCalls, type Call, isSameCall, isWork, PIPES } from "./calls";
@@ -48,7 +48,7 @@ function labelsOf(call: Call): string[] {
 interface Props {
   at: BlockAddress;
   block: BlockCalls;
-  recording?: Recording;
+  recording?: Blamed;
   /** What there is to say of the replay. */
   ofReplay: ComponentChildren;
 }

@@ -2,19 +2,21 @@
 import { signal } from "@preact/signals";
 import { useMemo } from "preact/hooks";
 import { api } from "../api/client";
-import type { BlockAddress, Launch, Recording, Report } from "../api/types";
+import type { BlockAddress, Launch, Mark, Report } from "../api/types";
 import { indexAt, linear, volume } from "../lib/dim3";
 import { formatCount } from "../lib/format";
 import { Doubt } from "../replay/Doubt";
 import { isQuick } from "../replay/Pending";
-import { focus, setFocus } from "../replay/state";
+import { END, focus, setFocus } from "../replay/state";
 import { perRun } from "../state/perRun";
 import { messages } from "../state/preferences";
+import { findings } from "../state/run";
 import { LaunchChoice } from "../threads/LaunchChoice";
 import { Busy, Button, Empty, Failure } from "../ui/controls";
 import { useResource } from "../ui/resource";
 import { BlockPipes } from "./BlockPipes";
 import { BufferMap } from "./BufferMap";
+import { type Blamed, rivalsOf } from "./blame";
 import { callsOf, type TraceEvent } from "./calls";
 
 const text = messages({
@@ -83,6 +85,15 @@ export function Pipes({ run, report }: { run: string; report: Report }) {
   );
 }
 
+async function replayBlock(run: string, at: BlockAddress, aborted: AbortSignal): Promise<Blamed> {
+  const recording = await api.replay(run, { ...at, limit: 1, footprints: true }, aborted);
+  const rivals: Mark[] = [];
+  for (const rival of rivalsOf(at, findings.value)) {
+    rivals.push(...(await api.replay(run, { ...rival, from: END, limit: 1 }, aborted)).marks);
+  }
+  return { ...recording, rivals };
+}
+
 function Block({ run, at, launch, quick }: { run: string; at: BlockAddress; launch: Launch; quick: boolean }) {
   const memory = kept();
   const trace = useResource(run, async () => {
@@ -90,9 +101,7 @@ function Block({ run, at, launch, quick }: { run: string; at: BlockAddress; laun
     return memory.trace;
   });
   const wanted = quick || memory.replayWanted.value;
-  const replay = useResource<Recording | undefined>(`${wanted}`, async (aborted) =>
-    wanted ? api.replay(run, { ...at, limit: 1, footprints: true }, aborted) : undefined,
-  );
+  const replay = useResource(`${wanted}`, async (aborted) => (wanted ? replayBlock(run, at, aborted) : undefined));
   const events = trace.value ?? memory.trace;
   const block = useMemo(() => events && callsOf(events, at.launch, linear(at.block, launch.grid)), [events]);
   const recording = replay.value;

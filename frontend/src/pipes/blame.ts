@@ -1,6 +1,7 @@
 // Finds the sides of a block's findings among its calls.
-import type { BlockAddress, Finding, Footprint, Pipe, Place, Recording } from "../api/types";
+import type { BlockAddress, Finding, Footprint, Mark, Pipe, Place, Recording } from "../api/types";
 import { sameDim3 } from "../lib/dim3";
+import { sameBlock } from "../replay/state";
 import { type Call, isSameCall } from "./calls";
 
 export interface Side extends Place {
@@ -17,7 +18,20 @@ export interface Blame {
   sides: Side[];
 }
 
-export function blamesOf(recording: Recording, findings: Finding[], calls: Call[]): Blame[] {
+/** A block's recording, with the marks of the races that other blocks found with it. */
+export type Blamed = Recording & { rivals: Mark[] };
+
+/** The blocks that may have found a race with this one. Only their replays know its step. */
+export function rivalsOf(at: BlockAddress, findings: Finding[]): BlockAddress[] {
+  const rivals = findings.flatMap(({ launch, block, notes }) =>
+    launch !== undefined && block && notes?.some((note) => note.block && sameDim3(note.block, at.block))
+      ? [{ launch, block }]
+      : [],
+  );
+  return rivals.filter((rival, n) => !sameBlock(rival, at) && rivals.findIndex((one) => sameBlock(one, rival)) === n);
+}
+
+export function blamesOf(recording: Blamed, findings: Finding[], calls: Call[]): Blame[] {
   const footprints = recording.ub?.footprints ?? [];
   const callOf = (footprint?: Footprint) => footprint && calls.find((call) => isSameCall(footprint, call));
 
@@ -49,9 +63,19 @@ export function blamesOf(recording: Recording, findings: Finding[], calls: Call[
   }
 
   return findings.flatMap((finding) => {
-    const mark = recording.marks.find(
-      ({ kind, file, line }) => kind === finding.kind && file === finding.file && line === finding.line,
-    );
+    const { launch = 0, block, file, line, pipe } = finding;
+    const isOfFinding = (mark: Mark) => mark.kind === finding.kind && mark.file === file && mark.line === line;
+    const ours = recording.rivals.find((mark) => mark.message === finding.message && isOfFinding(mark))?.other;
+    if (ours && block && !isIn(finding) && isIn(ours)) {
+      return [
+        { finding, sides: [sideAt(ours.step, ours.pipe, ours), { file, line, pipe, elsewhere: { launch, block } }] },
+      ];
+    }
+    // A line may have several findings. The replay may word one otherwise, but must not give it another's mark.
+    const marks = recording.marks.filter(isOfFinding);
+    const mark =
+      marks.find(({ message }) => message === finding.message) ??
+      marks.find(({ message }) => !findings.some((found) => found.message === message));
     if (!mark) return isIn(finding) ? [{ finding, sides: [unreplayedSide(finding)] }] : [];
     const sides = [sideAt(mark.step, mark.own?.pipe ?? finding.pipe, mark)];
     const { other } = mark;
