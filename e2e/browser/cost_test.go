@@ -21,6 +21,12 @@ func TestProfileSplitsTheCostIntoItsTerms(t *testing.T) {
 	p.await("#cost-terms tbody", "starting the launch 2,000", "starting its blocks 100", "passes over shared memory 96 was 816")
 	p.inspectEveryLook("cost-terms")
 
+	p.fill(editor, program("", "1, 40"))
+	p.perform("profile", "ok")
+	p.await("#profile .callout", "a block of 40 threads leaves 24 lanes")
+	p.click("#language")
+	p.await(`#profile .callout[lang="zh"]`, "40", "24")
+
 	labels := e2etest.Read(t, e2etest.Root(), "frontend/src/profile/CostTerms.tsx")
 	for _, term := range profile.Terms() {
 		if !strings.Contains(labels, fmt.Sprintf("%s: [%q", term.Name, term.Label)) {

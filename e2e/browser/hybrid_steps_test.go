@@ -23,6 +23,8 @@ func TestStepFromScalarCodeIntoFunctionsAndBack(t *testing.T) {
 	p.perform("run", "ok")
 	p.await("#threads", "look_up<<<3>>>", "3 blocks", "Block 2", "gather, dim3(200)", "store, dim3(200)", "200 finished")
 	p.click(`.warps [data-cell="70"]`)
+	p.await("#thread .formula", "blockIdx.x 2 blockDim.x 200 threadIdx.x 70")
+	p.refute("#thread", "Global index")
 	p.inspectAlsoOnAPhone("hybrid-threads")
 
 	p.click("#tab-step")

@@ -1,4 +1,4 @@
-import type { LineProfile } from "../api/types";
+import type { Launch, LineProfile } from "../api/types";
 import { maxBy } from "../lib/format";
 import { setFocus } from "../replay/state";
 import { start } from "../state/actions";
@@ -59,6 +59,7 @@ export function ProfilePane() {
         onChange={(next) => setFocus({ launch: next, block: [0, 0, 0] })}
       />
       <Totals launch={launch} earlier={earlier} />
+      <Advice on={launch} />
       <CostTerms launch={launch} earlier={earlier} />
       <Lines launch={launch} lines={lines} selected={selected} before={before} />
       {selected && <Detail line={selected} />}
@@ -66,9 +67,15 @@ export function ProfilePane() {
   );
 }
 
+const Advice = ({ on }: { on: Launch | LineProfile }) =>
+  adviceOf(on).map((tip) => (
+    <p key={tip.text} class="callout" lang={tip.lang}>
+      {tip.text}
+    </p>
+  ));
+
 function Detail({ line }: { line: LineProfile }) {
-  const advice = adviceOf(line);
-  const { samples = [] } = line;
+  const { advice = [], samples = [] } = line;
   if (advice.length + samples.length === 0) return null;
   // The memory that wastes most comes first.
   const waste = (space: Metric) => read(space, line.counters).actual - read(space, line.counters).ideal;
@@ -77,11 +84,7 @@ function Detail({ line }: { line: LineProfile }) {
       <p class="source-line">
         <PlaceLink place={line} /> <code>{ranText(line)}</code>
       </p>
-      {advice.map((tip) => (
-        <p key={tip.text} class="callout" lang={tip.lang}>
-          {tip.text}
-        </p>
-      ))}
+      <Advice on={line} />
       {samples
         .toSorted((a, b) => waste(b.space) - waste(a.space))
         .map((sample) => (

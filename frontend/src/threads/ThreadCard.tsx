@@ -13,8 +13,12 @@ const text = messages({
   global: [(axis: string) => `Global ${axis || "index"}`, (axis) => `全局${axis ? ` ${axis}` : "索引"}`],
 });
 
-/** One thread's indices, and its global index worked out along each axis in use. */
-export function ThreadCard({ recording: { grid, block }, thread }: { recording: Recording; thread: number }) {
+/**
+ * One thread's indices, and its global index worked out along each axis in use.
+ * A hybrid kernel has no such index: its scalar code deals out the data, perhaps in many calls of different sizes.
+ */
+export function ThreadCard({ recording, thread }: { recording: Recording; thread: number }) {
+  const { grid, block, hybrid } = recording;
   const [extent, state] = [team.value?.shape, laneStates.value?.[thread]];
   if (!extent || !state) return null;
   const index = indexAt(thread, extent);
@@ -44,12 +48,16 @@ export function ThreadCard({ recording: { grid, block }, thread }: { recording: 
               return (
                 <tr key={axis}>
                   <Term name={`blockIdx.${axis}`} value={blockIdx} />
-                  <td>×</td>
+                  {!hybrid && <td>×</td>}
                   <Term name={`blockDim.${axis}`} value={blockDim} />
-                  <td>+</td>
+                  {!hybrid && <td>+</td>}
                   <Term name={`threadIdx.${axis}`} value={threadIdx} />
-                  <td>=</td>
-                  <Term name={text.global(axes.length > 1 ? axis : "")} value={blockIdx * blockDim + threadIdx} />
+                  {!hybrid && (
+                    <>
+                      <td>=</td>
+                      <Term name={text.global(axes.length > 1 ? axis : "")} value={blockIdx * blockDim + threadIdx} />
+                    </>
+                  )}
                 </tr>
               );
             })}
