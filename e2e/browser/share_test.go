@@ -74,4 +74,6 @@ func TestUnknownShareLinkSaysSo(t *testing.T) {
 	p.tolerated = "404"
 	p.await("#notice", "does not have that share link")
 	p.await(editor, "vec_add")
+	p.click("#language")
+	p.await("#notice", "没有这个分享链接")
 }

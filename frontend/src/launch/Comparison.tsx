@@ -31,7 +31,7 @@ async function openWriter(finding: Finding | undefined): Promise<void> {
   const { launch = 0, block, mismatch } = finding ?? {};
   const { writer, first, address } = mismatch ?? {};
   if (block && address !== undefined) await openStep({ launch, block, address, dtype: first?.dtype });
-  else notify(first && writer === "none" ? text.unwritten(first.name) : text.unknown);
+  else notify(() => (first && writer === "none" ? text.unwritten(first.name) : text.unknown));
 }
 
 /** Goes to the step that last wrote a wrong element. */

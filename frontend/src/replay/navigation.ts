@@ -88,7 +88,7 @@ async function recordOrFindFault({ launch, block }: BlockAddress): Promise<Recor
   );
   if (!finding || !overtaken || window?.more || run.value?.mode !== "run") return window;
   const other = await record({ launch, block, finding });
-  if (other && !sameDim3(other.block, block)) notify(text.otherBlock(formatIndex(other.block, other.grid)));
+  if (other && !sameDim3(other.block, block)) notify(() => text.otherBlock(formatIndex(other.block, other.grid)));
   return other ?? (failure.value ? window : undefined);
 }
 
@@ -147,7 +147,7 @@ async function seek(block: BlockAddress, from: number, wanted: Seek): Promise<bo
   const { launch } = block;
   const far = await record({ launch, block: block.block, from: wanted.backward ? window.first : last, seek: wanted });
   if (far?.focus !== undefined) land(far, far.focus, wanted.thread);
-  else if (far?.more && !wanted.backward) return void notify(text.tooFar(formatCount(far.total)));
+  else if (far?.more && !wanted.backward) return void notify(() => text.tooFar(formatCount(far.total)));
   return far && far.focus !== undefined;
 }
 
@@ -172,7 +172,7 @@ export async function runToLine(file: string, shownLine: number): Promise<void> 
   if (pane.value !== "step" || !block || from === undefined || !line) return;
   const wanted = { ...followed(), file, line };
   if ((await seek(block, from, wanted)) !== false) return;
-  if ((await seek(block, from + 1, { ...wanted, backward: true })) === false) notify(text.notReached(shownLine));
+  if ((await seek(block, from + 1, { ...wanted, backward: true })) === false) notify(() => text.notReached(shownLine));
 }
 
 /** Goes to a finding's step, and keeps the finding in view. */
@@ -205,7 +205,7 @@ export async function openFinding(finding: Finding): Promise<void> {
   const window = await answer;
   if (!window) return;
   if (window.focus === undefined) {
-    notify(text.noStep);
+    notify(() => text.noStep);
     return land(window, window.first);
   }
   studied.value = undefined;
@@ -226,7 +226,7 @@ export async function openStep(target: Finding | Write): Promise<void> {
   studied.value = undefined;
   turnToStep();
   const writer = await findWriter({ launch, block, step: END, space: "global", address, dtype });
-  if (writer === null || writer?.host) notify(text.noStep);
+  if (writer === null || writer?.host) notify(() => text.noStep);
   else if (writer) await goTo(writer, writer.step, writer.thread);
 }
 
@@ -238,11 +238,11 @@ export async function stepThrough(): Promise<void> {
 
 /** Goes from a call of scalar code to where its pipe starts the work. */
 export async function stepInto({ call, issued }: Work): Promise<void> {
-  if (focus.value && (await seek(focus.value, issued, { line: 0, call })) === false) notify(text.notDone);
+  if (focus.value && (await seek(focus.value, issued, { line: 0, call })) === false) notify(() => text.notDone);
 }
 
 /** Goes from the work of a pipe on to scalar code. */
 export async function stepOut(): Promise<void> {
   if (!focus.value || step.value === undefined) return;
-  if ((await seek(focus.value, step.value, { line: 0, ...SCALAR })) === false) notify(text.noScalar);
+  if ((await seek(focus.value, step.value, { line: 0, ...SCALAR })) === false) notify(() => text.noScalar);
 }

@@ -11,7 +11,7 @@ export function Notices() {
     <div class="notices" id="notice" role="alert">
       {notices.value.map((notice) => (
         <div class="notice row" key={notice}>
-          <span class="grow">{notice.message}</span>
+          <span class="grow">{notice.message()}</span>
           {notice.undo && (
             <Button
               id={notice === latestUndo ? "undo" : undefined}

@@ -9,6 +9,7 @@ import { maxBy } from "../lib/format";
 import { needsLaunchForm } from "../lib/source";
 import { COST } from "../profile/metrics";
 import { setFocus } from "../replay/state";
+import { Complaint } from "./notice";
 import { messages } from "./preferences";
 import type { Program } from "./program";
 import { Run, replaceRun, reportOfNoRun, run } from "./run";
@@ -37,7 +38,7 @@ export async function launchRequest(
   const status = findings.some(({ kind }) => kind === "limit" || kind === "timeout") ? "limit" : "compile-error";
   if (!id) return reportOfNoRun(status, findings);
   const kernel = chosenKernel(source.launch, kernels);
-  if (!kernel) throw new Error(text.noKernel);
+  if (!kernel) throw new Complaint(() => text.noKernel);
   return { ...(await readLaunch(source.launch, kernel)), mode, seed, timeout_ms, defines, files };
 }
 
@@ -57,7 +58,7 @@ export async function start(mode: Mode, fromForm = needsLaunchForm(program.value
     else if (pane.value === "profile") pane.value = fromForm ? "launch" : "threads";
   });
   await next.perform(async (stopped) => {
-    if (unread) throw new Error(unread.problem());
+    if (unread) throw new Complaint(unread.problem);
     return fromForm ? launchRequest(next.program, mode, stopped) : runRequest(next.program, mode);
   });
   const { report } = next.log;

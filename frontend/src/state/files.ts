@@ -18,7 +18,7 @@ const text = messages({
 export function nameFile(old: string | undefined, name: string): boolean {
   if (name === old) return true;
   if (!isFileName(name) || Object.hasOwn(files.value, name)) {
-    notify(isFileName(name) ? text.taken(name) : text.badName(name));
+    notify(() => (isFileName(name) ? text.taken(name) : text.badName(name)));
     return false;
   }
   batch(() => {
@@ -36,16 +36,19 @@ export function removeFile(name: string, part: "files" | "inputs" = "files"): vo
     edit({ [part]: rest });
     if (part === "files") openFile.value = firstSource(rest);
   });
-  notify(text.removed(name), () => {
-    const present = program.value[part];
-    // A file that has taken the name meanwhile keeps it.
-    let free = name;
-    while (Object.hasOwn(present, free)) free = free.replace(/(\.\w+)?$/, "_old$1");
-    batch(() => {
-      edit({ [part]: Object.fromEntries(Object.entries(present).toSpliced(place, 0, [free, content])) });
-      if (part === "files") openFile.value = free;
-    });
-  });
+  notify(
+    () => text.removed(name),
+    () => {
+      const present = program.value[part];
+      // A file that has taken the name meanwhile keeps it.
+      let free = name;
+      while (Object.hasOwn(present, free)) free = free.replace(/(\.\w+)?$/, "_old$1");
+      batch(() => {
+        edit({ [part]: Object.fromEntries(Object.entries(present).toSpliced(place, 0, [free, content])) });
+        if (part === "files") openFile.value = free;
+      });
+    },
+  );
 }
 
 /** One file comes as it is, and several as an archive. */

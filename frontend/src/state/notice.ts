@@ -19,7 +19,8 @@ const text = messages({
 
 /** A message that floats over the page until it is dismissed. */
 export interface Notice {
-  message: string;
+  /** Asked again when the language changes. */
+  message: () => string;
   undo?: () => void;
 }
 
@@ -27,7 +28,7 @@ export interface Notice {
 export const notices = signal<Notice[]>([]);
 
 /** Takes the place of earlier notices, except those that hold the only way to undo something. */
-export function notify(message: string, undo?: () => void): void {
+export function notify(message: () => string, undo?: () => void): void {
   notices.value = [...notices.value.filter((notice) => notice.undo), { message, undo }];
 }
 
@@ -35,10 +36,18 @@ export function dismiss(notice: Notice): void {
   notices.value = notices.value.filter((other) => other !== notice);
 }
 
+/** An error of the page's own, which is worded in the language of the moment. */
+export class Complaint extends Error {
+  constructor(readonly words: () => string) {
+    super(words());
+  }
+}
+
 export function describeError(error: unknown): string {
   if (error instanceof Refusal) {
     return text.refused(error.message) + (error.retryAfterSeconds ? text.retry(error.retryAfterSeconds) : "");
   }
+  if (error instanceof Complaint) return error.words();
   if (error instanceof FormError) return describeProblem(error.problem);
   // fetch rejects with a TypeError when the network fails.
   if (error instanceof TypeError) return text.unreachable;
@@ -46,5 +55,5 @@ export function describeError(error: unknown): string {
 }
 
 export function notifyError(error: unknown): void {
-  notify(describeError(error));
+  notify(() => describeError(error));
 }

@@ -5,7 +5,7 @@ import { toBase64 } from "../lib/bytes";
 import { baseName, isCompiled, isFileName, readBytes } from "../lib/files";
 import { includedNames } from "../lib/source";
 import { open } from "./actions";
-import { notify } from "./notice";
+import { Complaint, notify } from "./notice";
 import { messages } from "./preferences";
 import { toProgram } from "./program";
 import { consoleTab } from "./view";
@@ -36,7 +36,7 @@ const readBase64 = async (file: File) => toBase64(await readBytes(file));
 /** Reads the files that are not too large, by name. */
 export async function readUploads(chosen: File[], read = readBase64): Promise<Record<string, string>> {
   const large = chosen.find(({ size }) => size > MAX_UPLOAD_BYTES);
-  if (large) notify(text.tooLarge(large.name));
+  if (large) notify(() => text.tooLarge(large.name));
   const contents: [string, string][] = [];
   // One after another, since a server limits a client's open requests.
   for (const file of chosen) if (file.size <= MAX_UPLOAD_BYTES) contents.push([file.name, await read(file)]);
@@ -56,9 +56,9 @@ async function unpack(file: File): Promise<File[]> {
     });
     members = Object.entries(contents).map(([name, bytes]) => new File([bytes.slice()], name));
   } catch {
-    throw new Error(text.damaged(file.name));
+    throw new Complaint(() => text.damaged(file.name));
   }
-  if (size > MAX_UPLOAD_BYTES) throw new Error(text.tooLarge(file.name));
+  if (size > MAX_UPLOAD_BYTES) throw new Complaint(() => text.tooLarge(file.name));
   return members.some(isSource) ? members : [file];
 }
 
@@ -82,7 +82,7 @@ function withCompiledNames(sources: Record<string, string>): Record<string, stri
   const entries = Object.entries(sources).map(([name, content]) => {
     const compiled = name.replace(UNIT, ".cpp");
     if (isCompiled(name) || included.has(baseName(name)) || Object.hasOwn(sources, compiled)) return [name, content];
-    notify(text.renamed(name, compiled));
+    notify(() => text.renamed(name, compiled));
     return [compiled, content];
   });
   return Object.fromEntries(entries);
@@ -96,7 +96,10 @@ export function addFiles(part: "files" | "inputs", added: Record<string, string>
   );
   if (Object.keys(added).length > 0) join(added);
   if (replaced.length > 0)
-    notify(text.replaced(replaced.map(([name]) => name).join(", ")), () => join(Object.fromEntries(replaced)));
+    notify(
+      () => text.replaced(replaced.map(([name]) => name).join(", ")),
+      () => join(Object.fromEntries(replaced)),
+    );
 }
 
 /** Sources open as a new program. Headers alone join the present one, and so do data files, as its inputs. */

@@ -55,13 +55,13 @@ export async function openShared(): Promise<void> {
   if (!id) return;
   try {
     const content = await api.shared(id);
-    if (!isProgram(content)) return notify(text.unreadable);
+    if (!isProgram(content)) return notify(() => text.unreadable);
     open(toProgram(content));
     // Opening a program takes the link out of the address, but this one should come back on a reload.
     history.replaceState(null, "", `?${PARAMETER}=${id}`);
     await restore(toViewpoint(content));
   } catch (error) {
-    if (error instanceof Refusal && error.status === 404) notify(text.missing);
+    if (error instanceof Refusal && error.status === 404) notify(() => text.missing);
     else notifyError(error);
   }
 }

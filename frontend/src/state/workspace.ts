@@ -143,10 +143,10 @@ function saveDraft(edited: Program): void {
   if (size > MOST_DATA_KEPT || !save(DRAFTS + id, { saved, program: kept })) {
     kept = withoutData(edited);
     if (!save(DRAFTS + id, { saved, program: kept })) {
-      notify(text.notSaved);
+      notify(() => text.notSaved);
       return;
     }
-    if (size !== sizeWarnedOf) notify(text.dataNotSaved);
+    if (size !== sizeWarnedOf) notify(() => text.dataNotSaved);
     sizeWarnedOf = size;
   }
   remember({ id, saved, program: kept });
