@@ -176,6 +176,9 @@ int main() {
 	p.perform("check", "fault")
 	p.click("#tab-timeline")
 	p.await("#blames", ":19 ↔ MTE2 Copy of 1 KiB :19", ":19 ↔ V Vector operation :23", ":19 ↔ MTE3 Copy of 1 KiB :27")
+	// Nothing uses the length that source was given, so it is not known.
+	p.click(".remark-title")
+	p.await("#variables", "source = float32[≤1536]", "tile = float32[256]")
 }
 
 func TestProfileHasTheCountersOfThePipes(t *testing.T) {

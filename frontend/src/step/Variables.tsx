@@ -38,7 +38,7 @@ export function Variables({ recording, step, thread }: { recording: Recording; s
     const tensor = recording.objects[object ?? -1];
     if (!tensor) return values[0];
     const place = tensor.space === "shared" ? `UB + ${tensor.address}` : `0x${tensor.address.toString(16)}`;
-    return `${tensor.dtype}[${tensor.length}] @ ${place}`;
+    return `${tensor.dtype}[${values[0]?.startsWith("up to") ? "≤" : ""}${tensor.length}] @ ${place}`;
   };
   const isUniform = ({ values }: VariableRow) => lanes.every((lane) => values[lane] === values[0]);
   const [uniform, varying] = [rows.filter(isUniform), rows.filter((row) => !isUniform(row))];

@@ -36,20 +36,27 @@ func (e *body) markValues() {
 			continue
 		}
 		scalar, value := typed(in.Operand(0))
-		offset, whole := fragmentOffset(in.Operand(2))
 		variable, location := e.module.Node(in.Operand(1)), e.module.Node(in.Location())
+		operations, offset, size := splitExpression(in.Operand(2))
+		// Of a value that nothing uses, LLVM may leave a recipe, which we do not follow.
+		isRecipe := strings.Contains(operations, "DW_OP_stack_value")
+		if !isRecipe {
+			size = (scalarBits[scalar] + 7) / 8
+		} else if size == 0 {
+			size = int(sizeOf(variable.Ref("type")))
+		}
 		// A phi only passes on what was marked where it was assigned.
-		if scalarBits[scalar] == 0 || !whole || location == nil || e.definition(value).Op == "phi" && previous == "" || e.comesFromUndefined(value) != "" {
+		if size == 0 || size > 8 || operations != "" && !isRecipe || location == nil || e.definition(value).Op == "phi" && previous == "" || e.comesFromUndefined(value) != "" {
 			continue
 		}
 		// A queue's fields mean nothing to a user, nor does the address of the class that holds it.
 		if t := variable.Ref("type"); roleAt(t, uint32(offset)) == hostabi.RoleOpaque || variable.Field("name") == "this" && holdsRole(underlying(t).Ref("baseType")) {
 			continue
 		}
-		at, instance := previous, [2]string{variable.Name + in.Operand(2), location.Field("inlinedAt")}
+		at, instance := previous, [2]string{fmt.Sprint(variable.Name, "+", offset), location.Field("inlinedAt")}
 		// A value that nothing uses is not computed, but it outdates the one before it.
-		unused := value == "poison" || value == "undef"
-		if unused && (at == "" || !assigned[instance] || holdsRole(variable.Ref("type"))) {
+		unused := isRecipe || value == "poison" || value == "undef"
+		if unused && (at == "" || !assigned[instance] || !isRecipe && holdsRole(variable.Ref("type"))) {
 			continue
 		}
 		// The record has no line. It belongs to the code before it, unless that makes the value of the declaration.
@@ -64,7 +71,7 @@ func (e *body) markValues() {
 		} else {
 			bits = c.toBits(scalar, e.current(value))
 		}
-		c.call(hostabi.MarkVariable, e.variableIndex(variable), bits, offset|(scalarBits[scalar]+7)/8<<hostabi.MarkedSizeShift)
+		c.call(hostabi.MarkVariable, e.variableIndex(variable), bits, offset|size<<hostabi.MarkedSizeShift)
 	}
 }
 
@@ -76,11 +83,13 @@ func isSetAfterDeclaration(variable, record, set *llvmir.Node) bool {
 	return set != nil && variable.Int("arg") == 0 && set.Int("line") > variable.Int("line")
 }
 
-// fragmentOffset reads a DIExpression that stands for a variable or a part of one.
-func fragmentOffset(expression string) (offset int, ok bool) {
-	var size int
-	_, err := fmt.Sscanf(expression, "!DIExpression(DW_OP_LLVM_fragment, %d, %d)", &offset, &size)
-	return offset / 8, expression == "!DIExpression()" || err == nil
+// splitExpression gives the operations of a DIExpression, and the bytes of the variable that it stands for. A size of 0 means all.
+func splitExpression(expression string) (operations string, offset, size int) {
+	operations, fragment, _ := strings.Cut(llvmir.Inside(expression, '('), "DW_OP_LLVM_fragment")
+	if _, err := fmt.Sscanf(fragment, ", %d, %d", &offset, &size); err != nil {
+		return operations, 0, 0
+	}
+	return operations, offset / 8, (size + 7) / 8
 }
 
 // comesFromUndefined gives the location of the declaration that left a value undefined, if one did.

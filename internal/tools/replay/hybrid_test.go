@@ -99,7 +99,7 @@ V 7: reads cells[35] = 2; reads own[1] = 35; writes cells[35] = 37
 S 28: queues on V: halve
 V 28: starts halve
 V 9: left = 3
-V 11: live = lanes 0..2 of 64
+V 11: left = ?; live = lanes 0..2 of 64
 V 12: reads data[0..63]; value = [2, 3, 4, 5, 6, 7, 8, 9, ..., 0]
 V 13: value = [1, 1.5, 2, 0, 0, 0, 0, 0, ..., 0]
 V 14: writes data[0..2] = 1, 1.5, 2

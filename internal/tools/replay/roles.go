@@ -95,7 +95,12 @@ func (r *recorder) describeTensor(set *Set, s *slot) {
 			data, _ := r.execution.Memory.Slice(v.start, min(o.Length, firstElements)*uint64(o.ElementSize))
 			set.Object, set.Elements = &o.index, o.format(data)
 		}
-		return fmt.Sprintf("%s at %s", say.Count(int(o.Length), "element"), r.whereIs(o, buffer))
+		text := fmt.Sprintf("%s at %s", say.Count(int(o.Length), "element"), r.whereIs(o, buffer))
+		// A length that nothing uses is not computed. The rest of the buffer stands in, which is exact for what a queue hands out.
+		if v.size == 0 && (o.Space == Global || s.parts[1].undefined.Has(lane)) {
+			text = "up to " + text
+		}
+		return text
 	})
 }
 

@@ -112,6 +112,25 @@ finished at 15`
 	}
 }
 
+func TestAValueThatIsNotComputedOutdatesTheOneBefore(t *testing.T) {
+	rerun, _ := rerunOf(t, session.ModeRun, `
+struct Pair { int x; long y; };
+__global__ void k(int* out, int n) {
+    Pair p = {1, 2};
+    int* q = out;
+    out[0] = p.x + p.y + *q;
+    p.x = n + 1;
+    p.y = n;
+    q = out + 2;
+    out[1] = 7;
+}
+int main() { k<<<1, 1, 0, stream>>>(zeros<int>(4), 5); }`)
+	const want = "\n6: n=5 p.x=1 p.y=2\n10: n=5 p.x=? p.y=? q=?"
+	if got := scopes(record(t, rerun, replay.Request{}), 6, 10); got != want {
+		t.Errorf("got%s\nwant%s", got, want)
+	}
+}
+
 func TestIdlenessIsBlamedOnTheConditionThatGuardsTheWork(t *testing.T) {
 	rerun, _ := rerunOf(t, session.ModeRun, `
 __global__ void k(int* out, int* flags, int n) {
