@@ -14,8 +14,8 @@ const text = messages({
   copies: ["Copies", "搬运"],
   lanes: ["Lanes in use", "通道利用率"],
   key: [
-    "Cache lines and passes are actual / ideal; divergence is parted / all branches.",
-    "缓存行与访问轮数为“实际 / 理想”，分歧为“分歧分支 / 全部分支”。",
+    "Cost is a share of what all lines cost. Cache lines and passes are actual / ideal; divergence is parted / all branches.",
+    "开销为占所有行总开销的比例。缓存行与访问轮数为“实际 / 理想”，分歧为“分歧分支 / 全部分支”。",
   ],
 });
 

@@ -1,5 +1,6 @@
 import type { Recording } from "../api/types";
 import { AXES, formatIndex, indexAt, rank } from "../lib/dim3";
+import { classes } from "../lib/format";
 import { laneOf, warpOf } from "../lib/lanes";
 import { openFinding, stepThrough } from "../replay/navigation";
 import { blames, laneStates, team } from "../replay/state";
@@ -41,7 +42,7 @@ export function ThreadCard({ recording, thread }: { recording: Recording; thread
         </p>
       ))}
       <div class="row">
-        <table class="formula grow">
+        <table class={classes("formula grow", hybrid && "terms")}>
           <tbody>
             {axes.map((axis, i) => {
               const [blockIdx = 0, blockDim = 1, threadIdx = 0] = [block[i], extent[i], index[i]];
