@@ -37,6 +37,7 @@ func TestMainPathsInFirefox(t *testing.T) {
 	p.openExample("hybrid/3_pipes.asc")
 	p.click("#tab-timeline")
 	p.perform("run", "ok")
+	p.await("#buffer-parts") // its arrival moves the list
 	p.clickText("#calls button", "reverse")
 	p.await("#buffer-parts", "in reads 1 KiB", "out writes 1 KiB")
 	p.inspect("firefox-pipes")

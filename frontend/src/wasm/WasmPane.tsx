@@ -105,7 +105,8 @@ function Code({ rows }: { rows: Row[] }) {
     const scroll = EditorView.scrollIntoView(shown.state.doc.line(first + 1).from, { y: "start", yMargin: 80 });
     // A view that is new has no layout to scroll in before the next frame.
     const frame = requestAnimationFrame(() => {
-      if (!rows.slice(...rowsInSight(shown)).some(isLinked)) shown.dispatch({ effects: scroll });
+      const [top, end] = rowsInSight(shown);
+      if (first < top || rows.slice(end).some(isLinked)) shown.dispatch({ effects: scroll });
     });
     return () => cancelAnimationFrame(frame);
   }, [rows, text.label, file, line, editorClicks.value]);
