@@ -82,13 +82,14 @@ func compareSeeds(t *testing.T, generate func(seed uint64) *kernelgen.Kernel, co
 }
 
 func TestKernelsThatWereHardToLower(t *testing.T) {
-	for name, seed := range map[string]uint64{
-		"wazero is short of registers before a join":   191,
-		"a uniform branch has a condition in vectors":  4703,
-		"a comparison and its negation outlive a loop": 9199,
+	for name, kernel := range map[string]*kernelgen.Kernel{
+		"wazero is short of registers before a join":   kernelgen.Generate(191),
+		"a uniform branch has a condition in vectors":  kernelgen.Generate(4703),
+		"a comparison and its negation outlive a loop": kernelgen.Generate(9199),
+		"a row with a mask is woven at two widths":     kernelgen.GenerateOperator(30482),
+		"a block goes another way when it is repeated": kernelgen.GenerateFar(24079),
 	} {
 		t.Run(name, func(t *testing.T) {
-			kernel := kernelgen.Generate(seed)
 			compareGenerated(t, newRig(t, load(t, kernelgen.File(kernel))), kernel)
 		})
 	}
@@ -117,7 +118,7 @@ func compareGenerated(t *testing.T, r *rig, kernel *kernelgen.Kernel) {
 		clear(got)
 		if fault, err := r.run(launch, v); errors.Is(err, lower.ErrDeclined) && launch.Kernel.Unbounded {
 			t.Logf("seed %d is left to the interpreter: %v", kernel.Seed, err)
-		} else if err != nil || verdict(fault) != verdict(wantFault) {
+		} else if err != nil || verdict(fault) != verdict(wantFault) && !isUnconfirmed(fault, wantFault) {
 			t.Errorf("seed %d, %+v: %s %v, want %s", kernel.Seed, v, verdict(fault), err, verdict(wantFault))
 		} else if difference := firstDifference(got, want); fault == nil && difference != "" {
 			t.Errorf("seed %d, %+v: %s", kernel.Seed, v, difference)
@@ -131,6 +132,11 @@ func verdict(fault *report.Finding) string {
 		return "no fault"
 	}
 	return fmt.Sprintf("%s in line %d", fault.Kind, fault.Line)
+}
+
+// isUnconfirmed allows for a block that has changed its own input, so that its repeat could not tell a host pointer from other stray ones.
+func isUnconfirmed(got, want *report.Finding) bool {
+	return got != nil && want != nil && got.Thread == nil && got.Kind == report.OutOfBounds && want.Kind == report.HostPointer && got.Line == want.Line
 }
 
 func firstDifference(got, want []byte) string {

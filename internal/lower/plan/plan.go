@@ -40,6 +40,8 @@ type Plan struct {
 	even map[*ir.Loop]bool
 	// RowFlows has the flows for the rounds of each of the thread's rows, the widest first.
 	RowFlows [][]*Flow
+	// Zero is there for weaving, which must add no value to the thread: the flows would not know it.
+	Zero *ir.Value
 }
 
 // Segments plans a thread's code, which it also brings into the form that weaving needs. It
@@ -64,6 +66,7 @@ func Segments(u *ssa.Unit) *Flow {
 	p.ByWarp = p.ByWarp || !p.barriersInStep()
 	p.chooseTeamLoops(u.Config.Block[0])
 	p.splitCounters()
+	p.Zero = f.I32(0)
 	// Splitting has added values, and made some uniform.
 	p.TeamFlow, p.Spaces = analyzeFlow(p, 0), ssa.FindSpaces(f)
 	p.startAtTeamBranches()

@@ -78,7 +78,7 @@ func (e *evaluator) indexCompare(v *ir.Value) (op ir.Op, index, limit *ir.Value)
 	if !e.isAtHand(v) {
 		return 0, nil, nil
 	}
-	op, index, limit = ssa.Generic(v.Op), v, e.Thread.Constant(wasm.I32, 0)
+	op, index, limit = ssa.Generic(v.Op), v, e.Zero
 	switch {
 	case !ssa.IsIntCompare(op):
 		op = wasm.I32Ne
@@ -89,7 +89,7 @@ func (e *evaluator) indexCompare(v *ir.Value) (op ir.Op, index, limit *ir.Value)
 	}
 	s := e.Of(index)
 	_, aligned := s.OwnBits()
-	if stride, regular := s.Stride(); !aligned || !regular || stride != 1 || s.Offset(0) != 0 || limit.Op != ir.Const && !e.Of(limit).IsUniform() {
+	if stride, regular := s.Stride(); !aligned || !regular || stride != 1 || s.Offset(0) != 0 || !e.Of(limit).IsUniform() {
 		return 0, nil, nil
 	}
 	return op, index, limit
