@@ -2,6 +2,7 @@
 package names_test
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"maps"
@@ -69,6 +70,8 @@ func (h headers) complete(code string) map[string][]string {
 // rows has a name's scope, itself, its kind and its declarations.
 func rows(scope string, names map[string][]string) (all []string) {
 	for name, declarations := range names {
+		// clang's order of overloads varies. The shortest is mostly the usual one.
+		slices.SortFunc(declarations, func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) })
 		kind := "type"
 		if typed := strings.HasPrefix(declarations[0], "[#"); typed && strings.Contains(declarations[0], "(") {
 			kind = "function"
