@@ -56,9 +56,6 @@ func newRun(ctx context.Context, pool *Pool, launch *machine.Launch, observer ma
 // all runs the blocks on the caller's goroutine and on as many more as help.
 func (r *run) all() (*report.Finding, error) {
 	r.resident = 1
-	for range min(uint64(cap(r.pool.tokens)), r.Grid.Count()) - 1 {
-		r.addCore()
-	}
 	r.pool.room <- struct{}{}
 	r.work(<-r.pool.tokens, true)
 	r.depart()
@@ -134,6 +131,12 @@ func (r *run) work(token int, first bool) {
 		return
 	}
 	defer release()
+	// Only now, or a helper could take the room that the first core cannot do without.
+	if first {
+		for range min(uint64(cap(r.pool.tokens)), r.Grid.Count()) - 1 {
+			r.addCore()
+		}
+	}
 	runBlocks := main.runBlocks
 	if r.Kernel.Hybrid {
 		runBlocks = c.prepareHybrid().runBlock
