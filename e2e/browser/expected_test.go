@@ -28,7 +28,13 @@ func TestWrongElementLeadsToItsWriter(t *testing.T) {
 	p.click(`.wrong[data-index="6"]`)
 	p.await(stepLine, "y[i] += 0.5f")
 	p.await("#warp", "Block 1", "Thread 2")
+	// The form is back at once, however slow the server, so it does not move the results.
+	eval[any](p, `() => {
+		const quick = fetch;
+		window.fetch = (url, options) => String(url).endsWith("modules") ? new Promise(() => (window.fetch = quick)) : quick(url, options);
+	}`)
 	p.click("#tab-launch")
+	p.await("#launch-grid", "3")
 	p.click("#go-to-writer")
 	p.await(stepLine, "y[i] = -1")
 	p.await("#warp", "Block 0", "Thread 1")

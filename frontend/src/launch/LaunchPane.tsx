@@ -1,5 +1,5 @@
 import { api, apiUrl } from "../api/client";
-import type { Kernel } from "../api/types";
+import type { Kernel, Module } from "../api/types";
 import { CompileErrors } from "../console/Findings";
 import { volume } from "../lib/dim3";
 import { formatBytes, formatCount, plural } from "../lib/format";
@@ -13,7 +13,7 @@ import { dialog } from "../state/view";
 import { files, program, usesLaunchForm } from "../state/workspace";
 import { Busy, Button, Empty, Failure, Select } from "../ui/controls";
 import { Field, TextInput } from "../ui/Field";
-import { useResource } from "../ui/resource";
+import { type Resource, useResource } from "../ui/resource";
 import { Argument, editForm } from "./Arguments";
 import { curlCommand } from "./curl";
 import { fieldsOf } from "./defaults";
@@ -76,14 +76,19 @@ async function showCurl(): Promise<void> {
   };
 }
 
-export function LaunchPane() {
+/** Outlasts the pane, or the form would come late on each return and push the results from under the pointer. */
+let lastCompiled: { key: string; module: Module } | undefined;
+
+function useModule(): Resource<Module> {
   const request = moduleRequest(program.value);
-  const {
-    value: module,
-    error,
-    loading,
-    retry,
-  } = useResource(JSON.stringify(request), (signal) => api.compile(request, signal), TYPING_REST_MS);
+  const key = JSON.stringify(request);
+  const compiled = useResource(key, (signal) => api.compile(request, signal), TYPING_REST_MS);
+  if (compiled.value && !compiled.loading) lastCompiled = { key, module: compiled.value };
+  return lastCompiled?.key === key ? { ...compiled, value: lastCompiled.module, loading: false } : compiled;
+}
+
+export function LaunchPane() {
+  const { value: module, error, loading, retry } = useModule();
   const form = program.value.launch;
   const kernel = module?.id ? chosenKernel(form, module.kernels) : undefined;
   const fields = kernel ? fieldsOf(kernel, form) : [];
