@@ -34,7 +34,7 @@ func load(t testing.TB, source string) *ir.Module {
 	return module
 }
 
-// variantsOf gives the usual way to lower a kernel, and one with a forced width
+// variantsOf gives the usual way to lower a kernel or a rival of that, and one with a forced width
 // that may also lack a pass. One of them lacks the launch's constants.
 func variantsOf(seed int) []variant {
 	forced, passes := variant{width: widths[seed%len(widths)], leapDistance: seed % 7, general: seed%3 != 0}, lower.OptionalPasses()
@@ -42,6 +42,9 @@ func variantsOf(seed int) []variant {
 		forced.skip = passes[i : i+1]
 	}
 	both := []variant{{general: seed%3 == 0}, forced}
+	if seed%5 == 0 {
+		both[0].rival = widths[seed/5%2]
+	}
 	if *ways == 1 {
 		// The period has no factor in common with those above.
 		return both[seed%11%2:][:1]
@@ -116,7 +119,7 @@ func compareGenerated(t *testing.T, r *rig, kernel *kernelgen.Kernel) {
 	want := slices.Clone(got)
 	for _, v := range variantsOf(int(kernel.Seed)) {
 		clear(got)
-		if fault, err := r.run(launch, v); errors.Is(err, lower.ErrDeclined) && launch.Kernel.Unbounded {
+		if fault, err := r.run(launch, v); errors.Is(err, lower.ErrDeclined) && (launch.Kernel.Unbounded || v.rival != 0) {
 			t.Logf("seed %d is left to the interpreter: %v", kernel.Seed, err)
 		} else if err != nil || verdict(fault) != verdict(wantFault) && !isUnconfirmed(fault, wantFault) {
 			t.Errorf("seed %d, %+v: %s %v, want %s", kernel.Seed, v, verdict(fault), err, verdict(wantFault))

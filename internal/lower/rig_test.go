@@ -124,8 +124,8 @@ func (r *rig) interpret(launch *machine.Launch) (fault *report.Finding) {
 
 // variant is one way to lower a kernel.
 type variant struct {
-	width, leapDistance int
-	skip                []string
+	width, rival, leapDistance int
+	skip                       []string
 	// general code takes none of the launch's integers as constants.
 	general bool
 }
@@ -133,6 +133,7 @@ type variant struct {
 func (r *rig) pool(v variant, processors int) *cores.Pool {
 	tune := func(config *lower.Config) {
 		config.Width, config.LeapDistance, config.Skip, config.Verify = v.width, v.leapDistance, v.skip, true
+		config.Rival = v.rival
 		if v.general {
 			config.Constants = ""
 		}

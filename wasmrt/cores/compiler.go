@@ -50,6 +50,7 @@ type variant struct {
 	classes   abi.Classes
 	constants abi.Constants
 	dispatch  bool
+	rival     int
 }
 
 // programKey is all that the code depends on.
@@ -62,6 +63,8 @@ type programKey struct {
 // program is a kernel that is compiled for one shape of block.
 type program struct {
 	*abi.Program
+	variant variant
+	contest contest
 	// ready is closed when compiling has ended.
 	ready    chan struct{}
 	err      error
@@ -75,14 +78,14 @@ func (c *Compiler) Compilations() uint64 { return c.compilations.Load() }
 // acquire starts compiling, unless that has been done. The caller must release the entry.
 func (c *Compiler) acquire(wanted variant, module *machine.Module, memory *machine.Memory) *entry[*program] {
 	config := lower.Config{
-		Block: wanted.block, LastBlock: wanted.lastBlock, Classes: wanted.classes, Constants: wanted.constants, Dispatch: wanted.dispatch,
+		Block: wanted.block, LastBlock: wanted.lastBlock, Classes: wanted.classes, Constants: wanted.constants, Dispatch: wanted.dispatch, Rival: wanted.rival,
 		Base: uint32(memory.Base), Pages: uint32(len(memory.Mapping) / wasm.PageSize),
 	}
 	for _, address := range module.Addresses {
 		config.Addresses = append(config.Addresses, uint32(address))
 	}
 	return c.programs.acquire(programKey{wanted, fmt.Sprint(config.Base, config.Pages, config.Addresses)}, func() *program {
-		code := &program{ready: make(chan struct{})}
+		code := &program{variant: wanted, ready: make(chan struct{})}
 		go func() {
 			code.err = c.compile(code, module.Module, wanted.kernel, config)
 			close(code.ready)
@@ -143,7 +146,8 @@ func (c *Compiler) compile(code *program, module *ir.Module, kernel *ir.Kernel, 
 // obtain takes the code from the store, or else makes it.
 func (c *Compiler) obtain(code *program, module *ir.Module, kernel *ir.Kernel, config lower.Config) (err error) {
 	var key string
-	if c.Store != nil && config.Dump == nil {
+	// Nothing waits for a rival, so the process could end while it has a folder.
+	if c.Store != nil && config.Dump == nil && config.Rival == 0 {
 		if key = c.storeKey(module, kernel, config); c.restore(code, key) {
 			return nil
 		}

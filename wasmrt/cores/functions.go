@@ -54,7 +54,7 @@ func (r *run) variantFor(h *hybrid) (_ functionVariant, compiles bool) {
 			classes = classes.Join(earlier.classes)
 		}
 	}
-	variant := functionVariant{r.pool.load(call, classes, ""), call.Block, classes}
+	variant := functionVariant{r.pool.load(call, variantOf(call, classes, "")), call.Block, classes}
 	code.variants = append(code.variants, variant)
 	return variant, true
 }
@@ -65,7 +65,7 @@ func (r *run) specialFor(call *machine.Launch, classes abi.Classes, constants ab
 	defer r.mu.Unlock()
 	special, wanted := r.functions[call.Kernel].special, variantOf(call, classes, constants)
 	if special[wanted] == nil {
-		special[wanted] = r.pool.load(call, classes, constants)
+		special[wanted] = r.pool.load(call, wanted)
 	}
 	return special[wanted].value
 }

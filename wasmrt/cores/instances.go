@@ -33,7 +33,7 @@ type instance struct {
 }
 
 func variantOf(launch *machine.Launch, classes abi.Classes, constants abi.Constants) variant {
-	wanted := variant{launch.Kernel, launch.Block, math.MaxUint16, classes, constants, launch.Of != nil}
+	wanted := variant{launch.Kernel, launch.Block, math.MaxUint16, classes, constants, launch.Of != nil, 0}
 	if slices.Max(launch.Grid[:]) > math.MaxUint16 {
 		wanted.lastBlock = math.MaxUint32
 	}
@@ -41,8 +41,7 @@ func variantOf(launch *machine.Launch, classes abi.Classes, constants abi.Consta
 }
 
 // load gives a launch's code, which may not be ready yet. The caller must release the entry.
-func (p *Pool) load(launch *machine.Launch, classes abi.Classes, constants abi.Constants) *entry[*loaded] {
-	wanted := variantOf(launch, classes, constants)
+func (p *Pool) load(launch *machine.Launch, wanted variant) *entry[*loaded] {
 	return p.loaded.acquire(loadedKey{wanted, launch.Module}, func() *loaded {
 		held := p.compiler.acquire(wanted, launch.Module, p.memory)
 		return &loaded{program: held.value, release: func() { p.compiler.programs.release(held) }}

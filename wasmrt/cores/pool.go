@@ -70,7 +70,7 @@ func (p *Pool) Run(ctx context.Context, launch *machine.Launch, observer machine
 	if !launch.Kernel.Hybrid {
 		constants, charge = p.compiler.specialise(launch, classes)
 	}
-	held := p.load(launch, classes, constants)
+	held := p.load(launch, variantOf(launch, classes, constants))
 	defer p.loaded.release(held)
 	code := held.value
 	if !p.awaitCode(ctx, code) {
@@ -96,6 +96,7 @@ func (p *Pool) Run(ctx context.Context, launch *machine.Launch, observer machine
 	r := newRun(ctx, p, launch, observer)
 	r.code = code
 	defer r.releaseFunctions()
+	defer r.releaseRivals()
 	defer p.waiting.Delete(launch)
 	defer func(start time.Time) { charge(time.Since(start)) }(time.Now())
 	return r.all()

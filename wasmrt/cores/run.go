@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/simtbox/simtbox/hostabi"
 	"github.com/simtbox/simtbox/internal/ir"
@@ -37,6 +38,9 @@ type run struct {
 	warned   map[warning]bool
 	// functions has the code of the vector functions that have been called.
 	functions map[*ir.Kernel]*functionCode
+	// rivals has the other entrants of the code's contest that have been asked for.
+	rivals map[int]*entry[*loaded]
+	trial  *trial
 	// declined is why one of them could not be compiled.
 	declined error
 	// stalls has the latest of each core of a hybrid run, and departed counts the residents that have left.
@@ -142,27 +146,43 @@ func (r *run) work(token int, first bool) {
 		runBlocks = c.prepareHybrid().runBlock
 		defer c.hybrid.release()
 	}
-	for from, count := r.deal(); count > 0 && !r.stopped.Load(); from, count = r.deal() {
+	for {
+		turn := r.nextTurn()
+		from, count := r.deal(turn.trial != nil)
+		if count == 0 || r.stopped.Load() {
+			return
+		}
+		main.code = turn.code
 		start := machine.Now()
 		if outcome := runBlocks(from, count); outcome != nil {
 			r.end(outcome)
 			return
 		}
-		r.observer.BlocksRan(r.Launch, c.token, from, count, start, machine.Now())
+		end := machine.Now()
+		r.observer.BlocksRan(r.Launch, c.token, from, count, start, end)
+		r.endTurn(turn, count, time.Duration(end-start))
 	}
 }
 
-// deal takes the next blocks. Chunks are small enough to show progress, and
-// shrink towards the end so that the cores finish together.
-func (r *run) deal() (from, count uint64) {
-	const chunksPerCore, largest = 16, 1 << 20
+// chunk is a number of blocks that is small enough to show progress, or to be lost on a slow challenger.
+func (r *run) chunk(onTrial bool) uint64 {
+	const chunksPerCore, turnsPerChunk, largest = 16, 4, 1 << 20
+	count := min(r.Grid.Count()/(chunksPerCore*uint64(cap(r.pool.tokens))), largest)
+	if onTrial {
+		count /= turnsPerChunk
+	}
+	return max(count, 1)
+}
+
+// deal takes the next blocks. Chunks shrink towards the end, so that the cores finish together.
+func (r *run) deal(onTrial bool) (from, count uint64) {
 	total, cores := r.Grid.Count(), uint64(cap(r.pool.tokens))
 	for {
 		from = r.dealt.Load()
 		if from >= total {
 			return 0, 0
 		}
-		count = max(min(total/(chunksPerCore*cores), (total-from)/(2*cores), largest), 1)
+		count = max(min(r.chunk(onTrial), (total-from)/(2*cores)), 1)
 		if r.code.Waits || r.Kernel.Hybrid {
 			count = 1
 		}

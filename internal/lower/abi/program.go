@@ -36,6 +36,8 @@ type Program struct {
 	Waits bool
 	// Roams is set if the kernel may use a pointer that lies outside the window, which this code cannot follow.
 	Roams bool
+	// Rivals are other widths of group whose code may be faster, and can take over at any block.
+	Rivals []int
 	// Classes are what the code assumes of the arguments.
 	Classes Classes
 	// Places has what each Place stands for.

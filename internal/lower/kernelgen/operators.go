@@ -26,6 +26,9 @@ func GenerateOperator(seed uint64) *Kernel {
 		pick(g, g.mapElements, g.mapElements, g.fillRow, g.idioms)(s)
 		g.close()
 	}
+	if g.chance(35) {
+		g.totalRow(s)
+	}
 	g.close()
 	g.kernel.Source = g.text.String()
 	return g.kernel

@@ -15,7 +15,7 @@ func CountBits(f *ssa.Function) {
 	b := f.NewBuilder(false)
 	for _, loop := range f.Loops {
 		word := wordOf(f, loop)
-		if word == nil || slices.ContainsFunc(loop.Header.Phis, func(phi *ir.Value) bool { return phi != word && isNoCounter(phi) }) {
+		if word == nil || slices.ContainsFunc(loop.Header.Phis, func(phi *ir.Value) bool { return phi != word && !isCounter(phi) }) {
 			continue
 		}
 		b.Block, b.Pos = ssa.Preheader(loop), loop.Header.Pos

@@ -98,6 +98,28 @@ func TestOnlyALoopOfIndependentRoundsIsTurned(t *testing.T) {
 	}
 }
 
+func TestOnlyATotalThatIgnoresItsOrderIsTurned(t *testing.T) {
+	for body, rows := range map[string]int{
+		"total = i32.add x sum":                                                       1,
+		"total = i32.sub sum x":                                                       1,
+		"total = i32.xor sum x; i32.store a i":                                        1,
+		"one = i32.add sum 1; total = select one sum x":                               1,
+		"total = i32.sub x sum":                                                       0,
+		"total = i32.mul sum x":                                                       0,
+		"both = i32.add sum x; total = i32.xor both i":                                0,
+		"both = i32.add sum x; total = i32.add both sum":                              0,
+		"both = i32.add sum x; total = select both i x":                               0,
+		"both = i32.add sum x; total = select both sum sum":                           0,
+		"b = i32.add s x; y = i32.load b; total = i32.add sum y":                      0,
+		"b = i32.add s sum; y = i32.load b; total = i32.add sum y":                    0,
+		"far = i32.shl i 9; b = i32.add s far; y = i32.load b; total = i32.add sum y": 0,
+	} {
+		k := parse(t, rowOf(body))
+		opt.TurnRows(k.Code)
+		k.Has(counts{"row": rows, "loop": 1})
+	}
+}
+
 // gathers reads three times at an index x, which is enough to repay a second version.
 const gathers = `; offset = i32.shl x 2; a = i32.add p offset; b = i32.add s offset; c = i32.add n offset
 	u = i32.load a; v = i32.load b; w = i32.load c; uv = i32.add u v; all = i32.add uv w; i32.store a all; return`

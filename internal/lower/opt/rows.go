@@ -14,9 +14,11 @@ const (
 	// maxRow is the most operations in a round, and leastRounds the fewest rounds that are worth turning.
 	maxRow      = 1000
 	leastRounds = 8
+	// leastTotalled is the fewest that repay joining the lanes' shares, if that is all there is to do.
+	leastTotalled = 24
 )
 
-// TurnRows vectorises along a thread's own loop, where that fills a row and its neighbours'
+// TurnRows vectorises along a thread's own loop, where that goes through a row and its neighbours'
 // rows are far away. The loop's round becomes a function of its own, whose threads are the
 // rounds. An ssa.OpRow runs most of them, if a test shows that none touches what another
 // stores. The loop stays, for the last few or else for all.
@@ -24,7 +26,7 @@ func TurnRows(f *ssa.Function) {
 	ssa.ShapeLoops(f)
 	var candidates []*ssa.Induction
 	for _, loop := range f.Loops {
-		if induction := ssa.InductionOf(f, loop); fillsRow(induction) {
+		if induction := ssa.InductionOf(f, loop); isRow(induction) {
 			candidates = append(candidates, induction)
 		}
 	}
@@ -39,6 +41,7 @@ func TurnRows(f *ssa.Function) {
 			continue
 		}
 		r := &row{Induction: induction, Builder: f.NewBuilder(false), ranges: ranges}
+		r.total, _ = totalOf(induction)
 		if r.isBetterThan(across) && r.findReaches() && r.extractRound() {
 			chosen = append(chosen, r)
 		}
@@ -48,31 +51,32 @@ func TurnRows(f *ssa.Function) {
 	}
 }
 
-// fillsRow reports whether a loop is counted, hands nothing but its counters from round to
-// round, and stores a little further in each.
-func fillsRow(induction *ssa.Induction) (fills bool) {
+// isRow reports whether a loop is counted and hands nothing but counters and a total from round to
+// round, and whether it stores a little further in each or else makes its total from consecutive elements.
+func isRow(induction *ssa.Induction) bool {
 	loop := induction.Loop
-	if loop.Last.Index-loop.Header.Index > maxRow || ssa.SizeOf(induction.Blocks) > maxRow || slices.ContainsFunc(loop.Header.Phis, isNoCounter) {
+	if loop.Last.Index-loop.Header.Index > maxRow || ssa.SizeOf(induction.Blocks) > maxRow {
 		return false
 	}
+	t, ok := totalOf(induction)
+	if _, isCounted := induction.Limits(); !ok || !isCounted {
+		return false
+	}
+	var fills, reads, strays bool
 	for _, b := range induction.Blocks {
 		for _, v := range b.Values {
 			if !plan.CanVersion(v) || ssa.IsAtomic(v) {
 				return false
 			}
-			if ssa.IsStore(v) {
-				step := induction.Step(v.Args[0])
-				fills = fills || !step.Unknown && step.Size != 0 && step.Distance() <= ssa.Quad*int64(ssa.AccessSize(v))
+			if !ssa.IsAccess(v) {
+				continue
 			}
+			step, size := induction.Step(v.Args[0]), int64(ssa.AccessSize(v))
+			isNear := !step.Unknown && step.Size != 0 && step.Distance() <= ssa.Quad*size
+			fills, reads, strays = fills || isNear && ssa.IsStore(v), reads || isNear, strays || step.Unknown || step.Distance() > size
 		}
 	}
-	_, isCounted := induction.Limits()
-	return fills && isCounted
-}
-
-func isNoCounter(phi *ir.Value) bool {
-	_, isCounter := ssa.CounterOf(phi)
-	return !isCounter
+	return fills || t.phi != nil && reads && !strays && induction.MostRounds(nil) >= leastTotalled
 }
 
 // row is a loop that may be turned.
@@ -81,6 +85,8 @@ type row struct {
 	*ssa.Builder
 	ranges  *ssa.Ranges
 	reaches []reach
+	// total has no phi if the loop has none.
+	total total
 	// mostRounds bounds those that are run side by side.
 	mostRounds int64
 	// round is the function, and inputs are what it takes from the thread.
@@ -134,8 +140,11 @@ func (r *row) extractRound() bool {
 		})
 	}
 	for _, phi := range header.Phis {
-		counter, _ := ssa.CounterOf(phi)
-		c.Values[phi] = counterAfter(b, counter, b.Value(ssa.OpThread, wasm.I32, 0), c.Of)
+		if counter, ok := ssa.CounterOf(phi); ok {
+			c.Values[phi] = counterAfter(b, counter, b.Value(ssa.OpThread, wasm.I32, 0), c.Of)
+		} else {
+			c.Values[phi] = b.Constant(phi.Type, 0)
+		}
 	}
 	// No round of the row leaves the loop.
 	exit := b.EmptyBlock()
@@ -152,7 +161,10 @@ func (r *row) extractRound() bool {
 			block.Kind, block.Control, block.Succs = ir.Jump, nil, slices.Delete(block.Succs, at, at+1)
 		}
 	}
-	blocks[len(blocks)-1].Kind = ir.Return
+	last := blocks[len(blocks)-1]
+	if last.Kind = ir.Return; r.total.phi != nil {
+		r.round.Append(last, ssa.OpShare, wasm.Void, header.Pos, c.Of(r.total.phi.Args[1])).Aux = uint64(r.total.op)
+	}
 	b.Jump(blocks[0])
 	b.Blocks = append(b.Blocks, blocks...)
 	Simplify(r.round)
@@ -195,10 +207,14 @@ func (r *row) runBeforeLoop() {
 	// All lanes go the same way, so that those with equal counts stay together in the loop.
 	rounds = r.Choose(r.Value(ssa.OpAny, wasm.I32, 0, r.mayOverlap(rounds)), r.I32(0), rounds)
 	r.Rows = append(r.Rows, r.round)
-	r.Value(ssa.OpRow, wasm.Void, uint64(len(r.Rows)-1), append([]*ir.Value{rounds}, r.inputs...)...)
+	shares := r.Value(ssa.OpRow, wasm.Void, uint64(len(r.Rows)-1), append([]*ir.Value{rounds}, r.inputs...)...)
 	for _, phi := range r.Loop.Header.Phis {
-		counter, _ := ssa.CounterOf(phi)
-		phi.Args[0] = counterAfter(r.Builder, counter, rounds, func(v *ir.Value) *ir.Value { return v })
+		if counter, ok := ssa.CounterOf(phi); ok {
+			phi.Args[0] = counterAfter(r.Builder, counter, rounds, func(v *ir.Value) *ir.Value { return v })
+		} else {
+			shares.Type = phi.Type
+			phi.Args[0] = r.Op(r.total.op, phi.Args[0], shares)
+		}
 	}
 	for _, b := range r.Blocks {
 		r.Cold[b] = true

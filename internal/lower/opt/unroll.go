@@ -43,7 +43,7 @@ func unrollInnermost(f *ssa.Function) bool {
 		}
 		// An outer loop's turn comes when its inner ones are done, or cannot be counted without it.
 		if size := ssa.SizeOf(induction.Blocks); !waiting[loop] && (!nests[loop] || induction.CountsInnerLoop()) {
-			if n := induction.Trips(min(min(budget, room)/size, maxTrips) + 1); n > 0 && (n <= shortRow || budget == unrolledStackLoop || !fillsRow(induction)) {
+			if n := induction.Trips(min(min(budget, room)/size, maxTrips) + 1); n > 0 && (n <= shortRow || budget == unrolledStackLoop || !isRow(induction)) {
 				trips[loop], room, chosen = n, room-(n-1)*size, append(chosen, loop)
 			}
 		}

@@ -28,7 +28,7 @@ func UnrollWalks(f *ssa.Function) {
 			continue
 		}
 		induction := ssa.InductionOf(f, loop)
-		if size := ssa.SizeOf(induction.Blocks); size <= min(maxWalk, room/walkRounds) && isWalk(induction) && !fillsRow(induction) {
+		if size := ssa.SizeOf(induction.Blocks); size <= min(maxWalk, room/walkRounds) && isWalk(induction) && !isRow(induction) {
 			chosen[loop], room = walkRounds, room-(walkRounds-1)*size
 			fixed[loop] = slices.DeleteFunc(induction.Windows(), func(w ssa.Window) bool { return w.FixedRounds() == 0 })
 		}

@@ -123,7 +123,7 @@ func (s *Shapes) compute(v *ir.Value) Shape {
 		return Shape{known: true, zeros: bits.TrailingZeros64(v.Aux)}
 	case v.Op == ssa.OpThread && s.Width > 0:
 		return s.Linear(wasm.I32, bits.TrailingZeros(uint(s.Width)), func(lane int) int64 { return int64(lane) })
-	case v.Op == ssa.OpThread || ssa.IsAtomic(v) || (v.Op == ir.Intrinsic || ssa.IsOfGroup(v)) && s.Width == 0:
+	case v.Op == ssa.OpThread || v.Op == ssa.OpRow || ssa.IsAtomic(v) || (v.Op == ir.Intrinsic || ssa.IsOfGroup(v)) && s.Width == 0:
 		return s.Anything()
 	case v.Op == ssa.OpAboveLowest:
 		return s.aboveLowest(s.Of(v.Args[0]))

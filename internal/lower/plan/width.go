@@ -1,7 +1,7 @@
 package plan
 
 import (
-	"math"
+	"cmp"
 	"slices"
 
 	"github.com/simtbox/simtbox/internal/ir"
@@ -10,21 +10,24 @@ import (
 )
 
 // chooseWidth gives the flow for the number of lanes per group that promises
-// the least time per thread.
+// the least time per thread, and tells the program of its rivals.
 func chooseWidth(u *ssa.Unit, p *Plan) (best *Flow) {
-	least := math.Inf(1)
+	costs := map[int]float64{}
 	p.sharing, p.followed = findSharing(p.Thread)
 	p.even = findEvenLoops(p.Thread)
 	for _, width := range []int{1, ssa.Quad, 2 * ssa.Quad, ssa.MaxWidth} {
 		forced := u.Config.Width != 0
-		if forced && width != u.Config.Width || u.PaddedThreads%width != 0 || !forced && width > ssa.Quad && ssa.SizeOf(p.Thread.Blocks)*width/ssa.Quad > maxVectorValues {
+		if wanted := cmp.Or(u.Config.Width, u.Config.Rival, width); width != wanted || u.PaddedThreads%width != 0 || !forced && width > ssa.Quad && ssa.SizeOf(p.Thread.Blocks)*width/ssa.Quad > maxVectorValues {
 			continue
 		}
 		if fl := analyzeFlow(p, width); fl != nil && (forced || fl.laneAccesses() <= maxLaneAccesses) {
-			if cost := fl.cost() / float64(width); cost < least {
-				best, least = fl, cost
+			if costs[width] = fl.cost() / float64(width); best == nil || costs[width] < costs[best.Width] {
+				best = fl
 			}
 		}
+	}
+	if best != nil {
+		u.Program.Rivals = p.rivalsOf(best.Width, costs)
 	}
 	return best
 }
@@ -149,6 +152,8 @@ func (fl *Flow) valueCost(v *ir.Value) float64 {
 	case v.Op == ssa.OpCheck || v.Op == ssa.OpRow:
 		// It costs a lane about the same at every width.
 		return 0
+	case v.Op == ssa.OpShare:
+		return max(fl.vectorsOf(v.Args[0].Type), 1)
 	case ssa.IsAtomic(v):
 		return lanes * (2*accessCost + min(lanes-1, 2))
 	case ssa.IsAccess(v) || op == ssa.OpPeer:

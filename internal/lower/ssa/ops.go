@@ -39,8 +39,10 @@ const (
 	OpMulHigh
 	// OpRow runs Function.Rows[Aux] for as many rounds as its first operand says, which is a
 	// multiple of Quad. There OpThread is the round, and OpInput is operand 1 + Aux of the OpRow.
+	// If the round ends in an OpShare, the OpRow gives all its operands, joined by the operation Aux.
 	OpRow
 	OpInput
+	OpShare
 	// OpLowest and OpHighest are the same in all lanes of a group. Counting up from the one to the
 	// other, which may wrap around, passes each lane's operand. OpAboveLowest is that count to the lane's own.
 	OpLowest
@@ -65,7 +67,7 @@ const (
 
 var opNames = [...]string{
 	"thread", "block_index", "setting", "stack_top", "publish", "peer", "cut", "at_exit", "interleaved", "check",
-	"stop", "mul_high", "row", "input", "lowest", "highest", "above_lowest", "is_full", "any",
+	"stop", "mul_high", "row", "input", "share", "lowest", "highest", "above_lowest", "is_full", "any",
 	"state_load", "state_store", "host", "fault_if",
 }
 

@@ -100,6 +100,8 @@ func (s *Spaces) getsTainted(v *ir.Value, escaped bool) bool {
 	switch {
 	case IsAccess(v) || v.Op == OpPeer:
 		return escaped
+	case v.Op == OpRow && escaped:
+		return true
 	case IsCompare(v.Op), Generic(v.Op) == wasm.I32Sub && s.IsPrivate(v.Args[0]) && s.IsPrivate(v.Args[1]):
 		// The order of two addresses, or their distance, does not say where they are.
 		return false

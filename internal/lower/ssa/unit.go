@@ -31,6 +31,8 @@ type Config struct {
 	Constants abi.Constants
 	// Dispatch is set for a vector function, which finds the shared window as scalar code has left it.
 	Dispatch bool
+	// Rival, if set, is one of the Rivals of the program that the rest of the config gives. It changes only the plan.
+	Rival int
 
 	// Width, if set, is the number of lanes in a group: 1, 4, 8 or 16.
 	Width int

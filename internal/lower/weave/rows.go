@@ -13,12 +13,16 @@ const shortRound = 32
 
 // row does an ssa.OpRow for one active lane after another. The rounds are woven like the
 // threads of a block, in groups of their own width.
-func (e *evaluator) row(v *ir.Value) {
+func (e *evaluator) row(v *ir.Value) []*ir.Value {
 	// The rounds need the usual room for their own operands.
 	outer := *e.lanes
 	outer.room = abi.StateRowLanes
-	outer.eachLaneInLoop(wasm.Void, e.operands(v.Args...), func(_ *ir.Value, args []*ir.Value) *ir.Value {
+	share := shareOf(e.Thread.Rows[v.Aux])
+	return outer.eachLaneInLoop(v.Type, e.operands(v.Args...), func(_ *ir.Value, args []*ir.Value) *ir.Value {
 		done := e.I32(0)
+		if share != nil {
+			e.set(sharesVariable, e.Constant(wasm.V128, 0))
+		}
 		goOn := func(flow *plan.Flow, groups int) {
 			end := e.With(wasm.I32And, args[0], int64(-groups*flow.Width))
 			e.When(e.Op(wasm.I32Ne, done, end), func() { e.weaveRounds(flow, groups, done, end, args[1:]) })
@@ -30,8 +34,37 @@ func (e *evaluator) row(v *ir.Value) {
 			}
 			goOn(flow, 1)
 		}
-		return nil
+		if share == nil {
+			return nil
+		}
+		shares, total := []*ir.Value{e.get(sharesVariable, wasm.V128)}, e.Constant(v.Type, 0)
+		for lane := range ssa.LanesPerVector(v.Type) {
+			total = e.Op(ir.Op(share.Aux), total, e.Extract(v.Type, shares, lane))
+		}
+		return total
 	})
+}
+
+func shareOf(round *ssa.Function) *ir.Value {
+	for v := range round.All {
+		if v.Op == ssa.OpShare {
+			return v
+		}
+	}
+	return nil
+}
+
+// share does an ssa.OpShare, to which all lanes come.
+func (e *evaluator) share(v *ir.Value) {
+	t, parts := v.Args[0].Type, e.allLanes(v.Args[0])
+	if e.Width == 1 {
+		parts = []*ir.Value{e.OpAux(ssa.LaneOpsOf[t].Replace, 0, e.Constant(wasm.V128, 0), parts[0])}
+	}
+	join, shares := ssa.Lanewise[ssa.Sized(ir.Op(v.Aux), t)], parts[0]
+	for _, part := range parts[1:] {
+		shares = e.Op(join, shares, part)
+	}
+	e.set(sharesVariable, e.Op(join, e.get(sharesVariable, wasm.V128), shares))
 }
 
 func (e *evaluator) weaveRounds(flow *plan.Flow, groups int, first, end *ir.Value, inputs []*ir.Value) {

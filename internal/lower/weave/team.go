@@ -34,6 +34,8 @@ const (
 	choiceVariable
 	// arrivalsVariable counts the threads at a barrier.
 	arrivalsVariable
+	// sharesVariable is a vector of what a row's rounds have given to its total so far.
+	sharesVariable
 )
 
 // weaveBlock runs one block. Its memory starts as zeros, as in the interpreter, whatever ran

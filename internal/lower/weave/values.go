@@ -70,7 +70,9 @@ func (e *evaluator) compute(v *ir.Value) []*ir.Value {
 	case v.Op == ssa.OpInput:
 		return e.inputs[v.Aux : v.Aux+1]
 	case v.Op == ssa.OpRow:
-		e.row(v)
+		return e.row(v)
+	case v.Op == ssa.OpShare:
+		e.share(v)
 		return nil
 	case ssa.IsOfGroup(v):
 		return e.ofGroup(v)
