@@ -13,7 +13,7 @@ import (
 // one side of each border. The accesses that follow are then contiguous, and need no masks.
 // Each thread's result is right whatever shapes the plan finds; they decide only the speed.
 func VersionRuns(u *ssa.Unit) {
-	if u.PaddedThreads >= ssa.Quad && u.Config.Width != 1 {
+	if u.PaddedThreads >= ssa.Quad && u.Config.Width != 1 && u.Config.Rival != 1 {
 		versionRuns(u.Code)
 	}
 	for _, row := range u.Code.Rows {

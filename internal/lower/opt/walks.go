@@ -18,7 +18,17 @@ const (
 
 // UnrollWalks repeats the body of each small loop that walks along memory. The
 // copies keep the exits that they may take, and their accesses share one bounds check.
+// It leaves those that TurnRows may want.
 func UnrollWalks(f *ssa.Function) {
+	unrollWalks(f, func(induction *ssa.Induction) bool { return !isRow(induction) })
+}
+
+// UnrollLeftRows does the same for those of them that have not been turned.
+func UnrollLeftRows(f *ssa.Function) {
+	unrollWalks(f, func(induction *ssa.Induction) bool { return !f.Cold[induction.Loop.Header] && isRow(induction) })
+}
+
+func unrollWalks(f *ssa.Function, wanted func(*ssa.Induction) bool) {
 	ssa.ShapeLoops(f)
 	outer, chosen, room := map[*ir.Loop]bool{}, map[*ir.Loop]int{}, unrolledKernel-ssa.SizeOf(f.Blocks[1:])
 	fixed := map[*ir.Loop][]ssa.Window{}
@@ -28,7 +38,7 @@ func UnrollWalks(f *ssa.Function) {
 			continue
 		}
 		induction := ssa.InductionOf(f, loop)
-		if size := ssa.SizeOf(induction.Blocks); size <= min(maxWalk, room/walkRounds) && isWalk(induction) && !isRow(induction) {
+		if size := ssa.SizeOf(induction.Blocks); size <= min(maxWalk, room/walkRounds) && isWalk(induction) && wanted(induction) {
 			chosen[loop], room = walkRounds, room-(walkRounds-1)*size
 			fixed[loop] = slices.DeleteFunc(induction.Windows(), func(w ssa.Window) bool { return w.FixedRounds() == 0 })
 		}

@@ -10,7 +10,7 @@ import (
 
 const (
 	// A width is worth timing if it promises at most rivalMargin times the least cost.
-	rivalMargin = 5
+	rivalMargin = 8
 	// maxRivalled is the size of the largest kernel that is compiled again for that.
 	maxRivalled = 5000
 )
@@ -18,7 +18,7 @@ const (
 // rivalsOf lists the other widths that may prove faster than the chosen one. The narrowest comes
 // first, since the estimate errs most where few lanes have work.
 func (p *Plan) rivalsOf(chosen int, costs map[int]float64) (rivals []int) {
-	if ssa.SizeOf(p.Thread.Blocks) > maxRivalled || !slices.ContainsFunc(p.Thread.Blocks, p.branchesOnData) || p.showsOrder() {
+	if ssa.SizeOf(p.Thread.Blocks) > maxRivalled || !slices.ContainsFunc(p.Thread.Blocks, p.isSteeredByData) || p.showsOrder() {
 		return nil
 	}
 	for width, cost := range costs {
@@ -30,7 +30,11 @@ func (p *Plan) rivalsOf(chosen int, costs map[int]float64) (rivals []int) {
 	return rivals
 }
 
-func (p *Plan) branchesOnData(b *ir.Block) bool {
+// isSteeredByData reports whether it takes the threads' values to tell how many go each way from a block.
+func (p *Plan) isSteeredByData(b *ir.Block) bool {
+	if b.IsHeader() && p.TeamFlow.isRagged(b.Loop) {
+		return true
+	}
 	return b.Kind == ir.If && len(LiveSuccs(b)) == 2 &&
 		ssa.DependsOn(b.Control, func(v *ir.Value) bool { return ssa.IsLoad(v) && p.TeamFlow.Of(v).Varying }, ssa.FactDepth)
 }

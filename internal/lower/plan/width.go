@@ -100,7 +100,7 @@ func (fl *Flow) blockCost(b *ir.Block, within *ir.Loop) float64 {
 	cost += min(max(cost-longStretch, 0), cost/2)
 	ragged := false
 	for loop := b.Loop; loop != within; loop = loop.Parent {
-		cost, ragged = cost*assumedTrips, ragged || fl.divergent[loop] && !fl.TeamLoops[loop] && !fl.even[loop]
+		cost, ragged = cost*assumedTrips, ragged || fl.isRagged(loop)
 	}
 	if ragged {
 		cost *= raggedness
@@ -109,6 +109,11 @@ func (fl *Flow) blockCost(b *ir.Block, within *ir.Loop) float64 {
 		cost *= coldShare
 	}
 	return cost
+}
+
+// isRagged reports whether neighbours may take very different numbers of rounds.
+func (fl *Flow) isRagged(loop *ir.Loop) bool {
+	return fl.divergent[loop] && !fl.TeamLoops[loop] && !fl.even[loop]
 }
 
 func (fl *Flow) vectorsOf(t ir.Type) float64 { return float64(fl.Width) * float64(t.Size()) / 16 }

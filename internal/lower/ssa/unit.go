@@ -31,7 +31,7 @@ type Config struct {
 	Constants abi.Constants
 	// Dispatch is set for a vector function, which finds the shared window as scalar code has left it.
 	Dispatch bool
-	// Rival, if set, is one of the Rivals of the program that the rest of the config gives. It changes only the plan.
+	// Rival, if set, is one of the Rivals of the program that the rest of the config gives. Both use the same memory.
 	Rival int
 
 	// Width, if set, is the number of lanes in a group: 1, 4, 8 or 16.

@@ -45,13 +45,38 @@ func (m *memory) store(a access, value operand) {
 	default:
 		m.Either(m.isFull(), ssa.NoResult(func() { m.storeRegular(a, operands[1]) }), func() []*ir.Value {
 			if !a.erratic {
-				return m.eachLaneInLoop(wasm.Void, operands, one)
+				if m.width == ssa.Quad || !isRun(a.address.Offsets, a.size()) || len(m.Blocks) > roomyBlocks {
+					return m.eachLaneInLoop(wasm.Void, operands, one)
+				}
+				rest := *m.lanes
+				rest.mask = m.storeFullQuads(a, value)
+				m.When(rest.mask, func() { rest.eachLaneInLoop(wasm.Void, operands, one) })
+				return nil
 			}
 			// The end of a loop over the active lanes would be mispredicted.
 			each := operand{m.shapes.Anything(), wasm.I32, m.vectorsOfOperand(a.address)}
 			return m.everyLane(wasm.Void, []operand{m.orSink(each), operands[1]}, one)
 		})
 	}
+}
+
+// roomyBlocks is the size in basic blocks up to which a block's code spends more of them on rare cases.
+const roomyBlocks = 2000
+
+// storeFullQuads writes consecutive elements four at a time where all four lanes are active, as
+// most are in a group that a border cuts. It gives the lanes that are left.
+func (m *memory) storeFullQuads(a access, value operand) (rest *ir.Value) {
+	rest, value = m.mask, operand{m.shapes.Anything(), value.t, m.vectorsOfOperand(value)}
+	for first := 0; first < m.width; first += ssa.Quad {
+		quad, before := int64(1<<ssa.Quad-1)<<first, rest
+		rest = m.Either(m.With(wasm.I32Eq, m.With(wasm.I32And, m.mask, quad), quad),
+			func() []*ir.Value {
+				m.storeLanes(a, value, first, first+ssa.Quad)
+				return []*ir.Value{m.With(wasm.I32Xor, before, quad)}
+			},
+			func() []*ir.Value { return []*ir.Value{before} })[0]
+	}
+	return rest
 }
 
 // orSink sends the inactive lanes to the margin below the core's stacks, which nothing reads.
@@ -82,10 +107,13 @@ func (m *memory) storeBlended(a access, value operand) {
 }
 
 // storeRegular writes all lanes, at constant offsets from one base.
-func (m *memory) storeRegular(a access, value operand) {
+func (m *memory) storeRegular(a access, value operand) { m.storeLanes(a, value, 0, m.width) }
+
+// storeLanes does so for those of some whole vectors.
+func (m *memory) storeLanes(a access, value operand, from, end int) {
 	base, offsets := m.fromLowest(a.address)
 	size, per := a.size(), ssa.LanesPerVector(value.t)
-	for first := 0; first < m.width; first += per {
+	for first := from; first < end; first += per {
 		chunk := offsets[first : first+per]
 		if words, span := wordsOf(chunk); size == 4 && span == ssa.Quad && areApart(chunk, size) && !isRun(chunk, size) {
 			lanes := make([]int, ssa.Quad)
