@@ -97,6 +97,9 @@ func TestKernelsMatchTheInterpreter(t *testing.T) {
 		{"long straight code", `unsigned x = t, own[4] = {};` + strings.Repeat(`x = x * 3 + own[x % 4]++;`, 60) +
 			`for (int i = 0; i < t; i++) {` + strings.Repeat(`x = x * 5 + out[t]++;`, 60) + `} out[100 + t] = x;`, 1, 32},
 		{"warps wait for later warps", `int w = t / 32; if (w < 3) while (!flags[w + 1]) {} flags[w] = flags[w + 1] + 1;`, 1, 128},
+		{"warps wait for later warps, and then total a row", `int w = t / 32; if (w < 3) while (!flags[w + 1]) {}
+			for (int j = 0; j < 50 + zero; j++) out[1000 + t * 60 + j] = t ^ j; flags[w] = 1;
+			int s = 0; for (int j = 0; j < 50 + zero; j++) s += out[1000 + t * 60 + j]; out[100 + t] = s;`, 1, 128},
 		{"a lock between warps and blocks", `if (t % 32 == 0) {
 			while (asc_atomic_cas(out, 0, 1)) {}
 			flags[1] = flags[1] + t; asc_threadfence(); asc_atomic_exch(out, 0); }`, 5, 128},

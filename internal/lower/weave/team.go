@@ -36,6 +36,15 @@ const (
 	arrivalsVariable
 	// sharesVariable is a vector of what a row's rounds have given to its total so far.
 	sharesVariable
+	// The rest sum up a round of the warps' turns. runnableVariable is set if a warp can go on.
+	runnableVariable
+	// waitingVariable counts the threads at the latest barrier that any came to, and
+	// barrierVariable is that barrier's site, or -1.
+	waitingVariable
+	barrierVariable
+	// idleVariable counts the rounds of turns since a warp did anything but spin, and spinVariable is a spin's site.
+	idleVariable
+	spinVariable
 )
 
 // weaveBlock runs one block. Its memory starts as zeros, as in the interpreter, whatever ran

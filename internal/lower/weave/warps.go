@@ -28,18 +28,6 @@ const (
 	ended     = 1 << 29
 )
 
-// More variables, which sum up a round of turns.
-const (
-	runnableVariable = arrivalsVariable - 1 - iota
-	// waitingVariable counts the threads at the latest barrier that any came to, and
-	// barrierVariable is that barrier's site, or -1.
-	waitingVariable
-	barrierVariable
-	// idleVariable counts the rounds of turns since a warp did anything but spin, and spinVariable is a spin's site.
-	idleVariable
-	spinVariable
-)
-
 // scheduleWarps gives the warps turns until none can run, releases a barrier if they wait at
 // one, and goes on until all have ended.
 func (w *team) scheduleWarps() {
