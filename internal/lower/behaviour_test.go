@@ -144,7 +144,7 @@ func TestKernelsMatchTheInterpreter(t *testing.T) {
 }
 
 func TestForeignModulesMatchTheInterpreter(t *testing.T) {
-	for _, name := range []string{"loops", "together", "waiting"} {
+	for _, name := range []string{"border", "loops", "together", "waiting"} {
 		module, err := ir.Load(assemble(t, "testdata/"+name+".wat"))
 		if err != nil {
 			t.Fatal(err)

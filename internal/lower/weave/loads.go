@@ -29,8 +29,7 @@ func (m *memory) load(a access) []*ir.Value {
 			a.address.parts = m.activeOnly(a.address.parts)
 			return m.gather(a)
 		})
-	case m.base != 0 || a.private:
-		// Inactive lanes are near an active one, so the guards keep them within memory.
+	case m.isGuarded(a):
 		return m.loadRegular(a)
 	}
 	return m.Either(m.isFull(),

@@ -46,6 +46,9 @@ func (a access) size() int64 { return int64(a.op.Info().Size) }
 // isOfDevice tells an access of the kernel's from one to the core's state.
 func (a access) isOfDevice() bool { return a.static == machine.EngineSize }
 
+// isGuarded reports whether the address of an inactive lane is within memory if it is near an active one's.
+func (m *memory) isGuarded(a access) bool { return m.base != 0 || a.private }
+
 // rebase turns a device address into an offset. One below the device's wraps
 // around to one past the end of memory.
 func (m *memory) rebase(address *ir.Value) *ir.Value {

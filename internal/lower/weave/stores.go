@@ -45,7 +45,7 @@ func (m *memory) store(a access, value operand) {
 	default:
 		m.Either(m.isFull(), ssa.NoResult(func() { m.storeRegular(a, operands[1]) }), func() []*ir.Value {
 			if !a.erratic {
-				if m.width == ssa.Quad || !isRun(a.address.Offsets, a.size()) || len(m.Blocks) > roomyBlocks {
+				if m.width == ssa.Quad || !isRun(a.address.Offsets, a.size()) || !m.isGuarded(a) || len(m.Blocks) > roomyBlocks {
 					return m.eachLaneInLoop(wasm.Void, operands, one)
 				}
 				rest := *m.lanes
@@ -64,7 +64,7 @@ func (m *memory) store(a access, value operand) {
 const roomyBlocks = 2000
 
 // storeFullQuads writes consecutive elements four at a time where all four lanes are active, as
-// most are in a group that a border cuts. It gives the lanes that are left.
+// most are in a group that a border cuts. It gives the lanes that are left. Its base is the first lane's, even if that is inactive.
 func (m *memory) storeFullQuads(a access, value operand) (rest *ir.Value) {
 	rest, value = m.mask, operand{m.shapes.Anything(), value.t, m.vectorsOfOperand(value)}
 	for first := 0; first < m.width; first += ssa.Quad {
