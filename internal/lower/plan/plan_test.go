@@ -3,6 +3,7 @@ package plan_test
 import (
 	"testing"
 
+	"github.com/simtbox/simtbox/internal/lower/opt"
 	"github.com/simtbox/simtbox/internal/lower/plan"
 	"github.com/simtbox/simtbox/internal/lower/ssa/ssatest"
 	"github.com/simtbox/simtbox/internal/wasm"
@@ -60,6 +61,20 @@ func TestWarpsTakeTurnsOnlyIfALoopMayWait(t *testing.T) {
 	for load, waits := range map[string]bool{"i32.atomic.load": true, "i32.load": false} {
 		k, flow := planned(t, 16, "jump head; head: x = "+load+" p; if x done head; done: return")
 		k.Expect(flow.ByWarp == waits && k.Program.Waits == waits, "only an atomic load waits")
+	}
+}
+
+func TestALoopStillSpinsIfARowInItOnlyReads(t *testing.T) {
+	for store, spins := range map[string]int{"": 1, "i32.store b i": 0} {
+		k := ssatest.Parse(t, wasm.I32, `entry: t = thread; p = setting #4096; n = setting #4104; far = i32.shl t 10; row = i32.add p far; jump poll
+			poll: fence 1; jump head; head: i = phi 0 next; sum = phi 0 total; more = i32.lt_s i n; if more body test
+			body: bytes = i32.shl i 2; b = i32.add row bytes; x = i32.load b; total = i32.add sum x; `+store+`; next = i32.add i 1; jump head
+			test: if sum done poll; done: return`)
+		k.Code.Hybrid = true
+		opt.TurnRows(k.Code)
+		if flow := plan.Segments(k.Unit); len(k.Code.Rows) != 1 || len(flow.Spins) != spins {
+			t.Errorf("with %q there are %d rows and %d spins", store, len(k.Code.Rows), len(flow.Spins))
+		}
 	}
 }
 

@@ -29,6 +29,9 @@ func (p *Plan) pollOf(loop *ir.Loop) (poll *ir.Value) {
 		}
 		for _, v := range b.Values {
 			switch {
+			case v.Op == ssa.OpRow && onlyReads(p.Thread.Rows[v.Aux]):
+				// The loop that it was made from follows, and shows what steers it.
+				continue
 			case v.Op.Info().Class == wasm.AtomicLoad, ssa.IsLoad(v) && (poll == nil || ssa.IsLoad(poll)):
 				poll = v
 			case ssa.HasEffect(v) && !leavesMemory(v):
@@ -53,6 +56,10 @@ func (p *Plan) pollOf(loop *ir.Loop) (poll *ir.Value) {
 func leavesMemory(v *ir.Value) bool {
 	orders := []hostabi.Import{hostabi.Fence, hostabi.CacheInvalidateAll, hostabi.AwaitMemory, hostabi.PipeBarrier}
 	return v.Op == ssa.OpCheck || v.Op == ssa.OpCut || v.Op == ssa.OpPublish || slices.ContainsFunc(orders, v.Calls)
+}
+
+func onlyReads(round *ssa.Function) bool {
+	return !slices.ContainsFunc(round.Blocks, func(b *ir.Block) bool { return slices.ContainsFunc(b.Values, ssa.IsStore) })
 }
 
 // sourcesIn lists the values of a loop from which the given ones are computed, and those themselves.
