@@ -43,7 +43,8 @@ func TestAccessesFollowTheShapeOfTheirAddresses(t *testing.T) {
 
 func TestOnlyAStoreUnderAMaskHasASlowPath(t *testing.T) {
 	woven(t, "if n then done; then: i32.store a t; jump done; done: return").Has(counts{vectorStore: 4, "i32.store": 0, groupMask: 0})
-	woven(t, "x = i32.mul t t; if x then done; then: i32.store a t; jump done; done: return").Has(counts{vectorStore: 4, "i32.store": 1, groupMask: 1})
+	// A group that is cut still stores its whole quads at once.
+	woven(t, "x = i32.mul t t; if x then done; then: i32.store a t; jump done; done: return").Has(counts{vectorStore: 4 + 4, "i32.store": 1, groupMask: 1})
 	// Data picks these lanes, so a loop over them would be mispredicted.
 	woven(t, "x = i32.load a; if x then done; then: i32.store a t; jump done; done: return").Has(counts{vectorStore: 4, "i32.store": 16, groupMask: 1})
 }
