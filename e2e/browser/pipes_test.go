@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -73,7 +74,10 @@ func TestPipesShowWhatWaitsForWhatAndWhatItTouches(t *testing.T) {
 
 	p.click("#tab-timeline")
 	p.click(`#timeline-subject [value="streams"]`)
-	p.await("#tasks", "aclrtMalloc")
+	p.await("#tasks", "aclrtMalloc", "4_queues.asc:")
+	if calls := p.text("#tasks"); strings.Contains(calls, "host.h") {
+		t.Errorf("the calls stand in their wrapper: %s", calls)
+	}
 
 	// A block that is too long for the trace opens on its start.
 	p.editExample("hybrid/4_queues.asc", "kTilesPerCore = 6", "kTilesPerCore = 1100")

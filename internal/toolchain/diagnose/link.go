@@ -50,7 +50,7 @@ func (p Program) Link(output string, sources []string) (findings []report.Findin
 func (p Program) undefined(symbol, file string, onDevice bool) report.Finding {
 	if symbol == "main" {
 		return failure(report.Location{File: file, Line: 1},
-			say.F("the program has no main function; to run a kernel without host code, use simtbox launch"))
+			say.F("the program has no main function; a kernel can run without one, in simtbox launch or the playground's Launch pane"))
 	}
 	if onDevice {
 		return failure(p.firstMention("__builtin_"+symbol, file),

@@ -1,6 +1,8 @@
 package trace
 
 import (
+	"cmp"
+
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
 )
@@ -25,10 +27,9 @@ func (o *openTasks) milliseconds(now int64) float64 {
 func (o *openTasks) now() float64 { return o.milliseconds(machine.Now()) }
 
 func (o *openTasks) start(task *machine.Task) {
-	o.tasks[task] = &Task{
-		Name: task.Name, Stream: int(task.Stream), Start: o.now(),
-		File: task.Where.File, Line: task.Where.Line,
-	}
+	// A wrapper's line would be the same for all its calls.
+	where := cmp.Or(task.Where.CalledFrom.Location(), task.Where)
+	o.tasks[task] = &Task{Name: task.Name, Stream: int(task.Stream), Start: o.now(), File: where.File, Line: where.Line}
 }
 
 func (o *openTasks) addBytes(task *machine.Task, size uint64) {

@@ -1,0 +1,12 @@
+// CASE(kernel, n, elements per buffer, grid x, grid y, block x, block y), as in ../cases.h.
+CASE(int8_gemm, 320 / side, n * n, 64, 1, 256, 1)
+CASE(hamming, 512 / side, n * n, n * n / 256, 1, 256, 1)
+CASE(byte_sums, 4096 / shrink, n * 1000, 32, 1, 128, 1)
+CASE(int_maxima, 4096 / shrink, n * 1000, 32, 1, 128, 1)
+CASE(any_above, 4096 / shrink, n * 1000, 32, 1, 128, 1)
+CASE(own_bins, 8192 / shrink, n * 500, 32, 1, 128, 1)
+CASE(heap_select, 4096 / shrink, n * 512, 32, 1, 128, 1)
+CASE(primes, (1 << 17) / shrink, n, n / 256, 1, 256, 1)
+CASE(rank_sort, 8192 / side, n, n / 256, 1, 256, 1)
+CASE(red_black, 2048 / side, n * n, n / 32, n / 8, 32, 8)
+CASE(few_columns, (1 << 18) / shrink, n * 8, 1, 1, 128, 1)
