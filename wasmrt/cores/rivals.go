@@ -22,6 +22,7 @@ func (r *run) nextTurn() turn {
 	if code == nil {
 		return turn{code: r.code}
 	}
+	// A grid that is too small for a trial does not compile a rival.
 	if r.trial == nil && challenger != leader && r.Grid.Count() >= 2*heats {
 		if rival := r.entrant(challenger); rival != nil && r.Grid.Count()-r.dealt.Load() >= 2*heats*r.chunk(true) {
 			r.code.contest.begin(challenger)

@@ -182,6 +182,9 @@ func (g *generator) kernelFunction() {
 		g.walk(&s)
 	}
 	g.saveVariables(s)
+	if g.chance(10) {
+		g.totalRow(s)
+	}
 	g.close()
 }
 

@@ -100,10 +100,18 @@ func TestOnlyALoopOfIndependentRoundsIsTurned(t *testing.T) {
 
 func TestOnlyATotalThatIgnoresItsOrderIsTurned(t *testing.T) {
 	for body, rows := range map[string]int{
-		"total = i32.add x sum":                                                       1,
-		"total = i32.sub sum x":                                                       1,
-		"total = i32.xor sum x; i32.store a i":                                        1,
-		"one = i32.add sum 1; total = select one sum x":                               1,
+		"total = i32.add x sum":                                              1,
+		"total = i32.sub sum x":                                              1,
+		"total = i32.xor sum x; i32.store a i":                               1,
+		"one = i32.add sum 1; total = select one sum x":                      1,
+		"less = i32.lt_s sum x; total = select x sum less":                   1,
+		"total = select 7 sum x":                                             1,
+		"less = i32.lt_s sum x; total = select i sum less":                   0,
+		"less = i32.lt_s sum x; total = i32.add x less":                      0,
+		"total = i32.lt_s sum x":                                             0,
+		"less = i32.lt_s sum x; total = select x sum less; i32.store a less": 0,
+		"less = i32.lt_s sum x; most = select x sum less; above = i32.gt_u most i; total = select i most above": 0,
+		"set = select 7 sum x; total = select 8 set i":                                                          0,
 		"total = i32.sub x sum":                                                       0,
 		"total = i32.mul sum x":                                                       0,
 		"both = i32.add sum x; total = i32.xor both i":                                0,

@@ -143,7 +143,7 @@ func (r *row) extractRound() bool {
 		if counter, ok := ssa.CounterOf(phi); ok {
 			c.Values[phi] = counterAfter(b, counter, b.Value(ssa.OpThread, wasm.I32, 0), c.Of)
 		} else {
-			c.Values[phi] = b.Constant(phi.Type, 0)
+			c.Values[phi] = b.Constant(phi.Type, uint64(r.total.neutral))
 		}
 	}
 	// No round of the row leaves the loop.
@@ -161,12 +161,12 @@ func (r *row) extractRound() bool {
 			block.Kind, block.Control, block.Succs = ir.Jump, nil, slices.Delete(block.Succs, at, at+1)
 		}
 	}
-	last := blocks[len(blocks)-1]
-	if last.Kind = ir.Return; r.total.phi != nil {
-		r.round.Append(last, ssa.OpShare, wasm.Void, header.Pos, c.Of(r.total.phi.Args[1])).Aux = uint64(r.total.op)
-	}
 	b.Jump(blocks[0])
-	b.Blocks = append(b.Blocks, blocks...)
+	b.Blocks, b.Block = append(b.Blocks, blocks...), blocks[len(blocks)-1]
+	if t := r.total; t.phi != nil {
+		b.Value(ssa.OpShare, wasm.Void, uint64(t.op), b.With(wasm.I32Xor, c.Of(t.phi.Args[1]), t.neutral))
+	}
+	b.Block.Kind = ir.Return
 	Simplify(r.round)
 	return len(r.inputs) < abi.MaxRowInputs
 }
@@ -213,7 +213,7 @@ func (r *row) runBeforeLoop() {
 			phi.Args[0] = counterAfter(r.Builder, counter, rounds, func(v *ir.Value) *ir.Value { return v })
 		} else {
 			shares.Type = phi.Type
-			phi.Args[0] = r.Op(r.total.op, phi.Args[0], shares)
+			phi.Args[0] = r.total.with(r.Builder, phi.Args[0], shares)
 		}
 	}
 	for _, b := range r.Blocks {

@@ -1,6 +1,7 @@
 package opt
 
 import (
+	"math"
 	"slices"
 
 	"github.com/simtbox/simtbox/internal/ir"
@@ -12,13 +13,38 @@ import (
 // Unlike a sum of floats, it can take its shares in any order.
 type total struct {
 	phi *ir.Value
-	// op joins two shares, and changes nothing with 0.
-	op ir.Op
+	rule
+}
+
+// rule says how a total takes its shares. A round's share is what it makes of the neutral value, xor that value.
+type rule struct {
+	// op joins two shares, as ssa.OpShare does.
+	op      ir.Op
+	neutral int64
+	// isFlag says that a round either leaves the total or sets it to neutral xor 1.
+	isFlag bool
+}
+
+// with gives a total's value after shares that have been joined.
+func (r rule) with(b *ssa.Builder, start, shares *ir.Value) *ir.Value {
+	if r.isFlag {
+		return b.Choose(b.With(wasm.I32Ne, shares, 0), b.Constant(start.Type, uint64(r.neutral^1)), start)
+	}
+	return b.With(wasm.I32Xor, b.JoinShares(r.op, b.With(wasm.I32Xor, start, r.neutral), shares), r.neutral)
 }
 
 func isCounter(phi *ir.Value) bool {
 	_, ok := ssa.CounterOf(phi)
 	return ok
+}
+
+// holders marks the values of a round that may owe something to its total. Comparisons
+// do not hold the total, and are marked false.
+type holders map[*ir.Value]bool
+
+func (h holders) isMarked(v *ir.Value) bool {
+	_, marked := h[v]
+	return marked
 }
 
 // totalOf reports whether a loop hands on nothing but counters and at most one total.
@@ -27,51 +53,76 @@ func totalOf(induction *ssa.Induction) (_ total, ok bool) {
 	if len(phis) != 1 || !ssa.IsInt(phis[0].Type) {
 		return total{}, len(phis) == 0
 	}
-	t, partial := total{phi: phis[0]}, map[*ir.Value]bool{phis[0]: true}
-	isPartial := func(v *ir.Value) bool { return partial[v] }
-	var users []*ir.Value
+	t, h := total{phi: phis[0]}, holders{phis[0]: true}
+	var values []*ir.Value
 	for _, b := range induction.Blocks {
-		// An inner loop's phi comes before its second operand, and takes its first from the total or fails below.
-		for _, v := range slices.Concat(b.Phis, b.Values) {
-			if v != t.phi && slices.ContainsFunc(v.Args, isPartial) {
-				partial[v], users = true, append(users, v)
-			}
+		values = append(append(values, b.Phis...), b.Values...)
+	}
+	values = slices.DeleteFunc(values, func(v *ir.Value) bool { return v == t.phi })
+	for _, v := range values {
+		if slices.ContainsFunc(v.Args, h.isMarked) {
+			h[v] = !ssa.IsCompare(v.Op)
 		}
 	}
-	for _, b := range induction.Blocks {
-		if partial[b.Control] || slices.ContainsFunc(b.Phis, func(phi *ir.Value) bool { return !partial[phi] && slices.ContainsFunc(phi.Args, isPartial) }) {
+	for _, v := range values {
+		if !slices.ContainsFunc(v.Args, h.isMarked) || h.isMarked(v) && !h[v] {
+			continue
+		}
+		// An inner loop's phi is not marked if only its later rounds take from the total.
+		r, ok := h.ruleOf(v)
+		if !ok || !h[v] || r.op != 0 && t.op != 0 && r != t.rule {
 			return total{}, false
+		} else if r.op != 0 {
+			t.rule = r
 		}
 	}
-	for _, v := range users {
-		if !t.isPassedOnBy(v, partial) {
-			return total{}, false
-		}
-	}
-	return t, t.op != 0 && partial[t.phi.Args[1]]
+	steers := slices.ContainsFunc(induction.Blocks, func(b *ir.Block) bool { return h.isMarked(b.Control) })
+	return t, t.op != 0 && h[t.phi.Args[1]] && !steers
 }
 
-// isPassedOnBy reports whether v holds the total exactly once, if each partial operand does. It settles the operation.
-func (t *total) isPassedOnBy(v *ir.Value, partial map[*ir.Value]bool) bool {
-	op := ssa.Generic(v.Op)
-	switch op {
+// ruleOf reports whether v holds the total exactly once, if its operands do. The rule has no op if v only hands it on.
+func (h holders) ruleOf(v *ir.Value) (_ rule, ok bool) {
+	holds := func(own, other *ir.Value) bool { return h[own] && !h.isMarked(other) }
+	switch op := ssa.Generic(v.Op); op {
 	case ir.Phi:
-		return !slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !partial[arg] })
-	case wasm.Select:
-		return partial[v.Args[0]] && partial[v.Args[1]] && !partial[v.Args[2]]
+		return rule{}, !slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !h[arg] })
 	case wasm.I32Sub:
-		if op = wasm.I32Add; partial[v.Args[1]] {
-			return false
-		}
+		return rule{op: wasm.I32Add}, holds(v.Args[0], v.Args[1])
 	case wasm.I32Add, wasm.I32Or, wasm.I32Xor:
-		if partial[v.Args[0]] && partial[v.Args[1]] {
-			return false
+		return rule{op: op}, holds(v.Args[0], v.Args[1]) || holds(v.Args[1], v.Args[0])
+	case wasm.Select:
+		own, other, condition := v.Args[0], v.Args[1], v.Args[2]
+		if !h[own] {
+			own, other = other, own
 		}
-	default:
-		return false
+		switch {
+		case h.isMarked(condition):
+			r, isExtreme := extremeOf(v)
+			return r, isExtreme && holds(own, other)
+		case h[other]:
+			return rule{}, true
+		case other.Op == ir.Const:
+			return rule{wasm.I32Or, ssa.Signed(other) ^ 1, true}, h[own]
+		}
 	}
-	if t.op == 0 {
-		t.op = op
+	return rule{}, false
+}
+
+// neutrals has, for select(x, y, x OP y), the value that any other replaces.
+var neutrals = map[ir.Op]int64{
+	wasm.I32GtU: 0, wasm.I32GeU: 0, wasm.I32LtU: -1, wasm.I32LeU: -1,
+	wasm.I32GtS: math.MinInt32, wasm.I32GeS: math.MinInt32, wasm.I32LtS: math.MaxInt32, wasm.I32LeS: math.MaxInt32,
+}
+
+// extremeOf reports whether a select is a 32-bit minimum or maximum. Xor with its neutral value makes each an unsigned maximum.
+func extremeOf(v *ir.Value) (_ rule, ok bool) {
+	condition := v.Args[2]
+	neutral, isOrder := neutrals[condition.Op]
+	switch {
+	case !isOrder:
+		return rule{}, false
+	case condition.Args[0] == v.Args[1] && condition.Args[1] == v.Args[0]:
+		return rule{op: wasm.I32GtU, neutral: ^neutral}, true
 	}
-	return t.op == op
+	return rule{op: wasm.I32GtU, neutral: neutral}, slices.Equal(condition.Args, v.Args[:2])
 }

@@ -37,6 +37,14 @@ func (b *Builder) Combine(op hostabi.CombineOp, old, v *ir.Value) *ir.Value {
 	return b.Op(wasm.I32Or, b.Combine(single, old, v), b.With(wasm.I32Shl, high, 16))
 }
 
+// JoinShares applies the operation of an OpShare to scalars.
+func (b *Builder) JoinShares(op ir.Op, x, y *ir.Value) *ir.Value {
+	if op == wasm.I32GtU {
+		return b.Combine(hostabi.MaxUnsigned, x, y)
+	}
+	return b.Op(op, x, y)
+}
+
 // combineFloats adds (which is 0), or takes the minimum (1) or the maximum (2).
 func (b *Builder) combineFloats(which hostabi.CombineOp, old, v *ir.Value, widen, narrow func(*ir.Value) *ir.Value) *ir.Value {
 	x, y := widen(old), widen(v)

@@ -39,7 +39,8 @@ const (
 	OpMulHigh
 	// OpRow runs Function.Rows[Aux] for as many rounds as its first operand says, which is a
 	// multiple of Quad. There OpThread is the round, and OpInput is operand 1 + Aux of the OpRow.
-	// If the round ends in an OpShare, the OpRow gives all its operands, joined by the operation Aux.
+	// If the round ends in an OpShare, the OpRow gives all its operands, joined by the operation Aux:
+	// a sum, or, xor, or I32GtU for the unsigned maximum.
 	OpRow
 	OpInput
 	OpShare

@@ -39,7 +39,7 @@ func (e *evaluator) row(v *ir.Value) []*ir.Value {
 		}
 		shares, total := []*ir.Value{e.get(sharesVariable, wasm.V128)}, e.Constant(v.Type, 0)
 		for lane := range ssa.LanesPerVector(v.Type) {
-			total = e.Op(ir.Op(share.Aux), total, e.Extract(v.Type, shares, lane))
+			total = e.JoinShares(ir.Op(share.Aux), total, e.Extract(v.Type, shares, lane))
 		}
 		return total
 	})
@@ -61,6 +61,9 @@ func (e *evaluator) share(v *ir.Value) {
 		parts = []*ir.Value{e.OpAux(ssa.LaneOpsOf[t].Replace, 0, e.Constant(wasm.V128, 0), parts[0])}
 	}
 	join, shares := ssa.Lanewise[ssa.Sized(ir.Op(v.Aux), t)], parts[0]
+	if ir.Op(v.Aux) == wasm.I32GtU {
+		join = wasm.I32x4MaxU
+	}
 	for _, part := range parts[1:] {
 		shares = e.Op(join, shares, part)
 	}
