@@ -43,9 +43,10 @@ func (r *run) endTurn(t turn, blocks uint64, took time.Duration) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if t.trial == nil {
+	switch t.trial {
+	case nil:
 		r.code.contest.charge(took)
-	} else if t.trial == r.trial {
+	case r.trial:
 		if decided, won := t.trial.note(t.number, blocks, took); decided {
 			r.code.contest.conclude(t.trial, won)
 			r.trial = nil
