@@ -23,11 +23,10 @@ build: ## Build bin/simtbox
 toolchain: build ## Build bin/simtbox, and install the compiler if something is missing
 	@bin/simtbox doctor >/dev/null 2>&1 || { scripts/need $(TOOLCHAIN); bin/simtbox doctor; }
 
-# One package more than there are cores, since the tests of servers mostly wait.
 test: toolchain test-python $(NODE_MODULES) ## Run every test
 	@scripts/need cmake=cmake ninja=ninja-build ccache=ccache clangd-19 libclang-rt-19-dev libgtest-dev curl=curl python3=python3 wat2wasm=wabt chromium=chromium firefox-esr=firefox-esr fonts-noto-cjk
 	cd frontend && npm test
-	go test -timeout 45m -p $$(($$(getconf _NPROCESSORS_ONLN) + 1)) ./...
+	go test -timeout 45m ./...
 
 # The environment sees Debian's NumPy, PyTorch and pytest.
 python: toolchain ## Install the Python package, editable, in bin/venv

@@ -81,8 +81,9 @@ func TestBothSidesOfARaceBetweenPipes(t *testing.T) {
 	p.await(`.side.read[aria-pressed="true"]`)
 
 	p.editExample(file, "out[threadIdx.x] =", "out[threadIdx.x + 1] =")
-	p.perform("check", "fault")
+	// The Step pane would move from the block's end to its first step.
 	p.click("#tab-threads")
+	p.perform("check", "fault")
 	p.await("#thread", "Thread 255", "with a finding", "Out of bounds")
 	p.click("#thread .blame .link")
 	p.await("#warp", "Warp 7", "outside the object")
