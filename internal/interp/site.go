@@ -1,7 +1,6 @@
 package interp
 
 import (
-	"cmp"
 	"sync"
 
 	"github.com/simtbox/simtbox/internal/ir"
@@ -114,9 +113,8 @@ func (f *frame) callSite(e *Execution) *Site {
 }
 
 // LineOf words a place for a message about the given file, such as "line 31".
-// Host code in a header goes by its caller, since one such line serves many buffers.
 func LineOf(place report.Location, file string) say.Text {
-	place = cmp.Or(place.CalledFrom.Location(), place)
+	place = report.OutsideHeaders(place)
 	switch {
 	case place.Line == 0:
 		return say.Name(place.Place())

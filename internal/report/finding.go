@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -27,6 +28,9 @@ type Caller struct {
 
 // Location is zero without a caller.
 func (c Caller) Location() Location { return Location{File: c.File, Line: c.Line} }
+
+// OutsideHeaders gives the caller of host code in a header, whose own line serves many calls, and any other place as it is.
+func OutsideHeaders(l Location) Location { return cmp.Or(l.CalledFrom.Location(), l) }
 
 // Place writes the location as compilers do, or by function and offset.
 func (l Location) Place() string {

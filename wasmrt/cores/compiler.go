@@ -94,6 +94,15 @@ func (c *Compiler) acquire(wanted variant, module *machine.Module, memory *machi
 	})
 }
 
+func (code *program) isReady() bool {
+	select {
+	case <-code.ready:
+		return true
+	default:
+		return false
+	}
+}
+
 // close does not wait for compiling, which cannot be stopped.
 func (code *program) close() {
 	go func() {

@@ -125,10 +125,8 @@ func (p *Pool) refusal(code *loaded) error {
 
 // awaitCode reports false if ctx ends before the code is compiled.
 func (p *Pool) awaitCode(ctx context.Context, code *loaded) bool {
-	select {
-	case <-code.ready:
+	if code.isReady() {
 		return true
-	default:
 	}
 	if p.OnCompiling != nil {
 		defer p.OnCompiling()()

@@ -68,9 +68,7 @@ func (r *run) entrant(index int) *loaded {
 		r.rivals[index] = r.pool.load(r.Launch, wanted)
 	}
 	code := r.rivals[index].value
-	select {
-	case <-code.ready:
-	default:
+	if !code.isReady() {
 		return nil
 	}
 	if code.err != nil {

@@ -38,11 +38,11 @@ type run struct {
 	warned   map[warning]bool
 	// functions has the code of the vector functions that have been called.
 	functions map[*ir.Kernel]*functionCode
+	// declined is why one of them could not be compiled.
+	declined error
 	// rivals has the other entrants of the code's contest that have been asked for.
 	rivals map[int]*entry[*loaded]
 	trial  *trial
-	// declined is why one of them could not be compiled.
-	declined error
 	// stalls has the latest of each core of a hybrid run, and departed counts the residents that have left.
 	stalls   map[int]stall
 	departed int

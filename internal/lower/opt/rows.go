@@ -59,7 +59,7 @@ func isRow(induction *ssa.Induction) bool {
 		return false
 	}
 	t, ok := totalOf(induction)
-	if _, isCounted := induction.Limits(); !ok || !isCounted {
+	if !ok {
 		return false
 	}
 	var fills, reads, strays bool
@@ -76,7 +76,8 @@ func isRow(induction *ssa.Induction) bool {
 			fills, reads, strays = fills || isNear && ssa.IsStore(v), reads || isNear, strays || step.Unknown || step.Distance() > size
 		}
 	}
-	return fills || t.phi != nil && reads && !strays && induction.MostRounds(nil) >= leastTotalled
+	_, isCounted := induction.Limits()
+	return isCounted && (fills || t.phi != nil && reads && !strays && induction.MostRounds(nil) >= leastTotalled)
 }
 
 // row is a loop that may be turned.

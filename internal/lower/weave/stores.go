@@ -43,20 +43,24 @@ func (m *memory) store(a access, value operand) {
 		}
 		m.Either(m.isFull(), ssa.NoResult(func() { m.storeRegular(a, operands[1]) }), ssa.NoResult(blend))
 	default:
-		m.Either(m.isFull(), ssa.NoResult(func() { m.storeRegular(a, operands[1]) }), func() []*ir.Value {
-			if !a.erratic {
-				if m.width == ssa.Quad || !isRun(a.address.Offsets, a.size()) || !m.isGuarded(a) || len(m.Blocks) > roomyBlocks {
-					return m.eachLaneInLoop(wasm.Void, operands, one)
-				}
-				rest := *m.lanes
-				rest.mask = m.storeFullQuads(a, value)
-				m.When(rest.mask, func() { rest.eachLaneInLoop(wasm.Void, operands, one) })
-				return nil
-			}
-			// The end of a loop over the active lanes would be mispredicted.
-			each := operand{m.shapes.Anything(), wasm.I32, m.vectorsOfOperand(a.address)}
-			return m.everyLane(wasm.Void, []operand{m.orSink(each), operands[1]}, one)
-		})
+		m.Either(m.isFull(), ssa.NoResult(func() { m.storeRegular(a, operands[1]) }), ssa.NoResult(func() { m.storeActive(a, value, one) }))
+	}
+}
+
+// storeActive writes at constant offsets from one base, for a group that is not full.
+func (m *memory) storeActive(a access, value operand, one laneFunc) {
+	operands := []operand{a.address, value}
+	switch {
+	case a.erratic:
+		// The end of a loop over the active lanes would be mispredicted.
+		each := operand{m.shapes.Anything(), wasm.I32, m.vectorsOfOperand(a.address)}
+		m.everyLane(wasm.Void, []operand{m.orSink(each), value}, one)
+	case m.width == ssa.Quad || !isRun(a.address.Offsets, a.size()) || !m.isGuarded(a) || len(m.Blocks) > roomyBlocks:
+		m.eachLaneInLoop(wasm.Void, operands, one)
+	default:
+		rest := *m.lanes
+		rest.mask = m.storeFullQuads(a, value)
+		m.When(rest.mask, func() { rest.eachLaneInLoop(wasm.Void, operands, one) })
 	}
 }
 

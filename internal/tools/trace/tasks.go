@@ -1,8 +1,6 @@
 package trace
 
 import (
-	"cmp"
-
 	"github.com/simtbox/simtbox/internal/machine"
 	"github.com/simtbox/simtbox/internal/report"
 )
@@ -26,13 +24,8 @@ func (o *openTasks) milliseconds(now int64) float64 {
 
 func (o *openTasks) now() float64 { return o.milliseconds(machine.Now()) }
 
-// outsideHeaders prefers a wrapper's caller, since its own line is the same for all calls.
-func outsideHeaders(where report.Location) report.Location {
-	return cmp.Or(where.CalledFrom.Location(), where)
-}
-
 func (o *openTasks) start(task *machine.Task) {
-	where := outsideHeaders(task.Where)
+	where := report.OutsideHeaders(task.Where)
 	o.tasks[task] = &Task{Name: task.Name, Stream: int(task.Stream), Start: o.now(), File: where.File, Line: where.Line}
 }
 
@@ -68,7 +61,7 @@ func (o *openTasks) end(task *machine.Task) (Task, bool) {
 
 // call gives the task of a call that has returned.
 func (o *openTasks) call(name string, start int64, where report.Location) Task {
-	where = outsideHeaders(where)
+	where = report.OutsideHeaders(where)
 	call := Task{Name: name, Start: o.milliseconds(start), End: o.now(), File: where.File, Line: where.Line}
 	if work := o.ofHost; work != nil && work.Start >= call.Start {
 		call.Bytes, o.ofHost = work.Bytes, nil
